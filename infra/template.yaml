@@ -685,6 +685,8 @@ Resources:
           LINNET_RATE_LIMIT: !Ref AnonymousRateLimit
           LINNET_KEY_RATE_LIMIT: !Ref KeyRateLimit
           LINNET_OTHER_HOSTS: !Join [",", [!GetAtt Distribution.DomainName, !Join [",", !Ref DomainNames]]]
+          LINNET_ANONYMOUS_MAX_DAYS: !If [CapsAnonymousLife, !Ref AnonymousMaxDays, ""]
+          LINNET_CODE_LENGTH: !Ref CodeLength
           LINNET_KEEP_EXPIRED_DAYS: !Ref KeepExpiredDays
 
   AggregateFunction:

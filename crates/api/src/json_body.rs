@@ -21,12 +21,12 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for JsonBody<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
-        let bytes = read(request.into_body()).await?;
+        let bytes = read_body(request.into_body()).await?;
         parse(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes)).map(Self)
     }
 }
 
-async fn read(body: Body) -> Result<Vec<u8>, Problem> {
+pub async fn read_body(body: Body) -> Result<Vec<u8>, Problem> {
     let (mut chunks, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
     while length <= MAX_DISCARDED_BYTES
         && let Some(chunk) = chunks.try_next().await.map_err(|_| malformed("it was cut off"))?

@@ -13,6 +13,7 @@ mod lambda;
 pub mod link;
 pub mod openapi;
 mod patch;
+mod qr;
 pub mod query;
 pub mod report;
 mod routing;
@@ -29,8 +30,9 @@ use linnet_service::Service;
 
 pub use error::ApiError;
 pub use extract::{Authenticated, IdempotencyKey, NamedDomain, NamedLink, Network, Query, Segment};
-pub use json_body::JsonBody;
+pub use json_body::{JsonBody, read_body};
 pub use lambda::ApiFunction;
+pub use qr::QrFormat;
 
 /// Completes a function's routes with what all of them have in common.
 pub fn router(routes: Router<Service>, service: Service) -> Router {
@@ -60,7 +62,7 @@ fn unpage<T, Reply: From<T>>(page: Page<T>) -> (Vec<Reply>, Option<String>) {
 }
 
 async fn keep_private(mut response: Response) -> Response {
-    response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
     response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     response
 }

@@ -9,7 +9,7 @@ use linnet_domain::{BaseUrl, CodeLength, Retention};
 use linnet_local::{DataFolder, RunningServer, ServerConfig, TrustedProxies};
 use linnet_runtime::logs;
 use linnet_runtime::settings::{self, HostList, Switch};
-use linnet_service::{Dns, Policy};
+use linnet_service::{Dns, Policy, Service};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -108,7 +108,6 @@ pub async fn run(options: Options) -> Result<()> {
         expired_retention: options.keep_expired_days,
     };
     let engines_address = engines_listener.as_ref().map(TcpListener::local_addr).transpose()?;
-    let message = start_message(address, engines_address, &folder, &policy, &root_key);
 
     let config = ServerConfig {
         listener,
@@ -122,6 +121,8 @@ pub async fn run(options: Options) -> Result<()> {
         archive_retention: options.archive_days,
     };
     let server = RunningServer::start(&folder, config).await?;
+    let message =
+        start_message(address, engines_address, &folder, server.service(), &root_key).await?;
     io::stdout().write_all(message.as_bytes())?;
     if let RootKey::New(key) = root_key {
         folder.set_root_key(key.hash())?;
@@ -153,22 +154,26 @@ fn local_url(address: SocketAddr) -> String {
     }
 }
 
-fn start_message(
+async fn start_message(
     address: SocketAddr,
     engines: Option<SocketAddr>,
     folder: &DataFolder,
-    policy: &Policy,
+    service: &Service,
     root_key: &RootKey,
-) -> String {
-    let url = local_url(address);
+) -> Result<String> {
+    let (url, policy) = (local_url(address), service.policy());
     let mut lines = vec![
         format!("Linnet is running at {url}"),
         format!("  Short links  {}/CODE", policy.base_url),
+        format!("  Dashboard    {url}/app/"),
         format!("  Data folder  {}", folder.path().display()),
     ];
     lines.extend(engines.map(|address| format!("  Engines      http://{address}")));
     if let RootKey::New(key) = root_key {
         lines.push(format!("  Root key     {}  (shown only now; keep it)", key.reveal()));
+        let ticket = service.issue_ticket(key).await?;
+        lines.push("\nSign in to the dashboard (this works once, within a day):".to_owned());
+        lines.push(format!("  {url}/app/sign-in?ticket={}", ticket.reveal()));
     }
     let credential =
         if policy.anonymous { "" } else { r#" -H "Authorization: Bearer $LINNET_KEY""# };
@@ -177,5 +182,5 @@ fn start_message(
     lines.push(format!(
         r#"  curl {url}/v1/links{credential} -d '{{"url": "https://example.com/"}}'"#
     ));
-    lines.join("\n") + "\n"
+    Ok(lines.join("\n") + "\n")
 }

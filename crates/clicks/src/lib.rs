@@ -21,6 +21,6 @@ pub use timeline::{Day, Timeline};
 pub use uniques::DamagedSketch;
 
 /// The name for what did not fit in a breakdown, or fits no other name.
-const OTHER: &str = "other";
+pub const OTHER: &str = "other";
 /// The name for what the visitor's request did not say.
 const UNKNOWN: &str = "unknown";

@@ -27,9 +27,17 @@ impl BaseUrl {
         }
     }
 
-    /// Whether a `Host` header is exactly this address's, which saves parsing nearly all of them.
-    pub fn is_authority(&self, header: &str) -> bool {
-        self.origin.strip_suffix(header).is_some_and(|scheme| scheme.ends_with("://"))
+    /// The host, with the port if there is one.
+    pub fn authority(&self) -> &str {
+        self.origin.split_once("://").map_or("", |(_, authority)| authority)
+    }
+
+    pub fn host(&self) -> &Host {
+        &self.host
+    }
+
+    pub fn is_https(&self) -> bool {
+        self.origin.starts_with("https:")
     }
 
     /// Whether it is worth asking the store if a host is a branded domain.

@@ -74,6 +74,10 @@ impl Retention {
     /// The default for single clicks.
     pub const ARCHIVE: Self = Self(90);
 
+    pub fn days(self) -> i64 {
+        self.0
+    }
+
     pub fn end(self, start: Timestamp) -> Timestamp {
         start.checked_add(in_days(self.0)).unwrap_or(Timestamp::MAX)
     }

@@ -20,6 +20,7 @@ mod lookup;
 mod page;
 mod rule;
 mod secret;
+mod session;
 pub mod staleness;
 mod stream_position;
 mod summary;
@@ -42,9 +43,10 @@ pub use label::{ExternalId, LabelError, Tag, Title};
 pub use link::{Link, LinkId, LinkKey, Status, StatusError};
 pub use log_line::LogLine;
 pub use lookup::{Candidate, Lookup};
-pub use page::{Cursor, InvalidCursor, Page};
+pub use page::{Cursor, InvalidCursor, Order, Page};
 pub use rule::{Country, Device, Language, Rule, RuleError};
 pub use secret::{Secret, SecretHash, SecretKind, WeakSecret};
+pub use session::Session;
 pub use stream_position::{Marks, Sequence, ShardId, StreamId};
 pub use summary::{
     Breakdown, Dimension, Period, QuarterHours, Sketch, Subject, Summary, SummaryKey, Tally,

@@ -165,6 +165,15 @@ impl Link {
 }
 
 impl Status {
+    pub const ALL: [Self; 6] = [
+        Self::Active,
+        Self::Scheduled,
+        Self::Expired,
+        Self::Disabled,
+        Self::Blocked,
+        Self::Retired,
+    ];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Active => "active",
@@ -181,14 +190,6 @@ impl FromStr for Status {
     type Err = StatusError;
 
     fn from_str(text: &str) -> Result<Self, StatusError> {
-        let all = [
-            Self::Active,
-            Self::Scheduled,
-            Self::Expired,
-            Self::Disabled,
-            Self::Blocked,
-            Self::Retired,
-        ];
-        all.into_iter().find(|status| status.as_str() == text).ok_or(StatusError)
+        Self::ALL.into_iter().find(|status| status.as_str() == text).ok_or(StatusError)
     }
 }

@@ -17,6 +17,12 @@ pub struct Page<T> {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cursor(pub String);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    OldestFirst,
+    NewestFirst,
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("cursor must be a next_cursor from an earlier reply, unchanged")]
 pub struct InvalidCursor;

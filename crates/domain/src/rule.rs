@@ -61,7 +61,7 @@ impl Rule {
 }
 
 impl Device {
-    const ALL: [Self; 3] = [Self::Ios, Self::Android, Self::Desktop];
+    pub const ALL: [Self; 3] = [Self::Ios, Self::Android, Self::Desktop];
 
     pub fn as_str(self) -> &'static str {
         match self {

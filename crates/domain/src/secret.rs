@@ -23,6 +23,8 @@ pub enum SecretKind {
     RootKey,
     ManageToken,
     Hashing,
+    Session,
+    Ticket,
 }
 
 /// The stored form of a secret. Comparing two takes constant time.
@@ -89,6 +91,8 @@ impl SecretKind {
             Self::RootKey => "linnet_root_",
             Self::ManageToken => "linnet_link_",
             Self::Hashing => "linnet_hash_",
+            Self::Session => "linnet_session_",
+            Self::Ticket => "linnet_ticket_",
         }
     }
 }

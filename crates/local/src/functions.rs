@@ -17,6 +17,7 @@ use crate::{CLICK_STREAM, Engines};
 
 /// All five functions in one process, with the parts of AWS that join them.
 pub struct Functions {
+    pub service: Service,
     create: Router,
     redirect: Router,
     disable: Router,
@@ -67,7 +68,11 @@ impl Functions {
         Ok(Self {
             create: linnet_create::router(service.clone(), hasher.clone()),
             disable: linnet_disable::router(service.clone()),
-            manage: linnet_manage::router(service, linnet_manage::Config { archive, hasher, dns }),
+            manage: linnet_manage::router(
+                service.clone(),
+                linnet_manage::Config { archive, hasher, dns },
+            ),
+            service,
             redirect,
             clicks,
             poller,

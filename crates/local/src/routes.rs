@@ -35,6 +35,6 @@ pub fn function_for(method: &Method, path: &str) -> Function {
 /// A pattern has at most one parameter, at its end.
 fn matches(pattern: &str, path: &str) -> bool {
     let Some((prefix, parameter)) = pattern.split_once('{') else { return pattern == path };
-    let value = path.strip_prefix(prefix).unwrap_or_default();
-    !value.is_empty() && (parameter.ends_with("+}") || !value.contains('/'))
+    let is_segment = |value: &str| !value.is_empty() && !value.contains('/');
+    path.strip_prefix(prefix).is_some_and(|value| parameter.ends_with("+}") || is_segment(value))
 }

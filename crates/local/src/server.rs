@@ -8,7 +8,7 @@ use futures_util::FutureExt;
 use linnet_archive::{Archive, ArchiveError};
 use linnet_domain::{Clock, Retention, Secret, VisitorHasher};
 use linnet_runtime::{Metrics, logs};
-use linnet_service::{Dns, Policy};
+use linnet_service::{Dns, Policy, Service};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
@@ -90,6 +90,10 @@ impl RunningServer {
         tasks.spawn(count_clicks(functions.clone(), stop.clone()));
         tasks.spawn(sweep(engines, archive, config.archive_retention, stop.clone()));
         Ok(Self { functions, stop, tasks })
+    }
+
+    pub fn service(&self) -> &Service {
+        &self.functions.service
     }
 
     /// Finishes the requests in progress, then counts the clicks still in flight.

@@ -13,21 +13,12 @@ const POLICY: &str =
 pub struct Notice {
     status: StatusCode,
     html: String,
-    retry_after: Option<u32>,
 }
 
 impl Notice {
     pub fn new(status: StatusCode, title: &str, text: &str) -> Self {
-        let notice =
-            Self { status, html: HEAD.to_owned(), retry_after: Problem::default_retry(status) };
+        let notice = Self { status, html: HEAD.to_owned() };
         notice.add("<title>{}</title>\n<main><h1>{}</h1><p>{}</p>\n", &[title, title, text])
-    }
-
-    pub fn of_problem(title: &str, problem: &Problem) -> Self {
-        Self {
-            retry_after: problem.retry_after,
-            ..Self::new(problem.status, title, &problem.detail)
-        }
     }
 
     /// Appends markup with one of `texts`, escaped, at each `{}`. Markup is static, so no text can become it.
@@ -48,7 +39,7 @@ impl IntoResponse for Notice {
             (CONTENT_SECURITY_POLICY, POLICY),
             (REFERRER_POLICY, "no-referrer"),
         ];
-        let retry = self.retry_after.map(|seconds| [(RETRY_AFTER, seconds)]);
+        let retry = Problem::default_retry(self.status).map(|seconds| [(RETRY_AFTER, seconds)]);
         (self.status, headers, retry, Html(self.html + "</main>\n")).into_response()
     }
 }

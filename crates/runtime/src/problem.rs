@@ -1,9 +1,9 @@
 use std::fmt::Display;
 
-use axum::http::StatusCode;
 use axum::http::header::{
     CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS,
 };
+use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
@@ -13,11 +13,11 @@ const MAX_DETAIL_BYTES: usize = 600;
 /// An error reply, after RFC 9457.
 #[derive(Clone, Debug)]
 pub struct Problem {
-    pub(crate) status: StatusCode,
+    status: StatusCode,
     /// Stable: programs match on it.
     code: &'static str,
-    pub(crate) detail: String,
-    pub(crate) retry_after: Option<u32>,
+    detail: String,
+    retry_after: Option<u32>,
 }
 
 impl Problem {
@@ -33,6 +33,14 @@ impl Problem {
 
     pub fn status(&self) -> StatusCode {
         self.status
+    }
+
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
+    pub fn retry_header(&self) -> Option<[(HeaderName, u32); 1]> {
+        self.retry_after.map(|seconds| [(RETRY_AFTER, seconds)])
     }
 
     pub fn to_json(&self) -> Value {
@@ -87,7 +95,7 @@ impl IntoResponse for Problem {
         ];
         let challenge =
             (self.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
-        let retry = self.retry_after.map(|seconds| [(RETRY_AFTER, seconds)]);
-        (self.status, headers, challenge, retry, self.to_json().to_string()).into_response()
+        (self.status, headers, challenge, self.retry_header(), self.to_json().to_string())
+            .into_response()
     }
 }

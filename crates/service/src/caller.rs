@@ -1,10 +1,10 @@
 //! Who is calling, and what they may do.
 
-use linnet_domain::{KeyId, Link, Role, Secret, SecretHash, SecretKind, Workspace};
+use linnet_domain::{ApiKey, KeyId, Link, Role, Secret, SecretHash, SecretKind, Title, Workspace};
 
 use crate::{Service, ServiceError};
 
-/// A caller whose credential has been checked. Only [`Service::authenticate`] makes one.
+/// A caller whose credential has been checked. Only the [`Service`] makes one.
 #[derive(Clone, Debug)]
 pub struct Caller(pub(crate) Identity);
 
@@ -15,6 +15,7 @@ pub(crate) enum Identity {
     TokenHolder(SecretHash),
     Member {
         key: KeyId,
+        name: Option<Title>,
         workspace: Workspace,
         role: Role,
     },
@@ -24,7 +25,7 @@ pub(crate) enum Identity {
 impl Service {
     /// A wrong credential is an error: it never falls back to an anonymous call.
     pub async fn authenticate(&self, credential: Option<&Secret>) -> Result<Caller, ServiceError> {
-        let Some(secret) = credential else { return Ok(Caller(Identity::Anonymous)) };
+        let Some(secret) = credential else { return Ok(Caller::ANONYMOUS) };
         let hash = secret.hash();
         if hash == self.policy.root_key {
             return Ok(Caller(Identity::Root));
@@ -32,17 +33,35 @@ impl Service {
         if secret.looks_like(SecretKind::ManageToken) {
             return Ok(Caller(Identity::TokenHolder(hash)));
         }
-        let key = self.store.api_key(&secret.key_id().ok_or(ServiceError::BadCredential)?).await?;
-        let key = key
-            .filter(|key| key.hash == hash && key.revoked_at.is_none())
-            .ok_or(ServiceError::BadCredential)?;
-        Ok(Caller(Identity::Member { key: key.id, workspace: key.workspace, role: key.role }))
+        let key = self.live_key(&secret.key_id().ok_or(ServiceError::BadCredential)?).await?;
+        Ok(Caller::holding(&key.filter(|key| key.hash == hash).ok_or(ServiceError::BadCredential)?))
+    }
+
+    pub(crate) async fn live_key(&self, id: &KeyId) -> Result<Option<ApiKey>, ServiceError> {
+        Ok(self.store.api_key(id).await?.filter(|key| key.revoked_at.is_none()))
     }
 }
 
 /// In each check, `action` is what an error says the caller may not do.
 impl Caller {
-    pub(crate) fn key(&self) -> Option<KeyId> {
+    pub const ANONYMOUS: Self = Self(Identity::Anonymous);
+
+    pub(crate) fn holding(key: &ApiKey) -> Self {
+        let ApiKey { id, name, workspace, role, .. } = key.clone();
+        Self(Identity::Member { key: id, name, workspace, role })
+    }
+
+    /// The name, workspace and role of the caller's key. Root's has none of them.
+    pub fn membership(&self) -> Option<(Option<&Title>, &Workspace, Role)> {
+        match &self.0 {
+            Identity::Member { name, workspace, role, .. } => {
+                Some((name.as_ref(), workspace, *role))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn key(&self) -> Option<KeyId> {
         match &self.0 {
             Identity::Anonymous | Identity::TokenHolder(_) => None,
             Identity::Member { key, .. } => Some(key.clone()),
@@ -50,7 +69,7 @@ impl Caller {
         }
     }
 
-    pub(crate) fn is_root(&self) -> bool {
+    pub fn is_root(&self) -> bool {
         matches!(self.0, Identity::Root)
     }
 
@@ -71,11 +90,7 @@ impl Caller {
         }
     }
 
-    pub(crate) fn require_role(
-        &self,
-        needed: Role,
-        action: &'static str,
-    ) -> Result<(), ServiceError> {
+    pub fn require_role(&self, needed: Role, action: &'static str) -> Result<(), ServiceError> {
         match self.0 {
             Identity::Anonymous | Identity::TokenHolder(_) => Err(ServiceError::KeyNeeded(action)),
             Identity::Member { role, .. } if role < needed => {
@@ -85,7 +100,7 @@ impl Caller {
         }
     }
 
-    pub(crate) fn require_root(&self, action: &'static str) -> Result<(), ServiceError> {
+    pub fn require_root(&self, action: &'static str) -> Result<(), ServiceError> {
         self.require_role(Role::Read, action)?;
         if self.is_root() { Ok(()) } else { Err(ServiceError::RootNeeded(action)) }
     }

@@ -1,6 +1,6 @@
 //! Changing a link: disabling, erasing, and the one path that every change takes.
 
-use linnet_domain::{Link, LinkChange, Page, Role};
+use linnet_domain::{Link, LinkChange, Order, Page, Role};
 use linnet_store::Write;
 
 use crate::{Caller, LinkName, MAX_TRIES, Service, ServiceError, parse_cursor};
@@ -33,10 +33,11 @@ impl Service {
         &self,
         caller: &Caller,
         name: &LinkName,
+        order: Order,
         cursor: Option<&str>,
     ) -> Result<Page<LinkChange>, ServiceError> {
         let link = self.reachable_link(caller, name).await?;
-        Ok(self.store.history(&link.id, parse_cursor(cursor)?.as_ref()).await?)
+        Ok(self.store.history(&link.id, order, parse_cursor(cursor)?.as_ref()).await?)
     }
 
     /// Commits a change with its history. If another change gets in first, this one is applied
@@ -69,7 +70,7 @@ impl Service {
     }
 
     /// A link's own manage token may stop it too.
-    async fn stoppable_link(
+    pub async fn stoppable_link(
         &self,
         caller: &Caller,
         name: &LinkName,

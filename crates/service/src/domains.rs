@@ -141,7 +141,7 @@ impl Service {
     }
 
     /// Root need not name the workspace if the host has a holder, or only one claim.
-    async fn own_claim(
+    pub async fn own_claim(
         &self,
         caller: &Caller,
         name: &DomainName,

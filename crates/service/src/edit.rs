@@ -7,7 +7,7 @@ use crate::{Caller, LinkDetails, LinkName, NewRule, NewVariant, Patch, Service, 
 const ACTION: &str = "editing a link";
 
 /// What is `None` stays as it is.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct LinkEdit {
     pub url: Option<String>,
     pub rules: Option<Vec<NewRule>>,

@@ -5,10 +5,16 @@ use linnet_domain::{Domain, Host, Link, LinkKey};
 use crate::{Caller, Service, ServiceError};
 
 /// A link as a caller names it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LinkName {
     pub code: String,
     pub domain: Option<String>,
+}
+
+impl From<&LinkKey> for LinkName {
+    fn from(key: &LinkKey) -> Self {
+        Self { code: key.code.to_string(), domain: key.domain.host().map(Host::to_string) }
+    }
 }
 
 impl Service {

@@ -50,13 +50,16 @@ impl Service {
         Ok(self.store.api_keys(workspace.as_ref(), parse_cursor(cursor)?.as_ref()).await?)
     }
 
-    /// The key stays listed, so that `created_by` on its links still names something.
-    pub async fn revoke_key(&self, caller: &Caller, id: &str) -> Result<(), ServiceError> {
+    pub async fn key_details(&self, caller: &Caller, id: &str) -> Result<ApiKey, ServiceError> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
         let key = self.store.api_key(&KeyId::parse(id).ok_or(ServiceError::KeyNotFound)?).await?;
-        let mut key = key
-            .filter(|key| scope.is_none_or(|own| own == key.workspace))
-            .ok_or(ServiceError::KeyNotFound)?;
+        key.filter(|key| scope.is_none_or(|own| own == key.workspace))
+            .ok_or(ServiceError::KeyNotFound)
+    }
+
+    /// The key stays listed, so that `created_by` on its links still names something.
+    pub async fn revoke_key(&self, caller: &Caller, id: &str) -> Result<(), ServiceError> {
+        let mut key = self.key_details(caller, id).await?;
         key.revoked_at.get_or_insert(self.clock.now());
         Ok(self.store.save_api_key(&key).await?)
     }

@@ -22,11 +22,13 @@ mod patch;
 mod repeats;
 mod reports;
 mod routing;
+mod sessions;
 mod targets;
 mod workspaces;
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use linnet_domain::{
     BaseUrl, Clock, CodeLength, Cursor, Host, InvalidCursor, Retention, SecretHash,
 };
@@ -50,6 +52,7 @@ pub use new_link::{Idempotency, NewLink};
 pub use patch::Patch;
 pub use reports::{RangeRequest, TopLink, WorkspaceReport};
 pub use routing::{NewRule, NewVariant};
+pub use sessions::SESSION_LIFE;
 
 /// How often a change is read and tried again when others get in first.
 const MAX_TRIES: usize = 8;
@@ -87,6 +90,14 @@ impl Policy {
 impl Service {
     pub fn new(store: Store, clock: Clock, policy: Policy) -> Self {
         Self { store, clock, policy: Arc::new(policy) }
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.clock.now()
     }
 }
 

@@ -17,7 +17,7 @@ const MAX_EXAMINED: usize = 2_000;
 const MAX_TARGET_BYTES: usize = 1_000_000;
 const MAX_SEARCH_CHARS: usize = 200;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct ListRequest {
     pub workspace: Option<String>,
     /// For root: the links of no workspace.

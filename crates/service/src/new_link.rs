@@ -8,7 +8,7 @@ use linnet_domain::{
 use crate::caller::Identity;
 use crate::{Caller, Imported, NewRule, NewVariant, Service, ServiceError};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct NewLink {
     pub url: String,
     pub alias: Option<String>,

@@ -11,7 +11,7 @@ const MAX_CONDITION_VALUES: usize = 250;
 /// An edit's history holds the old targets and the new in one item.
 const MAX_TARGET_BYTES: usize = 64_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct NewRule {
     pub countries: Vec<String>,
     pub devices: Vec<String>,
@@ -19,7 +19,7 @@ pub struct NewRule {
     pub url: String,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct NewVariant {
     pub name: String,
     pub url: String,

@@ -8,7 +8,7 @@ use crate::write::{Change, When};
 use crate::{Store, StoreError};
 
 const PARTITION: &str = "abuse";
-const PAGE: i32 = 50;
+const PAGE: i32 = 25;
 
 #[derive(Serialize, Deserialize)]
 struct ReportItem {

@@ -13,7 +13,7 @@ use crate::{Store, StoreError};
 
 const PREFIX: &str = "deny#";
 const BUCKETS: usize = 16;
-const PAGE: usize = 1000;
+const PAGE: usize = 250;
 
 /// What the store holds against some hosts.
 #[derive(Default)]
@@ -106,7 +106,7 @@ impl Store {
                 partition,
                 prefix: "",
                 after: after.take(),
-                limit: PAGE as i32,
+                limit: (PAGE - hosts.len()) as i32,
                 backwards: false,
             };
             let page: Page<EntryItem> = self.list(list).await?;

@@ -1,4 +1,4 @@
-use linnet_domain::{Cursor, KeyId, LinkChange, LinkId, Page};
+use linnet_domain::{Cursor, KeyId, LinkChange, LinkId, Order, Page};
 use serde::{Deserialize, Serialize};
 
 use crate::item::{self, Key};
@@ -38,14 +38,14 @@ pub(crate) fn entry(
 }
 
 impl Store {
-    /// Oldest first.
     pub async fn history(
         &self,
         link: &LinkId,
+        order: Order,
         after: Option<&Cursor>,
     ) -> Result<Page<LinkChange>, StoreError> {
         let json = |text: &str| serde_json::from_str(text).map_err(StoreError::malformed);
-        self.history_items(link, after).await?.try_map(|item| {
+        self.history_items(link, order, after).await?.try_map(|item| {
             Ok(LinkChange {
                 at: item::time(item.at)?,
                 key: item.key.map(KeyId::from_stored),
@@ -57,7 +57,7 @@ impl Store {
 
     pub async fn delete_history(&self, link: &LinkId) -> Result<(), StoreError> {
         loop {
-            let items = self.history_items(link, None).await?.items.into_iter();
+            let items = self.history_items(link, Order::OldestFirst, None).await?.items.into_iter();
             let deletes: Vec<_> = items
                 .map(|item| Change::Delete(Key::new(partition(link), item.sk), When::Always))
                 .collect();
@@ -71,6 +71,7 @@ impl Store {
     async fn history_items(
         &self,
         link: &LinkId,
+        order: Order,
         after: Option<&Cursor>,
     ) -> Result<Page<ChangeItem>, StoreError> {
         self.list(List {
@@ -78,7 +79,7 @@ impl Store {
             prefix: "",
             after,
             limit: MAX_CHANGES as i32,
-            backwards: false,
+            backwards: order == Order::NewestFirst,
         })
         .await
     }

@@ -12,7 +12,7 @@ use crate::{Store, StoreError};
 /// Every request reads its key consistently, and a partition serves 3,000 such reads a second.
 const COPIES: u32 = 4;
 const LIST: &str = "keys";
-const PAGE: i32 = 500;
+const PAGE: i32 = 100;
 
 #[derive(Serialize, Deserialize)]
 struct KeyItem {

@@ -17,6 +17,7 @@ mod rate_limits;
 mod read;
 mod receipts;
 mod schema;
+mod sessions;
 mod summaries;
 mod summary_item;
 mod workspaces;

@@ -12,7 +12,7 @@ use crate::write::{Change, When};
 use crate::{Store, StoreError};
 
 const LIST: &str = "workspaces";
-const PAGE: i32 = 1_000;
+const PAGE: i32 = 250;
 
 /// The workspaces that this process has put on the list. Writing one for each link would make a hot key.
 #[derive(Default)]

@@ -1,4 +1,4 @@
-//! The rest of the API: whatever is not creating, following or disabling a link.
+//! The dashboard, and the rest of the API: whatever is not creating, following or disabling a link.
 
 mod abuse;
 mod clicks;
@@ -9,10 +9,8 @@ mod links;
 mod listing;
 mod meta;
 mod qr;
-mod report_form;
 mod reports;
 
-use axum::routing::post;
 use axum::{Extension, Router};
 use linnet_archive::Archive;
 use linnet_domain::VisitorHasher;
@@ -55,7 +53,7 @@ pub fn routes() -> OpenApiRouter<Service> {
 }
 
 pub fn router(service: Service, config: Config) -> Router {
-    let pages = Router::new().route("/app/report", post(report_form::submit));
+    let pages = linnet_web::routes(service.clone());
     let given = (Extension(config.archive), Extension(config.hasher), Extension(config.dns));
     linnet_api::router(pages.merge(routes()).layer(given), service)
 }

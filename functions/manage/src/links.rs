@@ -5,6 +5,7 @@ use linnet_api::edit::EditRequest;
 use linnet_api::link::{ClassicInfoReply, HistoryReply, LinkReply};
 use linnet_api::query::OnDomain;
 use linnet_api::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment};
+use linnet_domain::Order;
 use linnet_service::{LinkName, Service};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -87,7 +88,7 @@ pub async fn history(
     Segment(code): Segment,
     Query(HistoryParameters { domain, cursor }): Query<HistoryParameters>,
 ) -> Result<Json<HistoryReply>, ApiError> {
-    Ok(Json(
-        service.link_history(&caller, &LinkName { code, domain }, cursor.as_deref()).await?.into(),
-    ))
+    let name = LinkName { code, domain };
+    let changes = service.link_history(&caller, &name, Order::OldestFirst, cursor.as_deref());
+    Ok(Json(changes.await?.into()))
 }

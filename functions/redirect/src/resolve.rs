@@ -38,7 +38,7 @@ impl Redirector {
     /// The host of a request, if it could be a branded domain. The default one costs no read.
     pub fn branded_host(&self, header: &str) -> Option<Host> {
         let host = Some(header)
-            .filter(|header| !self.base_url.is_authority(header))
+            .filter(|header| *header != self.base_url.authority())
             .and_then(Host::from_header);
         host.filter(|host| self.base_url.may_be_branded(host))
     }

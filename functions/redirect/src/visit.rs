@@ -52,19 +52,19 @@ pub async fn visit(
     }
 }
 
-/// A branded domain may send its root and its unknown codes elsewhere. Neither is a click.
+/// The default domain's root leads to the public page. A branded domain may send its root and its
+/// unknown codes elsewhere. None of these is a click.
 fn without_link(site: &Site, path: &str) -> Result<Response, Notice> {
-    let location = if path == "/" {
-        site.as_ref()
-            .and_then(|domain| domain.root_url.as_ref())
-            .ok_or_else(pages::home)?
-            .to_string()
-    } else {
-        let target = site
-            .as_ref()
-            .and_then(|domain| domain.not_found_url.as_ref())
-            .ok_or(Refusal::Unknown)?;
-        target.with_code(&percent_decode_str(path.trim_start_matches('/')).decode_utf8_lossy())
+    let location = match (site, path) {
+        (None, "/" | "/app") => "/app/".to_owned(),
+        // AWS does not say whether `/app/{rest+}` takes an empty rest.
+        (None, "/app/") => "/app/shorten".to_owned(),
+        (None, _) => return Err(Refusal::Unknown.into()),
+        (Some(domain), "/") => domain.root_url.as_ref().ok_or_else(pages::home)?.to_string(),
+        (Some(domain), _) => {
+            let target = domain.not_found_url.as_ref().ok_or(Refusal::Unknown)?;
+            target.with_code(&percent_decode_str(path.trim_start_matches('/')).decode_utf8_lossy())
+        }
     };
     Ok(redirect(StatusCode::FOUND, &location, NOT_STORED))
 }

@@ -1,0 +1,45 @@
+//! The files that every page loads. They are in the binary, so nothing comes from another host.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
+
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use linnet_api::Segment;
+
+const STYLES: &str = concat!(
+    include_str!("../assets/base.css"),
+    include_str!("../assets/controls.css"),
+    include_str!("../assets/layout.css"),
+    include_str!("../assets/links.css"),
+    include_str!("../assets/analytics.css"),
+);
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+const FILES: [(&str, &str, &str); 5] = [
+    ("app.css", "text/css; charset=utf-8", STYLES),
+    ("page.js", SCRIPT, include_str!("../assets/page.js")),
+    ("chart.js", SCRIPT, include_str!("../assets/chart.js")),
+    ("link-form.js", SCRIPT, include_str!("../assets/link-form.js")),
+    ("logo.svg", "image/svg+xml", include_str!("../assets/logo.svg")),
+];
+
+static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut hasher = DefaultHasher::new();
+    FILES.hash(&mut hasher);
+    format!("v={:x}", hasher.finish())
+});
+
+pub fn url(file: &str) -> String {
+    format!("/app/assets/{file}?{}", *VERSION)
+}
+
+pub async fn serve(Segment(file): Segment, uri: Uri) -> Response {
+    let Some((_, media_type, text)) = FILES.into_iter().find(|(name, ..)| *name == file) else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    // During a deployment, an old function may be asked for the new version.
+    let lifetime = (uri.query() == Some(&VERSION))
+        .then_some([(CACHE_CONTROL, "public, max-age=31536000, immutable")]);
+    (lifetime, [(CONTENT_TYPE, media_type)], text).into_response()
+}

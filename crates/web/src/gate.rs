@@ -1,0 +1,86 @@
+//! Every page passes here: the session is resumed, forged forms are refused, and the answer gets
+//! its security headers.
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::header::{CONTENT_SECURITY_POLICY, ORIGIN, REFERRER_POLICY};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use linnet_api::read_body;
+use linnet_domain::{BaseUrl, Secret};
+use linnet_runtime::{Problem, Viewer, header_text};
+use linnet_service::Service;
+
+use crate::failure::Failure;
+use crate::fields::Fields;
+use crate::visit::Visit;
+
+const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
+                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// The preview page holds this form, on any branded domain. Anyone may send it, so there is nothing to forge.
+const REPORT_FORM: &str = "/app/report";
+/// These do nothing in a session's name.
+const OPEN_FORMS: [&str; 3] = [REPORT_FORM, "/app/shorten", "/app/sign-in"];
+/// Several times what the largest link needs.
+const MAX_FIELDS: usize = 2_000;
+
+pub async fn admit(State(service): State<Service>, request: Request, next: Next) -> Response {
+    let (mut head, body) = request.into_parts();
+    let mut visit = Visit::new(service, &head);
+    let mut response = match check(&mut visit, &head, body).await {
+        Ok(()) => {
+            head.extensions.insert(visit.clone());
+            next.run(Request::from_parts(head, Body::empty())).await
+        }
+        Err(failure) => failure.into_response(),
+    };
+    if let Some(failure) = response.extensions_mut().remove::<Failure>() {
+        response = failure.show(&visit);
+    }
+    // A private link's token is in its address, which must not follow a click to the target.
+    ([(CONTENT_SECURITY_POLICY, POLICY), (REFERRER_POLICY, "same-origin")], response)
+        .into_response()
+}
+
+async fn check(visit: &mut Visit, head: &Parts, body: Body) -> Result<(), Failure> {
+    visit.identify(&head.headers).await?;
+    if head.method != Method::POST {
+        return Ok(());
+    }
+    let (body, path) = (read_body(body).await?, head.uri.path());
+    if body.iter().filter(|&&byte| byte == b'&').count() > MAX_FIELDS {
+        let detail = format!("a form may have at most {MAX_FIELDS} fields");
+        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail).into());
+    }
+    visit.sent = Fields::parse(&body);
+
+    let forged = |detail| Failure(Problem::new(StatusCode::FORBIDDEN, "forged_form", detail));
+    if path != REPORT_FORM && !is_from_own_page(head, &visit.service.policy().base_url) {
+        return Err(forged("the form was sent from another site, so nothing was changed"));
+    }
+    let hash = |token| Secret::offered(token).hash();
+    if !OPEN_FORMS.contains(&path)
+        && visit.session.is_some()
+        && hash(visit.sent.text("form_token")) != hash(&visit.form_token())
+    {
+        return Err(forged(
+            "the form is from an earlier session; go back, reload it and try again",
+        ));
+    }
+    Ok(())
+}
+
+/// A browser sends `Sec-Fetch-Site` only to HTTPS and loopback, and `Origin` with every form.
+fn is_from_own_page(head: &Parts, base_url: &BaseUrl) -> bool {
+    match (&*header_text(&head.headers, "sec-fetch-site"), &*header_text(&head.headers, ORIGIN)) {
+        ("same-origin" | "none", _) | ("", "") => true,
+        ("", origin) => {
+            let asked = head.extensions.get::<Viewer>().map(|viewer| viewer.host.as_str());
+            origin == base_url.to_string()
+                || origin.split_once("://").is_some_and(|(_, host)| Some(host) == asked)
+        }
+        _ => false,
+    }
+}

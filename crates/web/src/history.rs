@@ -1,0 +1,98 @@
+//! A link's changes, put into words.
+
+use linnet_domain::{KeyId, LinkChange, Order, Page};
+use linnet_service::{LinkName, ServiceError};
+use serde_json::Value;
+
+use crate::filters::short_address;
+use crate::local_time::LocalTime;
+use crate::visit::Visit;
+
+pub struct Entry {
+    pub when: String,
+    pub who: String,
+    pub lines: Vec<Line>,
+}
+
+pub struct Line {
+    pub what: &'static str,
+    /// Before and after. A switch has none: its name says it all.
+    pub values: Option<(String, String)>,
+}
+
+/// Newest first.
+pub async fn read(
+    visit: &Visit,
+    link: &LinkName,
+    cursor: Option<&str>,
+) -> Result<Page<Entry>, ServiceError> {
+    let Visit { service, caller, time, .. } = visit;
+    let changes = service.link_history(caller, link, Order::NewestFirst, cursor).await?;
+    let keys = if visit.may_administer() && !changes.items.is_empty() {
+        service.list_keys(caller, None, None).await?.items
+    } else {
+        Vec::new()
+    };
+    let name_of = |id: &KeyId| match keys
+        .iter()
+        .find(|key| key.id == *id)
+        .and_then(|key| key.name.as_ref())
+    {
+        Some(name) => name.to_string(),
+        None if *id == KeyId::root() => "the root key".to_owned(),
+        None => format!("key {id}"),
+    };
+    changes.try_map(|change| {
+        Ok(Entry {
+            when: time.moment(&change.at),
+            who: change.key.as_ref().map_or_else(|| "the private link".to_owned(), name_of),
+            lines: change.to.iter().map(|(field, to)| line(&change, field, to, time)).collect(),
+        })
+    })
+}
+
+fn line(change: &LinkChange, field: &str, to: &Value, time: &LocalTime) -> Line {
+    let what = match (field, to.as_bool()) {
+        ("disabled", Some(true)) => "Disabled",
+        ("disabled", _) => "Enabled",
+        ("blocked", Some(true)) => "Blocked",
+        ("blocked", _) => "Unblocked",
+        ("url", _) => "Destination",
+        ("rules", _) => "Rules",
+        ("variants", _) => "Variants",
+        ("title", _) => "Title",
+        ("tags", _) => "Tags",
+        ("starts_at", _) => "Start",
+        ("expires_at", _) => "Expiry",
+        ("imported_clicks", _) => "Imported clicks",
+        _ => "Changed",
+    };
+    let from = change.from.get(field).unwrap_or(&Value::Null);
+    let values = (!to.is_boolean()).then(|| (words(field, from, time), words(field, to, time)));
+    Line { what, values }
+}
+
+fn words(field: &str, value: &Value, time: &LocalTime) -> String {
+    match value {
+        Value::Null => "none".to_owned(),
+        Value::Array(items) if items.is_empty() => "none".to_owned(),
+        Value::Array(items) => {
+            items.iter().map(|item| words(field, item, time)).collect::<Vec<_>>().join(", ")
+        }
+        // A rule or a variant.
+        Value::Object(parts) => {
+            let conditions = parts.iter().filter(|(name, part)| {
+                *name != "url" && part.as_array().is_none_or(|list| !list.is_empty())
+            });
+            let conditions: Vec<_> =
+                conditions.map(|(name, part)| words(name, part, time)).collect();
+            format!("{}: {}", conditions.join(" "), words("url", &value["url"], time))
+        }
+        Value::String(text) => match (field, text.parse()) {
+            ("starts_at" | "expires_at", Ok(at)) => time.moment(&at),
+            ("url", _) => short_address(text),
+            _ => text.clone(),
+        },
+        other => other.to_string(),
+    }
+}

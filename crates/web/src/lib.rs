@@ -1,0 +1,66 @@
+//! The dashboard: pages under `/app/`, rendered from the same use cases as the API.
+
+mod analytics;
+mod assets;
+mod complaint;
+mod cookies;
+mod failure;
+mod fields;
+mod filters;
+mod form;
+mod gate;
+mod history;
+mod link_form;
+mod link_path;
+mod local_time;
+mod outcome;
+mod pager;
+mod pages;
+mod visit;
+
+use axum::Router;
+use axum::middleware::from_fn_with_state;
+use axum::routing::{any, get, post};
+use linnet_service::Service;
+
+use pages::{
+    abuse, denylist, domains, downloads, edit, keys, link, links, overview, report, shorten,
+    sign_in, switches, workspaces,
+};
+
+/// The caller adds the archive, the hasher and the DNS resolver as extensions.
+pub fn routes(service: Service) -> Router<Service> {
+    Router::new()
+        .route("/app/", get(shorten::show))
+        .route("/app/shorten", get(shorten::show).post(shorten::submit))
+        .route("/app/report", get(report::show).post(report::submit))
+        .route("/app/sign-in", get(sign_in::show).post(sign_in::submit))
+        .route("/app/sign-out", post(sign_in::sign_out))
+        .route("/app/workspaces", get(workspaces::list).post(workspaces::choose))
+        .route("/app/overview", get(overview::show))
+        .route("/app/overview/{file}", get(downloads::of_workspace))
+        .route("/app/new", get(edit::show_new).post(edit::create))
+        .route("/app/links", get(links::list))
+        .route("/app/links/{code}", get(link::show))
+        .route("/app/links/{code}/ready", get(shorten::ready))
+        .route("/app/links/{code}/history", get(link::history))
+        .route("/app/links/{code}/edit", get(edit::show).post(edit::save))
+        .route("/app/links/{code}/disable", get(switches::ask_to_disable).post(switches::disable))
+        .route("/app/links/{code}/erase", get(switches::ask_to_erase).post(switches::erase))
+        .route("/app/links/{code}/enable", post(switches::enable))
+        .route("/app/links/{code}/block", post(switches::block))
+        .route("/app/links/{code}/unblock", post(switches::unblock))
+        .route("/app/links/{code}/{file}", get(downloads::of_link))
+        .route("/app/keys", get(keys::list).post(keys::create))
+        .route("/app/keys/{id}/revoke", get(keys::ask_to_revoke).post(keys::revoke))
+        .route("/app/domains", get(domains::list).post(domains::claim))
+        .route("/app/domains/{host}", get(domains::show).post(domains::save))
+        .route("/app/domains/{host}/verify", post(domains::verify))
+        .route("/app/domains/{host}/retire", get(domains::ask_to_retire).post(domains::retire))
+        .route("/app/denylist", get(denylist::list).post(denylist::submit))
+        .route("/app/abuse", get(abuse::list).post(abuse::decide))
+        .route("/app/{*rest}", any(failure::no_such_page))
+        .method_not_allowed_fallback(failure::wrong_method)
+        .route_layer(from_fn_with_state(service, gate::admit))
+        .route("/app/assets/{file}", get(assets::serve))
+}

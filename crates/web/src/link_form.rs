@@ -1,0 +1,181 @@
+//! Between a link and the form that makes or edits it.
+
+mod utm;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use linnet_domain::{Device, Link};
+use linnet_service::{Idempotency, LinkEdit, NewLink, NewRule, NewVariant, Patch};
+
+use crate::fields::Fields;
+use crate::local_time::LocalTime;
+use utm::Utm;
+
+const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", "rules.url"];
+const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
+const DEFAULT_WEIGHT: i64 = 50;
+
+/// A view of the form's fields, with the zone that its times are in.
+pub struct LinkForm<'a> {
+    fields: &'a Fields,
+    utm: Utm,
+    time: LocalTime,
+}
+
+impl<'a> LinkForm<'a> {
+    pub fn read(fields: &'a Fields, time: &LocalTime) -> Self {
+        Self { fields, utm: Utm::in_form(fields), time: time.in_zone(fields.text("zone")) }
+    }
+
+    pub fn blank(time: &LocalTime) -> Fields {
+        (Fields::default().with("zone", time.zone_name()))
+            .with("editable", "on")
+            .with("seen", rand::random::<u64>())
+    }
+
+    pub fn filled(link: &Link, time: &LocalTime) -> Fields {
+        let utm = Utm::shared_by(link.targets().map(|target| target.as_str()).collect());
+        let mut fields = (utm.to_form().with("zone", time.zone_name()))
+            .with("url", utm.take_from(link.target.as_str()))
+            .with_all("title", &link.title)
+            .with_all("tag", &link.tags)
+            .with_all("starts_at", link.starts_at.map(|at| time.to_input(at)))
+            .with_all("expires_at", link.expires_at.map(|at| time.to_input(at)));
+        for rule in &link.rules {
+            let devices = Device::ALL.into_iter().filter(|device| rule.devices.contains(device));
+            let cells = [
+                joined(&rule.countries),
+                joined(devices.map(Device::as_str)),
+                joined(&rule.languages),
+                utm.take_from(rule.target.as_str()),
+            ];
+            fields = RULE.iter().zip(cells).fold(fields, |all, (name, cell)| all.with(name, cell));
+        }
+        for variant in &link.variants {
+            let url = utm.take_from(variant.target.as_str());
+            let cells = [variant.name.to_string(), url, variant.weight.to_string()];
+            fields =
+                VARIANT.iter().zip(cells).fold(fields, |all, (name, cell)| all.with(name, cell));
+        }
+        let seen = LinkForm::read(&fields, time).fingerprints();
+        fields.with("seen", seen.join(" "))
+    }
+
+    /// Blank rows are dropped, here and when the form is shown again, so an error's row stays right.
+    pub fn rule_rows(&self) -> Vec<[&'a str; 4]> {
+        self.fields.rows(RULE).filter(|row| *row != [""; 4]).collect()
+    }
+
+    pub fn variant_rows(&self) -> Vec<[&'a str; 3]> {
+        self.fields.rows(VARIANT).filter(|row| *row != [""; 3]).collect()
+    }
+
+    pub fn has_utm(&self) -> bool {
+        !self.utm.is_empty()
+    }
+
+    pub fn to_new_link(&self) -> NewLink {
+        // A second click on the button sends the very same fields, and must not make a second link.
+        let whole = self.fields.encoded();
+        NewLink {
+            url: self.url(),
+            alias: self.fields.given("alias"),
+            workspace: self.fields.given("workspace"),
+            domain: self.fields.given("domain"),
+            title: self.fields.given("title"),
+            tags: self.tags(),
+            starts_at: self.time("starts_at"),
+            expires_at: self.time("expires_at"),
+            permanent: self.fields.has("permanent"),
+            forward_query: self.fields.has("forward_query"),
+            editable: self.fields.has("editable"),
+            disabled: self.fields.has("disabled"),
+            rules: self.rules(),
+            variants: self.variants(),
+            external_id: self.fields.given("external_id"),
+            idempotency: Some(Idempotency::new(whole.clone(), &whole)),
+            ..NewLink::default()
+        }
+    }
+
+    /// Holds only what the person changed. So it undoes no edit that a colleague made meanwhile,
+    /// and does not round a time that the form shows to the minute.
+    pub fn to_edit(&self) -> LinkEdit {
+        let mut seen = self.fields.text("seen").split(' ');
+        let [url, rules, variants, title, tags, start, end] =
+            self.fingerprints().map(|now| seen.next() != Some(&now));
+        // The form of a link that is not editable has no destinations.
+        let has_targets = self.fields.has("url");
+        let time = |changed, name| if changed { self.time(name).into() } else { Patch::Keep };
+        LinkEdit {
+            url: (has_targets && url).then(|| self.url()),
+            rules: (has_targets && rules).then(|| self.rules()),
+            variants: (has_targets && variants).then(|| self.variants()),
+            title: title.then(|| self.fields.text("title").to_owned()),
+            tags: tags.then(|| self.tags()),
+            starts_at: time(start, "starts_at"),
+            expires_at: time(end, "expires_at"),
+            ..LinkEdit::default()
+        }
+    }
+
+    fn fingerprints(&self) -> [String; 7] {
+        [
+            fingerprint(self.url()),
+            fingerprint(self.rules()),
+            fingerprint(self.variants()),
+            fingerprint(self.fields.text("title")),
+            fingerprint(self.tags()),
+            fingerprint(self.fields.text("starts_at")),
+            fingerprint(self.fields.text("expires_at")),
+        ]
+    }
+
+    fn url(&self) -> String {
+        self.utm.add_to(self.fields.text("url"))
+    }
+
+    /// A link's present tags are check boxes, since a tag may hold a comma.
+    fn tags(&self) -> Vec<String> {
+        let typed = self.fields.text("tags").split(',').filter(|tag| !tag.trim().is_empty());
+        self.fields.all("tag").chain(typed).map(str::to_owned).collect()
+    }
+
+    fn time(&self, name: &str) -> Option<String> {
+        self.fields.given(name).map(|text| self.time.read_input(text))
+    }
+
+    fn rules(&self) -> Vec<NewRule> {
+        let rule = |[countries, devices, languages, url]: [&str; 4]| NewRule {
+            countries: words(countries),
+            devices: words(devices),
+            languages: words(languages),
+            url: self.utm.add_to(url),
+        };
+        self.rule_rows().into_iter().map(rule).collect()
+    }
+
+    fn variants(&self) -> Vec<NewVariant> {
+        let variant = |([name, url, weight], letter): ([&str; 3], char)| NewVariant {
+            name: if name.is_empty() { letter.into() } else { name.into() },
+            url: self.utm.add_to(url),
+            // The use case refuses 0, and says what a weight must be.
+            weight: if weight.is_empty() { DEFAULT_WEIGHT } else { weight.parse().unwrap_or(0) },
+        };
+        self.variant_rows().into_iter().zip('A'..).map(variant).collect()
+    }
+}
+
+fn words(list: &str) -> Vec<String> {
+    list.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+fn joined(words: impl IntoIterator<Item: ToString>) -> String {
+    words.into_iter().map(|word| word.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+fn fingerprint(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
+}

@@ -1,0 +1,29 @@
+use linnet_domain::Cursor;
+
+use crate::fields::Fields;
+use crate::visit::Visit;
+
+/// Keeps an address short. Further back than this, "previous" is the first page.
+const MAX_TRAIL: usize = 12;
+
+/// The ways on from a page of a list. A cursor only leads forwards, so the address keeps a trail of them.
+pub struct Pager {
+    pub previous: Option<String>,
+    pub next: Option<String>,
+}
+
+impl Pager {
+    pub fn cursor(visit: &Visit) -> Option<&str> {
+        visit.query.all("cursor").last()
+    }
+
+    pub fn new(visit: &Visit, path: &str, kept: &Fields, next: Option<&Cursor>) -> Self {
+        let trail: Vec<_> = visit.query.all("cursor").collect();
+        let along = |trail: &[&str]| kept.clone().with_all("cursor", trail);
+        let recent = &trail[trail.len().saturating_sub(MAX_TRAIL)..];
+        Self {
+            previous: trail.split_last().map(|(_, earlier)| along(earlier).at(path)),
+            next: next.map(|cursor| along(recent).with("cursor", cursor).at(path)),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! One link: its clicks, its settings and its history.
+
+use askama::Template;
+use linnet_clicks::{OTHER, Report};
+use linnet_domain::{Dimension, Link, Status, Target};
+use linnet_service::LinkDetails;
+
+use crate::analytics::{self, Chart, Period, percent};
+use crate::filters;
+use crate::history::{self, Entry};
+use crate::link_path::LinkPath;
+use crate::outcome::{Outcome, render};
+use crate::pager::Pager;
+use crate::visit::Visit;
+
+const RECENT_CHANGES: usize = 5;
+
+#[derive(Template)]
+#[template(path = "links/link.html")]
+struct LinkPage<'a> {
+    visit: &'a Visit,
+    details: &'a LinkDetails,
+    path: &'a LinkPath,
+    period: &'a Period,
+    report: &'a Report,
+    chart: Chart,
+    variants: Vec<VariantResult<'a>>,
+    changes: Vec<Entry>,
+    has_older_changes: bool,
+}
+
+#[derive(Template)]
+#[template(path = "links/history.html")]
+struct HistoryPage<'a> {
+    visit: &'a Visit,
+    details: LinkDetails,
+    path: LinkPath,
+    changes: Vec<Entry>,
+    pager: Pager,
+}
+
+struct VariantResult<'a> {
+    name: &'a str,
+    /// With its share of the weights, in per cent. `None` if it has since been removed.
+    plan: Option<(&'a Target, u64)>,
+    clicks: u64,
+    /// Of the clicks that went to any variant, in per cent.
+    share: u64,
+}
+
+pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
+    let Visit { service, caller, .. } = &visit;
+    let details = service.link_details(caller, &path.name).await?;
+    let period = Period::new(&visit, path.path(""), path.query())?;
+    let report = service.link_report(caller, &path.name, &period.request()).await?;
+    let mut changes = history::read(&visit, &path.name, None).await?.items;
+    let has_older_changes = changes.len() > RECENT_CHANGES;
+    changes.truncate(RECENT_CHANGES);
+    period.form.send(&LinkPage {
+        visit: &visit,
+        details: &details,
+        path: &path,
+        period: &period,
+        report: &report,
+        chart: Chart::of(&report),
+        variants: variant_results(&details.link, &report),
+        changes,
+        has_older_changes,
+    })
+}
+
+pub async fn history(path: LinkPath, visit: Visit) -> Outcome {
+    let details = visit.service.link_details(&visit.caller, &path.name).await?;
+    let page = history::read(&visit, &path.name, Pager::cursor(&visit)).await?;
+    let pager = Pager::new(&visit, &path.path("/history"), &path.query(), page.next.as_ref());
+    render(&HistoryPage { visit: &visit, details, path, changes: page.items, pager })
+}
+
+/// The cause, where the status alone would leave a person guessing.
+fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'static str> {
+    match status {
+        Status::Blocked if link.blocked => {
+            Some("The people who run this service have blocked this link.")
+        }
+        Status::Blocked => {
+            Some("This link is blocked, because it leads to a site on the denylist.")
+        }
+        Status::Retired => Some("This link does not work, because its domain is retired."),
+        Status::Active | Status::Scheduled | Status::Expired | Status::Disabled => None,
+    }
+}
+
+fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<'a>> {
+    let counted = report.breakdowns.get(&Dimension::Variants).into_iter().flatten();
+    let counted: Vec<_> = counted.filter(|share| share.name != OTHER).collect();
+    let all_clicks = counted.iter().map(|share| share.clicks).sum();
+    let all_weights = link.variants.iter().map(|variant| u64::from(variant.weight)).sum();
+
+    let present = link.variants.iter().map(|variant| {
+        (
+            variant.name.as_str(),
+            Some((&variant.target, percent(variant.weight.into(), all_weights))),
+        )
+    });
+    let removed = (counted.iter().map(|share| (share.name.as_str(), None)))
+        .filter(|(name, _)| link.variants.iter().all(|variant| variant.name.as_str() != *name));
+    let result = |(name, plan)| {
+        let clicks =
+            counted.iter().find(|share| share.name == name).map_or(0, |share| share.clicks);
+        VariantResult { name, plan, clicks, share: percent(clicks, all_clicks) }
+    };
+    present.chain(removed).map(result).collect()
+}

@@ -1,0 +1,73 @@
+//! How the workspace, or one tag, is doing.
+
+use askama::Template;
+use futures_util::future::try_join_all;
+use linnet_clicks::Report;
+use linnet_domain::{Dimension, Title};
+use linnet_service::{LinkDetails, ListRequest, ServiceError, TopLink, WorkspaceReport};
+
+use super::links;
+use crate::analytics::{self, Chart, Period};
+use crate::filters;
+use crate::link_path::LinkPath;
+use crate::outcome::Outcome;
+use crate::visit::Visit;
+
+const EXPIRING_SHOWN: usize = 8;
+/// They come by age, so more are read than shown to find the soonest.
+const EXPIRING_READ: usize = 100;
+
+#[derive(Template)]
+#[template(path = "overview.html")]
+struct OverviewPage<'a> {
+    visit: &'a Visit,
+    period: &'a Period,
+    report: &'a Report,
+    chart: Chart,
+    top_links: Vec<(TopLink, Option<Title>)>,
+    most_clicks: u64,
+    expiring: Vec<LinkDetails>,
+    /// Not every link has been looked at, or not every one that expires is shown.
+    may_have_more_expiring: bool,
+    /// The newest links, whose tags the filter suggests.
+    newest: Vec<LinkDetails>,
+}
+
+pub async fn show(visit: Visit) -> Outcome {
+    let Visit { service, caller, query, chosen_workspace, .. } = &visit;
+    let period = Period::new(&visit, "/app/overview".to_owned(), query.only(&["tag"]))?;
+    let (tag, range) = (query.given("tag"), period.request());
+    let WorkspaceReport { report, top_links } = service
+        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), &range)
+        .await?;
+    let most_clicks = top_links.first().map_or(0, |top| top.clicks);
+    let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&visit, top)).collect();
+
+    let soon = links::request(&visit, &period.kept.clone().with("status", "expiring"));
+    let mut expiring =
+        service.list_links(caller, &ListRequest { limit: Some(EXPIRING_READ), ..soon }).await?;
+    let may_have_more_expiring = expiring.next.is_some() || expiring.items.len() > EXPIRING_SHOWN;
+    expiring.items.sort_by_key(|each| each.link.expires_at);
+    expiring.items.truncate(EXPIRING_SHOWN);
+
+    let all = ListRequest { workspace: chosen_workspace.clone(), ..ListRequest::default() };
+    period.form.send(&OverviewPage {
+        visit: &visit,
+        period: &period,
+        report: &report,
+        chart: Chart::of(&report),
+        top_links: try_join_all(titled).await?,
+        most_clicks,
+        expiring: expiring.items,
+        may_have_more_expiring,
+        newest: service.list_links(caller, &all).await?.items,
+    })
+}
+
+/// A link's clicks outlast its row.
+async fn with_title(visit: &Visit, top: TopLink) -> Result<(TopLink, Option<Title>), ServiceError> {
+    match visit.service.link_details(&visit.caller, &(&top.link).into()).await {
+        Err(ServiceError::LinkNotFound) => Ok((top, None)),
+        found => Ok((top, found?.link.title)),
+    }
+}
