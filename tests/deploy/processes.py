@@ -69,5 +69,6 @@ def request(port, method, path, headers=None, body=None):
     with contextlib.closing(connection):
         connection.request(method, path, body, {"User-Agent": BROWSER} | (headers or {}))
         reply = connection.getresponse()
-        reply.text = reply.read().decode()
+        reply.body = reply.read()
+        reply.text = reply.body.decode(errors="replace")
         return reply

@@ -1,6 +1,9 @@
 """`sam deploy` of the real binaries, with IAM enforced."""
 
+import html
 import json
+import re
+from urllib.parse import urlencode
 
 import boto3
 import pytest
@@ -131,6 +134,35 @@ def test_retries_edits_listing_and_forwarding_work_through_the_stack(stack):
     assert stack.call("PATCH", "/v1/links/full", {"title": "Findable"}).status == 200
     assert len(json.loads(stack.call("GET", "/v1/links?q=findable").text)["links"]) == 1
     assert stack.call("POST", "/v1/links/full/erase").status == 204
+
+
+def test_the_dashboard_works_through_cloudfront(stack):
+    headers = stack.edge_headers() | {"Sec-Fetch-Site": "same-origin"}
+
+    def browse(path, form=None):
+        reply = request(PORT, "POST" if form else "GET", path, headers, form and urlencode(form))
+        if cookie := reply.getheader("Set-Cookie"):
+            headers["Cookie"] = f"linnet_zone=Asia/Tokyo; {cookie.split(';')[0]}"
+        if location := reply.getheader("Location"):
+            return browse(location)
+        assert reply.status == 200, f"{path}: {reply.text}"
+        return reply.text
+
+    assert "Sign in to Linnet" in browse("/")
+    page = browse("/app/sign-in", {"key": stack.secret("RootKey")})
+    token = {"form_token": re.search(r'name="form_token" value="(\w+)"', page)[1]}
+    page = browse("/app/new", token | {"url": "example.com", "alias": "café", "editable": "on"})
+    assert "Your link is ready" in page and "Asia/Tokyo" in page
+
+    addresses = set(re.findall(r'(?:href|src)="(/app/[^"]*)"', html.unescape(page)))
+    assert len(addresses) > 20
+    for address in addresses:
+        assert request(PORT, "GET", address, headers).status == 200, address
+    png = request(PORT, "GET", "/app/links/caf%C3%A9/qr.png", headers)
+    assert png.body.startswith(b"\x89PNG")
+
+    assert "The link is disabled" in browse("/app/links/caf%C3%A9/disable", token)
+    assert "Sign in to Linnet" in browse("/app/sign-out", token)
 
 
 def test_an_update_keeps_the_links_and_rotates_the_secrets(stack, bundle):

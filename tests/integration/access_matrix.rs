@@ -1,12 +1,11 @@
-//! Every route against every kind of caller.
+//! Every route of the API against every kind of caller.
 
 use std::collections::BTreeSet;
 
 use linnet_local::routes::Function;
 use serde_json::json;
-use tower::ServiceExt;
 
-use crate::support::{App, ROOT_KEY, post, request};
+use crate::support::{App, ROOT_KEY, fill, post, request, routes_of};
 
 /// The columns of `ROWS`. Everything that a row names belongs to the workspace `ours`, except the
 /// link `anonymous`, whose manage token is `token`.
@@ -61,7 +60,6 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("PATCH /v1/links/{code}", "anonymous", r#"{"disabled": false}"#,         "401 401 401 401 401 404 404 404 404 404 404 200"),
     ("POST /v1/abuse-reports", "", r#"{"short_url": "short.example/ours", "reason": "x"}"#,
                                                                               "202 202 202 202 202 202 202 202 202 202 202 202"),
-    ("POST /app/report", "", "short_url=short.example/ours&reason=x",         "202 202 202 202 202 202 202 202 202 202 202 202"),
     ("GET /v1/abuse-reports", "", "",                                         "401 401 401 401 401 403 403 403 403 403 403 200"),
     ("DELETE /v1/abuse-reports/{id}", "any", "",                              "401 401 401 401 401 403 403 403 403 403 403 204"),
     ("POST /v1/keys", "", r#"{"workspace": "ours", "role": "admin"}"#,        "401 401 401 401 401 403 403 201 403 403 403 201"),
@@ -149,40 +147,16 @@ async fn every_route_has_a_row_and_is_documented() {
     let app = App::start().await;
     let mut routes = BTreeSet::new();
     for function in [Function::Create, Function::Redirect, Function::Disable, Function::Manage] {
-        let router = app.functions.router(function);
-        // A router lists its paths only in its `Debug` form, and their methods only in a 405.
-        for path in format!("{router:?}")
-            .split('"')
-            .filter(|text| text.len() > 1 && text.starts_with('/') && !text.contains("__private"))
-        {
-            let reply = router.clone().oneshot(request("TRACE", &fill(path, "")).0).await.unwrap();
-            let methods = reply.headers()["allow"].to_str().unwrap().split(',');
-            routes.extend(
-                methods.filter(|method| *method != "HEAD").map(|method| format!("{method} {path}")),
-            );
-        }
+        routes.extend(routes_of(app.functions.router(function)).await);
     }
+    routes.retain(|route| !route.contains(" /app/"));
     assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());
 
     let document = crate::openapi::generated();
-    for (method, path) in routes
-        .iter()
-        .filter_map(|route| route.split_once(' '))
-        .filter(|(_, path)| !path.starts_with("/app/"))
-    {
+    for (method, path) in routes.iter().filter_map(|route| route.split_once(' ')) {
         assert!(
             document["paths"][path][method.to_lowercase()].is_object(),
             "{method} {path} is not in the OpenAPI document"
         );
-    }
-}
-
-/// Puts the argument in the pattern's parameter, or else after it.
-fn fill(pattern: &str, argument: &str) -> String {
-    match pattern.split(['{', '}']).collect::<Vec<_>>()[..] {
-        [before, name, after] => {
-            format!("{before}{}{after}", if argument.is_empty() { name } else { argument })
-        }
-        _ => format!("{pattern}{argument}"),
     }
 }

@@ -39,6 +39,8 @@ const HTTP_EVENTS: &[(&str, u16)] = &[
     ("manage/deny-host", 204),
     ("manage/report-abuse", 202),
     ("manage/edit", 200),
+    ("manage/public-page", 200),
+    ("manage/sign-in", 303),
     ("redirect/preview", 200),
     ("disable/root-key", 204),
 ];

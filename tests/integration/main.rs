@@ -12,6 +12,7 @@ mod caching;
 mod cli;
 mod clicks;
 mod create;
+mod dashboard;
 mod data_sets;
 mod denylist;
 mod domains;

@@ -4,9 +4,11 @@
 function manageRows(section) {
   const list = section.querySelector('.rows');
   const add = section.querySelector('[data-add]');
-  // The server always ends the list with a blank row.
-  const blank = list?.lastElementChild?.cloneNode(true);
-  if (!list || !blank || !(add instanceof HTMLElement)) return;
+  // For a browser without scripts, the server always ends the list with a blank row.
+  const spare = list?.lastElementChild;
+  if (!list || !spare || !(add instanceof HTMLElement)) return;
+  const blank = spare.cloneNode(true);
+  if (list.children.length > Number(list.getAttribute('data-fewest'))) spare.remove();
 
   add.addEventListener('click', () => {
     list.append(blank.cloneNode(true));

@@ -1,7 +1,7 @@
 //! Says what was wrong in a person's words, and finds the field that it belongs beside.
 
 use linnet_clicks::RangeError;
-use linnet_domain::{ExpiryError, LabelError, RuleError, TargetError};
+use linnet_domain::{AliasError, ExpiryError, LabelError, RuleError, TargetError};
 use linnet_service::ServiceError;
 
 pub struct Complaint {
@@ -28,6 +28,9 @@ impl Complaint {
             E::Target(field, TargetError::Empty) => Self::on(field, "enter a web address"),
             E::Target(field, cause) => Self::on(field, format!("this address {cause}")),
             E::Rule(field, cause) => about_routing(field, cause),
+            E::Alias(AliasError::Character(' ')) => {
+                Self::on("alias", "an alias cannot have spaces; try a hyphen")
+            }
             E::Alias(_) | E::AliasTaken(_) | E::AliasShadows { .. } => Self::on("alias", error),
             E::Expiry(cause) => about_times(cause),
             E::Label("tags", LabelError::TooManyTags) => Self::on("tags", error),

@@ -16,8 +16,9 @@ pub struct Entry {
 
 pub struct Line {
     pub what: &'static str,
-    /// Before and after. A switch has none: its name says it all.
-    pub values: Option<(String, String)>,
+    /// Empty where there was no value. A switch has neither: its name says it all.
+    pub from: String,
+    pub to: String,
 }
 
 /// Newest first.
@@ -68,14 +69,12 @@ fn line(change: &LinkChange, field: &str, to: &Value, time: &LocalTime) -> Line 
         _ => "Changed",
     };
     let from = change.from.get(field).unwrap_or(&Value::Null);
-    let values = (!to.is_boolean()).then(|| (words(field, from, time), words(field, to, time)));
-    Line { what, values }
+    Line { what, from: words(field, from, time), to: words(field, to, time) }
 }
 
 fn words(field: &str, value: &Value, time: &LocalTime) -> String {
     match value {
-        Value::Null => "none".to_owned(),
-        Value::Array(items) if items.is_empty() => "none".to_owned(),
+        Value::Null | Value::Bool(_) => String::new(),
         Value::Array(items) => {
             items.iter().map(|item| words(field, item, time)).collect::<Vec<_>>().join(", ")
         }
@@ -93,6 +92,6 @@ fn words(field: &str, value: &Value, time: &LocalTime) -> String {
             ("url", _) => short_address(text),
             _ => text.clone(),
         },
-        other => other.to_string(),
+        Value::Number(number) => number.to_string(),
     }
 }

@@ -1,17 +1,21 @@
 mod app;
+mod browser;
 mod dns;
 mod faults;
 mod files;
 mod http;
 mod process;
+mod routes;
 mod stream;
 mod terminal;
 
 pub use app::{App, BROWSER, ROOT_KEY};
+pub use browser::{Browser, Page};
 pub use faults::Fault;
 pub use files::{files_in, text_of};
 pub use http::{Call, Reply, get, patch, post, request};
 pub use process::{Server, linnet};
+pub use routes::{fill, routes_of};
 pub use stream::{Shard, address, click_line};
 pub use terminal::{Printed, Terminal};
 

@@ -129,6 +129,15 @@ fn the_operator_must_decide_on_anonymous_creation_and_other_defaults_match_the_c
 }
 
 #[test]
+fn the_dashboard_makes_links_under_the_same_settings_as_the_api() {
+    for (name, value) in
+        properties("CreateFunction")["Environment"]["Variables"].as_object().unwrap()
+    {
+        assert_eq!(variable("ManageFunction", name), value, "{name}");
+    }
+}
+
+#[test]
 fn no_function_links_an_engine_and_the_redirect_stays_lean() {
     let dependencies = |function: &str| {
         let arguments =
@@ -149,7 +158,7 @@ fn no_function_links_an_engine_and_the_redirect_stays_lean() {
         );
     }
     let redirect = dependencies("redirect");
-    for heavy in ["linnet-service", "iscrawl", "datasketches", "object_store"] {
+    for heavy in ["linnet-service", "iscrawl", "datasketches", "object_store", "askama", "qrcode"] {
         assert!(!redirect.contains(heavy), "{heavy}");
     }
 }

@@ -11,9 +11,9 @@ use crate::pager::Pager;
 use crate::visit::Visit;
 
 const ROLES: [(Role, &str); 3] = [
-    (Role::Read, "Read: see links and reports"),
-    (Role::Write, "Write: also make and change links"),
-    (Role::Admin, "Admin: also manage keys and domains"),
+    (Role::Read, "Read: view only"),
+    (Role::Write, "Write: change links"),
+    (Role::Admin, "Admin: links and settings"),
 ];
 
 #[derive(Template)]

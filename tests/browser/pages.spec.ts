@@ -1,0 +1,107 @@
+// Every page, empty and with a month of clicks. With SCREENSHOTS=DIR, it keeps a picture of each.
+
+import type { Page } from '@playwright/test';
+import axe from 'axe-core';
+import { seedMonth } from './support/month.ts';
+import { expect, follow, press, signIn, test } from './support/test.ts';
+
+const MAX_BYTES = 150_000;
+const LOOKS = [
+  { name: 'wide', width: 1280, colorScheme: 'light' },
+  { name: 'narrow', width: 375, colorScheme: 'light' },
+  { name: 'dark', width: 1280, colorScheme: 'dark' },
+] as const;
+const LISTS = ['links', 'overview', 'new', 'domains', 'keys', 'abuse', 'denylist', 'workspaces'];
+
+test.use({ flags: ['--base-url', 'https://go.example'], deviceScaleFactor: 1.5 });
+
+test('the public pages', async ({ page }) => {
+  await inspect(page, 'public', '/');
+  await page.getByLabel('Long address').fill('example.com/a-long-address?with=a-query');
+  await page.getByLabel('Alias').fill('two words');
+  await press(page, 'Shorten');
+  await inspect(page, 'public-error');
+  await page.getByLabel('Alias').fill('hello');
+  await press(page, 'Shorten');
+  await inspect(page, 'ready');
+  await follow(page, 'Statistics');
+  await inspect(page, 'private');
+  await follow(page, 'Disable');
+  await inspect(page, 'disable');
+
+  await inspect(page, 'report', '/app/report');
+  await inspect(page, 'preview', '/hello+');
+  await page.getByText('Report this link').click();
+  await page.getByLabel('What is wrong with it?').fill('Nothing');
+  await page.locator('form').evaluate((form) => form.setAttribute('action', '/app/report'));
+  await press(page, 'Send report');
+  await inspect(page, 'reported');
+  await inspect(page, 'sign-in', '/app/sign-in');
+  await inspect(page, 'not-found', '/app/nothing');
+});
+
+test('the pages of an empty workspace', async ({ page, linnet }) => {
+  await signIn(page, linnet.rootKey);
+  for (const name of LISTS) await inspect(page, `empty-${name}`, `/app/${name}`);
+  await linnet.api('POST', '/v1/links', { url: 'example.com', alias: 'first' });
+  await inspect(page, 'empty-link', '/app/links/first');
+  await inspect(page, 'empty-history', '/app/links/first/history');
+  await inspect(page, 'edit-fixed', '/app/links/first/edit');
+});
+
+test('the pages with a month of clicks', async ({ page, linnet }) => {
+  await seedMonth(linnet);
+  await signIn(page, linnet.rootKey);
+  for (const name of LISTS) await inspect(page, name, `/app/${name}`);
+  const others = {
+    link: 'links/spring',
+    'link-year': 'links/get-app?days=365',
+    'link-bad-dates': 'links/menu?from=2030-02-01&to=2030-01-01',
+    history: 'links/spring/history',
+    'edit-variants': 'links/spring/edit',
+    'edit-rules': 'links/get-app/edit',
+    'overview-tag': 'overview?tag=print&days=7',
+    'no-match': 'links?q=nothing',
+    'domain-pending': 'domains/links.cafe.example',
+    'domain-active': 'domains/go.shop.example',
+  };
+  for (const [name, path] of Object.entries(others)) await inspect(page, name, `/app/${path}`);
+
+  await page.goto('/app/keys');
+  await page.getByLabel('Name').fill('Checkout');
+  await press(page, 'Create key');
+  await inspect(page, 'new-key');
+});
+
+async function inspect(page: Page, name: string, path?: string) {
+  if (path) await page.goto(path);
+  await page.waitForLoadState();
+  // Decoded sizes count a cached file in full.
+  const bytes = await page.evaluate(() =>
+    (performance.getEntries() as PerformanceResourceTiming[]).reduce(
+      (sum, entry) => sum + (entry.decodedBodySize ?? 0),
+      0,
+    ),
+  );
+  expect.soft(bytes, `bytes of ${name}`).toBeGreaterThan(1000);
+  expect.soft(bytes, `bytes of ${name}`).toBeLessThan(MAX_BYTES);
+
+  await page.evaluate(axe.source);
+  for (const { name: look, width, colorScheme } of LOOKS) {
+    await page.setViewportSize({ width, height: 800 });
+    await page.emulateMedia({ colorScheme });
+    const drawnWidth = await page.evaluate(() => document.documentElement.scrollWidth);
+    expect.soft(drawnWidth, `width of ${name}, ${look}`).toBeLessThanOrEqual(width);
+
+    const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');
+    const findings = violations.flatMap(({ id, nodes }) =>
+      nodes.map(({ html }) => `${id}: ${html}`),
+    );
+    expect.soft(findings, `axe on ${name}, ${look}`).toEqual([]);
+
+    const folder = process.env.SCREENSHOTS;
+    // Hiding the caret would take an inline style, which the pages' policy forbids.
+    const options = { path: `${folder}/${name}-${look}.png`, fullPage: true, caret: 'initial' };
+    if (folder) await page.screenshot(options as Parameters<Page['screenshot']>[0]);
+  }
+}

@@ -1,0 +1,210 @@
+//! Every page against every kind of visitor.
+
+use linnet_local::routes::Function;
+use serde_json::json;
+
+use crate::support::{App, Browser, ROOT_KEY, get, post, request, routes_of};
+
+/// A route, an address and a form for it, and the status that each visitor gets. `---` is a redirect
+/// to the sign-in page. All that is named belongs to the workspace `ours`.
+#[rustfmt::skip]
+const ROWS: &[(&str, &str, &str, &str)] = &[
+    //                                                                       nobody read write admin theirs root
+    ("GET /app/", "", "",                                                    "200 303 303 303 303 303"),
+    ("GET /app/shorten", "", "",                                             "200 303 303 303 303 303"),
+    ("POST /app/shorten", "", "url=example.com",                             "303 303 303 303 303 303"),
+    ("GET /app/report", "", "",                                              "200 200 200 200 200 200"),
+    ("POST /app/report", "", "short_url=short.example/ours&reason=x",        "202 202 202 202 202 202"),
+    ("GET /app/sign-in", "", "",                                             "200 303 303 303 303 303"),
+    ("POST /app/sign-in", "", "key=wrong",                                   "400 400 400 400 400 400"),
+    ("GET /app/assets/{file}", "assets/app.css", "",                         "200 200 200 200 200 200"),
+    ("GET /app/workspaces", "", "",                                          "--- 403 403 403 403 200"),
+    ("POST /app/workspaces", "", "workspace=ours",                           "--- 403 403 403 403 303"),
+    ("GET /app/overview", "", "",                                            "--- 200 200 200 200 200"),
+    ("GET /app/overview/{file}", "overview/days.csv", "",                    "--- 200 200 200 200 200"),
+    ("GET /app/new", "", "",                                                 "--- 403 200 200 200 200"),
+    ("POST /app/new", "", "url=example.com",                                 "--- 403 303 303 303 303"),
+    ("POST /app/new", "", "url=example.com&workspace=ours",                  "--- 403 303 303 403 303"),
+    ("GET /app/links", "", "",                                               "--- 200 200 200 200 200"),
+    ("GET /app/links", "links?anonymous=on", "",                             "--- 403 403 403 403 200"),
+    ("GET /app/links/{code}", "links/ours", "",                              "--- 200 200 200 404 200"),
+    ("GET /app/links/{code}/ready", "links/ours/ready", "",                  "303 303 303 303 303 303"),
+    ("GET /app/links/{code}/history", "links/ours/history", "",              "--- 200 200 200 404 200"),
+    ("GET /app/links/{code}/{file}", "links/ours/qr.svg", "",                "--- 200 200 200 404 200"),
+    ("GET /app/links/{code}/{file}", "links/ours/days.csv", "",              "--- 200 200 200 404 200"),
+    ("GET /app/links/{code}/{file}", "links/ours/clicks.csv", "",            "--- 200 200 200 404 200"),
+    ("GET /app/links/{code}/edit", "links/ours/edit", "",                    "--- 403 200 200 404 200"),
+    ("POST /app/links/{code}/edit", "links/ours/edit", "title=x",            "--- 403 303 303 404 303"),
+    ("GET /app/links/{code}/disable", "links/ours/disable", "",              "--- 403 200 200 404 200"),
+    ("POST /app/links/{code}/disable", "links/ours/disable", "",             "--- 403 303 303 404 303"),
+    ("POST /app/links/{code}/enable", "links/ours/enable", "",               "--- 403 303 303 404 303"),
+    ("POST /app/links/{code}/block", "links/ours/block", "",                 "--- 403 403 403 404 303"),
+    ("POST /app/links/{code}/unblock", "links/ours/unblock", "",             "--- 403 403 403 404 303"),
+    ("GET /app/links/{code}/erase", "links/ours/erase", "",                  "--- 403 200 200 404 200"),
+    ("POST /app/links/{code}/erase", "links/ours/erase", "",                 "--- 403 303 303 404 303"),
+    ("GET /app/keys", "", "",                                                "--- 403 403 200 200 200"),
+    ("POST /app/keys", "", "role=read&workspace=ours",                       "--- 403 403 200 403 200"),
+    ("GET /app/keys/{id}/revoke", "keys/SPARE/revoke", "",                   "--- 403 403 200 404 200"),
+    ("POST /app/keys/{id}/revoke", "keys/SPARE/revoke", "",                  "--- 403 403 303 404 303"),
+    ("GET /app/domains", "", "",                                             "--- 403 403 200 200 200"),
+    ("POST /app/domains", "", "host=new.example",                            "--- 403 403 303 303 303"),
+    ("POST /app/domains", "", "host=two.example&skip_verification=on",       "--- 403 403 403 403 303"),
+    ("GET /app/domains/{host}", "domains/go.example", "",                    "--- 403 403 200 404 200"),
+    ("POST /app/domains/{host}", "domains/go.example", "",                   "--- 403 403 303 404 303"),
+    ("POST /app/domains/{host}/verify", "domains/go.example/verify", "",     "--- 403 403 303 404 303"),
+    ("GET /app/domains/{host}/retire", "domains/go.example/retire", "",      "--- 403 403 200 404 200"),
+    ("POST /app/domains/{host}/retire", "domains/go.example/retire", "",     "--- 403 403 303 404 303"),
+    ("GET /app/denylist", "", "",                                            "--- 403 403 403 403 200"),
+    ("POST /app/denylist", "", "hosts=bad.example",                          "--- 403 403 403 403 303"),
+    ("GET /app/abuse", "", "",                                               "--- 403 403 403 403 200"),
+    ("POST /app/abuse", "", "decision=dismiss&id=1",                         "--- 403 403 403 403 303"),
+    ("POST /app/sign-out", "", "",                                           "--- --- --- --- --- ---"),
+];
+
+/// Returns the id of a spare key.
+async fn furnish(app: &App) -> String {
+    app.domain("ours", "go.example").await;
+    let link = json!({"url": "example.com", "alias": "ours", "tags": ["print"]});
+    app.send(post("/v1/links?workspace=ours", link).by_root()).await.json(201);
+    let spare = post("/v1/keys", json!({"workspace": "ours", "role": "read"}));
+    app.send(spare.by_root()).await.json(201)["id"].as_str().unwrap().to_owned()
+}
+
+fn address_of(route: &str, address: &str, spare: &str) -> String {
+    match address {
+        "" => route.split_once(' ').unwrap().1.to_owned(),
+        _ => format!("/app/{}", address.replace("SPARE", spare)),
+    }
+}
+
+async fn form_token(browser: &mut Browser<'_>) -> String {
+    let page = browser.open("/app/report").await;
+    page.all("[name=form_token]")
+        .first()
+        .and_then(|input| input.attr("value"))
+        .unwrap_or("")
+        .to_owned()
+}
+
+#[tokio::test]
+async fn each_visitor_gets_what_their_role_allows() {
+    let app = App::start().await;
+    let spare = furnish(&app).await;
+    let mut browsers = vec![Browser::new(&app)];
+    for (workspace, role) in
+        [("ours", "read"), ("ours", "write"), ("ours", "admin"), ("theirs", "admin")]
+    {
+        browsers.push(Browser::signed_in(&app, &app.key(workspace, role).await).await);
+    }
+    browsers.push(Browser::signed_in(&app, ROOT_KEY).await);
+
+    for &(route, address, form, expected) in ROWS {
+        let (method, address) =
+            (route.split(' ').next().unwrap(), address_of(route, address, &spare));
+        let mut statuses = Vec::new();
+        for browser in &mut browsers {
+            let body = format!("{form}&form_token={}", form_token(browser).await);
+            let reply = browser.send(request(method, &address).body(body)).await;
+            let to_sign_in = reply.header("location").starts_with("/app/sign-in");
+            statuses.push(if to_sign_in { "---".to_owned() } else { reply.status.to_string() });
+        }
+        assert_eq!(statuses.join(" "), expected, "{method} {address} {form}");
+    }
+}
+
+#[tokio::test]
+async fn every_page_has_a_row() {
+    let mut routes = routes_of(App::start().await.functions.router(Function::Manage)).await;
+    routes.retain(|route| route.contains(" /app/"));
+    assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());
+}
+
+#[tokio::test]
+async fn a_form_from_another_site_or_without_its_token_changes_nothing() {
+    let app = App::start().await;
+    let spare = furnish(&app).await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    let own_token = form_token(&mut root).await;
+    let other_token = form_token(&mut Browser::signed_in(&app, ROOT_KEY).await).await;
+    let before = app.link_rows().await;
+
+    for &(route, address, form, _) in ROWS {
+        if route.starts_with("GET") || route == "POST /app/report" {
+            continue;
+        }
+        let mut forgeries = vec![
+            ("sec-fetch-site", "cross-site", own_token.as_str()),
+            ("sec-fetch-site", "same-site", &own_token),
+            ("origin", "https://short.example.evil.example", &own_token),
+            ("origin", "null", &own_token),
+        ];
+        if !["POST /app/shorten", "POST /app/sign-in"].contains(&route) {
+            forgeries.extend([
+                ("sec-fetch-site", "same-origin", ""),
+                ("origin", "https://short.example", &other_token),
+            ]);
+        }
+        for (name, value, token) in forgeries {
+            let call = request("POST", &address_of(route, address, &spare)).header(name, value);
+            let reply = root.send(call.body(format!("{form}&form_token={token}"))).await;
+            assert_eq!(reply.status, 403, "{route} with {name}: {value}");
+        }
+    }
+    assert_eq!(app.link_rows().await, before);
+}
+
+#[tokio::test]
+async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use() {
+    for (role, pages_at_least) in [("read", 15), ("write", 19), ("admin", 25)] {
+        let app = App::start().await;
+        furnish(&app).await;
+        let mut browser = Browser::signed_in(&app, &app.key("ours", role).await).await;
+        let (mut found, mut next) = (vec!["/app/links".to_owned()], 0);
+        while let Some(address) = found.get(next).cloned() {
+            next += 1;
+            if address.contains("qr.png") {
+                continue;
+            }
+            let page = browser.open(&address).await;
+            assert_eq!(page.reply.status, 200, "{role} was led to {address}");
+            for href in page.all("a[href^='/app/']").iter().filter_map(|link| link.attr("href")) {
+                if !found.iter().any(|known| known == href) {
+                    found.push(href.to_owned());
+                }
+            }
+            let for_root = "[action*=block], [name=skip_verification], #workspace";
+            let forbidden = if role == "read" { "main form[method=post]" } else { for_root };
+            assert!(page.all(forbidden).is_empty(), "{role} on {address}");
+        }
+        assert!(found.len() >= pages_at_least, "{role} found only {found:?}");
+    }
+}
+
+#[tokio::test]
+async fn pages_are_private_and_strict_and_only_on_the_default_domain() {
+    let app = App::start().await;
+    app.domain("ours", "go.example").await;
+    for address in ["/app/", "/app/nothing", "/app/sign-out"] {
+        let reply = app.send(get(address)).await;
+        let policy = reply.header("content-security-policy");
+        assert!(
+            policy.starts_with("default-src 'none'") && policy.contains("frame-ancestors 'none'")
+        );
+        assert!(
+            !policy.contains("unsafe") && reply.header("content-type").starts_with("text/html")
+        );
+        assert_eq!(
+            [reply.header("cache-control"), reply.header("referrer-policy")],
+            ["no-store", "same-origin"]
+        );
+    }
+    assert_eq!(app.send(get("/app/").on("go.example")).await.status, 404);
+
+    let page = Browser::new(&app).open("/app/").await;
+    let styles = app.send(get(page.attribute("[rel=stylesheet]", "href"))).await;
+    assert!(styles.header("cache-control").contains("immutable"));
+    assert_eq!(
+        app.send(get("/app/assets/app.css?v=newer")).await.header("cache-control"),
+        "no-store"
+    );
+}

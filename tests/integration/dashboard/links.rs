@@ -1,0 +1,120 @@
+use jiff::SignedDuration;
+use serde_json::json;
+
+use crate::support::{App, Browser, Page, ROOT_KEY, get, patch, post};
+
+fn names(page: &Page) -> Vec<String> {
+    page.texts(".links .first a").iter().map(|name| name.replace("short.example/", "")).collect()
+}
+
+#[tokio::test]
+async fn pages_lead_through_every_match_once_and_back() {
+    let app = App::start().await;
+    for number in 0..120 {
+        app.wait(SignedDuration::from_secs(1));
+        let tags = if number % 2 == 0 { ["even"] } else { ["odd"] };
+        app.create(json!({"url": "example.com", "alias": format!("n{number}"), "tags": tags}))
+            .await;
+    }
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let mut pages = vec![browser.open("/app/links?tag=even").await];
+    while let Some(next) = pages
+        .last()
+        .unwrap()
+        .all("[rel=next]")
+        .first()
+        .map(|link| link.attr("href").unwrap().to_owned())
+    {
+        pages.push(browser.open(&next).await);
+    }
+    let expected: Vec<_> = (0..120).step_by(2).rev().map(|number| format!("n{number}")).collect();
+    assert_eq!(
+        pages.iter().map(names).collect::<Vec<_>>(),
+        expected.chunks(25).collect::<Vec<_>>()
+    );
+    assert_eq!(
+        names(&browser.open(pages[2].attribute("[rel=prev]", "href")).await),
+        names(&pages[1])
+    );
+}
+
+#[tokio::test]
+async fn each_filter_narrows_the_list() {
+    let app = App::start().await;
+    app.domain("default", "go.example").await;
+    for link in [
+        json!({"url": "example.com/lunch", "alias": "menu", "title": "Café", "ttl_days": 13}),
+        json!({"url": "example.com", "alias": "later", "ttl_days": 15, "imported": {"clicks": 1_234_567}}),
+        json!({"url": "example.com", "alias": "off", "disabled": true, "domain": "go.example"}),
+    ] {
+        app.wait(SignedDuration::from_secs(1));
+        app.create(link).await;
+    }
+    app.send(post("/v1/links", json!({"url": "example.com", "alias": "public"}))).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    assert_eq!(
+        browser.open("/app/links").await.texts(".count"),
+        ["0 clicks", "1,234,567 clicks", "0 clicks"]
+    );
+    for (query, expected) in [
+        ("q=CAF%C3%89", "menu"),
+        ("q=lunch&status=&tag=", "menu"),
+        ("q=menu", "menu"),
+        ("q=https://go.example/off", "go.example/off"),
+        ("q=menu&status=disabled", ""),
+        ("status=disabled", "go.example/off"),
+        ("status=expiring", "menu"),
+        ("domain=short.example", "later menu"),
+        ("anonymous=on", "public"),
+    ] {
+        assert_eq!(
+            names(&browser.open(&format!("/app/links?{query}")).await).join(" "),
+            expected,
+            "{query}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_search_for_another_workspaces_code_finds_nothing() {
+    let app = App::start().await;
+    app.alias("menu").await;
+    let mut browser = Browser::signed_in(&app, &app.key("theirs", "admin").await).await;
+    assert_eq!(browser.open("/app/links?q=menu").await.text(".empty h2"), "No link matches");
+}
+
+#[tokio::test]
+async fn disabling_asks_first_and_can_be_undone() {
+    let app = App::start().await;
+    app.alias("menu").await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let question = browser.open("/app/links/menu/disable").await;
+    assert_eq!(app.send(get("/menu")).await.status, 302);
+    let page = browser.submit(&question, "main form", &[]).await;
+    assert_eq!(app.send(get("/menu")).await.status, 410);
+    let page = browser.submit(&page, "[action$=enable]", &[]).await;
+    assert_eq!(app.send(get("/menu")).await.status, 302);
+    assert_eq!(page.texts(".history b"), ["Enabled", "Disabled", "Created"]);
+}
+
+#[tokio::test]
+async fn history_is_newest_first_and_names_the_key() {
+    let app = App::start().await;
+    app.alias("menu").await;
+    let key = app
+        .send(post("/v1/keys", json!({"role": "write", "name": "Shop"})).by_root())
+        .await
+        .json(201);
+    for number in 1..=101 {
+        let edit = patch("/v1/links/menu", json!({"title": format!("v{number}")}));
+        app.send(edit.bearer(key["key"].as_str().unwrap())).await.json(200);
+    }
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone("Asia/Tokyo");
+    let page = browser.open("/app/links/menu").await;
+    assert_eq!(page.texts(".history li")[0], "Title from v100 to v101 Jan 1, 2030, 09:00, by Shop");
+    let all = browser.open(page.attribute("a.more", "href")).await;
+    assert_eq!(
+        browser.open(all.attribute("[rel=next]", "href")).await.texts(".history p"),
+        ["Title set to v1"]
+    );
+}

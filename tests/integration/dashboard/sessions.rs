@@ -1,0 +1,138 @@
+use jiff::SignedDuration;
+use linnet_domain::{Clock, Secret};
+use linnet_service::{Policy, SESSION_LIFE, Service};
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::support::{App, Browser, Fault, ROOT_KEY, Server, get, linnet, post, request};
+
+async fn is_signed_in(browser: &mut Browser<'_>) -> bool {
+    browser.open("/app/links").await.address == "/app/links"
+}
+
+#[tokio::test]
+async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key() {
+    let app = App::start().await;
+    let reply = app.send(request("POST", "/app/sign-in").body(format!("key=+{ROOT_KEY}%0A"))).await;
+    let (cookie, attributes) = reply.header("set-cookie").split_once("; ").unwrap();
+    assert_eq!(attributes, "HttpOnly; SameSite=Lax; Secure; Path=/app; Max-Age=1209600");
+
+    let token = cookie.strip_prefix("linnet_session=").unwrap();
+    let (stored, key_hash) =
+        (format!("{:?}", app.link_rows().await), Secret::offered(ROOT_KEY).hash());
+    assert!(!token.contains(ROOT_KEY) && stored.contains("session#"));
+    assert!(![token, ROOT_KEY, &key_hash.to_string()].iter().any(|secret| stored.contains(secret)));
+    for call in [get("/v1/links").header("cookie", cookie), get("/v1/links").bearer(token)] {
+        assert_eq!(app.send(call).await.status, 401);
+    }
+}
+
+#[tokio::test]
+async fn a_session_ends_with_its_key_with_signing_out_and_with_time() {
+    let app = App::start().await;
+    let key = app.send(post("/v1/keys", json!({"role": "read"})).by_root()).await.json(201);
+    let mut member = Browser::signed_in(&app, key["key"].as_str().unwrap()).await;
+    app.send(request("DELETE", &format!("/v1/keys/{}", key["id"].as_str().unwrap())).by_root())
+        .await;
+    assert!(!is_signed_in(&mut member).await);
+
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    let (copied, page) = (root.cookies.clone(), root.open("/app/links").await);
+    root.submit(&page, ".account", &[]).await;
+    root.cookies = copied;
+    assert!(!is_signed_in(&mut root).await);
+
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    app.wait(SESSION_LIFE - SignedDuration::from_secs(1));
+    assert!(is_signed_in(&mut root).await);
+    app.wait(SignedDuration::from_secs(1));
+    assert!(!is_signed_in(&mut root).await);
+}
+
+#[tokio::test]
+async fn a_new_root_key_ends_the_old_ones_sessions() {
+    let app = App::start().await;
+    let old = &app.functions.service;
+    let token = old.sign_in(&Secret::offered(ROOT_KEY)).await.unwrap();
+    let policy =
+        Policy { root_key: Secret::offered("the-next-root-key").hash(), ..old.policy().clone() };
+    let now = old.now();
+    let new = Service::new(app.store(), Clock::new(move || now), policy);
+    assert!(old.resume_session(&token).await.unwrap().is_some());
+    assert!(new.resume_session(&token).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back() {
+    let app = App::start().await;
+    let link = app.send(post("/v1/links", json!({"url": "example.com"}))).await.json(201);
+    for wrong in ["almost-the-root-key", link["manage_token"].as_str().unwrap()] {
+        let page = Browser::new(&app).fill_in("/app/sign-in", &[("key", wrong)]).await;
+        assert_eq!(page.error(), "key=: This is not a valid key, or it has been revoked.");
+    }
+    assert_eq!(app.send(get(&format!("/app/links?token={ROOT_KEY}"))).await.status, 404);
+
+    let plain = request("POST", "/app/sign-in").header("origin", "http://short.example");
+    let reply = app.send(plain.body(format!("key={ROOT_KEY}"))).await;
+    assert!(reply.text.contains("sign in at https://short.example/app/"));
+}
+
+#[tokio::test]
+async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site() {
+    let app = App::start().await;
+    let page = Browser::new(&app).fill_in("/app/overview?days=7", &[("key", ROOT_KEY)]).await;
+    assert_eq!(page.address, "/app/overview?days=7");
+
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    for next in [
+        "//evil.example",
+        "https://evil.example/app/links",
+        "/app/../menu",
+        "/app/%252e%252e/menu",
+        "/\\evil.example",
+    ] {
+        let reply = browser.send(get(&format!("/app/sign-in?next={next}"))).await;
+        assert_eq!(reply.header("location"), "/app/links", "{next}");
+    }
+}
+
+#[tokio::test]
+async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself() {
+    let app = App::start().await;
+    let issue =
+        async || app.functions.service.issue_ticket(&Secret::offered(ROOT_KEY)).await.unwrap();
+    let redeem = async |ticket: &Secret| {
+        Browser::new(&app).open(&format!("/app/sign-in?ticket={}", ticket.reveal())).await
+    };
+    let (first, second) = (issue().await, issue().await);
+    let mut browser = Browser::new(&app);
+    browser.cookies.insert("linnet_session".to_owned(), first.reveal().to_owned());
+    assert!(!is_signed_in(&mut browser).await);
+
+    assert_eq!(redeem(&first).await.address, "/app/links");
+    assert!(redeem(&first).await.text("[role=alert]").contains("has been used"));
+    app.wait(SignedDuration::from_hours(24));
+    assert!(redeem(&second).await.text("[role=alert]").contains("has expired"));
+}
+
+#[tokio::test]
+async fn only_the_start_that_shows_the_root_key_shows_a_sign_in_link() {
+    let data = tempdir().unwrap();
+    for is_first in [true, false] {
+        let server = Server::spawn(&mut linnet(&[], data.path())).await;
+        assert_eq!(server.announced("/app/sign-in?ticket=").is_some(), is_first);
+        assert_eq!(server.announced("Dashboard").unwrap(), format!("{}/app/", server.url));
+        server.stop().await;
+    }
+}
+
+#[tokio::test]
+async fn an_outage_says_to_try_again_and_signs_nobody_out() {
+    let app = App::start().await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    app.network.inject(|_| Some(Fault::Unreachable));
+    let page = browser.open("/app/links").await;
+    assert_eq!((page.reply.status, page.reply.header("retry-after")), (503, "2"));
+    app.network.heal();
+    assert!(is_signed_in(&mut browser).await);
+}

@@ -1,0 +1,116 @@
+use jiff::SignedDuration;
+use serde_json::json;
+
+use crate::support::{App, Browser, ROOT_KEY, get, post};
+
+#[tokio::test]
+async fn a_key_is_shown_once_and_revoked_after_asking() {
+    let app = App::start().await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    let refused = root.fill_in("/app/keys", &[("name", "Till"), ("workspace", "My Shop")]).await;
+    assert!(refused.error().starts_with("workspace=My Shop: Workspace must be"));
+    let made = root.submit(&refused, "main form", &[("workspace", "shop")]).await;
+    let key = made.attribute("#secret", "value");
+    let mut member = Browser::signed_in(&app, key).await;
+    assert_eq!(
+        member.open("/app/links").await.text(".workspace, .account p"),
+        "Workspace shop Till Write access"
+    );
+
+    let list = root.open("/app/keys").await;
+    assert!(!list.reply.text.contains(key));
+    let list = root.fill_in(list.attribute("[href$=revoke]", "href"), &[]).await;
+    assert_eq!(list.text(".records .first"), "Till Revoked");
+    assert_eq!(member.open("/app/links").await.text("h1"), "Sign in to Linnet");
+}
+
+#[tokio::test]
+async fn a_domain_goes_through_its_dns_steps() {
+    let app = App::start().await;
+    let mut admin = Browser::signed_in(&app, &app.key("shop", "admin").await).await;
+    let page = admin.fill_in("/app/domains", &[("host", "https://Go.Example/")]).await;
+    let page = admin.submit(&page, "[action*=verify]", &[]).await;
+    assert!(page.text("[role=alert]").starts_with("_linnet.go.example has 0 TXT records"));
+    assert_eq!(admin.open("/app/new").await.texts("#domain option"), ["short.example"]);
+
+    app.dns
+        .publish(page.attribute("#record-name", "value"), page.attribute("#record-value", "value"));
+    let page = admin.submit(&page, "[action*=verify]", &[]).await;
+    assert_eq!(
+        admin.open("/app/new").await.texts("#domain option"),
+        ["short.example", "go.example"]
+    );
+    let page = admin
+        .submit(
+            &page,
+            "main form",
+            &[("root_url", "example.com"), ("not_found_url", "go.example/x")],
+        )
+        .await;
+    assert!(page.error().starts_with("not_found_url=go.example/x: This address points at"));
+    let page = admin.submit(&page, "main form", &[("not_found_url", "")]).await;
+    app.send(get("/").on("go.example")).await.assert_redirects_to("https://example.com/");
+
+    let list = admin.fill_in(page.attribute("[href*=retire]", "href"), &[]).await;
+    assert_eq!(list.text(".records .badge"), "Retired");
+}
+
+#[tokio::test]
+async fn root_makes_a_link_in_the_workspace_that_the_form_showed() {
+    let app = App::start().await;
+    app.key("shop", "read").await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    root.fill_in("/app/workspaces", &[("workspace", "shop")]).await;
+    let form = root.open("/app/new").await;
+    root.fill_in("/app/workspaces", &[("workspace", "default")]).await;
+    root.submit(&form, "main form", &[("url", "example.com"), ("alias", "menu")]).await;
+    assert_eq!(app.read("/v1/links/menu/info").await["workspace"], "shop");
+}
+
+#[tokio::test]
+async fn the_denylist_takes_all_of_a_pasted_list_or_none() {
+    let app = App::start().await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    let page = root.fill_in("/app/denylist", &[("hosts", "b.example\r\nnonsense")]).await;
+    assert!(page.error().starts_with("hosts=b.example\nnonsense: Line 2:"), "{}", page.error());
+    assert_eq!(page.text(".empty h2"), "No site is denied");
+    let page =
+        root.submit(&page, "main form", &[("hosts", "B.example\r\n\r\n0.0.0.0 a.example")]).await;
+    assert_eq!(page.texts(".records span"), ["a.example", "b.example"]);
+    let page = root.submit(&page, "form:has(.records)", &[("hosts", "a.example")]).await;
+    assert_eq!(page.texts(".records span"), ["b.example"]);
+}
+
+#[tokio::test]
+async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report() {
+    let app = App::start().await;
+    app.domain("default", "go.example").await;
+    for (alias, url) in [
+        ("fine", "a.example"),
+        ("site", "b.example"),
+        ("link", "a.example"),
+        ("sibling", "www.b.example"),
+    ] {
+        app.create(json!({"url": url, "alias": alias, "domain": "go.example"})).await;
+    }
+    for alias in ["fine", "site", "link"] {
+        app.wait(SignedDuration::from_secs(1));
+        app.send(post(
+            "/v1/abuse-reports",
+            json!({"short_url": format!("go.example/{alias}"), "reason": "x"}),
+        ))
+        .await;
+    }
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    for decision in ["block", "deny", "dismiss"] {
+        root.fill_in("/app/abuse", &[("decision", decision)]).await;
+    }
+    assert_eq!(root.open("/app/abuse").await.text(".empty h2"), "No open reports");
+    for (alias, status) in [("link", 410), ("site", 410), ("sibling", 410), ("fine", 302)] {
+        assert_eq!(
+            app.send(get(&format!("/{alias}")).on("go.example")).await.status,
+            status,
+            "{alias}"
+        );
+    }
+}
