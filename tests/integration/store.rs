@@ -9,7 +9,7 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::civil::date;
 use linnet_domain::{
     AbuseReport, ApiKey, BrandedDomain, Dimension, Domain, DomainState, Host, KeyId, Link,
-    LinkChange, LinkId, LinkKey, Period, Retention, Role, Rule, Secret, Sequence, ShardId,
+    LinkChange, LinkId, LinkKey, Order, Period, Retention, Role, Rule, Secret, Sequence, ShardId,
     StreamId, Subject, Summary, SummaryKey, Tally, Target, Title, Variant, Workspace,
 };
 use linnet_local::Engines;
@@ -121,9 +121,9 @@ async fn a_change_from_an_old_revision_is_lost() {
     assert_eq!(disable(&store, &read).await, Write::Done);
     assert_eq!(disable(&store, &read).await, Write::Lost);
     assert!(store.link(&read.key).await.unwrap().unwrap().disabled);
-    assert_eq!(store.history(&read.id, None).await.unwrap().items.len(), 1);
+    assert_eq!(store.history(&read.id, Order::OldestFirst, 10, None).await.unwrap().items.len(), 1);
     store.delete_history(&read.id).await.unwrap();
-    assert_eq!(store.history(&read.id, None).await.unwrap().items, []);
+    assert_eq!(store.history(&read.id, Order::OldestFirst, 10, None).await.unwrap().items, []);
 }
 
 #[tokio::test]

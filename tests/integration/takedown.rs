@@ -72,7 +72,7 @@ async fn a_reported_link_is_reviewed_blocked_and_closed() {
 async fn the_review_list_comes_in_pages() {
     let app = App::start().await;
     app.alias("sale").await;
-    for number in 0..60 {
+    for number in 0..35 {
         app.wait(SignedDuration::from_millis(1));
         app.send(post(
             "/v1/abuse-reports",
@@ -84,7 +84,7 @@ async fn the_review_list_comes_in_pages() {
     let second = app
         .read(&format!("/v1/abuse-reports?cursor={}", first["next_cursor"].as_str().unwrap()))
         .await;
-    assert_eq!([&first["reports"][49]["reason"], &second["reports"][0]["reason"]], ["10", "9"]);
+    assert_eq!([&first["reports"][24]["reason"], &second["reports"][0]["reason"]], ["10", "9"]);
     assert_eq!(second["next_cursor"], Value::Null);
 }
 

@@ -57,7 +57,7 @@ pub struct DenylistReply {
 }
 
 impl From<ReviewedReport> for AbuseReportReply {
-    fn from(ReviewedReport { report, short_url, status }: ReviewedReport) -> Self {
+    fn from(ReviewedReport { report, short_url, status, .. }: ReviewedReport) -> Self {
         Self {
             id: report.id,
             short_url,

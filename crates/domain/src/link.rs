@@ -127,7 +127,12 @@ impl Link {
         }
     }
 
-    /// Everywhere the link can lead, its own target first.
+    /// Where visitors are sent. With variants, nobody is sent to the link's own target.
+    pub fn served_targets(&self) -> impl Iterator<Item = &Target> {
+        self.targets().skip(usize::from(!self.variants.is_empty()))
+    }
+
+    /// Every target that the link holds, its own first.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         let rules = self.rules.iter().map(|rule| &rule.target);
         std::iter::once(&self.target)

@@ -97,9 +97,10 @@ impl FromStr for Country {
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
         let code = text.trim().to_ascii_uppercase();
-        // `UK` is the usual slip, and would never match.
-        let is_code =
-            code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_uppercase()) && code != "UK";
+        // `UK` and `EU` are the usual slips, and would never match.
+        let is_code = code.len() == 2
+            && code.bytes().all(|byte| byte.is_ascii_uppercase())
+            && !matches!(&*code, "UK" | "EU");
         is_code.then_some(Self(code)).ok_or(RuleError::Country)
     }
 }

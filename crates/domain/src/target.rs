@@ -23,6 +23,8 @@ pub enum TargetError {
     Malformed(url::ParseError),
     #[error("has the scheme {0:?}; only http and https are allowed")]
     Scheme(String),
+    #[error("begins with its scheme twice")]
+    SchemeTwice,
     #[error("contains a user name or password, which can hide the real host")]
     Credentials,
     #[error("points at this shortener's own domain")]
@@ -64,6 +66,8 @@ fn parse_web_url(input: &str) -> Result<Url, TargetError> {
     let url = parse_url(input.trim())?;
     if !matches!(url.scheme(), "http" | "https") {
         Err(TargetError::Scheme(url.scheme().to_owned()))
+    } else if matches!(url.host_str(), Some("http" | "https")) && url.path().starts_with("//") {
+        Err(TargetError::SchemeTwice)
     } else if !url.username().is_empty() || url.password().is_some() {
         Err(TargetError::Credentials)
     } else if url.as_str().len() > MAX_BYTES {
@@ -133,6 +137,13 @@ mod tests {
             Err(TargetError::Scheme("com.example.app".into()))
         );
         assert_eq!(parse("someone@example.com"), Err(TargetError::Credentials));
+    }
+
+    #[test]
+    fn an_address_pasted_after_a_typed_scheme_is_refused() {
+        for input in ["https://https://example.com/a", "http://HTTPS://example.com"] {
+            assert_eq!(parse(input), Err(TargetError::SchemeTwice), "{input}");
+        }
     }
 
     #[test]

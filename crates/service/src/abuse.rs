@@ -1,7 +1,7 @@
 //! Abuse reports: anyone makes them, and root reviews them.
 
 use futures_util::future::try_join_all;
-use linnet_domain::{AbuseReport, AddressHash, Link, LinkKey, Lookup, Page, Status};
+use linnet_domain::{AbuseReport, AddressHash, Link, LinkKey, Lookup, Page, Status, Target};
 
 use crate::{Caller, Service, ServiceError, parse_cursor};
 
@@ -14,6 +14,8 @@ pub struct ReviewedReport {
     pub short_url: String,
     /// The link's, now. `None` once its row has been reclaimed.
     pub status: Option<Status>,
+    /// Where the link sends visitors now, and where it led when reported if that has changed.
+    pub targets: Vec<Target>,
 }
 
 impl Service {
@@ -55,7 +57,8 @@ impl Service {
         let screening = self.screen_links(links.iter().flatten().collect::<Vec<_>>()).await?;
         let reviewed = items.into_iter().zip(links).map(|(report, link)| ReviewedReport {
             short_url: self.policy.base_url.short_url(&report.link),
-            status: link.map(|link| self.status(&link, &screening)),
+            status: link.as_ref().map(|link| self.status(link, &screening)),
+            targets: targets_to_review(&report, link.as_ref()),
             report,
         });
         Ok(Page { items: reviewed.collect(), next })
@@ -69,4 +72,9 @@ impl Service {
         }
         Ok(())
     }
+}
+
+fn targets_to_review(report: &AbuseReport, link: Option<&Link>) -> Vec<Target> {
+    let former = Some(&report.target).filter(|&then| link.is_none_or(|link| link.target != *then));
+    former.into_iter().chain(link.into_iter().flat_map(Link::served_targets)).cloned().collect()
 }

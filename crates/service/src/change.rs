@@ -34,10 +34,11 @@ impl Service {
         caller: &Caller,
         name: &LinkName,
         order: Order,
+        limit: usize,
         cursor: Option<&str>,
     ) -> Result<Page<LinkChange>, ServiceError> {
         let link = self.reachable_link(caller, name).await?;
-        Ok(self.store.history(&link.id, order, parse_cursor(cursor)?.as_ref()).await?)
+        Ok(self.store.history(&link.id, order, limit, parse_cursor(cursor)?.as_ref()).await?)
     }
 
     /// Commits a change with its history. If another change gets in first, this one is applied

@@ -4,9 +4,11 @@
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use linnet_domain::{
-    Cursor, Domain, ExternalId, LabelError, Link, Page, Role, Status, Tag, Workspace, parse_time,
+    Cursor, Domain, ExternalId, LabelError, Link, Page, Role, Status, Tag, Target, Title,
+    Workspace, parse_time,
 };
 use linnet_store::{RequestName, listing};
+use percent_encoding::percent_decode_str;
 
 use crate::{Caller, LinkDetails, Service, ServiceError, parse_cursor};
 
@@ -35,7 +37,8 @@ pub struct ListRequest {
 
 struct Filter<'a> {
     tag: Option<Tag>,
-    search: Option<String>,
+    /// In lower case.
+    words: Vec<String>,
     status: Option<Status>,
     domain: Option<Domain>,
     expires_before: Option<Timestamp>,
@@ -157,7 +160,12 @@ impl Service {
                 .map(str::parse)
                 .transpose()
                 .map_err(|error| ServiceError::Label("tag", error))?,
-            search: asked.search.as_deref().map(|text| text.trim().to_lowercase()),
+            words: asked
+                .search
+                .iter()
+                .flat_map(|text| text.split_whitespace())
+                .map(str::to_lowercase)
+                .collect(),
             status: asked.status.as_deref().map(str::parse).transpose()?,
             domain: asked
                 .domain
@@ -177,18 +185,26 @@ impl Service {
 impl Filter<'_> {
     /// All but the status, which needs the store.
     fn admits(&self, link: &Link) -> bool {
-        let texts =
-            [link.key.code.as_str(), link.title.as_ref().map_or("", |title| title.as_str())];
-        let mut texts = texts.into_iter().chain(link.targets().map(|target| target.as_str()));
         self.tag.as_ref().is_none_or(|tag| link.tags.contains(tag))
             && self.domain.as_ref().is_none_or(|domain| *domain == link.key.domain)
             && self.expires_before.is_none_or(|time| link.expires_at.is_some_and(|end| end < time))
             && self
                 .created_by
                 .is_none_or(|id| link.created_by.as_ref().is_some_and(|key| key.as_str() == id))
-            && self
-                .search
-                .as_ref()
-                .is_none_or(|search| texts.any(|text| text.to_lowercase().contains(search)))
+            && self.has_words(link)
+    }
+
+    /// A target is searched as it is stored, and as a browser shows it.
+    fn has_words(&self, link: &Link) -> bool {
+        if self.words.is_empty() {
+            return true;
+        }
+        let mut text =
+            format!("{} {}", link.key.code, link.title.as_ref().map_or("", Title::as_str));
+        for target in link.targets().map(Target::as_str) {
+            text.extend([" ", target, " ", &percent_decode_str(target).decode_utf8_lossy()]);
+        }
+        let text = text.to_lowercase();
+        self.words.iter().all(|word| text.contains(word))
     }
 }

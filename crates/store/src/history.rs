@@ -42,10 +42,11 @@ impl Store {
         &self,
         link: &LinkId,
         order: Order,
+        limit: usize,
         after: Option<&Cursor>,
     ) -> Result<Page<LinkChange>, StoreError> {
         let json = |text: &str| serde_json::from_str(text).map_err(StoreError::malformed);
-        self.history_items(link, order, after).await?.try_map(|item| {
+        self.history_items(link, order, limit, after).await?.try_map(|item| {
             Ok(LinkChange {
                 at: item::time(item.at)?,
                 key: item.key.map(KeyId::from_stored),
@@ -57,7 +58,11 @@ impl Store {
 
     pub async fn delete_history(&self, link: &LinkId) -> Result<(), StoreError> {
         loop {
-            let items = self.history_items(link, Order::OldestFirst, None).await?.items.into_iter();
+            let items = self
+                .history_items(link, Order::OldestFirst, MAX_CHANGES, None)
+                .await?
+                .items
+                .into_iter();
             let deletes: Vec<_> = items
                 .map(|item| Change::Delete(Key::new(partition(link), item.sk), When::Always))
                 .collect();
@@ -72,13 +77,14 @@ impl Store {
         &self,
         link: &LinkId,
         order: Order,
+        limit: usize,
         after: Option<&Cursor>,
     ) -> Result<Page<ChangeItem>, StoreError> {
         self.list(List {
             partition: &partition(link),
             prefix: "",
             after,
-            limit: MAX_CHANGES as i32,
+            limit: limit as i32,
             backwards: order == Order::NewestFirst,
         })
         .await

@@ -43,10 +43,25 @@ function previewUtm(preview) {
   preview.value = url && utm.size ? `${address}?${[...kept, utm].join('&')}${fragment}` : '';
 }
 
+/**
+ * A filled field overrules the address, so it must follow an address that brings its own value.
+ * @param {HTMLInputElement} address
+ */
+function adoptUtm(address) {
+  const query = address.value.match(/^[^?#]*\?([^#]*)/)?.[1];
+  for (const [name, value] of new URLSearchParams(query)) {
+    const field = name.startsWith('utm_') && document.getElementById(name);
+    if (field instanceof HTMLInputElement && field.value && value) field.value = value;
+  }
+}
+
 document.querySelectorAll('[data-rows]').forEach(manageRows);
 
 const preview = document.querySelector('output');
 if (preview) {
-  preview.form?.addEventListener('input', () => previewUtm(preview));
+  preview.form?.addEventListener('input', ({ target }) => {
+    if (target instanceof HTMLInputElement && target.name === 'url') adoptUtm(target);
+    previewUtm(preview);
+  });
   previewUtm(preview);
 }

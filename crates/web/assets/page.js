@@ -1,5 +1,8 @@
 // What every page has: the time zone, copy buttons, menus and country names. Pages work without it.
 
+/** Milliseconds until a form that got no answer may be sent again. */
+const PATIENCE = 10_000;
+
 /** The server cuts days in this zone. A page that it drew in another is fetched again, once. */
 function shareTimeZone() {
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
@@ -13,12 +16,22 @@ function shareTimeZone() {
   if (drawnIn && drawnIn !== timeZone && !wasShared && isShared()) location.reload();
 }
 
-/** Keeps "saved" and the like out of a reload, a bookmark and the Back button. */
-function forgetNotice() {
+/** A reload should neither say "saved" again, nor send the form that made a secret again. */
+function makeReloadHarmless() {
   const address = new URL(location.href);
-  if (!address.searchParams.has('done')) return;
+  if (!address.searchParams.has('done') && !document.querySelector('#secret')) return;
   address.searchParams.delete('done');
   history.replaceState(null, '', address);
+}
+
+/** The second of a double click would drop the answer to the first, which may hold a secret. */
+function sendFormsOnce() {
+  let sentAt = -Infinity;
+  document.addEventListener('submit', (event) => {
+    if (event.timeStamp - sentAt < PATIENCE) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+  addEventListener('pageshow', () => (sentAt = -Infinity));
 }
 
 /** @param {HTMLElement} button */
@@ -65,5 +78,6 @@ document.addEventListener('click', ({ target }) => {
 document.addEventListener('keydown', ({ key }) => closeMenus(() => key === 'Escape'));
 
 shareTimeZone();
-forgetNotice();
+makeReloadHarmless();
+sendFormsOnce();
 nameCountries();

@@ -44,7 +44,7 @@ impl Complaint {
             E::Role(_) => Self::on("role", error),
             E::Reason(_) => Self::on("reason", error),
             E::ShortUrl => Self::on("short_url", "enter the whole short link"),
-            E::LinkNotFound => Self::on("short_url", "there is no such link"),
+            E::ExternalIdUsed => Self::on("external_id", "another link has this ID"),
             E::Range(cause) => about_range(cause),
             _ => Self::on("", error),
         }

@@ -33,8 +33,11 @@ impl Failure {
         let Self(problem) = self;
         let title = match problem.status().as_u16() {
             401 => {
-                let next = Fields::default().with_all("next", visit.address.as_ref());
-                return see_other(&next.at("/app/sign-in"));
+                let query = match &visit.address {
+                    Some(address) => Fields::default().with("next", address),
+                    None => Fields::default().with("unsaved", "on"),
+                };
+                return see_other(&query.at("/app/sign-in"));
             }
             403 => "That is not allowed",
             404 => "Not found",

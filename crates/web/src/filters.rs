@@ -21,16 +21,13 @@ pub fn number(value: impl Display, _: &dyn Values) -> Result<String> {
 /// Short enough for one line of a list.
 #[filter_fn]
 pub fn address(url: impl Display, _: &dyn Values) -> Result<String> {
-    Ok(short_address(&url.to_string()))
-}
-
-pub fn short_address(url: &str) -> String {
-    let bare = url.strip_prefix("https://").unwrap_or(url);
+    let url = url.to_string();
+    let bare = url.strip_prefix("https://").unwrap_or(&url);
     let bare = bare.strip_suffix('/').filter(|host| !host.contains('/')).unwrap_or(bare);
-    match bare.char_indices().nth(MAX_ADDRESS_CHARS) {
+    Ok(match bare.char_indices().nth(MAX_ADDRESS_CHARS) {
         Some((end, _)) => format!("{}…", &bare[..end]),
         None => bare.to_owned(),
-    }
+    })
 }
 
 /// The initial of a link's site, and which of the style sheet's hues it has.

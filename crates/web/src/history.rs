@@ -4,9 +4,10 @@ use linnet_domain::{KeyId, LinkChange, Order, Page};
 use linnet_service::{LinkName, ServiceError};
 use serde_json::Value;
 
-use crate::filters::short_address;
 use crate::local_time::LocalTime;
 use crate::visit::Visit;
+
+const EXCERPT_CHARS: usize = 160;
 
 pub struct Entry {
     pub when: String,
@@ -25,10 +26,11 @@ pub struct Line {
 pub async fn read(
     visit: &Visit,
     link: &LinkName,
+    limit: usize,
     cursor: Option<&str>,
 ) -> Result<Page<Entry>, ServiceError> {
     let Visit { service, caller, time, .. } = visit;
-    let changes = service.link_history(caller, link, Order::NewestFirst, cursor).await?;
+    let changes = service.link_history(caller, link, Order::NewestFirst, limit, cursor).await?;
     let keys = if visit.may_administer() && !changes.items.is_empty() {
         service.list_keys(caller, None, None).await?.items
     } else {
@@ -69,7 +71,18 @@ fn line(change: &LinkChange, field: &str, to: &Value, time: &LocalTime) -> Line 
         _ => "Changed",
     };
     let from = change.from.get(field).unwrap_or(&Value::Null);
-    Line { what, from: words(field, from, time), to: words(field, to, time) }
+    let (from, to) = (words(field, from, time), words(field, to, time));
+    let alike = from.chars().zip(to.chars()).take_while(|(one, other)| one == other).count();
+    Line { what, from: excerpt(&from, alike), to: excerpt(&to, alike) }
+}
+
+/// Of a long text, the part around the first character that changed.
+fn excerpt(text: &str, alike: usize) -> String {
+    let start = if alike < EXCERPT_CHARS * 3 / 4 { 0 } else { alike - EXCERPT_CHARS / 2 };
+    let mut chars = text.chars().skip(start);
+    let part: String = chars.by_ref().take(EXCERPT_CHARS).collect();
+    let dots = |is_cut| if is_cut { "…" } else { "" };
+    format!("{}{part}{}", dots(start > 0), dots(chars.next().is_some()))
 }
 
 fn words(field: &str, value: &Value, time: &LocalTime) -> String {
@@ -89,7 +102,6 @@ fn words(field: &str, value: &Value, time: &LocalTime) -> String {
         }
         Value::String(text) => match (field, text.parse()) {
             ("starts_at" | "expires_at", Ok(at)) => time.moment(&at),
-            ("url", _) => short_address(text),
             _ => text.clone(),
         },
         Value::Number(number) => number.to_string(),

@@ -4,7 +4,7 @@ mod utm;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use linnet_domain::{Device, Link};
+use linnet_domain::{Device, Link, Tag};
 use linnet_service::{Idempotency, LinkEdit, NewLink, NewRule, NewVariant, Patch};
 
 use crate::fields::Fields;
@@ -13,6 +13,7 @@ use utm::Utm;
 
 const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", "rules.url"];
 const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
+const COMMAS: [char; 3] = [',', '，', '、'];
 const DEFAULT_WEIGHT: i64 = 50;
 
 /// A view of the form's fields, with the zone that its times are in.
@@ -30,7 +31,7 @@ impl<'a> LinkForm<'a> {
     pub fn blank(time: &LocalTime) -> Fields {
         (Fields::default().with("zone", time.zone_name()))
             .with("editable", "on")
-            .with("seen", rand::random::<u64>())
+            .with("nonce", rand::random::<u64>())
     }
 
     pub fn filled(link: &Link, time: &LocalTime) -> Fields {
@@ -38,6 +39,7 @@ impl<'a> LinkForm<'a> {
         let mut fields = (utm.to_form().with("zone", time.zone_name()))
             .with("url", utm.take_from(link.target.as_str()))
             .with_all("title", &link.title)
+            .with_all("shown_tag", &link.tags)
             .with_all("tag", &link.tags)
             .with_all("starts_at", link.starts_at.map(|at| time.to_input(at)))
             .with_all("expires_at", link.expires_at.map(|at| time.to_input(at)));
@@ -75,15 +77,13 @@ impl<'a> LinkForm<'a> {
     }
 
     pub fn to_new_link(&self) -> NewLink {
-        // A second click on the button sends the very same fields, and must not make a second link.
-        let whole = self.fields.encoded();
-        NewLink {
+        let new = NewLink {
             url: self.url(),
             alias: self.fields.given("alias"),
             workspace: self.fields.given("workspace"),
             domain: self.fields.given("domain"),
             title: self.fields.given("title"),
-            tags: self.tags(),
+            tags: self.typed_tags().collect(),
             starts_at: self.time("starts_at"),
             expires_at: self.time("expires_at"),
             permanent: self.fields.has("permanent"),
@@ -93,16 +93,18 @@ impl<'a> LinkForm<'a> {
             rules: self.rules(),
             variants: self.variants(),
             external_id: self.fields.given("external_id"),
-            idempotency: Some(Idempotency::new(whole.clone(), &whole)),
             ..NewLink::default()
-        }
+        };
+        // A form that is sent again makes no second link. A new form, filled in alike, does.
+        let request = format!("{} {new:?}", self.fields.text("nonce"));
+        NewLink { idempotency: Some(Idempotency::new(request.clone(), &request)), ..new }
     }
 
     /// Holds only what the person changed. So it undoes no edit that a colleague made meanwhile,
     /// and does not round a time that the form shows to the minute.
-    pub fn to_edit(&self) -> LinkEdit {
+    pub fn to_edit(&self, link: &Link) -> LinkEdit {
         let mut seen = self.fields.text("seen").split(' ');
-        let [url, rules, variants, title, tags, start, end] =
+        let [url, rules, variants, title, start, end] =
             self.fingerprints().map(|now| seen.next() != Some(&now));
         // The form of a link that is not editable has no destinations.
         let has_targets = self.fields.has("url");
@@ -112,20 +114,19 @@ impl<'a> LinkForm<'a> {
             rules: (has_targets && rules).then(|| self.rules()),
             variants: (has_targets && variants).then(|| self.variants()),
             title: title.then(|| self.fields.text("title").to_owned()),
-            tags: tags.then(|| self.tags()),
+            tags: self.changed_tags(link),
             starts_at: time(start, "starts_at"),
             expires_at: time(end, "expires_at"),
             ..LinkEdit::default()
         }
     }
 
-    fn fingerprints(&self) -> [String; 7] {
+    fn fingerprints(&self) -> [String; 6] {
         [
             fingerprint(self.url()),
             fingerprint(self.rules()),
             fingerprint(self.variants()),
             fingerprint(self.fields.text("title")),
-            fingerprint(self.tags()),
             fingerprint(self.fields.text("starts_at")),
             fingerprint(self.fields.text("expires_at")),
         ]
@@ -135,10 +136,25 @@ impl<'a> LinkForm<'a> {
         self.utm.add_to(self.fields.text("url"))
     }
 
-    /// A link's present tags are check boxes, since a tag may hold a comma.
-    fn tags(&self) -> Vec<String> {
-        let typed = self.fields.text("tags").split(',').filter(|tag| !tag.trim().is_empty());
-        self.fields.all("tag").chain(typed).map(str::to_owned).collect()
+    fn typed_tags(&self) -> impl Iterator<Item = String> {
+        self.fields
+            .text("tags")
+            .split(COMMAS)
+            .filter(|tag| !tag.trim().is_empty())
+            .map(str::to_owned)
+    }
+
+    /// The tags that the link had are check boxes, since one may hold a comma.
+    pub fn shown_tags(&self) -> Vec<(&'a str, bool)> {
+        let is_kept = |tag| self.fields.all("tag").any(|kept| kept == tag);
+        self.fields.all("shown_tag").map(|tag| (tag, is_kept(tag))).collect()
+    }
+
+    fn changed_tags(&self, link: &Link) -> Option<Vec<String>> {
+        let (shown, present) = (self.shown_tags(), link.tags.iter().map(Tag::to_string));
+        let kept = present.clone().filter(|tag| !shown.contains(&(tag, false)));
+        let tags: Vec<_> = kept.chain(self.typed_tags()).collect();
+        (!present.eq(tags.iter().cloned())).then_some(tags)
     }
 
     fn time(&self, name: &str) -> Option<String> {
@@ -156,13 +172,16 @@ impl<'a> LinkForm<'a> {
     }
 
     fn variants(&self) -> Vec<NewVariant> {
-        let variant = |([name, url, weight], letter): ([&str; 3], char)| NewVariant {
-            name: if name.is_empty() { letter.into() } else { name.into() },
+        let rows = self.variant_rows();
+        let mut letters =
+            ('A'..='Z').map(String::from).filter(|letter| rows.iter().all(|row| row[0] != letter));
+        let variant = |&[name, url, weight]: &[&str; 3]| NewVariant {
+            name: if name.is_empty() { letters.next().unwrap_or_default() } else { name.into() },
             url: self.utm.add_to(url),
             // The use case refuses 0, and says what a weight must be.
             weight: if weight.is_empty() { DEFAULT_WEIGHT } else { weight.parse().unwrap_or(0) },
         };
-        self.variant_rows().into_iter().zip('A'..).map(variant).collect()
+        rows.iter().map(variant).collect()
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Done {
 
 impl Done {
     pub const CREATED: Self = Self::new("created", "Your link is ready to share.");
+    pub const EXISTED: Self = Self::new("existed", "This link was made earlier, and is unchanged.");
     pub const SAVED: Self = Self::new("saved", "Your changes are saved.");
     pub const DISABLED: Self = Self::new("disabled", "The link is disabled.");
     pub const ENABLED: Self = Self::new("enabled", "The link is enabled.");
@@ -29,13 +30,14 @@ impl Done {
     pub const VERIFIED: Self = Self::new("verified", "The domain is verified.");
     pub const RETIRED: Self = Self::new("retired", "The domain is out of use.");
     pub const DENIED: Self = Self::new("denied", "Added to the denylist.");
-    pub const ALLOWED: Self = Self::new("allowed", "Taken off the denylist.");
+    pub const ALLOWED: Self =
+        Self::new("allowed", "Off the denylist, unless an entry for a parent domain covers it.");
     pub const DISMISSED: Self = Self::new("dismissed", "The report is dismissed.");
 
     #[rustfmt::skip]
-    const ALL: [Self; 13] = [
-        Self::CREATED, Self::SAVED, Self::DISABLED, Self::ENABLED, Self::ERASED, Self::BLOCKED, Self::UNBLOCKED,
-        Self::REVOKED, Self::VERIFIED, Self::RETIRED, Self::DENIED, Self::ALLOWED, Self::DISMISSED,
+    const ALL: [Self; 14] = [
+        Self::CREATED, Self::EXISTED, Self::SAVED, Self::DISABLED, Self::ENABLED, Self::ERASED, Self::BLOCKED,
+        Self::UNBLOCKED, Self::REVOKED, Self::VERIFIED, Self::RETIRED, Self::DENIED, Self::ALLOWED, Self::DISMISSED,
     ];
 
     const fn new(name: &'static str, message: &'static str) -> Self {

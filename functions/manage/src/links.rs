@@ -10,6 +10,8 @@ use linnet_service::{LinkName, Service};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+const HISTORY_PAGE: usize = 100;
+
 /// Read a link
 #[utoipa::path(
     get, path = "/v1/links/{code}/info", operation_id = "read_link", tag = "links",
@@ -89,6 +91,7 @@ pub async fn history(
     Query(HistoryParameters { domain, cursor }): Query<HistoryParameters>,
 ) -> Result<Json<HistoryReply>, ApiError> {
     let name = LinkName { code, domain };
-    let changes = service.link_history(&caller, &name, Order::OldestFirst, cursor.as_deref());
+    let changes =
+        service.link_history(&caller, &name, Order::OldestFirst, HISTORY_PAGE, cursor.as_deref());
     Ok(Json(changes.await?.into()))
 }

@@ -14,7 +14,7 @@ pub struct Parameters {
     limit: Option<usize>,
     cursor: Option<String>,
     tag: Option<String>,
-    /// Text in the code, the title or a target, in any case.
+    /// Words that are all in the code, the title or the targets, in any case.
     q: Option<String>,
     /// `active`, `scheduled`, `expired`, `disabled`, `blocked` or `retired`.
     status: Option<String>,

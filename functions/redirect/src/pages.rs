@@ -26,9 +26,7 @@ pub fn home() -> Notice {
 /// `/{code}+`: where a link goes, before one follows it.
 pub fn preview(link: &Link, base_url: &BaseUrl) -> Notice {
     let short_url = base_url.short_url(&link.key);
-    // With variants, nobody is sent to the link's own target.
-    let targets: BTreeSet<_> =
-        link.targets().skip(usize::from(!link.variants.is_empty())).collect();
+    let targets: BTreeSet<_> = link.served_targets().collect();
     let hosts: BTreeSet<_> = targets.iter().filter_map(|target| target.host()).collect();
     let title = match Vec::from_iter(hosts).as_slice() {
         [host] => format!("This link leads to {host}"),

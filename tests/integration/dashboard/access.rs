@@ -57,7 +57,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("GET /app/denylist", "", "",                                            "--- 403 403 403 403 200"),
     ("POST /app/denylist", "", "hosts=bad.example",                          "--- 403 403 403 403 303"),
     ("GET /app/abuse", "", "",                                               "--- 403 403 403 403 200"),
-    ("POST /app/abuse", "", "decision=dismiss&id=1",                         "--- 403 403 403 403 303"),
+    ("POST /app/abuse", "", "id=1",                                          "--- 403 403 403 403 303"),
     ("POST /app/sign-out", "", "",                                           "--- --- --- --- --- ---"),
 ];
 

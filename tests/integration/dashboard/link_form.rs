@@ -17,12 +17,12 @@ async fn every_option_reaches_the_link() {
     #[rustfmt::skip]
     let typed = [
         ("url", "example.com/?a=%7e#top"), ("domain", "go.example"), ("alias", "new"), ("title", "Sale"),
-        ("tags", "print, summer sale,,print"), ("starts_at", "2030-02-01T09:00"), ("expires_at", "2030-03-01T00:00"),
+        ("tags", "print、summer sale,,print"), ("starts_at", "2030-02-01T09:00"), ("expires_at", "2030-03-01T00:00"),
         ("utm_source", "post & mail"), ("permanent", "on"), ("forward_query", "on"), ("disabled", "on"), ("external_id", "7"),
         ("rules.countries", ""), ("rules.devices", ""), ("rules.languages", ""), ("rules.url", ""),
         ("rules.countries", "de; at"), ("rules.devices", "ios, android"), ("rules.languages", "de_AT"), ("rules.url", "example.com/de"),
         ("variants.name", ""), ("variants.url", "example.com/a"), ("variants.weight", ""),
-        ("variants.name", "bold"), ("variants.url", "example.com/b?utm_source=old"), ("variants.weight", "25"),
+        ("variants.name", "A"), ("variants.url", "example.com/b?utm_source=old"), ("variants.weight", "25"),
     ];
     let page = browser.fill_in("/app/new", &typed).await;
     assert_eq!(page.address, "/app/links/new?domain=go.example&done=created");
@@ -33,8 +33,8 @@ async fn every_option_reaches_the_link() {
         "permanent": true, "forward_query": true, "disabled": true, "editable": true, "external_id": "7",
         "rules": [{"countries": ["DE", "AT"], "devices": ["ios", "android"], "languages": ["de-at"], "url": format!("https://example.com/de?{utm}")}],
         "variants": [
-            {"name": "A", "url": format!("https://example.com/a?{utm}"), "weight": 50},
-            {"name": "bold", "url": format!("https://example.com/b?{utm}"), "weight": 25},
+            {"name": "B", "url": format!("https://example.com/a?{utm}"), "weight": 50},
+            {"name": "A", "url": format!("https://example.com/b?{utm}"), "weight": 25},
         ],
     });
     assert_holds(&app.read("/v1/links/new/info?domain=go.example").await, &expected);
@@ -43,12 +43,13 @@ async fn every_option_reaches_the_link() {
 #[tokio::test]
 async fn an_error_stands_beside_its_field_and_the_input_is_kept() {
     let app = App::start().await;
-    app.alias("menu").await;
+    app.create(json!({"url": "example.com/menu", "alias": "menu", "external_id": "7"})).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let rows = app.link_rows().await;
     #[rustfmt::skip]
     let cases: &[(&[(&str, &str)], &str)] = &[
         (&[("alias", "menu")], r#"alias=menu: Alias "menu" is taken."#),
+        (&[("external_id", "7")], "external_id=7: Another link has this ID."),
         (&[("alias", "a b")], "alias=a b: An alias cannot have spaces"),
         (&[("tags", "a,b,c,d,e,f,g,h,i,j,k")], "tags=a,b,c,d,e,f,g,h,i,j,k: Tags may have at most 10"),
         (&[("expires_at", "2029-12-31T23:59")], "expires_at=2029-12-31T23:59: Choose a time in the future."),
@@ -87,10 +88,10 @@ async fn a_form_sent_again_makes_one_link_even_after_a_lost_reply() {
     assert_eq!((failed.reply.status, failed.attribute("#url", "value")), (503, "example.com"));
     app.network.heal();
     let first = browser.submit(&failed, "main form", &[]).await.address;
-    assert_eq!(browser.submit(&failed, "main form", &[]).await.address, first);
+    assert!(first.ends_with("done=existed"));
     assert_eq!(app.read("/v1/links").await["links"].as_array().unwrap().len(), 1);
 
-    assert_ne!(browser.fill_in("/app/new", &typed).await.address, first);
+    assert!(browser.fill_in("/app/new", &typed).await.address.ends_with("done=created"));
 }
 
 #[tokio::test]
@@ -107,16 +108,18 @@ async fn an_edit_changes_only_what_was_touched() {
         });
         app.create(link).await;
         let form = browser.open(&format!("/app/links/l{index}/edit")).await;
-        let meanwhile =
-            patch(&format!("/v1/links/l{index}"), json!({"starts_at": "2030-01-02T00:00:00Z"}));
+        let meanwhile = patch(
+            &format!("/v1/links/l{index}"),
+            json!({"starts_at": "2030-01-02T00:00:00Z", "tags": ["a, b", "theirs"]}),
+        );
         let mut expected = app.send(meanwhile.by_root()).await.json(200);
 
         let page = browser.submit(&form, "main form", &[("title", "New"), ("tags", "c")]).await;
         assert_eq!(
             page.text(".history li:first-child p"),
-            "Tags from a, b to a, b, c Title set to New"
+            "Tags from a, b, theirs to a, b, theirs, c Title set to New"
         );
-        (expected["title"], expected["tags"]) = (json!("New"), json!(["a, b", "c"]));
+        (expected["title"], expected["tags"]) = (json!("New"), json!(["a, b", "theirs", "c"]));
         assert_eq!(app.read(&format!("/v1/links/l{index}/info")).await, expected);
     }
 }
@@ -126,7 +129,7 @@ async fn an_edit_can_change_and_clear_everything() {
     let app = App::start().await;
     let variant = |name| json!({"name": name, "url": "example.com/v?utm_source=mail", "weight": 1});
     app.create(json!({
-        "url": "example.com/?utm_source=mail", "alias": "menu", "editable": true, "title": "Old", "ttl_days": 3,
+        "url": "example.com/?utm_source=mail", "alias": "menu", "editable": true, "title": "Old", "tags": ["old"], "ttl_days": 3,
         "variants": [variant("a"), variant("b")],
     }))
     .await;
@@ -144,10 +147,16 @@ async fn an_edit_can_change_and_clear_everything() {
         ["https://example.com/?utm_source=print", "https://example.com/v?utm_source=print"]
     );
 
-    let blanks =
-        ["utm_source", "title", "expires_at", "variants.name", "variants.url", "variants.weight"];
+    let blanks = [
+        "utm_source",
+        "title",
+        "tag",
+        "expires_at",
+        "variants.name",
+        "variants.url",
+        "variants.weight",
+    ];
     browser.fill_in("/app/links/menu/edit", &blanks.map(|name| (name, ""))).await;
-    let expected =
-        json!({"url": "https://example.com/", "title": null, "expires_at": null, "variants": []});
+    let expected = json!({"url": "https://example.com/", "title": null, "tags": [], "expires_at": null, "variants": []});
     assert_holds(&app.read("/v1/links/menu/info").await, &expected);
 }

@@ -43,7 +43,7 @@ async fn each_filter_narrows_the_list() {
     let app = App::start().await;
     app.domain("default", "go.example").await;
     for link in [
-        json!({"url": "example.com/lunch", "alias": "menu", "title": "Café", "ttl_days": 13}),
+        json!({"url": "example.com/lunch/東京", "alias": "menu", "title": "Café", "ttl_days": 13}),
         json!({"url": "example.com", "alias": "later", "ttl_days": 15, "imported": {"clicks": 1_234_567}}),
         json!({"url": "example.com", "alias": "off", "disabled": true, "domain": "go.example"}),
     ] {
@@ -61,7 +61,9 @@ async fn each_filter_narrows_the_list() {
         ("q=lunch&status=&tag=", "menu"),
         ("q=menu", "menu"),
         ("q=https://go.example/off", "go.example/off"),
-        ("q=menu&status=disabled", ""),
+        ("q=lunch+caf", "menu"),
+        ("q=%E6%9D%B1%E4%BA%AC", "menu"),
+        ("q=lunch&status=disabled", ""),
         ("status=disabled", "go.example/off"),
         ("status=expiring", "menu"),
         ("domain=short.example", "later menu"),
@@ -105,16 +107,26 @@ async fn history_is_newest_first_and_names_the_key() {
         .send(post("/v1/keys", json!({"role": "write", "name": "Shop"})).by_root())
         .await
         .json(201);
-    for number in 1..=101 {
+    for number in 1..=26 {
         let edit = patch("/v1/links/menu", json!({"title": format!("v{number}")}));
         app.send(edit.bearer(key["key"].as_str().unwrap())).await.json(200);
     }
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone("Asia/Tokyo");
     let page = browser.open("/app/links/menu").await;
-    assert_eq!(page.texts(".history li")[0], "Title from v100 to v101 Jan 1, 2030, 09:00, by Shop");
+    assert_eq!(page.texts(".history li")[0], "Title from v25 to v26 Jan 1, 2030, 09:00, by Shop");
     let all = browser.open(page.attribute("a.more", "href")).await;
     assert_eq!(
         browser.open(all.attribute("[rel=next]", "href")).await.texts(".history p"),
         ["Title set to v1"]
     );
+}
+
+#[tokio::test]
+async fn history_shows_the_part_of_a_long_address_that_changed() {
+    let app = App::start().await;
+    let url = |end| format!("https://example.com/{}?utm_source={end}", "a".repeat(500));
+    app.create(json!({"url": url("old"), "alias": "menu", "editable": true})).await;
+    app.send(patch("/v1/links/menu", json!({"url": url("new")})).by_root()).await;
+    let page = Browser::signed_in(&app, ROOT_KEY).await.open("/app/links/menu").await;
+    assert_eq!(page.text("ins"), format!("…{}?utm_source=new", "a".repeat(68)));
 }

@@ -97,7 +97,7 @@ async fn downloads_cover_the_days_shown_and_hold_no_formula() {
     };
     assert_eq!(
         download("days.csv").await,
-        "date,clicks,uniques,bots\n2030-01-02,3,2,1\n2030-01-03,0,0,0\n"
+        "date,clicks,bots,uniques_utc_day\n2030-01-02,3,1,2\n2030-01-03,0,0,0\n"
     );
     let breakdowns = download("breakdowns.csv").await;
     assert!(breakdowns.contains("\ncountry,DE,2\n") && breakdowns.ends_with("\nvariant,'-b,1\n"));

@@ -41,6 +41,10 @@ async fn a_session_ends_with_its_key_with_signing_out_and_with_time() {
     root.submit(&page, ".account", &[]).await;
     root.cookies = copied;
     assert!(!is_signed_in(&mut root).await);
+    let late = root.send(request("POST", "/app/new").body("url=example.com")).await;
+    assert!(
+        root.open(late.header("location")).await.text("[role=alert]").contains("nothing was saved")
+    );
 
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     app.wait(SESSION_LIFE - SignedDuration::from_secs(1));

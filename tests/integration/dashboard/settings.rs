@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Browser, ROOT_KEY, get, post};
+use crate::support::{App, Browser, ROOT_KEY, get, patch, post};
 
 #[tokio::test]
 async fn a_key_is_shown_once_and_revoked_after_asking() {
@@ -102,8 +102,8 @@ async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report() {
         .await;
     }
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
-    for decision in ["block", "deny", "dismiss"] {
-        root.fill_in("/app/abuse", &[("decision", decision)]).await;
+    for pressed in [&[("block", "")][..], &[("deny", "b.example")], &[]] {
+        root.fill_in("/app/abuse", pressed).await;
     }
     assert_eq!(root.open("/app/abuse").await.text(".empty h2"), "No open reports");
     for (alias, status) in [("link", 410), ("site", 410), ("sibling", 410), ("fine", 302)] {
@@ -113,4 +113,23 @@ async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report() {
             "{alias}"
         );
     }
+}
+
+#[tokio::test]
+async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported() {
+    let app = App::start().await;
+    let variants = ["a", "b"]
+        .map(|name| json!({"name": name, "url": format!("bad.example/{name}"), "weight": 1}));
+    app.create(json!({"url": "innocent.example", "alias": "decoy", "variants": variants, "editable": true})).await;
+    app.send(post("/v1/abuse-reports", json!({"short_url": "short.example/decoy", "reason": "x"})))
+        .await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    assert_eq!(
+        root.open("/app/abuse").await.texts("[name=deny]"),
+        ["Block all links to bad.example"]
+    );
+
+    app.send(patch("/v1/links/decoy", json!({"url": "new.example", "variants": null})).by_root())
+        .await;
+    assert_eq!(root.open("/app/abuse").await.texts(".second"), ["innocent.example", "new.example"]);
 }

@@ -56,7 +56,7 @@ async fn markup_is_text_on_every_page() {
     let names = [
         "url",
         "alias",
-        "tag",
+        "shown_tag",
         "zone",
         "rules.url",
         "variants.name",

@@ -33,7 +33,7 @@ pub async fn list(visit: Visit) -> Outcome {
 pub async fn claim(visit: Visit) -> Outcome {
     let sent = &visit.sent;
     // People paste a host from the address bar.
-    let host = sent.text("host").trim_start_matches("https://").trim_start_matches("http://");
+    let host = sent.text("host").rsplit("://").next().unwrap_or_default();
     let new = NewDomain {
         name: DomainName {
             host: host.trim_end_matches('/').to_owned(),

@@ -71,9 +71,9 @@ fn report_sheet(file: &str, report: &Report) -> Outcome {
     match file {
         "days.csv" => {
             let rows = Chart::of(report).days.into_iter().map(|day| {
-                json!({"date": day.date, "clicks": day.clicks, "uniques": day.uniques, "bots": day.bots})
+                json!({"date": day.date, "clicks": day.clicks, "uniques_utc_day": day.uniques, "bots": day.bots})
             });
-            sheet(&["date", "clicks", "uniques", "bots"], rows)
+            sheet(&["date", "clicks", "bots", "uniques_utc_day"], rows)
         }
         "breakdowns.csv" => {
             let rows = BREAKDOWNS.iter().flat_map(|(breakdown, dimension)| {

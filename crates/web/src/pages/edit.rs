@@ -39,6 +39,14 @@ impl FormPage<'_> {
         self.link.is_none_or(|link| link.editable)
     }
 
+    fn destination_hint(&self) -> &'static str {
+        if self.parts.variant_rows().is_empty() {
+            ""
+        } else {
+            "Unused while the A/B test below runs."
+        }
+    }
+
     /// A section with a value in it is shown open.
     fn has_any(&self, names: &[&str]) -> bool {
         !self.form.fields.only(names).pairs().is_empty()
@@ -62,7 +70,10 @@ pub async fn create(Network(network): Network, visit: Visit) -> Outcome {
     visit.caller.require_role(Role::Write, "creating a link")?;
     let new = LinkForm::read(&visit.sent, &visit.time).to_new_link();
     match visit.service.create_link(&visit.caller, network, &new).await {
-        Ok(created) => Done::CREATED.then_show(&LinkPath::of(&created.details.link.key).page()),
+        Ok(created) => {
+            let done = if created.is_repeat { Done::EXISTED } else { Done::CREATED };
+            done.then_show(&LinkPath::of(&created.details.link.key).page())
+        }
         Err(error) => new_page(&visit, &Form::refused(visit.sent.clone(), error)?).await,
     }
 }
@@ -74,7 +85,7 @@ pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
 
 pub async fn save(path: LinkPath, visit: Visit) -> Outcome {
     let link = link_to_edit(&visit, &path).await?;
-    let edit = LinkForm::read(&visit.sent, &visit.time).to_edit();
+    let edit = LinkForm::read(&visit.sent, &visit.time).to_edit(&link);
     match visit.service.edit_link(&visit.caller, &path.name, &edit).await {
         Ok(_) => Done::SAVED.then_show(&path.page()),
         Err(error) => {

@@ -14,6 +14,7 @@ use crate::pager::Pager;
 use crate::visit::Visit;
 
 const RECENT_CHANGES: usize = 5;
+const CHANGES_ON_A_PAGE: usize = 25;
 
 #[derive(Template)]
 #[template(path = "links/link.html")]
@@ -53,7 +54,7 @@ pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
     let details = service.link_details(caller, &path.name).await?;
     let period = Period::new(&visit, path.path(""), path.query())?;
     let report = service.link_report(caller, &path.name, &period.request()).await?;
-    let mut changes = history::read(&visit, &path.name, None).await?.items;
+    let mut changes = history::read(&visit, &path.name, RECENT_CHANGES + 1, None).await?.items;
     let has_older_changes = changes.len() > RECENT_CHANGES;
     changes.truncate(RECENT_CHANGES);
     period.form.send(&LinkPage {
@@ -71,7 +72,7 @@ pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
 
 pub async fn history(path: LinkPath, visit: Visit) -> Outcome {
     let details = visit.service.link_details(&visit.caller, &path.name).await?;
-    let page = history::read(&visit, &path.name, Pager::cursor(&visit)).await?;
+    let page = history::read(&visit, &path.name, CHANGES_ON_A_PAGE, Pager::cursor(&visit)).await?;
     let pager = Pager::new(&visit, &path.path("/history"), &path.query(), page.next.as_ref());
     render(&HistoryPage { visit: &visit, details, path, changes: page.items, pager })
 }

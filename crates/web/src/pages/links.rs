@@ -25,6 +25,8 @@ const MAX_STRETCHES: usize = 5;
 struct LinksPage<'a> {
     visit: &'a Visit,
     links: Vec<LinkDetails>,
+    /// The link whose name was searched for, if the list lacks it.
+    named: Option<LinkDetails>,
     domains: Vec<BrandedDomain>,
     pager: Pager,
     is_filtered: bool,
@@ -37,14 +39,12 @@ pub async fn list(visit: Visit) -> Outcome {
     let Visit { service, caller, query, .. } = &visit;
     let (filters, is_anonymous) = (query.only(&FILTERS), query.has("anonymous"));
     let kept = filters.clone().with_all("anonymous", is_anonymous.then_some("on"));
-    let Page { items: mut links, next } = full_page(&visit, request(&visit, &kept)).await?;
-    if let ([(name, text)], None) = (filters.pairs(), Pager::cursor(&visit))
-        && name == "q"
-        && let Some(named) = link_named(&visit, text).await?
-    {
-        links.retain(|each| each.link.id != named.link.id);
-        links.insert(0, named);
-    }
+    let Page { items: links, next } = full_page(&visit, request(&visit, &kept)).await?;
+    let named = match filters.given("q").filter(|_| Pager::cursor(&visit).is_none()) {
+        Some(text) => link_named(&visit, &text).await?,
+        None => None,
+    };
+    let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
 
     let is_filtered = !filters.pairs().is_empty();
     let newest_anonymous =
@@ -54,6 +54,7 @@ pub async fn list(visit: Visit) -> Outcome {
     render(&LinksPage {
         visit: &visit,
         links,
+        named,
         domains: service.list_domains(caller, visit.chosen_workspace.as_deref()).await?,
         pager: Pager::new(&visit, "/app/links", &kept, next.as_ref()),
         is_filtered,

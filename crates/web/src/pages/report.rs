@@ -4,6 +4,7 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use linnet_api::Network;
+use linnet_service::ServiceError;
 
 use crate::form::Form;
 use crate::outcome::{Outcome, render};
@@ -29,7 +30,12 @@ pub async fn submit(Network(network): Network, visit: Visit) -> Outcome {
             Ok((StatusCode::ACCEPTED, thanks).into_response())
         }
         Err(error) => {
-            let form = Form::refused(sent.clone(), error)?;
+            let form = match error {
+                ServiceError::LinkNotFound => {
+                    Form::faulted(sent.clone(), "short_url", "there is no such link")
+                }
+                _ => Form::refused(sent.clone(), error)?,
+            };
             form.send(&ReportPage { visit: &visit, form: Some(&form) })
         }
     }

@@ -1,6 +1,6 @@
 //! Stopping a link, and starting it again.
 
-use linnet_service::LinkEdit;
+use linnet_service::{LinkEdit, LinkName, ServiceError};
 
 use super::confirm::Confirm;
 use crate::link_path::LinkPath;
@@ -36,26 +36,31 @@ pub async fn erase(path: LinkPath, visit: Visit) -> Outcome {
 
 pub async fn enable(path: LinkPath, visit: Visit) -> Outcome {
     let edit = LinkEdit { disabled: Some(false), ..LinkEdit::default() };
-    apply(&visit, &path, &edit, Done::ENABLED).await
+    visit.service.edit_link(&visit.caller, &path.name, &edit).await?;
+    Done::ENABLED.then_show(&path.page())
 }
 
 pub async fn block(path: LinkPath, visit: Visit) -> Outcome {
-    let edit = LinkEdit { blocked: Some(true), ..LinkEdit::default() };
-    apply(&visit, &path, &edit, Done::BLOCKED).await
+    set_blocked(&visit, &path.name, true).await?;
+    Done::BLOCKED.then_show(&path.page())
 }
 
 pub async fn unblock(path: LinkPath, visit: Visit) -> Outcome {
-    let edit = LinkEdit { blocked: Some(false), ..LinkEdit::default() };
-    apply(&visit, &path, &edit, Done::UNBLOCKED).await
+    set_blocked(&visit, &path.name, false).await?;
+    Done::UNBLOCKED.then_show(&path.page())
+}
+
+pub async fn set_blocked(
+    visit: &Visit,
+    link: &LinkName,
+    blocked: bool,
+) -> Result<(), ServiceError> {
+    let edit = LinkEdit { blocked: Some(blocked), ..LinkEdit::default() };
+    visit.service.edit_link(&visit.caller, link, &edit).await.map(drop)
 }
 
 async fn ask(visit: &Visit, path: &LinkPath, verb: &str, consequence: &str) -> Outcome {
     let link = visit.service.stoppable_link(&visit.caller, &path.name, "stopping a link").await?;
     let subject = &visit.short_name(&link.key);
     render(&Confirm { visit, verb, kind: "link", subject, consequence, cancel: &path.page() })
-}
-
-async fn apply(visit: &Visit, path: &LinkPath, edit: &LinkEdit, done: Done) -> Outcome {
-    visit.service.edit_link(&visit.caller, &path.name, edit).await?;
-    done.then_show(&path.page())
 }
