@@ -66,3 +66,8 @@ impl Form {
         self.refusal.as_ref().map(|(_, complaint)| complaint)
     }
 }
+
+/// Whether an `<option>` is the one that was sent.
+pub fn is_chosen(sent: &str, option: impl ToString) -> bool {
+    option.to_string() == sent
+}

@@ -1,0 +1,1 @@
+def monthly_bills(): pass

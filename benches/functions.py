@@ -1,0 +1,2 @@
+def redirect(): pass
+def aggregator(): pass

@@ -1,0 +1,65 @@
+"""wrk with one thread and 32 connections, and rounds of it."""
+
+import json
+import random
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from .processes import run
+from .shorteners import BROWSER, Shortener, target_of
+
+CONNECTIONS = 32
+ROUNDS = 5
+Contender = TypeVar("Contender")
+Result = TypeVar("Result")
+
+
+@dataclass
+class Load:
+    requests: int
+    rate: float
+    p99_ms: float
+
+
+def codes(count: int) -> list[str]:
+    """Those that visits.lua asks for."""
+    return [f"link-{rank}" for rank in range(1, count + 1)]
+
+
+def visit(server: Shortener, links: int, seconds: int, skew: float = 1) -> Load:
+    """A skew of 1 is Zipf's law. At 0, every link is as likely."""
+    return wrk(server, "visits.lua", seconds, str(links), str(skew), str(random.getrandbits(30)))
+
+
+def create(server: Shortener, seconds: int) -> Load:
+    body = server.body.replace("TARGET", target_of("CODE"))
+    prefix = f"n{random.getrandbits(24):x}"
+    return wrk(server, "creates.lua", seconds, server.create_path, server.header, body, prefix)
+
+
+def wrk(server: Shortener, script: str, seconds: int, *arguments: str) -> Load:
+    output = run(
+        *f"wrk --threads 1 --connections {CONNECTIONS} --duration {seconds}s --timeout 30s".split(),
+        *("--header", f"User-Agent: {BROWSER}", "--script", f"benches/wrk/{script}", server.url),
+        *("--", *arguments),
+    )
+    result = json.loads(output.splitlines()[-1])
+    if result["errors"]:
+        raise SystemExit(f"{server.name} failed {result['errors']} requests")
+    return Load(result["requests"], result["requests"] / result["seconds"], result["p99_ms"])
+
+
+def interleave(
+    contenders: Sequence[Contender], measure: Callable[[Contender], Result]
+) -> list[list[Result]]:
+    """Each contender's results. They take turns, so that a slow minute falls on all."""
+    rounds = [[measure(contender) for contender in contenders] for _ in range(ROUNDS)]
+    return [list(results) for results in zip(*rounds, strict=True)]
+
+
+def ratio(these: Sequence[float], those: Sequence[float]) -> str:
+    """The median of the rounds' ratios, and their range."""
+    ratios = sorted(this / that for this, that in zip(these, those, strict=True))
+    return f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"

@@ -1,0 +1,106 @@
+"""The servers that are compared."""
+
+import contextlib
+import http.client
+import json
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from .processes import free_port, release_binary, running, wait_for_port
+
+ROOT_KEY = "benchmark-root-key"
+BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+
+def target_of(code: str) -> str:
+    return f"https://example.com/articles/{code}?utm_source=print"
+
+
+@dataclass
+class Shortener:
+    name: str
+    url: str
+    create_path: str = "/v1/links"
+    body: str = '{"alias": "CODE", "url": "TARGET"}'
+    header: str = f"Authorization: Bearer {ROOT_KEY}"
+
+    def is_on_loopback(self) -> bool:
+        return urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
+
+    def send(self, method: str, path: str, body: str | None = None) -> bytes:
+        """Follows no redirect."""
+        name, _, value = self.header.partition(":")
+        headers = {name: value.strip(), "Content-Type": "application/json", "User-Agent": BROWSER}
+        connection = http.client.HTTPConnection(urlsplit(self.url).netloc, timeout=120)
+        with contextlib.closing(connection):
+            connection.request(method, path, body, headers)
+            reply = connection.getresponse()
+            if reply.status >= 400:
+                raise SystemExit(f"{self.name}: {method} {path} answered {reply.status}")
+            return reply.read()
+
+    def create(self, codes: list[str]) -> None:
+        bodies = (self.body.replace("CODE", code).replace("TARGET", target_of(code)) for code in codes)
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda body: self.send("POST", self.create_path, body), bodies))
+
+
+@dataclass
+class Linnet(Shortener):
+    pid: int = 0
+    engines: str = ""
+
+    def api(self, method: str, path: str, body: object = None) -> Any:
+        return json.loads(self.send(method, path, None if body is None else json.dumps(body)))
+
+    def create(self, codes: list[str]) -> None:
+        for start in range(0, len(codes), 1000):
+            links = [{"alias": code, "url": target_of(code)} for code in codes[start : start + 1000]]
+            results = self.api("POST", "/v1/batch", {"links": links})["results"]
+            assert all(result["status"] == 201 for result in results)
+
+    def clicks(self) -> int:
+        """The workspace's."""
+        return int(self.api("GET", "/v1/stats")["clicks"])
+
+    def links(self) -> Iterator[Any]:
+        cursor = ""
+        while cursor is not None:
+            page = self.api("GET", f"/v1/links?limit=1000&cursor={cursor}")
+            yield from page["links"]
+            cursor = page["next_cursor"]
+
+
+@contextlib.contextmanager
+def linnet(name: str = "linnet", open_engines: bool = False) -> Iterator[Linnet]:
+    """An empty `linnet serve` with its default settings."""
+    port, engines = free_port(), f"127.0.0.1:{free_port()}"
+    with tempfile.TemporaryDirectory() as data:
+        flags = ["--listen", f"127.0.0.1:{port}", "--data", data]
+        flags += ["--engines", engines] if open_engines else []
+        with running(release_binary(), "serve", *flags, env={"LINNET_ADMIN_KEY": ROOT_KEY}) as pid:
+            wait_for_port(port)
+            yield Linnet(name, f"http://127.0.0.1:{port}", pid=pid, engines=f"http://{engines}")
+
+
+@contextlib.contextmanager
+def nginx() -> Iterator[Shortener]:
+    """The ceiling: a fixed redirect, with no look-up and no log."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        kinds = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        Path(folder, "nginx.conf").write_text(f"""
+            daemon off; pid pid; worker_processes auto; events {{}}
+            http {{
+                access_log off; keepalive_requests 100000000;
+                {" ".join(f"{kind}_temp_path .;" for kind in kinds)}
+                server {{ listen 127.0.0.1:{port}; return 302 {target_of("hot")}; }}
+            }}""")
+        with running("nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"):
+            wait_for_port(port)
+            yield Shortener("nginx", f"http://127.0.0.1:{port}")

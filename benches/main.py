@@ -1,0 +1,52 @@
+"""Linnet's benchmarks. Each builds what it needs, and loads only servers on this machine."""
+
+import argparse
+from collections.abc import Callable
+
+import cost
+import functions
+import migration
+import server
+from harness.shorteners import Shortener
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
+    benchmarks: dict[str, Callable[[], None]] = {
+        "redirects": lambda: server.redirects(peer),
+        "creates": lambda: server.creates(peer),
+        "memory": server.memory,
+        "million": server.million,
+        "denylist": server.denylist,
+        "lambda": functions.redirect,
+        "aggregator": functions.aggregator,
+        "import": migration.move_links,
+        "cost": cost.monthly_bills,
+    }
+    names = ", ".join(benchmarks)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{names}; by default all")
+    parser.add_argument("--peer", metavar="URL", help="another shortener, empty and on loopback")
+    parser.add_argument("--peer-create", metavar="PATH", default=Shortener.create_path)
+    parser.add_argument(
+        "--peer-body",
+        metavar="TEXT",
+        default=Shortener.body,
+        help="what makes a link there, with CODE and TARGET in it",
+    )
+    parser.add_argument("--peer-header", metavar="'NAME: VALUE'", default=Shortener.header)
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(benchmarks):
+        parser.error(f"no benchmark is called {unknown.pop()}; choose from {names}")
+    peer = None
+    if options.peer:
+        url = options.peer.rstrip("/")
+        peer = Shortener("peer", url, options.peer_create, options.peer_body, options.peer_header)
+        if not peer.is_on_loopback():
+            parser.error("--peer must be on loopback, since it is about to be flooded")
+
+    for name in options.names or benchmarks:
+        print(f"\n== {name}", flush=True)
+        benchmarks[name]()
+
+
+main()

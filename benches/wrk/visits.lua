@@ -1,0 +1,27 @@
+-- Visits link-1 to link-N, the one of rank r with a weight of 1 / r^SKEW. Arguments: N SKEW SEED.
+dofile("benches/wrk/report.lua")
+
+function init(arguments)
+  local links, skew = tonumber(arguments[1]), tonumber(arguments[2])
+  math.randomseed(tonumber(arguments[3]))
+  local before, after = wrk.format("GET", "/link-RANK"):match("(.*)RANK(.*)")
+  if links == 1 then
+    -- Without a request function, wrk sends this and runs no Lua.
+    wrk.path = "/link-1"
+    return
+  end
+
+  local sums, total = {}, 0
+  for rank = 1, links do
+    total = total + rank ^ -skew
+    sums[rank] = total
+  end
+  function request()
+    local draw, low, high = math.random() * total, 1, links
+    while low < high do
+      local middle = math.floor((low + high) / 2)
+      if sums[middle] < draw then low = middle + 1 else high = middle end
+    end
+    return before .. low .. after
+  end
+end
