@@ -405,7 +405,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: ["dynamodb:GetItem", "dynamodb:PutItem"]
+            Action: ["dynamodb:BatchGetItem", "dynamodb:PutItem"]
             Resource: !Sub
               - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
               - Table: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]

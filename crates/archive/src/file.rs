@@ -1,6 +1,6 @@
 //! A file's name and contents.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
@@ -16,7 +16,7 @@ const SUFFIX: &str = ".jsonl.gz";
 
 pub struct FileWriter {
     stem: String,
-    text: Vec<u8>,
+    text: BufWriter<GzEncoder<Vec<u8>>>,
     rows: usize,
 }
 
@@ -26,12 +26,13 @@ impl FileWriter {
         let (hour, id) = (first.clicked_at.strftime("%Y-%m-%d/%H"), &first.id);
         let record = id.record.as_str();
         let place = format!("{}-{:012}-{:03}{record}", id.stream, id.shard.0, record.len());
-        Self { stem: format!("{ROOT}/{DAY_PREFIX}{hour}/{place}"), text: Vec::new(), rows: 0 }
+        let text = BufWriter::with_capacity(64 * 1024, encoder());
+        Self { stem: format!("{ROOT}/{DAY_PREFIX}{hour}/{place}"), text, rows: 0 }
     }
 
     pub fn add(&mut self, row: &Row<'_>) -> Result<(), ArchiveError> {
         serde_json::to_writer(&mut self.text, row).map_err(failed(&self.stem))?;
-        self.text.push(b'\n');
+        self.text.write_all(b"\n").map_err(failed(&self.stem))?;
         self.rows += 1;
         Ok(())
     }
@@ -39,8 +40,8 @@ impl FileWriter {
     /// The number of rows in the name keeps a short try, landing late, from replacing a longer one.
     pub fn finish(self) -> Result<(Path, Vec<u8>), ArchiveError> {
         let name = Path::from(format!("{}-{}{SUFFIX}", self.stem, self.rows));
-        let bytes = compress(&name, &self.text)?;
-        Ok((name, bytes))
+        let encoder = self.text.into_inner().map_err(failed(&self.stem))?;
+        Ok((name, encoder.finish().map_err(failed(&self.stem))?))
     }
 }
 
@@ -53,7 +54,7 @@ pub fn day_of_folder(folder: &Path) -> Option<Date> {
 }
 
 pub fn compress(file: &Path, text: &[u8]) -> Result<Vec<u8>, ArchiveError> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::new(3));
+    let mut encoder = encoder();
     encoder.write_all(text).and_then(|()| encoder.finish()).map_err(failed(file.as_ref()))
 }
 
@@ -66,6 +67,10 @@ pub fn lines<'a>(
 
 pub fn parse(file: &Path, line: &str) -> Result<Row<'static>, ArchiveError> {
     serde_json::from_str(line).map_err(failed(file.as_ref()))
+}
+
+fn encoder() -> GzEncoder<Vec<u8>> {
+    GzEncoder::new(Vec::new(), Compression::new(2))
 }
 
 fn failed<E: Into<io::Error>>(file: &str) -> impl FnOnce(E) -> ArchiveError {

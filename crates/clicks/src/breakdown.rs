@@ -4,12 +4,12 @@
 //! late in the day still gets in, however much noise came first. What is pushed out goes to `other`.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
-use linnet_domain::{Breakdown, Dimension, Tally};
+use foldhash::HashMap;
+use linnet_domain::{Breakdown, Dimension, Tally, VisitorId};
 
+use crate::OTHER;
 use crate::uniques::{DamagedSketch, Precision, Uniques};
-use crate::{Click, OTHER};
 
 /// Names kept besides `other`. With these, the largest summary stays under 16 KB.
 fn places(dimension: Dimension) -> usize {
@@ -20,24 +20,28 @@ fn places(dimension: Dimension) -> usize {
     }
 }
 
-pub fn add(
+/// Takes each click's name in the dimension, with its visitor.
+pub fn add<'a>(
     breakdown: &mut Breakdown,
     dimension: Dimension,
-    clicks: &[&Click],
+    clicks: impl Iterator<Item = (&'a str, VisitorId)>,
 ) -> Result<(), DamagedSketch> {
-    let mut by_name: HashMap<&str, Vec<&Click>> = HashMap::new();
-    for click in clicks {
-        by_name.entry(click.name(dimension)).or_default().push(click);
+    let mut by_name: HashMap<&str, (u64, Option<Uniques>)> = HashMap::default();
+    for (name, visitor) in clicks {
+        let (count, visitors) = by_name.entry(name).or_default();
+        *count += 1;
+        if dimension == Dimension::Countries {
+            visitors.get_or_insert_with(|| Uniques::new(Precision::Coarse)).add(visitor);
+        }
     }
 
     let missed = ranking(breakdown).get(places(dimension) - 1).map_or(0, |(_, tally)| rank(tally));
-    for (name, clicks) in by_name {
+    for (name, (count, visitors)) in by_name {
         let tally =
             breakdown.entry(name.to_owned()).or_insert(Tally { missed, ..Tally::default() });
-        tally.clicks += clicks.len() as u64;
-        if dimension == Dimension::Countries {
-            let mut visitors = Uniques::from_sketch(Precision::Coarse, &tally.visitors)?;
-            visitors.add(&clicks);
+        tally.clicks += count;
+        if let Some(mut visitors) = visitors {
+            visitors.merge(&tally.visitors)?;
             tally.visitors = visitors.into_sketch();
         }
     }

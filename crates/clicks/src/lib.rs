@@ -13,7 +13,7 @@ mod timeline;
 mod uniques;
 
 pub use bots::is_bot;
-pub use click::{Click, ClickReader};
+pub use click::{Click, ClickReader, KnownTraits};
 pub use fold::fold;
 pub use range::{DateRange, RangeError};
 pub use report::{Report, ReportBuilder, Share};

@@ -48,7 +48,7 @@ const DEVICES: &Names = &[
     ("desktop", &["Windows NT", "Macintosh", "CrOS", "X11"]),
 ];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Software {
     pub device: &'static str,
     pub browser: &'static str,

@@ -1,9 +1,7 @@
 //! Counts distinct visitors in bounded space, with HyperLogLog sketches that can be merged.
 
 use datasketches::hll::{HllSketch, HllType, HllUnion};
-use linnet_domain::Sketch;
-
-use crate::Click;
+use linnet_domain::{Sketch, VisitorId};
 
 /// The base-2 logarithm of a sketch's registers. Few visitors are listed, and so counted exactly.
 #[derive(Clone, Copy)]
@@ -31,8 +29,8 @@ impl Uniques {
         Ok(uniques)
     }
 
-    pub fn add(&mut self, clicks: &[&Click]) {
-        clicks.iter().for_each(|click| self.0.update_value(click.visitor.0));
+    pub fn add(&mut self, visitor: VisitorId) {
+        self.0.update_value(visitor.0);
     }
 
     pub fn merge(&mut self, sketch: &[u8]) -> Result<(), DamagedSketch> {

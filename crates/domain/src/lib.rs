@@ -7,6 +7,7 @@ mod abuse_report;
 mod api_key;
 mod base_url;
 mod branded_domain;
+pub mod click_record;
 mod clock;
 mod code;
 mod destination;

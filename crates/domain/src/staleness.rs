@@ -10,7 +10,10 @@ pub const BUDGET: SignedDuration = SignedDuration::from_secs(60);
 /// The redirect function reuses a link or a domain for this long without reading it again.
 pub const FUNCTION_CACHE: SignedDuration = SignedDuration::from_secs(5);
 
-/// Its view of the denylist may be this old already when a link is checked against it.
+/// `linnet serve` has no CDN to share the budget with, and sees its own changes at once.
+pub const SERVER_CACHE: SignedDuration = SignedDuration::from_secs(45);
+
+/// The function's view of the denylist may be this old already when a link is checked against it.
 pub const DENYLIST_CACHE: SignedDuration = SignedDuration::from_secs(1);
 
 /// While the store cannot be read, the function goes on for this much longer, unless set otherwise.

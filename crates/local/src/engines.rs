@@ -1,5 +1,6 @@
 //! The embedded DynamoDB and Kinesis, which the SDK reaches with no socket.
 
+mod database_thread;
 mod dynamodb;
 mod port;
 
@@ -25,33 +26,40 @@ use linnet_domain::ShardId;
 use linnet_runtime::header_text;
 use tower::ServiceExt;
 
+use database_thread::DatabaseThread;
+
 const REGION: &str = "us-east-1";
 
 /// While the aggregator is this far behind, the stream refuses more.
-const MAX_STREAM_BYTES: u64 = 64 * 1024 * 1024;
+const MAX_STREAM_BYTES: u64 = 32 * 1024 * 1024;
 
 #[derive(Clone)]
 pub struct Engines {
     dynamodb: dynoxide::Database,
+    dynamodb_api: DatabaseThread,
     kinesis: ferrokinesis::store::Store,
     kinesis_api: Router,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot open the database")]
-pub struct EngineError(#[from] dynoxide::DynoxideError);
+pub enum EngineError {
+    Engine(#[from] dynoxide::DynoxideError),
+    System(#[from] std::io::Error),
+}
 
 impl Engines {
     /// Keeps the tables in a file. The stream is always in memory.
     pub fn open(database: &Path) -> Result<Self, EngineError> {
-        Ok(Self::with(dynoxide::Database::new(&database.to_string_lossy())?))
+        Self::with(dynoxide::Database::new(&database.to_string_lossy())?, Some(database))
     }
 
     pub fn in_memory() -> Result<Self, EngineError> {
-        Ok(Self::with(dynoxide::Database::memory()?))
+        Self::with(dynoxide::Database::memory()?, None)
     }
 
-    fn with(dynamodb: dynoxide::Database) -> Self {
+    fn with(dynamodb: dynoxide::Database, file: Option<&Path>) -> Result<Self, EngineError> {
+        let dynamodb_api = DatabaseThread::start(dynamodb.clone(), file)?;
         let (kinesis_api, kinesis) = ferrokinesis::create_app(StoreOptions {
             create_stream_ms: 0,
             max_retained_bytes: Some(MAX_STREAM_BYTES),
@@ -60,7 +68,7 @@ impl Engines {
             aws_region: REGION.to_owned(),
             ..StoreOptions::default()
         });
-        Self { dynamodb, kinesis, kinesis_api }
+        Ok(Self { dynamodb, dynamodb_api, kinesis, kinesis_api })
     }
 
     /// An SDK configuration whose calls all go to `connector`. It takes nothing from the
@@ -102,10 +110,7 @@ impl Engines {
     async fn answer(self, request: Request<Bytes>) -> Result<Response, BoxError> {
         let target = header_text(request.headers(), "x-amz-target");
         match target.strip_prefix("DynamoDB_20120810.").map(str::to_owned) {
-            Some(operation) => {
-                let call = move || dynamodb::answer(&self.dynamodb, &operation, request.body());
-                Ok(tokio::task::spawn_blocking(call).await?)
-            }
+            Some(operation) => self.dynamodb_api.answer(operation, request.into_body()).await,
             None => Ok(self.kinesis_api.oneshot(request.map(Body::from)).await?),
         }
     }

@@ -5,7 +5,7 @@ use axum::{BoxError, Router};
 use linnet_aggregate::Aggregator;
 use linnet_archive::Archive;
 use linnet_domain::{Clock, VisitorHasher, staleness};
-use linnet_redirect::{ClickBuffer, ClickSource, ClickStream};
+use linnet_redirect::{ClickBuffer, ClickSource, ClickStream, Lifetime};
 use linnet_runtime::Metrics;
 use linnet_service::{Dns, Policy, Service};
 use linnet_store::Store;
@@ -62,7 +62,10 @@ impl Functions {
             metrics,
             base_url: policy.base_url.clone(),
             click_source: ClickSource::Buffered(clicks.clone()),
-            outage_grace: staleness::OUTAGE_GRACE,
+            cache_lifetime: Lifetime {
+                fresh: staleness::SERVER_CACHE,
+                grace: staleness::OUTAGE_GRACE,
+            },
         });
         let service = Service::new(store, clock, policy);
         Ok(Self {

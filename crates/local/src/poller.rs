@@ -15,8 +15,8 @@ use crate::{CLICK_STREAM, Engines};
 const SHARD: ShardId = ShardId(0);
 const SHARD_NAME: &str = "shardId-000000000000";
 
-/// A record holds up to 256 KB of lines, so this bounds a batch's memory.
-const BATCH_RECORDS: i32 = 40;
+/// A record holds about 1,300 clicks, so this bounds a batch's memory.
+const BATCH_RECORDS: usize = 500;
 
 pub struct Poller {
     engines: Engines,
@@ -59,7 +59,7 @@ impl Poller {
             .kinesis
             .get_records()
             .set_shard_iterator(start.shard_iterator)
-            .limit(BATCH_RECORDS);
+            .limit(BATCH_RECORDS as i32);
 
         let mut event = KinesisEvent::default();
         event.records =

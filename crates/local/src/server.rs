@@ -1,7 +1,7 @@
 //! Starts and stops the listeners and the background work of `linnet serve`.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use axum::BoxError;
 use futures_util::FutureExt;
@@ -10,6 +10,7 @@ use linnet_domain::{Clock, Retention, Secret, VisitorHasher};
 use linnet_runtime::{Metrics, logs};
 use linnet_service::{Dns, Policy, Service};
 use tokio::net::TcpListener;
+use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
@@ -18,7 +19,8 @@ use tower::ServiceExt;
 use crate::{DataFolder, EngineError, Engines, Functions, TrustedProxies, Wiring, listener};
 
 const SEND_CLICKS_EVERY: Duration = Duration::from_millis(250);
-const POLL_STREAM_EVERY: Duration = Duration::from_millis(500);
+const SHORTEST_REST: Duration = Duration::from_millis(400);
+const LONGEST_REST: Duration = Duration::from_secs(4);
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 
 pub struct ServerConfig {
@@ -87,7 +89,8 @@ impl RunningServer {
             }
         });
         tasks.spawn(send_clicks(functions.clone(), stop.clone()));
-        tasks.spawn(count_clicks(functions.clone(), stop.clone()));
+        let (counter, stop_counting) = (functions.clone(), stop.clone());
+        tasks.spawn_blocking(move || count_clicks(&counter, &stop_counting));
         tasks.spawn(sweep(engines, archive, config.archive_retention, stop.clone()));
         Ok(Self { functions, stop, tasks })
     }
@@ -110,17 +113,22 @@ async fn send_clicks(functions: Arc<Functions>, stop: CancellationToken) {
     }
 }
 
-async fn count_clicks(functions: Arc<Functions>, stop: CancellationToken) {
-    let mut ticks = tokio::time::interval(POLL_STREAM_EVERY);
-    ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
-    while stop.run_until_cancelled(ticks.tick()).await.is_some() {
-        if let Err(error) = functions.count_batch().await {
-            tracing::error!(
-                error = logs::with_causes(&*error),
-                "a batch of clicks failed and will be tried again"
-            );
+/// Counting takes its thread for long stretches, so it has one that no visitor waits for.
+fn count_clicks(functions: &Functions, stop: &CancellationToken) {
+    let mut rest = SHORTEST_REST;
+    Handle::current().block_on(async {
+        while stop.run_until_cancelled(sleep(rest)).await.is_some() {
+            let began = Instant::now();
+            if let Err(error) = functions.count_batch().await {
+                tracing::error!(
+                    error = logs::with_causes(&*error),
+                    "a batch of clicks failed and will be tried again"
+                );
+            }
+            // A batch costs by its distinct links, so after a costly one, the next is left to grow.
+            rest = began.elapsed().clamp(SHORTEST_REST, LONGEST_REST);
         }
-    }
+    });
 }
 
 async fn sweep(engines: Engines, archive: Archive, retention: Retention, stop: CancellationToken) {

@@ -45,7 +45,10 @@ impl Store {
         let entries = hosts.iter().flat_map(Host::with_parents).map(|host| entry_key(&host));
         let holders = hosts.iter().filter(|host| host.is_domain_name()).map(domains::holder_key);
         let mut screening = Screening::default();
-        for item in self.get_all(entries.chain(holders).collect(), Read::Eventual).await? {
+        for item in self
+            .get_all(&self.tables.links, entries.chain(holders).collect(), Read::Eventual)
+            .await?
+        {
             if item::text(&item, PARTITION_KEY)
                 .is_some_and(|partition| partition.starts_with(PREFIX))
             {
@@ -63,7 +66,7 @@ impl Store {
     /// Whether the host, or a parent of it, is on the list now.
     pub async fn is_denied(&self, host: &Host) -> Result<bool, StoreError> {
         let entries = host.with_parents().map(|host| entry_key(&host)).collect();
-        Ok(!self.get_all(entries, Read::Consistent).await?.is_empty())
+        Ok(!self.get_all(&self.tables.links, entries, Read::Consistent).await?.is_empty())
     }
 
     /// Changes with the list, so a verdict holds for as long as this does. 0 if it was never used.

@@ -30,6 +30,10 @@ impl Key {
         Self { partition: partition.into(), sort: sort.into() }
     }
 
+    pub fn of(item: &Item) -> Option<Self> {
+        Some(Self::new(text(item, PARTITION_KEY)?, text(item, SORT_KEY)?))
+    }
+
     pub fn into_item(self) -> Item {
         Item::from([
             (PARTITION_KEY.to_owned(), AttributeValue::S(self.partition)),

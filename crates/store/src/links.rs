@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use linnet_domain::{Link, LinkChange, LinkKey, SecretHash};
 
 use crate::link_item::{self, LinkItem};
@@ -26,6 +28,20 @@ impl Store {
             Some(link) => Ok(Some(link)),
             None => self.link(key).await,
         }
+    }
+
+    /// As [`Self::recent_link`], for many. Those that do not exist are left out.
+    pub async fn recent_links(&self, keys: &BTreeSet<LinkKey>) -> Result<Vec<Link>, StoreError> {
+        let (mut unfound, mut links): (BTreeSet<_>, _) =
+            (keys.iter().map(link_item::key).collect(), Vec::new());
+        for read in [Read::Eventual, Read::Consistent] {
+            for item in self.get_all(&self.tables.links, unfound.clone(), read).await? {
+                let link = Link::try_from(item::decode::<LinkItem>(item)?)?;
+                unfound.remove(&link_item::key(&link.key));
+                links.push(link);
+            }
+        }
+        Ok(links)
     }
 
     /// Stores a new link together with a receipt under each of the request's names.

@@ -40,13 +40,13 @@ impl Store {
         reply.item.map(decode).transpose()
     }
 
-    /// Reads many items of the links table at once. Those that do not exist are left out.
+    /// Reads many items at once, in any order. Those that do not exist are left out.
     pub(crate) async fn get_all(
         &self,
+        table: &str,
         keys: BTreeSet<Key>,
         read: Read,
     ) -> Result<Vec<Item>, StoreError> {
-        let table = &self.tables.links;
         let (mut keys, mut items): (Vec<_>, _) =
             (keys.into_iter().map(Key::into_item).collect(), Vec::new());
         let mut setbacks = 0;

@@ -1,21 +1,29 @@
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::civil::Date;
 use linnet_domain::{LinkId, Period, Subject, Summary, SummaryKey};
 
-use crate::item;
+use crate::item::{self, Key};
 use crate::read::Read;
 use crate::summary_item::{self, SummaryItem};
 use crate::write::{Change, When};
 use crate::{Store, StoreError, Write};
 
 impl Store {
-    /// The summary as it is now; an empty one if nothing was counted yet.
-    pub async fn summary(&self, key: &SummaryKey) -> Result<Summary, StoreError> {
-        let item: Option<SummaryItem> =
-            self.get(&self.tables.summaries, summary_item::key(key), Read::Consistent).await?;
-        item.map_or_else(|| Ok(Summary::default()), Summary::try_from)
+    /// A summary for each key, as it is now; an empty one if nothing was counted yet.
+    pub async fn summaries(&self, keys: &[&SummaryKey]) -> Result<Vec<Summary>, StoreError> {
+        let keys: Vec<_> = keys.iter().map(|key| summary_item::key(key)).collect();
+        let items =
+            self.get_all(&self.tables.summaries, keys.iter().cloned().collect(), Read::Consistent);
+        let mut items: BTreeMap<_, _> =
+            items.await?.into_iter().map(|item| (Key::of(&item), item)).collect();
+        let summary = |key| match items.remove(&Some(key)) {
+            Some(item) => item::decode::<SummaryItem>(item)?.try_into(),
+            None => Ok(Summary::default()),
+        };
+        keys.into_iter().map(summary).collect()
     }
 
     /// Stores a summary, unless it was written since it was read. Its marks move only with its

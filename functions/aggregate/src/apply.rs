@@ -1,53 +1,67 @@
 //! Writes a batch's clicks into their summaries: one write for each summary, however many clicks.
 
-use std::collections::HashMap;
-
+use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{StreamId, SummaryKey};
+use linnet_domain::{StreamId, Summary, SummaryKey};
 use linnet_store::{Store, Write};
 
+use crate::AggregateError;
 use crate::batch::Batch;
-use crate::links::PlacedClick;
-use crate::{AggregateError, CONCURRENCY};
+use crate::pending::{Pending, Run};
 
 /// Only a late write from an earlier try, or a stream being replaced, competes for a summary.
 const MAX_TRIES: usize = 8;
+/// A group is read in one call, and written side by side.
+const GROUP: usize = 50;
+const GROUPS_AT_ONCE: usize = 2;
 
 pub async fn to_summaries(
     store: &Store,
     batch: &Batch<'_>,
-    clicks: &[PlacedClick<'_>],
+    pending: &Pending<'_>,
 ) -> Result<(), AggregateError> {
-    let mut by_summary: HashMap<SummaryKey, Vec<&PlacedClick<'_>>> = HashMap::new();
-    for each in clicks {
-        for (subject, period) in each.click.summaries() {
-            by_summary
-                .entry(SummaryKey { subject, period, shard: batch.shard })
-                .or_default()
-                .push(each);
-        }
-    }
-    let writes: Vec<_> =
-        by_summary.iter().map(|(key, clicks)| apply(store, key, &batch.stream, clicks)).collect();
-    stream::iter(writes).buffer_unordered(CONCURRENCY).try_collect().await
+    let summaries = pending.by_summary(batch.shard);
+    let groups: Vec<_> =
+        summaries.chunks(GROUP).map(|group| apply_group(store, &batch.stream, group)).collect();
+    stream::iter(groups).buffer_unordered(GROUPS_AT_ONCE).try_collect().await
 }
 
-async fn apply(
+async fn apply_group(
     store: &Store,
-    key: &SummaryKey,
     stream: &StreamId,
-    clicks: &[&PlacedClick<'_>],
+    group: &[(SummaryKey, Vec<&Run<'_>>)],
 ) -> Result<(), AggregateError> {
+    let mut unwritten: Vec<_> = group.iter().collect();
     for _ in 0..MAX_TRIES {
-        let mut summary = store.summary(key).await?;
-        let new =
-            &clicks[clicks.partition_point(|each| summary.marks.covers(stream, each.record))..];
-        let Some(last) = new.last() else { return Ok(()) };
-        linnet_clicks::fold(&mut summary, key, new.iter().map(|each| &each.click))?;
-        summary.marks.advance(stream, last.record);
-        if store.save_summary(key, summary).await? == Write::Done {
+        let keys: Vec<_> = unwritten.iter().map(|(key, _)| key).collect();
+        let writes: Vec<_> = (store.summaries(&keys).await?.into_iter().zip(&unwritten))
+            .map(|(summary, (key, runs))| apply(store, stream, key, summary, runs))
+            .collect();
+        let mut outcomes = try_join_all(writes).await?.into_iter();
+        unwritten.retain(|_| outcomes.next() == Some(Write::Lost));
+        if unwritten.is_empty() {
             return Ok(());
         }
     }
     Err(AggregateError::Contended)
+}
+
+async fn apply(
+    store: &Store,
+    stream: &StreamId,
+    key: &SummaryKey,
+    mut summary: Summary,
+    runs: &[&Run<'_>],
+) -> Result<Write, AggregateError> {
+    let (mut new, mut last_record) = (Vec::new(), None);
+    for run in runs {
+        if let Some((clicks, record)) = run.beyond(&summary.marks, stream) {
+            new.push((&*run.link, clicks));
+            last_record = last_record.max(Some(record));
+        }
+    }
+    let Some(last_record) = last_record else { return Ok(Write::Done) };
+    linnet_clicks::fold(&mut summary, key, &new)?;
+    summary.marks.advance(stream, last_record);
+    Ok(store.save_summary(key, summary).await?)
 }

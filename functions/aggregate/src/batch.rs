@@ -4,16 +4,22 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use aws_lambda_events::kinesis::KinesisEvent;
-use linnet_domain::{Sequence, ShardId, StreamId};
+use linnet_domain::{Sequence, ShardId, StreamId, click_record};
 
 use crate::AggregateError;
+
+/// Lines take far more memory than the clicks that are kept of them, so they are read this much at a time.
+const PART_BYTES: usize = 3_000_000;
 
 /// Records of one shard, in order.
 pub struct Batch<'a> {
     pub stream: StreamId,
     pub shard: ShardId,
-    pub records: BTreeMap<Sequence, Cow<'a, str>>,
+    pub records: BTreeMap<Sequence, &'a [u8]>,
 }
+
+/// A record's place, and its lines.
+pub type Text<'a> = (&'a Sequence, Cow<'a, str>);
 
 /// Lambda sends one shard at a time, but the counts do not rely on it.
 pub fn by_shard(event: &KinesisEvent) -> Result<Vec<Batch<'_>>, AggregateError> {
@@ -25,11 +31,28 @@ pub fn by_shard(event: &KinesisEvent) -> Result<Vec<Batch<'_>>, AggregateError> 
         let sequence = Sequence::parse(&record.kinesis.sequence_number);
         shards.entry((arn, shard.ok_or(AggregateError::Record("eventID"))?)).or_default().insert(
             sequence.ok_or(AggregateError::Record("sequenceNumber"))?,
-            String::from_utf8_lossy(&record.kinesis.data.0),
+            record.kinesis.data.as_slice(),
         );
     }
     let batches = shards.into_iter();
     Ok(batches
         .map(|((arn, shard), records)| Batch { stream: StreamId::from_arn(arn), shard, records })
         .collect())
+}
+
+impl Batch<'_> {
+    pub fn parts(&self) -> impl Iterator<Item = Vec<Text<'_>>> {
+        let mut records = self.records.iter();
+        std::iter::from_fn(move || {
+            let (mut part, mut bytes) = (Vec::new(), 0);
+            while bytes < PART_BYTES
+                && let Some((sequence, data)) = records.next()
+            {
+                let text = click_record::unpack(data);
+                bytes += text.len();
+                part.push((sequence, text));
+            }
+            (!part.is_empty()).then_some(part)
+        })
+    }
 }

@@ -6,18 +6,21 @@
 mod apply;
 mod batch;
 mod links;
+mod pending;
 mod rows;
 mod visits;
 
 use aws_lambda_events::kinesis::KinesisEvent;
 use linnet_archive::{Archive, ArchiveError};
-use linnet_clicks::DamagedSketch;
+use linnet_clicks::{ClickReader, DamagedSketch, KnownTraits};
 use linnet_domain::{BaseUrl, VisitorHasher};
 use linnet_runtime::{Metric, Metrics};
 use linnet_store::{Store, StoreError};
 
-/// How many store calls run at once.
-const CONCURRENCY: usize = 64;
+use batch::Batch;
+use links::LinkFinder;
+use pending::Pending;
+use visits::Unparsed;
 
 pub struct Aggregator {
     pub store: Store,
@@ -45,15 +48,38 @@ pub enum AggregateError {
 impl Aggregator {
     pub async fn handle(&self, event: &KinesisEvent) -> Result<(), AggregateError> {
         for batch in batch::by_shard(event)? {
-            let parsed = visits::parse(&batch);
-            let clicks = self.attribute(parsed.visits).await?;
+            self.count(&batch).await?;
+        }
+        Ok(())
+    }
+
+    async fn count(&self, batch: &Batch<'_>) -> Result<(), AggregateError> {
+        let mut finder = LinkFinder::new(&self.store, &self.base_url);
+        let (mut pending, mut known, mut unparsed) =
+            (Pending::default(), KnownTraits::default(), Unparsed::default());
+        for part in batch.parts() {
+            let visits = visits::parse(&part, &mut unparsed);
+            let links = finder.find(&visits).await?;
+            let mut reader = ClickReader::new(&self.hasher, &mut known);
+            let clicks: Vec<_> = (visits.iter().zip(links))
+                .filter_map(|(visit, link)| Some((visit, link?, reader.read(&visit.line))))
+                .collect();
+
             // The archive goes first, so that whatever is counted is also in it.
-            self.archive.append(clicks.iter().map(|click| rows::row(&batch, click))).await?;
-            apply::to_summaries(&self.store, &batch, &clicks).await?;
-            if let Some(error) = parsed.first_error {
-                tracing::warn!(%error, lines = parsed.unparsed, "skipped lines that are not click lines");
-                self.metrics.count(Metric::LinesUnparsed, parsed.unparsed);
-            }
+            let rows = clicks
+                .iter()
+                .map(|(visit, link, click)| rows::row(batch, &self.hasher, visit, link, click));
+            self.archive.append(rows).await?;
+            clicks
+                .into_iter()
+                .for_each(|(visit, link, click)| pending.add(visit.record, link, click));
+        }
+        apply::to_summaries(&self.store, batch, &pending).await?;
+
+        self.metrics.count(Metric::ClicksUnmatched, finder.unmatched);
+        if let Some(error) = unparsed.first_error {
+            tracing::warn!(%error, lines = unparsed.lines, "skipped lines that are not click lines");
+            self.metrics.count(Metric::LinesUnparsed, unparsed.lines);
         }
         Ok(())
     }

@@ -1,35 +1,41 @@
 //! Turns clicks into rows of the archive.
 
 use linnet_archive::{Row, RowId};
-use linnet_domain::Dimension;
+use linnet_clicks::Click;
+use linnet_domain::{Dimension, Link, VisitorHasher};
 
 use crate::batch::Batch;
-use crate::links::PlacedClick;
+use crate::visits::Visit;
 
-pub fn row<'a>(batch: &Batch<'_>, placed: &'a PlacedClick<'_>) -> Row<'a> {
-    let PlacedClick { record, line, click } = placed;
-    let link = &click.link;
+pub fn row<'a>(
+    batch: &Batch<'_>,
+    hasher: &VisitorHasher,
+    Visit { record, index, line }: &Visit<'_, '_>,
+    link: &'a Link,
+    click: &'a Click,
+) -> Row<'a> {
+    let name = |dimension| click.name(dimension, link).into();
     Row {
         id: RowId {
             stream: batch.stream.clone(),
             shard: batch.shard,
             record: (*record).clone(),
-            line: *line,
+            line: *index,
         },
-        clicked_at: click.at,
+        clicked_at: line.at,
         workspace: link.workspace.as_ref().map(|workspace| workspace.as_str().into()),
         link_id: link.id.as_str().into(),
         domain: link.key.domain.host().map(|host| host.as_str().into()),
         code: link.key.code.as_str().into(),
         tags: link.tags.iter().map(|tag| tag.as_str().into()).collect(),
-        bot: click.is_bot,
-        country: click.name(Dimension::Countries).into(),
-        referrer: click.name(Dimension::Referrers).into(),
-        device: click.name(Dimension::Devices).into(),
-        browser: click.name(Dimension::Browsers).into(),
-        system: click.name(Dimension::Systems).into(),
-        variant: click.variant.as_ref().map(|name| name.as_str().into()),
+        bot: click.traits.is_bot,
+        country: name(Dimension::Countries),
+        referrer: name(Dimension::Referrers),
+        device: name(Dimension::Devices),
+        browser: name(Dimension::Browsers),
+        system: name(Dimension::Systems),
+        variant: click.traits.variant.as_ref().map(|name| name.as_str().into()),
         visitor: click.visitor.to_string(),
-        address_hash: click.address.map(|hash| hash.to_string()),
+        address_hash: line.address.map(|address| hasher.address(address).to_string()),
     }
 }

@@ -3,36 +3,38 @@
 use linnet_domain::log_line::LineError;
 use linnet_domain::{LogLine, Sequence};
 
-use crate::batch::Batch;
+use crate::batch::Text;
 
-pub struct Visit<'a> {
-    pub record: &'a Sequence,
+pub struct Visit<'batch, 'text> {
+    pub record: &'batch Sequence,
     /// The line's place in its record.
     pub index: usize,
-    pub line: LogLine<'a>,
-}
-
-#[derive(Default)]
-pub struct Parsed<'a> {
-    pub visits: Vec<Visit<'a>>,
-    pub unparsed: u64,
-    pub first_error: Option<LineError>,
+    pub line: LogLine<'text>,
 }
 
 /// A line that cannot be parsed is skipped: no retry would mend it, and it would block its shard.
-pub fn parse<'a>(batch: &'a Batch<'_>) -> Parsed<'a> {
-    let mut parsed = Parsed::default();
-    for (record, text) in &batch.records {
+#[derive(Default)]
+pub struct Unparsed {
+    pub lines: u64,
+    pub first_error: Option<LineError>,
+}
+
+pub fn parse<'batch, 'text>(
+    part: &'text [Text<'batch>],
+    unparsed: &mut Unparsed,
+) -> Vec<Visit<'batch, 'text>> {
+    let mut visits = Vec::new();
+    for (record, text) in part {
         for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.is_empty()) {
             match LogLine::parse(line) {
-                Ok(line) if line.is_click() => parsed.visits.push(Visit { record, index, line }),
+                Ok(line) if line.is_click() => visits.push(Visit { record, index, line }),
                 Ok(_) => {}
                 Err(error) => {
-                    parsed.unparsed += 1;
-                    parsed.first_error.get_or_insert(error);
+                    unparsed.lines += 1;
+                    unparsed.first_error.get_or_insert(error);
                 }
             }
         }
     }
-    parsed
+    visits
 }

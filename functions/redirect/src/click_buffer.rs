@@ -2,6 +2,8 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use linnet_domain::click_record;
+
 use crate::ClickStream;
 use crate::click_stream::PutError;
 
@@ -48,7 +50,7 @@ impl ClickBuffer {
         self.stream.report_dropped(overflowed);
         for _ in 0..records {
             let Some(record) = self.waiting().records.pop_front() else { return };
-            match self.stream.put(&record, PUT_DEADLINE).await {
+            match self.stream.put(click_record::pack(&record), PUT_DEADLINE).await {
                 Ok(()) => {}
                 Err(PutError::Unknown) => self.stream.report_dropped(record.lines().count() as u64),
                 Err(PutError::Refused) => return self.waiting().records.push_front(record),

@@ -39,7 +39,7 @@ impl ClickSource {
             Self::Edge => {}
             Self::Buffered(buffer) => buffer.push(&line().to_string()),
             Self::Inline(stream) => {
-                if Box::pin(stream.put(&line().to_string(), INLINE_DEADLINE)).await.is_err() {
+                if Box::pin(stream.put(line().to_string().into(), INLINE_DEADLINE)).await.is_err() {
                     stream.report_dropped(1);
                 }
             }

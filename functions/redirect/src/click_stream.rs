@@ -29,12 +29,11 @@ impl ClickStream {
         Self { client: Client::from_conf(config.build()), name, metrics }
     }
 
-    /// Puts whole lines as one record.
-    pub(crate) async fn put(&self, lines: &str, deadline: Duration) -> Result<(), PutError> {
+    pub(crate) async fn put(&self, record: Vec<u8>, deadline: Duration) -> Result<(), PutError> {
         // A random key spreads a viral link over all shards.
         let partition_key = format!("{:x}", rand::random::<u64>());
         let put = self.client.put_record().stream_name(&self.name).partition_key(partition_key);
-        match tokio::time::timeout(deadline, put.data(Blob::new(lines)).send()).await {
+        match tokio::time::timeout(deadline, put.data(Blob::new(record)).send()).await {
             Ok(Ok(_)) => Ok(()),
             Ok(Err(error)) => {
                 tracing::warn!(error = logs::with_causes(&error), "the click stream failed");

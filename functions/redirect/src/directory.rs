@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
 use futures_util::future::try_join;
-use jiff::SignedDuration;
-use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Target, staleness};
+use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Target};
 use linnet_store::{Store, StoreError};
 
 use crate::cache::{Cache, Cached, Lifetime, Surroundings};
@@ -19,8 +18,7 @@ pub struct Directory {
 }
 
 impl Directory {
-    pub fn new(surroundings: Surroundings, outage_grace: SignedDuration) -> Self {
-        let lifetime = Lifetime { fresh: staleness::FUNCTION_CACHE, grace: outage_grace };
+    pub fn new(surroundings: Surroundings, lifetime: Lifetime) -> Self {
         Self {
             store: surroundings.store.clone(),
             denylist: Denylist::new(&surroundings),

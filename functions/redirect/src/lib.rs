@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::routing::get;
-use jiff::SignedDuration;
 use linnet_domain::{BaseUrl, Clock};
 use linnet_runtime::{Metrics, Problem};
 use linnet_store::Store;
 
+pub use cache::Lifetime;
 pub use click_buffer::ClickBuffer;
 pub use click_source::ClickSource;
 pub use click_stream::ClickStream;
@@ -33,8 +33,7 @@ pub struct Config {
     pub metrics: Metrics,
     pub base_url: BaseUrl,
     pub click_source: ClickSource,
-    /// How long to go on with the last known answer while the store cannot be read.
-    pub outage_grace: SignedDuration,
+    pub cache_lifetime: Lifetime,
 }
 
 struct Redirector {
@@ -45,9 +44,9 @@ struct Redirector {
 }
 
 pub fn router(config: Config) -> Router {
-    let Config { store, clock, metrics, base_url, click_source, outage_grace } = config;
+    let Config { store, clock, metrics, base_url, click_source, cache_lifetime } = config;
     let directory =
-        Directory::new(Surroundings { store, clock: clock.clone(), metrics }, outage_grace);
+        Directory::new(Surroundings { store, clock: clock.clone(), metrics }, cache_lifetime);
     Router::new()
         .route("/v1/links/{code}", get(expand::expand))
         .method_not_allowed_fallback(Problem::wrong_method)

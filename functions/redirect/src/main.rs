@@ -1,6 +1,6 @@
 use jiff::SignedDuration;
 use linnet_domain::{Clock, staleness};
-use linnet_redirect::{ClickSource, Config};
+use linnet_redirect::{ClickSource, Config, Lifetime};
 use linnet_runtime::aws::{self, Patience};
 use linnet_runtime::{Error, Front, HttpFunction, Metrics, logs, settings};
 
@@ -15,8 +15,13 @@ async fn main() -> Result<(), Error> {
         clock: Clock::system(),
         base_url: settings::BASE_URL.required()?,
         click_source: ClickSource::from_env(&sdk, &metrics)?,
-        outage_grace: (settings::OUTAGE_GRACE_SECONDS.optional()?)
-            .map_or(staleness::OUTAGE_GRACE, |seconds| SignedDuration::from_secs(seconds.into())),
+        cache_lifetime: Lifetime {
+            fresh: staleness::FUNCTION_CACHE,
+            grace: (settings::OUTAGE_GRACE_SECONDS.optional()?)
+                .map_or(staleness::OUTAGE_GRACE, |seconds| {
+                    SignedDuration::from_secs(seconds.into())
+                }),
+        },
         metrics,
     };
     // Lambda gives a starting function more CPU, so the TLS handshake is quicker now than later.

@@ -9,7 +9,7 @@ use linnet_aggregate::Aggregator;
 use linnet_archive::Archive;
 use linnet_domain::{Clock, LogLine, Retention, Secret, VisitorHasher, staleness};
 use linnet_local::{Engines, Functions, Wiring};
-use linnet_redirect::ClickSource;
+use linnet_redirect::{ClickSource, Lifetime};
 use linnet_runtime::{Metric, Metrics};
 use linnet_service::{Dns, Policy, Service};
 use linnet_store::Store;
@@ -118,7 +118,10 @@ impl App {
             metrics: self.metrics.clone(),
             base_url: BASE_URL.parse().unwrap(),
             click_source,
-            outage_grace: staleness::OUTAGE_GRACE,
+            cache_lifetime: Lifetime {
+                fresh: staleness::FUNCTION_CACHE,
+                grace: staleness::OUTAGE_GRACE,
+            },
         }))
     }
 

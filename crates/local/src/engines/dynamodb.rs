@@ -7,7 +7,10 @@ use dynoxide::{Database, DynoxideError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Blocks the thread: a write waits for the disk.
+pub fn only_reads(operation: &str) -> bool {
+    matches!(operation, "GetItem" | "BatchGetItem" | "Query" | "Scan")
+}
+
 pub fn answer(database: &Database, operation: &str, body: &[u8]) -> Response {
     let (status, json) = match dispatch(database, operation, body) {
         Ok(json) => (StatusCode::OK, json),
