@@ -1,3 +1,4 @@
+use linnet_domain::{LogLine, click_record};
 use linnet_runtime::Metric;
 use serde_json::json;
 
@@ -118,6 +119,46 @@ async fn counted_records_are_dropped_from_the_local_stream() {
     app.alias("menu").await;
     app.send(get("/menu")).await;
     app.functions.send_clicks().await;
-    assert!(app.functions.count_batch().await.unwrap());
-    assert!(!app.functions.count_batch().await.unwrap());
+    assert_eq!(app.functions.count_batch().await.unwrap().records, 1);
+    assert_eq!(app.functions.count_batch().await.unwrap().records, 0);
+}
+
+/// Two calls of the embedded stream at once can deadlock their thread, and then this never ends.
+#[tokio::test]
+async fn the_stream_takes_puts_while_it_is_being_read() {
+    let app = App::start().await;
+    app.alias("menu").await;
+    let visits = async {
+        for _ in 0..600 {
+            app.send(get("/menu")).await;
+            app.functions.send_clicks().await;
+        }
+    };
+    let polls = async {
+        for _ in 0..100 {
+            app.functions.count_batch().await.unwrap();
+        }
+    };
+    tokio::join!(visits, polls);
+    assert_eq!(app.clicks("menu").await, 600);
+}
+
+#[tokio::test]
+async fn a_batch_with_more_paths_than_are_held_at_once_is_counted_whole_and_once() {
+    let app = App::start().await;
+    app.alias("menu").await;
+    let mut shard = Shard::new("clicks", 0);
+    let (at, padding) = ("2030-01-01T10:00:00Z", "a".repeat(200));
+    for record in 0..26 {
+        let paths =
+            (0..900).map(|number| format!("/gone-{record}-{number}")).chain(["/menu".to_owned()]);
+        let line = |path: String| {
+            LogLine { referrer: (&padding).into(), ..click_line(&path, at) }.to_string()
+        };
+        shard.put(click_record::pack(&paths.map(line).collect::<String>()));
+    }
+    for range in [0..7, 0..26, 3..26] {
+        app.aggregator().handle(&shard.batch(range)).await.unwrap();
+    }
+    assert_eq!((app.clicks("menu").await, app.archived("").await.len()), (26, 26));
 }

@@ -1,4 +1,4 @@
-use linnet_domain::staleness::{FUNCTION_CACHE, OUTAGE_GRACE};
+use linnet_domain::staleness::{OUTAGE_GRACE, SERVER_CACHE};
 use linnet_redirect::{ClickSource, ClickStream};
 use linnet_runtime::Metric;
 use serde_json::json;
@@ -22,7 +22,7 @@ async fn with_the_store_down_known_links_last_a_while_then_all_get_503() {
     app.send(get("/menu")).await;
     app.network.fail("GetItem", ALWAYS, Fault::Unreachable);
 
-    app.wait(FUNCTION_CACHE);
+    app.wait(SERVER_CACHE);
     app.send(get("/menu")).await.assert_redirects_to("https://example.com/menu");
     assert_eq!(app.metric(Metric::StaleAnswers), 1);
 

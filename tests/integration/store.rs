@@ -145,7 +145,7 @@ async fn a_summary_is_saved_only_over_the_one_that_was_read() {
     let (store, ..) = open().await;
     let key = summary_key(&link(Domain::Default).id, Period::Day(date(2030, 1, 1)), 0);
     for digits in [56, 129] {
-        let mut summary = store.summary(&key).await.unwrap();
+        let mut summary = store.summaries(&[&key]).await.unwrap().remove(0);
         summary.clicks += 2;
         summary.clicks_by_quarter.insert(95, summary.clicks);
         summary.bots_by_quarter.insert(0, 1);
@@ -161,7 +161,7 @@ async fn a_summary_is_saved_only_over_the_one_that_was_read() {
         assert_eq!(store.save_summary(&key, summary.clone()).await.unwrap(), Write::Done);
         assert_eq!(store.save_summary(&key, summary.clone()).await.unwrap(), Write::Lost);
         assert_eq!(
-            store.summary(&key).await.unwrap(),
+            store.summaries(&[&key]).await.unwrap().remove(0),
             Summary { revision: summary.revision + 1, ..summary }
         );
     }

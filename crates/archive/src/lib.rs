@@ -1,6 +1,6 @@
 //! The click archive: one row for each click, in compressed JSON Lines files.
 //!
-//! A file holds the clicks of one hour from one batch. A replayed batch may be cut differently,
+//! A file holds the clicks of one hour from a run of records. A replayed batch may be cut differently,
 //! so files can overlap, and readers skip the ids that they have seen. `docs/storage.md` has the layout.
 
 mod erase;
@@ -79,6 +79,11 @@ impl Archive {
     pub fn in_folder(folder: &Path) -> Result<Self, ArchiveError> {
         let files =
             LocalFileSystem::new_with_prefix(folder)?.with_fsync(true).with_automatic_cleanup(true);
-        Ok(Self { files: Arc::new(files), rewrites: Rewrites::OneAtATime(Arc::default()) })
+        Ok(Self::with_one_writer(files))
+    }
+
+    /// On files that no other process writes.
+    pub fn with_one_writer(files: impl ObjectStore) -> Self {
+        Self { files: Arc::new(files), rewrites: Rewrites::OneAtATime(Arc::default()) }
     }
 }

@@ -78,6 +78,10 @@ enum Command {
     Completions { shell: Shell },
 }
 
+/// The SDK and the engines allocate so often that the system's allocator takes a fifth of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     let has_arguments = std::env::args_os().len() > 1;

@@ -5,6 +5,7 @@ mod dynamodb;
 mod port;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use aws_config::retry::RetryConfig;
@@ -24,6 +25,7 @@ use axum::{BoxError, Router};
 use ferrokinesis::store::StoreOptions;
 use linnet_domain::ShardId;
 use linnet_runtime::header_text;
+use tokio::sync::Mutex;
 use tower::ServiceExt;
 
 use database_thread::DatabaseThread;
@@ -31,7 +33,7 @@ use database_thread::DatabaseThread;
 const REGION: &str = "us-east-1";
 
 /// While the aggregator is this far behind, the stream refuses more.
-const MAX_STREAM_BYTES: u64 = 32 * 1024 * 1024;
+pub const MAX_STREAM_BYTES: usize = 32 * 1024 * 1024;
 
 #[derive(Clone)]
 pub struct Engines {
@@ -39,6 +41,8 @@ pub struct Engines {
     dynamodb_api: DatabaseThread,
     kinesis: ferrokinesis::store::Store,
     kinesis_api: Router,
+    /// The engine holds a thread's lock across an await, so two calls at once can deadlock.
+    kinesis_turn: Arc<Mutex<()>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -62,13 +66,13 @@ impl Engines {
         let dynamodb_api = DatabaseThread::start(dynamodb.clone(), file)?;
         let (kinesis_api, kinesis) = ferrokinesis::create_app(StoreOptions {
             create_stream_ms: 0,
-            max_retained_bytes: Some(MAX_STREAM_BYTES),
+            max_retained_bytes: Some(MAX_STREAM_BYTES as u64),
             // Each start has a new stream under the old name. A new account gives it a new ARN.
             aws_account_id: rand::random_range(100_000_000_000_u64..=999_999_999_999).to_string(),
             aws_region: REGION.to_owned(),
             ..StoreOptions::default()
         });
-        Ok(Self { dynamodb, dynamodb_api, kinesis, kinesis_api })
+        Ok(Self { dynamodb, dynamodb_api, kinesis, kinesis_api, kinesis_turn: Arc::default() })
     }
 
     /// An SDK configuration whose calls all go to `connector`. It takes nothing from the
@@ -103,6 +107,7 @@ impl Engines {
     ) {
         let keys: Vec<_> =
             sequences.map(|sequence| format!("{:08x}/{sequence}", shard.0)).collect();
+        let _turn = self.kinesis_turn.lock().await;
         self.kinesis.delete_record_keys(stream, &keys).await;
     }
 
@@ -111,7 +116,10 @@ impl Engines {
         let target = header_text(request.headers(), "x-amz-target");
         match target.strip_prefix("DynamoDB_20120810.").map(str::to_owned) {
             Some(operation) => self.dynamodb_api.answer(operation, request.into_body()).await,
-            None => Ok(self.kinesis_api.oneshot(request.map(Body::from)).await?),
+            None => {
+                let _turn = self.kinesis_turn.lock().await;
+                Ok(self.kinesis_api.oneshot(request.map(Body::from)).await?)
+            }
         }
     }
 

@@ -2,6 +2,7 @@ use aws_config::SdkConfig;
 use axum::extract::Request;
 use axum::response::Response;
 use axum::{BoxError, Router};
+use futures_util::FutureExt;
 use linnet_aggregate::Aggregator;
 use linnet_archive::Archive;
 use linnet_domain::{Clock, VisitorHasher, staleness};
@@ -9,9 +10,9 @@ use linnet_redirect::{ClickBuffer, ClickSource, ClickStream, Lifetime};
 use linnet_runtime::Metrics;
 use linnet_service::{Dns, Policy, Service};
 use linnet_store::Store;
-use tower::ServiceExt;
+use tower::Service as _;
 
-use crate::poller::Poller;
+use crate::poller::{Polled, Poller};
 use crate::routes::{self, Function};
 use crate::{CLICK_STREAM, Engines};
 
@@ -92,10 +93,9 @@ impl Functions {
     }
 
     /// Hands a request to its function, as API Gateway would.
-    pub async fn answer(&self, request: Request) -> Response {
+    pub fn answer(&self, request: Request) -> impl Future<Output = Response> + use<> {
         let function = routes::function_for(request.method(), request.uri().path());
-        let Ok(response) = self.router(function).oneshot(request).await;
-        response
+        self.router(function).call(request).map(|Ok(response)| response)
     }
 
     /// Moves the redirect's waiting clicks onto the stream.
@@ -103,17 +103,17 @@ impl Functions {
         self.clicks.flush().await;
     }
 
-    /// Hands the stream's next batch to the aggregator. Returns whether there was one.
-    pub async fn count_batch(&self) -> Result<bool, BoxError> {
+    /// Hands the stream's next batch to the aggregator.
+    pub async fn count_batch(&self) -> Result<Polled, BoxError> {
         self.poller.poll().await
     }
 
     /// Counts every click made so far.
     pub async fn settle(&self) -> Result<(), BoxError> {
         // A full stream refuses clicks, so it is emptied first.
-        while self.count_batch().await? {}
+        while self.count_batch().await?.records > 0 {}
         self.send_clicks().await;
-        while self.count_batch().await? {}
+        while self.count_batch().await?.records > 0 {}
         if self.clicks.is_empty() { Ok(()) } else { Err("the stream refused some clicks".into()) }
     }
 }

@@ -10,6 +10,7 @@ use axum::BoxError;
 use linnet_aggregate::Aggregator;
 use linnet_domain::ShardId;
 
+use crate::engines::MAX_STREAM_BYTES;
 use crate::{CLICK_STREAM, Engines};
 
 const SHARD: ShardId = ShardId(0);
@@ -17,6 +18,30 @@ const SHARD_NAME: &str = "shardId-000000000000";
 
 /// A record holds about 1,300 clicks, so this bounds a batch's memory.
 const BATCH_RECORDS: usize = 500;
+
+const SHORTEST_REST: Duration = Duration::from_millis(400);
+const LONGEST_REST: Duration = Duration::from_secs(8);
+/// About twice what a summary costs to update.
+const REST_PER_SUMMARY: Duration = Duration::from_micros(500);
+
+/// What one poll counted.
+#[derive(Default)]
+pub struct Polled {
+    pub records: usize,
+    bytes: usize,
+    summaries: usize,
+}
+
+impl Polled {
+    /// A batch costs by its summaries, not its clicks. So after a costly one the next is left to
+    /// grow, unless there is a backlog already.
+    pub fn rest(&self) -> Duration {
+        if self.records == BATCH_RECORDS || self.bytes > MAX_STREAM_BYTES / 3 {
+            return Duration::ZERO;
+        }
+        REST_PER_SUMMARY.mul_f64(self.summaries as f64).clamp(SHORTEST_REST, LONGEST_REST)
+    }
+}
 
 pub struct Poller {
     engines: Engines,
@@ -50,8 +75,8 @@ impl Poller {
     }
 
     /// Counts the oldest records and drops them. So the start of the stream is the checkpoint,
-    /// and a batch that fails comes again. Returns whether there were any.
-    pub async fn poll(&self) -> Result<bool, BoxError> {
+    /// and a batch that fails comes again.
+    pub async fn poll(&self) -> Result<Polled, BoxError> {
         let start =
             self.kinesis.get_shard_iterator().stream_name(CLICK_STREAM).shard_id(SHARD_NAME);
         let start = start.shard_iterator_type(ShardIteratorType::TrimHorizon).send().await?;
@@ -64,11 +89,12 @@ impl Poller {
         let mut event = KinesisEvent::default();
         event.records =
             batch.send().await?.records.into_iter().map(|record| self.deliver(record)).collect();
-        self.aggregator.handle(&event).await?;
+        let summaries = self.aggregator.handle(&event).await?;
 
         let counted = event.records.iter().map(|record| record.kinesis.sequence_number.as_str());
         self.engines.drop_records(CLICK_STREAM, SHARD, counted).await;
-        Ok(!event.records.is_empty())
+        let bytes = event.records.iter().map(|record| record.kinesis.data.len()).sum();
+        Ok(Polled { records: event.records.len(), bytes, summaries })
     }
 
     fn deliver(&self, record: Record) -> KinesisEventRecord {

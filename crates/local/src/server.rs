@@ -1,7 +1,7 @@
 //! Starts and stops the listeners and the background work of `linnet serve`.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use axum::BoxError;
 use futures_util::FutureExt;
@@ -16,11 +16,10 @@ use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tower::ServiceExt;
 
+use crate::poller::Polled;
 use crate::{DataFolder, EngineError, Engines, Functions, TrustedProxies, Wiring, listener};
 
 const SEND_CLICKS_EVERY: Duration = Duration::from_millis(250);
-const SHORTEST_REST: Duration = Duration::from_millis(400);
-const LONGEST_REST: Duration = Duration::from_secs(4);
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 
 pub struct ServerConfig {
@@ -69,12 +68,11 @@ impl RunningServer {
         let functions = Arc::new(Functions::start(wiring).await.map_err(ServerError::Start)?);
         let (stop, mut tasks) = (CancellationToken::new(), JoinSet::new());
 
-        let (front, proxies) = (functions.clone(), config.trusted_proxies);
+        let (front, proxies) = (functions.clone(), Arc::new(config.trusted_proxies));
         tasks.spawn(listener::serve(config.listener, stop.clone(), move |peer, mut request| {
             let viewer = proxies.viewer(peer, request.headers());
             request.extensions_mut().insert(viewer);
-            let front = front.clone();
-            async move { front.answer(request).await }
+            front.answer(request)
         }));
         if let Some(socket) = config.engines_listener {
             let router = engines.router();
@@ -115,18 +113,16 @@ async fn send_clicks(functions: Arc<Functions>, stop: CancellationToken) {
 
 /// Counting takes its thread for long stretches, so it has one that no visitor waits for.
 fn count_clicks(functions: &Functions, stop: &CancellationToken) {
-    let mut rest = SHORTEST_REST;
     Handle::current().block_on(async {
-        while stop.run_until_cancelled(sleep(rest)).await.is_some() {
-            let began = Instant::now();
-            if let Err(error) = functions.count_batch().await {
+        let mut last = Polled::default();
+        while stop.run_until_cancelled(sleep(last.rest())).await.is_some() {
+            last = functions.count_batch().await.unwrap_or_else(|error| {
                 tracing::error!(
                     error = logs::with_causes(&*error),
                     "a batch of clicks failed and will be tried again"
                 );
-            }
-            // A batch costs by its distinct links, so after a costly one, the next is left to grow.
-            rest = began.elapsed().clamp(SHORTEST_REST, LONGEST_REST);
+                Polled::default()
+            });
         }
     });
 }

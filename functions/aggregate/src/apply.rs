@@ -15,15 +15,17 @@ const MAX_TRIES: usize = 8;
 const GROUP: usize = 50;
 const GROUPS_AT_ONCE: usize = 2;
 
+/// Returns how many there were.
 pub async fn to_summaries(
     store: &Store,
     batch: &Batch<'_>,
     pending: &Pending<'_>,
-) -> Result<(), AggregateError> {
+) -> Result<usize, AggregateError> {
     let summaries = pending.by_summary(batch.shard);
     let groups: Vec<_> =
         summaries.chunks(GROUP).map(|group| apply_group(store, &batch.stream, group)).collect();
-    stream::iter(groups).buffer_unordered(GROUPS_AT_ONCE).try_collect().await
+    stream::iter(groups).buffer_unordered(GROUPS_AT_ONCE).try_collect::<()>().await?;
+    Ok(summaries.len())
 }
 
 async fn apply_group(

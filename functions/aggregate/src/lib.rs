@@ -17,10 +17,13 @@ use linnet_domain::{BaseUrl, VisitorHasher};
 use linnet_runtime::{Metric, Metrics};
 use linnet_store::{Store, StoreError};
 
-use batch::Batch;
+use batch::{Batch, Text};
 use links::LinkFinder;
 use pending::Pending;
 use visits::Unparsed;
+
+/// Each takes about 2 KB until its summaries are written.
+const MAX_LINKS_HELD: usize = 15_000;
 
 pub struct Aggregator {
     pub store: Store,
@@ -46,19 +49,35 @@ pub enum AggregateError {
 }
 
 impl Aggregator {
-    pub async fn handle(&self, event: &KinesisEvent) -> Result<(), AggregateError> {
+    /// Returns how many summaries the clicks belonged in, which is what a batch costs by.
+    pub async fn handle(&self, event: &KinesisEvent) -> Result<usize, AggregateError> {
+        let (mut summaries, mut unparsed) = (0, Unparsed::default());
         for batch in batch::by_shard(event)? {
-            self.count(&batch).await?;
+            let mut parts = batch.parts().peekable();
+            while parts.peek().is_some() {
+                summaries += self.count(&batch, &mut parts, &mut unparsed).await?;
+            }
         }
-        Ok(())
+        if let Some(error) = unparsed.first_error {
+            tracing::warn!(%error, lines = unparsed.lines, "skipped lines that are not click lines");
+            self.metrics.count(Metric::LinesUnparsed, unparsed.lines);
+        }
+        Ok(summaries)
     }
 
-    async fn count(&self, batch: &Batch<'_>) -> Result<(), AggregateError> {
+    /// Takes as many of the batch's parts as fit in memory.
+    async fn count<'a>(
+        &self,
+        batch: &Batch<'_>,
+        parts: &mut (impl Iterator<Item = Vec<Text<'a>>> + Send),
+        unparsed: &mut Unparsed,
+    ) -> Result<usize, AggregateError> {
         let mut finder = LinkFinder::new(&self.store, &self.base_url);
-        let (mut pending, mut known, mut unparsed) =
-            (Pending::default(), KnownTraits::default(), Unparsed::default());
-        for part in batch.parts() {
-            let visits = visits::parse(&part, &mut unparsed);
+        let (mut pending, mut known) = (Pending::default(), KnownTraits::default());
+        while finder.links_held() < MAX_LINKS_HELD
+            && let Some(part) = parts.next()
+        {
+            let visits = visits::parse(&part, unparsed);
             let links = finder.find(&visits).await?;
             let mut reader = ClickReader::new(&self.hasher, &mut known);
             let clicks: Vec<_> = (visits.iter().zip(links))
@@ -74,13 +93,8 @@ impl Aggregator {
                 .into_iter()
                 .for_each(|(visit, link, click)| pending.add(visit.record, link, click));
         }
-        apply::to_summaries(&self.store, batch, &pending).await?;
-
+        let summaries = apply::to_summaries(&self.store, batch, &pending).await?;
         self.metrics.count(Metric::ClicksUnmatched, finder.unmatched);
-        if let Some(error) = unparsed.first_error {
-            tracing::warn!(%error, lines = unparsed.lines, "skipped lines that are not click lines");
-            self.metrics.count(Metric::LinesUnparsed, unparsed.lines);
-        }
-        Ok(())
+        Ok(summaries)
     }
 }

@@ -13,7 +13,7 @@ use linnet_store::{Store, StoreError};
 
 use crate::visits::Visit;
 
-/// Reads each link and each domain once in a batch.
+/// Reads each link and each domain once.
 pub struct LinkFinder<'a> {
     store: &'a Store,
     base_url: &'a BaseUrl,
@@ -36,6 +36,10 @@ impl<'a> LinkFinder<'a> {
             links: HashMap::default(),
             unmatched: 0,
         }
+    }
+
+    pub fn links_held(&self) -> usize {
+        self.links.len()
     }
 
     /// One for each visit.

@@ -16,7 +16,7 @@ async fn main() -> Result<(), Error> {
         metrics: Metrics::embedded(),
     };
     lambda_runtime::run(service_fn(async |event: LambdaEvent<_>| {
-        aggregator.handle(&event.payload).await.map_err(|error| logs::with_causes(&error))
+        aggregator.handle(&event.payload).await.map(drop).map_err(|error| logs::with_causes(&error))
     }))
     .await
 }

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use linnet_clicks::Click;
 use linnet_domain::{Link, Marks, Period, Sequence, ShardId, StreamId, Subject, SummaryKey};
 
-/// A link is read once in a batch, so its place in memory names it.
+/// The finder holds one copy of each link, so its place in memory names it.
 #[derive(Default)]
 pub struct Pending<'a>(HashMap<(usize, Date), Run<'a>>);
 

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_aggregate::Aggregator;
 use linnet_archive::Archive;
 use linnet_domain::{Clock, LogLine, Retention, Secret, VisitorHasher, staleness};
-use linnet_local::{Engines, Functions, Wiring};
+use linnet_local::{DataFolder, Engines, Functions, Wiring};
 use linnet_redirect::{ClickSource, Lifetime};
 use linnet_runtime::{Metric, Metrics};
 use linnet_service::{Dns, Policy, Service};
@@ -18,6 +18,7 @@ use tempfile::TempDir;
 use tower::ServiceExt;
 
 use super::dns::DnsServer;
+use super::failing_files::FailingFiles;
 use super::faults::Network;
 use super::http::Call;
 use super::{Reply, Shard, get, post};
@@ -36,6 +37,7 @@ pub struct App {
     pub sdk: SdkConfig,
     pub metrics: Metrics,
     pub archive: Archive,
+    files: FailingFiles,
     pub hasher: VisitorHasher,
     pub dns: DnsServer,
     policy: Policy,
@@ -54,6 +56,31 @@ impl App {
     }
 
     pub async fn start_with(change: impl FnOnce(&mut Policy)) -> Self {
+        let (engines, secret) =
+            (Engines::in_memory().unwrap(), Secret::offered("a-secret-for-hashing"));
+        Self::wire(engines, tempfile::tempdir().unwrap(), &secret, change).await
+    }
+
+    /// As `linnet serve` opens one, but with no sweeps, which go by the real time.
+    pub async fn on_data_folder(folder: TempDir) -> Self {
+        let data = DataFolder::open(folder.path()).unwrap();
+        let key = data.root_key().unwrap().unwrap_or(Secret::offered(ROOT_KEY).hash());
+        data.set_root_key(key).unwrap();
+        let engines = Engines::open(&data.database()).unwrap();
+        Self::wire(engines, folder, &data.hashing_secret().unwrap(), |policy| policy.root_key = key)
+            .await
+    }
+
+    pub fn into_folder(self) -> TempDir {
+        self.folder
+    }
+
+    async fn wire(
+        engines: Engines,
+        folder: TempDir,
+        hashing_secret: &Secret,
+        change: impl FnOnce(&mut Policy),
+    ) -> Self {
         let mut policy = Policy {
             base_url: BASE_URL.parse().unwrap(),
             root_key: Secret::offered(ROOT_KEY).hash(),
@@ -75,12 +102,11 @@ impl App {
             *totals.lock().unwrap().entry(metric).or_default() += count
         });
 
-        let engines = Engines::in_memory().unwrap();
         let network = Network::to(engines.clone());
         let sdk = Engines::sdk_config(network.clone());
-        let folder = tempfile::tempdir().unwrap();
-        let archive = Archive::in_folder(folder.path()).unwrap();
-        let hasher = VisitorHasher::new(&Secret::offered("a-secret-for-hashing"));
+        let files = FailingFiles::new(folder.path(), network.clone());
+        let archive = Archive::with_one_writer(files.clone());
+        let hasher = VisitorHasher::new(hashing_secret);
         let dns = DnsServer::start().await;
         let wiring = Wiring {
             archive: archive.clone(),
@@ -101,6 +127,7 @@ impl App {
             sdk,
             metrics,
             archive,
+            files,
             hasher,
             dns,
             policy,
@@ -158,6 +185,11 @@ impl App {
 
     pub fn store(&self) -> Store {
         Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), linnet_local::tables())
+    }
+
+    pub async fn land_delayed(&self) {
+        self.network.land_delayed().await;
+        self.files.land_delayed().await;
     }
 
     pub fn set_time(&self, time: &str) {

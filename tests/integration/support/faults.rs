@@ -25,6 +25,8 @@ pub enum Fault {
     /// The call times out, and takes effect only at [`Network::land_delayed`].
     Delay,
     Hang,
+    /// A batch read does half of its keys, and hands back the rest.
+    Partial,
     /// The service does nothing, and answers with this.
     Answer(Value),
     /// The service does nothing, and answers with this error.
@@ -101,6 +103,7 @@ impl Network {
                 timed_out()
             }
             Some(Fault::Hang) => std::future::pending().await,
+            Some(Fault::Partial) => self.read_half(request).await,
             Some(Fault::Answer(body)) => Ok(reply(200, &body)),
             Some(Fault::Refuse(body)) => Ok(reply(400, &body)),
             Some(Fault::Preceded(body)) => {
@@ -124,10 +127,30 @@ impl Network {
                 .to_owned(),
             body: serde_json::from_slice(request.body().bytes().unwrap()).unwrap(),
         };
-        let mut state = self.state.lock().unwrap();
-        let fault = state.rule.as_mut().and_then(|rule| rule(&call));
-        state.calls.push(call);
+        let fault = self.fault_for(&call);
+        self.state.lock().unwrap().calls.push(call);
         fault
+    }
+
+    pub fn fault_for(&self, call: &AwsCall) -> Option<Fault> {
+        self.state.lock().unwrap().rule.as_mut().and_then(|rule| rule(call))
+    }
+
+    async fn read_half(&self, mut request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
+        let mut asked: Value = serde_json::from_slice(request.body().bytes().unwrap()).unwrap();
+        let (table, part) =
+            asked["RequestItems"].as_object_mut().unwrap().iter_mut().next().unwrap();
+        let keys = part["Keys"].as_array_mut().unwrap();
+        let unprocessed = json!({table: {"Keys": keys.split_off(keys.len() / 2)}});
+        let mut answer = json!({});
+        if !keys.is_empty() {
+            *request.body_mut() = asked.to_string().into();
+            answer =
+                serde_json::from_slice(self.engines.call(request).await?.body().bytes().unwrap())
+                    .unwrap();
+        }
+        answer["UnprocessedKeys"] = unprocessed;
+        Ok(reply(200, &answer))
     }
 }
 

@@ -1,6 +1,7 @@
 mod app;
 mod browser;
 mod dns;
+mod failing_files;
 mod faults;
 mod files;
 mod http;
@@ -9,7 +10,7 @@ mod routes;
 mod stream;
 mod terminal;
 
-pub use app::{App, BROWSER, ROOT_KEY};
+pub use app::{App, BROWSER, Instance, ROOT_KEY};
 pub use browser::{Browser, Page};
 pub use faults::Fault;
 pub use files::{files_in, text_of};

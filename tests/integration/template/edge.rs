@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use linnet_domain::log_line::FIELDS;
-use linnet_domain::staleness::{BUDGET, CdnLifetime, DENYLIST_CACHE, FUNCTION_CACHE, OUTAGE_GRACE};
+use linnet_domain::staleness::{
+    BUDGET, CdnLifetime, DENYLIST_CACHE, FUNCTION_CACHE, OUTAGE_GRACE, SERVER_CACHE,
+};
 use serde_json::{Value, json};
 
 use super::{TEMPLATE, number, properties, reference, variable};
@@ -50,6 +52,7 @@ fn the_staleness_sum_is_under_the_budget() {
     ];
 
     assert!(layers.iter().sum::<i64>() < BUDGET.as_secs(), "{layers:?}");
+    assert!(DENYLIST_CACHE + SERVER_CACHE + OUTAGE_GRACE < BUDGET);
     assert_eq!((grace, BUDGET.as_secs()), (OUTAGE_GRACE.as_secs(), 60));
 }
 

@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::mpsc;
 
@@ -34,9 +35,13 @@ impl DatabaseThread {
         let log = file.map(|file| take_over_syncing(&database, file)).transpose()?;
         let (sender, calls) = mpsc::channel();
         std::thread::Builder::new().name("database".to_owned()).spawn(move || {
-            // After a failed sync nothing says what is on the disk, so every later call fails.
-            if let Err(error) = serve(&database, log.as_ref(), &calls) {
-                tracing::error!(%error, "the data folder cannot be written; mend that, and restart");
+            let ended = catch_unwind(AssertUnwindSafe(|| serve(&database, log.as_ref(), &calls)));
+            // Nothing now says what is on the disk. A new start reads what is.
+            if let Err(error) =
+                ended.unwrap_or_else(|_| Err(io::Error::other("the engine panicked")))
+            {
+                tracing::error!(%error, "the database cannot be written");
+                std::process::exit(1);
             }
         })?;
         Ok(Self(sender))
@@ -70,6 +75,8 @@ fn serve(database: &Database, log: Option<&File>, calls: &mpsc::Receiver<Call>) 
                 writes.push(call);
             }
         }
+        // Whoever gave up on a write has told the caches already, which would miss it if it came now.
+        writes.retain(|call| !call.reply.is_closed());
         let written: Vec<_> = writes.into_iter().map(answer).collect();
         log.filter(|_| !written.is_empty()).map_or(Ok(()), File::sync_data)?;
         written.into_iter().for_each(deliver);
