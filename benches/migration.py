@@ -17,7 +17,9 @@ def move_links() -> None:
             file.write("Link,Date created,Title,Destination URL,Engagements,Tags\n")
             for row in range(count):
                 target = f"https://example.com/{row}?utm_source=print"
-                file.write(f'bit.ly/c{row},2024-05-01 10:00:00,"Page {row}, spring",{target},{row % 999},print\n')
+                file.write(
+                    f'bit.ly/c{row},2024-05-01 10:00:00,"Page {row}, spring",{target},{row % 999},print\n'
+                )
             file.flush()
             import_seconds.append(measure(server, count, "import", file.name))
             if count == 200_000:
@@ -30,10 +32,14 @@ def measure(server: Linnet, count: int, *command: str) -> float:
     binary: Path = release_binary()
     settings = {"LINNET_SERVER": server.url, "LINNET_KEY": ROOT_KEY}
     began = time.monotonic()
-    client = subprocess.Popen([binary, *command], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    client = subprocess.Popen(
+        [binary, *command], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(client.pid, 0)
     seconds = time.monotonic() - began
     assert status == 0, f"linnet {command[0]} failed"
     peak = usage.ru_maxrss * 1024 / 1e6
-    print(f"{command[0]}, {count:,} links: {seconds:.0f} s, {count / seconds:,.0f} a second, client {peak:.0f} MB")
+    print(
+        f"{command[0]}, {count:,} links: {seconds:.0f} s, {count / seconds:,.0f} a second, client {peak:.0f} MB"
+    )
     return seconds

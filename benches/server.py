@@ -60,7 +60,9 @@ def redirects(peer: Shortener | None) -> None:
             results = interleave(contenders, measure)
             for server, own in zip(contenders, results, strict=True):
                 share, p99 = ratio(rates(own), rates(results[0])), median(r.p99_ms for r in own)
-                print(f"  {server.name:6} {median(rates(own)):7,.0f}/s  {share} of nginx  p99 {p99:.1f} ms")
+                print(
+                    f"  {server.name:6} {median(rates(own)):7,.0f}/s  {share} of nginx  p99 {p99:.1f} ms"
+                )
 
         compare("One hot link", 1)
         compare(f"{LINKS:,} links, Zipf", LINKS)
@@ -94,7 +96,9 @@ def memory() -> None:
                 samples.append(megabytes(server.pid))
             print(f"Minute {minute}: {median(samples):.0f} MB resident, at most {max(samples):.0f}")
         result, peak = visits.result(), megabytes(server.pid, "VmHWM")
-        print(f"Peak {peak:.0f} MB, at {result.rate:,.0f} redirects a second; p99 {result.p99_ms:.1f} ms")
+        print(
+            f"Peak {peak:.0f} MB, at {result.rate:,.0f} redirects a second; p99 {result.p99_ms:.1f} ms"
+        )
         ledger.report()
 
 
@@ -102,7 +106,11 @@ def million() -> None:
     with linnet() as small, linnet() as large:
         for server, stored in [(small, 100_000), (large, 1_000_000)]:
             # The visited links are strewn among the rest.
-            others = [f"link-{rank}-{copy}" for rank in range(1, LINKS + 1) for copy in range(1, stored // LINKS)]
+            others = [
+                f"link-{rank}-{copy}"
+                for rank in range(1, LINKS + 1)
+                for copy in range(1, stored // LINKS)
+            ]
             server.create(sorted(codes(LINKS) + others))
         ledgers = [Ledger(small), Ledger(large)]
         few, many = interleave(ledgers, lambda ledger: ledger.visit(LINKS, 10).rate)
@@ -116,5 +124,7 @@ def denylist() -> None:
             for first in range(0, size, 5000):
                 hosts = [f"bad{number}.example" for number in range(first, min(size, first + 5000))]
                 server.api("POST", "/v1/denylist", {"hosts": hosts})
-        one, many = interleave([Ledger(short), Ledger(long)], lambda ledger: ledger.visit(1, 3).rate)
+        one, many = interleave(
+            [Ledger(short), Ledger(long)], lambda ledger: ledger.visit(1, 3).rate
+        )
         print(f"Redirects with 100,000 denied hosts against one: {ratio(many, one)}")

@@ -45,7 +45,9 @@ class Shortener:
             return reply.read()
 
     def create(self, codes: list[str]) -> None:
-        bodies = (self.body.replace("CODE", code).replace("TARGET", target_of(code)) for code in codes)
+        bodies = (
+            self.body.replace("CODE", code).replace("TARGET", target_of(code)) for code in codes
+        )
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda body: self.send("POST", self.create_path, body), bodies))
 
@@ -60,7 +62,9 @@ class Linnet(Shortener):
 
     def create(self, codes: list[str]) -> None:
         for start in range(0, len(codes), 1000):
-            links = [{"alias": code, "url": target_of(code)} for code in codes[start : start + 1000]]
+            links = [
+                {"alias": code, "url": target_of(code)} for code in codes[start : start + 1000]
+            ]
             results = self.api("POST", "/v1/batch", {"links": links})["results"]
             assert all(result["status"] == 201 for result in results)
 

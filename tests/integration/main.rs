@@ -22,6 +22,7 @@ mod edits;
 mod events;
 mod exactly_once;
 mod failures;
+mod fuzzed;
 mod keys;
 mod listing;
 mod openapi;

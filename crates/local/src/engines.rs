@@ -39,6 +39,8 @@ pub const MAX_STREAM_BYTES: usize = 32 * 1024 * 1024;
 pub struct Engines {
     dynamodb: dynoxide::Database,
     dynamodb_api: DatabaseThread,
+    /// A second connection, so that a visitor's read waits for no write.
+    eventual_reads: DatabaseThread,
     kinesis: ferrokinesis::store::Store,
     kinesis_api: Router,
     /// The engine holds a thread's lock across an await, so two calls at once can deadlock.
@@ -54,16 +56,24 @@ pub enum EngineError {
 
 impl Engines {
     /// Keeps the tables in a file. The stream is always in memory.
-    pub fn open(database: &Path) -> Result<Self, EngineError> {
-        Self::with(dynoxide::Database::new(&database.to_string_lossy())?, Some(database))
+    pub fn open(file: &Path) -> Result<Self, EngineError> {
+        let connect = || dynoxide::Database::new(&file.to_string_lossy());
+        let database = connect()?;
+        let api = DatabaseThread::start(database.clone(), Some(file))?;
+        Ok(Self::with(database, api, DatabaseThread::start(connect()?, None)?))
     }
 
     pub fn in_memory() -> Result<Self, EngineError> {
-        Self::with(dynoxide::Database::memory()?, None)
+        let database = dynoxide::Database::memory()?;
+        let api = DatabaseThread::start(database.clone(), None)?;
+        Ok(Self::with(database, api.clone(), api))
     }
 
-    fn with(dynamodb: dynoxide::Database, file: Option<&Path>) -> Result<Self, EngineError> {
-        let dynamodb_api = DatabaseThread::start(dynamodb.clone(), file)?;
+    fn with(
+        dynamodb: dynoxide::Database,
+        dynamodb_api: DatabaseThread,
+        eventual_reads: DatabaseThread,
+    ) -> Self {
         let (kinesis_api, kinesis) = ferrokinesis::create_app(StoreOptions {
             create_stream_ms: 0,
             max_retained_bytes: Some(MAX_STREAM_BYTES as u64),
@@ -72,7 +82,14 @@ impl Engines {
             aws_region: REGION.to_owned(),
             ..StoreOptions::default()
         });
-        Ok(Self { dynamodb, dynamodb_api, kinesis, kinesis_api, kinesis_turn: Arc::default() })
+        Self {
+            dynamodb,
+            dynamodb_api,
+            eventual_reads,
+            kinesis,
+            kinesis_api,
+            kinesis_turn: Arc::default(),
+        }
     }
 
     /// An SDK configuration whose calls all go to `connector`. It takes nothing from the
@@ -115,6 +132,9 @@ impl Engines {
     async fn answer(self, request: Request<Bytes>) -> Result<Response, BoxError> {
         let target = header_text(request.headers(), "x-amz-target");
         match target.strip_prefix("DynamoDB_20120810.").map(str::to_owned) {
+            Some(operation) if dynamodb::is_eventual_get(&operation, request.body()) => {
+                self.eventual_reads.answer(operation, request.into_body()).await
+            }
             Some(operation) => self.dynamodb_api.answer(operation, request.into_body()).await,
             None => {
                 let _turn = self.kinesis_turn.lock().await;

@@ -103,6 +103,10 @@ impl Functions {
         self.clicks.flush().await;
     }
 
+    pub fn has_unsent_clicks(&self) -> bool {
+        !self.clicks.is_empty()
+    }
+
     /// Hands the stream's next batch to the aggregator.
     pub async fn count_batch(&self) -> Result<Polled, BoxError> {
         self.poller.poll().await

@@ -2,6 +2,7 @@
 
 mod data_folder;
 mod engines;
+mod front_door;
 mod functions;
 mod listener;
 mod poller;

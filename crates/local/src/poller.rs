@@ -19,7 +19,6 @@ const SHARD_NAME: &str = "shardId-000000000000";
 /// A record holds about 1,300 clicks, so this bounds a batch's memory.
 const BATCH_RECORDS: usize = 500;
 
-const SHORTEST_REST: Duration = Duration::from_millis(400);
 const LONGEST_REST: Duration = Duration::from_secs(8);
 /// About twice what a summary costs to update.
 const REST_PER_SUMMARY: Duration = Duration::from_micros(500);
@@ -39,7 +38,7 @@ impl Polled {
         if self.records == BATCH_RECORDS || self.bytes > MAX_STREAM_BYTES / 3 {
             return Duration::ZERO;
         }
-        REST_PER_SUMMARY.mul_f64(self.summaries as f64).clamp(SHORTEST_REST, LONGEST_REST)
+        REST_PER_SUMMARY.mul_f64(self.summaries.max(1) as f64).min(LONGEST_REST)
     }
 }
 

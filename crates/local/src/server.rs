@@ -13,13 +13,16 @@ use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 use tower::ServiceExt;
 
 use crate::poller::Polled;
-use crate::{DataFolder, EngineError, Engines, Functions, TrustedProxies, Wiring, listener};
+use crate::{
+    DataFolder, EngineError, Engines, Functions, TrustedProxies, Wiring, front_door, listener,
+};
 
 const SEND_CLICKS_EVERY: Duration = Duration::from_millis(250);
+const REST_STEP: Duration = Duration::from_millis(400);
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 
 pub struct ServerConfig {
@@ -34,7 +37,7 @@ pub struct ServerConfig {
 
 pub struct RunningServer {
     functions: Arc<Functions>,
-    stop: CancellationToken,
+    stop: DropGuard,
     tasks: JoinSet<()>,
 }
 
@@ -46,6 +49,8 @@ pub enum ServerError {
     Archive(#[from] ArchiveError),
     #[error("cannot set up the tables and the stream")]
     Start(#[source] BoxError),
+    #[error("cannot start the server's threads")]
+    Threads(#[source] std::io::Error),
     #[error("the last clicks could not be counted")]
     Stop(#[source] BoxError),
 }
@@ -68,12 +73,13 @@ impl RunningServer {
         let functions = Arc::new(Functions::start(wiring).await.map_err(ServerError::Start)?);
         let (stop, mut tasks) = (CancellationToken::new(), JoinSet::new());
 
-        let (front, proxies) = (functions.clone(), Arc::new(config.trusted_proxies));
-        tasks.spawn(listener::serve(config.listener, stop.clone(), move |peer, mut request| {
-            let viewer = proxies.viewer(peer, request.headers());
-            request.extensions_mut().insert(viewer);
-            front.answer(request)
-        }));
+        let front = front_door::open(
+            config.listener,
+            functions.clone(),
+            config.trusted_proxies,
+            stop.clone(),
+        );
+        tasks.spawn_blocking(front.map_err(ServerError::Threads)?);
         if let Some(socket) = config.engines_listener {
             let router = engines.router();
             tasks.spawn(listener::serve(socket, stop.clone(), move |_, request| {
@@ -90,7 +96,7 @@ impl RunningServer {
         let (counter, stop_counting) = (functions.clone(), stop.clone());
         tasks.spawn_blocking(move || count_clicks(&counter, &stop_counting));
         tasks.spawn(sweep(engines, archive, config.archive_retention, stop.clone()));
-        Ok(Self { functions, stop, tasks })
+        Ok(Self { functions, stop: stop.drop_guard(), tasks })
     }
 
     pub fn service(&self) -> &Service {
@@ -99,7 +105,7 @@ impl RunningServer {
 
     /// Finishes the requests in progress, then counts the clicks still in flight.
     pub async fn stop(self) -> Result<(), ServerError> {
-        self.stop.cancel();
+        drop(self.stop);
         self.tasks.join_all().await;
         self.functions.settle().await.map_err(ServerError::Stop)
     }
@@ -115,7 +121,7 @@ async fn send_clicks(functions: Arc<Functions>, stop: CancellationToken) {
 fn count_clicks(functions: &Functions, stop: &CancellationToken) {
     Handle::current().block_on(async {
         let mut last = Polled::default();
-        while stop.run_until_cancelled(sleep(last.rest())).await.is_some() {
+        while stop.run_until_cancelled(rest(functions, last.rest())).await.is_some() {
             last = functions.count_batch().await.unwrap_or_else(|error| {
                 tracing::error!(
                     error = logs::with_causes(&*error),
@@ -125,6 +131,18 @@ fn count_clicks(functions: &Functions, stop: &CancellationToken) {
             });
         }
     });
+}
+
+/// Ends early when visits do, since the next batch will then grow no more.
+async fn rest(functions: &Functions, mut left: Duration) {
+    while !left.is_zero() {
+        sleep(REST_STEP).await;
+        left = if functions.has_unsent_clicks() {
+            left.saturating_sub(REST_STEP)
+        } else {
+            Duration::ZERO
+        };
+    }
 }
 
 async fn sweep(engines: Engines, archive: Archive, retention: Retention, stop: CancellationToken) {

@@ -1,7 +1,7 @@
-//! The one thread that calls the embedded database.
+//! A thread that serves one connection to the embedded database.
 //!
 //! Left alone, the engine waits for the disk after every write. Here the writes that are waiting
-//! share one wait, and none is answered, or can be read, before it is on the disk.
+//! share one wait, and none is answered, or read back here, before it is on the disk.
 
 use std::fs::File;
 use std::io;
@@ -17,7 +17,7 @@ use tokio::sync::oneshot;
 
 use super::{EngineError, dynamodb};
 
-/// Bounds how long a visitor's read waits behind writes.
+/// Bounds how long a read waits behind writes.
 const MAX_CALLS_AT_ONCE: usize = 64;
 
 #[derive(Clone)]
@@ -30,7 +30,7 @@ struct Call {
 }
 
 impl DatabaseThread {
-    /// `file` is where the database is, unless it is in memory. The thread ends with the last handle.
+    /// `file` is where its writes go, if anywhere. The thread ends with the last handle.
     pub fn start(database: Database, file: Option<&Path>) -> Result<Self, EngineError> {
         let log = file.map(|file| take_over_syncing(&database, file)).transpose()?;
         let (sender, calls) = mpsc::channel();

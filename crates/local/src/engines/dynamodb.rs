@@ -6,9 +6,15 @@ use axum::response::{IntoResponse, Response};
 use dynoxide::{Database, DynoxideError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 pub fn only_reads(operation: &str) -> bool {
     matches!(operation, "GetItem" | "BatchGetItem" | "Query" | "Scan")
+}
+
+pub fn is_eventual_get(operation: &str, body: &[u8]) -> bool {
+    let is_eventual = |request: Value| request["ConsistentRead"] != true;
+    operation == "GetItem" && serde_json::from_slice(body).is_ok_and(is_eventual)
 }
 
 pub fn answer(database: &Database, operation: &str, body: &[u8]) -> Response {

@@ -1,0 +1,68 @@
+"""Stands between a function and the embedded DynamoDB, and adds up the capacity that its calls take."""
+
+import contextlib
+import json
+import threading
+import urllib.request
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass
+class Units:
+    reads: float = 0
+    writes: float = 0
+
+    def __truediv__(self, count: float) -> "Units":
+        return Units(self.reads / count, self.writes / count)
+
+
+@dataclass
+class Meter:
+    url: str = ""
+    units: Units = field(default_factory=Units)
+
+    def take(self) -> Units:
+        """What was used since this was last asked."""
+        used, self.units = self.units, Units()
+        return used
+
+
+@contextlib.contextmanager
+def meter(engines: str) -> Iterator[Meter]:
+    found, lock = Meter(), threading.Lock()
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    class Relay(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            target = self.headers["X-Amz-Target"]
+            call = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            body = json.dumps(call | {"ReturnConsumedCapacity": "TOTAL"}).encode()
+            answer = direct.open(
+                urllib.request.Request(engines, body, {"X-Amz-Target": target})
+            ).read()
+
+            consumed = json.loads(answer)["ConsumedCapacity"]
+            units = sum(
+                each["CapacityUnits"]
+                for each in (consumed if isinstance(consumed, list) else [consumed])
+            )
+            with lock:
+                if "Get" in target or "Query" in target:
+                    found.units.reads += units
+                else:
+                    found.units.writes += units
+            self.send_response_only(200)
+            self.send_header("Content-Length", str(len(answer)))
+            self.end_headers()
+            self.wfile.write(answer)
+
+    ThreadingHTTPServer.request_queue_size = 256
+    with ThreadingHTTPServer(("127.0.0.1", 0), Relay) as server:
+        found.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield found
+        finally:
+            server.shutdown()

@@ -1,0 +1,58 @@
+//! What must hold of each parser, whatever its input. The integration tests replay `inputs/` through these.
+
+use std::io::Cursor;
+
+use linnet_domain::{LogLine, Lookup, Target, click_record};
+use linnet_link_files::{HostList, ReadOptions, Reader};
+
+type Check = fn(&[u8]);
+
+pub const ALL: [(&str, Check); 3] =
+    [("click-line", click_line), ("target", target), ("import", import)];
+
+/// A line that is read is written as one line, which then reads and writes the same.
+fn click_line(input: &[u8]) {
+    for line in click_record::unpack(input).lines().filter_map(|text| LogLine::parse(text).ok()) {
+        Lookup::from_path(line.path).iter().flat_map(Lookup::candidates).for_each(drop);
+        let written = line.to_string();
+        let [text] = written.lines().collect::<Vec<_>>()[..] else { panic!("{written:?}") };
+        let again = LogLine::parse(text).expect("a written line can be read");
+        assert_eq!(
+            (again.at, again.address, again.is_click()),
+            (line.at, line.address, line.is_click())
+        );
+    }
+}
+
+/// An accepted target is fit for a `Location` header, and means the same when it is given again.
+fn target(input: &[u8]) {
+    let Ok(target) = String::from_utf8_lossy(input).parse::<Target>() else { return };
+    let text = target.as_str();
+    assert!(text.starts_with("http://") || text.starts_with("https://"), "{text}");
+    assert!(text.len() <= 8_000 && text.bytes().all(|byte| byte.is_ascii_graphic()), "{text:?}");
+    assert!(target.host().is_some(), "{text}");
+    assert_eq!(text.parse(), Ok(target.clone()));
+}
+
+/// Rows come in the file's order, each with a name that a visitor can ask for.
+fn import(input: &[u8]) {
+    drop(HostList::read(Cursor::new(input.to_vec())));
+    let Ok(rows) = Reader::open(Cursor::new(input.to_vec()), ReadOptions::default()) else {
+        return;
+    };
+    let mut last_line = 0;
+    for row in rows.map_while(Result::ok) {
+        assert!(row.line > last_line && row.line <= input.len() as u64);
+        last_line = row.line;
+        let Ok(link) = row.link else { continue };
+        assert!(!link.names.is_empty() && (link.erased || link.target.host().is_some()));
+        for code in link.names.iter().filter_map(|name| name.code.as_ref()) {
+            let visit = Lookup::from_path(&format!("/{code}"))
+                .and_then(|lookup| lookup.candidates().next());
+            assert_eq!(
+                visit.map(|first| (first.code, first.forgiven)),
+                Some((code.clone(), false))
+            );
+        }
+    }
+}
