@@ -53,7 +53,8 @@ def redirect() -> None:
             print(
                 f"A warm call's {kind}: {median(these):.0f} µs, {ratio(these, those)} of a bare handler's"
             )
-        rust, node = interleave([[ours], ["node", ROOT / "benches/lambda/node/handler.js"]], start)
+        in_node: Sequence[str | Path] = ["node", ROOT / "benches/lambda/node/handler.js"]
+        rust, node = interleave([[ours], in_node], start)
         print(f"Start to first redirect: {median(rust):.0f} ms, {ratio(rust, node)} of Node's")
 
     archive = io.BytesIO()

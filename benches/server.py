@@ -80,7 +80,7 @@ def creates(peer: Shortener | None) -> None:
 
 
 def memory() -> None:
-    with linnet() as server, ThreadPoolExecutor() as pool:
+    with nginx() as ceiling, linnet() as server, ThreadPoolExecutor() as pool:
         server.create(codes(LINKS))
         ledger, lags = Ledger(server), []
         for ledger.sent in range(1, 11):
@@ -88,6 +88,7 @@ def memory() -> None:
             lags.append(wait_until(lambda: server.clicks() == ledger.sent))
         print(f"On a quiet server, a click shows within {max(lags):.1f} s")
 
+        ceiling_rates = [load.visit(ceiling, LINKS, 5).rate]
         visits = pool.submit(ledger.visit, LINKS, 300)
         for minute in range(1, 6):
             samples = []
@@ -96,9 +97,9 @@ def memory() -> None:
                 samples.append(megabytes(server.pid))
             print(f"Minute {minute}: {median(samples):.0f} MB resident, at most {max(samples):.0f}")
         result, peak = visits.result(), megabytes(server.pid, "VmHWM")
-        print(
-            f"Peak {peak:.0f} MB, at {result.rate:,.0f} redirects a second; p99 {result.p99_ms:.1f} ms"
-        )
+        ceiling_rates.append(load.visit(ceiling, LINKS, 5).rate)
+        print(f"Peak {peak:.0f} MB; {result.rate:,.0f} a second, p99 {result.p99_ms:.1f} ms")
+        print(f"That is {result.rate / median(ceiling_rates):.2f} of nginx just before and after")
         ledger.report()
 
 

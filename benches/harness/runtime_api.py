@@ -74,6 +74,7 @@ def function(endpoint: str, *command: str | Path) -> Iterator[Function]:
         )
         settings |= {
             "AWS_ENDPOINT_URL": endpoint,
+            "NODE_NO_WARNINGS": "1",
             "AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{listener.getsockname()[1]}",
             "AWS_LAMBDA_FUNCTION_NAME": "benchmark",
             "AWS_LAMBDA_FUNCTION_VERSION": "1",
@@ -96,7 +97,7 @@ def visit_event(code: str) -> bytes:
 
 def clicks_event(codes: list[str], rng: random.Random) -> bytes:
     """A record for each click, as CloudFront writes them, from visitors who are all different."""
-    now, records = time.time(), []
+    now, records = round(time.time(), 3), []
     for code, sequence in zip(codes, SEQUENCES, strict=False):
         address = ".".join(map(str, rng.randbytes(4)))
         agent = quote(BROWSER.replace("140", str(rng.randrange(100, 150))), safe="/(;:)")

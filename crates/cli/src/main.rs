@@ -78,7 +78,7 @@ enum Command {
     Completions { shell: Shell },
 }
 
-/// The SDK and the engines allocate so often that the system's allocator takes a fifth of the time.
+/// The SDK and the engines make many small allocations, at which this is quicker than glibc's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
