@@ -78,7 +78,7 @@ enum Command {
     Completions { shell: Shell },
 }
 
-/// The SDK and the engines make many small allocations, at which this is quicker than glibc's.
+/// Under steady load, glibc's allocator keeps tens of megabytes that have been freed.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -17,9 +17,11 @@ const SHARD: ShardId = ShardId(0);
 const SHARD_NAME: &str = "shardId-000000000000";
 
 /// A record holds about 1,300 clicks, so this bounds a batch's memory.
-const BATCH_RECORDS: usize = 500;
+const BATCH_RECORDS: usize = 400;
+/// A reply is copied several times on its way here, so each is kept small.
+const PAGE_RECORDS: usize = 20;
 
-const LONGEST_REST: Duration = Duration::from_secs(8);
+const LONGEST_REST: Duration = Duration::from_secs(6);
 /// About twice what a summary costs to update.
 const REST_PER_SUMMARY: Duration = Duration::from_micros(500);
 
@@ -35,7 +37,7 @@ impl Polled {
     /// A batch costs by its summaries, not its clicks. So after a costly one the next is left to
     /// grow, unless there is a backlog already.
     pub fn rest(&self) -> Duration {
-        if self.records == BATCH_RECORDS || self.bytes > MAX_STREAM_BYTES / 3 {
+        if self.records >= BATCH_RECORDS || self.bytes > MAX_STREAM_BYTES / 3 {
             return Duration::ZERO;
         }
         REST_PER_SUMMARY.mul_f64(self.summaries.max(1) as f64).min(LONGEST_REST)
@@ -76,24 +78,32 @@ impl Poller {
     /// Counts the oldest records and drops them. So the start of the stream is the checkpoint,
     /// and a batch that fails comes again.
     pub async fn poll(&self) -> Result<Polled, BoxError> {
-        let start =
-            self.kinesis.get_shard_iterator().stream_name(CLICK_STREAM).shard_id(SHARD_NAME);
-        let start = start.shard_iterator_type(ShardIteratorType::TrimHorizon).send().await?;
-        let batch = self
-            .kinesis
-            .get_records()
-            .set_shard_iterator(start.shard_iterator)
-            .limit(BATCH_RECORDS as i32);
-
         let mut event = KinesisEvent::default();
-        event.records =
-            batch.send().await?.records.into_iter().map(|record| self.deliver(record)).collect();
+        event.records = self.oldest_records().await?;
         let summaries = self.aggregator.handle(&event).await?;
 
         let counted = event.records.iter().map(|record| record.kinesis.sequence_number.as_str());
         self.engines.drop_records(CLICK_STREAM, SHARD, counted).await;
         let bytes = event.records.iter().map(|record| record.kinesis.data.len()).sum();
         Ok(Polled { records: event.records.len(), bytes, summaries })
+    }
+
+    async fn oldest_records(&self) -> Result<Vec<KinesisEventRecord>, BoxError> {
+        let start =
+            self.kinesis.get_shard_iterator().stream_name(CLICK_STREAM).shard_id(SHARD_NAME);
+        let start = start.shard_iterator_type(ShardIteratorType::TrimHorizon).send().await?;
+        let (mut records, mut place) = (Vec::new(), start.shard_iterator);
+        loop {
+            let page =
+                self.kinesis.get_records().set_shard_iterator(place).limit(PAGE_RECORDS as i32);
+            let page = page.send().await?;
+            let is_last = page.records.len() < PAGE_RECORDS;
+            records.extend(page.records.into_iter().map(|record| self.deliver(record)));
+            if is_last || records.len() >= BATCH_RECORDS {
+                return Ok(records);
+            }
+            place = page.next_shard_iterator;
+        }
     }
 
     fn deliver(&self, record: Record) -> KinesisEventRecord {

@@ -45,16 +45,12 @@ impl Service {
 
         let (began, mut outcomes) = (self.clock.now(), HashMap::new());
         for wave in waves(&rows) {
-            let creates: Vec<_> = wave
-                .into_iter()
-                .map(|(index, new)| {
-                    self.create_row(caller, new, began, dry_run)
-                        .map(move |outcome| (index, outcome))
-                })
-                .collect();
-            outcomes.extend(
-                stream::iter(creates).buffer_unordered(CONCURRENCY).collect::<Vec<_>>().await,
-            );
+            // Begun as they are needed: each future is large.
+            let creates = stream::iter(0..wave.len()).map(|place| {
+                let (index, new) = wave[place];
+                self.create_row(caller, new, began, dry_run).map(move |outcome| (index, outcome))
+            });
+            outcomes.extend(creates.buffer_unordered(CONCURRENCY).collect::<Vec<_>>().await);
         }
         let mut outcome_of = |index| outcomes.remove(&index).unwrap_or(Err(ServiceError::NotBegun));
         Ok(rows

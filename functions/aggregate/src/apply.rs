@@ -22,9 +22,10 @@ pub async fn to_summaries(
     pending: &Pending<'_>,
 ) -> Result<usize, AggregateError> {
     let summaries = pending.by_summary(batch.shard);
-    let groups: Vec<_> =
-        summaries.chunks(GROUP).map(|group| apply_group(store, &batch.stream, group)).collect();
-    stream::iter(groups).buffer_unordered(GROUPS_AT_ONCE).try_collect::<()>().await?;
+    let groups: Vec<_> = summaries.chunks(GROUP).collect();
+    let writes =
+        stream::iter(0..groups.len()).map(|index| apply_group(store, &batch.stream, groups[index]));
+    writes.buffer_unordered(GROUPS_AT_ONCE).try_collect::<()>().await?;
     Ok(summaries.len())
 }
 

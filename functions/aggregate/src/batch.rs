@@ -9,7 +9,7 @@ use linnet_domain::{Sequence, ShardId, StreamId, click_record};
 use crate::AggregateError;
 
 /// Lines take far more memory than the clicks that are kept of them, so they are read this much at a time.
-const PART_BYTES: usize = 3_000_000;
+const PART_BYTES: usize = 2_000_000;
 
 /// Records of one shard, in order.
 pub struct Batch<'a> {

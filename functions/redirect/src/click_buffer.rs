@@ -37,7 +37,7 @@ impl ClickBuffer {
         match waiting.records.back_mut() {
             Some(record) if record.len() + line.len() <= RECORD_BYTES => record.push_str(line),
             _ if is_full => waiting.overflowed += 1,
-            _ => waiting.records.push_back(line.to_owned()),
+            _ => waiting.records.push_back(String::with_capacity(RECORD_BYTES) + line),
         }
     }
 
