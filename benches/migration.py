@@ -1,12 +1,12 @@
 """The command line moving many links in and out."""
 
-import os
+import contextlib
 import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from harness.processes import release_binary
+from harness.processes import megabytes, release_binary
 from harness.shorteners import ROOT_KEY, Linnet, linnet
 
 
@@ -35,10 +35,14 @@ def measure(server: Linnet, count: int, *command: str) -> float:
     client = subprocess.Popen(
         [binary, *command], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
-    _, status, usage = os.wait4(client.pid, 0)
+    peak = 0.0
+    while client.poll() is None:
+        # A process that has just ended has no memory to report.
+        with contextlib.suppress(IndexError):
+            peak = megabytes(client.pid, "VmHWM")
+        time.sleep(0.05)
     seconds = time.monotonic() - began
-    assert status == 0, f"linnet {command[0]} failed"
-    peak = usage.ru_maxrss * 1024 / 1e6
+    assert client.returncode == 0, f"linnet {command[0]} failed"
     print(
         f"{command[0]}, {count:,} links: {seconds:.0f} s, {count / seconds:,.0f} a second, client {peak:.0f} MB"
     )
