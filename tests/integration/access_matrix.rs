@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use linnet_local::routes::Function;
+use linnet_server::routes::Function;
 use serde_json::json;
 
 use crate::support::{App, ROOT_KEY, fill, post, request, routes_of};

@@ -1,6 +1,6 @@
 use jiff::SignedDuration;
 use linnet_domain::staleness::FUNCTION_CACHE;
-use linnet_redirect::ClickSource;
+use linnet_redirector::ClickSource;
 use serde_json::json;
 
 use crate::support::{App, get, request};

@@ -180,7 +180,7 @@ async fn store_one_of_everything(app: &App) -> Vec<Question> {
         ..click_line("/地図", "2030-01-02T08:00:00Z")
     };
     app.count(&mut Shard::new("first", 0), lines.chain([on_brand])).await;
-    let session = app.functions.service.sign_in(&Secret::offered(&member)).await.unwrap();
+    let session = app.functions.service.access().sign_in(&Secret::offered(&member)).await.unwrap();
 
     let read = |key: &str, path: &str| Question {
         path: format!("/v1/{path}"),

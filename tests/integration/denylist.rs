@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use linnet_domain::staleness::{DENYLIST_CACHE, FUNCTION_CACHE};
-use linnet_redirect::ClickSource;
+use linnet_redirector::ClickSource;
 use serde_json::json;
 
 use crate::support::{App, Fault, get, patch, post, request};

@@ -1,5 +1,5 @@
 use jiff::SignedDuration;
-use linnet_redirect::ClickSource;
+use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
 use crate::support::{App, Call, Reply, get, patch, post, request};

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
 use linnet_domain::staleness::BUDGET;
-use linnet_redirect::{ClickSource, ClickStream};
+use linnet_redirector::{ClickSource, ClickStream};
 use linnet_runtime::Metric;
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
@@ -75,7 +75,7 @@ impl Run {
     async fn start(seed: u64) -> Self {
         let app = App::start().await;
         let stream =
-            ClickStream::new(&app.sdk, linnet_local::CLICK_STREAM.into(), app.metrics.clone());
+            ClickStream::new(&app.sdk, linnet_server::CLICK_STREAM.into(), app.metrics.clone());
         let lambda = app.redirect_instance(ClickSource::Inline(stream));
         let (links, redirects, outcomes) = Default::default();
         Self { app, lambda, rng: StdRng::seed_from_u64(seed), links, redirects, outcomes }

@@ -1,5 +1,5 @@
 use linnet_domain::staleness::{OUTAGE_GRACE, SERVER_CACHE};
-use linnet_redirect::{ClickSource, ClickStream};
+use linnet_redirector::{ClickSource, ClickStream};
 use linnet_runtime::Metric;
 use serde_json::json;
 
@@ -10,7 +10,7 @@ const ALWAYS: usize = usize::MAX;
 fn inline(app: &App) -> ClickSource {
     ClickSource::Inline(ClickStream::new(
         &app.sdk,
-        linnet_local::CLICK_STREAM.into(),
+        linnet_server::CLICK_STREAM.into(),
         app.metrics.clone(),
     ))
 }

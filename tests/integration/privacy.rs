@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use axum::http::{HeaderMap, HeaderValue};
-use linnet_local::TrustedProxies;
+use linnet_server::TrustedProxies;
 use reqwest::Method;
 use serde_json::json;
 use tempfile::tempdir;

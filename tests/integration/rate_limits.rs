@@ -43,7 +43,7 @@ async fn an_address_is_limited_alone_and_ipv6_by_its_64() {
         assert_eq!(app.send(create().from(address)).await.status, status, "{address}");
     }
     assert_eq!(app.send(create().from("192.0.2.1").by_root()).await.status, 201);
-    let counters = format!("{:?}", app.rows(linnet_local::tables().limits).await);
+    let counters = format!("{:?}", app.rows(linnet_server::tables().limits).await);
     assert!(
         counters.contains("creates#") && !counters.contains("192.0") && !counters.contains("2001:")
     );

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use linnet_redirect::ClickSource;
+use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
 use crate::support::{App, Call, address, get, post};

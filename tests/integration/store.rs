@@ -12,7 +12,7 @@ use linnet_domain::{
     LinkChange, LinkId, LinkKey, Order, Period, Retention, Role, Rule, Secret, Sequence, ShardId,
     StreamId, Subject, Summary, SummaryKey, Tally, Target, Title, Variant, Workspace,
 };
-use linnet_local::Engines;
+use linnet_server::Engines;
 use linnet_store::{Allowance, Inserted, Limited, RequestName, Store, StoreError, Tables, Write};
 
 fn sdk() -> SdkConfig {

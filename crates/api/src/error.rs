@@ -37,12 +37,12 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Target(..) | E::TargetsTooLong(_) | E::ShortUrl => invalid("invalid_url"),
         E::Rule(..) => invalid("invalid_rule"),
         E::ImportedClicks(_) => invalid("invalid_field"),
-        E::Status(_) => invalid("invalid_query"),
+        E::Status => invalid("invalid_query"),
         E::Alias(_) => invalid("invalid_alias"),
         E::Expiry(_) => invalid("invalid_time"),
         E::Host(..) | E::ListedHost(..) => invalid("invalid_host"),
         E::Workspace(_) | E::ClaimAmbiguous(_) => invalid("invalid_workspace"),
-        E::Role(_) => invalid("invalid_role"),
+        E::Role => invalid("invalid_role"),
         E::Range(_) => invalid("invalid_range"),
         E::Label(..) | E::Reason(_) => invalid("invalid_text"),
         E::Cursor(_) => invalid("invalid_cursor"),
@@ -69,7 +69,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Unverified { .. } => conflict("domain_unverified"),
 
         E::RateLimited { .. } => (StatusCode::TOO_MANY_REQUESTS, "rate_limited"),
-        E::Summary(_) | E::Archive(ArchiveError::Damaged { .. }) => {
+        E::Summary(_) | E::DamagedItem(_) | E::Archive(ArchiveError::Damaged { .. }) => {
             (StatusCode::INTERNAL_SERVER_ERROR, "damaged_data")
         }
         E::NotBegun | E::Contended | E::Store(_) | E::Archive(_) | E::Dns(_) => {

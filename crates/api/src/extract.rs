@@ -8,12 +8,12 @@ use axum::http::request::Parts;
 use linnet_domain::{AddressHash, Secret, VisitorHasher};
 use linnet_runtime::{Problem, Viewer};
 use linnet_service::{Caller, DomainName, LinkName, Service, ServiceError};
+use linnet_wire::{InWorkspace, OnDomain};
 use serde::de::DeserializeOwned;
 use url::form_urlencoded::{Serializer, parse};
 use utoipa::IntoParams;
 
 use crate::ApiError;
-use crate::query::{InWorkspace, OnDomain};
 
 /// The caller, anonymous if there is no `Authorization` header.
 pub struct Authenticated(pub Caller);
@@ -48,7 +48,7 @@ impl FromRequestParts<Service> for Authenticated {
         let credential = parts.headers.get(AUTHORIZATION).map(|header| {
             header.to_str().ok().and_then(bearer).ok_or(ServiceError::CredentialNeeded)
         });
-        Ok(Self(service.authenticate(credential.transpose()?.as_ref()).await?))
+        Ok(Self(service.access().authenticate(credential.transpose()?.as_ref()).await?))
     }
 }
 

@@ -1,16 +1,11 @@
-use axum::body::Body;
+use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
-use futures_util::TryStreamExt;
 use linnet_runtime::Problem;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
-const MAX_BYTES: usize = 1024 * 1024;
-
-/// A body that is too large is still read this far. A client that is cut off while it sends
-/// reports a broken connection, and never sees the 413.
-const MAX_DISCARDED_BYTES: usize = 16 * MAX_BYTES;
+pub const MAX_BODY_BYTES: usize = 1024 * 1024;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -26,24 +21,19 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for JsonBody<T> {
     }
 }
 
-pub async fn read_body(body: Body) -> Result<Vec<u8>, Problem> {
-    let (mut chunks, mut bytes, mut length) = (body.into_data_stream(), Vec::new(), 0);
-    while length <= MAX_DISCARDED_BYTES
-        && let Some(chunk) = chunks.try_next().await.map_err(|_| malformed("it was cut off"))?
-    {
-        length += chunk.len();
-        if length <= MAX_BYTES {
-            bytes.extend_from_slice(&chunk);
-        }
-    }
-    if length > MAX_BYTES {
-        return Err(Problem::new(
+/// Lambda and `linnet serve` both hand a body over whole, so only its size can make this fail.
+pub async fn read_body(body: Body) -> Result<Bytes, Problem> {
+    to_bytes(body, MAX_BODY_BYTES).await.map_err(|_| {
+        Problem::new(
             StatusCode::PAYLOAD_TOO_LARGE,
             "body_too_large",
             "the body is larger than 1 MB",
-        ));
-    }
-    Ok(bytes)
+        )
+    })
+}
+
+pub fn body_cut_off() -> Problem {
+    malformed("it was cut off")
 }
 
 pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Problem> {

@@ -1,7 +1,7 @@
 use aws_config::SdkConfig;
 use axum::Router;
 use linnet_domain::{Clock, Retention};
-use linnet_runtime::aws::{self, Patience};
+use linnet_runtime::aws::{self, CallTimeout};
 use linnet_runtime::{Error, Front, HttpFunction, logs, secrets, settings};
 use linnet_service::{Policy, Service};
 
@@ -16,7 +16,7 @@ impl ApiFunction {
     pub async fn start() -> Result<Self, Error> {
         logs::start_for_lambda();
         let front = Front::from_env()?;
-        let sdk = aws::load_config(Patience::API).await;
+        let sdk = aws::load_config(CallTimeout::API).await;
         let policy = Policy {
             base_url: settings::BASE_URL.required()?,
             other_hosts: settings::OTHER_HOSTS.optional()?.unwrap_or_default().0,

@@ -2,21 +2,11 @@
 
 mod visitor_routes;
 
+use linnet_wire::ProblemReply;
 use serde_json::{Value, json};
-use utoipa::{OpenApi, ToSchema};
+use utoipa::OpenApi;
 
-/// An error, after RFC 9457.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it describes what the runtime's `Problem` writes")]
-pub struct ProblemReply {
-    r#type: String,
-    title: String,
-    status: u16,
-    /// Stable: match on this.
-    code: String,
-    /// Names the cause and the field, for people.
-    detail: String,
-}
+use crate::routers;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -67,7 +57,8 @@ const ERRORS: [(u16, &str, &str, &str); 9] = [
     (503, "Unavailable; see Retry-After", "unavailable", "the store is unavailable; try again"),
 ];
 
-pub fn document(functions: impl IntoIterator<Item = utoipa::openapi::OpenApi>) -> Value {
+pub fn document() -> Value {
+    let functions = routers::all_routes().map(|routes| routes.into_openapi());
     let mut document =
         json!(functions.into_iter().fold(Shared::openapi(), |whole, part| whole.merge_from(part)));
     document["info"]["license"] = json!({"name": "MIT OR Apache-2.0"});

@@ -2,33 +2,22 @@
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use linnet_wire::QrFormat;
 use qrcode::render::svg;
 use qrcode::{Color, QrCode};
-use serde::Deserialize;
-use utoipa::ToSchema;
 
 /// The blank border that scanners need, in modules.
 const QUIET_ZONE: usize = 4;
 const MIN_PIXELS: usize = 1024;
 
-#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum QrFormat {
-    #[default]
-    Svg,
-    Png,
-}
-
-impl QrFormat {
-    pub fn draw(self, short_url: &str) -> Response {
-        let code =
-            QrCode::new(short_url).expect("the longest short link is half of what a QR code holds");
-        let (media_type, image) = match self {
-            Self::Svg => ("image/svg+xml", code.render::<svg::Color<'_>>().build().into_bytes()),
-            Self::Png => ("image/png", png(&code).expect("writing to memory cannot fail")),
-        };
-        ([(CONTENT_TYPE, media_type)], image).into_response()
-    }
+pub fn draw_qr(format: QrFormat, short_url: &str) -> Response {
+    let code =
+        QrCode::new(short_url).expect("the longest short link is half of what a QR code holds");
+    let (media_type, image) = match format {
+        QrFormat::Svg => ("image/svg+xml", code.render::<svg::Color<'_>>().build().into_bytes()),
+        QrFormat::Png => ("image/png", png(&code).expect("writing to memory cannot fail")),
+    };
+    ([(CONTENT_TYPE, media_type)], image).into_response()
 }
 
 /// Each module is a whole number of pixels, so edges stay sharp in print.

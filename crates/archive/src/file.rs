@@ -10,7 +10,7 @@ use object_store::path::Path;
 
 use crate::{ArchiveError, Row};
 
-pub const ROOT: &str = "clicks";
+pub const FOLDER: &str = "clicks";
 const DAY_PREFIX: &str = "day=";
 const SUFFIX: &str = ".jsonl.gz";
 
@@ -27,7 +27,7 @@ impl FileWriter {
         let record = id.record.as_str();
         let place = format!("{}-{:012}-{:03}{record}", id.stream, id.shard.0, record.len());
         let text = BufWriter::with_capacity(64 * 1024, encoder());
-        Self { stem: format!("{ROOT}/{DAY_PREFIX}{hour}/{place}"), text, rows: 0 }
+        Self { stem: format!("{FOLDER}/{DAY_PREFIX}{hour}/{place}"), text, rows: 0 }
     }
 
     pub fn add(&mut self, row: &Row<'_>) -> Result<(), ArchiveError> {

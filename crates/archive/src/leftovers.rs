@@ -10,7 +10,7 @@ use crate::file;
 /// Listings hide them, so they would escape both erasure and retention.
 pub fn remove_leftovers(folder: &Path, started: SystemTime) -> io::Result<()> {
     // What cannot be listed has just been pruned, or was never made.
-    for entry in WalkDir::new(folder.join(file::ROOT)).into_iter().flatten() {
+    for entry in WalkDir::new(folder.join(file::FOLDER)).into_iter().flatten() {
         if entry.file_name().as_encoded_bytes().contains(&b'#')
             && entry
                 .metadata()

@@ -23,6 +23,7 @@ use object_store::{ObjectStore, RetryConfig};
 use tokio::sync::Mutex;
 
 pub use erase::Erased;
+pub use file::FOLDER;
 pub use leftovers::remove_leftovers;
 pub use position::Position;
 pub use row::{Row, RowId};

@@ -43,7 +43,8 @@ impl TryFrom<Cursor> for Position {
 
     fn try_from(cursor: Cursor) -> Result<Self, InvalidCursor> {
         let mut parts = cursor.0.splitn(2, ' ').map(str::to_owned);
-        let file = parts.next().filter(|file| file.starts_with(file::ROOT)).ok_or(InvalidCursor)?;
+        let file =
+            parts.next().filter(|file| file.starts_with(file::FOLDER)).ok_or(InvalidCursor)?;
         Ok(Self {
             file,
             highest: parts.next().map(RowId::try_from).transpose().map_err(|_| InvalidCursor)?,

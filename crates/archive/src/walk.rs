@@ -64,7 +64,7 @@ impl Archive {
     }
 
     pub(crate) async fn days(&self) -> Result<Vec<(Date, Path)>, ArchiveError> {
-        let folders = self.folders_in(&file::ROOT.into()).await?;
+        let folders = self.folders_in(&file::FOLDER.into()).await?;
         Ok(folders
             .into_iter()
             .filter_map(|folder| Some((file::day_of_folder(&folder)?, folder)))

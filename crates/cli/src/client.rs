@@ -1,23 +1,23 @@
 //! Calls a deployment's HTTP API.
 
-mod backoff;
 mod call;
 mod failure;
+pub mod retry;
 
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use linnet_domain::{BaseUrl, Host, Workspace};
+use linnet_wire::WorkspacesReply;
 use reqwest::header::HeaderValue;
 use reqwest::redirect::Policy;
 use reqwest::{Method, RequestBuilder, StatusCode};
-use serde_json::Value;
+use serde::Serialize;
 use url::Url;
 
-pub use self::backoff::Backoff;
 pub use self::call::Call;
 pub use self::failure::Failure;
-use crate::commands::WrongCall;
+use crate::wrong_call::WrongCall;
 
 pub const MAX_LINKS_A_PAGE: usize = 1_000;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -80,11 +80,11 @@ impl Client {
         self.call(Method::GET, path).repeatable()
     }
 
-    pub fn post(&self, path: &[&str], body: &Value) -> Call {
+    pub fn post(&self, path: &[&str], body: &impl Serialize) -> Call {
         self.call(Method::POST, path).body(body)
     }
 
-    pub fn patch(&self, path: &[&str], body: &Value) -> Call {
+    pub fn patch(&self, path: &[&str], body: &impl Serialize) -> Call {
         self.call(Method::PATCH, path).body(body)
     }
 
@@ -97,7 +97,7 @@ impl Client {
     }
 
     pub async fn is_root(&self) -> Result<bool, Failure> {
-        match self.get(&["workspaces"]).json().await {
+        match self.get(&["workspaces"]).json::<WorkspacesReply>().await {
             Err(failure) if failure.status() == Some(StatusCode::FORBIDDEN) => Ok(false),
             outcome => outcome.map(|_| true),
         }

@@ -2,10 +2,13 @@
 
 mod client;
 mod commands;
+mod context;
+mod input;
 mod migrate;
 mod output;
 mod root_key;
 mod serve;
+mod wrong_call;
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
@@ -15,10 +18,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::client::ClientOptions;
-use crate::commands::{
-    Context, abuse, clicks, denylist, domains, edit, keys, link, list, qr, shorten, stats,
-};
+use crate::commands::admin::{abuse, denylist, domains, keys};
+use crate::commands::links::{edit, link, list, qr, shorten};
+use crate::commands::reports::{clicks, stats};
+use crate::context::Context;
 use crate::migrate::{export, import, verify};
+use crate::wrong_call::WrongCall;
 
 /// A URL shortener for your own AWS account, or for one machine.
 ///
@@ -127,5 +132,5 @@ fn report(error: anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     output::remark(format_args!("error: {error:#}"));
-    if error.is::<commands::WrongCall>() { ExitCode::from(2) } else { ExitCode::FAILURE }
+    if error.is::<WrongCall>() { ExitCode::from(2) } else { ExitCode::FAILURE }
 }

@@ -1,10 +1,8 @@
 //! Moving links in and out.
 
 pub mod export;
-mod host_tally;
+mod host_counts;
 pub mod import;
 mod places;
 mod source;
 pub mod verify;
-
-pub use source::Input;

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use linnet_domain::{Secret, SecretHash, SecretKind};
-use linnet_local::DataFolder;
 use linnet_runtime::settings;
+use linnet_server::DataFolder;
 
 pub enum RootKey {
     Known(SecretHash),

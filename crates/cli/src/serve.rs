@@ -1,24 +1,42 @@
 //! `linnet serve`.
 
 mod options;
+mod signals;
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
 
 use anyhow::{Context, Result};
-use linnet_local::{DataFolder, RunningServer, ServerConfig};
 use linnet_runtime::{logs, settings};
+use linnet_server::{DataFolder, RunningServer, ServerConfig};
 use linnet_service::{Dns, Policy, Service};
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
 
 pub use self::options::{DataOption, Options};
+use self::signals::StopSignals;
 use crate::root_key::RootKey;
 
 pub async fn run(options: Options) -> Result<()> {
     logs::start_for_terminal();
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut signals, path) = (StopSignals::listen()?, options.folder.data.clone());
+    let started = tokio::select! {
+        started = start(options) => started,
+        // A conversion can take minutes, and the next start goes on with it.
+        () = signals.next() => return Ok(()),
+    };
+    let (server, _locked_folder) = started.map_err(|error| {
+        if DataFolder::is_disk_full(&path) {
+            return error.context(format!("the disk that holds {} is full", path.display()));
+        }
+        error
+    })?;
+
+    signals.next().await;
+    tracing::info!("stopping");
+    Ok(server.stop().await?)
+}
+
+async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
     let folder = DataFolder::open(&options.folder.data)?;
     let root_key = RootKey::find(&folder)?;
 
@@ -59,12 +77,7 @@ pub async fn run(options: Options) -> Result<()> {
     if let RootKey::New(key) = root_key {
         folder.set_root_key(key.hash())?;
     }
-
-    tokio::select! {
-        _ = interrupt.recv() => {}
-        _ = terminate.recv() => {}
-    }
-    Ok(server.stop().await?)
+    Ok((server, folder))
 }
 
 async fn bind(address: SocketAddr, flag: &str) -> Result<TcpListener> {
@@ -98,7 +111,7 @@ async fn start_message(
     lines.extend(engines.map(|address| format!("  Engines      http://{address}")));
     if let RootKey::New(key) = root_key {
         lines.push(format!("  Root key     {}  (shown only now; keep it)", key.reveal()));
-        let ticket = service.issue_ticket(key).await?;
+        let ticket = service.access().issue_ticket(key).await?;
         lines.push("\nSign in to the dashboard (this works once, within a day):".to_owned());
         lines.push(format!("  {url}/app/sign-in?ticket={}", ticket.reveal()));
     }

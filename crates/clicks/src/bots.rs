@@ -42,6 +42,14 @@ static NAMES_ENGINE_OR_PLATFORM: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// Does now what would otherwise hold up the first click for a moment.
+pub fn load_bot_list() {
+    for rule in [&DECLARES_ITSELF, &IN_APP, &MAY_SAY_COMPATIBLE, &NAMES_ENGINE_OR_PLATFORM] {
+        LazyLock::force(rule);
+    }
+    iscrawl::crawler_info("");
+}
+
 pub fn is_bot(user_agent: &str) -> bool {
     // Cubot makes phones.
     let text = user_agent.to_ascii_lowercase().replace("cubot", "");

@@ -14,8 +14,8 @@ use crate::uniques::{DamagedSketch, Precision, Uniques};
 /// Names kept besides `other`. With these, the largest summary stays under 16 KB.
 fn places(dimension: Dimension) -> usize {
     match dimension {
-        Dimension::Countries => 24,
-        Dimension::Variants => 20,
+        Dimension::Country => 24,
+        Dimension::Variant => 20,
         _ => 30,
     }
 }
@@ -26,17 +26,26 @@ pub fn add<'a>(
     dimension: Dimension,
     clicks: impl Iterator<Item = (&'a str, VisitorId)>,
 ) -> Result<(), DamagedSketch> {
-    let mut by_name: HashMap<&str, (u64, Option<Uniques>)> = HashMap::default();
+    let mut by_name: HashMap<&str, (u64, Option<Box<Uniques>>)> = HashMap::default();
     for (name, visitor) in clicks {
         let (count, visitors) = by_name.entry(name).or_default();
         *count += 1;
-        if dimension == Dimension::Countries {
-            visitors.get_or_insert_with(|| Uniques::new(Precision::Coarse)).add(visitor);
+        if dimension == Dimension::Country {
+            visitors.get_or_insert_with(|| Uniques::new(Precision::Coarse).into()).add(visitor);
         }
     }
+    let mut busiest_first = Vec::from_iter(by_name);
+    busiest_first.sort_unstable_by_key(|&(name, (count, _))| (Reverse(count), name));
 
-    let missed = ranking(breakdown).get(places(dimension) - 1).map_or(0, |(_, tally)| rank(tally));
-    for (name, (count, visitors)) in by_name {
+    let places = places(dimension);
+    let missed = ranking(breakdown).get(places - 1).map_or(0, |(_, tally)| rank(tally));
+    let mut newcomers = 0;
+    for (name, (count, visitors)) in busiest_first {
+        let is_new = name != OTHER && !breakdown.contains_key(name);
+        newcomers += usize::from(is_new);
+        // Once the busier newcomers could fill every place, the rest need not be ranked.
+        let name = if is_new && newcomers > places { OTHER } else { name };
+        let missed = if name == OTHER { 0 } else { missed };
         let tally =
             breakdown.entry(name.to_owned()).or_insert(Tally { missed, ..Tally::default() });
         tally.clicks += count;
@@ -45,7 +54,7 @@ pub fn add<'a>(
             tally.visitors = visitors.into_sketch();
         }
     }
-    push_out_beyond(places(dimension), breakdown)
+    push_out_beyond(places, breakdown)
 }
 
 fn push_out_beyond(places: usize, breakdown: &mut Breakdown) -> Result<(), DamagedSketch> {

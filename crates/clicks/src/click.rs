@@ -1,17 +1,34 @@
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
 use jiff::civil::Date;
-use linnet_domain::{Dimension, Link, LogLine, VariantName, VisitorHasher, VisitorId};
+use linnet_domain::{
+    AddressHash, Dimension, Link, LinkId, LinkKey, LogLine, Tag, VariantName, VisitorHasher,
+    VisitorId, Workspace,
+};
 
 use crate::software::Software;
 use crate::{OTHER, UNKNOWN, is_bot, quarter_hours, referrer};
 
-/// What a summary needs of one redirect. It is small, since a batch may hold half a million.
-#[derive(Clone, Debug)]
+/// All that is kept of one redirect.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Click {
-    pub visitor: VisitorId,
+    pub at: Timestamp,
+    pub link: Arc<ClickedLink>,
     pub traits: Arc<Traits>,
+    pub visitor: VisitorId,
+    pub address: Option<AddressHash>,
+}
+
+/// As much of a link as says where its clicks are counted.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct ClickedLink {
+    pub id: LinkId,
+    pub key: LinkKey,
+    pub workspace: Option<Workspace>,
+    pub tags: Vec<Tag>,
 }
 
 /// What many clicks have in common. It holds no address, user agent or referring page.
@@ -20,10 +37,10 @@ pub struct Traits {
     pub is_bot: bool,
     pub variant: Option<VariantName>,
     pub date: Date,
-    pub(crate) quarter: u8,
-    country: Option<[u8; 2]>,
-    referrer: Arc<str>,
-    software: Software,
+    pub quarter: u8,
+    pub country: Option<[u8; 2]>,
+    pub referrer: Arc<str>,
+    pub software: Software,
 }
 
 /// Lets clicks that are alike share their traits.
@@ -33,19 +50,20 @@ pub struct KnownTraits(HashSet<Arc<Traits>>);
 /// Reads a run of lines. They repeat a few user agents and referrers, which it works out once.
 pub struct ClickReader<'a> {
     hasher: &'a VisitorHasher,
-    known: &'a mut KnownTraits,
+    known: KnownTraits,
     user_agents: HashMap<&'a str, (bool, Software)>,
     referrers: HashMap<&'a str, Arc<str>>,
 }
 
 impl<'a> ClickReader<'a> {
-    pub fn new(hasher: &'a VisitorHasher, known: &'a mut KnownTraits) -> Self {
-        Self { hasher, known, user_agents: HashMap::default(), referrers: HashMap::default() }
+    pub fn new(hasher: &'a VisitorHasher) -> Self {
+        let (known, user_agents, referrers) = Default::default();
+        Self { hasher, known, user_agents, referrers }
     }
 
-    pub fn read(&mut self, line: &'a LogLine<'_>) -> Click {
+    pub fn read(&mut self, line: &'a LogLine<'_>, link: Arc<ClickedLink>) -> Click {
         let (date, quarter) = quarter_hours::containing(line.at);
-        let &mut (is_bot, software) = self
+        let (is_bot, software) = self
             .user_agents
             .entry(&line.user_agent)
             .or_insert_with_key(|text| (is_bot(text), Software::of(text)));
@@ -55,7 +73,7 @@ impl<'a> ClickReader<'a> {
             .or_insert_with_key(|text| referrer::name(text).into());
         let country = <[u8; 2]>::try_from(line.country.as_bytes()).ok();
         let traits = Traits {
-            is_bot,
+            is_bot: *is_bot,
             variant: line.variant.parse().ok(),
             date,
             quarter,
@@ -63,39 +81,52 @@ impl<'a> ClickReader<'a> {
                 .filter(|code| code.iter().all(u8::is_ascii_alphabetic))
                 .map(|code| code.map(|letter| letter.to_ascii_uppercase())),
             referrer: referrer.clone(),
-            software,
+            software: software.clone(),
         };
         Click {
+            at: line.at,
+            link,
+            address: line.address.map(|address| self.hasher.address(address)),
             visitor: self.hasher.visitor(line.address, &line.user_agent),
             traits: self.known.share(traits),
         }
     }
 }
 
+impl From<&Link> for ClickedLink {
+    fn from(Link { id, key, workspace, tags, .. }: &Link) -> Self {
+        Self { id: id.clone(), key: key.clone(), workspace: workspace.clone(), tags: tags.clone() }
+    }
+}
+
 impl KnownTraits {
-    fn share(&mut self, traits: Traits) -> Arc<Traits> {
-        self.0.get(&traits).cloned().unwrap_or_else(|| {
-            let shared = Arc::new(traits);
+    pub fn share(&mut self, traits: impl Borrow<Traits> + Into<Arc<Traits>>) -> Arc<Traits> {
+        self.0.get(traits.borrow()).cloned().unwrap_or_else(|| {
+            let shared = traits.into();
             self.0.insert(shared.clone());
             shared
         })
     }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
 }
 
-impl Click {
-    /// The name in a breakdown of this click on `link`.
-    pub fn name<'a>(&'a self, dimension: Dimension, link: &'a Link) -> &'a str {
-        let Traits { country, referrer, software, variant, .. } = &*self.traits;
+impl Traits {
+    /// The name in a breakdown of such a click on `link`.
+    pub fn name<'a>(&'a self, dimension: Dimension, link: &'a ClickedLink) -> &'a str {
+        let Self { country, referrer, software, variant, .. } = self;
         match dimension {
-            Dimension::Countries => {
+            Dimension::Country => {
                 country.as_ref().and_then(|code| str::from_utf8(code).ok()).unwrap_or(UNKNOWN)
             }
-            Dimension::Referrers => referrer,
-            Dimension::Devices => software.device,
-            Dimension::Browsers => software.browser,
-            Dimension::Systems => software.system,
-            Dimension::Variants => variant.as_ref().map_or(OTHER, VariantName::as_str),
-            Dimension::Links => link.id.as_str(),
+            Dimension::Referrer => referrer,
+            Dimension::Device => &software.device,
+            Dimension::Browser => &software.browser,
+            Dimension::System => &software.system,
+            Dimension::Variant => variant.as_ref().map_or(OTHER, VariantName::as_str),
+            Dimension::Link => link.id.as_str(),
         }
     }
 }

@@ -1,18 +1,25 @@
-use linnet_domain::{Dimension, Link, Period, Subject, Summary, SummaryKey};
+use linnet_domain::{Dimension, Period, Subject, Summary, SummaryKey, VisitorId};
+use strum::VariantArray;
 
 use crate::uniques::{DamagedSketch, Precision, Uniques};
-use crate::{Click, breakdown};
+use crate::{ClickedLink, Traits, breakdown};
 
-/// Adds some links' clicks to the summary that `key` names.
-pub fn fold(
+/// What a summary needs of a click.
+#[derive(Clone, Copy)]
+pub struct Foldable<'a> {
+    pub link: &'a ClickedLink,
+    pub traits: &'a Traits,
+    pub visitor: VisitorId,
+}
+
+/// Adds clicks to the summary that `key` names.
+pub fn fold<'a>(
     summary: &mut Summary,
     key: &SummaryKey,
-    runs: &[(&Link, &[Click])],
+    clicks: impl Iterator<Item = Foldable<'a>> + Clone,
 ) -> Result<(), DamagedSketch> {
-    let all =
-        || runs.iter().flat_map(|&(link, clicks)| clicks.iter().map(move |click| (link, click)));
-    let people = || all().filter(|(_, click)| !click.traits.is_bot);
-    for (_, Click { traits, .. }) in all() {
+    let people = || clicks.clone().filter(|click| !click.traits.is_bot);
+    for Foldable { traits, .. } in clicks.clone() {
         let (total, by_quarter) = if traits.is_bot {
             (&mut summary.bots, &mut summary.bots_by_quarter)
         } else {
@@ -23,28 +30,39 @@ pub fn fold(
             *by_quarter.entry(traits.quarter).or_default() += 1;
         }
     }
-    let Some((link, _)) = people().next().filter(|_| key.period != Period::AllTime) else {
+    let Some(first) = people().next().filter(|_| key.period != Period::AllTime) else {
         return Ok(());
     };
 
     let mut visitors = Uniques::from_sketch(Precision::Fine, &summary.visitors)?;
-    people().for_each(|(_, click)| visitors.add(click.visitor));
+    people().for_each(|click| visitors.add(click.visitor));
     summary.visitors = visitors.into_sketch();
 
     let is_one_link = matches!(key.subject, Subject::Link(_));
-    summary.link = is_one_link.then(|| link.key.clone());
-    for dimension in Dimension::ALL {
+    summary.link = is_one_link.then(|| first.link.key.clone());
+    for &dimension in Dimension::VARIANTS {
         let is_kept = match dimension {
-            Dimension::Links => !is_one_link,
-            Dimension::Variants => {
-                is_one_link && people().any(|(_, click)| click.traits.variant.is_some())
+            Dimension::Link => !is_one_link,
+            Dimension::Variant => {
+                is_one_link && people().any(|click| click.traits.variant.is_some())
             }
             _ => true,
         };
         if is_kept {
-            let named = people().map(|(link, click)| (click.name(dimension, link), click.visitor));
+            let named =
+                people().map(|click| (click.traits.name(dimension, click.link), click.visitor));
             breakdown::add(summary.breakdowns.entry(dimension).or_default(), dimension, named)?;
         }
     }
     Ok(())
+}
+
+/// Forgets the visitors that cannot be read, and keeps every count.
+pub fn drop_damaged_sketches(summary: &mut Summary) {
+    let tallies = summary.breakdowns.values_mut().flat_map(|breakdown| breakdown.values_mut());
+    for sketch in tallies.map(|tally| &mut tally.visitors).chain([&mut summary.visitors]) {
+        if Uniques::from_sketch(Precision::Fine, sketch).is_err() {
+            sketch.clear();
+        }
+    }
 }

@@ -12,11 +12,12 @@ mod software;
 mod timeline;
 mod uniques;
 
-pub use bots::is_bot;
-pub use click::{Click, ClickReader, KnownTraits};
-pub use fold::fold;
+pub use bots::{is_bot, load_bot_list};
+pub use click::{Click, ClickReader, ClickedLink, KnownTraits, Traits};
+pub use fold::{Foldable, drop_damaged_sketches, fold};
 pub use range::{DateRange, RangeError, parse_zone};
 pub use report::{Report, ReportBuilder, Share};
+pub use software::Software;
 pub use timeline::{Day, Timeline};
 pub use uniques::DamagedSketch;
 

@@ -74,7 +74,7 @@ impl ReportBuilder {
 
     pub fn finish(mut self) -> Report {
         // Batches in which no variant was served left nothing here, and the breakdown must add up.
-        if let Some(variants) = self.breakdowns.get_mut(&Dimension::Variants) {
+        if let Some(variants) = self.breakdowns.get_mut(&Dimension::Variant) {
             let listed: u64 = variants.values().map(|total| total.clicks).sum();
             variants.entry(OTHER.to_owned()).or_default().clicks +=
                 self.whole.clicks.saturating_sub(listed);
@@ -100,7 +100,7 @@ impl ReportBuilder {
 impl Report {
     /// The links that the summaries saw most of. Their counts there may be short.
     pub fn busiest_links(&self) -> impl Iterator<Item = LinkId> {
-        let shares = self.breakdowns.get(&Dimension::Links).into_iter().flatten();
+        let shares = self.breakdowns.get(&Dimension::Link).into_iter().flatten();
         shares
             .filter(|share| share.name != OTHER)
             .map(|share| LinkId::from_stored(share.name.clone()))

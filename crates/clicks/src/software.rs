@@ -1,5 +1,7 @@
 //! Names a person's device, browser and system. The names are a closed set, whatever visitors send.
 
+use std::borrow::Cow;
+
 use crate::OTHER;
 
 type Names = [(&'static str, &'static [&'static str])];
@@ -48,11 +50,11 @@ const DEVICES: &Names = &[
     ("desktop", &["Windows NT", "Macintosh", "CrOS", "X11"]),
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Software {
-    pub device: &'static str,
-    pub browser: &'static str,
-    pub system: &'static str,
+    pub device: Cow<'static, str>,
+    pub browser: Cow<'static, str>,
+    pub system: Cow<'static, str>,
 }
 
 impl Software {
@@ -60,7 +62,7 @@ impl Software {
         let first_in = |names: &Names| {
             let found =
                 names.iter().find(|(_, signs)| signs.iter().any(|sign| user_agent.contains(sign)));
-            found.map_or(OTHER, |&(name, _)| name)
+            found.map_or(OTHER, |&(name, _)| name).into()
         };
         Self { device: first_in(DEVICES), browser: first_in(BROWSERS), system: first_in(SYSTEMS) }
     }

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use rand::Rng;
 
-use crate::code::random_text;
+use crate::random_text::random_text;
 use crate::{LinkKey, Target};
 
 const MAX_REASON_CHARS: usize = 2_000;

@@ -1,14 +1,27 @@
-use std::str::FromStr;
+//! A link, and everything that it is made of.
+
+pub mod code;
+pub mod destination;
+pub mod expiry;
+pub mod history;
+pub mod label;
+pub mod lookup;
+pub mod rule;
+pub mod status;
+pub mod target;
+pub mod variant;
 
 use jiff::Timestamp;
 use rand::Rng;
 
-use crate::code::random_text;
+use crate::random_text::random_text;
 use crate::{
     Code, Domain, ExternalId, Host, KeyId, Retention, Rule, SecretHash, Tag, Target, Title,
     Variant, Workspace,
 };
 
+/// Code that must decide about every field names them all, with no `..`. So a new field fails to
+/// compile until each of those places has had its say.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Link {
     pub key: LinkKey,
@@ -64,21 +77,6 @@ text_type! {
     LinkId
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    Active,
-    Scheduled,
-    Expired,
-    Disabled,
-    Blocked,
-    /// Its domain is.
-    Retired,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("status must be active, scheduled, expired, disabled, blocked or retired")]
-pub struct StatusError;
-
 impl Link {
     /// An anonymous link with a random code and no options.
     pub fn new(key: LinkKey, target: Target, now: Timestamp, rng: &mut impl Rng) -> Self {
@@ -112,21 +110,6 @@ impl Link {
         }
     }
 
-    /// As far as the link itself can tell: the denylist or its domain may stop it too.
-    pub fn status(&self, now: Timestamp) -> Status {
-        if self.blocked {
-            Status::Blocked
-        } else if self.disabled {
-            Status::Disabled
-        } else if self.expires_at.is_some_and(|end| end <= now) {
-            Status::Expired
-        } else if self.starts_at.is_some_and(|start| now < start) {
-            Status::Scheduled
-        } else {
-            Status::Active
-        }
-    }
-
     /// Where visitors are sent. With variants, nobody is sent to the link's own target.
     pub fn served_targets(&self) -> impl Iterator<Item = &Target> {
         self.targets().skip(usize::from(!self.variants.is_empty()))
@@ -154,7 +137,8 @@ impl Link {
         self.reclaim_at = expires_at.filter(|_| !self.is_alias).map(|end| retention.end(end));
     }
 
-    pub fn without_content(&self) -> Self {
+    /// What erasing leaves.
+    pub fn without_content(self) -> Self {
         Self {
             target: Target::none(),
             rules: Vec::new(),
@@ -164,37 +148,24 @@ impl Link {
             external_id: None,
             disabled: true,
             erased: true,
-            ..self.clone()
+
+            key: self.key,
+            id: self.id,
+            is_alias: self.is_alias,
+            permanent: self.permanent,
+            forward_query: self.forward_query,
+            editable: self.editable,
+            workspace: self.workspace,
+            created_by: self.created_by,
+            manage_token: self.manage_token,
+            created_at: self.created_at,
+            stored_at: self.stored_at,
+            imported_clicks: self.imported_clicks,
+            starts_at: self.starts_at,
+            expires_at: self.expires_at,
+            reclaim_at: self.reclaim_at,
+            blocked: self.blocked,
+            revision: self.revision,
         }
-    }
-}
-
-impl Status {
-    pub const ALL: [Self; 6] = [
-        Self::Active,
-        Self::Scheduled,
-        Self::Expired,
-        Self::Disabled,
-        Self::Blocked,
-        Self::Retired,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Active => "active",
-            Self::Scheduled => "scheduled",
-            Self::Expired => "expired",
-            Self::Disabled => "disabled",
-            Self::Blocked => "blocked",
-            Self::Retired => "retired",
-        }
-    }
-}
-
-impl FromStr for Status {
-    type Err = StatusError;
-
-    fn from_str(text: &str) -> Result<Self, StatusError> {
-        Self::ALL.into_iter().find(|status| status.as_str() == text).ok_or(StatusError)
     }
 }

@@ -2,24 +2,38 @@
 
 use std::io::{self, Write};
 
+use linnet_wire::LinkReply;
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::SheetWriter;
-use crate::old_link::ANONYMOUS;
+use crate::row::old_link::ANONYMOUS;
 
 /// A link as the API gives it, cut down to what defines it in any deployment.
-pub struct ExportedLink(pub Value);
+pub struct ExportedLink(Value);
+
+/// One list gives the header and the values, and a field that is in neither list does not compile.
+macro_rules! fields {
+    (exported: $($field:ident),*; left out: $($unused:ident),*) => {
+        impl ExportedLink {
+            pub const FIELDS: &[&str] = &[$(stringify!($field)),*];
+
+            pub fn new(LinkReply { $($field,)* $($unused: _),* }: LinkReply) -> Self {
+                Self(json!({ $(stringify!($field): $field),* }))
+            }
+        }
+    };
+}
+
+// Fields may be added at the end. None will move, or change its meaning.
+fields! {
+    exported: short_url, url, code, domain, workspace, title, tags, clicks, status, created_at,
+        starts_at, expires_at, disabled, blocked, erased, permanent, forward_query, editable,
+        rules, variants, external_id;
+    left out: id, alias, imported, created_by, manage_token
+}
 
 impl ExportedLink {
-    /// Fields may be added at the end. None will move, or change its meaning.
-    #[rustfmt::skip]
-    pub const FIELDS: &[&str] = &[
-        "short_url", "url", "code", "domain", "workspace", "title", "tags", "clicks", "status", "created_at",
-        "starts_at", "expires_at", "disabled", "blocked", "erased", "permanent", "forward_query", "editable",
-        "rules", "variants", "external_id",
-    ];
-
     pub fn write_to(mut self, sheet: &mut SheetWriter<impl Write>) -> io::Result<()> {
         // In a sheet, a blank workspace is one that was not filled in.
         if let Some(workspace @ Value::Null) = self.0.get_mut("workspace") {

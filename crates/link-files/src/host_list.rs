@@ -6,10 +6,9 @@ use std::net::IpAddr;
 
 use linnet_domain::Host;
 
-use crate::cells::{DELIMITERS, is_gap, split};
-use crate::field::plain;
-use crate::layout::is_blank;
-use crate::lines::Lines;
+use crate::layout::field::plain;
+use crate::text::cells::{DELIMITERS, is_blank, is_gap, split};
+use crate::text::lines::Lines;
 use crate::{FileError, RowError};
 
 /// Every hosts file has these, and none of them means to deny anything.

@@ -1,14 +1,15 @@
-//! Works out how a file is laid out, from its first lines.
+//! How a file is laid out: as a list, a table or JSON Lines, and which column holds which field.
+
+pub mod columns;
+pub mod detect;
+pub mod field;
+mod headerless;
 
 use linnet_domain::Target;
 
-use crate::cells::{DELIMITERS, is_gap, split};
-use crate::columns::Columns;
-use crate::field::{Field, plain};
-use crate::lines::{Line, Lines};
-use crate::{FileError, ReadOptions, headerless};
-
-const LINES_EXAMINED: usize = 200;
+use crate::text::cells::{is_blank, split};
+use columns::Columns;
+use field::Field;
 
 pub enum Layout {
     JsonLines,
@@ -20,44 +21,6 @@ pub enum Layout {
     },
 }
 
-/// Leaves `lines` at the first row. Also returns how many lines of text stood above the header.
-pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize), FileError> {
-    while lines.peek(1)?.first().is_some_and(|line| is_blank(&line.text)) {
-        lines.pass_over(1);
-    }
-    let start = lines.peek(LINES_EXAMINED)?;
-    let Some(first) = start.first().map(|line| line.text.trim()) else {
-        return Ok((Layout::List, 0));
-    };
-    if start.iter().take(3).any(|line| line.text.contains('\0')) {
-        return Err(FileError::Binary);
-    }
-    if matches!(first, "[" | "{") || first.starts_with("[{") {
-        return Err(FileError::JsonDocument);
-    }
-    if first.starts_with('{') {
-        return Ok((Layout::JsonLines, 0));
-    }
-
-    let Some((index, delimiter, columns)) = find_header(start, options) else {
-        return Ok((headerless::detect(start, options)?, 0));
-    };
-    refuse_doubtful_target(&columns, &start[index + 1..], delimiter, options)?;
-    if let Some(row) = start[..index].iter().find(|line| is_row(&line.text, &columns, delimiter)) {
-        return Err(FileError::RowAboveHeader(row.number));
-    }
-    let above = start[..index].iter().filter(|line| !is_blank(&line.text)).count();
-    lines.pass_over(index + 1);
-    let layout =
-        if columns.header.len() == 1 { Layout::List } else { Layout::Table { delimiter, columns } };
-    Ok((layout, above))
-}
-
-/// Also true of a spreadsheet's empty row.
-pub fn is_blank(line: &str) -> bool {
-    line.chars().all(is_gap)
-}
-
 /// Whether it has a target in its place, and something beside it.
 pub fn is_row(line: &str, columns: &Columns, delimiter: char) -> bool {
     let cells = split(line, delimiter).unwrap_or_default();
@@ -66,56 +29,7 @@ pub fn is_row(line: &str, columns: &Columns, delimiter: char) -> bool {
         && cells.iter().filter(|cell| !is_blank(cell)).count() > 1
 }
 
-pub fn is_address(cell: &str) -> bool {
+fn is_address(cell: &str) -> bool {
     let cell = cell.trim();
     !cell.contains(char::is_whitespace) && cell.contains('/') && cell.parse::<Target>().is_ok()
-}
-
-/// Of the lines above the rows, the one that names the most fields. A title may name one too.
-fn find_header(start: &[Line], options: &ReadOptions) -> Option<(usize, char, Columns)> {
-    let (mut best, mut addresses_seen) = (None::<(usize, char, Columns)>, 0);
-    for (index, line) in start.iter().enumerate() {
-        let readings = DELIMITERS
-            .map(|delimiter| (delimiter, split(&line.text, delimiter).unwrap_or_default()));
-        if readings.iter().flat_map(|(_, cells)| cells).any(|cell| is_address(cell)) {
-            // One may be in a title. A second is in a row.
-            addresses_seen += 1;
-            if best.is_some() || addresses_seen > 1 {
-                break;
-            }
-            continue;
-        }
-        for (delimiter, cells) in readings {
-            let columns = Columns::by_name(cells, &options.mappings);
-            let mut mapped = options.mappings.iter().filter(|mapping| !mapping.column.is_empty());
-            let is_header = columns.place(Field::Url).is_some()
-                && columns.fields_found() > addresses_seen
-                && mapped.all(|mapping| columns.place(mapping.field).is_some());
-            let rank = |columns: &Columns| (columns.fields_found(), columns.header.len());
-            if is_header && best.as_ref().is_none_or(|(.., best)| rank(&columns) > rank(best)) {
-                best = Some((index, delimiter, columns));
-            }
-        }
-    }
-    best
-}
-
-/// `Link` or `URL` may be the short link, with the target under a name that is not known.
-fn refuse_doubtful_target(
-    columns: &Columns,
-    rows: &[Line],
-    delimiter: char,
-    options: &ReadOptions,
-) -> Result<(), FileError> {
-    let name = columns.place(Field::Url).map_or("", |place| columns.header[place].trim());
-    let is_sure = !matches!(plain(name).as_str(), "link" | "links" | "url" | "urls")
-        || options.mappings.iter().any(|mapping| mapping.field == Field::Url)
-        || [Field::Code, Field::ShortUrl].into_iter().any(|field| columns.place(field).is_some());
-    let rows: Vec<_> = rows.iter().filter_map(|line| split(&line.text, delimiter)).collect();
-    let holds_addresses =
-        |place: usize| rows.iter().any(|row| row.get(place).is_some_and(|cell| is_address(cell)));
-    match columns.unused().find(|&(place, _)| !is_sure && holds_addresses(place)) {
-        Some((_, other)) => Err(FileError::TwoTargets(name.to_owned(), other.to_owned())),
-        None => Ok(()),
-    }
 }

@@ -7,12 +7,15 @@ use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
-use crate::columns::{Cells, Columns};
-use crate::field::Field;
-use crate::layout::{self, Layout, is_blank, is_row};
-use crate::lines::{Line, Lines};
-use crate::old_link::ANONYMOUS;
-use crate::{Dates, FileError, Mapping, OldLink, RowError, cells, spreadsheet};
+use crate::layout::columns::{Cells, Columns};
+use crate::layout::detect::detect;
+use crate::layout::field::Field;
+use crate::layout::{Layout, is_row};
+use crate::row::old_link::ANONYMOUS;
+use crate::text::cells::{self, is_blank};
+use crate::text::lines::{Line, Lines};
+use crate::text::spreadsheet;
+use crate::{Dates, FileError, Mapping, OldLink, RowError};
 
 /// JSON Lines could bring new names on every line.
 const MAX_UNUSED_NAMED: usize = 100;
@@ -52,7 +55,7 @@ impl Reader {
         mut options: ReadOptions,
     ) -> Result<Self, FileError> {
         let mut lines = Lines::new(source, options.encoding);
-        let (layout, lines_above_header) = layout::detect(&mut lines, &options)?;
+        let (layout, lines_above_header) = detect(&mut lines, &options)?;
         let mut unused = BTreeSet::new();
         if let Layout::Table { columns, .. } = &layout {
             unused.extend(unused_names(columns));

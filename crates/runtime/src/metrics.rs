@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 /// Things that go wrong without failing a request, so that nothing else would show them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Metric {
-    /// Clicks that the redirect could not be sure of putting on the stream.
+    /// Clicks that may not have reached the stream, or the click log.
     ClicksDropped,
     /// Lines on the stream that are not click lines.
     LinesUnparsed,
     /// Redirects on the default domain whose link the aggregator could not find.
     ClicksUnmatched,
+    /// Stored items that counting could not read, and went on without.
+    ItemsDamaged,
     /// Visits answered from memory because the store could not be read.
     StaleAnswers,
 }

@@ -5,7 +5,8 @@ use axum::http::header::{
 };
 use axum::http::{HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use linnet_wire::ProblemReply;
+use serde_json::json;
 
 /// A detail may quote the caller's input, which may be a megabyte.
 const MAX_DETAIL_BYTES: usize = 600;
@@ -43,16 +44,6 @@ impl Problem {
         self.retry_after.map(|seconds| [(RETRY_AFTER, seconds)])
     }
 
-    pub fn to_json(&self) -> Value {
-        json!({
-            "type": "about:blank",
-            "title": self.status.canonical_reason(),
-            "status": self.status.as_u16(),
-            "code": self.code,
-            "detail": self.detail,
-        })
-    }
-
     pub fn retry_after(self, seconds: u32) -> Self {
         Self { retry_after: Some(seconds), ..self }
     }
@@ -86,6 +77,18 @@ impl Problem {
     }
 }
 
+impl From<Problem> for ProblemReply {
+    fn from(Problem { status, code, detail, .. }: Problem) -> Self {
+        Self {
+            r#type: "about:blank".to_owned(),
+            title: status.canonical_reason().unwrap_or_default().to_owned(),
+            status: status.as_u16(),
+            code: code.to_owned(),
+            detail,
+        }
+    }
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let headers = [
@@ -95,7 +98,13 @@ impl IntoResponse for Problem {
         ];
         let challenge =
             (self.status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, headers, challenge, self.retry_header(), self.to_json().to_string())
+        (
+            self.status,
+            headers,
+            challenge,
+            self.retry_header(),
+            json!(ProblemReply::from(self)).to_string(),
+        )
             .into_response()
     }
 }

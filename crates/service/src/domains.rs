@@ -1,21 +1,34 @@
-//! Branded domains: claim, verify, change, retire.
+pub mod dns;
+
+use std::sync::Arc;
 
 use linnet_domain::{
-    BrandedDomain, Domain, DomainState, Host, HostError, NotFoundTarget, Role, TargetError,
+    BrandedDomain, Clock, Domain, DomainState, Host, HostError, NotFoundTarget, Role, TargetError,
     Workspace,
 };
-use linnet_store::Write;
+use linnet_store::{Store, Write};
+use linnet_wire::DomainEditRequest;
 
-use crate::{Caller, Dns, Patch, Service, ServiceError};
+use crate::{Caller, Dns, Policy, RateLimits, ServiceError, Targets};
 
 const ACTION: &str = "managing domains";
 /// As many as one CloudFront distribution can serve.
 const MAX_CLAIMS: usize = 100;
 
+/// Branded domains: claim, verify, change, retire.
+#[derive(Clone)]
+pub struct Domains {
+    pub(crate) store: Store,
+    pub(crate) clock: Clock,
+    pub(crate) policy: Arc<Policy>,
+    pub(crate) rate_limits: RateLimits,
+    pub(crate) targets: Targets,
+}
+
 #[derive(Debug)]
 pub struct NewDomain {
     pub name: DomainName,
-    pub targets: DomainTargets,
+    pub targets: DomainEditRequest,
     pub skip_verification: bool,
 }
 
@@ -26,15 +39,9 @@ pub struct DomainName {
     pub workspace: Option<String>,
 }
 
-#[derive(Debug)]
-pub struct DomainTargets {
-    pub root_url: Patch<String>,
-    pub not_found_url: Patch<String>,
-}
-
-impl Service {
+impl Domains {
     /// Claiming a host again keeps its TXT record, so a record that is already published still works.
-    pub async fn claim_domain(
+    pub async fn claim(
         &self,
         caller: &Caller,
         new: &NewDomain,
@@ -51,7 +58,7 @@ impl Service {
         if !host.is_domain_name() {
             return Err(ServiceError::Host("host", HostError));
         }
-        self.admit_write(caller).await?;
+        self.rate_limits.admit_write(caller).await?;
         self.require_free_or_own(&host, &workspace).await?;
 
         let claims = self.store.claims(Some(&workspace)).await?;
@@ -74,7 +81,7 @@ impl Service {
     }
 
     /// Also revives a retired domain.
-    pub async fn verify_domain(
+    pub async fn verify(
         &self,
         caller: &Caller,
         dns: Dns,
@@ -84,7 +91,7 @@ impl Service {
         if claim.state == DomainState::Active {
             return Ok(claim);
         }
-        self.admit_write(caller).await?;
+        self.rate_limits.admit_write(caller).await?;
         self.require_free_or_own(&claim.host, &claim.workspace).await?;
         let records = dns.txt_records(&claim.challenge_name()).await?;
         if !records.iter().any(|record| record.trim() == claim.challenge) {
@@ -99,7 +106,7 @@ impl Service {
     }
 
     /// Open to every role, since making a link needs it. Root gets every workspace's, unless it names one.
-    pub async fn list_domains(
+    pub async fn list(
         &self,
         caller: &Caller,
         workspace: Option<&str>,
@@ -110,24 +117,20 @@ impl Service {
             .await?)
     }
 
-    pub async fn change_domain(
+    pub async fn change(
         &self,
         caller: &Caller,
         name: &DomainName,
-        targets: &DomainTargets,
+        targets: &DomainEditRequest,
     ) -> Result<BrandedDomain, ServiceError> {
         let mut claim = self.own_claim(caller, name).await?;
-        self.admit_write(caller).await?;
+        self.rate_limits.admit_write(caller).await?;
         self.set_targets(&mut claim, targets).await?;
         self.save(claim).await
     }
 
     /// A verified host stays with its workspace, so nobody else can answer for its printed links.
-    pub async fn retire_domain(
-        &self,
-        caller: &Caller,
-        name: &DomainName,
-    ) -> Result<(), ServiceError> {
+    pub async fn retire(&self, caller: &Caller, name: &DomainName) -> Result<(), ServiceError> {
         let claim = self.own_claim(caller, name).await?;
         match claim.state {
             DomainState::Pending if self.store.delete_claim(&claim).await? == Write::Lost => {
@@ -167,6 +170,23 @@ impl Service {
         }
     }
 
+    /// The API is served on the default domain only.
+    pub async fn serves_api_on(&self, host_header: &str) -> Result<bool, ServiceError> {
+        Ok(self.visited(Host::from_header(host_header)).await? == Domain::Default)
+    }
+
+    /// For visitors, a host that is not registered is the default domain.
+    pub(crate) async fn visited(&self, host: Option<Host>) -> Result<Domain, ServiceError> {
+        let Some(host) = host.filter(|host| self.policy.base_url.may_be_branded(host)) else {
+            return Ok(Domain::Default);
+        };
+        Ok(self
+            .store
+            .domain(&host)
+            .await?
+            .map_or(Domain::Default, |domain| Domain::Branded(domain.host)))
+    }
+
     async fn require_free_or_own(
         &self,
         host: &Host,
@@ -183,9 +203,9 @@ impl Service {
     async fn set_targets(
         &self,
         claim: &mut BrandedDomain,
-        targets: &DomainTargets,
+        targets: &DomainEditRequest,
     ) -> Result<(), ServiceError> {
-        let root = targets.root_url.try_map(|url| self.parse_target("root_url", url))?;
+        let root = targets.root_url.try_map(|url| self.targets.parse("root_url", url))?;
         let not_found = (targets
             .not_found_url
             .try_map(|url| NotFoundTarget::parse(url, &self.policy.base_url)))
@@ -204,7 +224,7 @@ impl Service {
         {
             return Err(ServiceError::Target(field.clone(), TargetError::OwnDomain));
         }
-        self.screen_targets(given).await?;
+        self.targets.screen(given).await?;
         root.apply(&mut claim.root_url);
         not_found.apply(&mut claim.not_found_url);
         Ok(())

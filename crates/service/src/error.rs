@@ -3,7 +3,7 @@ use linnet_archive::ArchiveError;
 use linnet_clicks::{DamagedSketch, RangeError};
 use linnet_domain::{
     AliasError, Code, DomainState, ExpiryError, Host, HostError, InvalidCursor, LabelError,
-    ReasonError, Role, RoleError, RuleError, StatusError, TargetError, WorkspaceError,
+    ReasonError, Role, RuleError, TargetError, WorkspaceError,
 };
 use linnet_store::StoreError;
 
@@ -20,8 +20,8 @@ pub enum ServiceError {
     Rule(String, RuleError),
     #[error("imported.clicks may be at most {0}")]
     ImportedClicks(u64),
-    #[error(transparent)]
-    Status(#[from] StatusError),
+    #[error("status must be active, scheduled, expired, disabled, blocked or retired")]
+    Status,
     #[error("alias {0}")]
     Alias(#[from] AliasError),
     #[error(transparent)]
@@ -32,8 +32,8 @@ pub enum ServiceError {
     ListedHost(String, HostError),
     #[error("workspace {0}")]
     Workspace(#[from] WorkspaceError),
-    #[error("role {0}")]
-    Role(#[from] RoleError),
+    #[error("role must be read, write or admin")]
+    Role,
     #[error(transparent)]
     Range(#[from] RangeError),
     #[error("{0} {1}")]
@@ -87,7 +87,7 @@ pub enum ServiceError {
     DomainIsDefault(Host),
     #[error("host {0} is already registered")]
     DomainTaken(Host),
-    #[error("domain {0} is {state}; verify it first", state = .1.as_str())]
+    #[error("domain {0} is {1}; verify it first")]
     DomainInactive(Host, DomainState),
     #[error("a workspace may have at most {0} domains")]
     TooManyDomains(usize),
@@ -104,11 +104,23 @@ pub enum ServiceError {
     #[error("too many other requests got in the way; try again")]
     Contended,
     #[error("the store is unavailable; try again")]
-    Store(#[from] StoreError),
+    Store(#[source] StoreError),
+    #[error("a stored item is damaged")]
+    DamagedItem(#[source] StoreError),
     #[error("the DNS look-up failed; try again")]
     Dns(#[from] NetError),
     #[error(transparent)]
     Archive(#[from] ArchiveError),
     #[error("a stored summary is damaged")]
     Summary(#[from] DamagedSketch),
+}
+
+/// No retry mends a damaged item, so the caller is not told to try again.
+impl From<StoreError> for ServiceError {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Malformed(_) => Self::DamagedItem(error),
+            _ => Self::Store(error),
+        }
+    }
 }

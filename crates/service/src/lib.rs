@@ -1,103 +1,107 @@
-//! Linnet's use cases. Each one authorises its caller, so no front end can differ from another.
+//! Linnet's use cases, by subject. Each one authorises its caller, so no front end can differ from another.
 
-mod abuse;
-mod archived_clicks;
-mod batch;
-mod caller;
-mod change;
-mod create;
-mod denylist;
-mod dns;
+mod access;
+mod analytics;
 mod domains;
-mod edit;
 mod error;
-mod find;
-mod imported;
-mod inspect;
-mod keys;
-mod limits;
-mod list;
-mod new_link;
-mod patch;
-mod repeats;
-mod reports;
-mod routing;
-mod sessions;
+mod links;
+mod moderation;
+mod policy;
+mod rate_limits;
 mod targets;
-mod workspaces;
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linnet_domain::{
-    BaseUrl, Clock, CodeLength, Cursor, Host, InvalidCursor, Retention, SecretHash,
-};
+use linnet_domain::{Clock, Cursor, InvalidCursor};
 use linnet_store::Store;
 
-pub use abuse::ReviewedReport;
-pub use archived_clicks::ClicksRequest;
-pub use batch::{BatchOptions, MAX_BATCH_ROWS};
-pub use caller::Caller;
-pub use create::Created;
-pub use dns::Dns;
-pub use domains::{DomainName, DomainTargets, NewDomain};
-pub use edit::LinkEdit;
+pub use access::Access;
+pub use access::caller::Caller;
+pub use access::sessions::SESSION_LIFE;
+pub use analytics::Analytics;
+pub use analytics::archived_clicks::ClicksRequest;
+pub use analytics::reports::{RangeRequest, TopLink, WorkspaceReport};
+pub use domains::dns::Dns;
+pub use domains::{DomainName, Domains, NewDomain};
 pub use error::ServiceError;
-pub use find::LinkName;
-pub use imported::Imported;
-pub use inspect::LinkDetails;
-pub use keys::NewKey;
-pub use list::ListRequest;
-pub use new_link::{Idempotency, NewLink};
-pub use patch::Patch;
-pub use reports::{RangeRequest, TopLink, WorkspaceReport};
-pub use routing::{NewRule, NewVariant};
-pub use sessions::SESSION_LIFE;
+pub use links::Links;
+pub use links::batch::{BatchOptions, MAX_BATCH_ROWS};
+pub use links::create::Created;
+pub use links::find::LinkName;
+pub use links::inspect::LinkDetails;
+pub use links::new_link::{Idempotency, NewLink};
+pub use moderation::Moderation;
+pub use moderation::abuse::ReviewedReport;
+pub use policy::Policy;
 
-/// How often a change is read and tried again when others get in first.
-const MAX_TRIES: usize = 8;
+use rate_limits::RateLimits;
+use targets::Targets;
 
+/// Hands out the use cases of each subject. It is cheap to clone.
 #[derive(Clone)]
-pub struct Service {
-    store: Store,
-    clock: Clock,
-    policy: Arc<Policy>,
-}
+pub struct Service(Arc<Subjects>);
 
-/// What the operator has decided.
-#[derive(Clone, Debug)]
-pub struct Policy {
-    pub base_url: BaseUrl,
-    /// The other names that lead to the default domain. No link may point at them.
-    pub other_hosts: Vec<Host>,
-    pub root_key: SecretHash,
-    /// Whether links can be made without a key.
-    pub anonymous: bool,
-    /// The longest that an anonymous link may live.
-    pub anonymous_life: Option<Retention>,
-    /// Anonymous creates, and abuse reports, a minute from one address. 0 is no limit.
-    pub rate_limit: u32,
-    /// Write requests a minute with one key. 0 is no limit.
-    pub key_rate_limit: u32,
-    pub code_length: CodeLength,
-    pub expired_retention: Retention,
-}
-
-impl Policy {
-    pub const DEFAULT_RATE_LIMIT: u32 = 30;
+struct Subjects {
+    links: Links,
+    access: Access,
+    domains: Domains,
+    moderation: Moderation,
+    analytics: Analytics,
 }
 
 impl Service {
     pub fn new(store: Store, clock: Clock, policy: Policy) -> Self {
-        Self { store, clock, policy: Arc::new(policy) }
+        let policy = Arc::new(policy);
+        let targets = Targets { store: store.clone(), policy: policy.clone() };
+        let rate_limits =
+            RateLimits { store: store.clone(), clock: clock.clone(), policy: policy.clone() };
+        let links = Links { store, clock, policy, rate_limits, targets };
+
+        let Links { store, clock, policy, rate_limits, targets } = links.clone();
+        let domains = Domains { store, clock, policy, rate_limits, targets };
+        let Links { store, clock, policy, rate_limits, .. } = links.clone();
+        let access = Access { store, clock, policy, rate_limits };
+        let Access { store, clock, policy, rate_limits } = access.clone();
+        let analytics =
+            Analytics { store: store.clone(), clock: clock.clone(), links: links.clone() };
+        let moderation = Moderation {
+            store,
+            clock,
+            policy,
+            rate_limits,
+            links: links.clone(),
+            domains: domains.clone(),
+        };
+        Self(Arc::new(Subjects { links, access, domains, moderation, analytics }))
+    }
+
+    pub fn links(&self) -> &Links {
+        &self.0.links
+    }
+
+    pub fn access(&self) -> &Access {
+        &self.0.access
+    }
+
+    pub fn domains(&self) -> &Domains {
+        &self.0.domains
+    }
+
+    pub fn moderation(&self) -> &Moderation {
+        &self.0.moderation
+    }
+
+    pub fn analytics(&self) -> &Analytics {
+        &self.0.analytics
     }
 
     pub fn policy(&self) -> &Policy {
-        &self.policy
+        &self.0.links.policy
     }
 
     pub fn now(&self) -> Timestamp {
-        self.clock.now()
+        self.0.links.clock.now()
     }
 }
 

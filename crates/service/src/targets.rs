@@ -1,8 +1,9 @@
-//! The checks that every target passes, wherever it is given.
+use std::sync::Arc;
 
 use linnet_domain::{Link, Target, TargetError};
+use linnet_store::Store;
 
-use crate::{Service, ServiceError};
+use crate::{Policy, ServiceError};
 
 /// An edit's history holds the old targets and the new in one item.
 const MAX_TARGET_BYTES: usize = 64_000;
@@ -10,8 +11,15 @@ const MAX_TARGET_BYTES: usize = 64_000;
 /// A target with the name of the field that it came in.
 pub(crate) type Named<'a> = (String, &'a Target);
 
-impl Service {
-    pub(crate) fn parse_target(&self, field: &str, text: &str) -> Result<Target, ServiceError> {
+/// The checks that every target passes, wherever it is given.
+#[derive(Clone)]
+pub struct Targets {
+    pub(crate) store: Store,
+    pub(crate) policy: Arc<Policy>,
+}
+
+impl Targets {
+    pub(crate) fn parse(&self, field: &str, text: &str) -> Result<Target, ServiceError> {
         Target::parse(text, &self.policy.base_url)
             .map_err(|error| ServiceError::Target(field.to_owned(), error))
     }
@@ -28,11 +36,11 @@ impl Service {
             .chain(variants)
             .zip(link.targets())
             .collect();
-        self.screen_targets(named).await
+        self.screen(named).await
     }
 
     /// The checks that need the store: denied hosts, and branded domains, where a link could loop.
-    pub(crate) async fn screen_targets(&self, targets: Vec<Named<'_>>) -> Result<(), ServiceError> {
+    pub(crate) async fn screen(&self, targets: Vec<Named<'_>>) -> Result<(), ServiceError> {
         let screening = self
             .store
             .screen(&targets.iter().filter_map(|(_, target)| target.host()).collect())

@@ -1,13 +1,12 @@
 //! Branded domains. A claim is an item of its workspace; once verified, it is copied under its host.
 
 use jiff::Timestamp;
-use linnet_domain::{BrandedDomain, DomainState, Host, NotFoundTarget, Target, Workspace};
+use linnet_domain::{BrandedDomain, DomainState, Host, NotFoundTarget, Order, Target, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::item::{self, Key};
-use crate::read::{List, Read};
-use crate::write::{Change, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::item::time;
+use crate::backend::{Change, Item, Key, Read, Test, When};
+use crate::{List, Store, StoreError, Write};
 
 const CLAIMS: &str = "domains";
 
@@ -59,7 +58,7 @@ impl Store {
                 prefix,
                 after: after.as_ref(),
                 limit: 1000,
-                backwards: false,
+                order: Order::OldestFirst,
             };
             let page = self.list(list).await?.try_map(|item: DomainItem| item.try_into())?;
             claims.extend(page.items);
@@ -71,26 +70,27 @@ impl Store {
     /// Stores a claim, unless it has changed since it was read, or another workspace holds its host.
     pub async fn save_claim(&self, claim: &BrandedDomain) -> Result<Write, StoreError> {
         let fields = DomainItem::from(claim);
-        let own = item::encode(claim_key(&claim.workspace, &claim.host), &fields)?;
-        let mut changes = vec![Change::Put(own, When::Unchanged(claim.revision))];
+        let own = Item::new(claim_key(&claim.workspace, &claim.host), &fields)?;
+        let mut changes = vec![Change::Put(own, When::unchanged(claim.revision))];
         if claim.state != DomainState::Pending {
-            let holder = item::encode(holder_key(&claim.host), &fields)?;
-            changes.push(Change::Put(holder, When::FreeOrHeldBy(fields.workspace)));
+            let holder = Item::new(holder_key(&claim.host), &fields)?;
+            let is_ours = Test::Equals("workspace", fields.workspace.into());
+            changes.push(Change::Put(holder, When::AbsentOr(is_ours)));
         }
-        Ok(self.commit_visible(&changes).await?.into())
+        self.commit_to(&claim.host, changes).await
     }
 
     /// For a pending claim only: a verified one stays for good.
     pub async fn delete_claim(&self, claim: &BrandedDomain) -> Result<Write, StoreError> {
         let delete = Change::Delete(
             claim_key(&claim.workspace, &claim.host),
-            When::Unchanged(claim.revision),
+            When::unchanged(claim.revision),
         );
-        Ok(self.commit(&self.tables.links, &[delete]).await?.into())
+        self.commit(vec![delete]).await
     }
 
     async fn read_domain(&self, key: Key, read: Read) -> Result<Option<BrandedDomain>, StoreError> {
-        let item: Option<DomainItem> = self.get(&self.tables.links, key, read).await?;
+        let item: Option<DomainItem> = self.get(key, read).await?;
         item.map(BrandedDomain::try_from).transpose()
     }
 }
@@ -108,7 +108,7 @@ impl From<&BrandedDomain> for DomainItem {
         Self {
             host: domain.host.to_string(),
             workspace: domain.workspace.to_string(),
-            state: domain.state.as_str().to_owned(),
+            state: domain.state.to_string(),
             challenge: domain.challenge.clone(),
             root_url: domain.root_url.as_ref().map(Target::to_string),
             not_found_url: domain.not_found_url.as_ref().map(|target| target.0.to_string()),
@@ -123,16 +123,15 @@ impl TryFrom<DomainItem> for BrandedDomain {
     type Error = StoreError;
 
     fn try_from(item: DomainItem) -> Result<Self, StoreError> {
-        let state = DomainState::ALL.into_iter().find(|state| state.as_str() == item.state);
         Ok(Self {
             host: Host::from_stored(item.host),
             workspace: Workspace::from_stored(item.workspace),
-            state: state.ok_or_else(|| StoreError::malformed("unknown state of a domain"))?,
+            state: item.state.parse().map_err(StoreError::malformed)?,
             challenge: item.challenge,
             root_url: item.root_url.map(Target::from_stored),
             not_found_url: item.not_found_url.map(|url| NotFoundTarget(Target::from_stored(url))),
-            created_at: item::time(item.created_at)?,
-            verified_at: item.verified_at.map(item::time).transpose()?,
+            created_at: time(item.created_at)?,
+            verified_at: item.verified_at.map(time).transpose()?,
             revision: item.rev,
         })
     }

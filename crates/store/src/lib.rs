@@ -1,54 +1,43 @@
-//! Linnet's DynamoDB tables. No other crate knows their keys, item formats or conditions.
+//! Everything that Linnet keeps in tables. No other crate knows the keys, item formats or conditions.
 //!
+//! [`Store`] speaks of links, keys and summaries. Below it, a [`Backend`] knows only items.
 //! `docs/storage.md` describes the formats.
 
-mod abuse_reports;
-mod backoff;
-mod changes;
-mod denylist;
+mod access;
+pub mod backend;
+mod copier;
 mod domains;
+mod dynamodb;
 mod error;
-mod history;
-mod item;
-mod keys;
-mod link_item;
 mod links;
-pub mod listing;
-mod rate_limits;
-mod read;
-mod receipts;
-mod schema;
-mod sessions;
+mod moderation;
 mod summaries;
-mod summary_item;
-mod workspaces;
-mod write;
+mod versions;
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
-use aws_sdk_dynamodb::Client;
+use linnet_domain::{Cursor, Order, Page};
+use serde::de::DeserializeOwned;
 
-pub use denylist::Screening;
+pub use access::rate_limits::{Allowance, Limited};
+pub use backend::Backend;
+pub use copier::{Copier, CopyError, CopyProgress};
+pub use dynamodb::{DynamoDb, TableNames};
 pub use error::StoreError;
-pub use links::Inserted;
-pub use rate_limits::{Allowance, Limited};
-pub use receipts::{Receipt, RequestName};
+pub use links::receipts::{Receipt, RequestName};
+pub use links::{Inserted, RecentLinks, Stop, listing};
+pub use moderation::denylist::Screening;
+pub use summaries::StoredSummary;
+
+use access::workspaces::Noted;
+use backend::{Change, FailedCondition, Key, Query, Read, SortKeys, Table};
+use versions::Versions;
 
 #[derive(Clone)]
 pub struct Store {
-    client: Client,
-    tables: Arc<Tables>,
-    local_changes: Arc<AtomicU64>,
-    noted: Arc<workspaces::Noted>,
-}
-
-/// The tables' names.
-#[derive(Clone, Debug)]
-pub struct Tables {
-    pub links: String,
-    pub summaries: String,
-    pub limits: String,
+    backend: Arc<dyn Backend>,
+    versions: Arc<Versions>,
+    noted: Arc<Noted>,
 }
 
 /// How a conditional write ended.
@@ -60,13 +49,62 @@ pub enum Write {
     Lost,
 }
 
+/// A page of one partition of the links table, from the items whose sort keys begin with `prefix`.
+struct List<'a> {
+    partition: &'a str,
+    prefix: &'a str,
+    after: Option<&'a Cursor>,
+    limit: usize,
+    order: Order,
+}
+
 impl Store {
-    pub fn new(client: Client, tables: Tables) -> Self {
-        Self {
-            client,
-            tables: Arc::new(tables),
-            local_changes: Arc::default(),
-            noted: Arc::default(),
-        }
+    pub fn new(backend: Arc<dyn Backend>) -> Self {
+        Self { backend, versions: Arc::default(), noted: Arc::default() }
+    }
+
+    /// See [`Backend::writes_at_once`].
+    pub fn writes_at_once(&self) -> usize {
+        self.backend.writes_at_once()
+    }
+
+    /// Reads from the links table, which holds all but summaries and limits.
+    async fn get<T: DeserializeOwned>(
+        &self,
+        key: Key,
+        read: Read,
+    ) -> Result<Option<T>, StoreError> {
+        self.backend.get(Table::Links, key, read).await?.map(|item| item.decode()).transpose()
+    }
+
+    /// Writes to the links table.
+    async fn commit(&self, changes: Vec<Change>) -> Result<Write, StoreError> {
+        Ok(self.backend.commit(Table::Links, changes).await?.into())
+    }
+
+    async fn list<T: DeserializeOwned>(&self, list: List<'_>) -> Result<Page<T>, StoreError> {
+        self.list_items(list).await?.try_map(|item| item.decode())
+    }
+
+    async fn list_items(&self, list: List<'_>) -> Result<Page<backend::Item>, StoreError> {
+        let List { partition, prefix, after, limit, order } = list;
+        let after = after.map(|cursor| format!("{prefix}{}", cursor.0));
+        let query = Query {
+            partition,
+            sort_keys: if prefix.is_empty() { SortKeys::All } else { SortKeys::Prefix(prefix) },
+            after: after.as_deref(),
+            limit,
+            backwards: order == Order::NewestFirst,
+            read: Read::Consistent,
+        };
+        let Page { items, next } = self.backend.query(Table::Links, query).await?;
+        let next = next.and_then(|last| Some(Cursor(last.0.strip_prefix(prefix)?.to_owned())));
+        Ok(Page { items, next })
+    }
+}
+
+impl From<Option<FailedCondition>> for Write {
+    fn from(failed: Option<FailedCondition>) -> Self {
+        if failed.is_none() { Self::Done } else { Self::Lost }
     }
 }

@@ -1,11 +1,22 @@
+//! Links, with their history, their receipts and their place in a list.
+
+mod history;
+pub(crate) mod link_item;
+pub mod listing;
+pub mod receipts;
+
 use std::collections::BTreeSet;
 
 use linnet_domain::{Link, LinkChange, LinkKey, SecretHash};
+use strum::IntoStaticStr;
 
-use crate::link_item::{self, LinkItem};
-use crate::read::Read;
-use crate::write::{Change, When};
-use crate::{RequestName, Store, StoreError, Write, history, item};
+use crate::backend::item::REVISION;
+use crate::backend::{Attributes, Change, Item, Read, Table, Test, When};
+use crate::{RequestName, Store, StoreError, Write};
+
+/// A write that must win takes a revision this far ahead, and holds as long as the link has not
+/// reached it. So edits cannot keep it out, and its history still comes after theirs.
+const LEAP: u64 = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -14,6 +25,21 @@ pub enum Inserted {
     CodeTaken,
     /// One of the request's names has a receipt already.
     NameTaken,
+}
+
+/// A switch that stops a link, by the name of its attribute.
+#[derive(Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Stop {
+    Disabled,
+    Blocked,
+}
+
+#[derive(Default)]
+pub struct RecentLinks {
+    pub links: Vec<Link>,
+    /// Why each of the others that exist cannot be read.
+    pub damaged: Vec<StoreError>,
 }
 
 impl Store {
@@ -30,18 +56,20 @@ impl Store {
         }
     }
 
-    /// As [`Self::recent_link`], for many. Those that do not exist are left out.
-    pub async fn recent_links(&self, keys: &[LinkKey]) -> Result<Vec<Link>, StoreError> {
-        let (mut unfound, mut links): (BTreeSet<_>, _) =
-            (keys.iter().map(link_item::key).collect(), Vec::new());
+    /// As [`Self::recent_link`], for many.
+    pub async fn recent_links(&self, keys: &[LinkKey]) -> Result<RecentLinks, StoreError> {
+        let mut unfound: BTreeSet<_> = keys.iter().map(link_item::key).collect();
+        let mut found = RecentLinks::default();
         for read in [Read::Eventual, Read::Consistent] {
-            for item in self.get_all(&self.tables.links, unfound.clone(), read).await? {
-                let link = Link::try_from(item::decode::<LinkItem>(item)?)?;
-                unfound.remove(&link_item::key(&link.key));
-                links.push(link);
+            for item in self.backend.get_many(Table::Links, unfound.clone(), read).await? {
+                unfound.remove(&item.key);
+                match link_item::decode(&item) {
+                    Err(error @ StoreError::Malformed(_)) => found.damaged.push(error),
+                    link => found.links.push(link?),
+                }
             }
         }
-        Ok(links)
+        Ok(found)
     }
 
     /// Stores a new link together with a receipt under each of the request's names.
@@ -52,43 +80,63 @@ impl Store {
     ) -> Result<Inserted, StoreError> {
         let receipts = names.iter().map(|&(name, fingerprint)| name.claim(link, fingerprint));
         let mut changes = receipts.collect::<Result<Vec<_>, _>>()?;
-        changes.push(Change::Put(link_item::encode(link, link.revision)?, When::Unchanged(0)));
-        Ok(match self.commit(&self.tables.links, &changes).await? {
-            // When a reply is lost the SDK writes again, and finds its own first write in the way.
-            Some(refusal) if item::text(&refusal.holder, "id") == Some(link.id.as_str()) => {
-                Inserted::Done
-            }
-            Some(refusal) if refusal.change < names.len() => Inserted::NameTaken,
-            Some(_) => Inserted::CodeTaken,
-            None => Inserted::Done,
+        changes.push(Change::Put(link_item::encode(link, link.revision)?, When::Absent));
+        let Some(failed) = self.backend.commit(Table::Links, changes).await? else {
+            return Ok(Inserted::Done);
+        };
+        // When a reply is lost the SDK writes again, and finds its own first write in the way.
+        Ok(if failed.found.is_some_and(|found| found.has("id", link.id.as_str())) {
+            Inserted::Done
+        } else if failed.change < names.len() {
+            Inserted::NameTaken
+        } else {
+            Inserted::CodeTaken
         })
     }
 
     /// Stores a changed link with its history, unless another change was stored since it was read.
     pub async fn update_link(&self, link: &Link, change: &LinkChange) -> Result<Write, StoreError> {
-        Ok(self
-            .commit_visible(&[replace(link)?, history::entry(&link.id, link.revision + 1, change)?])
-            .await?
-            .into())
+        let revision = link.revision + 1;
+        let put = Change::Put(link_item::encode(link, revision)?, When::unchanged(link.revision));
+        self.commit_to(&link.key, vec![put, history::entry(&link.id, revision, change)?]).await
     }
 
-    /// Wipes the content of a link that is still as it was read. Its external id stays
+    /// Turns on one switch, with its history, and keeps whatever was edited since the link was read.
+    pub async fn stop_link(
+        &self,
+        link: &Link,
+        stop: Stop,
+        change: &LinkChange,
+    ) -> Result<Write, StoreError> {
+        let (revision, when) = leap(link);
+        let attributes = Attributes::from([
+            (<&str>::from(stop).to_owned(), true.into()),
+            (REVISION.to_owned(), revision.into()),
+        ]);
+        let set = Change::Set(Item::new(link_item::key(&link.key), &attributes)?, when);
+        self.commit_to(&link.key, vec![set, history::entry(&link.id, revision, change)?]).await
+    }
+
+    /// Wipes a link's content, and whatever was edited since it was read. Its external id stays
     /// taken, or a late retry would bring the target back.
     pub async fn erase_link(&self, link: &Link) -> Result<Write, StoreError> {
-        let mut changes = vec![replace(&link.without_content())?];
+        let (revision, when) = leap(link);
+        let erased = link_item::encode(&link.clone().without_content(), revision)?;
+        let mut changes = vec![Change::Put(erased, when)];
         if let Some((workspace, id)) = link.workspace.as_ref().zip(link.external_id.as_ref()) {
             changes.push(RequestName::External(workspace, id).void(link)?);
         }
-        Ok(self.commit_visible(&changes).await?.into())
+        self.commit_to(&link.key, changes).await
     }
 
     async fn read_link(&self, key: &LinkKey, read: Read) -> Result<Option<Link>, StoreError> {
-        let item: Option<LinkItem> =
-            self.get(&self.tables.links, link_item::key(key), read).await?;
-        item.map(Link::try_from).transpose()
+        let item = self.backend.get(Table::Links, link_item::key(key), read).await?;
+        item.as_ref().map(link_item::decode).transpose()
     }
 }
 
-fn replace(link: &Link) -> Result<Change, StoreError> {
-    Ok(Change::Put(link_item::encode(link, link.revision + 1)?, When::Unchanged(link.revision)))
+fn leap(link: &Link) -> (u64, When) {
+    let revision = link.revision + LEAP;
+    let is_same_link = Test::Equals("id", link.id.as_str().into());
+    (revision, When::All(vec![is_same_link, Test::Below(REVISION, revision.cast_signed())]))
 }

@@ -1,29 +1,39 @@
-use std::collections::BTreeMap;
+//! The summaries that reports are made from.
+
+mod summary_item;
+
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::civil::Date;
 use linnet_domain::{LinkId, Period, Subject, Summary, SummaryKey};
 
-use crate::item::{self, Key};
-use crate::read::Read;
-use crate::summary_item::{self, SummaryItem};
-use crate::write::{Change, When};
+use crate::backend::item::REVISION;
+use crate::backend::{Attributes, Change, Item, Key, Query, Read, SortKeys, Table, When};
 use crate::{Store, StoreError, Write};
 
+/// A summary as it was found, which may be damaged. It is empty if nothing was counted yet.
+pub struct StoredSummary(Option<Item>);
+
+impl StoredSummary {
+    pub fn read(&self) -> Result<Summary, StoreError> {
+        self.0.as_ref().map_or(Ok(Summary::default()), summary_item::decode)
+    }
+}
+
 impl Store {
-    /// A summary for each key, as it is now; an empty one if nothing was counted yet.
-    pub async fn summaries(&self, keys: &[&SummaryKey]) -> Result<Vec<Summary>, StoreError> {
+    /// One for each key, as it is now.
+    pub async fn summaries(&self, keys: &[&SummaryKey]) -> Result<Vec<StoredSummary>, StoreError> {
         let keys: Vec<_> = keys.iter().map(|key| summary_item::key(key)).collect();
-        let items =
-            self.get_all(&self.tables.summaries, keys.iter().cloned().collect(), Read::Consistent);
-        let mut items: BTreeMap<_, _> =
-            items.await?.into_iter().map(|item| (Key::of(&item), item)).collect();
-        let summary = |key| match items.remove(&Some(key)) {
-            Some(item) => item::decode::<SummaryItem>(item)?.try_into(),
-            None => Ok(Summary::default()),
-        };
-        keys.into_iter().map(summary).collect()
+        let wanted = keys.iter().cloned().collect();
+        let items = self.backend.get_many(Table::Summaries, wanted, Read::Consistent).await?;
+        let places: HashMap<_, _> = keys.iter().zip(0..).collect();
+        let mut summaries: Vec<_> = keys.iter().map(|_| StoredSummary(None)).collect();
+        for item in items {
+            let place: usize = places[&item.key];
+            summaries[place].0 = Some(item);
+        }
+        Ok(summaries)
     }
 
     /// Stores a summary, unless it was written since it was read. Its marks move only with its
@@ -33,9 +43,33 @@ impl Store {
         key: &SummaryKey,
         summary: Summary,
     ) -> Result<Write, StoreError> {
-        let unchanged = When::Unchanged(summary.revision);
-        let put = Change::Put(summary_item::encode(key, summary)?, unchanged);
-        Ok(self.commit(&self.tables.summaries, &[put]).await?.into())
+        let unchanged = When::unchanged(summary.revision);
+        self.put_summary(summary_item::encode(key, summary)?, unchanged).await
+    }
+
+    /// Copies a damaged summary to a key that no report reads, and puts `salvaged` in its place.
+    /// Returns that key.
+    pub async fn set_summary_aside(
+        &self,
+        key: &SummaryKey,
+        StoredSummary(damaged): StoredSummary,
+        salvaged: Summary,
+    ) -> Result<Key, StoreError> {
+        let revision = damaged.as_ref().and_then(|item| item.attribute(REVISION)?.as_u64());
+        let revision = revision.filter(|&revision| revision > 0);
+        let Key { partition, sort } = summary_item::key(key);
+        let aside =
+            Key::new(format!("damaged#{partition}"), format!("{sort}#{}", revision.unwrap_or(0)));
+        if let Some(item) = damaged {
+            let bytes = || Attributes::from([("bytes".to_owned(), item.packed.clone().into())]);
+            let kept = item.unpack().unwrap_or_else(|_| bytes());
+            let _ = self.put_summary(Item::new(aside.clone(), &kept)?, When::Always).await?;
+        }
+        let salvaged = Summary { revision: revision.unwrap_or(0), ..salvaged };
+        let when = revision.map_or(When::Always, When::unchanged);
+        // If this is lost, the summary is read again in any case.
+        let _ = self.put_summary(summary_item::encode(key, salvaged)?, when).await?;
+        Ok(aside)
     }
 
     /// Hands over each summary of these UTC days as it arrives: a day has one for every shard.
@@ -46,37 +80,46 @@ impl Store {
         mut take: impl FnMut(Date, Summary) -> Result<(), E>,
     ) -> Result<(), E> {
         let periods = Period::Day(*days.start())..=Period::Day(*days.end());
-        self.each_item(subject, periods, |item| take(item.date()?, item.try_into()?)).await
+        let take = |item: Item| take(summary_item::date(&item.key)?, summary_item::decode(&item)?);
+        self.each_item(subject, periods, take).await
     }
 
     pub async fn total_clicks(&self, link: &LinkId) -> Result<u64, StoreError> {
         let mut total = 0;
-        let add = |item| Summary::try_from(item).map(|summary| total += summary.clicks);
+        let add = |item| summary_item::decode(&item).map(|summary| total += summary.clicks);
         self.each_item(&Subject::Link(link.clone()), Period::AllTime..=Period::AllTime, add)
             .await?;
         Ok(total)
+    }
+
+    async fn put_summary(&self, item: Item, when: When) -> Result<Write, StoreError> {
+        Ok(self.backend.commit(Table::Summaries, vec![Change::Put(item, when)]).await?.into())
     }
 
     async fn each_item<E: From<StoreError>>(
         &self,
         subject: &Subject,
         periods: RangeInclusive<Period>,
-        mut take: impl FnMut(SummaryItem) -> Result<(), E>,
+        mut take: impl FnMut(Item) -> Result<(), E>,
     ) -> Result<(), E> {
         let first = summary_item::period_name(*periods.start());
         // `$` sorts right after the `#` that comes before the shard.
         let last = summary_item::period_name(*periods.end()) + "$";
-        let query = (self.client.query().table_name(&self.tables.summaries))
-            .key_condition_expression("pk = :partition AND sk BETWEEN :first AND :last")
-            .expression_attribute_values(":first", AttributeValue::S(first))
-            .expression_attribute_values(":last", AttributeValue::S(last));
-        for partition in summary_item::partitions(subject) {
-            let query = query
-                .clone()
-                .expression_attribute_values(":partition", AttributeValue::S(partition));
-            let mut items = query.into_paginator().items().send();
-            while let Some(item) = items.try_next().await.map_err(StoreError::from)? {
-                take(item::decode(item)?)?;
+        for partition in &summary_item::partitions(subject) {
+            let mut after = None;
+            loop {
+                let query = Query {
+                    partition,
+                    sort_keys: SortKeys::Between(&first, &last),
+                    after: after.as_deref(),
+                    limit: usize::MAX,
+                    backwards: false,
+                    read: Read::Eventual,
+                };
+                let page = self.backend.query(Table::Summaries, query).await?;
+                page.items.into_iter().try_for_each(&mut take)?;
+                let Some(next) = page.next else { break };
+                after = Some(next.0);
             }
         }
         Ok(())

@@ -33,7 +33,7 @@ pub fn bars(report: &Report, dimension: Dimension) -> Vec<Bar> {
     let longest = rows.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
     let bar = |(name, clicks): (&str, u64)| Bar {
         name: label(name).to_owned(),
-        is_country: dimension == Dimension::Countries && name.len() == 2,
+        is_country: dimension == Dimension::Country && name.len() == 2,
         clicks,
         share: share(clicks, report.utc_clicks),
         length: percent(clicks, longest).max(1),

@@ -13,9 +13,10 @@ use linnet_domain::{BaseUrl, Secret};
 use linnet_runtime::{Problem, Viewer, header_text};
 use linnet_service::Service;
 
-use crate::failure::Failure;
-use crate::fields::Fields;
-use crate::visit::Visit;
+use crate::pages;
+use crate::reply::failure::Failure;
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -28,24 +29,24 @@ const MAX_FIELDS: usize = 2_000;
 
 pub async fn admit(State(service): State<Service>, request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
-    let mut visit = Visit::new(service, &head);
-    let mut response = match check(&mut visit, &head, body).await {
+    let mut context = PageContext::new(service, &head);
+    let mut response = match check(&mut context, &head, body).await {
         Ok(()) => {
-            head.extensions.insert(visit.clone());
+            head.extensions.insert(context.clone());
             next.run(Request::from_parts(head, Body::empty())).await
         }
         Err(failure) => failure.into_response(),
     };
     if let Some(failure) = response.extensions_mut().remove::<Failure>() {
-        response = failure.show(&visit);
+        response = pages::failure::show(failure, &context);
     }
     // A private link's token is in its address, which must not follow a click to the target.
     ([(CONTENT_SECURITY_POLICY, POLICY), (REFERRER_POLICY, "same-origin")], response)
         .into_response()
 }
 
-async fn check(visit: &mut Visit, head: &Parts, body: Body) -> Result<(), Failure> {
-    visit.identify(&head.headers).await?;
+async fn check(context: &mut PageContext, head: &Parts, body: Body) -> Result<(), Failure> {
+    context.identify(&head.headers).await?;
     if head.method != Method::POST {
         return Ok(());
     }
@@ -54,16 +55,16 @@ async fn check(visit: &mut Visit, head: &Parts, body: Body) -> Result<(), Failur
         let detail = format!("a form may have at most {MAX_FIELDS} fields");
         return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail).into());
     }
-    visit.sent = Fields::parse(&body);
+    context.sent = Fields::parse(&body);
 
     let forged = |detail| Failure(Problem::new(StatusCode::FORBIDDEN, "forged_form", detail));
-    if path != REPORT_FORM && !is_from_own_page(head, &visit.service.policy().base_url) {
+    if path != REPORT_FORM && !is_from_own_page(head, &context.service.policy().base_url) {
         return Err(forged("the form was sent from another site, so nothing was changed"));
     }
     let hash = |token| Secret::offered(token).hash();
     if !OPEN_FORMS.contains(&path)
-        && visit.session.is_some()
-        && hash(visit.sent.text("form_token")) != hash(&visit.form_token())
+        && context.session.is_some()
+        && hash(context.sent.text("form_token")) != hash(&context.form_token())
     {
         return Err(forged(
             "the form is from an earlier session; go back, reload it and try again",

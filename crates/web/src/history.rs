@@ -4,8 +4,8 @@ use linnet_domain::{KeyId, LinkChange, Order, Page};
 use linnet_service::{LinkName, ServiceError};
 use serde_json::Value;
 
-use crate::local_time::LocalTime;
-use crate::visit::Visit;
+use crate::request::context::PageContext;
+use crate::request::local_time::LocalTime;
 
 const EXCERPT_CHARS: usize = 160;
 
@@ -24,15 +24,15 @@ pub struct Line {
 
 /// Newest first.
 pub async fn read(
-    visit: &Visit,
+    context: &PageContext,
     link: &LinkName,
     limit: usize,
     cursor: Option<&str>,
 ) -> Result<Page<Entry>, ServiceError> {
-    let Visit { service, caller, time, .. } = visit;
-    let changes = service.link_history(caller, link, Order::NewestFirst, limit, cursor).await?;
-    let keys = if visit.may_administer() && !changes.items.is_empty() {
-        service.list_keys(caller, None, None).await?.items
+    let PageContext { service, caller, time, .. } = context;
+    let changes = service.links().history(caller, link, Order::NewestFirst, limit, cursor).await?;
+    let keys = if context.may_administer() && !changes.items.is_empty() {
+        service.access().list_keys(caller, None, None).await?.items
     } else {
         Vec::new()
     };

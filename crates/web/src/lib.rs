@@ -2,21 +2,14 @@
 
 mod analytics;
 mod assets;
-mod complaint;
-mod cookies;
-mod failure;
-mod fields;
 mod filters;
-mod form;
+mod forms;
 mod gate;
 mod history;
-mod link_form;
-mod link_path;
-mod local_time;
-mod outcome;
 mod pager;
 mod pages;
-mod visit;
+mod reply;
+mod request;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
@@ -27,6 +20,7 @@ use pages::{
     abuse, denylist, domains, downloads, edit, keys, link, links, overview, report, shorten,
     sign_in, switches, workspaces,
 };
+use reply::failure;
 
 /// The caller adds the archive, the hasher and the DNS resolver as extensions.
 pub fn routes(service: Service) -> Router<Service> {

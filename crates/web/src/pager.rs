@@ -1,7 +1,7 @@
 use linnet_domain::Cursor;
 
-use crate::fields::Fields;
-use crate::visit::Visit;
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
 
 /// Keeps an address short. Further back than this, "previous" is the first page.
 const MAX_TRAIL: usize = 12;
@@ -13,12 +13,12 @@ pub struct Pager {
 }
 
 impl Pager {
-    pub fn cursor(visit: &Visit) -> Option<&str> {
-        visit.query.all("cursor").last()
+    pub fn cursor(context: &PageContext) -> Option<&str> {
+        context.query.all("cursor").last()
     }
 
-    pub fn new(visit: &Visit, path: &str, kept: &Fields, next: Option<&Cursor>) -> Self {
-        let trail: Vec<_> = visit.query.all("cursor").collect();
+    pub fn new(context: &PageContext, path: &str, kept: &Fields, next: Option<&Cursor>) -> Self {
+        let trail: Vec<_> = context.query.all("cursor").collect();
         let along = |trail: &[&str]| kept.clone().with_all("cursor", trail);
         let recent = &trail[trail.len().saturating_sub(MAX_TRAIL)..];
         Self {

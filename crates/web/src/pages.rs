@@ -6,6 +6,7 @@ pub mod denylist;
 pub mod domains;
 pub mod downloads;
 pub mod edit;
+pub mod failure;
 pub mod keys;
 pub mod link;
 pub mod links;

@@ -1,22 +1,27 @@
+//! Counts the clicks on the stream.
+
 use lambda_runtime::{LambdaEvent, service_fn};
-use linnet_aggregate::Aggregator;
+use linnet_aggregator::{Aggregator, KinesisReader};
 use linnet_archive::Archive;
-use linnet_runtime::aws::{self, Patience};
+use linnet_runtime::aws::{self, CallTimeout};
 use linnet_runtime::{Error, Metrics, logs, secrets, settings};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     logs::start_for_lambda();
-    let sdk = aws::load_config(Patience::BACKGROUND).await;
+    let sdk = aws::load_config(CallTimeout::BACKGROUND).await;
     let aggregator = Aggregator {
         store: aws::store(&sdk)?,
         archive: Archive::at(&settings::ARCHIVE.required()?)?,
-        hasher: secrets::visitor_hasher(&sdk).await?,
-        base_url: settings::BASE_URL.required()?,
         metrics: Metrics::embedded(),
     };
+    let reader = KinesisReader {
+        aggregator,
+        hasher: secrets::visitor_hasher(&sdk).await?,
+        base_url: settings::BASE_URL.required()?,
+    };
     lambda_runtime::run(service_fn(async |event: LambdaEvent<_>| {
-        aggregator.handle(&event.payload).await.map(drop).map_err(|error| logs::with_causes(&error))
+        reader.handle(&event.payload).await.map_err(|error| logs::with_causes(&error))
     }))
     .await
 }

@@ -1,6 +1,8 @@
-use linnet_api::ApiFunction;
+//! Disables links.
+
+use linnet_api::{ApiFunction, routers};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), linnet_runtime::Error> {
-    ApiFunction::start().await?.run(linnet_disable::router).await
+    ApiFunction::start().await?.run(routers::disable).await
 }

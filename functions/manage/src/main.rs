@@ -1,16 +1,20 @@
+//! Serves the dashboard, and the rest of the API.
+
 use linnet_api::ApiFunction;
+use linnet_api::routers::{self, ManageConfig};
 use linnet_archive::Archive;
-use linnet_manage::Config;
 use linnet_runtime::{Error, secrets, settings};
 use linnet_service::Dns;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     let function = ApiFunction::start().await?;
-    let config = Config {
+    let config = ManageConfig {
         archive: Archive::at(&settings::ARCHIVE.required()?)?,
         hasher: secrets::visitor_hasher(&function.sdk).await?,
         dns: Dns(settings::DNS_SERVER.optional()?),
     };
-    function.run(|service| linnet_manage::router(service, config)).await
+    function
+        .run(|service| routers::manage(service.clone(), linnet_web::routes(service), config))
+        .await
 }

@@ -1,14 +1,16 @@
+//! Answers visitors.
+
 use jiff::SignedDuration;
 use linnet_domain::{Clock, staleness};
-use linnet_redirect::{ClickSource, Config, Lifetime};
-use linnet_runtime::aws::{self, Patience};
+use linnet_redirector::{ClickSource, Config, Lifetime, Redirector};
+use linnet_runtime::aws::{self, CallTimeout};
 use linnet_runtime::{Error, Front, HttpFunction, Metrics, logs, settings};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     logs::start_for_lambda();
     let front = Front::from_env()?;
-    let sdk = aws::load_config(Patience::VISITOR).await;
+    let sdk = aws::load_config(CallTimeout::VISITOR).await;
     let metrics = Metrics::embedded();
     let config = Config {
         store: aws::store(&sdk)?,
@@ -28,5 +30,5 @@ async fn main() -> Result<(), Error> {
     if let Err(error) = config.store.denylist_revision().await {
         tracing::warn!(error = logs::with_causes(&error), "the store cannot be read yet");
     }
-    HttpFunction::new(front, linnet_redirect::router(config)).run().await
+    HttpFunction::new(front, Redirector::new(config).router()).run().await
 }

@@ -1,6 +1,6 @@
 //! Every page against every kind of visitor.
 
-use linnet_local::routes::Function;
+use linnet_server::routes::Function;
 use serde_json::json;
 
 use crate::support::{App, Browser, ROOT_KEY, get, post, request, routes_of};

@@ -1,4 +1,4 @@
-use linnet_redirect::ClickSource;
+use linnet_redirector::ClickSource;
 use serde_json::json;
 
 use crate::support::{App, Browser, get, post};

@@ -57,13 +57,13 @@ async fn a_session_ends_with_its_key_with_signing_out_and_with_time() {
 async fn a_new_root_key_ends_the_old_ones_sessions() {
     let app = App::start().await;
     let old = &app.functions.service;
-    let token = old.sign_in(&Secret::offered(ROOT_KEY)).await.unwrap();
+    let token = old.access().sign_in(&Secret::offered(ROOT_KEY)).await.unwrap();
     let policy =
         Policy { root_key: Secret::offered("the-next-root-key").hash(), ..old.policy().clone() };
     let now = old.now();
     let new = Service::new(app.store(), Clock::new(move || now), policy);
-    assert!(old.resume_session(&token).await.unwrap().is_some());
-    assert!(new.resume_session(&token).await.unwrap().is_none());
+    assert!(old.access().resume_session(&token).await.unwrap().is_some());
+    assert!(new.access().resume_session(&token).await.unwrap().is_none());
 }
 
 #[tokio::test]
@@ -103,8 +103,9 @@ async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site(
 #[tokio::test]
 async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself() {
     let app = App::start().await;
-    let issue =
-        async || app.functions.service.issue_ticket(&Secret::offered(ROOT_KEY)).await.unwrap();
+    let issue = async || {
+        app.functions.service.access().issue_ticket(&Secret::offered(ROOT_KEY)).await.unwrap()
+    };
     let redeem = async |ticket: &Secret| {
         Browser::new(&app).open(&format!("/app/sign-in?ticket={}", ticket.reveal())).await
     };

@@ -6,13 +6,13 @@ use aws_sdk_dynamodb::types::AttributeValue;
 use axum::Router;
 use axum::response::Response;
 use jiff::{SignedDuration, Timestamp};
-use linnet_aggregate::Aggregator;
+use linnet_aggregator::Aggregator;
 use linnet_archive::Archive;
 use linnet_domain::{Clock, LogLine, Retention, Secret, VisitorHasher, staleness};
-use linnet_local::routes::function_for;
-use linnet_local::{DataFolder, Engines, Functions, Wiring};
-use linnet_redirect::{ClickSource, Lifetime};
+use linnet_redirector::{ClickSource, Lifetime};
 use linnet_runtime::{Metric, Metrics};
+use linnet_server::routes::function_for;
+use linnet_server::{DataFolder, Engines, Functions, Wiring};
 use linnet_service::{Dns, Policy, Service};
 use linnet_store::Store;
 use serde_json::{Value, json};
@@ -141,7 +141,7 @@ impl App {
     }
 
     pub fn redirect_instance(&self, click_source: ClickSource) -> Instance {
-        Instance(linnet_redirect::router(linnet_redirect::Config {
+        Instance(linnet_redirector::router(linnet_redirector::Config {
             store: self.store(),
             clock: self.clock.clone(),
             metrics: self.metrics.clone(),
@@ -186,7 +186,7 @@ impl App {
     }
 
     pub fn store(&self) -> Store {
-        Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), linnet_local::tables())
+        Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), linnet_server::tables())
     }
 
     pub async fn land_delayed(&self) {
@@ -259,11 +259,11 @@ impl App {
     }
 
     pub async fn link_rows(&self) -> Vec<Item> {
-        self.rows(linnet_local::tables().links).await
+        self.rows(linnet_server::tables().links).await
     }
 
     pub async fn summary_rows(&self) -> Vec<Item> {
-        self.rows(linnet_local::tables().summaries).await
+        self.rows(linnet_server::tables().summaries).await
     }
 
     pub async fn rows(&self, table: String) -> Vec<Item> {

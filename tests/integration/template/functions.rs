@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use linnet_domain::{CodeLength, Retention};
-use linnet_local::routes::{Function, ROUTES};
+use linnet_server::routes::{Function, ROUTES};
 use serde_json::{Value, json};
 
 use super::{TEMPLATE, all, number, properties, reference, variable};

@@ -2,8 +2,7 @@
 
 #![expect(dead_code, reason = "these functions only carry descriptions")]
 
-use super::ProblemReply;
-use crate::query::OnDomain;
+use linnet_wire::{OnDomain, ProblemReply};
 
 /// Follow a short link
 ///

@@ -1,14 +1,14 @@
 //! One request to the API, or one for each page of a list.
 
-use std::fmt::Display;
-
 use futures_util::{Stream, TryStreamExt, stream};
+use linnet_wire::{FromCursor, InWorkspace, Paged};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, StatusCode};
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use url::Url;
 
-use super::{Backoff, Client, Failure};
+use super::{Client, Failure, retry};
 
 #[derive(Clone)]
 pub struct Call {
@@ -24,21 +24,26 @@ impl Call {
         Self { client, method, url, body: None, is_repeatable: false }
     }
 
-    pub fn query(mut self, name: &str, value: Option<impl Display>) -> Self {
-        if let Some(value) = value {
-            self.url.query_pairs_mut().append_pair(name, &value.to_string());
+    /// Adds the fields that have a value.
+    pub fn query(mut self, query: &impl Serialize) -> Self {
+        let mut pairs = self.url.query_pairs_mut();
+        let serializer = serde_urlencoded::Serializer::new(&mut pairs);
+        query.serialize(serializer).expect("a query is a flat struct");
+        drop(pairs);
+        if self.url.query() == Some("") {
+            self.url.set_query(None);
         }
         self
     }
 
     /// Adds `--workspace`, for a route that takes it.
     pub fn in_workspace(self) -> Self {
-        let workspace = self.client.workspace.clone();
-        self.query("workspace", workspace)
+        let workspace = self.client.workspace.as_ref().map(ToString::to_string);
+        self.query(&InWorkspace { workspace })
     }
 
-    pub fn body(self, body: &Value) -> Self {
-        Self { body: Some(body.to_string()), ..self }
+    pub fn body(self, body: &impl Serialize) -> Self {
+        Self { body: Some(serde_json::to_string(body).expect("a request is JSON")), ..self }
     }
 
     /// Doing it twice is the same as once, so it is tried again when the server is busy.
@@ -46,12 +51,17 @@ impl Call {
         Self { is_repeatable: true, ..self }
     }
 
-    /// Null if the reply has no body.
-    pub async fn json(&self) -> Result<Value, Failure> {
-        match self.send().await? {
-            (StatusCode::ACCEPTED | StatusCode::NO_CONTENT, _) => Ok(Value::Null),
-            (status, body) => serde_json::from_slice(&body)
-                .map_err(|_| Failure::NotLinnet { server: self.server(), status }),
+    pub async fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let (status, body) = self.send().await?;
+        serde_json::from_slice(&body)
+            .map_err(|_| Failure::NotLinnet { server: self.server(), status })
+    }
+
+    /// For a route that answers with no body.
+    pub async fn done(&self) -> Result<(), Failure> {
+        match self.send().await?.0 {
+            StatusCode::ACCEPTED | StatusCode::NO_CONTENT => Ok(()),
+            status => Err(Failure::NotLinnet { server: self.server(), status }),
         }
     }
 
@@ -59,22 +69,22 @@ impl Call {
         Ok(self.send().await?.1)
     }
 
-    /// The items under `field`, from every page.
-    pub fn pages(self, field: &'static str) -> impl Stream<Item = Result<Value, Failure>> + Unpin {
+    /// The items of every page.
+    pub fn pages<P: Paged>(self) -> impl Stream<Item = Result<P::Item, Failure>> + Unpin {
         let pages = stream::try_unfold(Some(self.clone()), move |next: Option<Self>| {
             let first = self.clone();
             async move {
                 let Some(call) = next else { return Ok::<_, Failure>(None) };
-                let mut page = call.json().await?;
-                let Some(Value::Array(items)) = page.get_mut(field).map(Value::take) else {
-                    return Err(call.unexpected_reply());
-                };
-                let cursor = page["next_cursor"].as_str();
-                let next = cursor.map(|cursor| first.query("cursor", Some(cursor)));
+                let (items, cursor) = call.json::<P>().await?.into_parts();
+                let next = cursor.is_some().then(|| first.query(&FromCursor { cursor }));
                 Ok(Some((stream::iter(items.into_iter().map(Ok)), next)))
             }
         });
         Box::pin(pages.try_flatten())
+    }
+
+    pub async fn all<P: Paged>(self) -> Result<Vec<P::Item>, Failure> {
+        self.pages::<P>().try_collect().await
     }
 
     pub fn unexpected_reply(&self) -> Failure {
@@ -90,7 +100,7 @@ impl Call {
             }
         };
         let outcome =
-            if self.is_repeatable { Backoff::send(request).await } else { request().send().await };
+            if self.is_repeatable { retry::send(request).await } else { request().send().await };
         let unreachable = |error| Failure::unreachable(self.server(), &error);
         let reply = outcome.map_err(unreachable)?;
         let (status, body) = (reply.status(), reply.bytes().await.map_err(unreachable)?);

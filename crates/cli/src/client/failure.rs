@@ -3,10 +3,10 @@
 use std::error::Error;
 use std::iter::successors;
 
+use linnet_wire::ProblemReply;
 use reqwest::StatusCode;
-use serde::Deserialize;
 
-use super::backoff::is_busy;
+use super::retry::is_busy;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -20,12 +20,6 @@ pub enum Failure {
     NotLinnet { server: String, status: StatusCode },
     #[error("{message}")]
     Refused { status: StatusCode, message: String },
-}
-
-#[derive(Deserialize)]
-struct Problem {
-    code: String,
-    detail: String,
 }
 
 impl Failure {
@@ -53,7 +47,7 @@ impl Failure {
     }
 }
 
-fn with_advice(Problem { code, detail }: Problem) -> String {
+fn with_advice(ProblemReply { code, detail, .. }: ProblemReply) -> String {
     let advice = match code.as_str() {
         // The API's own advice is about headers.
         "credential_needed" => {

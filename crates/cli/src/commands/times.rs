@@ -6,9 +6,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
 use linnet_link_files::Dates;
-use serde_json::Value;
-
-use crate::client::Call;
+use linnet_wire::Patch;
 
 /// `30d`, `12h`, a date, a time or `never`.
 #[derive(Clone, Copy)]
@@ -32,20 +30,18 @@ pub struct Range {
 }
 
 impl When {
-    pub fn time(self) -> Option<Timestamp> {
-        self.time
+    /// `None` is never.
+    pub fn time(self) -> Option<String> {
+        self.time.map(|time| time.to_string())
     }
 
-    pub fn to_json(self) -> Value {
-        self.time.map(|time| time.to_string()).into()
+    /// As a request's `ttl_days`, which leaves no need for [`Self::as_expires_at`].
+    pub fn as_ttl_days(self) -> Option<i64> {
+        self.days.map(i64::from)
     }
 
-    /// The field that makes this a link's expiry.
-    pub fn as_expiry(self) -> (String, Value) {
-        match self.days {
-            Some(days) => ("ttl_days".to_owned(), days.into()),
-            None => ("expires_at".to_owned(), self.to_json()),
-        }
+    pub fn as_expires_at(self) -> Patch<String> {
+        if self.days.is_some() { Patch::Keep } else { self.time().into() }
     }
 }
 
@@ -74,7 +70,8 @@ impl FromStr for When {
 }
 
 impl Range {
-    pub fn narrow(&self, call: Call) -> Call {
-        call.query("from", self.from).query("to", self.to).query("tz", self.tz.as_ref())
+    /// `from`, `to` and `tz`.
+    pub fn into_query(self) -> [Option<String>; 3] {
+        [self.from.map(|day| day.to_string()), self.to.map(|day| day.to_string()), self.tz]
     }
 }

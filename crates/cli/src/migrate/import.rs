@@ -17,7 +17,7 @@ use self::report::Report;
 use super::places::Places;
 use super::source::FileOptions;
 use crate::client::Client;
-use crate::commands::Context;
+use crate::context::Context;
 
 const BATCHES_AT_ONCE: usize = 4;
 

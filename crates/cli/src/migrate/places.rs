@@ -1,8 +1,7 @@
 //! Which domain an old link belongs on.
 
-use futures_util::TryStreamExt;
 use linnet_domain::{Host, Workspace};
-use serde_json::Value;
+use linnet_wire::{DomainReply, DomainsReply};
 
 use crate::client::{Client, Failure};
 
@@ -10,13 +9,14 @@ pub struct Places {
     /// `--domain`.
     chosen: Option<Host>,
     /// The domains that the key can see. For root, those of every workspace unless it names one.
-    claims: Vec<Value>,
+    claims: Vec<DomainReply>,
     is_root: bool,
 }
 
 impl Places {
     pub async fn ask(client: &Client, chosen: Option<Host>) -> Result<Self, Failure> {
-        let claims = client.get(&["domains"]).in_workspace().pages("domains").try_collect().await?;
+        let DomainsReply { domains: claims } =
+            client.get(&["domains"]).in_workspace().json().await?;
         Ok(Self { chosen, claims, is_root: client.is_root().await? })
     }
 
@@ -29,11 +29,9 @@ impl Places {
     pub fn domain_for(&self, old: Option<&Host>, workspace: Option<&Workspace>) -> Option<Host> {
         let workspace = workspace.cloned().unwrap_or_default();
         let is_ours = |host: &&Host| {
-            self.claims.iter().filter(|claim| claim["host"] == host.as_str()).any(|claim| {
+            self.claims.iter().filter(|claim| claim.host == host.as_str()).any(|claim| {
                 // Anyone can claim a host. Root heeds another workspace's claim only once it is proved.
-                !self.is_root
-                    || claim["status"] != "pending"
-                    || claim["workspace"] == workspace.as_str()
+                !self.is_root || claim.status != "pending" || claim.workspace == workspace.as_str()
             })
         };
         self.chosen.as_ref().or(old.filter(is_ours)).cloned()

@@ -1,14 +1,14 @@
 //! The file that `import` and `verify` read.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
 use linnet_domain::Host;
 use linnet_link_files::{DateOrder, Dates, Encoding, Mapping, ReadOptions, Reader};
+
+use crate::input::Input;
 
 #[derive(clap::Args)]
 pub struct FileOptions {
@@ -34,13 +34,6 @@ pub struct FileOptions {
     whole_lines: bool,
 }
 
-/// A file, or standard input.
-pub struct Input {
-    pub name: String,
-    pub source: Box<dyn Read + Send>,
-    length: Option<u64>,
-}
-
 impl FileOptions {
     /// The bar follows the reading, and shows only on a terminal.
     pub fn open(&self) -> Result<(Reader, ProgressBar)> {
@@ -58,19 +51,6 @@ impl FileOptions {
         };
         let reader = Reader::open(bar.wrap_read(source), options);
         Ok((reader.with_context(|| format!("cannot read {name}"))?, bar))
-    }
-}
-
-impl Input {
-    pub fn open(path: &Path) -> Result<Self> {
-        if path == "-" {
-            let name = "standard input".to_owned();
-            return Ok(Self { name, source: Box::new(io::stdin()), length: None });
-        }
-        let name = path.display().to_string();
-        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
-        let length = Some(file.metadata()?.len()).filter(|&length| length > 0);
-        Ok(Self { name, source: Box::new(file), length })
     }
 }
 

@@ -16,8 +16,8 @@ use self::visitor::Visitor;
 use super::places::Places;
 use super::source::FileOptions;
 use crate::client::Failure;
-use crate::commands::Context;
-use crate::output::{JsonList, Unstoppable, counted};
+use crate::context::Context;
+use crate::output::{JsonList, PipeTolerantStdout, counted};
 
 const ROWS_AT_ONCE: usize = 16;
 
@@ -57,7 +57,8 @@ pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()
     });
 
     let (mut checks, mut totals) = (checks.buffered(ROWS_AT_ONCE), Totals::new(client.has_key()));
-    let mut list = context.json.then(|| JsonList::begin(Unstoppable, "differences")).transpose()?;
+    let mut list =
+        context.json.then(|| JsonList::begin(PipeTolerantStdout, "differences")).transpose()?;
     while let Some(findings) = checks.next().await {
         for difference in findings?.into_iter().filter_map(|finding| totals.count(finding)) {
             progress.suspend(|| match &mut list {

@@ -1,13 +1,13 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use serde_json::Value;
+use jiff::Timestamp;
 use tabwriter::TabWriter;
 
-use super::{harmless, text};
+use super::harmless;
 
-/// A table's column: its heading, and the field that fills it.
-pub type Column = (&'static str, &'static str);
+/// A table's column: its heading, and what fills it.
+pub type Column<T> = (&'static str, fn(&T) -> String);
 
 /// Aligns its rows once they are all in.
 pub struct Table(TabWriter<io::Stdout>);
@@ -17,20 +17,21 @@ impl Table {
         Self(TabWriter::new(io::stdout()).minwidth(0))
     }
 
-    pub fn of(columns: &[Column], items: &[Value]) -> io::Result<()> {
+    pub fn of<T>(columns: &[Column<T>], items: &[T]) -> io::Result<()> {
         let mut table = Self::headed(columns)?;
         items.iter().try_for_each(|item| table.item(columns, item))?;
         table.finish()
     }
 
-    pub fn headed(columns: &[Column]) -> io::Result<Self> {
+    pub fn headed<T>(columns: &[Column<T>]) -> io::Result<Self> {
         let mut table = Self::new();
         table.row(columns.iter().map(|(heading, _)| heading))?;
         Ok(table)
     }
 
-    pub fn item(&mut self, columns: &[Column], item: &Value) -> io::Result<()> {
-        self.row(columns.iter().map(|(_, field)| cell(field, &item[field])))
+    pub fn item<T>(&mut self, columns: &[Column<T>], item: &T) -> io::Result<()> {
+        let cells = columns.iter().map(|(_, cell)| cell(item));
+        self.row(cells.map(|cell| if cell.is_empty() { "-".to_owned() } else { cell }))
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
@@ -43,10 +44,6 @@ impl Table {
 }
 
 /// In a table, a time is cut to its date.
-fn cell(field: &str, value: &Value) -> String {
-    match text(value) {
-        text if text.is_empty() => "-".to_owned(),
-        time if field.ends_with("_at") => time.chars().take(10).collect(),
-        text => text,
-    }
+pub fn date(time: Timestamp) -> String {
+    time.strftime("%F").to_string()
 }

@@ -2,8 +2,8 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use linnet_domain::{BaseUrl, CodeLength, Retention};
-use linnet_local::TrustedProxies;
 use linnet_runtime::settings::{self, HostList, Switch};
+use linnet_server::TrustedProxies;
 use linnet_service::Policy;
 
 #[derive(clap::Args)]

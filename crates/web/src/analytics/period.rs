@@ -3,10 +3,10 @@ use jiff::civil::Date;
 use linnet_clicks::DateRange;
 use linnet_service::{RangeRequest, ServiceError};
 
-use crate::failure::Failure;
-use crate::fields::Fields;
-use crate::form::Form;
-use crate::visit::Visit;
+use crate::forms::form::Form;
+use crate::reply::failure::Failure;
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
 
 const PRESETS: [(i16, &str); 4] =
     [(7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "12 months")];
@@ -29,13 +29,13 @@ pub struct Preset {
 }
 
 impl Period {
-    pub fn new(visit: &Visit, path: String, kept: Fields) -> Result<Self, Failure> {
-        let (query, today) = (&visit.query, visit.time.today());
+    pub fn new(context: &PageContext, path: String, kept: Fields) -> Result<Self, Failure> {
+        let (query, today) = (&context.query, context.time.today());
         let preset = PRESETS.iter().find(|(days, _)| days.to_string() == query.text("days"));
         let from =
             preset.map(|&(days, _)| first_day(today, days).to_string()).or(query.given("from"));
         let parse = |from: Option<&str>, to: Option<&str>| {
-            DateRange::parse(from, to, Some(visit.time.zone_name()), visit.service.now())
+            DateRange::parse(from, to, Some(context.time.zone_name()), context.service.now())
                 .map_err(ServiceError::from)
         };
         let (range, form) = match parse(from.as_deref(), query.given("to").as_deref()) {

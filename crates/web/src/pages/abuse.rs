@@ -7,43 +7,48 @@ use linnet_domain::{Host, Status, Target};
 use linnet_service::{LinkName, ReviewedReport};
 
 use super::switches::set_blocked;
-use crate::fields::Fields;
 use crate::filters;
-use crate::link_path::LinkPath;
-use crate::outcome::{Done, Outcome, render};
 use crate::pager::Pager;
-use crate::visit::Visit;
+use crate::reply::done::Done;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
+use crate::request::link_path::LinkPath;
 
 const MAX_SITES: usize = 4;
 
 #[derive(Template)]
 #[template(path = "settings/abuse.html")]
 struct AbusePage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     reports: Vec<ReviewedReport>,
     pager: Pager,
 }
 
-pub async fn list(visit: Visit) -> Outcome {
-    let page = visit.service.abuse_reports(&visit.caller, Pager::cursor(&visit)).await?;
-    let pager = Pager::new(&visit, "/app/abuse", &Fields::default(), page.next.as_ref());
-    render(&AbusePage { visit: &visit, reports: page.items, pager })
+pub async fn list(context: PageContext) -> Outcome {
+    let page = context
+        .service
+        .moderation()
+        .abuse_reports(&context.caller, Pager::cursor(&context))
+        .await?;
+    let pager = Pager::new(&context, "/app/abuse", &Fields::default(), page.next.as_ref());
+    render(&AbusePage { context: &context, reports: page.items, pager })
 }
 
 /// The report goes last, so it stays in the queue if the block fails.
-pub async fn decide(visit: Visit) -> Outcome {
-    let Visit { service, caller, sent, .. } = &visit;
+pub async fn decide(context: PageContext) -> Outcome {
+    let PageContext { service, caller, sent, .. } = &context;
     let done = if sent.has("block") {
         let link = LinkName { code: sent.text("code").to_owned(), domain: sent.given("domain") };
-        set_blocked(&visit, &link, true).await?;
-        Done::BLOCKED
+        set_blocked(&context, &link, true).await?;
+        Done::Blocked
     } else if let Some(host) = sent.given("deny") {
-        service.deny_hosts(caller, &[host]).await?;
-        Done::DENIED
+        service.moderation().deny_hosts(caller, &[host]).await?;
+        Done::Denied
     } else {
-        Done::DISMISSED
+        Done::Dismissed
     };
-    service.close_abuse_report(caller, sent.text("id")).await?;
+    service.moderation().close_abuse_report(caller, sent.text("id")).await?;
     done.then_show("/app/abuse")
 }
 

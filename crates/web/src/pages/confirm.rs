@@ -1,12 +1,12 @@
 use askama::Template;
 
-use crate::visit::Visit;
+use crate::request::context::PageContext;
 
 /// Asks before something drastic. The form posts to the page's own address.
 #[derive(Template)]
 #[template(path = "confirm.html")]
 pub struct Confirm<'a> {
-    pub visit: &'a Visit,
+    pub context: &'a PageContext,
     /// Such as "Disable".
     pub verb: &'a str,
     /// Such as "link".

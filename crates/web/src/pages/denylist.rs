@@ -4,11 +4,12 @@ use askama::Template;
 use linnet_domain::Host;
 use linnet_link_files::HostList;
 
-use crate::fields::Fields;
-use crate::form::Form;
-use crate::outcome::{Done, Outcome};
+use crate::forms::form::Form;
 use crate::pager::Pager;
-use crate::visit::Visit;
+use crate::reply::done::Done;
+use crate::reply::outcome::Outcome;
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
 
 /// Each removal is a write of its own.
 const MAX_REMOVALS: usize = 100;
@@ -16,33 +17,33 @@ const MAX_REMOVALS: usize = 100;
 #[derive(Template)]
 #[template(path = "settings/denylist.html")]
 struct DenylistPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     form: &'a Form,
     hosts: Vec<Host>,
     pager: Pager,
 }
 
-pub async fn list(visit: Visit) -> Outcome {
-    page(&visit, &Form::default()).await
+pub async fn list(context: PageContext) -> Outcome {
+    page(&context, &Form::default()).await
 }
 
 /// Adds the hosts, or with `remove`, takes them off.
-pub async fn submit(visit: Visit) -> Outcome {
-    let Visit { service, caller, sent, .. } = &visit;
+pub async fn submit(context: PageContext) -> Outcome {
+    let PageContext { service, caller, sent, .. } = &context;
     caller.require_root("the denylist")?;
     let hosts = match read_hosts(sent) {
         Ok(hosts) => hosts,
-        Err(cause) => return page(&visit, &Form::faulted(sent.clone(), "hosts", cause)).await,
+        Err(cause) => return page(&context, &Form::faulted(sent.clone(), "hosts", cause)).await,
     };
     if sent.has("remove") {
         for host in &hosts {
-            service.allow_host(caller, host).await?;
+            service.moderation().allow_host(caller, host).await?;
         }
-        return Done::ALLOWED.then_show("/app/denylist");
+        return Done::Allowed.then_show("/app/denylist");
     }
-    match service.deny_hosts(caller, &hosts).await {
-        Ok(_) => Done::DENIED.then_show("/app/denylist"),
-        Err(error) => page(&visit, &Form::refused(sent.clone(), error)?).await,
+    match service.moderation().deny_hosts(caller, &hosts).await {
+        Ok(_) => Done::Denied.then_show("/app/denylist"),
+        Err(error) => page(&context, &Form::refused(sent.clone(), error)?).await,
     }
 }
 
@@ -60,9 +61,10 @@ fn read_hosts(sent: &Fields) -> Result<Vec<String>, String> {
     }
 }
 
-async fn page(visit: &Visit, form: &Form) -> Outcome {
-    let mut page = visit.service.denied_hosts(&visit.caller, Pager::cursor(visit)).await?;
+async fn page(context: &PageContext, form: &Form) -> Outcome {
+    let mut page =
+        context.service.moderation().denied_hosts(&context.caller, Pager::cursor(context)).await?;
     page.items.sort();
-    let pager = Pager::new(visit, "/app/denylist", &Fields::default(), page.next.as_ref());
-    form.send(&DenylistPage { visit, form, hosts: page.items, pager })
+    let pager = Pager::new(context, "/app/denylist", &Fields::default(), page.next.as_ref());
+    form.send(&DenylistPage { context, form, hosts: page.items, pager })
 }

@@ -2,18 +2,20 @@ use askama::Template;
 use axum::Extension;
 use linnet_api::Segment;
 use linnet_domain::{BrandedDomain, DomainState, Role};
-use linnet_service::{Dns, DomainName, DomainTargets, NewDomain, Patch};
+use linnet_service::{Dns, DomainName, NewDomain};
+use linnet_wire::{DomainEditRequest, Patch};
 
 use super::confirm::Confirm;
-use crate::fields::Fields;
-use crate::form::Form;
-use crate::outcome::{Done, Outcome, render, see_other};
-use crate::visit::Visit;
+use crate::forms::form::Form;
+use crate::reply::done::Done;
+use crate::reply::outcome::{Outcome, render, see_other};
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
 
 #[derive(Template)]
 #[template(path = "settings/domains.html")]
 struct DomainsPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     form: &'a Form,
     domains: Vec<BrandedDomain>,
 }
@@ -21,17 +23,17 @@ struct DomainsPage<'a> {
 #[derive(Template)]
 #[template(path = "settings/domain.html")]
 struct DomainPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     form: &'a Form,
     domain: &'a BrandedDomain,
 }
 
-pub async fn list(visit: Visit) -> Outcome {
-    list_page(&visit, &Form::of(Fields::default().with("workspace", visit.workspace()))).await
+pub async fn list(context: PageContext) -> Outcome {
+    list_page(&context, &Form::of(Fields::default().with("workspace", context.workspace()))).await
 }
 
-pub async fn claim(visit: Visit) -> Outcome {
-    let sent = &visit.sent;
+pub async fn claim(context: PageContext) -> Outcome {
+    let sent = &context.sent;
     // People paste a host from the address bar.
     let host = sent.text("host").rsplit("://").next().unwrap_or_default();
     let new = NewDomain {
@@ -39,48 +41,50 @@ pub async fn claim(visit: Visit) -> Outcome {
             host: host.trim_end_matches('/').to_owned(),
             workspace: sent.given("workspace"),
         },
-        targets: DomainTargets { root_url: Patch::Keep, not_found_url: Patch::Keep },
+        targets: DomainEditRequest { root_url: Patch::Keep, not_found_url: Patch::Keep },
         skip_verification: sent.has("skip_verification"),
     };
-    match visit.service.claim_domain(&visit.caller, &new).await {
+    match context.service.domains().claim(&context.caller, &new).await {
         Ok(domain) => Ok(see_other(&address(&domain, ""))),
-        Err(error) => list_page(&visit, &Form::refused(sent.clone(), error)?).await,
+        Err(error) => list_page(&context, &Form::refused(sent.clone(), error)?).await,
     }
 }
 
-pub async fn show(Segment(host): Segment, visit: Visit) -> Outcome {
-    let domain = visit.service.own_claim(&visit.caller, &name(&visit, host)).await?;
-    page(&visit, &domain, &Form::of(targets_of(&domain)))
+pub async fn show(Segment(host): Segment, context: PageContext) -> Outcome {
+    let domain =
+        context.service.domains().own_claim(&context.caller, &name(&context, host)).await?;
+    page(&context, &domain, &Form::of(targets_of(&domain)))
 }
 
-pub async fn save(Segment(host): Segment, visit: Visit) -> Outcome {
-    let (Visit { service, caller, sent, .. }, name) = (&visit, name(&visit, host));
-    let domain = service.own_claim(caller, &name).await?;
-    let targets = DomainTargets {
+pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
+    let (PageContext { service, caller, sent, .. }, name) = (&context, name(&context, host));
+    let domain = service.domains().own_claim(caller, &name).await?;
+    let targets = DomainEditRequest {
         root_url: sent.given("root_url").into(),
         not_found_url: sent.given("not_found_url").into(),
     };
-    match service.change_domain(caller, &name, &targets).await {
-        Ok(_) => Done::SAVED.then_show(&address(&domain, "")),
-        Err(error) => page(&visit, &domain, &Form::refused(sent.clone(), error)?),
+    match service.domains().change(caller, &name, &targets).await {
+        Ok(_) => Done::Saved.then_show(&address(&domain, "")),
+        Err(error) => page(&context, &domain, &Form::refused(sent.clone(), error)?),
     }
 }
 
 pub async fn verify(
     Segment(host): Segment,
     Extension(dns): Extension<Dns>,
-    visit: Visit,
+    context: PageContext,
 ) -> Outcome {
-    let name = name(&visit, host);
-    let domain = visit.service.own_claim(&visit.caller, &name).await?;
-    match visit.service.verify_domain(&visit.caller, dns, &name).await {
-        Ok(_) => Done::VERIFIED.then_show(&address(&domain, "")),
-        Err(error) => page(&visit, &domain, &Form::refused(targets_of(&domain), error)?),
+    let name = name(&context, host);
+    let domain = context.service.domains().own_claim(&context.caller, &name).await?;
+    match context.service.domains().verify(&context.caller, dns, &name).await {
+        Ok(_) => Done::Verified.then_show(&address(&domain, "")),
+        Err(error) => page(&context, &domain, &Form::refused(targets_of(&domain), error)?),
     }
 }
 
-pub async fn ask_to_retire(Segment(host): Segment, visit: Visit) -> Outcome {
-    let domain = visit.service.own_claim(&visit.caller, &name(&visit, host)).await?;
+pub async fn ask_to_retire(Segment(host): Segment, context: PageContext) -> Outcome {
+    let domain =
+        context.service.domains().own_claim(&context.caller, &name(&context, host)).await?;
     let (verb, consequence) = match domain.state {
         DomainState::Pending => ("Remove", "It was never verified, so no link uses it."),
         _ => (
@@ -90,27 +94,30 @@ pub async fn ask_to_retire(Segment(host): Segment, visit: Visit) -> Outcome {
         ),
     };
     let (subject, cancel) = (domain.host.as_str(), &address(&domain, ""));
-    render(&Confirm { visit: &visit, verb, kind: "domain", subject, consequence, cancel })
+    render(&Confirm { context: &context, verb, kind: "domain", subject, consequence, cancel })
 }
 
-pub async fn retire(Segment(host): Segment, visit: Visit) -> Outcome {
-    visit.service.retire_domain(&visit.caller, &name(&visit, host)).await?;
-    Done::RETIRED.then_show("/app/domains")
+pub async fn retire(Segment(host): Segment, context: PageContext) -> Outcome {
+    context.service.domains().retire(&context.caller, &name(&context, host)).await?;
+    Done::Retired.then_show("/app/domains")
 }
 
-async fn list_page(visit: &Visit, form: &Form) -> Outcome {
-    visit.caller.require_role(Role::Admin, "managing domains")?;
-    let domains =
-        visit.service.list_domains(&visit.caller, visit.chosen_workspace.as_deref()).await?;
-    form.send(&DomainsPage { visit, form, domains })
+async fn list_page(context: &PageContext, form: &Form) -> Outcome {
+    context.caller.require_role(Role::Admin, "managing domains")?;
+    let domains = context
+        .service
+        .domains()
+        .list(&context.caller, context.chosen_workspace.as_deref())
+        .await?;
+    form.send(&DomainsPage { context, form, domains })
 }
 
-fn page(visit: &Visit, domain: &BrandedDomain, form: &Form) -> Outcome {
-    form.send(&DomainPage { visit, form, domain })
+fn page(context: &PageContext, domain: &BrandedDomain, form: &Form) -> Outcome {
+    form.send(&DomainPage { context, form, domain })
 }
 
-fn name(visit: &Visit, host: String) -> DomainName {
-    DomainName { host, workspace: visit.query.given("workspace") }
+fn name(context: &PageContext, host: String) -> DomainName {
+    DomainName { host, workspace: context.query.given("workspace") }
 }
 
 /// It names the workspace, since several may claim one host.

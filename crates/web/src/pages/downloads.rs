@@ -6,20 +6,21 @@ use axum::http::StatusCode;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use jiff::SignedDuration;
-use linnet_api::QrFormat;
+use linnet_api::draw_qr;
 use linnet_archive::Archive;
 use linnet_clicks::Report;
 use linnet_domain::{Dimension, path_segment};
 use linnet_link_files::SheetWriter;
 use linnet_runtime::Problem;
 use linnet_service::{ClicksRequest, LinkName, RangeRequest};
+use linnet_wire::QrFormat;
 use serde_json::{Value, json};
 
 use crate::analytics::Chart;
-use crate::failure::Failure;
-use crate::link_path::LinkPath;
-use crate::outcome::Outcome;
-use crate::visit::Visit;
+use crate::reply::failure::Failure;
+use crate::reply::outcome::Outcome;
+use crate::request::context::PageContext;
+use crate::request::link_path::LinkPath;
 
 /// A file of single clicks must fit in one of Lambda's answers: 6 MB, within 29 s.
 const MAX_CLICKS: usize = 25_000;
@@ -27,42 +28,38 @@ const MAX_READING_TIME: SignedDuration = SignedDuration::from_secs(20);
 #[rustfmt::skip]
 const CLICK_COLUMNS: &[&str] =
     &["clicked_at", "bot", "country", "referrer", "device", "browser", "system", "variant", "visitor"];
-const BREAKDOWNS: [(&str, Dimension); 6] = [
-    ("country", Dimension::Countries),
-    ("referrer", Dimension::Referrers),
-    ("device", Dimension::Devices),
-    ("browser", Dimension::Browsers),
-    ("system", Dimension::Systems),
-    ("variant", Dimension::Variants),
-];
 
 pub async fn of_link(
     LinkPath { name, .. }: LinkPath,
     Path((_, file)): Path<(String, String)>,
     Extension(archive): Extension<Archive>,
-    visit: Visit,
+    context: PageContext,
 ) -> Outcome {
-    let Visit { service, caller, .. } = &visit;
+    let PageContext { service, caller, .. } = &context;
     let contents = match file.as_str() {
-        "qr.svg" => QrFormat::Svg.draw(&service.short_url(caller, &name).await?),
-        "qr.png" => QrFormat::Png.draw(&service.short_url(caller, &name).await?),
-        "clicks.csv" => sheet(CLICK_COLUMNS, single_clicks(&visit, &archive, &name).await?)?,
-        _ => report_sheet(&file, &service.link_report(caller, &name, &range(&visit)).await?)?,
+        "qr.svg" => draw_qr(QrFormat::Svg, &service.links().short_url(caller, &name).await?),
+        "qr.png" => draw_qr(QrFormat::Png, &service.links().short_url(caller, &name).await?),
+        "clicks.csv" => sheet(CLICK_COLUMNS, single_clicks(&context, &archive, &name).await?)?,
+        _ => report_sheet(
+            &file,
+            &service.analytics().link_report(caller, &name, &range(&context)).await?,
+        )?,
     };
     Ok(attachment(&name.code, &file, contents))
 }
 
-pub async fn of_workspace(Path(file): Path<String>, visit: Visit) -> Outcome {
-    let Visit { service, caller, chosen_workspace, .. } = &visit;
-    let (tag, range) = (visit.query.given("tag"), range(&visit));
+pub async fn of_workspace(Path(file): Path<String>, context: PageContext) -> Outcome {
+    let PageContext { service, caller, chosen_workspace, .. } = &context;
+    let (tag, range) = (context.query.given("tag"), range(&context));
     let found = service
+        .analytics()
         .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), &range)
         .await?;
-    let subject = tag.as_deref().unwrap_or(visit.workspace());
+    let subject = tag.as_deref().unwrap_or(context.workspace());
     Ok(attachment(subject, &file, report_sheet(&file, &found.report)?))
 }
 
-fn range(Visit { query, time, .. }: &Visit) -> RangeRequest {
+fn range(PageContext { query, time, .. }: &PageContext) -> RangeRequest {
     let zone = Some(time.zone_name().to_owned());
     RangeRequest { from: query.given("from"), to: query.given("to"), zone }
 }
@@ -76,9 +73,11 @@ fn report_sheet(file: &str, report: &Report) -> Outcome {
             sheet(&["date", "clicks", "bots", "uniques_utc_day"], rows)
         }
         "breakdowns.csv" => {
-            let rows = BREAKDOWNS.iter().flat_map(|(breakdown, dimension)| {
-                report.breakdowns.get(dimension).into_iter().flatten().map(move |share| {
-                    json!({"breakdown": breakdown, "name": share.name, "clicks": share.clicks})
+            // Links are known here only by their ids.
+            let named = report.breakdowns.iter().filter(|(each, _)| **each != Dimension::Link);
+            let rows = named.flat_map(|(dimension, shares)| {
+                shares.iter().map(move |share| {
+                    json!({"breakdown": dimension.into_str(), "name": share.name, "clicks": share.clicks})
                 })
             });
             sheet(&["breakdown", "name", "clicks"], rows)
@@ -89,15 +88,16 @@ fn report_sheet(file: &str, report: &Report) -> Outcome {
 
 /// All of them or an error, since a file that is cut short looks whole.
 async fn single_clicks(
-    visit: &Visit,
+    context: &PageContext,
     archive: &Archive,
     link: &LinkName,
 ) -> Result<impl Iterator<Item = Value>, Failure> {
-    let (link, range) = (Some(link.clone()), range(visit));
+    let (link, range) = (Some(link.clone()), range(context));
     let mut asked = ClicksRequest { workspace: None, link, range, limit: None, cursor: None };
-    let (mut rows, deadline) = (Vec::new(), visit.service.now() + MAX_READING_TIME);
-    while rows.len() < MAX_CLICKS && visit.service.now() < deadline {
-        let page = visit.service.archived_clicks(&visit.caller, archive, &asked).await?;
+    let (mut rows, deadline) = (Vec::new(), context.service.now() + MAX_READING_TIME);
+    while rows.len() < MAX_CLICKS && context.service.now() < deadline {
+        let page =
+            context.service.analytics().archived_clicks(&context.caller, archive, &asked).await?;
         rows.extend(page.items);
         let Some(next) = page.next else { return Ok(rows.into_iter().map(|row| json!(row))) };
         asked.cursor = Some(next.to_string());

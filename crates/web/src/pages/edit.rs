@@ -5,11 +5,12 @@ use linnet_api::Network;
 use linnet_domain::{DomainState, Host, Link, Role};
 use linnet_service::ServiceError;
 
-use crate::form::Form;
-use crate::link_form::LinkForm;
-use crate::link_path::LinkPath;
-use crate::outcome::{Done, Outcome};
-use crate::visit::Visit;
+use crate::forms::form::Form;
+use crate::forms::link_form::LinkForm;
+use crate::reply::done::Done;
+use crate::reply::outcome::Outcome;
+use crate::request::context::PageContext;
+use crate::request::link_path::LinkPath;
 
 /// Every set of devices, spelt as the form spells a rule's.
 const DEVICES: [(&str, &str); 8] = [
@@ -26,7 +27,7 @@ const DEVICES: [(&str, &str); 8] = [
 #[derive(Template)]
 #[template(path = "links/form.html")]
 struct FormPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     form: &'a Form,
     parts: LinkForm<'a>,
     /// `None` for a new link.
@@ -61,59 +62,59 @@ impl FormPage<'_> {
     }
 }
 
-pub async fn show_new(visit: Visit) -> Outcome {
-    let fields = LinkForm::blank(&visit.time).with_all("workspace", &visit.chosen_workspace);
-    new_page(&visit, &Form::of(fields)).await
+pub async fn show_new(context: PageContext) -> Outcome {
+    let fields = LinkForm::blank(&context.time).with_all("workspace", &context.chosen_workspace);
+    new_page(&context, &Form::of(fields)).await
 }
 
-pub async fn create(Network(network): Network, visit: Visit) -> Outcome {
-    visit.caller.require_role(Role::Write, "creating a link")?;
-    let new = LinkForm::read(&visit.sent, &visit.time).to_new_link();
-    match visit.service.create_link(&visit.caller, network, &new).await {
+pub async fn create(Network(network): Network, context: PageContext) -> Outcome {
+    context.caller.require_role(Role::Write, "creating a link")?;
+    let new = LinkForm::read(&context.sent, &context.time).to_new_link();
+    match context.service.links().create(&context.caller, network, &new).await {
         Ok(created) => {
-            let done = if created.is_repeat { Done::EXISTED } else { Done::CREATED };
+            let done = if created.is_repeat { Done::Existed } else { Done::Created };
             done.then_show(&LinkPath::of(&created.details.link.key).page())
         }
-        Err(error) => new_page(&visit, &Form::refused(visit.sent.clone(), error)?).await,
+        Err(error) => new_page(&context, &Form::refused(context.sent.clone(), error)?).await,
     }
 }
 
-pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
-    let link = link_to_edit(&visit, &path).await?;
-    page(&visit, &Form::of(LinkForm::filled(&link, &visit.time)), Some(&link), Vec::new())
+pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
+    let link = link_to_edit(&context, &path).await?;
+    page(&context, &Form::of(LinkForm::filled(&link, &context.time)), Some(&link), Vec::new())
 }
 
-pub async fn save(path: LinkPath, visit: Visit) -> Outcome {
-    let link = link_to_edit(&visit, &path).await?;
-    let edit = LinkForm::read(&visit.sent, &visit.time).to_edit(&link);
-    match visit.service.edit_link(&visit.caller, &path.name, &edit).await {
-        Ok(_) => Done::SAVED.then_show(&path.page()),
+pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
+    let link = link_to_edit(&context, &path).await?;
+    let edit = LinkForm::read(&context.sent, &context.time).to_edit(&link);
+    match context.service.links().edit(&context.caller, &path.name, &edit).await {
+        Ok(_) => Done::Saved.then_show(&path.page()),
         Err(error) => {
-            page(&visit, &Form::refused(visit.sent.clone(), error)?, Some(&link), Vec::new())
+            page(&context, &Form::refused(context.sent.clone(), error)?, Some(&link), Vec::new())
         }
     }
 }
 
-async fn link_to_edit(visit: &Visit, path: &LinkPath) -> Result<Link, ServiceError> {
-    let link = visit.service.reachable_link(&visit.caller, &path.name).await?;
-    visit.caller.require_role(Role::Write, "editing a link")?;
+async fn link_to_edit(context: &PageContext, path: &LinkPath) -> Result<Link, ServiceError> {
+    let link = context.service.links().reachable(&context.caller, &path.name).await?;
+    context.caller.require_role(Role::Write, "editing a link")?;
     if link.erased { Err(ServiceError::Erased) } else { Ok(link) }
 }
 
 /// The form names root's workspace, since another tab may choose a different one meanwhile.
-async fn new_page(visit: &Visit, form: &Form) -> Outcome {
-    visit.caller.require_role(Role::Write, "creating a link")?;
+async fn new_page(context: &PageContext, form: &Form) -> Outcome {
+    context.caller.require_role(Role::Write, "creating a link")?;
     let workspace = form.fields.given("workspace");
-    let domains = visit.service.list_domains(&visit.caller, workspace.as_deref()).await?;
+    let domains = context.service.domains().list(&context.caller, workspace.as_deref()).await?;
     let active = domains.into_iter().filter(|domain| domain.state == DomainState::Active);
-    page(visit, form, None, active.map(|domain| domain.host).collect())
+    page(context, form, None, active.map(|domain| domain.host).collect())
 }
 
-fn page(visit: &Visit, form: &Form, link: Option<&Link>, hosts: Vec<Host>) -> Outcome {
+fn page(context: &PageContext, form: &Form, link: Option<&Link>, hosts: Vec<Host>) -> Outcome {
     form.send(&FormPage {
-        visit,
+        context,
         form,
-        parts: LinkForm::read(&form.fields, &visit.time),
+        parts: LinkForm::read(&form.fields, &context.time),
         link,
         hosts,
     })

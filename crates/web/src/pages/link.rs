@@ -8,10 +8,10 @@ use linnet_service::LinkDetails;
 use crate::analytics::{self, Chart, Period, percent};
 use crate::filters;
 use crate::history::{self, Entry};
-use crate::link_path::LinkPath;
-use crate::outcome::{Outcome, render};
 use crate::pager::Pager;
-use crate::visit::Visit;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
+use crate::request::link_path::LinkPath;
 
 const RECENT_CHANGES: usize = 5;
 const CHANGES_ON_A_PAGE: usize = 25;
@@ -19,7 +19,7 @@ const CHANGES_ON_A_PAGE: usize = 25;
 #[derive(Template)]
 #[template(path = "links/link.html")]
 struct LinkPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     details: &'a LinkDetails,
     path: &'a LinkPath,
     period: &'a Period,
@@ -33,7 +33,7 @@ struct LinkPage<'a> {
 #[derive(Template)]
 #[template(path = "links/history.html")]
 struct HistoryPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     details: LinkDetails,
     path: LinkPath,
     changes: Vec<Entry>,
@@ -49,16 +49,16 @@ struct VariantResult<'a> {
     share: u64,
 }
 
-pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
-    let Visit { service, caller, .. } = &visit;
-    let details = service.link_details(caller, &path.name).await?;
-    let period = Period::new(&visit, path.path(""), path.query())?;
-    let report = service.link_report(caller, &path.name, &period.request()).await?;
-    let mut changes = history::read(&visit, &path.name, RECENT_CHANGES + 1, None).await?.items;
+pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
+    let PageContext { service, caller, .. } = &context;
+    let details = service.links().details(caller, &path.name).await?;
+    let period = Period::new(&context, path.path(""), path.query())?;
+    let report = service.analytics().link_report(caller, &path.name, &period.request()).await?;
+    let mut changes = history::read(&context, &path.name, RECENT_CHANGES + 1, None).await?.items;
     let has_older_changes = changes.len() > RECENT_CHANGES;
     changes.truncate(RECENT_CHANGES);
     period.form.send(&LinkPage {
-        visit: &visit,
+        context: &context,
         details: &details,
         path: &path,
         period: &period,
@@ -70,11 +70,12 @@ pub async fn show(path: LinkPath, visit: Visit) -> Outcome {
     })
 }
 
-pub async fn history(path: LinkPath, visit: Visit) -> Outcome {
-    let details = visit.service.link_details(&visit.caller, &path.name).await?;
-    let page = history::read(&visit, &path.name, CHANGES_ON_A_PAGE, Pager::cursor(&visit)).await?;
-    let pager = Pager::new(&visit, &path.path("/history"), &path.query(), page.next.as_ref());
-    render(&HistoryPage { visit: &visit, details, path, changes: page.items, pager })
+pub async fn history(path: LinkPath, context: PageContext) -> Outcome {
+    let details = context.service.links().details(&context.caller, &path.name).await?;
+    let page =
+        history::read(&context, &path.name, CHANGES_ON_A_PAGE, Pager::cursor(&context)).await?;
+    let pager = Pager::new(&context, &path.path("/history"), &path.query(), page.next.as_ref());
+    render(&HistoryPage { context: &context, details, path, changes: page.items, pager })
 }
 
 /// The cause, where the status alone would leave a person guessing.
@@ -92,7 +93,7 @@ fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'stati
 }
 
 fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<'a>> {
-    let counted = report.breakdowns.get(&Dimension::Variants).into_iter().flatten();
+    let counted = report.breakdowns.get(&Dimension::Variant).into_iter().flatten();
     let counted: Vec<_> = counted.filter(|share| share.name != OTHER).collect();
     let all_clicks = counted.iter().map(|share| share.clicks).sum();
     let all_weights = link.variants.iter().map(|variant| u64::from(variant.weight)).sum();

@@ -5,14 +5,16 @@ use std::collections::BTreeSet;
 use askama::Template;
 use jiff::SignedDuration;
 use linnet_domain::{BrandedDomain, Lookup, Page, Status, Tag};
-use linnet_service::{LinkDetails, LinkName, ListRequest, ServiceError};
+use linnet_service::{LinkDetails, LinkName, ServiceError};
+use linnet_wire::LinksQuery;
+use strum::VariantArray;
 
-use crate::fields::Fields;
 use crate::filters;
-use crate::link_path::LinkPath;
-use crate::outcome::{Outcome, render};
 use crate::pager::Pager;
-use crate::visit::Visit;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
+use crate::request::link_path::LinkPath;
 
 pub const EXPIRING_DAYS: i64 = 14;
 const FILTERS: [&str; 4] = ["q", "status", "tag", "domain"];
@@ -23,7 +25,7 @@ const MAX_STRETCHES: usize = 5;
 #[derive(Template)]
 #[template(path = "links/list.html")]
 struct LinksPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     links: Vec<LinkDetails>,
     /// The link whose name was searched for, if the list lacks it.
     named: Option<LinkDetails>,
@@ -35,11 +37,11 @@ struct LinksPage<'a> {
 
 impl LinksPage<'_> {
     fn is_filtered(&self) -> bool {
-        FILTERS.iter().any(|name| self.visit.query.given(name).is_some())
+        FILTERS.iter().any(|name| self.context.query.given(name).is_some())
     }
 
     fn is_anonymous(&self) -> bool {
-        self.visit.query.has("anonymous")
+        self.context.query.has("anonymous")
     }
 
     fn tags(&self) -> BTreeSet<&Tag> {
@@ -47,60 +49,61 @@ impl LinksPage<'_> {
     }
 }
 
-pub async fn list(visit: Visit) -> Outcome {
-    let Visit { service, caller, query, .. } = &visit;
+pub async fn list(context: PageContext) -> Outcome {
+    let PageContext { service, caller, query, .. } = &context;
     let (filters, is_anonymous) = (query.only(&FILTERS), query.has("anonymous"));
     let kept = filters.clone().with_all("anonymous", is_anonymous.then_some("on"));
-    let Page { items: links, next } = full_page(&visit, request(&visit, &kept)).await?;
-    let named = match filters.given("q").filter(|_| Pager::cursor(&visit).is_none()) {
-        Some(text) => link_named(&visit, &text).await?,
+    let Page { items: links, next } = full_page(&context, request(&context, &kept)).await?;
+    let named = match filters.given("q").filter(|_| Pager::cursor(&context).is_none()) {
+        Some(text) => link_named(&context, &text).await?,
         None => None,
     };
     let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
 
     let newest_anonymous =
-        ListRequest { anonymous: true, limit: Some(1), ..ListRequest::default() };
+        LinksQuery { anonymous: Some(true), limit: Some(1), ..LinksQuery::default() };
     let has_anonymous = caller.is_root()
-        && (is_anonymous || !service.find_links(caller, &newest_anonymous).await?.items.is_empty());
+        && (is_anonymous
+            || !service.links().find(caller, &newest_anonymous).await?.items.is_empty());
     render(&LinksPage {
-        visit: &visit,
+        context: &context,
         links,
         named,
-        domains: service.list_domains(caller, visit.chosen_workspace.as_deref()).await?,
-        pager: Pager::new(&visit, "/app/links", &kept, next.as_ref()),
+        domains: service.domains().list(caller, context.chosen_workspace.as_deref()).await?,
+        pager: Pager::new(&context, "/app/links", &kept, next.as_ref()),
         has_anonymous,
     })
 }
 
 /// Besides the API's statuses, there is `expiring`.
-pub fn request(visit: &Visit, filters: &Fields) -> ListRequest {
+pub fn request(context: &PageContext, filters: &Fields) -> LinksQuery {
     let is_expiring = filters.text("status") == "expiring";
-    let soon = visit.service.now() + SignedDuration::from_hours(24 * EXPIRING_DAYS);
-    ListRequest {
-        workspace: visit.chosen_workspace.clone(),
-        anonymous: filters.has("anonymous"),
-        search: filters.given("q"),
+    let soon = context.service.now() + SignedDuration::from_hours(24 * EXPIRING_DAYS);
+    LinksQuery {
+        workspace: context.chosen_workspace.clone(),
+        anonymous: Some(filters.has("anonymous")),
+        q: filters.given("q"),
         tag: filters.given("tag"),
         domain: filters.given("domain"),
         status: if is_expiring {
-            Some(Status::Active.as_str().into())
+            Some(Status::Active.to_string())
         } else {
             filters.given("status")
         },
         expires_before: is_expiring.then(|| soon.to_string()),
-        ..ListRequest::default()
+        ..LinksQuery::default()
     }
 }
 
 async fn full_page(
-    visit: &Visit,
-    mut asked: ListRequest,
+    context: &PageContext,
+    mut asked: LinksQuery,
 ) -> Result<Page<LinkDetails>, ServiceError> {
     let mut page = Page { items: Vec::new(), next: None };
-    asked.cursor = Pager::cursor(visit).map(str::to_owned);
+    asked.cursor = Pager::cursor(context).map(str::to_owned);
     for _ in 0..MAX_STRETCHES {
         asked.limit = Some(PAGE_SIZE - page.items.len());
-        let stretch = visit.service.list_links(&visit.caller, &asked).await?;
+        let stretch = context.service.links().list(&context.caller, &asked).await?;
         page.items.extend(stretch.items);
         page.next = stretch.next;
         asked.cursor = page.next.as_ref().map(ToString::to_string);
@@ -112,13 +115,16 @@ async fn full_page(
 }
 
 /// A code or a whole short link is found by its key, however old it is.
-async fn link_named(visit: &Visit, text: &str) -> Result<Option<LinkDetails>, ServiceError> {
+async fn link_named(
+    context: &PageContext,
+    text: &str,
+) -> Result<Option<LinkDetails>, ServiceError> {
     let pasted = Lookup::from_short_url(text).map(|(host, lookup)| LinkName {
         code: lookup.into_code().to_string(),
         domain: Some(host.to_string()),
     });
     let name = pasted.unwrap_or_else(|| LinkName { code: text.to_owned(), domain: None });
-    match visit.service.link_details(&visit.caller, &name).await {
+    match context.service.links().details(&context.caller, &name).await {
         Err(ServiceError::LinkNotFound) => Ok(None),
         found => found.map(Some),
     }

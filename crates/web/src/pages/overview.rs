@@ -6,14 +6,15 @@ use askama::Template;
 use futures_util::future::try_join_all;
 use linnet_clicks::Report;
 use linnet_domain::{Dimension, Link, Tag, Title};
-use linnet_service::{ListRequest, ServiceError, TopLink, WorkspaceReport};
+use linnet_service::{ServiceError, TopLink, WorkspaceReport};
+use linnet_wire::LinksQuery;
 
 use super::links;
 use crate::analytics::{self, Chart, Period};
 use crate::filters;
-use crate::link_path::LinkPath;
-use crate::outcome::Outcome;
-use crate::visit::Visit;
+use crate::reply::outcome::Outcome;
+use crate::request::context::PageContext;
+use crate::request::link_path::LinkPath;
 
 const EXPIRING_SHOWN: usize = 8;
 /// They come by age, so more are read than shown to find the soonest.
@@ -22,7 +23,7 @@ const EXPIRING_READ: usize = 100;
 #[derive(Template)]
 #[template(path = "overview.html")]
 struct OverviewPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     period: &'a Period,
     report: &'a Report,
     chart: Chart,
@@ -46,38 +47,42 @@ impl OverviewPage<'_> {
     }
 }
 
-pub async fn show(visit: Visit) -> Outcome {
-    let Visit { service, caller, query, chosen_workspace, .. } = &visit;
-    let period = Period::new(&visit, "/app/overview".to_owned(), query.only(&["tag"]))?;
+pub async fn show(context: PageContext) -> Outcome {
+    let PageContext { service, caller, query, chosen_workspace, .. } = &context;
+    let period = Period::new(&context, "/app/overview".to_owned(), query.only(&["tag"]))?;
     let (tag, range) = (query.given("tag"), period.request());
     let WorkspaceReport { report, top_links } = service
+        .analytics()
         .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), &range)
         .await?;
-    let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&visit, top)).collect();
+    let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&context, top)).collect();
 
-    let soon = links::request(&visit, &period.kept.clone().with("status", "expiring"));
+    let soon = links::request(&context, &period.kept.clone().with("status", "expiring"));
     let mut expiring =
-        service.find_links(caller, &ListRequest { limit: Some(EXPIRING_READ), ..soon }).await?;
+        service.links().find(caller, &LinksQuery { limit: Some(EXPIRING_READ), ..soon }).await?;
     let may_have_more_expiring = expiring.next.is_some() || expiring.items.len() > EXPIRING_SHOWN;
     expiring.items.sort_by_key(|link| link.expires_at);
     expiring.items.truncate(EXPIRING_SHOWN);
 
-    let all = ListRequest { workspace: chosen_workspace.clone(), ..ListRequest::default() };
+    let all = LinksQuery { workspace: chosen_workspace.clone(), ..LinksQuery::default() };
     period.form.send(&OverviewPage {
-        visit: &visit,
+        context: &context,
         period: &period,
         report: &report,
         chart: Chart::of(&report),
         top_links: try_join_all(titled).await?,
         expiring: expiring.items,
         may_have_more_expiring,
-        newest: service.find_links(caller, &all).await?.items,
+        newest: service.links().find(caller, &all).await?.items,
     })
 }
 
 /// A link's clicks outlast its row.
-async fn with_title(visit: &Visit, top: TopLink) -> Result<(TopLink, Option<Title>), ServiceError> {
-    match visit.service.reachable_link(&visit.caller, &(&top.link).into()).await {
+async fn with_title(
+    context: &PageContext,
+    top: TopLink,
+) -> Result<(TopLink, Option<Title>), ServiceError> {
+    match context.service.links().reachable(&context.caller, &(&top.link).into()).await {
         Err(ServiceError::LinkNotFound) => Ok((top, None)),
         found => Ok((top, found?.title)),
     }

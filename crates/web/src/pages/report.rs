@@ -6,27 +6,32 @@ use axum::response::IntoResponse;
 use linnet_api::Network;
 use linnet_service::ServiceError;
 
-use crate::form::Form;
-use crate::outcome::{Outcome, render};
-use crate::visit::Visit;
+use crate::forms::form::Form;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct ReportPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     /// `None` once the report is made.
     form: Option<&'a Form>,
 }
 
-pub async fn show(visit: Visit) -> Outcome {
-    render(&ReportPage { visit: &visit, form: Some(&Form::default()) })
+pub async fn show(context: PageContext) -> Outcome {
+    render(&ReportPage { context: &context, form: Some(&Form::default()) })
 }
 
-pub async fn submit(Network(network): Network, visit: Visit) -> Outcome {
-    let sent = &visit.sent;
-    match visit.service.report_abuse(network, sent.text("short_url"), sent.text("reason")).await {
+pub async fn submit(Network(network): Network, context: PageContext) -> Outcome {
+    let sent = &context.sent;
+    match context
+        .service
+        .moderation()
+        .report_abuse(network, sent.text("short_url"), sent.text("reason"))
+        .await
+    {
         Ok(()) => {
-            let thanks = render(&ReportPage { visit: &visit, form: None })?;
+            let thanks = render(&ReportPage { context: &context, form: None })?;
             Ok((StatusCode::ACCEPTED, thanks).into_response())
         }
         Err(error) => {
@@ -36,7 +41,7 @@ pub async fn submit(Network(network): Network, visit: Visit) -> Outcome {
                 }
                 _ => Form::refused(sent.clone(), error)?,
             };
-            form.send(&ReportPage { visit: &visit, form: Some(&form) })
+            form.send(&ReportPage { context: &context, form: Some(&form) })
         }
     }
 }

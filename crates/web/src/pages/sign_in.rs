@@ -7,41 +7,41 @@ use linnet_runtime::header_text;
 use linnet_service::ServiceError;
 use url::{Position, Url};
 
-use crate::cookies;
-use crate::fields::Fields;
-use crate::form::Form;
-use crate::outcome::{Outcome, see_other};
-use crate::visit::Visit;
+use crate::forms::form::Form;
+use crate::reply::outcome::{Outcome, see_other};
+use crate::request::context::PageContext;
+use crate::request::cookies;
+use crate::request::fields::Fields;
 
 const HOME: &str = "/app/links";
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
 struct SignInPage<'a> {
-    visit: &'a Visit,
+    context: &'a PageContext,
     form: &'a Form,
 }
 
 /// With `?ticket=`, this signs in.
-pub async fn show(visit: Visit) -> Outcome {
-    let mut form = Form::of(visit.query.only(&["next"]));
-    if let Some(ticket) = visit.query.given("ticket") {
+pub async fn show(context: PageContext) -> Outcome {
+    let mut form = Form::of(context.query.only(&["next"]));
+    if let Some(ticket) = context.query.given("ticket") {
         let spent = "that sign-in link has been used or has expired; sign in with your key";
-        match visit.service.sign_in_with_ticket(&Secret::offered(&ticket)).await {
+        match context.service.access().sign_in_with_ticket(&Secret::offered(&ticket)).await {
             Err(ServiceError::BadCredential) => form = Form::faulted(form.fields, "", spent),
-            token => return enter(&visit, &token?, HOME).await,
+            token => return enter(&context, &token?, HOME).await,
         }
     }
-    if visit.session.is_some() {
-        return Ok(see_other(&next_page(&visit.query)));
+    if context.session.is_some() {
+        return Ok(see_other(&next_page(&context.query)));
     }
-    form.send(&SignInPage { visit: &visit, form: &form })
+    form.send(&SignInPage { context: &context, form: &form })
 }
 
-pub async fn submit(headers: HeaderMap, visit: Visit) -> Outcome {
+pub async fn submit(headers: HeaderMap, context: PageContext) -> Outcome {
     // The key is never sent back.
-    let kept = visit.sent.only(&["next"]).with("key", "");
-    let base_url = &visit.service.policy().base_url;
+    let kept = context.sent.only(&["next"]).with("key", "");
+    let base_url = &context.service.policy().base_url;
     let form = if base_url.is_https() && is_unencrypted(&header_text(&headers, ORIGIN)) {
         // The browser would drop the cookie, and show the form again with no word of why.
         Form::faulted(
@@ -50,33 +50,33 @@ pub async fn submit(headers: HeaderMap, visit: Visit) -> Outcome {
             format!("this connection is not encrypted; sign in at {base_url}/app/"),
         )
     } else {
-        match visit.service.sign_in(&Secret::offered(visit.sent.text("key"))).await {
-            Ok(token) => return enter(&visit, &token, &next_page(&kept)).await,
+        match context.service.access().sign_in(&Secret::offered(context.sent.text("key"))).await {
+            Ok(token) => return enter(&context, &token, &next_page(&kept)).await,
             Err(ServiceError::BadCredential) => {
                 Form::faulted(kept, "key", "this is not a valid key, or it has been revoked")
             }
             Err(error) => Form::refused(kept, error)?,
         }
     };
-    form.send(&SignInPage { visit: &visit, form: &form })
+    form.send(&SignInPage { context: &context, form: &form })
 }
 
-pub async fn sign_out(visit: Visit) -> Outcome {
-    end_session(&visit).await?;
-    let removal = cookies::write(cookies::SESSION, None, &visit.service.policy().base_url);
+pub async fn sign_out(context: PageContext) -> Outcome {
+    end_session(&context).await?;
+    let removal = cookies::write(cookies::SESSION, None, &context.service.policy().base_url);
     Ok((removal, see_other("/app/sign-in")).into_response())
 }
 
-async fn enter(visit: &Visit, token: &Secret, page: &str) -> Outcome {
-    end_session(visit).await?;
-    let base_url = &visit.service.policy().base_url;
+async fn enter(context: &PageContext, token: &Secret, page: &str) -> Outcome {
+    end_session(context).await?;
+    let base_url = &context.service.policy().base_url;
     let cookie = cookies::write(cookies::SESSION, Some(token.reveal()), base_url);
     Ok((cookie, see_other(page)).into_response())
 }
 
-async fn end_session(visit: &Visit) -> Result<(), ServiceError> {
-    match &visit.session {
-        Some(token) => visit.service.sign_out(token).await,
+async fn end_session(context: &PageContext) -> Result<(), ServiceError> {
+    match &context.session {
+        Some(token) => context.service.access().sign_out(token).await,
         None => Ok(()),
     }
 }

@@ -1,13 +1,15 @@
 //! Stopping a link, and starting it again.
 
-use linnet_service::{LinkEdit, LinkName, ServiceError};
+use linnet_service::{LinkName, ServiceError};
+use linnet_wire::EditRequest;
 
 use super::confirm::Confirm;
-use crate::link_path::LinkPath;
-use crate::outcome::{Done, Outcome, render};
-use crate::visit::Visit;
+use crate::reply::done::Done;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
+use crate::request::link_path::LinkPath;
 
-pub async fn ask_to_disable(path: LinkPath, visit: Visit) -> Outcome {
+pub async fn ask_to_disable(path: LinkPath, context: PageContext) -> Outcome {
     let consequence = if path.token.is_some() {
         "Within a minute, visitors see a notice in its place, wherever it is shared or printed. \
          Only the people who run this service can enable it again."
@@ -15,52 +17,53 @@ pub async fn ask_to_disable(path: LinkPath, visit: Visit) -> Outcome {
         "Within a minute, visitors see a notice in its place, wherever it is shared or printed. \
          Its statistics stay, and you can enable it again."
     };
-    ask(&visit, &path, "Disable", consequence).await
+    ask(&context, &path, "Disable", consequence).await
 }
 
-pub async fn disable(path: LinkPath, visit: Visit) -> Outcome {
-    visit.service.disable_link(&visit.caller, &path.name).await?;
-    Done::DISABLED.then_show(&path.page())
+pub async fn disable(path: LinkPath, context: PageContext) -> Outcome {
+    context.service.links().disable(&context.caller, &path.name).await?;
+    Done::Disabled.then_show(&path.page())
 }
 
-pub async fn ask_to_erase(path: LinkPath, visit: Visit) -> Outcome {
+pub async fn ask_to_erase(path: LinkPath, context: PageContext) -> Outcome {
     let consequence = "Its destinations, title, tags and history are wiped, and it never works \
                        again. Nobody else can take its name. This cannot be undone.";
-    ask(&visit, &path, "Erase", consequence).await
+    ask(&context, &path, "Erase", consequence).await
 }
 
-pub async fn erase(path: LinkPath, visit: Visit) -> Outcome {
-    visit.service.erase_link(&visit.caller, &path.name).await?;
-    Done::ERASED.then_show(&path.page())
+pub async fn erase(path: LinkPath, context: PageContext) -> Outcome {
+    context.service.links().erase(&context.caller, &path.name).await?;
+    Done::Erased.then_show(&path.page())
 }
 
-pub async fn enable(path: LinkPath, visit: Visit) -> Outcome {
-    let edit = LinkEdit { disabled: Some(false), ..LinkEdit::default() };
-    visit.service.edit_link(&visit.caller, &path.name, &edit).await?;
-    Done::ENABLED.then_show(&path.page())
+pub async fn enable(path: LinkPath, context: PageContext) -> Outcome {
+    let edit = EditRequest { disabled: Some(false), ..EditRequest::default() };
+    context.service.links().edit(&context.caller, &path.name, &edit).await?;
+    Done::Enabled.then_show(&path.page())
 }
 
-pub async fn block(path: LinkPath, visit: Visit) -> Outcome {
-    set_blocked(&visit, &path.name, true).await?;
-    Done::BLOCKED.then_show(&path.page())
+pub async fn block(path: LinkPath, context: PageContext) -> Outcome {
+    set_blocked(&context, &path.name, true).await?;
+    Done::Blocked.then_show(&path.page())
 }
 
-pub async fn unblock(path: LinkPath, visit: Visit) -> Outcome {
-    set_blocked(&visit, &path.name, false).await?;
-    Done::UNBLOCKED.then_show(&path.page())
+pub async fn unblock(path: LinkPath, context: PageContext) -> Outcome {
+    set_blocked(&context, &path.name, false).await?;
+    Done::Unblocked.then_show(&path.page())
 }
 
 pub async fn set_blocked(
-    visit: &Visit,
+    context: &PageContext,
     link: &LinkName,
     blocked: bool,
 ) -> Result<(), ServiceError> {
-    let edit = LinkEdit { blocked: Some(blocked), ..LinkEdit::default() };
-    visit.service.edit_link(&visit.caller, link, &edit).await.map(drop)
+    let edit = EditRequest { blocked: Some(blocked), ..EditRequest::default() };
+    context.service.links().edit(&context.caller, link, &edit).await.map(drop)
 }
 
-async fn ask(visit: &Visit, path: &LinkPath, verb: &str, consequence: &str) -> Outcome {
-    let link = visit.service.stoppable_link(&visit.caller, &path.name, "stopping a link").await?;
-    let subject = &visit.short_name(&link.key);
-    render(&Confirm { visit, verb, kind: "link", subject, consequence, cancel: &path.page() })
+async fn ask(context: &PageContext, path: &LinkPath, verb: &str, consequence: &str) -> Outcome {
+    let link =
+        context.service.links().stoppable(&context.caller, &path.name, "stopping a link").await?;
+    let subject = &context.short_name(&link.key);
+    render(&Confirm { context, verb, kind: "link", subject, consequence, cancel: &path.page() })
 }

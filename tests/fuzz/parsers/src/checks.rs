@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use linnet_domain::{LogLine, Lookup, Target, click_record};
+use linnet_domain::{LogLine, Lookup, Target};
 use linnet_link_files::{HostList, ReadOptions, Reader};
 
 type Check = fn(&[u8]);
@@ -12,7 +12,8 @@ pub const ALL: [(&str, Check); 3] =
 
 /// A line that is read is written as one line, which then reads and writes the same.
 fn click_line(input: &[u8]) {
-    for line in click_record::unpack(input).lines().filter_map(|text| LogLine::parse(text).ok()) {
+    for line in String::from_utf8_lossy(input).lines().filter_map(|text| LogLine::parse(text).ok())
+    {
         Lookup::from_path(line.path).iter().flat_map(Lookup::candidates).for_each(drop);
         let written = line.to_string();
         let [text] = written.lines().collect::<Vec<_>>()[..] else { panic!("{written:?}") };

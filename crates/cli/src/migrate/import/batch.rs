@@ -3,13 +3,15 @@
 use std::io;
 use std::iter::Peekable;
 
+use backon::BackoffBuilder;
 use linnet_domain::Workspace;
 use linnet_link_files::Reader;
-use serde_json::{Value, json};
+use linnet_wire::{BatchQuery, BatchReply, BatchRequest};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::outcome::Answered;
 use super::plan::{Entry, Planner, Step};
-use crate::client::{Backoff, Client, Failure};
+use crate::client::{Client, Failure, retry};
 
 /// Half of the API's limits, which leaves room for the row that crosses them.
 const FULL_ENTRIES: usize = 500;
@@ -43,7 +45,7 @@ impl Iterator for Batches<'_> {
         let (mut entries, mut bytes, mut next) = (Vec::new(), 0, Some(first));
         while let Some(row) = next {
             for entry in self.planner.entries(row) {
-                bytes += request_of(&entry).map_or(0, |request| request.to_string().len());
+                bytes += request_of(&entry).map_or(0, |request| request.get().len());
                 entries.push(entry);
             }
             if entries.len() >= FULL_ENTRIES || bytes >= FULL_BYTES {
@@ -60,41 +62,43 @@ impl Batch {
     /// Links that the server had no time for are sent again, for as long as it makes headway.
     pub async fn send(self, client: Client, dry_run: bool) -> Result<Vec<Answered>, Failure> {
         let mut answered: Vec<_> =
-            self.entries.into_iter().map(|entry| Answered { entry, result: Value::Null }).collect();
-        let (mut backoff, mut waiting_before) = (Backoff::default(), usize::MAX);
+            self.entries.into_iter().map(|entry| Answered { entry, result: None }).collect();
+        let query = BatchQuery {
+            workspace: self.workspace.map(|name| name.to_string()),
+            dry_run: dry_run.then_some(true),
+        };
+        let (mut pauses, mut waiting_before) = (retry::PAUSES.build(), usize::MAX);
         loop {
             let waiting: Vec<_> = answered.iter_mut().filter(|each| is_waiting(each)).collect();
-            if waiting.len() < waiting_before {
-                backoff = Backoff::default();
-            } else if !backoff.pause("The server could not take some links", None).await {
+            if waiting.is_empty() {
+                return Ok(answered);
+            } else if waiting.len() < waiting_before {
+                pauses = retry::PAUSES.build();
+            } else if let Some(pause) = pauses.next() {
+                retry::announce("The server could not take some links", pause);
+                tokio::time::sleep(pause).await;
+            } else {
                 return Ok(answered);
             }
             waiting_before = waiting.len();
-            if waiting.is_empty() {
-                return Ok(answered);
-            }
 
-            let links: Vec<_> = waiting.iter().filter_map(|each| request_of(&each.entry)).collect();
-            let call = (client.post(&["batch"], &json!({"links": links})).repeatable())
-                .query("workspace", self.workspace.as_ref())
-                .query("dry_run", dry_run.then_some(true));
-            match call.json().await?.get_mut("results").map(Value::take) {
-                Some(Value::Array(results)) if results.len() == waiting.len() => {
-                    waiting
-                        .into_iter()
-                        .zip(results)
-                        .for_each(|(each, result)| each.result = result);
-                }
-                _ => return Err(call.unexpected_reply()),
+            let links = waiting.iter().filter_map(|each| request_of(&each.entry)).collect();
+            let call = client.post(&["batch"], &BatchRequest { links }).query(&query).repeatable();
+            let BatchReply { results } = call.json().await?;
+            if results.len() != waiting.len() {
+                return Err(call.unexpected_reply());
             }
+            waiting.into_iter().zip(results).for_each(|(each, result)| each.result = Some(result));
         }
     }
 }
 
-fn request_of(entry: &Entry) -> Option<&Value> {
-    if let Step::Send(request) = &entry.step { Some(request) } else { None }
+fn request_of(entry: &Entry) -> Option<Box<RawValue>> {
+    let Step::Send(request) = &entry.step else { return None };
+    Some(to_raw_value(request).expect("a request is JSON"))
 }
 
 fn is_waiting(Answered { entry, result }: &Answered) -> bool {
-    request_of(entry).is_some() && matches!(result["status"].as_u64(), None | Some(429 | 503))
+    matches!(entry.step, Step::Send(_))
+        && result.as_ref().is_none_or(|result| matches!(result.status, 429 | 503))
 }

@@ -3,21 +3,22 @@
 use std::collections::BTreeSet;
 
 use linnet_domain::Host;
+use linnet_wire::{CreateRequest, LinkReply, ProblemReply, RowReply};
 use serde::Serialize;
-use serde_json::Value;
+use strum::{Display, VariantArray};
 
 use super::plan::{Entry, Step};
 use super::repeats::Repeat;
 use super::request::differences;
-use crate::output::text;
 
 pub struct Answered {
     pub entry: Entry,
-    /// Its part of the batch's reply. Null if it was not sent.
-    pub result: Value,
+    /// Its part of the batch's reply. `None` if it was not sent.
+    pub result: Option<RowReply>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray, Serialize)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Created,
@@ -44,12 +45,6 @@ pub struct Outcome {
 }
 
 impl Verdict {
-    pub const ALL: [Self; 4] = [Self::Created, Self::Unchanged, Self::Conflict, Self::Rejected];
-
-    pub fn as_str(self) -> &'static str {
-        ["created", "unchanged", "conflict", "rejected"][self as usize]
-    }
-
     pub fn went_in(self) -> bool {
         matches!(self, Self::Created | Self::Unchanged)
     }
@@ -59,9 +54,9 @@ impl Answered {
     /// `failed_lines` are the earlier lines that did not go in.
     pub fn judge(self, failed_lines: &BTreeSet<u64>, dry_run: bool) -> Outcome {
         let Entry { line, old_host, code, target, mut notes, step } = self.entry;
-        let link = &self.result["link"];
+        let link = self.result.as_ref().and_then(|result| result.link.as_ref());
         let (verdict, detail) = match step {
-            Step::Send(request) => judge_reply(&request, &self.result, &mut notes),
+            Step::Send(request) => judge_reply(&request, self.result.as_ref(), &mut notes),
             Step::Reject(cause) => (Verdict::Rejected, Some(cause)),
             Step::Repeat(Repeat { first_line, field, agrees: false }) => (
                 Verdict::Conflict,
@@ -79,13 +74,13 @@ impl Answered {
         // A code that was drawn in a dry run is not the one that a real run will draw.
         let is_real =
             verdict.went_in() && !(dry_run && verdict == Verdict::Created && code.is_none());
-        let stored = |field: &str| link[field].as_str().filter(|_| is_real).map(str::to_owned);
+        let stored = link.filter(|_| is_real);
         Outcome {
             line,
             verdict,
             had_code: code.is_some(),
-            code: code.map(|code| code.to_string()).or_else(|| stored("code")),
-            short_url: stored("short_url"),
+            code: code.map(|code| code.to_string()).or_else(|| Some(stored?.code.clone())),
+            short_url: stored.map(|link| link.short_url.clone()),
             url: target.map(|target| target.to_string()),
             detail,
             notes,
@@ -95,48 +90,53 @@ impl Answered {
 }
 
 fn judge_reply(
-    request: &Value,
-    result: &Value,
+    request: &CreateRequest,
+    result: Option<&RowReply>,
     notes: &mut Vec<String>,
 ) -> (Verdict, Option<String>) {
-    let (link, error) = (&result["link"], &result["error"]);
-    match result["status"].as_u64() {
-        Some(201) => (Verdict::Created, None),
-        Some(200) if !is_in_place(request, link) => {
-            let holder = text(&link["short_url"]);
-            (Verdict::Conflict, Some(format!("its external_id belongs to {holder}")))
+    match result {
+        Some(RowReply { status: 201, .. }) => (Verdict::Created, None),
+        Some(RowReply { link: Some(link), .. }) if !is_in_place(request, link) => {
+            (Verdict::Conflict, Some(format!("its external_id belongs to {}", link.short_url)))
         }
-        Some(200) => {
+        Some(RowReply { link: Some(link), .. }) => {
             let kept = differences(request, link).join(", ");
             if !kept.is_empty() {
                 notes.push(format!("the link here keeps its own {kept}; see `linnet edit`"));
             }
             (Verdict::Unchanged, None)
         }
-        Some(409) if error["code"] == "alias_taken" => {
+        Some(RowReply { error: Some(problem), .. }) => {
+            let (verdict, detail) = judge_problem(request, problem);
+            (verdict, Some(detail))
+        }
+        _ => (Verdict::Rejected, Some("the server gave no answer for it".to_owned())),
+    }
+}
+
+fn judge_problem(request: &CreateRequest, problem: &ProblemReply) -> (Verdict, String) {
+    let ProblemReply { status, code, detail, .. } = problem;
+    match (status, code.as_str(), &request.alias) {
+        (_, "alias_taken", Some(alias)) => {
             let cause = "is taken here, by another target or another workspace";
-            (Verdict::Conflict, Some(format!("the code {} {cause}", request["alias"])))
+            (Verdict::Conflict, format!("the code \"{alias}\" {cause}"))
         }
-        Some(409) if error["code"] != "domain_inactive" => {
-            (Verdict::Conflict, Some(text(&error["detail"])))
-        }
-        _ if error["code"] == "invalid_text" => {
+        (_, "invalid_text", _) => {
             let advice = "mend the cell, or leave its column out, as with --map title=";
-            (Verdict::Rejected, Some(format!("{}; {advice}", text(&error["detail"]))))
+            (Verdict::Rejected, format!("{detail}; {advice}"))
         }
-        _ => (Verdict::Rejected, Some(text(&error["detail"]))),
+        (409, code, _) if code != "domain_inactive" => (Verdict::Conflict, detail.clone()),
+        _ => (Verdict::Rejected, detail.clone()),
     }
 }
 
 /// An external id can find a link at another address, which would leave this one unanswered.
-fn is_in_place(request: &Value, link: &Value) -> bool {
-    let is_on_domain = match request["domain"].as_str() {
-        Some(host) => {
-            link["short_url"].as_str().and_then(host_of).is_some_and(|on| on.as_str() == host)
-        }
-        None => link["domain"].is_null(),
+fn is_in_place(request: &CreateRequest, link: &LinkReply) -> bool {
+    let is_on_domain = match &request.domain {
+        Some(host) => host_of(&link.short_url).is_some_and(|on| on.as_str() == host),
+        None => link.domain.is_none(),
     };
-    request["alias"].is_null() || (request["alias"] == link["code"] && is_on_domain)
+    request.alias.as_ref().is_none_or(|alias| *alias == link.code && is_on_domain)
 }
 
 pub fn host_of(short_url: &str) -> Option<Host> {

@@ -2,11 +2,11 @@
 
 use linnet_domain::{Code, Host, Target, Workspace};
 use linnet_link_files::{OldLink, OldName, Owner, Row};
-use serde_json::Value;
+use linnet_wire::CreateRequest;
 use sha2::{Digest, Sha256};
 
 use super::repeats::{Repeat, Repeats};
-use super::request::{self, Particulars};
+use super::request::{self, Overrides};
 use crate::migrate::places::Places;
 
 /// One of a row's links, or a row that could not be read.
@@ -20,7 +20,7 @@ pub struct Entry {
 }
 
 pub enum Step {
-    Send(Value),
+    Send(Box<CreateRequest>),
     Reject(String),
     Repeat(Repeat),
 }
@@ -94,14 +94,14 @@ impl Planner {
         domain: Option<&Host>,
         code: Option<&Code>,
         is_first: bool,
-    ) -> Value {
+    ) -> Box<CreateRequest> {
         let external_id = match (&link.external_id, code) {
             (Some(own), _) => Some(own.clone()).filter(|_| is_first),
             (None, Some(_)) => None,
             (None, None) => Some(self.made_up_id(domain, &link.target)),
         };
         let is_root = self.places.is_root();
-        let particulars = Particulars {
+        let overrides = Overrides {
             code,
             domain,
             external_id,
@@ -112,7 +112,7 @@ impl Planner {
                 && link.owner == Some(Owner::Anonymous),
             may_block: is_root,
         };
-        request::build(link, particulars)
+        Box::new(request::build(link, overrides))
     }
 
     /// Lets a later run find the link that a row without a code was given. The form may never change.

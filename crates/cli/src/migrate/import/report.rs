@@ -7,26 +7,27 @@ use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use linnet_link_files::Reader;
 use serde_json::json;
+use strum::VariantArray;
 
 use super::outcome::{Answered, Outcome, Verdict, host_of};
-use crate::migrate::host_tally::HostTally;
-use crate::output::{self, JsonList, Unstoppable, counted, harmless};
+use crate::migrate::host_counts::HostCounts;
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
 
 /// Enough to find the trouble again after it has scrolled away.
 const FAILED_LINES_NAMED: usize = 20;
 
 pub struct Report {
-    json: Option<JsonList<Unstoppable>>,
+    json: Option<JsonList<PipeTolerantStdout>>,
     dry_run: bool,
     progress: ProgressBar,
-    counts: [u64; Verdict::ALL.len()],
+    counts: [u64; Verdict::VARIANTS.len()],
     failed_lines: BTreeSet<u64>,
-    hosts: HostTally,
+    hosts: HostCounts,
 }
 
 impl Report {
     pub fn begin(json: bool, dry_run: bool, progress: ProgressBar) -> io::Result<Self> {
-        let json = json.then(|| JsonList::begin(Unstoppable, "rows")).transpose()?;
+        let json = json.then(|| JsonList::begin(PipeTolerantStdout, "rows")).transpose()?;
         let (counts, failed_lines, hosts) = Default::default();
         Ok(Self { json, dry_run, progress, counts, failed_lines, hosts })
     }
@@ -56,8 +57,8 @@ impl Report {
                     "unused_columns": reader.unused_columns(),
                     "lines_above_header": reader.lines_above_header(),
                 });
-                for verdict in Verdict::ALL {
-                    summary[verdict.as_str()] = self.counts[verdict as usize].into();
+                for &verdict in Verdict::VARIANTS {
+                    summary[verdict.to_string()] = self.counts[verdict as usize].into();
                 }
                 list.finish(&summary)?;
             }
@@ -86,8 +87,8 @@ impl Report {
     }
 
     fn sum_up(&self, reader: &Reader) {
-        let counts =
-            Verdict::ALL.map(|each| format!("{} {}", self.counts[each as usize], each.as_str()));
+        let counts = self.counts.iter().zip(Verdict::VARIANTS);
+        let counts: Vec<_> = counts.map(|(count, verdict)| format!("{count} {verdict}")).collect();
         let mode = if self.dry_run { "Dry run, with nothing written: " } else { "" };
         output::remark(format_args!("{mode}{}", counts.join(", ")));
         if let lines @ 1.. = reader.lines_above_header() {
@@ -103,14 +104,18 @@ impl Report {
 }
 
 fn describe(outcome: &Outcome) -> io::Result<()> {
-    let (line, verdict) = (outcome.line, outcome.verdict.as_str());
+    let (line, verdict) = (outcome.line, outcome.verdict);
     match &outcome.detail {
         Some(detail) => output::remark(format_args!("line {line}: {verdict}: {detail}")),
         None => {
             let name =
                 outcome.short_url.as_deref().or(outcome.code.as_deref()).unwrap_or("(new code)");
             let target = outcome.url.as_deref().unwrap_or("(erased)");
-            writeln!(Unstoppable, "{}", harmless(format_args!("{verdict:9}  {name}  {target}")))?;
+            writeln!(
+                PipeTolerantStdout,
+                "{}",
+                harmless(format_args!("{verdict:9}  {name}  {target}"))
+            )?;
         }
     }
     outcome.notes.iter().for_each(|note| output::remark(format_args!("line {line}: note: {note}")));

@@ -3,12 +3,10 @@
 use jiff::Timestamp;
 use linnet_domain::{Code, Host, whole_milliseconds};
 use linnet_link_files::OldLink;
-use serde_json::{Value, json};
-
-use crate::commands::{filled, flag, object};
+use linnet_wire::{CreateRequest, ImportedRequest, LinkReply};
 
 /// What differs between the links of one row, or depends on who imports it.
-pub struct Particulars<'a> {
+pub struct Overrides<'a> {
     pub code: Option<&'a Code>,
     pub domain: Option<&'a Host>,
     pub external_id: Option<String>,
@@ -17,55 +15,81 @@ pub struct Particulars<'a> {
     pub may_block: bool,
 }
 
-pub fn build(link: &OldLink, particulars: Particulars<'_>) -> Value {
-    let Particulars { code, domain, external_id, clicks, is_anonymous, may_block } = particulars;
-    let imported = object([
-        ("created_at", link.created_at.map(time)),
-        ("clicks", clicks.map(Value::from)),
-        ("anonymous", flag(is_anonymous)),
-        ("blocked", flag(link.blocked && may_block)),
-        ("erased", flag(link.erased)),
-    ]);
-    Value::Object(object([
-        ("url", Some(link.target.as_str().into())),
-        ("alias", code.map(|code| code.as_str().into())),
-        ("domain", domain.map(|host| host.as_str().into())),
-        ("title", link.title.clone().map(Value::from)),
-        ("tags", filled(link.tags.clone())),
-        ("starts_at", link.starts_at.map(time)),
-        ("expires_at", link.expires_at.map(time)),
-        ("disabled", flag(link.disabled || (link.blocked && !may_block))),
-        ("permanent", flag(link.permanent)),
-        ("forward_query", flag(link.forward_query)),
-        ("editable", flag(link.editable)),
-        ("rules", filled(link.rules.clone())),
-        ("variants", filled(link.variants.clone())),
-        ("external_id", external_id.map(Value::from)),
-        ("imported", Some(imported.into())),
-    ]))
+pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
+    let Overrides { code, domain, external_id, clicks, is_anonymous, may_block } = overrides;
+    #[rustfmt::skip]
+    let &OldLink {
+        ref target, ref title, ref tags, ref rules, ref variants, created_at, starts_at, expires_at,
+        disabled, blocked, erased, permanent, forward_query, editable,
+        // The overrides and the report come from these.
+        names: _, owner: _, clicks: _, external_id: _, doubts: _,
+    } = link;
+    CreateRequest {
+        url: target.to_string(),
+        alias: code.map(Code::to_string),
+        expires_at: expires_at.map(time),
+        ttl_days: None,
+        domain: domain.map(Host::to_string),
+        title: title.clone(),
+        tags: unless_empty(tags),
+        starts_at: starts_at.map(time),
+        permanent: permanent.then_some(true),
+        forward_query: forward_query.then_some(true),
+        editable: editable.then_some(true),
+        disabled: (disabled || (blocked && !may_block)).then_some(true),
+        rules: unless_empty(rules),
+        variants: unless_empty(variants),
+        external_id,
+        imported: Some(ImportedRequest {
+            created_at: created_at.map(time),
+            clicks,
+            anonymous: is_anonymous.then_some(true),
+            blocked: (blocked && may_block).then_some(true),
+            erased: erased.then_some(true),
+        }),
+    }
 }
 
 /// The fields in which a link that was here already differs from its row.
-pub fn differences(request: &Value, stored: &Value) -> Vec<&'static str> {
+pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static str> {
     #[rustfmt::skip]
-    const COMPARED: [&str; 11] = [
-        "url", "title", "tags", "created_at", "starts_at", "expires_at", "disabled", "permanent", "forward_query",
-        "rules", "variants",
+    let CreateRequest {
+        url, title, tags, imported, starts_at, expires_at, disabled, permanent, forward_query, rules,
+        variants,
+        // The link was found by these.
+        alias: _, domain: _, external_id: _,
+        ttl_days: _, editable: _,
+    } = request;
+    if stored.erased {
+        return Vec::new();
+    }
+    let created_at = imported.as_ref().and_then(|imported| imported.created_at.as_ref());
+    let is_kept = [
+        ("url", stored.url.as_ref() == Some(url)),
+        ("title", title.is_none() || *title == stored.title),
+        ("tags", has_all(&stored.tags, tags)),
+        ("created_at", created_at.is_none_or(|asked| *asked == time(stored.created_at))),
+        // These three stop a link, so they matter even where the row has none.
+        ("starts_at", *starts_at == stored.starts_at.map(time)),
+        ("expires_at", *expires_at == stored.expires_at.map(time)),
+        ("disabled", disabled.unwrap_or(false) == stored.disabled),
+        ("permanent", permanent.is_none() || stored.permanent),
+        ("forward_query", forward_query.is_none() || stored.forward_query),
+        ("rules", has_all(&stored.rules, rules)),
+        ("variants", has_all(&stored.variants, variants)),
     ];
-    /// These stop a link, so they matter even where the row has none.
-    const STOPPING: [&str; 3] = ["starts_at", "expires_at", "disabled"];
-    let is_kept = |field: &str| match (
-        request["imported"].get(field).unwrap_or(&request[field]),
-        &stored[field],
-    ) {
-        (Value::Null, held) => !STOPPING.contains(&field) || held.is_null() || *held == false,
-        (Value::Array(asked), Value::Array(held)) => asked.iter().all(|item| held.contains(item)),
-        (asked, held) => asked == held || stored["erased"] == true,
-    };
-    COMPARED.into_iter().filter(|field| !is_kept(field)).collect()
+    is_kept.into_iter().filter_map(|(field, is_kept)| (!is_kept).then_some(field)).collect()
+}
+
+fn has_all<T: PartialEq>(held: &[T], asked: &Option<Vec<T>>) -> bool {
+    asked.iter().flatten().all(|item| held.contains(item))
+}
+
+fn unless_empty<T: Clone>(items: &[T]) -> Option<Vec<T>> {
+    (!items.is_empty()).then(|| items.to_vec())
 }
 
 /// As the server will keep it, so that the two can be compared.
-fn time(time: Timestamp) -> Value {
-    json!(whole_milliseconds(time))
+fn time(time: Timestamp) -> String {
+    whole_milliseconds(time).to_string()
 }

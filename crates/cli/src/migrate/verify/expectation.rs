@@ -9,17 +9,17 @@ use super::visitor::Answer;
 
 pub enum Expectation<'a> {
     Redirect(&'a OldLink),
-    Refusal { status: StatusCode, because: &'static str },
+    NoRedirect { status: StatusCode, because: &'static str },
 }
 
 impl<'a> Expectation<'a> {
     pub fn of(link: &'a OldLink, now: Timestamp) -> Self {
         if link.disabled || link.blocked || link.erased {
-            Self::Refusal { status: StatusCode::GONE, because: "is stopped" }
+            Self::NoRedirect { status: StatusCode::GONE, because: "is stopped" }
         } else if link.expires_at.is_some_and(|end| end <= now) {
-            Self::Refusal { status: StatusCode::GONE, because: "has expired" }
+            Self::NoRedirect { status: StatusCode::GONE, because: "has expired" }
         } else if link.starts_at.is_some_and(|start| start > now) {
-            Self::Refusal { status: StatusCode::NOT_FOUND, because: "has not started" }
+            Self::NoRedirect { status: StatusCode::NOT_FOUND, because: "has not started" }
         } else {
             Self::Redirect(link)
         }
@@ -34,15 +34,18 @@ impl<'a> Expectation<'a> {
         match *self {
             Self::Redirect(link) if location.as_ref().is_some_and(|to| may_lead(link, to)) => None,
             Self::Redirect(link) => Some(format!("{found}, but should lead to {}", link.target)),
-            Self::Refusal { status: expected, .. } if expected == *status => None,
-            Self::Refusal { because, .. } => Some(format!("{found}, but in the file it {because}")),
+            Self::NoRedirect { status: expected, .. } if expected == *status => None,
+            Self::NoRedirect { because, .. } => {
+                Some(format!("{found}, but in the file it {because}"))
+            }
         }
     }
 }
 
 /// A rule or a variant may apply to this visitor.
 fn may_lead(link: &OldLink, location: &str) -> bool {
-    let others = link.rules.iter().chain(&link.variants);
-    let others = others.filter_map(|other| other["url"].as_str()?.parse::<Target>().ok());
+    let rules = link.rules.iter().map(|rule| &rule.url);
+    let others = rules.chain(link.variants.iter().map(|variant| &variant.url));
+    let others = others.filter_map(|url| url.parse::<Target>().ok());
     others.chain([link.target.clone()]).any(|target| target.as_str() == location)
 }

@@ -7,8 +7,8 @@ use linnet_domain::Host;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::migrate::host_tally::HostTally;
-use crate::output::{self, JsonList, Unstoppable, counted, harmless};
+use crate::migrate::host_counts::HostCounts;
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
 
 /// What one of a row's addresses, or a row that could not be read, came to.
 pub enum Finding {
@@ -29,12 +29,12 @@ pub struct Totals {
     different: u64,
     without_code: u64,
     /// `None` without a key, since it is then not known which hosts are the caller's.
-    hosts: Option<HostTally>,
+    hosts: Option<HostCounts>,
 }
 
 impl Totals {
     pub fn new(has_key: bool) -> Self {
-        Self { same: 0, different: 0, without_code: 0, hosts: has_key.then(HostTally::default) }
+        Self { same: 0, different: 0, without_code: 0, hosts: has_key.then(HostCounts::default) }
     }
 
     pub fn checked(&self) -> u64 {
@@ -58,11 +58,11 @@ impl Totals {
         None
     }
 
-    pub fn finish(self, list: Option<JsonList<Unstoppable>>) -> Result<()> {
+    pub fn finish(self, list: Option<JsonList<PipeTolerantStdout>>) -> Result<()> {
         let Self { same, different, without_code, hosts } = self;
         let hosts = hosts.unwrap_or_else(|| {
             output::remark("Without a key, it is not known which of the file's hosts are yours.");
-            HostTally::default()
+            HostCounts::default()
         });
         if let Some(list) = list {
             let hosts = hosts.to_json();
@@ -88,6 +88,6 @@ impl Difference {
     pub fn describe(&self) -> io::Result<()> {
         let Self { line, link, detail } = self;
         let link = link.as_deref().unwrap_or("the row");
-        writeln!(Unstoppable, "{}", harmless(format_args!("line {line}: {link} {detail}")))
+        writeln!(PipeTolerantStdout, "{}", harmless(format_args!("line {line}: {link} {detail}")))
     }
 }

@@ -6,7 +6,7 @@ use reqwest::StatusCode;
 use reqwest::header::{HOST, LOCATION};
 use url::Url;
 
-use crate::client::{Backoff, Failure, http_client, parse_origin};
+use crate::client::{Failure, http_client, parse_origin, retry};
 
 #[derive(Clone)]
 pub struct Visitor {
@@ -39,7 +39,7 @@ impl Visitor {
         let host = domain.map_or(self.server.authority(), Host::as_str);
         let mut url = self.edge.clone();
         url.set_path(code.as_str());
-        let reply = Backoff::send(|| self.http.head(url.clone()).header(HOST, host)).await;
+        let reply = retry::send(|| self.http.head(url.clone()).header(HOST, host)).await;
         let reply = reply
             .map_err(|error| Failure::unreachable(url.origin().ascii_serialization(), &error))?;
         let location = reply.headers().get(LOCATION).filter(|_| reply.status().is_redirection());

@@ -1,0 +1,40 @@
+//! Picks the lines of a batch that may be clicks.
+
+use linnet_domain::log_line::LineError;
+use linnet_domain::{LogLine, Sequence};
+
+use super::event::Text;
+
+pub struct ClickLine<'batch, 'text> {
+    pub record: &'batch Sequence,
+    /// The line's place in its record.
+    pub index: usize,
+    pub line: LogLine<'text>,
+}
+
+/// A line that cannot be parsed is skipped: no retry would mend it, and it would block its shard.
+#[derive(Default)]
+pub struct Unparsed {
+    pub lines: u64,
+    pub first_error: Option<LineError>,
+}
+
+pub fn parse<'batch, 'text>(
+    part: &'text [Text<'batch>],
+    unparsed: &mut Unparsed,
+) -> Vec<ClickLine<'batch, 'text>> {
+    let mut lines = Vec::new();
+    for (record, text) in part {
+        for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.is_empty()) {
+            match LogLine::parse(line) {
+                Ok(line) if line.is_click() => lines.push(ClickLine { record, index, line }),
+                Ok(_) => {}
+                Err(error) => {
+                    unparsed.lines += 1;
+                    unparsed.first_error.get_or_insert(error);
+                }
+            }
+        }
+    }
+    lines
+}

@@ -1,0 +1,161 @@
+//! Finds the link that answered each visit.
+//!
+//! A replay must find the same one. So a link's or a domain's present status is ignored, and so
+//! is any that came after the visit.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+use linnet_clicks::ClickedLink;
+use linnet_domain::{BaseUrl, Domain, Host, Link, LinkKey, LogLine, Lookup};
+use linnet_store::{Store, StoreError};
+
+use super::lines::ClickLine;
+
+/// An item from the SDK takes several times the memory of the link in it.
+const LINKS_A_READ: usize = 200;
+
+/// Reads each link and each domain once.
+pub struct LinkFinder<'a> {
+    store: &'a Store,
+    base_url: &'a BaseUrl,
+    /// By logged host: the branded domain that it is, and since when.
+    branded: HashMap<String, Option<(Host, Timestamp)>>,
+    links: HashMap<LinkKey, Option<Arc<Known>>>,
+    /// Redirects that no link can have answered.
+    pub unmatched: u64,
+    /// Links and domains that cannot be read. No retry would mend them, so counting goes on.
+    pub damaged: Vec<StoreError>,
+}
+
+struct Known {
+    link: Link,
+    clicked: Arc<ClickedLink>,
+}
+
+/// A branded domain or the default one, and a path on it.
+type Address<'a> = (Option<&'a Host>, &'a str);
+
+impl<'a> LinkFinder<'a> {
+    pub fn new(store: &'a Store, base_url: &'a BaseUrl) -> Self {
+        Self {
+            store,
+            base_url,
+            branded: HashMap::default(),
+            links: HashMap::default(),
+            unmatched: 0,
+            damaged: Vec::new(),
+        }
+    }
+
+    pub fn links_held(&self) -> usize {
+        self.links.len()
+    }
+
+    /// One for each visit.
+    pub async fn find(
+        &mut self,
+        lines: &[ClickLine<'_, '_>],
+    ) -> Result<Vec<Option<Arc<ClickedLink>>>, StoreError> {
+        self.read_domains(lines).await?;
+        let Self { store, branded, links, unmatched, damaged, .. } = self;
+        let mut earliest: HashMap<Address<'_>, Timestamp> = HashMap::default();
+        for ClickLine { line, .. } in lines {
+            let at = earliest.entry(address(line, branded)).or_insert(line.at);
+            *at = line.at.min(*at);
+        }
+
+        // A forgiven spelling is read only if the exact one cannot have answered.
+        let by_address = loop {
+            let mut unread = BTreeSet::new();
+            let by_address: HashMap<_, _> = (earliest.iter())
+                .map(|(&address, &since)| (address, links_at(address, since, links, &mut unread)))
+                .collect();
+            if unread.is_empty() {
+                break by_address;
+            }
+            for keys in Vec::from_iter(unread).chunks(LINKS_A_READ) {
+                let found = store.recent_links(keys).await?;
+                links.extend(keys.iter().map(|key| (key.clone(), None)));
+                for link in found.links {
+                    let clicked = Arc::new(ClickedLink::from(&link));
+                    links.insert(link.key.clone(), Some(Arc::new(Known { link, clicked })));
+                }
+                damaged.extend(found.damaged);
+            }
+        };
+
+        let answerer = |ClickLine { line, .. }: &ClickLine<'_, '_>| {
+            let address = address(line, branded);
+            let link = by_address[&address].iter().find(|known| known.link.stored_at <= line.at);
+            // A branded domain also redirects codes that it does not have.
+            *unmatched += u64::from(
+                link.is_none() && address.0.is_none() && Lookup::from_path(line.path).is_some(),
+            );
+            link.map(|known| known.clicked.clone())
+        };
+        Ok(lines.iter().map(answerer).collect())
+    }
+
+    async fn read_domains(&mut self, lines: &[ClickLine<'_, '_>]) -> Result<(), StoreError> {
+        for logged in lines.iter().map(|click| &*click.line.host) {
+            if self.branded.contains_key(logged) {
+                continue;
+            }
+            let host = Host::from_header(logged).filter(|host| self.base_url.may_be_branded(host));
+            let verified = match host {
+                Some(host) => self.verified_at(&host).await?.map(|since| (host, since)),
+                None => None,
+            };
+            self.branded.insert(logged.to_owned(), verified);
+        }
+        Ok(())
+    }
+
+    /// A host has an item only once it is verified, so one that is damaged still says that much.
+    async fn verified_at(&mut self, host: &Host) -> Result<Option<Timestamp>, StoreError> {
+        match self.store.domain(host).await {
+            Err(error @ StoreError::Malformed(_)) => {
+                self.damaged.push(error);
+                Ok(Some(Timestamp::MIN))
+            }
+            domain => Ok(domain?.and_then(|domain| domain.verified_at)),
+        }
+    }
+}
+
+fn address<'a>(
+    line: &'a LogLine<'_>,
+    branded: &'a HashMap<String, Option<(Host, Timestamp)>>,
+) -> Address<'a> {
+    let domain = branded[&*line.host].as_ref().filter(|(_, since)| *since <= line.at);
+    (domain.map(|(host, _)| host), line.path)
+}
+
+/// The links that an address may have led to from `since` on, in the order the redirect tries them.
+/// If it takes a link that has not been read yet, that one's key goes into `unread`.
+fn links_at(
+    (host, path): Address<'_>,
+    since: Timestamp,
+    known: &HashMap<LinkKey, Option<Arc<Known>>>,
+    unread: &mut BTreeSet<LinkKey>,
+) -> Vec<Arc<Known>> {
+    let mut links = Vec::new();
+    for candidate in Lookup::from_path(path).iter().flat_map(Lookup::candidates) {
+        let key = LinkKey {
+            domain: host.cloned().map_or(Domain::Default, Domain::Branded),
+            code: candidate.code.clone(),
+        };
+        let Some(link) = known.get(&key) else {
+            unread.insert(key);
+            break;
+        };
+        links.extend(link.clone().filter(|known| candidate.accepts(&known.link)));
+        if links.last().is_some_and(|known| known.link.stored_at <= since) {
+            break;
+        }
+    }
+    links
+}

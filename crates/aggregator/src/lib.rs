@@ -1,0 +1,88 @@
+//! Folds clicks into the archive and the summaries, each click exactly once.
+//!
+//! A source delivers records at least once, and a retry need not hold the same ones. So every
+//! summary remembers the last record folded into it, and takes only what lies beyond.
+
+mod kinesis;
+mod pending;
+mod rows;
+mod summaries;
+
+use linnet_archive::{Archive, ArchiveError, RowId};
+use linnet_clicks::Click;
+use linnet_domain::{Sequence, ShardId, StreamId};
+use linnet_runtime::Metrics;
+use linnet_store::{Store, StoreError};
+
+pub use kinesis::KinesisReader;
+
+use pending::Pending;
+
+#[derive(Clone)]
+pub struct Aggregator {
+    pub store: Store,
+    pub archive: Archive,
+    pub metrics: Metrics,
+}
+
+/// Records of one shard, in order. It costs by its summaries, and hardly by its clicks.
+pub struct Batch<'a> {
+    aggregator: &'a Aggregator,
+    stream: StreamId,
+    shard: ShardId,
+    pending: Pending,
+}
+
+/// A click with its place in the shard, which is the same however often it is delivered.
+pub struct PlacedClick<'a> {
+    pub record: &'a Sequence,
+    pub line: usize,
+    pub click: Click,
+}
+
+/// Fails the batch, which its source then delivers again.
+#[derive(Debug, thiserror::Error)]
+pub enum AggregateError {
+    #[error("a record has no valid {0}")]
+    Record(&'static str),
+    #[error("a summary kept changing under other writers")]
+    Contended,
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
+}
+
+impl Aggregator {
+    pub fn begin(&self, stream: StreamId, shard: ShardId) -> Batch<'_> {
+        Batch { aggregator: self, stream, shard, pending: Pending::default() }
+    }
+}
+
+impl Batch<'_> {
+    /// Takes all the clicks of the next records. They go into the archive now, so that whatever is
+    /// counted is also in it.
+    pub async fn add(&mut self, clicks: Vec<PlacedClick<'_>>) -> Result<(), AggregateError> {
+        let rows = clicks.iter().map(|&PlacedClick { record, line, ref click }| {
+            let (stream, record) = (self.stream.clone(), record.clone());
+            rows::row(RowId { stream, shard: self.shard, record, line }, click)
+        });
+        self.aggregator.archive.append(rows).await?;
+        clicks.into_iter().for_each(|placed| self.pending.add(placed.record, placed.click));
+        Ok(())
+    }
+
+    /// Whether it holds as much memory as it should.
+    pub fn is_full(&self) -> bool {
+        self.pending.is_full()
+    }
+
+    /// Writes the summaries, and returns how many the clicks belong in.
+    pub async fn finish(self) -> Result<usize, AggregateError> {
+        let (stream, clicks) = (&self.stream, self.pending.sorted());
+        let writer = summaries::Writer { aggregator: self.aggregator, stream, clicks: &clicks };
+        // Links come first, so that a workspace's total is never ahead of theirs.
+        let links = writer.write(clicks.for_links(self.shard)).await?;
+        Ok(links + writer.write(clicks.for_workspaces_and_tags(self.shard)).await?)
+    }
+}

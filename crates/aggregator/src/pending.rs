@@ -1,0 +1,124 @@
+//! A batch's clicks on their way into the summaries.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use linnet_clicks::{Click, ClickedLink, Foldable, KnownTraits, Traits};
+use linnet_domain::{Marks, Period, Sequence, ShardId, StreamId, Subject, SummaryKey, VisitorId};
+
+const MAX_BYTES: usize = 16 * 1024 * 1024;
+/// About what one link, or one set of traits, takes here.
+const SHARED_BYTES: usize = 280;
+
+#[derive(Default)]
+pub struct Pending {
+    /// Those that have clicks, in the stream's order.
+    records: Vec<Sequence>,
+    /// A link is here twice if its tags changed between two clicks.
+    links: IndexSet<Arc<ClickedLink>, RandomState>,
+    traits: KnownTraits,
+    clicks: Vec<Held>,
+}
+
+/// A click in as little memory as will do. The numbers are places in the lists above.
+pub struct Held {
+    record: u32,
+    link: u32,
+    traits: Arc<Traits>,
+    visitor: VisitorId,
+}
+
+/// The same clicks by link and day. Links are in the order of their summaries' keys, which lets a
+/// database write neighbours together.
+pub struct SortedClicks(Pending);
+
+/// A summary, and the clicks that belong in it.
+pub struct Update<'a> {
+    pub key: SummaryKey,
+    runs: Vec<&'a [Held]>,
+}
+
+impl Pending {
+    pub fn add(&mut self, record: &Sequence, Click { link, traits, visitor, .. }: Click) {
+        if self.records.last() != Some(record) {
+            self.records.push(record.clone());
+        }
+        self.clicks.push(Held {
+            record: self.records.len() as u32 - 1,
+            link: self.links.insert_full(link).0 as u32,
+            traits: self.traits.share(traits),
+            visitor,
+        });
+    }
+
+    pub fn is_full(&self) -> bool {
+        let shared = self.links.len() + self.traits.count();
+        size_of_val(self.clicks.as_slice()) + shared * SHARED_BYTES >= MAX_BYTES
+    }
+
+    pub fn sorted(mut self) -> SortedClicks {
+        let mut ids: Vec<_> = self.links.iter().map(|link| link.id.as_str()).zip(0..).collect();
+        ids.sort_unstable();
+        let mut ranks = vec![0_u32; ids.len()];
+        for (rank, same_id) in (0..).zip(ids.chunk_by(|(one, _), (other, _)| one == other)) {
+            same_id.iter().for_each(|&(_, link): &(_, usize)| ranks[link] = rank);
+        }
+        self.clicks.sort_unstable_by_key(|click| (ranks[click.link as usize], click.traits.date));
+        SortedClicks(self)
+    }
+}
+
+impl SortedClicks {
+    pub fn for_links(&self, shard: ShardId) -> impl Iterator<Item = Update<'_>> {
+        let of_one_link = |one: &Held, other: &Held| {
+            one.link == other.link || self.link(one).id == self.link(other).id
+        };
+        self.0.clicks.chunk_by(of_one_link).flat_map(move |clicks| {
+            let days = clicks.chunk_by(|one, other| one.traits.date == other.traits.date);
+            let days = days.map(|run| (Period::Day(run[0].traits.date), run));
+            days.chain([(Period::AllTime, clicks)]).map(move |(period, run)| {
+                let subject = Subject::Link(self.link(&run[0]).id.clone());
+                Update { key: SummaryKey { subject, period, shard }, runs: vec![run] }
+            })
+        })
+    }
+
+    pub fn for_workspaces_and_tags(&self, shard: ShardId) -> impl Iterator<Item = Update<'_>> {
+        let mut summaries: HashMap<_, Vec<_>> = HashMap::default();
+        let place = |click: &Held| (click.link, click.traits.date);
+        for run in self.0.clicks.chunk_by(|one, other| place(one) == place(other)) {
+            let (link, period) = (self.link(&run[0]), Period::Day(run[0].traits.date));
+            let Some(workspace) = &link.workspace else { continue };
+            let tags = link.tags.iter().map(|tag| Subject::Tag(workspace.clone(), tag.clone()));
+            for subject in tags.chain([Subject::Workspace(workspace.clone())]) {
+                summaries.entry(SummaryKey { subject, period, shard }).or_default().push(run);
+            }
+        }
+        summaries.into_iter().map(|(key, runs)| Update { key, runs })
+    }
+
+    /// The update's clicks that lie beyond a summary's marks, and the last record that has one.
+    pub fn beyond<'a>(
+        &'a self,
+        update: &'a Update<'_>,
+        marks: &Marks,
+        stream: &StreamId,
+    ) -> Option<(impl Iterator<Item = Foldable<'a>> + Clone + use<'a>, &'a Sequence)> {
+        let covered = self.0.records.partition_point(|record| marks.covers(stream, record)) as u32;
+        let runs: &'a [&'a [Held]] = &update.runs;
+        let clicks = runs.iter().copied().flatten().filter(move |click| click.record >= covered);
+        let last = clicks.clone().map(|click| click.record).max()?;
+        let clicks = clicks.map(|click| Foldable {
+            link: self.link(click),
+            traits: &click.traits,
+            visitor: click.visitor,
+        });
+        Some((clicks, &self.0.records[last as usize]))
+    }
+
+    fn link(&self, click: &Held) -> &ClickedLink {
+        &self.0.links[click.link as usize]
+    }
+}

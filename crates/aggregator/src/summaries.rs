@@ -1,0 +1,103 @@
+//! Writes a batch's clicks into their summaries: one write for each summary, however many clicks.
+
+use std::error::Error;
+
+use futures_util::future::try_join_all;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use linnet_domain::{StreamId, Summary, SummaryKey};
+use linnet_runtime::{Metric, logs};
+use linnet_store::{StoreError, StoredSummary, Write};
+
+use crate::pending::{SortedClicks, Update};
+use crate::{AggregateError, Aggregator};
+
+/// Only a late write from an earlier try, or a stream being replaced, competes for a summary.
+const MAX_TRIES: usize = 8;
+/// A group is read in one call, and written side by side.
+const MIN_GROUP: usize = 50;
+const GROUPS_AT_ONCE: usize = 2;
+
+pub struct Writer<'a> {
+    pub aggregator: &'a Aggregator,
+    pub stream: &'a StreamId,
+    pub clicks: &'a SortedClicks,
+}
+
+enum Folded {
+    HadThemAll,
+    Changed(Summary),
+    /// No retry would mend it, and it would block its shard.
+    Damaged {
+        stored: StoredSummary,
+        salvaged: Summary,
+        cause: Box<dyn Error + Send + Sync>,
+    },
+}
+
+impl Writer<'_> {
+    /// Returns how many updates there were.
+    pub async fn write(
+        &self,
+        updates: impl Iterator<Item = Update<'_>>,
+    ) -> Result<usize, AggregateError> {
+        let groups =
+            stream::iter(updates).chunks(self.aggregator.store.writes_at_once().max(MIN_GROUP));
+        let written = groups.map(|group| self.write_group(group)).buffer_unordered(GROUPS_AT_ONCE);
+        written.try_fold(0, async |total, updates| Ok(total + updates)).await
+    }
+
+    async fn write_group(&self, mut unwritten: Vec<Update<'_>>) -> Result<usize, AggregateError> {
+        let updates = unwritten.len();
+        for _ in 0..MAX_TRIES {
+            let keys: Vec<_> = unwritten.iter().map(|update| &update.key).collect();
+            let stored = self.aggregator.store.summaries(&keys).await?;
+            // All are folded before any is saved, so that the writes arrive together.
+            let saves = (unwritten.iter().zip(stored))
+                .map(|(update, stored)| Ok(self.save(&update.key, self.fold(update, stored)?)))
+                .collect::<Result<Vec<_>, StoreError>>()?;
+            let mut outcomes = try_join_all(saves).await?.into_iter();
+            unwritten.retain(|_| outcomes.next() == Some(Write::Lost));
+            if unwritten.is_empty() {
+                return Ok(updates);
+            }
+        }
+        Err(AggregateError::Contended)
+    }
+
+    fn fold(&self, update: &Update<'_>, stored: StoredSummary) -> Result<Folded, StoreError> {
+        let mut summary = match stored.read() {
+            Err(cause @ StoreError::Malformed(_)) => {
+                let salvaged = Summary::default();
+                return Ok(Folded::Damaged { stored, salvaged, cause: cause.into() });
+            }
+            summary => summary?,
+        };
+        let Some((clicks, last_record)) = self.clicks.beyond(update, &summary.marks, self.stream)
+        else {
+            return Ok(Folded::HadThemAll);
+        };
+        if let Err(cause) = linnet_clicks::fold(&mut summary, &update.key, clicks) {
+            let mut salvaged = stored.read()?;
+            linnet_clicks::drop_damaged_sketches(&mut salvaged);
+            return Ok(Folded::Damaged { stored, salvaged, cause: cause.into() });
+        }
+        summary.marks.advance(self.stream, last_record);
+        Ok(Folded::Changed(summary))
+    }
+
+    /// `Lost` means that the summary must be read again.
+    async fn save(&self, key: &SummaryKey, folded: Folded) -> Result<Write, StoreError> {
+        let Aggregator { store, metrics, .. } = self.aggregator;
+        match folded {
+            Folded::HadThemAll => Ok(Write::Done),
+            Folded::Changed(summary) => store.save_summary(key, summary).await,
+            Folded::Damaged { stored, salvaged, cause } => {
+                let kept_as = Box::pin(store.set_summary_aside(key, stored, salvaged)).await?;
+                let error = logs::with_causes(&*cause);
+                tracing::error!(error, %kept_as, "a damaged summary was set aside");
+                metrics.count(Metric::ItemsDamaged, 1);
+                Ok(Write::Lost)
+            }
+        }
+    }
+}

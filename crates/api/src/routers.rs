@@ -1,0 +1,109 @@
+//! Which function serves which routes.
+
+use axum::extract::{Request, State};
+use axum::http::HeaderValue;
+use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
+use axum::middleware::{Next, from_fn_with_state, map_response};
+use axum::response::Response;
+use axum::{Extension, Router};
+use linnet_archive::Archive;
+use linnet_domain::VisitorHasher;
+use linnet_runtime::{Problem, Viewer};
+use linnet_service::{Dns, Service};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::ApiError;
+use crate::routes::{abuse, clicks, create, denylist, domains, keys, links, meta, reports};
+
+/// What the manage function needs beyond the store.
+pub struct ManageConfig {
+    pub archive: Archive,
+    pub hasher: VisitorHasher,
+    pub dns: Dns,
+}
+
+pub fn create(service: Service, hasher: VisitorHasher) -> Router {
+    complete(create_routes().layer(Extension(hasher)).into(), service)
+}
+
+/// It is a function of its own so that a takedown never waits behind other work.
+pub fn disable(service: Service) -> Router {
+    complete(disable_routes().into(), service)
+}
+
+/// The dashboard's pages, and whatever in the API is not creating, following or disabling a link.
+pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) -> Router {
+    let given = (Extension(config.archive), Extension(config.hasher), Extension(config.dns));
+    complete(pages.merge(manage_routes()).layer(given), service)
+}
+
+pub(crate) fn all_routes() -> [OpenApiRouter<Service>; 3] {
+    [create_routes(), disable_routes(), manage_routes()]
+}
+
+fn create_routes() -> OpenApiRouter<Service> {
+    OpenApiRouter::default()
+        .routes(routes!(create::create_link))
+        .routes(routes!(create::create_links))
+        .routes(routes!(create::shorten))
+}
+
+fn disable_routes() -> OpenApiRouter<Service> {
+    OpenApiRouter::default().routes(routes!(links::disable))
+}
+
+fn manage_routes() -> OpenApiRouter<Service> {
+    OpenApiRouter::default()
+        .routes(routes!(meta::health))
+        .routes(routes!(meta::openapi))
+        .routes(routes!(links::list))
+        .routes(routes!(links::edit))
+        .routes(routes!(links::info))
+        .routes(routes!(links::history))
+        .routes(routes!(links::erase))
+        .routes(routes!(links::classic_info))
+        .routes(routes!(links::qr))
+        .routes(routes!(reports::of_link))
+        .routes(routes!(reports::of_workspace))
+        .routes(routes!(clicks::list))
+        .routes(routes!(clicks::erase))
+        .routes(routes!(keys::create, keys::list))
+        .routes(routes!(keys::revoke))
+        .routes(routes!(keys::workspaces))
+        .routes(routes!(domains::claim, domains::list))
+        .routes(routes!(domains::change, domains::retire))
+        .routes(routes!(domains::verify))
+        .routes(routes!(denylist::add_many, denylist::list))
+        .routes(routes!(denylist::add, denylist::remove))
+        .routes(routes!(abuse::report, abuse::list))
+        .routes(routes!(abuse::close))
+}
+
+/// Completes a function's routes with what all of them have in common.
+fn complete(routes: Router<Service>, service: Service) -> Router {
+    routes
+        .fallback(Problem::no_such_route)
+        .method_not_allowed_fallback(Problem::wrong_method)
+        .layer(from_fn_with_state(service.clone(), only_on_default_domain))
+        .layer(map_response(keep_private))
+        .with_state(service)
+}
+
+async fn only_on_default_domain(
+    State(service): State<Service>,
+    Extension(viewer): Extension<Viewer>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    if !service.domains().serves_api_on(&viewer.host).await? {
+        return Err(ApiError(Problem::not_on_this_domain()));
+    }
+    Ok(next.run(request).await)
+}
+
+async fn keep_private(mut response: Response) -> Response {
+    response.headers_mut().entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}

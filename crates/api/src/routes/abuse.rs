@@ -1,0 +1,67 @@
+//! Abuse reports.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use linnet_service::{ReviewedReport, Service};
+use linnet_wire::{AbuseReportReply, AbuseReportRequest, AbuseReportsReply, FromCursor};
+
+use super::paged;
+use crate::{ApiError, Authenticated, JsonBody, Network, Query, Segment};
+
+/// Report a link
+#[utoipa::path(
+    post, path = "/v1/abuse-reports", operation_id = "report_abuse", tag = "abuse", security(()),
+    request_body = AbuseReportRequest,
+    responses((status = 202, description = "Root will see it"))
+)]
+pub async fn report(
+    State(service): State<Service>,
+    Network(network): Network,
+    JsonBody(AbuseReportRequest { short_url, reason }): JsonBody<AbuseReportRequest>,
+) -> Result<StatusCode, ApiError> {
+    service.moderation().report_abuse(network, &short_url, &reason).await?;
+    Ok(StatusCode::ACCEPTED)
+}
+
+/// List abuse reports, newest first
+#[utoipa::path(
+    get, path = "/v1/abuse-reports", operation_id = "list_abuse_reports", tag = "abuse",
+    params(FromCursor),
+    responses((status = 200, description = "A page of reports", body = AbuseReportsReply))
+)]
+pub async fn list(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Query(FromCursor { cursor }): Query<FromCursor>,
+) -> Result<Json<AbuseReportsReply>, ApiError> {
+    Ok(Json(paged(service.moderation().abuse_reports(&caller, cursor.as_deref()).await?, reply)))
+}
+
+/// Close an abuse report
+#[utoipa::path(
+    delete, path = "/v1/abuse-reports/{id}", operation_id = "close_abuse_report", tag = "abuse",
+    params(("id" = String, Path)),
+    responses((status = 204, description = "It is off the list"))
+)]
+pub async fn close(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Segment(id): Segment,
+) -> Result<StatusCode, ApiError> {
+    service.moderation().close_abuse_report(&caller, &id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+fn reply(ReviewedReport { report, short_url, status, .. }: ReviewedReport) -> AbuseReportReply {
+    AbuseReportReply {
+        id: report.id,
+        short_url,
+        code: report.link.code.to_string(),
+        domain: report.link.domain.host().map(ToString::to_string),
+        url: report.target.to_string(),
+        status: status.map(|status| status.to_string()),
+        reason: report.reason,
+        created_at: report.created_at,
+    }
+}

@@ -1,0 +1,73 @@
+//! Single clicks, and erasing them.
+
+use axum::extract::State;
+use axum::{Extension, Json};
+use linnet_archive::{Archive, Erased, Row};
+use linnet_domain::VisitorHasher;
+use linnet_service::{ClicksRequest, LinkName, RangeRequest, Service};
+use linnet_wire::{ClickReply, ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
+
+use super::paged;
+use crate::{ApiError, Authenticated, JsonBody, Query};
+
+/// List single clicks
+#[utoipa::path(
+    get, path = "/v1/clicks", operation_id = "list_clicks", tag = "reports",
+    params(ClicksQuery),
+    responses((status = 200, description = "A page of clicks", body = ClicksReply))
+)]
+pub async fn list(
+    State(service): State<Service>,
+    Extension(archive): Extension<Archive>,
+    Authenticated(caller): Authenticated,
+    Query(ClicksQuery { workspace, code, domain, from, to, tz, limit, cursor }): Query<ClicksQuery>,
+) -> Result<Json<ClicksReply>, ApiError> {
+    let link = code.map(|code| LinkName { code, domain });
+    let asked = ClicksRequest {
+        workspace,
+        link,
+        range: RangeRequest { from, to, zone: tz },
+        limit,
+        cursor,
+    };
+    Ok(Json(paged(service.analytics().archived_clicks(&caller, &archive, &asked).await?, reply)))
+}
+
+/// Erase an address's clicks
+#[utoipa::path(
+    post, path = "/v1/erasures", operation_id = "erase_clicks", tag = "reports",
+    request_body = ErasureRequest,
+    responses((status = 200, description = "Call again with next_cursor until it is null", body = ErasureReply))
+)]
+pub async fn erase(
+    State(service): State<Service>,
+    Extension(archive): Extension<Archive>,
+    Extension(hasher): Extension<VisitorHasher>,
+    Authenticated(caller): Authenticated,
+    JsonBody(ErasureRequest { ip, cursor }): JsonBody<ErasureRequest>,
+) -> Result<Json<ErasureReply>, ApiError> {
+    let Erased { clicks, next } = service
+        .analytics()
+        .erase_address(&caller, &archive, &hasher, &ip, cursor.as_deref())
+        .await?;
+    Ok(Json(ErasureReply { erased: clicks, next_cursor: next.map(|cursor| cursor.to_string()) }))
+}
+
+fn reply(row: Row<'_>) -> ClickReply {
+    ClickReply {
+        id: row.id.to_string(),
+        clicked_at: row.clicked_at,
+        link_id: row.link_id.into(),
+        domain: row.domain.map(Into::into),
+        code: row.code.into(),
+        tags: row.tags.into_iter().map(Into::into).collect(),
+        bot: row.bot,
+        country: row.country.into(),
+        referrer: row.referrer.into(),
+        device: row.device.into(),
+        browser: row.browser.into(),
+        system: row.system.into(),
+        variant: row.variant.map(Into::into),
+        visitor: row.visitor,
+    }
+}

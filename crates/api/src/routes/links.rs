@@ -1,0 +1,153 @@
+//! Reading and changing links.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::Response;
+use linnet_domain::{LinkChange, Order};
+use linnet_service::{LinkName, Service};
+use linnet_wire::{
+    ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkReply, LinksQuery,
+    LinksReply, OnDomain, QrQuery,
+};
+
+use super::link_reply::link_reply;
+use super::paged;
+use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment, draw_qr};
+
+const HISTORY_PAGE: usize = 100;
+
+/// List the workspace's links, newest first
+#[utoipa::path(
+    get, path = "/v1/links", operation_id = "list_links", tag = "links",
+    params(LinksQuery),
+    responses((status = 200, description = "A page of links", body = LinksReply))
+)]
+pub async fn list(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Query(query): Query<LinksQuery>,
+) -> Result<Json<LinksReply>, ApiError> {
+    Ok(Json(paged(service.links().list(&caller, &query).await?, link_reply)))
+}
+
+/// Read a link
+#[utoipa::path(
+    get, path = "/v1/links/{code}/info", operation_id = "read_link", tag = "links",
+    params(("code" = String, Path, example = "menu"), OnDomain),
+    responses((status = 200, description = "The link", body = LinkReply))
+)]
+pub async fn info(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+) -> Result<Json<LinkReply>, ApiError> {
+    Ok(Json(link_reply(service.links().details(&caller, &name).await?)))
+}
+
+/// Read a link, in the classic form
+#[utoipa::path(
+    get, path = "/api/info/{code}", operation_id = "read_link_classic", tag = "links", security((), ("bearer" = [])),
+    params(("code" = String, Path, example = "menu"), OnDomain),
+    responses((status = 200, description = "Open to all for a live anonymous link", body = ClassicInfoReply))
+)]
+pub async fn classic_info(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+) -> Result<Json<ClassicInfoReply>, ApiError> {
+    let link = link_reply(service.links().public_details(&caller, &name).await?);
+    Ok(Json(ClassicInfoReply {
+        original_url: link.url,
+        created: link.created_at,
+        clicks: link.clicks,
+    }))
+}
+
+/// Edit a link
+#[utoipa::path(
+    patch, path = "/v1/links/{code}", operation_id = "edit_link", tag = "links",
+    params(("code" = String, Path, example = "menu"), OnDomain), request_body = EditRequest,
+    responses((status = 200, description = "The link as it is now", body = LinkReply))
+)]
+pub async fn edit(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+    JsonBody(request): JsonBody<EditRequest>,
+) -> Result<Json<LinkReply>, ApiError> {
+    Ok(Json(link_reply(service.links().edit(&caller, &name, &request).await?)))
+}
+
+/// Disable a link
+#[utoipa::path(
+    delete, path = "/v1/links/{code}", operation_id = "disable_link", tag = "links",
+    params(("code" = String, Path), OnDomain),
+    responses((status = 204, description = "It answers 410; also when repeated"))
+)]
+pub async fn disable(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+) -> Result<StatusCode, ApiError> {
+    service.links().disable(&caller, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Wipe a link's targets, title, tags, external id and history
+#[utoipa::path(
+    post, path = "/v1/links/{code}/erase", operation_id = "erase_link", tag = "links",
+    params(("code" = String, Path), OnDomain),
+    responses((status = 204, description = "The link answers 410 for good"))
+)]
+pub async fn erase(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+) -> Result<StatusCode, ApiError> {
+    service.links().erase(&caller, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// List a link's changes
+#[utoipa::path(
+    get, path = "/v1/links/{code}/history", operation_id = "link_history", tag = "links",
+    params(("code" = String, Path, example = "menu"), HistoryQuery),
+    responses((status = 200, description = "A page of changes", body = HistoryReply))
+)]
+pub async fn history(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Segment(code): Segment,
+    Query(HistoryQuery { domain, cursor }): Query<HistoryQuery>,
+) -> Result<Json<HistoryReply>, ApiError> {
+    let name = LinkName { code, domain };
+    let changes = service.links().history(
+        &caller,
+        &name,
+        Order::OldestFirst,
+        HISTORY_PAGE,
+        cursor.as_deref(),
+    );
+    Ok(Json(paged(changes.await?, |LinkChange { at, key, from, to }| ChangeReply {
+        at,
+        key: key.map(|key| key.to_string()),
+        from,
+        to,
+    })))
+}
+
+/// Get a link's QR code
+#[utoipa::path(
+    get, path = "/v1/links/{code}/qr", operation_id = "link_qr", tag = "links",
+    params(("code" = String, Path, example = "menu"), QrQuery),
+    responses((status = 200, description = "The short link, as an image", content(("image/svg+xml"), ("image/png"))))
+)]
+pub async fn qr(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Segment(code): Segment,
+    Query(QrQuery { domain, format }): Query<QrQuery>,
+) -> Result<Response, ApiError> {
+    Ok(draw_qr(format, &service.links().short_url(&caller, &LinkName { code, domain }).await?))
+}

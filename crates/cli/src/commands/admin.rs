@@ -1,0 +1,6 @@
+//! Keys, domains and moderation.
+
+pub mod abuse;
+pub mod denylist;
+pub mod domains;
+pub mod keys;

@@ -1,0 +1,111 @@
+use std::io;
+
+use anyhow::Result;
+use linnet_domain::Host;
+use linnet_wire::{ClaimRequest, DomainEditRequest, DomainReply, DomainsReply, Patch, RecordReply};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::output::{self, Column, or_blank};
+
+const COLUMNS: [Column<DomainReply>; 5] = [
+    ("HOST", |domain| domain.host.clone()),
+    ("STATUS", |domain| domain.status.clone()),
+    ("WORKSPACE", |domain| domain.workspace.clone()),
+    ("ROOT URL", |domain| or_blank(domain.root_url.as_ref())),
+    ("NOT-FOUND URL", |domain| or_blank(domain.not_found_url.as_ref())),
+];
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Claim a host, and print the DNS record that proves it is yours
+    Add {
+        /// Such as go.example.com
+        host: Host,
+        #[command(flatten)]
+        targets: Targets,
+        /// Take it without the DNS record (root)
+        #[arg(long)]
+        skip_verification: bool,
+    },
+    /// Look for the DNS record, and print what remains to do
+    Verify { host: Host },
+    /// List domains
+    List,
+    /// Change where the bare domain and its unknown codes lead
+    Edit {
+        host: Host,
+        #[command(flatten)]
+        targets: Targets,
+    },
+    /// Make all of a domain's links answer 410. `verify` brings them back
+    Retire { host: Host },
+}
+
+#[derive(clap::Args)]
+pub struct Targets {
+    /// Where the bare domain leads; "" for nowhere
+    #[arg(long, value_name = "URL")]
+    root_url: Option<String>,
+    /// Where an unknown code leads, which may hold {code}; "" for nowhere
+    #[arg(long, value_name = "URL")]
+    not_found_url: Option<String>,
+}
+
+pub async fn run(context: &Context, command: Command) -> Result<()> {
+    let client = &context.client;
+    let call = match command {
+        Command::Add { host, targets, skip_verification } => {
+            let DomainEditRequest { root_url, not_found_url } = targets.into();
+            let claim = ClaimRequest {
+                host: host.to_string(),
+                root_url,
+                not_found_url,
+                workspace: None,
+                skip_verification: skip_verification.then_some(true),
+            };
+            client.post(&["domains"], &claim)
+        }
+        Command::Verify { host } => client.post(&["domains", host.as_str(), "verify"], &json!({})),
+        Command::Edit { host, targets } => {
+            client.patch(&["domains", host.as_str()], &DomainEditRequest::from(targets))
+        }
+        Command::List => {
+            let if_empty = "No branded domains yet. Claim one with `linnet domains add HOST`.";
+            let DomainsReply { domains } = client.get(&["domains"]).in_workspace().json().await?;
+            return context.show_list("domains", &domains, &COLUMNS, if_empty);
+        }
+        Command::Retire { host } => {
+            client.delete(&["domains", host.as_str()]).in_workspace().done().await?;
+            let reply = json!({"retired": host.as_str()});
+            return context.show(&reply, || output::line(format_args!("Retired {host}")));
+        }
+    };
+    let domain = call.in_workspace().json().await?;
+    context.show(&domain, || describe(&domain))
+}
+
+fn describe(domain: &DomainReply) -> io::Result<()> {
+    let DomainReply { host, status, verification: RecordReply { name, value, .. }, .. } = domain;
+    output::line(format_args!("{host} is {status}. For its links to work:"))?;
+    let steps = if status == "active" {
+        domain.next_steps.clone()
+    } else {
+        vec![
+            format!("Publish a TXT record at {name} with the value {value}"),
+            format!("Run `linnet domains verify {host}`"),
+        ]
+    };
+    (1..).zip(steps).try_for_each(|(number, step)| output::line(format_args!("  {number}. {step}")))
+}
+
+impl From<Targets> for DomainEditRequest {
+    fn from(Targets { root_url, not_found_url }: Targets) -> Self {
+        let patch = |url: Option<String>| match url {
+            None => Patch::Keep,
+            Some(url) if url.is_empty() => Patch::Clear,
+            Some(url) => Patch::Set(url),
+        };
+        Self { root_url: patch(root_url), not_found_url: patch(not_found_url) }
+    }
+}

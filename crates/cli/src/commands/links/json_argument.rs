@@ -1,0 +1,15 @@
+use std::str::FromStr;
+
+use serde::de::DeserializeOwned;
+
+/// A flag's value that is a list in JSON. `null` is an empty one.
+#[derive(Clone)]
+pub struct JsonArgument<T>(pub Vec<T>);
+
+impl<T: DeserializeOwned> FromStr for JsonArgument<T> {
+    type Err = serde_json::Error;
+
+    fn from_str(text: &str) -> serde_json::Result<Self> {
+        Ok(Self(serde_json::from_str::<Option<_>>(text)?.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,102 @@
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use futures_util::{StreamExt, TryStreamExt};
+use linnet_domain::Host;
+use linnet_wire::{LinkReply, LinksQuery, LinksReply};
+use serde_json::json;
+
+use crate::client::MAX_LINKS_A_PAGE;
+use crate::commands::times::When;
+use crate::context::Context;
+use crate::output::{self, Column, JsonList, Table, date, or_blank};
+
+const COLUMNS: [Column<LinkReply>; 6] = [
+    ("SHORT LINK", |link| link.short_url.clone()),
+    ("STATUS", |link| link.status.clone()),
+    ("CLICKS", |link| link.clicks.to_string()),
+    ("CREATED", |link| date(link.created_at)),
+    ("TAGS", |link| link.tags.join(", ")),
+    ("TARGET", |link| or_blank(link.url.as_ref())),
+];
+
+#[derive(clap::Args)]
+#[command(after_help = "Example, for links that end within a week:\n  \
+    linnet list --status active --expires-before 7d")]
+pub struct Options {
+    /// Text in the code, the title or a target
+    #[arg(long, short = 'q', value_name = "TEXT")]
+    search: Option<String>,
+    /// Only links with this tag
+    #[arg(long)]
+    tag: Option<String>,
+    /// Only links in this state
+    #[arg(long, value_parser = ["active", "scheduled", "expired", "disabled", "blocked", "retired"])]
+    status: Option<String>,
+    /// Only links on this domain
+    #[arg(long, value_name = "HOST")]
+    domain: Option<Host>,
+    /// Only links that end before then
+    #[arg(long, value_name = "7d|TIME")]
+    expires_before: Option<When>,
+    /// Only links made with this key
+    #[arg(long, value_name = "KEY_ID")]
+    created_by: Option<String>,
+    /// Only the link with this external id
+    #[arg(long, value_name = "ID")]
+    external_id: Option<String>,
+    /// The links that were made without a key (root)
+    #[arg(long)]
+    anonymous: bool,
+    /// How many to show
+    #[arg(long, value_name = "N", default_value = "50")]
+    limit: NonZeroUsize,
+    /// Show every one
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+}
+
+pub async fn run(context: &Context, options: Options) -> Result<()> {
+    let limit = if options.all { usize::MAX } else { options.limit.get() };
+    let query = LinksQuery {
+        limit: Some(limit.saturating_add(1).min(MAX_LINKS_A_PAGE)),
+        tag: options.tag,
+        q: options.search,
+        status: options.status,
+        domain: options.domain.map(|host| host.to_string()),
+        expires_before: options.expires_before.and_then(When::time),
+        created_by: options.created_by,
+        external_id: options.external_id,
+        anonymous: options.anonymous.then_some(true),
+        workspace: None,
+        cursor: None,
+    };
+    let call = context.client.get(&["links"]).in_workspace().query(&query);
+    let mut links = call.pages::<LinksReply>().fuse();
+    let Some(first) = links.try_next().await? else {
+        return context.show(&json!({"links": [], "has_more": false}), || {
+            output::remark("No links match. Make one with `linnet shorten URL`.");
+            Ok(())
+        });
+    };
+
+    let mut rest = links.by_ref().take(limit - 1);
+    if context.json {
+        let mut list = JsonList::begin(std::io::stdout(), "links")?;
+        list.push(&first)?;
+        while let Some(link) = rest.try_next().await? {
+            list.push(&link)?;
+        }
+        return Ok(list.finish(&json!({"has_more": links.try_next().await?.is_some()}))?);
+    }
+    let mut table = Table::headed(&COLUMNS)?;
+    table.item(&COLUMNS, &first)?;
+    while let Some(link) = rest.try_next().await? {
+        table.item(&COLUMNS, &link)?;
+    }
+    table.finish()?;
+    if links.try_next().await?.is_some() {
+        output::remark("There are more. See them with --all or --limit.");
+    }
+    Ok(())
+}

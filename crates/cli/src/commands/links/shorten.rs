@@ -1,0 +1,80 @@
+use anyhow::Result;
+use linnet_domain::Host;
+use linnet_wire::{CreateRequest, LinkReply, RuleBody, VariantBody};
+
+use super::json_argument::JsonArgument;
+use crate::commands::times::When;
+use crate::context::Context;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Without a key, only --alias and --expires are open.\n\n\
+    Example:\n  linnet shorten https://example.com/menu.pdf --alias menu --expires 30d")]
+pub struct Options {
+    /// Where the link leads
+    url: String,
+    /// The code to use [default: a random one]
+    #[arg(long)]
+    alias: Option<String>,
+    /// When it ends: 30d, 12h, or a date or time, in UTC unless it has an offset
+    #[arg(long, value_name = "30d|TIME")]
+    expires: Option<When>,
+    /// When it begins to work, written as for --expires
+    #[arg(long, value_name = "TIME")]
+    starts: Option<When>,
+    /// One of your branded domains
+    #[arg(long, value_name = "HOST")]
+    domain: Option<Host>,
+    /// A tag; repeat it for more
+    #[arg(long = "tag", value_name = "TAG")]
+    tags: Vec<String>,
+    /// A name for people
+    #[arg(long)]
+    title: Option<String>,
+    /// Allow its target, rules and variants to be changed later
+    #[arg(long)]
+    editable: bool,
+    /// Answer 301 in place of 302
+    #[arg(long)]
+    permanent: bool,
+    /// Pass each visit's query on to the target
+    #[arg(long)]
+    forward_query: bool,
+    /// Such as [{"countries": ["DE"], "url": "https://example.com/de"}]
+    #[arg(long, value_name = "JSON")]
+    rules: Option<JsonArgument<RuleBody>>,
+    /// Such as [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...]
+    #[arg(long, value_name = "JSON")]
+    variants: Option<JsonArgument<VariantBody>>,
+    /// Your own id for it; the same id and URL again give the same link
+    #[arg(long, value_name = "ID")]
+    external_id: Option<String>,
+}
+
+pub async fn run(context: &Context, options: Options) -> Result<()> {
+    let request = CreateRequest {
+        url: options.url,
+        alias: options.alias,
+        expires_at: options.expires.and_then(|expires| expires.as_expires_at().value().cloned()),
+        ttl_days: options.expires.and_then(When::as_ttl_days),
+        domain: options.domain.map(|host| host.to_string()),
+        title: options.title,
+        tags: Some(options.tags).filter(|tags| !tags.is_empty()),
+        starts_at: options.starts.and_then(When::time),
+        permanent: options.permanent.then_some(true),
+        forward_query: options.forward_query.then_some(true),
+        editable: options.editable.then_some(true),
+        disabled: None,
+        rules: options.rules.map(|rules| rules.0),
+        variants: options.variants.map(|variants| variants.0),
+        external_id: options.external_id,
+        imported: None,
+    };
+    let link: LinkReply = context.client.post(&["links"], &request).in_workspace().json().await?;
+    context.show(&link, || {
+        if let Some(token) = &link.manage_token {
+            output::remark(format_args!("To see or disable it later, use --key {token}"));
+        }
+        output::line(&link.short_url)
+    })
+}

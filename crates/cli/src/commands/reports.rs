@@ -1,0 +1,5 @@
+//! Clicks: in sum, and one by one.
+
+mod chart;
+pub mod clicks;
+pub mod stats;

@@ -1,0 +1,83 @@
+//! Single clicks: reading them out, and erasing one visitor's.
+
+use std::net::IpAddr;
+
+use anyhow::{Context as _, Result};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use linnet_domain::Host;
+use linnet_wire::{ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
+use serde_json::json;
+
+use crate::commands::links::link::{LinkArgument, LinkName};
+use crate::commands::times::Range;
+use crate::context::Context;
+use crate::output::{self, Format, counted};
+
+#[rustfmt::skip]
+const FIELDS: &[&str] = &[
+    "clicked_at", "code", "domain", "bot", "country", "referrer", "device", "browser", "system", "variant",
+    "tags", "visitor", "link_id", "id",
+];
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  linnet clicks menu --from 2030-01-01 > clicks.csv")]
+pub struct Options {
+    /// The link's code, or the whole short link [default: the workspace]
+    code: Option<LinkName>,
+    /// The link's branded domain
+    #[arg(long, value_name = "HOST", requires = "code")]
+    domain: Option<Host>,
+    #[command(flatten)]
+    range: Range,
+    /// [default: csv, or jsonl with --json]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Totals stay, since they hold nothing of one visitor. It is safe to run again."
+)]
+pub struct EraseOptions {
+    /// The visitor's IPv4 or IPv6 address
+    #[arg(long, value_name = "ADDRESS")]
+    ip: IpAddr,
+}
+
+pub async fn run(context: &Context, options: Options) -> Result<()> {
+    let link = options.code.map(|name| LinkArgument { name, domain: options.domain });
+    let [from, to, tz] = options.range.into_query();
+    let query = ClicksQuery {
+        code: link.as_ref().map(|link| link.name.code.to_string()),
+        domain: link.as_ref().and_then(LinkArgument::host),
+        from,
+        to,
+        tz,
+        ..ClicksQuery::default()
+    };
+    let call = context.client.get(&["clicks"]).in_workspace().query(&query);
+    let mut rest = call.pages::<ClicksReply>().fuse();
+    // Nothing is written until the server has accepted the question.
+    let first = rest.try_next().await?;
+    let clicks = stream::iter(first.map(Ok)).chain(rest).err_into();
+    context
+        .format(options.format)
+        .write(clicks, FIELDS, |click, sheet| sheet.write(&json!(click)))
+        .await
+}
+
+pub async fn erase(context: &Context, EraseOptions { ip }: EraseOptions) -> Result<()> {
+    let (mut erased, mut cursor) = (0, None);
+    loop {
+        let call =
+            context.client.post(&["erasures"], &ErasureRequest { ip: ip.to_string(), cursor });
+        let reply = call.repeatable().json::<ErasureReply>().await;
+        let reply = reply.with_context(|| format!("stopped after {}", counted(erased, "click")))?;
+        erased += reply.erased;
+        cursor = reply.next_cursor;
+        if cursor.is_none() {
+            let summary = format!("Erased {}", counted(erased, "click"));
+            return context.show(&json!({"erased": erased}), || output::line(summary));
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The clicks of one write: a length, a CRC-32, and MessagePack arrays.
+//!
+//! A later release reads what this one leaves. So a new field goes at the end, with a default.
+
+use std::io;
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use linnet_clicks::{Click, ClickedLink, Software, Traits};
+use linnet_domain::{
+    AddressHash, Code, Domain, Host, LinkId, LinkKey, Tag, VariantName, VisitorId, Workspace,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+struct Frame<'a> {
+    #[serde(borrow)]
+    links: Vec<StoredLink<'a>>,
+    traits: Vec<StoredTraits<'a>>,
+    clicks: Vec<StoredClick>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredLink<'a> {
+    id: &'a str,
+    domain: Option<&'a str>,
+    code: &'a str,
+    workspace: Option<&'a str>,
+    tags: Vec<&'a str>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTraits<'a> {
+    is_bot: bool,
+    variant: Option<&'a str>,
+    date: Date,
+    quarter: u8,
+    country: Option<[u8; 2]>,
+    referrer: &'a str,
+    device: &'a str,
+    browser: &'a str,
+    system: &'a str,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredClick {
+    milliseconds: i64,
+    /// Places in the frame's lists.
+    link: usize,
+    traits: usize,
+    visitor: u64,
+    address: Option<u128>,
+}
+
+pub fn encode(clicks: &[Click]) -> io::Result<Vec<u8>> {
+    let mut links = IndexSet::<&ClickedLink, RandomState>::default();
+    let mut traits = IndexSet::<&Traits, RandomState>::default();
+    let clicks = clicks.iter().map(|click| StoredClick {
+        milliseconds: click.at.as_millisecond(),
+        link: links.insert_full(&click.link).0,
+        traits: traits.insert_full(&click.traits).0,
+        visitor: click.visitor.0,
+        address: click.address.map(|address| address.0),
+    });
+    let frame = Frame {
+        clicks: clicks.collect(),
+        links: links.into_iter().map(StoredLink::from).collect(),
+        traits: traits.into_iter().map(StoredTraits::from).collect(),
+    };
+    let body = rmp_serde::to_vec(&frame).map_err(io::Error::other)?;
+    let (length, checksum) = (body.len() as u32, crc32fast::hash(&body));
+    Ok([&length.to_le_bytes(), &checksum.to_le_bytes(), body.as_slice()].concat())
+}
+
+/// The clicks of the whole frames at the start, and how many bytes those take.
+pub fn decode_all(bytes: &[u8]) -> (Vec<Click>, usize) {
+    let (mut clicks, mut rest) = (Vec::new(), bytes);
+    while let Some((more, after)) = decode(rest) {
+        clicks.extend(more);
+        rest = after;
+    }
+    (clicks, bytes.len() - rest.len())
+}
+
+fn decode(bytes: &[u8]) -> Option<(Vec<Click>, &[u8])> {
+    let (length, bytes) = bytes.split_first_chunk()?;
+    let (checksum, bytes) = bytes.split_first_chunk()?;
+    let (body, rest) = bytes.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+        return None;
+    }
+    let frame: Frame<'_> = rmp_serde::from_slice(body).ok()?;
+    let links: Vec<_> = frame.links.into_iter().map(|link| Arc::new(link.into())).collect();
+    let traits: Vec<_> = frame.traits.into_iter().map(|traits| Arc::new(traits.into())).collect();
+    let clicks = frame.clicks.into_iter().map(|click| {
+        Some(Click {
+            at: Timestamp::from_millisecond(click.milliseconds).ok()?,
+            link: links.get(click.link).cloned()?,
+            traits: traits.get(click.traits).cloned()?,
+            visitor: VisitorId(click.visitor),
+            address: click.address.map(AddressHash),
+        })
+    });
+    Some((clicks.collect::<Option<_>>()?, rest))
+}
+
+impl<'a> From<&'a ClickedLink> for StoredLink<'a> {
+    fn from(ClickedLink { id, key, workspace, tags }: &'a ClickedLink) -> Self {
+        Self {
+            id: id.as_str(),
+            domain: key.domain.host().map(Host::as_str),
+            code: key.code.as_str(),
+            workspace: workspace.as_ref().map(Workspace::as_str),
+            tags: tags.iter().map(Tag::as_str).collect(),
+        }
+    }
+}
+
+impl From<StoredLink<'_>> for ClickedLink {
+    fn from(StoredLink { id, domain, code, workspace, tags }: StoredLink<'_>) -> Self {
+        let host = domain.map(|host| Host::from_stored(host.into()));
+        let domain = host.map_or(Domain::Default, Domain::Branded);
+        Self {
+            id: LinkId::from_stored(id.into()),
+            key: LinkKey { domain, code: Code::from_stored(code.into()) },
+            workspace: workspace.map(|name| Workspace::from_stored(name.into())),
+            tags: tags.into_iter().map(|tag| Tag::from_stored(tag.into())).collect(),
+        }
+    }
+}
+
+impl<'a> From<&'a Traits> for StoredTraits<'a> {
+    fn from(traits: &'a Traits) -> Self {
+        let &Traits { is_bot, ref variant, date, quarter, country, ref referrer, ref software } =
+            traits;
+        let Software { device, browser, system } = software;
+        let variant = variant.as_ref().map(VariantName::as_str);
+        Self { is_bot, variant, date, quarter, country, referrer, device, browser, system }
+    }
+}
+
+impl From<StoredTraits<'_>> for Traits {
+    fn from(stored: StoredTraits<'_>) -> Self {
+        let [device, browser, system] =
+            [stored.device, stored.browser, stored.system].map(|name| name.to_owned().into());
+        Self {
+            is_bot: stored.is_bot,
+            variant: stored.variant.map(|name| VariantName::from_stored(name.into())),
+            date: stored.date,
+            quarter: stored.quarter,
+            country: stored.country,
+            referrer: stored.referrer.into(),
+            software: Software { device, browser, system },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn click(number: u64) -> Click {
+        let is_odd = number % 2 == 1;
+        let link = StoredLink {
+            id: ["one", "two", "three"][number as usize % 3],
+            domain: is_odd.then_some("go.example"),
+            code: "地図",
+            workspace: is_odd.then_some("shop"),
+            tags: vec!["print"; number as usize % 3],
+        };
+        let traits = StoredTraits {
+            is_bot: is_odd,
+            variant: is_odd.then_some("b"),
+            date: jiff::civil::date(2030, 1, 1),
+            quarter: (number % 96) as u8,
+            country: is_odd.then_some(*b"DE"),
+            referrer: "news.example",
+            device: "mobile",
+            browser: "Safari",
+            system: "iOS",
+        };
+        Click {
+            at: Timestamp::from_millisecond((number >> 24) as i64).unwrap(),
+            link: Arc::new(link.into()),
+            traits: Arc::new(traits.into()),
+            visitor: VisitorId(number),
+            address: is_odd.then_some(AddressHash(u128::MAX - u128::from(number))),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_log_that_is_cut_zeroed_or_altered_gives_exactly_its_frames_before_that(
+            writes in prop::collection::vec(prop::collection::vec(any::<u64>().prop_map(click), 1..5), 1..5),
+            place: prop::sample::Index,
+            flipped_bits in 1..=255_u8,
+        ) {
+            let frames: Vec<_> = writes.iter().map(|clicks| encode(clicks).unwrap()).collect();
+            let log = frames.concat();
+            prop_assert_eq!(decode_all(&[log.as_slice(), &[0; 64]].concat()), (writes.concat(), log.len()));
+
+            let place = place.index(log.len());
+            let whole = (0..frames.len()).take_while(|&last| frames[..=last].concat().len() <= place).count();
+            let mut altered = log.clone();
+            altered[place] ^= flipped_bits;
+            for damaged in [&log[..place], &altered] {
+                prop_assert_eq!(decode_all(damaged).0, writes[..whole].concat());
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The click source on one machine: clicks wait in a log on the disk until they are counted.
+//!
+//! A click takes three steps, and the caller sets their pace:
+//!
+//! 1. [`ClickLog::record`] puts it in memory, which is all that a visitor waits for.
+//! 2. [`ClickLog::write`] appends it to the open segment, with no address, user agent or referring
+//!    page. From here it outlasts the process.
+//! 3. [`ClickLog::seal`] syncs that segment and opens the next. From here it outlasts the power.
+//!
+//! Only a sealed segment is counted, so it is the same record, under the same number, on any replay.
+
+mod frame;
+mod segment;
+mod waiting;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fs, io, mem};
+
+use linnet_domain::{Link, LogLine, VisitorHasher};
+
+pub use segment::Segment;
+
+use segment::OpenSegment;
+use waiting::Waiting;
+
+/// About 15 million clicks. While counting is that far behind, new ones are dropped.
+const MAX_BACKLOG_BYTES: u64 = 1024 * 1024 * 1024;
+
+pub struct ClickLog {
+    folder: PathBuf,
+    hasher: VisitorHasher,
+    waiting: Mutex<Waiting>,
+    open: Mutex<OpenSegment>,
+    /// Oldest first.
+    sealed: Mutex<Vec<Segment>>,
+    sealed_bytes: AtomicU64,
+    dropped: Mutex<Option<Dropped>>,
+}
+
+/// Clicks that never reached the log, and why the last of them did not.
+pub struct Dropped {
+    pub clicks: u64,
+    pub cause: io::Error,
+}
+
+impl ClickLog {
+    /// Makes the folder if need be. Whatever the last run left in it is sealed.
+    pub fn open(folder: &Path, hasher: VisitorHasher) -> io::Result<Self> {
+        linnet_clicks::load_bot_list();
+        fs::create_dir_all(folder)?;
+        let sealed = Segment::recover(folder)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            hasher,
+            waiting: Mutex::default(),
+            open: Mutex::new(OpenSegment::create(folder, sealed.last())?),
+            sealed_bytes: sealed.iter().map(|segment| segment.bytes).sum::<u64>().into(),
+            sealed: Mutex::new(sealed),
+            dropped: Mutex::default(),
+        })
+    }
+
+    pub fn record(&self, link: &Arc<Link>, line: &LogLine<'_>) {
+        if !lock(&self.waiting).push(link, line) {
+            self.note_dropped(1, io::Error::other("the disk is too slow"));
+        }
+    }
+
+    pub fn write(&self) {
+        // Held from the start, so that no seal can come between taking the clicks and writing them.
+        let mut open = lock(&self.open);
+        let waiting = lock(&self.waiting).take();
+        let clicks = waiting.to_clicks(&self.hasher);
+        if clicks.is_empty() {
+            return;
+        }
+        let backlog = self.sealed_bytes.load(Ordering::Relaxed) + open.segment.bytes;
+        let written = if backlog < MAX_BACKLOG_BYTES {
+            frame::encode(&clicks).and_then(|frame| open.append(&frame))
+        } else {
+            Err(io::Error::other("counting is too far behind"))
+        };
+        written.unwrap_or_else(|cause| self.note_dropped(clicks.len() as u64, cause));
+    }
+
+    /// Does nothing while the open segment is empty. Writes go on while this waits for the disk.
+    pub fn seal(&self) -> io::Result<()> {
+        let mut sealed = lock(&self.sealed);
+        let current = lock(&self.open).segment.clone();
+        if current.bytes == 0 {
+            return Ok(());
+        }
+        let next = OpenSegment::create(&self.folder, Some(&current))?;
+        let full = mem::replace(&mut *lock(&self.open), next);
+        let synced = full.sync();
+        self.sealed_bytes.fetch_add(full.segment.bytes, Ordering::Relaxed);
+        sealed.push(full.segment);
+        synced
+    }
+
+    /// Oldest first.
+    pub fn sealed(&self) -> Vec<Segment> {
+        lock(&self.sealed).clone()
+    }
+
+    /// Deletes the oldest segments, once they are counted.
+    pub fn remove_oldest(&self, count: usize) -> io::Result<()> {
+        let counted: Vec<_> = lock(&self.sealed).drain(..count).collect();
+        let bytes = counted.iter().map(|segment| segment.bytes).sum();
+        self.sealed_bytes.fetch_sub(bytes, Ordering::Relaxed);
+        counted.iter().try_for_each(Segment::remove)
+    }
+
+    /// Whether clicks have been written since the last seal.
+    pub fn is_growing(&self) -> bool {
+        lock(&self.open).segment.bytes > 0
+    }
+
+    /// What was dropped since this was last asked.
+    pub fn take_dropped(&self) -> Option<Dropped> {
+        lock(&self.dropped).take()
+    }
+
+    fn note_dropped(&self, clicks: u64, cause: io::Error) {
+        let mut dropped = lock(&self.dropped);
+        let earlier = dropped.take().map_or(0, |dropped| dropped.clicks);
+        *dropped = Some(Dropped { clicks: earlier + clicks, cause });
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

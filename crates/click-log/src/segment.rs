@@ -1,0 +1,100 @@
+//! The log's files, named `STREAM-NUMBER.clicks`.
+//!
+//! The newest is made before the one before it is sealed, and is never deleted while it is the newest.
+//! So the folder always says which stream it is, and which numbers have been used.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use linnet_clicks::Click;
+use linnet_domain::StreamId;
+
+use crate::frame;
+
+const SUFFIX: &str = ".clicks";
+
+/// One record of the stream.
+#[derive(Clone)]
+pub struct Segment {
+    pub stream: StreamId,
+    pub number: u64,
+    path: PathBuf,
+    pub(crate) bytes: u64,
+}
+
+pub struct OpenSegment {
+    pub segment: Segment,
+    file: File,
+}
+
+impl Segment {
+    /// The segments of earlier runs, synced, and oldest first.
+    pub(crate) fn recover(folder: &Path) -> io::Result<Vec<Self>> {
+        let mut segments = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let path = entry?.path();
+            let Some((stream, number)) = parse_name(&path) else { continue };
+            let file = File::open(&path)?;
+            file.sync_data()?;
+            segments.push(Self { stream, number, path, bytes: file.metadata()?.len() });
+        }
+        segments.sort_by_key(|segment| segment.number);
+        Ok(segments)
+    }
+
+    /// Ends at the first frame that is not whole, which is what a crash leaves.
+    pub fn read(&self) -> io::Result<Vec<Click>> {
+        let bytes = match fs::read(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            bytes => bytes?,
+        };
+        let (clicks, whole_bytes) = frame::decode_all(&bytes);
+        if let lost @ 1.. = self.bytes.saturating_sub(whole_bytes as u64) {
+            let file = self.path.display();
+            tracing::warn!(%file, bytes = lost, "the end of a click log is torn or damaged, and was skipped");
+        }
+        Ok(clicks)
+    }
+
+    pub(crate) fn remove(&self) -> io::Result<()> {
+        match fs::remove_file(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+}
+
+impl OpenSegment {
+    /// Numbers keep up with the clock's milliseconds. So a log that is put back from an old backup
+    /// still goes on beyond the marks of newer summaries.
+    pub fn create(folder: &Path, after: Option<&Segment>) -> io::Result<Self> {
+        let new_stream = || StreamId::from_stored(format!("{:016x}", rand::random::<u64>()));
+        let stream = after.map_or_else(new_stream, |last| last.stream.clone());
+        let now = Timestamp::now().as_millisecond().try_into().unwrap_or(0);
+        let number = after.map_or(0, |last| last.number + 1).max(now);
+        let path = folder.join(format!("{stream}-{number}{SUFFIX}"));
+        let file = File::create(&path)?;
+        File::open(folder)?.sync_all()?;
+        Ok(Self { segment: Segment { stream, number, path, bytes: 0 }, file })
+    }
+
+    /// What a failed write leaves is overwritten by the next, so it hides no later frame.
+    pub fn append(&mut self, frame: &[u8]) -> io::Result<()> {
+        self.file.write_all_at(frame, self.segment.bytes)?;
+        self.segment.bytes += frame.len() as u64;
+        Ok(())
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+}
+
+fn parse_name(path: &Path) -> Option<(StreamId, u64)> {
+    let (stream, number) = path.file_name()?.to_str()?.strip_suffix(SUFFIX)?.split_once('-')?;
+    let is_stream = stream.len() == 16 && stream.bytes().all(|byte| byte.is_ascii_hexdigit());
+    Some((is_stream.then(|| StreamId::from_stored(stream.to_owned()))?, number.parse().ok()?))
+}

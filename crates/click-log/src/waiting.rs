@@ -1,0 +1,63 @@
+//! Clicks in memory, between the redirect and the disk. Only here do they have an address.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use linnet_clicks::{Click, ClickReader, ClickedLink};
+use linnet_domain::log_line::shortened;
+use linnet_domain::{Link, LogLine, VisitorHasher};
+
+/// About 50,000 clicks.
+const MAX_BYTES: usize = 16 * 1024 * 1024;
+
+#[derive(Default)]
+pub struct Waiting {
+    visits: Vec<(Arc<Link>, LogLine<'static>)>,
+    text_bytes: usize,
+}
+
+impl Waiting {
+    /// Returns whether there was room.
+    pub fn push(&mut self, link: &Arc<Link>, line: &LogLine<'_>) -> bool {
+        if size_of_val(self.visits.as_slice()) + self.text_bytes >= MAX_BYTES {
+            return false;
+        }
+        let mut keep = |text| {
+            let text = shortened(text);
+            self.text_bytes += text.len();
+            text.to_owned().into()
+        };
+        let line = LogLine {
+            user_agent: keep(&line.user_agent),
+            referrer: keep(&line.referrer),
+            country: keep(&line.country),
+            variant: keep(&line.variant),
+            at: line.at,
+            address: line.address,
+            status: line.status,
+            // These only serve to find the link.
+            method: "",
+            host: "".into(),
+            path: "",
+            result_type: "",
+        };
+        self.visits.push((link.clone(), line));
+        true
+    }
+
+    /// Leaves room for as many again.
+    pub fn take(&mut self) -> Self {
+        let visits = Vec::with_capacity(self.visits.len());
+        std::mem::replace(self, Self { visits, text_bytes: 0 })
+    }
+
+    pub fn to_clicks(&self, hasher: &VisitorHasher) -> Vec<Click> {
+        let (mut reader, mut links) = (ClickReader::new(hasher), HashMap::default());
+        let clicks = self.visits.iter().map(|(link, line)| {
+            let clicked = links.entry(Arc::as_ptr(link));
+            reader
+                .read(line, clicked.or_insert_with(|| Arc::new(ClickedLink::from(&**link))).clone())
+        });
+        clicks.collect()
+    }
+}

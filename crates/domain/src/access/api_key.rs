@@ -1,0 +1,53 @@
+use jiff::Timestamp;
+use rand::Rng;
+use strum::{Display, EnumString, IntoStaticStr};
+
+use crate::random_text::random_text;
+use crate::{SecretHash, Title, Workspace};
+
+pub(crate) const ID_CHARS: usize = 12;
+
+/// A key as it is stored: without its secret.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ApiKey {
+    pub id: KeyId,
+    pub workspace: Workspace,
+    pub role: Role,
+    pub name: Option<Title>,
+    pub hash: SecretHash,
+    pub created_at: Timestamp,
+    pub created_by: KeyId,
+    pub revoked_at: Option<Timestamp>,
+}
+
+text_type! {
+    /// Names an API key without giving it away.
+    KeyId
+}
+
+/// Each role may do all that the one before it may.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum Role {
+    Read,
+    Write,
+    Admin,
+}
+
+impl KeyId {
+    pub fn root() -> Self {
+        Self("root".to_owned())
+    }
+
+    pub fn random(rng: &mut impl Rng) -> Self {
+        Self(random_text(rng, ID_CHARS))
+    }
+
+    /// `None` if no generated key can have this id.
+    pub fn parse(text: &str) -> Option<Self> {
+        let is_id = text.len() == ID_CHARS && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_id.then(|| Self(text.to_owned()))
+    }
+}

@@ -1,0 +1,6 @@
+//! A click on its way to a summary.
+
+pub mod log_line;
+pub mod stream_position;
+pub mod summary;
+pub mod visitor_hash;

@@ -1,0 +1,212 @@
+//! The one click format: a line of CloudFront's real-time log.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::net::IpAddr;
+
+use jiff::Timestamp;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+
+/// The columns, in the order that AWS fixes whatever order they are asked for in.
+pub const FIELDS: [&str; 12] = [
+    "timestamp",
+    "c-ip",
+    "sc-status",
+    "cs-method",
+    "cs-host",
+    "cs-uri-stem",
+    "x-edge-request-id",
+    "cs-user-agent",
+    "cs-referer",
+    "x-edge-result-type",
+    "c-country",
+    "viewer-response-log-data",
+];
+
+/// Above what CloudFront can log: a request's 32 KB, with every byte escaped.
+pub const MAX_LINE_BYTES: usize = 128 * 1024;
+
+const MAX_TEXT_BYTES: usize = 2048;
+
+const EMPTY: &str = "-";
+const ESCAPED_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'?');
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
+
+/// One answered request. Text that is absent is empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LogLine<'a> {
+    pub at: Timestamp,
+    pub address: Option<IpAddr>,
+    pub status: u16,
+    pub method: &'a str,
+    pub host: Cow<'a, str>,
+    /// Still percent-encoded, and without the query.
+    pub path: &'a str,
+    pub user_agent: Cow<'a, str>,
+    pub referrer: Cow<'a, str>,
+    /// How CloudFront classed its answer: `Hit`, `Miss`, `Redirect` and so on.
+    pub result_type: &'a str,
+    pub country: Cow<'a, str>,
+    /// The name of the variant that was served.
+    pub variant: Cow<'a, str>,
+}
+
+/// Why a line was skipped. It never quotes the line, which holds an address.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum LineError {
+    #[error("the line is longer than {MAX_LINE_BYTES} bytes")]
+    TooLong,
+    #[error("the line has {0} columns, not {expected}", expected = FIELDS.len())]
+    Columns(usize),
+    #[error("the {0} column is malformed")]
+    Malformed(&'static str),
+}
+
+impl<'a> LogLine<'a> {
+    /// Reads one line, without its newline.
+    pub fn parse(line: &'a str) -> Result<Self, LineError> {
+        if line.len() > MAX_LINE_BYTES {
+            return Err(LineError::TooLong);
+        }
+        let columns = line.split('\t').map(|column| if column == EMPTY { "" } else { column });
+        let [
+            at,
+            address,
+            status,
+            method,
+            host,
+            uri,
+            _,
+            user_agent,
+            referrer,
+            result_type,
+            country,
+            variant,
+        ] = <[&str; FIELDS.len()]>::try_from(columns.collect::<Vec<_>>())
+            .map_err(|columns| LineError::Columns(columns.len()))?;
+        Ok(Self {
+            at: parse_time(at).ok_or(LineError::Malformed("timestamp"))?,
+            address: address.parse().ok(),
+            status: status.parse().map_err(|_| LineError::Malformed("sc-status"))?,
+            method,
+            host: decode(host),
+            path: uri.split('?').next().unwrap_or_default(),
+            user_agent: decode(user_agent),
+            referrer: decode(referrer),
+            result_type,
+            country: decode(country),
+            variant: decode(variant),
+        })
+    }
+
+    /// Whether a GET was answered with a link's redirect. `Redirect` is CloudFront's own hop from
+    /// HTTP to HTTPS.
+    pub fn is_click(&self) -> bool {
+        self.method == "GET" && matches!(self.status, 301 | 302) && self.result_type != "Redirect"
+    }
+}
+
+/// Writes the line with its newline. No text can add a column or a line.
+impl fmt::Display for LogLine<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let milliseconds = self.at.as_millisecond();
+        write!(out, "{}.{:03}\t", milliseconds / 1000, milliseconds % 1000)?;
+        match self.address {
+            Some(address) => write!(out, "{address}\t{}", self.status)?,
+            None => write!(out, "{EMPTY}\t{}", self.status)?,
+        }
+        for (text, escaped) in [
+            (self.method, ESCAPED),
+            (&self.host, ESCAPED),
+            (self.path, ESCAPED_IN_PATH),
+            ("", ESCAPED),
+            (&self.user_agent, ESCAPED),
+            (&self.referrer, ESCAPED),
+            (self.result_type, ESCAPED),
+            (&self.country, ESCAPED),
+            (&self.variant, ESCAPED),
+        ] {
+            let text = if text.is_empty() { EMPTY } else { text };
+            write!(out, "\t{}", utf8_percent_encode(shortened(text), escaped))?;
+        }
+        out.write_str("\n")
+    }
+}
+
+/// As much of a visitor's text as is logged. Nothing that is counted needs more.
+pub fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
+}
+
+fn decode(column: &str) -> Cow<'_, str> {
+    percent_decode_str(column).decode_utf8_lossy()
+}
+
+/// Reads epoch seconds with three decimals.
+fn parse_time(text: &str) -> Option<Timestamp> {
+    let (seconds, fraction) = text.split_once('.').filter(|(_, fraction)| fraction.len() == 3)?;
+    let (seconds, fraction) = (seconds.parse::<u32>().ok()?, fraction.parse::<u16>().ok()?);
+    Timestamp::from_millisecond(i64::from(seconds) * 1000 + i64::from(fraction)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const FROM_CLOUDFRONT: &str = "1893553200.042\t2001:db8::7\t302\tGET\tshort.example\t/menu?fbclid=x\t\
+        Zm9v==\tMozilla/5.0%20(X11)+\thttps://news.example/a%2520b\tHit\tDE\t-";
+
+    #[test]
+    fn a_cloudfront_line_is_read_column_by_column() {
+        let line = LogLine::parse(FROM_CLOUDFRONT).unwrap();
+        assert_eq!(line.at.to_string(), "2030-01-02T03:00:00.042Z");
+        assert_eq!(line.address, "2001:db8::7".parse().ok());
+        assert_eq!((&*line.host, line.path, &*line.country), ("short.example", "/menu", "DE"));
+        assert_eq!(line.user_agent, "Mozilla/5.0 (X11)+");
+        assert_eq!(line.referrer, "https://news.example/a%20b");
+        assert!(line.is_click());
+    }
+
+    #[test]
+    fn heads_errors_and_the_https_hop_are_not_clicks() {
+        for (from, to) in
+            [("GET", "HEAD"), ("\t302", "\t410"), ("\t302", "\t000"), ("Hit", "Redirect")]
+        {
+            assert!(
+                !LogLine::parse(&FROM_CLOUDFRONT.replace(from, to)).unwrap().is_click(),
+                "{to}"
+            );
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn whatever_a_visitor_sends_comes_back_from_one_line(
+            [host, user_agent, referrer] in [[()]; 3].map(|_| "(\\PC|[\\x00-\\x7f]){2,40}"),
+            milliseconds in 0..4_000_000_000_000_i64,
+        ) {
+            let line = LogLine {
+                at: Timestamp::from_millisecond(milliseconds).unwrap(),
+                host: host.into(),
+                user_agent: user_agent.into(),
+                referrer: referrer.into(),
+                ..LogLine::parse(FROM_CLOUDFRONT).unwrap()
+            };
+            let written = line.to_string();
+            let lines: Vec<_> = written.lines().map(LogLine::parse).collect();
+            prop_assert_eq!(lines, [Ok(line)]);
+        }
+
+        #[test]
+        fn a_line_with_a_column_too_few_or_too_many_is_refused(at in 0..FROM_CLOUDFRONT.len()) {
+            let (before, after) = FROM_CLOUDFRONT.split_at(at);
+            let extra = format!("{before}\t{after}");
+            prop_assert_eq!(LogLine::parse(&extra), Err(LineError::Columns(13)));
+            prop_assert!(LogLine::parse(before).is_err() || after == "-");
+        }
+    }
+}

@@ -1,0 +1,97 @@
+use std::cmp::Ordering;
+
+use sha2::{Digest, Sha256};
+
+/// A stream that replaces another runs beside it for a moment, so the one before is remembered.
+const STREAMS_REMEMBERED: usize = 2;
+
+text_type! {
+    /// One incarnation of the click stream. A new stream reuses shard ids and sequence numbers.
+    StreamId
+}
+
+/// The number in `shardId-000000000003`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShardId(pub u64);
+
+/// A record's place in its shard. It has up to 129 digits, too many for any integer type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sequence(String);
+
+/// The last record that was folded into a summary, by stream, newest first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Marks(pub Vec<(StreamId, Sequence)>);
+
+impl StreamId {
+    /// Linnet never gives a new stream an old one's ARN, so the ARN names the incarnation.
+    pub fn from_arn(arn: &str) -> Self {
+        Self(hex::encode(&Sha256::digest(arn)[..8]))
+    }
+}
+
+impl ShardId {
+    pub fn parse(text: &str) -> Option<Self> {
+        text.strip_prefix("shardId-")?.parse().ok().map(Self)
+    }
+}
+
+impl Sequence {
+    pub fn parse(digits: &str) -> Option<Self> {
+        let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let significant = Some(digits.trim_start_matches('0')).filter(|rest| !rest.is_empty());
+        is_number.then(|| Self(significant.unwrap_or("0").to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<u64> for Sequence {
+    fn from(number: u64) -> Self {
+        Self(number.to_string())
+    }
+}
+
+impl Ord for Sequence {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.0.len(), &self.0).cmp(&(other.0.len(), &other.0))
+    }
+}
+
+impl PartialOrd for Sequence {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Marks {
+    /// Whether the record has been folded in already.
+    pub fn covers(&self, stream: &StreamId, record: &Sequence) -> bool {
+        self.0.iter().any(|(marked, last)| marked == stream && record <= last)
+    }
+
+    pub fn advance(&mut self, stream: &StreamId, record: &Sequence) {
+        self.0.retain(|(marked, _)| marked != stream);
+        self.0.insert(0, (stream.clone(), record.clone()));
+        self.0.truncate(STREAMS_REMEMBERED);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn sequences_order_as_numbers(a: u128, b: u128, shift in 0..128_u32, width in 0..129_usize) {
+            let b = b >> shift;
+            let padded = Sequence::parse(&format!("{a:0width$}")).unwrap();
+            prop_assert_eq!(padded.cmp(&Sequence::parse(&b.to_string()).unwrap()), a.cmp(&b));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use strum::{EnumString, IntoStaticStr, VariantArray};
+
+use crate::{LinkId, LinkKey, Marks, ShardId, Tag, Workspace};
+
+/// Names one summary. Only its own shard writes to it, which is what lets one mark guard it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SummaryKey {
+    pub subject: Subject,
+    pub period: Period,
+    pub shard: ShardId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Link(LinkId),
+    Tag(Workspace, Tag),
+    Workspace(Workspace),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Period {
+    /// A day in UTC.
+    Day(Date),
+    AllTime,
+}
+
+/// A summary of all time has only the two totals.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// Counts the summary's writes; 0 until it is stored.
+    pub revision: u64,
+    pub marks: Marks,
+    /// People only. Nothing below covers bots, except `bots_by_quarter`.
+    pub clicks: u64,
+    pub bots: u64,
+    pub clicks_by_quarter: QuarterHours,
+    pub bots_by_quarter: QuarterHours,
+    pub visitors: Sketch,
+    pub breakdowns: BTreeMap<Dimension, Breakdown>,
+    /// In a link's own summary, so that a report can name a link that it knows by id.
+    pub link: Option<LinkKey>,
+}
+
+/// Counts by quarter hour of a UTC day, 0 to 95. Every time zone's midnight falls on one.
+pub type QuarterHours = BTreeMap<u8, u64>;
+
+/// A serialised HyperLogLog sketch, or no bytes for no visitors.
+pub type Sketch = Vec<u8>;
+
+/// Their names are part of a stored summary, and of the reports' CSV files.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum Dimension {
+    Country,
+    Referrer,
+    Device,
+    Browser,
+    System,
+    /// In a link's own summaries, from the batches in which one was served.
+    Variant,
+    /// By link id, in the summaries of tags and workspaces.
+    Link,
+}
+
+/// Clicks by name. They add up to the summary's clicks.
+pub type Breakdown = BTreeMap<String, Tally>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub clicks: u64,
+    /// The most clicks that the name can have had before it got its place in a full breakdown.
+    pub missed: u64,
+    /// Kept for countries only.
+    pub visitors: Sketch,
+}

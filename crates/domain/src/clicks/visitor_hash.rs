@@ -1,0 +1,68 @@
+use std::fmt;
+use std::net::IpAddr;
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+use crate::Secret;
+
+/// Hashes visitors under the deployment's secret. Without a key, all IPv4 addresses could be tried.
+#[derive(Clone)]
+pub struct VisitorHasher(Hmac<Sha256>);
+
+/// Stands for an address wherever one would be stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressHash(pub u128);
+
+/// An address and a user agent together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VisitorId(pub u64);
+
+impl VisitorHasher {
+    pub fn new(secret: &Secret) -> Self {
+        Self(
+            Hmac::new_from_slice(secret.reveal().as_bytes())
+                .expect("HMAC takes a key of any length"),
+        )
+    }
+
+    pub fn address(&self, address: IpAddr) -> AddressHash {
+        AddressHash(self.hash(b"address", Some(address), ""))
+    }
+
+    /// What rate limits count by. One subscriber usually has a whole IPv6 /64.
+    pub fn network(&self, address: Option<IpAddr>) -> AddressHash {
+        let network = address.map(|address| match address.to_canonical() {
+            IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+            version_4 => version_4,
+        });
+        AddressHash(self.hash(b"network", network, ""))
+    }
+
+    pub fn visitor(&self, address: Option<IpAddr>, user_agent: &str) -> VisitorId {
+        VisitorId(self.hash(b"visitor", address, user_agent) as u64)
+    }
+
+    fn hash(&self, purpose: &[u8; 7], address: Option<IpAddr>, text: &str) -> u128 {
+        // In IPv6 form, so that `::ffff:192.0.2.1` is `192.0.2.1`.
+        let octets = address.map_or([0; 16], |address| match address {
+            IpAddr::V4(address) => address.to_ipv6_mapped().octets(),
+            IpAddr::V6(address) => address.octets(),
+        });
+        let mac = self.0.clone().chain_update(purpose).chain_update(octets).chain_update(text);
+        let digest = mac.finalize().into_bytes();
+        u128::from_be_bytes(std::array::from_fn(|index| digest[index]))
+    }
+}
+
+impl fmt::Display for AddressHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Display for VisitorId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:016x}", self.0)
+    }
+}

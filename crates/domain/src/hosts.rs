@@ -1,0 +1,5 @@
+//! Host names, and the domains that links live on.
+
+pub mod base_url;
+pub mod branded_domain;
+pub mod host;

@@ -1,0 +1,82 @@
+use jiff::Timestamp;
+use serde_json::{Map, Value, json};
+
+use crate::{Country, KeyId, Language, Link, Tag, Title};
+
+/// One change to a link: the fields that differed, by their names and forms in the API.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinkChange {
+    pub at: Timestamp,
+    /// `None` if it was made with the link's manage token.
+    pub key: Option<KeyId>,
+    pub from: Map<String, Value>,
+    pub to: Map<String, Value>,
+}
+
+impl LinkChange {
+    /// `None` if nothing differs.
+    pub fn between(before: &Link, after: &Link, at: Timestamp, key: Option<KeyId>) -> Option<Self> {
+        let mut change = Self { at, key, from: Map::new(), to: Map::new() };
+        for ((name, from), (_, to)) in fields(before).into_iter().zip(fields(after)) {
+            if from != to {
+                change.from.insert(name.to_owned(), from);
+                change.to.insert(name.to_owned(), to);
+            }
+        }
+        (!change.to.is_empty()).then_some(change)
+    }
+}
+
+/// Everything that an edit can change.
+fn fields(link: &Link) -> [(&'static str, Value); 10] {
+    let Link {
+        target,
+        rules,
+        variants,
+        title,
+        tags,
+        starts_at,
+        expires_at,
+        disabled,
+        blocked,
+        imported_clicks,
+        // No edit changes these, unless they follow from one above.
+        key: _,
+        id: _,
+        is_alias: _,
+        permanent: _,
+        forward_query: _,
+        editable: _,
+        external_id: _,
+        workspace: _,
+        created_by: _,
+        manage_token: _,
+        created_at: _,
+        stored_at: _,
+        reclaim_at: _,
+        erased: _,
+        revision: _,
+    } = link;
+    let rules = rules.iter().map(|rule| {
+        json!({
+            "countries": Value::from_iter(rule.countries.iter().map(Country::as_str)),
+            "devices": Value::from_iter(rule.devices.iter().map(|device| device.into_str())),
+            "languages": Value::from_iter(rule.languages.iter().map(Language::as_str)),
+            "url": rule.target.as_str(),
+        })
+    });
+    let variants = (variants.iter())
+        .map(|variant| json!({"name": variant.name.as_str(), "url": variant.target.as_str(), "weight": variant.weight}));
+    [
+        ("url", target.as_str().into()),
+        ("rules", rules.collect()),
+        ("variants", variants.collect()),
+        ("title", title.as_ref().map(Title::as_str).into()),
+        ("tags", tags.iter().map(Tag::as_str).collect()),
+        ("starts_at", json!(starts_at)),
+        ("expires_at", json!(expires_at)),
+        ("disabled", json!(disabled)),
+        ("blocked", json!(blocked)),
+        ("imported_clicks", json!(imported_clicks)),
+    ]
+}

@@ -1,0 +1,121 @@
+//! Tells a list of URLs from `url,alias` rows. A URL may have commas of its own.
+
+use linnet_domain::{Code, Target};
+
+use super::{Layout, is_address};
+use crate::layout::columns::Columns;
+use crate::layout::field::Field;
+use crate::text::cells::{DELIMITERS, is_blank, split};
+use crate::text::lines::Line;
+use crate::{FileError, ReadOptions};
+
+/// What one line says about a delimiter.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    Absent,
+    /// `example.com/a,promo`
+    Separates,
+    /// `example.com/?a=1,2`
+    Unclear,
+}
+
+pub fn detect(start: &[Line], options: &ReadOptions) -> Result<Layout, FileError> {
+    let rows: Vec<_> = start.iter().filter(|line| !is_blank(&line.text)).collect();
+    if options.whole_lines {
+        return Ok(Layout::List);
+    }
+    if options.mappings.iter().any(|mapping| !mapping.column.is_empty()) {
+        return numbered(&rows, options);
+    }
+
+    let mut doubt = None;
+    for delimiter in DELIMITERS {
+        let rows: Vec<_> =
+            rows.iter().filter_map(|line| Some((*line, split(&line.text, delimiter)?))).collect();
+        for (url, code) in [(0, 1), (1, 0)] {
+            let is_url = |cell: &String| {
+                if url == 0 { cell.parse::<Target>().is_ok() } else { is_address(cell) }
+            };
+            let links: Vec<_> =
+                rows.iter().filter(|(_, cells)| cells.get(url).is_some_and(is_url)).collect();
+            let signs: Vec<_> =
+                links.iter().map(|(line, cells)| sign(line, cells, delimiter)).collect();
+            let count = |wanted| signs.iter().filter(|&&sign| sign == wanted).count();
+            let (separating, unclear) = (count(Sign::Separates), count(Sign::Unclear));
+            if url == 1 && 2 * links.len() <= rows.len() {
+                continue;
+            }
+            if 2 * separating > links.len() || (separating > 0 && count(Sign::Absent) == 0) {
+                return pairs(&rows, delimiter, [(Field::Url, url), (Field::Code, code)]);
+            }
+            if separating > 0 || 2 * unclear > links.len() {
+                let first = links.iter().zip(&signs).find(|&(_, &sign)| sign != Sign::Absent);
+                doubt = doubt.or(first
+                    .map(|((line, _), _)| FileError::ListOrPairs { line: line.number, delimiter }));
+            }
+        }
+    }
+    match doubt {
+        Some(doubt) => Err(doubt),
+        None if rows.iter().any(|line| line.text.trim_matches('"').parse::<Target>().is_ok()) => {
+            Ok(Layout::List)
+        }
+        None => Err(FileError::NoTargets),
+    }
+}
+
+fn sign(line: &Line, cells: &[String], delimiter: char) -> Sign {
+    let [url, after, ..] = cells else { return Sign::Absent };
+    let is_never_in_url = delimiter == '\t'
+        || line.text.starts_with('"')
+        || after.starts_with(' ')
+        || after.is_empty();
+    let is_number = after.chars().all(|each| each.is_ascii_digit() || each == '.');
+    if is_never_in_url || !(url.contains(['?', '#', '@']) || is_number) {
+        Sign::Separates
+    } else if after.trim().parse::<Code>().is_ok() {
+        Sign::Unclear
+    } else {
+        Sign::Absent
+    }
+}
+
+/// More columns than two need a header that is understood.
+fn pairs(
+    rows: &[(&Line, Vec<String>)],
+    delimiter: char,
+    places: [(Field, usize); 2],
+) -> Result<Layout, FileError> {
+    if rows.iter().all(|(_, cells)| cells.iter().skip(2).any(|cell| !cell.trim().is_empty())) {
+        return Err(FileError::NoTargets);
+    }
+    if rows.iter().all(|(_, cells)| cells.iter().filter(|cell| is_address(cell)).count() == 2) {
+        return Err(FileError::TwoTargets("1".to_owned(), "2".to_owned()));
+    }
+    Ok(Layout::Table { delimiter, columns: Columns::by_position(places) })
+}
+
+fn numbered(rows: &[&Line], options: &ReadOptions) -> Result<Layout, FileError> {
+    let places =
+        options.mappings.iter().filter(|mapping| !mapping.column.is_empty()).map(|mapping| {
+            let place = mapping
+                .position()
+                .ok_or_else(|| FileError::NoSuchColumn(mapping.column.clone()))?;
+            Ok((mapping.field, place))
+        });
+    let mut columns = Columns::by_position(places.collect::<Result<Vec<_>, FileError>>()?);
+    columns.place(Field::Url).ok_or(FileError::NoTargets)?;
+    let rows_with = |delimiter: &char| {
+        rows.iter()
+            .filter(|line| split(&line.text, *delimiter).is_some_and(|cells| cells.len() > 1))
+            .count()
+    };
+    // Of equals the last is taken, and a tab is the least likely to be text.
+    let delimiter = ['|', ',', ';', '\t'].into_iter().max_by_key(rows_with).unwrap_or(',');
+    let mut widths: Vec<_> =
+        rows.iter().filter_map(|line| Some(split(&line.text, delimiter)?.len())).collect();
+    widths.sort_unstable();
+    let usual_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
+    columns.header = (1..=usual_width).map(|number| number.to_string()).collect();
+    Ok(Layout::Table { delimiter, columns })
+}

@@ -1,0 +1,7 @@
+//! From the cells of one row to a link.
+
+pub mod dates;
+mod doubts;
+pub mod names;
+pub mod old_link;
+mod values;

@@ -1,0 +1,5 @@
+//! From bytes to lines and cells, and back.
+
+pub mod cells;
+pub mod lines;
+pub mod spreadsheet;

@@ -1,0 +1,43 @@
+use std::sync::Arc;
+
+use aws_config::SdkConfig;
+use linnet_domain::{Link, LogLine};
+use linnet_runtime::Metrics;
+use linnet_runtime::settings::{self, SettingError};
+
+use crate::ClickStream;
+
+/// Who logs clicks. A deployment has one source, so no click is logged twice.
+pub enum ClickSource {
+    /// CloudFront does, cache hits included.
+    Edge,
+    /// The redirect does, before it answers: Lambda freezes whatever is left running.
+    Inline(ClickStream),
+    /// On one machine, the redirect hands them on, and waits for nothing.
+    Local(ClickSink),
+}
+
+pub type ClickSink = Box<dyn Fn(&Arc<Link>, &LogLine<'_>) + Send + Sync>;
+
+impl ClickSource {
+    pub fn from_env(sdk: &SdkConfig, metrics: &Metrics) -> Result<Self, SettingError> {
+        match settings::CLICK_SOURCE.required()?.as_str() {
+            "edge" => Ok(Self::Edge),
+            "origin" => Ok(Self::Inline(ClickStream::new(
+                sdk,
+                settings::CLICK_STREAM.required()?,
+                metrics.clone(),
+            ))),
+            _ => Err(settings::CLICK_SOURCE.error("must be edge or origin")),
+        }
+    }
+
+    /// Never fails: a lost click is reported in a metric, and the visitor goes on.
+    pub(crate) async fn record<'a>(&self, link: &Arc<Link>, line: impl FnOnce() -> LogLine<'a>) {
+        match self {
+            Self::Edge => {}
+            Self::Inline(stream) => Box::pin(stream.put(line().to_string())).await,
+            Self::Local(sink) => sink(link, &line()),
+        }
+    }
+}

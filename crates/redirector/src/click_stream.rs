@@ -1,0 +1,41 @@
+use std::time::Duration;
+
+use aws_config::SdkConfig;
+use aws_sdk_kinesis::Client;
+use aws_sdk_kinesis::config::retry::RetryConfig;
+use aws_sdk_kinesis::primitives::Blob;
+use linnet_runtime::{Metric, Metrics, logs};
+
+/// The most that a slow stream can add to a redirect.
+const DEADLINE: Duration = Duration::from_millis(500);
+
+/// Puts click lines on the Kinesis stream.
+pub struct ClickStream {
+    client: Client,
+    name: String,
+    metrics: Metrics,
+}
+
+impl ClickStream {
+    pub fn new(sdk: &SdkConfig, name: String, metrics: Metrics) -> Self {
+        // The SDK would retry a put whose reply was lost, and Kinesis would keep both.
+        let config =
+            aws_sdk_kinesis::config::Builder::from(sdk).retry_config(RetryConfig::disabled());
+        Self { client: Client::from_conf(config.build()), name, metrics }
+    }
+
+    /// A put that fails is not repeated: it may have landed, and would then be counted twice.
+    pub(crate) async fn put(&self, line: String) {
+        // A random key spreads a viral link over all shards.
+        let partition_key = format!("{:x}", rand::random::<u64>());
+        let put = self.client.put_record().stream_name(&self.name).partition_key(partition_key);
+        match tokio::time::timeout(DEADLINE, put.data(Blob::new(line)).send()).await {
+            Ok(Ok(_)) => return,
+            Ok(Err(error)) => {
+                tracing::warn!(error = logs::with_causes(&error), "the click stream failed");
+            }
+            Err(_) => tracing::warn!("the click stream did not answer in time"),
+        }
+        self.metrics.count(Metric::ClicksDropped, 1);
+    }
+}

@@ -1,0 +1,65 @@
+use jiff::SignedDuration;
+use linnet_domain::{Host, staleness};
+use linnet_store::{Store, StoreError};
+
+use crate::cache::{Cache, CacheContext, Cached, Lifetime};
+
+const REMEMBERED_HOSTS: usize = 8_192;
+
+/// The function never loads the list. It asks about a host once, and keeps the verdict until the
+/// list's revision changes. So neither a redirect nor a cold start depends on the list's length.
+pub struct Denylist {
+    store: Store,
+    revision: Cache<(), Revision>,
+    verdicts: quick_cache::sync::Cache<Host, (Revision, bool)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Revision(u64);
+
+impl Denylist {
+    pub fn new(context: &CacheContext) -> Self {
+        // No grace: an outage is bridged by the caches that hold the verdicts' results.
+        let lifetime = Lifetime { fresh: staleness::DENYLIST_CACHE, grace: SignedDuration::ZERO };
+        Self {
+            store: context.store.clone(),
+            revision: Cache::new(1024 * 1024, lifetime, context.clone()),
+            verdicts: quick_cache::sync::Cache::new(REMEMBERED_HOSTS),
+        }
+    }
+
+    pub async fn revision(&self) -> Result<Revision, StoreError> {
+        self.revision
+            .get_or_read(&(), async || self.store.denylist_revision().await.map(Revision))
+            .await
+    }
+
+    pub async fn denies_any(
+        &self,
+        revision: Revision,
+        hosts: impl IntoIterator<Item = Host>,
+    ) -> Result<bool, StoreError> {
+        if revision == Revision(0) {
+            return Ok(false);
+        }
+        let verdicts: Vec<_> = hosts.into_iter().map(|host| self.denies(revision, host)).collect();
+        Ok(futures_util::future::try_join_all(verdicts).await?.contains(&true))
+    }
+
+    async fn denies(&self, revision: Revision, host: Host) -> Result<bool, StoreError> {
+        if let Some((_, is_denied)) =
+            self.verdicts.get(&host).filter(|&(as_of, _)| as_of == revision)
+        {
+            return Ok(is_denied);
+        }
+        let is_denied = self.store.is_denied(&host).await?;
+        self.verdicts.insert(host, (revision, is_denied));
+        Ok(is_denied)
+    }
+}
+
+impl Cached for Revision {
+    fn text_bytes(&self) -> Option<usize> {
+        Some(0)
+    }
+}

@@ -1,0 +1,81 @@
+use std::sync::Arc;
+
+use futures_util::future::try_join;
+use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Target};
+use linnet_store::{Store, StoreError};
+
+use crate::cache::{Cache, CacheContext, Cached, Lifetime};
+use crate::denylist::Denylist;
+
+const MEGABYTE: u64 = 1024 * 1024;
+
+/// Links and domains as visitors meet them: cached, and with the denylist applied.
+pub struct Directory {
+    store: Store,
+    denylist: Denylist,
+    links: Cache<LinkKey, Option<Arc<Link>>>,
+    domains: Cache<Host, Option<Arc<BrandedDomain>>>,
+}
+
+impl Directory {
+    pub fn new(context: CacheContext, lifetime: Lifetime) -> Self {
+        Self {
+            store: context.store.clone(),
+            denylist: Denylist::new(&context),
+            links: Cache::new(10 * MEGABYTE, lifetime, context.clone()),
+            domains: Cache::new(MEGABYTE, lifetime, context),
+        }
+    }
+
+    /// A link with a denied target comes back as blocked.
+    pub async fn link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>, StoreError> {
+        self.links.get_or_read(key, || self.read_link(key)).await
+    }
+
+    /// A domain's denied targets are left out.
+    pub async fn domain(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>, StoreError> {
+        self.domains.get_or_read(host, || self.read_domain(host)).await
+    }
+
+    pub async fn domain_now(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>, StoreError> {
+        self.domains.refresh(host, Box::pin(self.read_domain(host))).await
+    }
+
+    async fn read_link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>, StoreError> {
+        let (link, revision) =
+            try_join(self.store.recent_link(key), self.denylist.revision()).await?;
+        let Some(mut link) = link else { return Ok(None) };
+        link.blocked |= self.denylist.denies_any(revision, link.target_hosts()).await?;
+        Ok(Some(Arc::new(link)))
+    }
+
+    async fn read_domain(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>, StoreError> {
+        let (domain, revision) =
+            try_join(self.store.domain(host), self.denylist.revision()).await?;
+        let Some(mut domain) = domain else { return Ok(None) };
+        let is_denied = |target: Option<&Target>| {
+            self.denylist.denies_any(revision, target.and_then(Target::host))
+        };
+        if is_denied(domain.root_url.as_ref()).await? {
+            domain.root_url = None;
+        }
+        if is_denied(domain.not_found_url.as_ref().map(|url| &url.0)).await? {
+            domain.not_found_url = None;
+        }
+        Ok(Some(Arc::new(domain)))
+    }
+}
+
+/// A link's absence is never kept, so a new one works at once.
+impl Cached for Option<Arc<Link>> {
+    fn text_bytes(&self) -> Option<usize> {
+        self.as_ref().map(|link| link.target_bytes())
+    }
+}
+
+/// A domain's absence is kept, since any unregistered host serves the default domain's links.
+impl Cached for Option<Arc<BrandedDomain>> {
+    fn text_bytes(&self) -> Option<usize> {
+        Some(0)
+    }
+}

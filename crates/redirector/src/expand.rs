@@ -1,0 +1,69 @@
+//! `GET /v1/links/{code}`: the visitor's answer, for programs. Not cached and not counted.
+
+use std::sync::Arc;
+
+use axum::Extension;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode, Uri};
+use axum::response::Response;
+use linnet_domain::{Domain, Lookup};
+use linnet_runtime::{Problem, Viewer};
+use serde::Deserialize;
+
+use crate::Redirector;
+use crate::resolve::{NOT_STORED, NoRedirect, Site, redirect};
+
+/// Other parameters are a visitor's.
+#[derive(Deserialize)]
+struct Parameters {
+    domain: Option<String>,
+}
+
+pub async fn expand(
+    State(redirector): State<Arc<Redirector>>,
+    Extension(viewer): Extension<Viewer>,
+    headers: HeaderMap,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    if redirector.site(redirector.branded_host(&viewer.host).as_ref()).await?.is_some() {
+        return Err(Problem::not_on_this_domain());
+    }
+    let query = uri.query().unwrap_or_default();
+    let site = named_site(&redirector, query).await?;
+    let lookup = uri.path().strip_prefix("/v1/links").and_then(Lookup::from_path);
+    let found = redirector.resolve(&site, lookup.as_ref()).await?.ok_or(NoRedirect::Unknown)?;
+    let visitors_pairs: Vec<_> =
+        query.split('&').filter(|pair| !pair.starts_with("domain=")).collect();
+    let destination = found.destination(&viewer, &headers, &visitors_pairs.join("&"));
+    Ok(redirect(found.status(), &destination.location, NOT_STORED))
+}
+
+async fn named_site(redirector: &Redirector, query: &str) -> Result<Site, Problem> {
+    let parameters: Parameters = serde_urlencoded::from_str(query)
+        .map_err(|error| Problem::bad_request("invalid_query", error))?;
+    let Some(host) = parameters.domain.filter(|host| !host.is_empty()) else { return Ok(None) };
+    let host = host
+        .parse()
+        .map_err(|error| Problem::bad_request("invalid_host", format!("domain {error}")))?;
+    let Domain::Branded(host) = redirector.base_url.domain_named(host) else { return Ok(None) };
+    let domain = redirector.directory.domain_now(&host).await.map_err(NoRedirect::from)?;
+    Ok(Some(domain.ok_or(NoRedirect::Unknown)?))
+}
+
+impl From<NoRedirect> for Problem {
+    fn from(cause: NoRedirect) -> Self {
+        match cause {
+            NoRedirect::Unknown => {
+                Self::new(StatusCode::NOT_FOUND, "link_not_found", "no link has this code")
+            }
+            NoRedirect::Gone => {
+                Self::new(StatusCode::GONE, "link_gone", "the link has expired or was stopped")
+            }
+            NoRedirect::Unavailable => Self::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "unavailable",
+                "the store is unavailable; try again",
+            ),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The work that no request asks for, and its pace. Each loop outlasts a failure or a panic.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use axum::BoxError;
+use backon::{BackoffBuilder, ExponentialBuilder};
+use futures_util::FutureExt;
+use jiff::Timestamp;
+use linnet_archive::Archive;
+use linnet_click_log::{ClickLog, Dropped};
+use linnet_domain::Retention;
+use linnet_runtime::{Metric, Metrics, logs};
+use tokio::time::{Instant, interval, sleep};
+use tokio_util::sync::CancellationToken;
+
+use crate::{Counted, Counter, Database};
+
+/// About the most that `kill -9` loses.
+const WRITE_EVERY: Duration = Duration::from_millis(20);
+/// About the most that a power cut loses.
+const SEAL_EVERY: Duration = Duration::from_millis(400);
+const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
+
+const SHORTEST_REST: Duration = Duration::from_millis(200);
+const LONGEST_REST: Duration = Duration::from_secs(5);
+/// About ten times what a summary costs to update.
+const REST_PER_SUMMARY: Duration = Duration::from_micros(250);
+const LONGEST_PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
+
+/// Blocks its thread, and needs no runtime's timer, so that nothing else can make it late.
+pub async fn write_clicks(log: &ClickLog, stop: &CancellationToken) {
+    while !stop.is_cancelled() {
+        std::thread::sleep(WRITE_EVERY);
+        let write = async {
+            log.write();
+            Ok(())
+        };
+        attempt("clicks could not be logged", write).await;
+    }
+}
+
+pub async fn seal_clicks(log: &ClickLog, metrics: &Metrics, stop: &CancellationToken) {
+    while stop.run_until_cancelled(sleep(SEAL_EVERY)).await.is_some() {
+        seal(log, metrics).await;
+    }
+}
+
+pub async fn seal(log: &ClickLog, metrics: &Metrics) {
+    attempt("the click log could not be synced", async { Ok(log.seal()?) }).await;
+    if let Some(Dropped { clicks, cause }) = log.take_dropped() {
+        tracing::error!(error = %cause, "clicks could not be logged");
+        metrics.count(Metric::ClicksDropped, clicks);
+    }
+}
+
+/// Once `finish` is cancelled, returns as soon as nothing is left that it can count.
+pub async fn count_clicks(counter: &Counter, finish: &CancellationToken) {
+    let backoff = (ExponentialBuilder::new().with_min_delay(SHORTEST_REST))
+        .with_max_delay(LONGEST_PAUSE_AFTER_FAILURE)
+        .without_max_times();
+    let mut pauses = backoff.build();
+    loop {
+        let is_last = finish.is_cancelled();
+        match attempt("counting failed, and will be tried again", counter.count_batch()).await {
+            Some(Counted { is_behind: true, .. }) => pauses = backoff.build(),
+            _ if is_last => return,
+            Some(Counted { summaries, .. }) => {
+                pauses = backoff.build();
+                finish.run_until_cancelled(rest(summaries, &counter.log)).await;
+            }
+            None => {
+                finish.run_until_cancelled(sleep(pauses.next().unwrap_or_default())).await;
+            }
+        }
+    }
+}
+
+pub async fn sweep(database: &Database, archive: &Archive, retention: Retention) {
+    let mut ticks = interval(SWEEP_EVERY);
+    loop {
+        ticks.tick().await;
+        let now = Timestamp::now();
+        attempt("expired rows could not be deleted", database.sweep(now)).await;
+        let prune = async { Ok(archive.prune(retention, now).await?) };
+        attempt("old clicks could not be deleted", prune).await;
+    }
+}
+
+/// A batch costs by its summaries, not its clicks. So after a costly one the next is left to grow,
+/// for as long as visits keep coming.
+async fn rest(summaries: usize, log: &ClickLog) {
+    let end = Instant::now() + REST_PER_SUMMARY.mul_f64(summaries as f64).min(LONGEST_REST);
+    let mut sealed = log.sealed().len();
+    sleep(SHORTEST_REST).await;
+    while Instant::now() < end {
+        let sealed_before = std::mem::replace(&mut sealed, log.sealed().len());
+        if sealed == sealed_before && !log.is_growing() {
+            return;
+        }
+        sleep(SHORTEST_REST).await;
+    }
+}
+
+/// Logs `failure` if the work fails or panics.
+async fn attempt<T>(failure: &str, work: impl Future<Output = Result<T, BoxError>>) -> Option<T> {
+    let outcome = AssertUnwindSafe(work).catch_unwind().await;
+    let outcome = outcome.unwrap_or_else(|_| Err("it panicked".into()));
+    outcome
+        .inspect_err(|error| tracing::error!(error = logs::with_causes(&**error), "{failure}"))
+        .ok()
+}

@@ -1,0 +1,54 @@
+//! Hands waiting clicks to the aggregator, a batch at a time.
+
+use std::sync::Arc;
+
+use axum::BoxError;
+use linnet_aggregator::{Aggregator, KinesisReader, PlacedClick};
+use linnet_click_log::ClickLog;
+use linnet_domain::{Sequence, ShardId};
+use linnet_engines::Poller;
+
+pub struct Counter {
+    pub log: Arc<ClickLog>,
+    pub aggregator: Aggregator,
+    /// With `--engines`, other processes put clicks on the embedded stream.
+    pub stream: Option<(Poller, KinesisReader)>,
+}
+
+#[derive(Default)]
+pub struct Counted {
+    /// How many summaries the log's clicks belonged in, which is what they cost by.
+    pub summaries: usize,
+    /// More may be waiting.
+    pub is_behind: bool,
+}
+
+impl Counter {
+    pub async fn count_batch(&self) -> Result<Counted, BoxError> {
+        let mut counted = self.count_log().await?;
+        if let Some((poller, reader)) = &self.stream {
+            counted.is_behind |= poller.poll(async |event| reader.handle(event).await).await? > 0;
+        }
+        Ok(counted)
+    }
+
+    /// A segment is deleted only when all its clicks are counted, so a batch that fails comes again.
+    async fn count_log(&self) -> Result<Counted, BoxError> {
+        let segments = self.log.sealed();
+        let Some(first) = segments.first() else { return Ok(Counted::default()) };
+        let (mut batch, mut taken) = (self.aggregator.begin(first.stream.clone(), ShardId(0)), 0);
+        while !batch.is_full()
+            && let Some(segment) = segments.get(taken).filter(|next| next.stream == first.stream)
+        {
+            let record = &Sequence::from(segment.number);
+            let clicks = segment.read()?.into_iter().enumerate();
+            batch
+                .add(clicks.map(|(line, click)| PlacedClick { record, line, click }).collect())
+                .await?;
+            taken += 1;
+        }
+        let summaries = batch.finish().await?;
+        self.log.remove_oldest(taken)?;
+        Ok(Counted { summaries, is_behind: taken < segments.len() })
+    }
+}

@@ -1,0 +1,162 @@
+//! The folder that holds everything that lasts. `docs/storage.md` lists its files.
+
+mod conversion;
+mod database;
+mod state;
+
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use axum::BoxError;
+use linnet_click_log::ClickLog;
+use linnet_domain::{Secret, SecretHash, SecretKind, VisitorHasher};
+use linnet_store::CopyError;
+
+pub use database::{BackendKind, Database};
+
+use state::State;
+
+const LOCK: &str = "lock";
+const ROOT_KEY_HASH: &str = "root-key.sha256";
+const HASHING_SECRET: &str = "hashing-secret";
+const CLICK_LOG: &str = "click-log";
+const STICKY_BIT: u32 = 0o1000;
+
+/// Private to its owner, and locked while this lives.
+pub struct DataFolder {
+    path: PathBuf,
+    _lock: File,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum DataFolderError {
+    #[error("another Linnet is using the data folder {0}; stop it, or choose another with --data")]
+    InUse(PathBuf),
+    #[error(
+        "{0} is shared by all users, so it cannot be made private; give --data a folder inside it"
+    )]
+    Shared(PathBuf),
+    #[error("{0} is damaged; `linnet keys reset-root` makes a new root key")]
+    RootKeyDamaged(PathBuf),
+    #[error(
+        "{0} is missing from a folder that has been used; restore it from a backup, or give --data a new folder to start from nothing"
+    )]
+    Missing(PathBuf),
+    #[error("{0} is empty or damaged; restore it from a backup")]
+    Damaged(PathBuf),
+    #[error(
+        "{0} is missing, empty or damaged; restore it from a backup, or set LINNET_HASHING_SECRET. With a new secret, every visitor counts as new, and earlier clicks cannot be erased by address"
+    )]
+    HashingSecret(PathBuf),
+    #[error("{0} was written by a newer Linnet")]
+    Newer(PathBuf),
+    #[error(
+        "the folder has two databases, {current} and {stray}, as if an older Linnet had been started on it; move {stray} away"
+    )]
+    TwoDatabases { current: PathBuf, stray: PathBuf },
+    #[error("the data in {0} could not be converted, and is unchanged")]
+    Conversion(PathBuf, #[source] CopyError),
+    #[error("cannot use {0}")]
+    Unusable(PathBuf, #[source] BoxError),
+}
+
+impl DataFolder {
+    /// Opens the folder, making it if need be.
+    pub fn open(path: &Path) -> Result<Self, DataFolderError> {
+        fs::create_dir_all(path).map_err(unusable(path))?;
+        let path = path.canonicalize().map_err(unusable(path))?;
+        if fs::metadata(&path).map_err(unusable(&path))?.permissions().mode() & STICKY_BIT != 0 {
+            return Err(DataFolderError::Shared(path));
+        }
+        // SQLite makes its files readable by all, and lets a second process open them.
+        fs::set_permissions(&path, Permissions::from_mode(0o700)).map_err(unusable(&path))?;
+        let lock = File::create(path.join(LOCK)).map_err(unusable(&path))?;
+        let folder = match lock.try_lock() {
+            Ok(()) => Self { path, _lock: lock },
+            Err(TryLockError::WouldBlock) => return Err(DataFolderError::InUse(path)),
+            Err(TryLockError::Error(error)) => return Err(unusable(&path)(error)),
+        };
+        if folder.state()? == State::New && !folder.path.join(HASHING_SECRET).exists() {
+            // Saved first, so that a first start that is cut off is not taken for a loss.
+            folder.save_state(&State::New)?;
+            let secret = Secret::random(&mut rand::rng(), SecretKind::Hashing);
+            folder.write(HASHING_SECRET, secret.reveal())?;
+        }
+        Ok(folder)
+    }
+
+    /// Whether a server has ever run on the folder at `path`.
+    pub fn exists(path: &Path) -> bool {
+        path.join(state::FILE).exists() || State::going_by_files(path) != State::New
+    }
+
+    /// Finds out by writing, since SQLite reports a full disk in several ways, most of them unclear.
+    pub fn is_disk_full(path: &Path) -> bool {
+        let write = || tempfile::tempfile_in(path)?.write_all(&vec![1; 1024 * 1024]);
+        write().is_err_and(|error| {
+            matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn open_click_log(&self, hasher: VisitorHasher) -> Result<ClickLog, DataFolderError> {
+        let path = self.path.join(CLICK_LOG);
+        let log = ClickLog::open(&path, hasher).map_err(unusable(&path))?;
+        self.sync().map_err(unusable(&self.path))?;
+        Ok(log)
+    }
+
+    pub fn root_key(&self) -> Result<Option<SecretHash>, DataFolderError> {
+        let Some(text) = self.read(ROOT_KEY_HASH)? else { return Ok(None) };
+        text.trim()
+            .parse()
+            .map(Some)
+            .map_err(|_| DataFolderError::RootKeyDamaged(self.path.join(ROOT_KEY_HASH)))
+    }
+
+    pub fn set_root_key(&self, hash: SecretHash) -> Result<(), DataFolderError> {
+        self.write(ROOT_KEY_HASH, &hash.to_string())
+    }
+
+    /// It stays in the clear, since hashing needs it.
+    pub fn hashing_secret(&self) -> Result<Secret, DataFolderError> {
+        let secret = self.read(HASHING_SECRET)?.and_then(|text| text.trim().parse().ok());
+        secret.ok_or_else(|| DataFolderError::HashingSecret(self.path.join(HASHING_SECRET)))
+    }
+
+    fn read(&self, name: &str) -> Result<Option<String>, DataFolderError> {
+        let path = self.path.join(name);
+        match fs::read_to_string(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            other => other.map(Some).map_err(unusable(&path)),
+        }
+    }
+
+    /// Replaces a file whole or not at all.
+    fn write(&self, name: &str, line: &str) -> Result<(), DataFolderError> {
+        let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.new")));
+        let replace = || {
+            let mut file = File::create(&draft)?;
+            file.set_permissions(Permissions::from_mode(0o600))?;
+            writeln!(file, "{line}")?;
+            file.sync_all()?;
+            fs::rename(&draft, &path)?;
+            self.sync()
+        };
+        replace().map_err(unusable(&path))
+    }
+
+    /// Makes the folder's list of files last.
+    fn sync(&self) -> io::Result<()> {
+        File::open(&self.path)?.sync_all()
+    }
+}
+
+fn unusable<E: Into<BoxError>>(path: &Path) -> impl FnOnce(E) -> DataFolderError {
+    move |error| DataFolderError::Unusable(path.to_owned(), error.into())
+}

@@ -1,0 +1,128 @@
+//! Opens the folder's database in the backend that is wanted, converting it if need be.
+//!
+//! Each step can be repeated, and the state is saved after it. So the process may be killed anywhere.
+
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use linnet_store::{Copier, CopyError, CopyProgress};
+
+use super::state::State;
+use super::{BackendKind, DataFolder, DataFolderError, Database, unusable};
+
+const REPORT_EVERY: Duration = Duration::from_secs(5);
+
+impl DataFolder {
+    pub async fn open_database(&self, wanted: BackendKind) -> Result<Database, DataFolderError> {
+        let mut state = self.state()?;
+        loop {
+            state = match state {
+                State::New => {
+                    self.close(Database::create(wanted, &self.path).await?).await?;
+                    State::Ready { backend: wanted }
+                }
+                State::Ready { backend } => {
+                    let database = Database::open(backend, &self.path).await?;
+                    self.refuse_files_beside(backend)?;
+                    if backend == wanted {
+                        return Ok(database);
+                    }
+                    self.close(database).await?;
+                    State::Copying { backend, progress: CopyProgress::START }
+                }
+                State::Copying { backend, .. } if backend == wanted => State::Tidying { backend },
+                State::Copying { backend, progress } => self.convert(backend, progress).await?,
+                State::Tidying { backend } => {
+                    self.close(Database::open(backend, &self.path).await?).await?;
+                    self.remove_files_of(backend.other())?;
+                    State::Ready { backend }
+                }
+            };
+            self.save_state(&state)?;
+        }
+    }
+
+    /// Returns the next state.
+    async fn convert(
+        &self,
+        from: BackendKind,
+        progress: CopyProgress,
+    ) -> Result<State, DataFolderError> {
+        tracing::info!(
+            "converting the data folder; it is safe to stop, and the next start goes on"
+        );
+        let is_resumed = progress != CopyProgress::START;
+        if !is_resumed {
+            self.remove_files_of(from.other())?;
+        }
+        let original = Database::open(from, &self.path).await?;
+        let copy = Database::create(from.other(), &self.path).await?;
+        let checked = {
+            let copier = Copier { from: &*original.backend(), to: &*copy.backend() };
+            self.copy(&copier, from, progress).await?;
+            copier.check().await
+        };
+        self.close(original).await?;
+        self.close(copy).await?;
+        match checked {
+            Ok(items) => {
+                tracing::info!(items, "the copy is checked, and takes the old database's place");
+                Ok(State::Tidying { backend: from.other() })
+            }
+            // An older Linnet may have changed the original between the two starts.
+            Err(CopyError::Differs(..) | CopyError::Surplus(_)) if is_resumed => {
+                Ok(State::Copying { backend: from, progress: CopyProgress::START })
+            }
+            Err(error) => Err(DataFolderError::Conversion(self.path.clone(), error)),
+        }
+    }
+
+    async fn copy(
+        &self,
+        copier: &Copier<'_>,
+        from: BackendKind,
+        mut progress: CopyProgress,
+    ) -> Result<(), DataFolderError> {
+        let failed =
+            |error| DataFolderError::Conversion(self.path.clone(), CopyError::Store(error));
+        let mut reported = Instant::now();
+        while let Some(next) = copier.step(progress).await.map_err(failed)? {
+            self.save_state(&State::Copying { backend: from, progress: next.clone() })?;
+            if reported.elapsed() > REPORT_EVERY {
+                tracing::info!(items = next.items, "copied so far");
+                reported = Instant::now();
+            }
+            progress = next;
+        }
+        Ok(())
+    }
+
+    /// Files that the state does not account for may be someone's only copy, so none is overwritten.
+    fn refuse_files_beside(&self, backend: BackendKind) -> Result<(), DataFolderError> {
+        match backend.other().files(&self.path).into_iter().find(|file| file.exists()) {
+            Some(stray) => {
+                let current = backend.files(&self.path).remove(0);
+                Err(DataFolderError::TwoDatabases { current, stray })
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn remove_files_of(&self, backend: BackendKind) -> Result<(), DataFolderError> {
+        for main in backend.files(&self.path) {
+            for suffix in ["-wal", "-shm", "-journal", ""] {
+                let mut file = main.clone().into_os_string();
+                file.push(suffix);
+                match fs::remove_file(file) {
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    removed => removed.map_err(unusable(&main))?,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn close(&self, database: Database) -> Result<(), DataFolderError> {
+        database.close().await.map_err(unusable(&self.path))
+    }
+}

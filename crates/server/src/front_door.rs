@@ -1,0 +1,65 @@
+//! Takes requests in. Redirects are answered on threads that do nothing else, so that a large
+//! import or a report delays no visitor.
+
+use std::io;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use tokio::net::TcpListener;
+use tokio::runtime::{Builder, Handle};
+use tokio_util::sync::CancellationToken;
+
+use crate::listener::{self, Handler};
+use crate::routes::{self, Function};
+use crate::{Functions, TrustedProxies};
+
+struct FrontDoor {
+    functions: Arc<Functions>,
+    proxies: TrustedProxies,
+    /// Where everything but redirects is answered.
+    others: Handle,
+}
+
+/// The returned function blocks its thread until `stop`.
+pub fn open(
+    socket: TcpListener,
+    functions: Arc<Functions>,
+    proxies: TrustedProxies,
+    stop: CancellationToken,
+) -> io::Result<impl FnOnce()> {
+    // One core is left for counting and the database.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() - 1).max(1);
+    let visitors = Builder::new_multi_thread()
+        .worker_threads(threads)
+        .thread_name("visitors")
+        .enable_all()
+        .build()?;
+    let socket = socket.into_std().and_then(|socket| {
+        let _within = visitors.enter();
+        TcpListener::from_std(socket)
+    })?;
+
+    let door = FrontDoor { functions, proxies, others: Handle::current() };
+    let serving = visitors.spawn(listener::serve(socket, stop, door));
+    Ok(move || drop(visitors.block_on(serving)))
+}
+
+impl Handler for FrontDoor {
+    const MAX_BODY_BYTES: usize = linnet_api::MAX_BODY_BYTES;
+
+    async fn answer(&self, peer: IpAddr, request: Request) -> Response {
+        let viewer = self.proxies.viewer(peer, request.headers());
+        let function = routes::function_for(request.method(), request.uri().path());
+        if function == Function::Redirect {
+            return self.functions.answer(function, viewer, request).await;
+        }
+        // As a task of its own, a write also runs to its end when its caller hangs up.
+        let functions = self.functions.clone();
+        let answer = async move { functions.answer(function, viewer, request).await };
+        let panicked = |_| StatusCode::INTERNAL_SERVER_ERROR.into_response();
+        self.others.spawn(Box::pin(answer)).await.unwrap_or_else(panicked)
+    }
+}

@@ -1,0 +1,92 @@
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::Method;
+use axum::response::Response;
+use linnet_api::routers::{self, ManageConfig};
+use linnet_archive::Archive;
+use linnet_domain::{Clock, VisitorHasher, staleness};
+use linnet_redirector::{ClickSource, Lifetime, Redirector};
+use linnet_runtime::{Metrics, Viewer};
+use linnet_service::{Dns, Policy, Service};
+use linnet_store::Store;
+use tower::ServiceExt;
+
+use crate::routes::Function;
+
+/// The four functions that answer requests, in one process.
+pub struct Functions {
+    pub service: Service,
+    redirector: Arc<Redirector>,
+    create: Router,
+    redirect: Router,
+    disable: Router,
+    manage: Router,
+}
+
+/// What the functions are built from.
+pub struct Wiring {
+    pub store: Store,
+    pub click_source: ClickSource,
+    pub clock: Clock,
+    pub metrics: Metrics,
+    pub policy: Policy,
+    pub archive: Archive,
+    pub hasher: VisitorHasher,
+    pub dns: Dns,
+}
+
+impl Functions {
+    pub fn new(wiring: Wiring) -> Self {
+        let Wiring { store, click_source, clock, metrics, policy, archive, hasher, dns } = wiring;
+        let redirector = Redirector::new(linnet_redirector::Config {
+            store: store.clone(),
+            clock: clock.clone(),
+            metrics,
+            base_url: policy.base_url.clone(),
+            click_source,
+            cache_lifetime: Lifetime {
+                fresh: staleness::SERVER_CACHE,
+                grace: staleness::OUTAGE_GRACE,
+            },
+        });
+        let service = Service::new(store, clock, policy);
+        let pages = linnet_web::routes(service.clone());
+        Self {
+            create: routers::create(service.clone(), hasher.clone()),
+            disable: routers::disable(service.clone()),
+            manage: routers::manage(service.clone(), pages, ManageConfig { archive, hasher, dns }),
+            redirect: redirector.clone().router(),
+            redirector,
+            service,
+        }
+    }
+
+    pub fn router(&self, function: Function) -> Router {
+        match function {
+            Function::Create => self.create.clone(),
+            Function::Redirect => self.redirect.clone(),
+            Function::Disable => self.disable.clone(),
+            Function::Manage => self.manage.clone(),
+        }
+    }
+
+    pub async fn answer(
+        &self,
+        function: Function,
+        viewer: Viewer,
+        mut request: Request,
+    ) -> Response {
+        // Nearly every request is a plain visit, for which a router would be a third of the work.
+        if function == Function::Redirect
+            && request.method() == Method::GET
+            && !request.uri().path().starts_with("/v1/")
+        {
+            return self.redirector.visit(&viewer, &request.into_parts().0).await;
+        }
+        request.extensions_mut().insert(viewer);
+        let Ok(response) = Box::pin(self.router(function).oneshot(request)).await;
+        response
+    }
+}

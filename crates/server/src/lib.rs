@@ -1,0 +1,18 @@
+//! Linnet on one machine: the same handlers and counting as on AWS, over SQLite and a click log.
+
+mod background;
+mod counter;
+mod data_folder;
+mod front_door;
+mod functions;
+mod listener;
+mod proxies;
+pub mod routes;
+mod server;
+
+pub use background::count_clicks;
+pub use counter::{Counted, Counter};
+pub use data_folder::{BackendKind, DataFolder, DataFolderError, Database};
+pub use functions::{Functions, Wiring};
+pub use proxies::TrustedProxies;
+pub use server::{RunningServer, ServerConfig, ServerError};

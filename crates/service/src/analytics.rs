@@ -1,0 +1,15 @@
+pub mod archived_clicks;
+pub mod reports;
+
+use linnet_domain::Clock;
+use linnet_store::Store;
+
+use crate::Links;
+
+/// Reports, and single clicks.
+#[derive(Clone)]
+pub struct Analytics {
+    pub(crate) store: Store,
+    pub(crate) clock: Clock,
+    pub(crate) links: Links,
+}

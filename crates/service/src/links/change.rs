@@ -1,0 +1,114 @@
+//! Changing a link: disabling, erasing, and the one path that every change takes.
+
+use std::time::Duration;
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use linnet_domain::{Link, LinkChange, Order, Page, Role};
+use linnet_store::{Stop, Write};
+
+use crate::{Caller, LinkName, Links, ServiceError, parse_cursor};
+
+/// How often a change is read and tried again when others get in first.
+const MAX_TRIES: usize = 10;
+
+impl Links {
+    /// Stops a link. Its row stays, so its code answers 410 and cannot be taken.
+    ///
+    /// No rate limit applies: stopping a link is what one does in an emergency.
+    pub async fn disable(&self, caller: &Caller, name: &LinkName) -> Result<(), ServiceError> {
+        let link = self.stoppable(caller, name, "disabling a link").await?;
+        let disable = |link: &mut Link| {
+            link.disabled = true;
+            Ok(())
+        };
+        self.change(caller, link, disable).await.map(drop)
+    }
+
+    /// The history goes last, when no edit can add to it. If that is cut off, a repeat finishes it.
+    pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<(), ServiceError> {
+        for _ in 0..MAX_TRIES {
+            let link = self.stoppable(caller, name, "erasing a link").await?;
+            if link.erased || self.store.erase_link(&link).await? == Write::Done {
+                return Ok(self.store.delete_history(&link.id).await?);
+            }
+        }
+        Err(ServiceError::Contended)
+    }
+
+    pub async fn history(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        order: Order,
+        limit: usize,
+        cursor: Option<&str>,
+    ) -> Result<Page<LinkChange>, ServiceError> {
+        let link = self.reachable(caller, name).await?;
+        Ok(self.store.history(&link.id, order, limit, parse_cursor(cursor)?.as_ref()).await?)
+    }
+
+    /// Commits a change with its history. If another change gets in first, this one is applied
+    /// to the result, so it can never put back a field that it did not mean to touch.
+    pub(crate) async fn change(
+        &self,
+        caller: &Caller,
+        mut before: Link,
+        apply: impl Fn(&mut Link) -> Result<(), ServiceError>,
+    ) -> Result<Link, ServiceError> {
+        let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(1));
+        for (lost, pause) in pauses.with_max_times(MAX_TRIES).with_jitter().build().enumerate() {
+            let mut after = before.clone();
+            apply(&mut after)?;
+            let Some(change) = LinkChange::between(&before, &after, self.clock.now(), caller.key())
+            else {
+                return Ok(before);
+            };
+            if before.erased {
+                return Err(ServiceError::Erased);
+            }
+            // A stop must not wait for a gap between someone's edits, so it is put in by itself.
+            let (written, write) = match first_stop(&before, &after).filter(|_| lost > 0) {
+                Some((stop, stopped)) => {
+                    let change = LinkChange::between(&before, &stopped, change.at, caller.key());
+                    let change = change.ok_or(ServiceError::Contended)?;
+                    (stopped, self.store.stop_link(&before, stop, &change).await?)
+                }
+                None => (after.clone(), self.store.update_link(&after, &change).await?),
+            };
+            if write == Write::Done && written == after {
+                return Ok(after);
+            }
+            tokio::time::sleep(pause).await;
+            let current = self.store.link(&before.key).await?;
+            before = current
+                .filter(|current| current.id == before.id)
+                .ok_or(ServiceError::LinkNotFound)?;
+        }
+        Err(ServiceError::Contended)
+    }
+
+    /// A link's own manage token may stop it too.
+    pub async fn stoppable(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        action: &'static str,
+    ) -> Result<Link, ServiceError> {
+        let link = self.reachable(caller, name).await?;
+        if caller.key().is_some() {
+            caller.require_role(Role::Write, action)?;
+        }
+        Ok(link)
+    }
+}
+
+/// The first switch that a change turns on, and the link with that alone changed.
+fn first_stop(before: &Link, after: &Link) -> Option<(Stop, Link)> {
+    if after.blocked && !before.blocked {
+        Some((Stop::Blocked, Link { blocked: true, ..before.clone() }))
+    } else if after.disabled && !before.disabled {
+        Some((Stop::Disabled, Link { disabled: true, ..before.clone() }))
+    } else {
+        None
+    }
+}

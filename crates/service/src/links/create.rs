@@ -1,0 +1,149 @@
+use linnet_domain::{AddressHash, Code, KeyId, Link, LinkKey, Secret, SecretKind};
+use linnet_store::{Inserted, Screening};
+
+use super::repeats::{Names, names_of};
+use crate::{Caller, LinkDetails, Links, NewLink, ServiceError};
+
+/// Several collisions in a row mean that codes of this length are running out.
+const DRAWS_PER_LENGTH: usize = 3;
+const MAX_DRAWS: usize = 4 * DRAWS_PER_LENGTH;
+
+#[derive(Debug)]
+pub struct Created {
+    pub details: LinkDetails,
+    /// For an anonymous link. It is stored hashed, so this is the only time it can be shown.
+    pub manage_token: Option<Secret>,
+    /// The link was there already, from an earlier try of the same request.
+    pub is_repeat: bool,
+}
+
+impl Links {
+    /// `network` is where the request came from, which limits anonymous callers.
+    pub async fn create(
+        &self,
+        caller: &Caller,
+        network: AddressHash,
+        new: &NewLink,
+    ) -> Result<Created, ServiceError> {
+        let link = self.authorised_draft(caller, new).await?;
+        match caller.key() {
+            Some(_) => self.rate_limits.admit_write(caller).await?,
+            None => self.rate_limits.admit_anonymous_create(network).await?,
+        }
+        self.store_draft(caller, new, link).await
+    }
+
+    pub(crate) async fn authorised_draft(
+        &self,
+        caller: &Caller,
+        new: &NewLink,
+    ) -> Result<Link, ServiceError> {
+        let (workspace, domain) = self.place_of(new, caller).await?;
+        Ok(Link { created_by: caller.key(), ..self.draft(new, workspace, domain)? })
+    }
+
+    /// Whatever stops the link, it may be a repeat: since the first try, its expiry may have
+    /// passed or its host been denied.
+    pub(crate) async fn store_draft(
+        &self,
+        caller: &Caller,
+        new: &NewLink,
+        draft: Link,
+    ) -> Result<Created, ServiceError> {
+        let names = names_of(&draft, new);
+        let manage_token = draft
+            .created_by
+            .is_none()
+            .then(|| Secret::random(&mut rand::rng(), SecretKind::ManageToken));
+        let mut link =
+            Link { manage_token: manage_token.as_ref().map(Secret::hash), ..draft.clone() };
+        match self.insert(&mut link, &names).await {
+            Ok(()) => Ok(Created {
+                details: self.with_status(link, &Screening::default(), 0),
+                manage_token,
+                is_repeat: false,
+            }),
+            Err(error @ (ServiceError::Store(_) | ServiceError::DamagedItem(_))) => Err(error),
+            Err(error) => {
+                let earlier = self.earlier_link(new, &draft, &names).await?.ok_or(error)?;
+                self.hold_key(&names, &earlier, draft.stored_at).await?;
+                self.repeat_of(self.refresh_total(caller, new, &draft, earlier).await?).await
+            }
+        }
+    }
+
+    /// What [`Self::store_draft`] would answer, with nothing written.
+    pub(crate) async fn rehearse_draft(
+        &self,
+        new: &NewLink,
+        mut draft: Link,
+    ) -> Result<Created, ServiceError> {
+        if let Some(earlier) = self.earlier_link(new, &draft, &names_of(&draft, new)).await? {
+            return self.repeat_of(earlier).await;
+        }
+        self.check(&mut draft).await?;
+        if draft.is_alias && self.store.link(&draft.key).await?.is_some() {
+            return Err(ServiceError::AliasTaken(draft.key.code));
+        }
+        Ok(Created {
+            details: self.with_status(draft, &Screening::default(), 0),
+            manage_token: None,
+            is_repeat: false,
+        })
+    }
+
+    async fn repeat_of(&self, earlier: Link) -> Result<Created, ServiceError> {
+        Ok(Created { details: self.describe(earlier).await?, manage_token: None, is_repeat: true })
+    }
+
+    async fn check(&self, link: &mut Link) -> Result<(), ServiceError> {
+        self.settle_times(link)?;
+        self.targets.screen_link(link).await?;
+        if link.is_alias { self.refuse_shadowing(link).await } else { Ok(()) }
+    }
+
+    async fn insert(&self, link: &mut Link, names: &Names<'_>) -> Result<(), ServiceError> {
+        self.check(link).await?;
+        // Any other key's workspace was noted with that key.
+        if let Some(workspace) =
+            link.workspace.as_ref().filter(|_| link.created_by == Some(KeyId::root()))
+        {
+            self.store.note_workspace(workspace).await?;
+        }
+        for collisions in 1..=MAX_DRAWS {
+            match self.store.insert_link(link, names).await? {
+                Inserted::Done => return Ok(()),
+                Inserted::NameTaken => break,
+                Inserted::CodeTaken if link.is_alias => {
+                    return Err(ServiceError::AliasTaken(link.key.code.clone()));
+                }
+                Inserted::CodeTaken => link.key.code = self.draw_code(collisions),
+            }
+        }
+        Err(ServiceError::Contended)
+    }
+
+    /// A read is enough: if `menu` is made between it and the put, that is as if `MENU` came first.
+    async fn refuse_shadowing(&self, link: &Link) -> Result<(), ServiceError> {
+        let alias = &link.key;
+        // An imported code is exact, but only root's may take another workspace's visitors.
+        let may_stand_beside = |lower: &Link| {
+            link.imported_clicks.is_some()
+                && (lower.workspace == link.workspace || link.created_by == Some(KeyId::root()))
+        };
+        let Some(code) = alias.code.lower_case() else { return Ok(()) };
+        match self.store.link(&LinkKey { domain: alias.domain.clone(), code }).await? {
+            Some(lower) if lower.is_alias && !may_stand_beside(&lower) => {
+                Err(ServiceError::AliasShadows {
+                    alias: alias.code.clone(),
+                    existing: lower.key.code,
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn draw_code(&self, collisions: usize) -> Code {
+        Code::random(&mut rand::rng(), self.policy.code_length.plus(collisions / DRAWS_PER_LENGTH))
+    }
+}

@@ -1,0 +1,108 @@
+use linnet_domain::{
+    ExpiryError, Link, Role, Tag, Title, check_schedule, choose_expiry, parse_time,
+};
+use linnet_wire::{EditRequest, Patch};
+
+use crate::{Caller, LinkDetails, LinkName, Links, ServiceError};
+
+const ACTION: &str = "editing a link";
+
+impl Links {
+    pub async fn edit(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        edit: &EditRequest,
+    ) -> Result<LinkDetails, ServiceError> {
+        caller.require_role(Role::Read, ACTION)?;
+        let link = self.reachable(caller, name).await?;
+        caller.require_role(Role::Write, ACTION)?;
+        match edit.blocked {
+            Some(_) => caller.require_root("changing blocked")?,
+            None => self.rate_limits.admit_write(caller).await?,
+        }
+        if changes_where_visitors_go(edit) {
+            if !link.editable {
+                return Err(ServiceError::NotEditable);
+            }
+            let mut edited = link.clone();
+            self.apply(edit, &mut edited)?;
+            self.targets.screen_link(&edited).await?;
+        }
+        self.describe(self.change(caller, link, |link| self.apply(edit, link)).await?).await
+    }
+
+    fn apply(&self, edit: &EditRequest, link: &mut Link) -> Result<(), ServiceError> {
+        let EditRequest {
+            url,
+            rules,
+            variants,
+            title,
+            tags,
+            starts_at,
+            expires_at,
+            ttl_days,
+            disabled,
+            blocked,
+        } = edit;
+        if let Some(url) = url {
+            link.target = self.targets.parse("url", url)?;
+        }
+        if let Some(rules) = rules {
+            link.rules = self.parse_rules(rules)?;
+        }
+        if let Some(variants) = variants {
+            link.variants = self.parse_variants(variants)?;
+        }
+        starts_at.try_map(|text| parse_time("starts_at", text))?.apply(&mut link.starts_at);
+        self.apply_expiry(expires_at, *ttl_days, link)?;
+        check_schedule(link.starts_at, link.expires_at)?;
+        if let Some(title) = title {
+            link.title =
+                Title::parse(title).map_err(|error| ServiceError::Label("title", error))?;
+        }
+        if let Some(tags) = tags {
+            link.tags = Tag::parse_all(tags).map_err(|error| ServiceError::Label("tags", error))?;
+        }
+        link.disabled = disabled.unwrap_or(link.disabled);
+        link.blocked = blocked.unwrap_or(link.blocked);
+        Ok(())
+    }
+
+    fn apply_expiry(
+        &self,
+        expires_at: &Patch<String>,
+        ttl_days: Option<i64>,
+        link: &mut Link,
+    ) -> Result<(), ExpiryError> {
+        if expires_at.is_keep() && ttl_days.is_none() {
+            return Ok(());
+        }
+        let now = self.clock.now();
+        match choose_expiry(expires_at.value().map(String::as_str), ttl_days, now)? {
+            // A form sends back the expiry that it was shown, past or not.
+            same if same == link.expires_at => {}
+            Some(end) if end <= now => return Err(ExpiryError::Past(end)),
+            other => link.set_expiry(other, self.policy.expired_retention),
+        }
+        Ok(())
+    }
+}
+
+/// Such an edit needs an editable link.
+fn changes_where_visitors_go(edit: &EditRequest) -> bool {
+    let EditRequest {
+        url,
+        rules,
+        variants,
+        // Any link's owner may change these.
+        title: _,
+        tags: _,
+        starts_at: _,
+        expires_at: _,
+        ttl_days: _,
+        disabled: _,
+        blocked: _,
+    } = edit;
+    url.is_some() || rules.is_some() || variants.is_some()
+}

@@ -1,0 +1,38 @@
+//! What a link brings along from another service, or from another Linnet.
+
+use jiff::Timestamp;
+use linnet_domain::{ExpiryError, Link, parse_time};
+use linnet_wire::ImportedRequest;
+
+use crate::{Caller, ServiceError};
+
+/// The largest whole number that every JSON reader keeps exactly.
+const MAX_CLICKS: u64 = (1 << 53) - 1;
+
+pub fn authorise(imported: &ImportedRequest, caller: &Caller) -> Result<(), ServiceError> {
+    let for_root =
+        [("imported.anonymous", imported.anonymous), ("imported.blocked", imported.blocked)];
+    for_root
+        .into_iter()
+        .filter(|&(_, asked)| asked == Some(true))
+        .try_for_each(|(field, _)| caller.require_root(field))
+}
+
+pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceError> {
+    let &ImportedRequest { ref created_at, clicks, blocked, erased, anonymous: _ } = imported;
+    if clicks > Some(MAX_CLICKS) {
+        return Err(ServiceError::ImportedClicks(MAX_CLICKS));
+    }
+    let link = Link {
+        created_at: parse_created_at(created_at.as_deref(), link.stored_at)?,
+        imported_clicks: Some(clicks.unwrap_or(0)),
+        blocked: blocked.unwrap_or(false),
+        ..link
+    };
+    Ok(if erased == Some(true) { link.without_content() } else { link })
+}
+
+fn parse_created_at(text: Option<&str>, now: Timestamp) -> Result<Timestamp, ExpiryError> {
+    let time = text.map_or(Ok(now), |text| parse_time("imported.created_at", text))?;
+    (Timestamp::UNIX_EPOCH..=now).contains(&time).then_some(time).ok_or(ExpiryError::CreatedAt)
+}

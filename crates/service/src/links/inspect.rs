@@ -1,0 +1,92 @@
+//! Reading links.
+
+use linnet_domain::{DomainState, Link, Status};
+use linnet_store::Screening;
+
+use crate::{Caller, LinkName, Links, ServiceError};
+
+#[derive(Debug)]
+pub struct LinkDetails {
+    pub link: Link,
+    pub short_url: String,
+    pub status: Status,
+    /// All time.
+    pub clicks: u64,
+}
+
+impl Links {
+    pub async fn details(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+    ) -> Result<LinkDetails, ServiceError> {
+        self.describe(self.reachable(caller, name).await?).await
+    }
+
+    /// As [`Self::details`], but a live anonymous link is open to everyone.
+    pub async fn public_details(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+    ) -> Result<LinkDetails, ServiceError> {
+        let details =
+            self.describe(self.named_link(name).await?.ok_or(ServiceError::LinkNotFound)?).await?;
+        let is_open = details.link.workspace.is_none() && details.status == Status::Active;
+        if is_open || caller.reaches(&details.link) {
+            return Ok(details);
+        }
+        caller.require_credential().and(Err(ServiceError::LinkNotFound))
+    }
+
+    pub async fn short_url(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+    ) -> Result<String, ServiceError> {
+        Ok(self.policy.base_url.short_url(&self.reachable(caller, name).await?.key))
+    }
+
+    pub(crate) async fn describe(&self, link: Link) -> Result<LinkDetails, ServiceError> {
+        let (screening, clicks) =
+            (self.screen_links([&link]).await?, self.store.total_clicks(&link.id).await?);
+        Ok(self.with_status(link, &screening, clicks))
+    }
+
+    pub(crate) fn with_status(
+        &self,
+        link: Link,
+        screening: &Screening,
+        counted: u64,
+    ) -> LinkDetails {
+        let short_url = self.policy.base_url.short_url(&link.key);
+        LinkDetails {
+            status: self.status(&link, screening),
+            short_url,
+            clicks: counted + link.imported_clicks.unwrap_or(0),
+            link,
+        }
+    }
+
+    /// Reads what can stop these links from outside: the denylist, and their domains.
+    pub(crate) async fn screen_links<'a>(
+        &self,
+        links: impl IntoIterator<Item = &'a Link>,
+    ) -> Result<Screening, ServiceError> {
+        let hosts = links
+            .into_iter()
+            .flat_map(|link| link.target_hosts().chain(link.key.domain.host().cloned()))
+            .collect();
+        Ok(self.store.screen(&hosts).await?)
+    }
+
+    pub(crate) fn status(&self, link: &Link, screening: &Screening) -> Status {
+        let domain = link.key.domain.host().and_then(|host| screening.domains.get(host));
+        if link.blocked || link.target_hosts().any(|host| screening.denial(&host).is_some()) {
+            Status::Blocked
+        } else if domain.is_some_and(|domain| domain.state == DomainState::Retired) {
+            Status::Retired
+        } else {
+            link.status(self.clock.now())
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Lists a workspace's links. Filters are applied to a bounded stretch of the index, so a page
+//! costs the same in any size of workspace, and may be short.
+
+mod filter;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use linnet_domain::{Cursor, ExternalId, Link, Page, Role, Workspace};
+use linnet_store::{RequestName, listing};
+use linnet_wire::LinksQuery;
+
+use self::filter::Filter;
+use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
+
+const DEFAULT_LIMIT: usize = 50;
+const MAX_LIMIT: usize = 1_000;
+const MAX_EXAMINED: usize = 2_000;
+/// With the links' other fields, a page stays inside Lambda's 6 MB.
+const MAX_TARGET_BYTES: usize = 1_000_000;
+
+impl Links {
+    pub async fn list(
+        &self,
+        caller: &Caller,
+        asked: &LinksQuery,
+    ) -> Result<Page<LinkDetails>, ServiceError> {
+        let Page { items, next } = self.uncounted_page(caller, asked).await?;
+        let counts: Vec<_> =
+            items.into_iter().map(|details| self.with_counted_clicks(details)).collect();
+        Ok(Page { items: stream::iter(counts).buffered(32).try_collect().await?, next })
+    }
+
+    /// As [`Self::list`], without the read for each link that its clicks cost.
+    pub async fn find(
+        &self,
+        caller: &Caller,
+        asked: &LinksQuery,
+    ) -> Result<Page<Link>, ServiceError> {
+        self.uncounted_page(caller, asked).await?.try_map(|details| Ok(details.link))
+    }
+
+    async fn uncounted_page(
+        &self,
+        caller: &Caller,
+        asked: &LinksQuery,
+    ) -> Result<Page<LinkDetails>, ServiceError> {
+        let workspace = caller
+            .scope(Role::Read, asked.workspace.as_deref(), "listing links")?
+            .unwrap_or_default();
+        let is_anonymous = asked.anonymous.unwrap_or(false);
+        if is_anonymous {
+            caller.require_root("listing anonymous links")?;
+        }
+        let workspace = Some(workspace).filter(|_| !is_anonymous);
+        let (filter, cursor) =
+            (Filter::new(&self.policy, asked)?, parse_cursor(asked.cursor.as_deref())?);
+        cursor.iter().try_for_each(listing::check_position)?;
+        let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
+        if !(1..=MAX_LIMIT).contains(&limit) {
+            return Err(ServiceError::Limit(MAX_LIMIT));
+        }
+
+        let Some(id) = &asked.external_id else {
+            return self.next_matches(workspace.as_ref(), &filter, cursor, limit).await;
+        };
+        let id = id.parse().map_err(|error| ServiceError::Label("external_id", error))?;
+        let link = self.link_by_external_id(workspace.as_ref(), &id).await?;
+        Ok(Page { items: self.matching(link.into_iter().collect(), &filter).await?, next: None })
+    }
+
+    async fn next_matches(
+        &self,
+        workspace: Option<&Workspace>,
+        filter: &Filter<'_>,
+        mut next: Option<Cursor>,
+        limit: usize,
+    ) -> Result<Page<LinkDetails>, ServiceError> {
+        let (mut items, mut examined, mut bytes) = (Vec::<LinkDetails>::new(), 0, 0);
+        loop {
+            // A filter that has let few through gets longer stretches.
+            let wanted = (limit - items.len()).max(examined).min(MAX_EXAMINED - examined);
+            let stretch = self.store.links_before(workspace, next.as_ref(), wanted).await?;
+            (examined, next) = (examined + stretch.items.len(), stretch.next);
+            for details in self.matching(stretch.items, filter).await? {
+                if items.len() == limit || bytes > MAX_TARGET_BYTES {
+                    return Ok(Page {
+                        next: items.last().map(|last| listing::position_of(&last.link)),
+                        items,
+                    });
+                }
+                bytes += details.link.target_bytes();
+                items.push(details);
+            }
+            if next.is_none() || items.len() == limit || examined >= MAX_EXAMINED {
+                return Ok(Page { items, next });
+            }
+        }
+    }
+
+    async fn matching(
+        &self,
+        mut links: Vec<Link>,
+        filter: &Filter<'_>,
+    ) -> Result<Vec<LinkDetails>, ServiceError> {
+        links.retain(|link| filter.admits(link));
+        let screening = self.screen_links(&links).await?;
+        let details = links.into_iter().map(|link| self.with_status(link, &screening, 0));
+        Ok(details
+            .filter(|details| filter.status.is_none_or(|status| status == details.status))
+            .collect())
+    }
+
+    async fn with_counted_clicks(
+        &self,
+        mut details: LinkDetails,
+    ) -> Result<LinkDetails, ServiceError> {
+        details.clicks += self.store.total_clicks(&details.link.id).await?;
+        Ok(details)
+    }
+
+    async fn link_by_external_id(
+        &self,
+        workspace: Option<&Workspace>,
+        id: &ExternalId,
+    ) -> Result<Option<Link>, ServiceError> {
+        let Some(workspace) = workspace else { return Ok(None) };
+        let Some(receipt) =
+            self.store.receipt(RequestName::External(workspace, id), self.clock.now()).await?
+        else {
+            return Ok(None);
+        };
+        Ok(self
+            .store
+            .link(&receipt.link)
+            .await?
+            .filter(|link| link.id == receipt.link_id && !link.erased))
+    }
+}

@@ -1,0 +1,70 @@
+//! Which links a listing asks for.
+
+use jiff::Timestamp;
+use linnet_domain::{Domain, LabelError, Link, Status, Tag, Target, Title, parse_time};
+use linnet_wire::LinksQuery;
+use percent_encoding::percent_decode_str;
+
+use crate::{Policy, ServiceError};
+
+const MAX_SEARCH_CHARS: usize = 200;
+
+pub struct Filter<'a> {
+    tag: Option<Tag>,
+    /// In lower case.
+    words: Vec<String>,
+    pub status: Option<Status>,
+    domain: Option<Domain>,
+    expires_before: Option<Timestamp>,
+    created_by: Option<&'a str>,
+}
+
+impl<'a> Filter<'a> {
+    pub fn new(policy: &Policy, asked: &'a LinksQuery) -> Result<Self, ServiceError> {
+        let LinksQuery { tag, q: search, status, domain, expires_before, created_by, .. } = asked;
+        let search = search.as_deref().unwrap_or_default();
+        if search.chars().count() > MAX_SEARCH_CHARS {
+            return Err(ServiceError::Label("q", LabelError::TooLong(MAX_SEARCH_CHARS)));
+        }
+        let tag = tag.as_deref().map(str::parse).transpose();
+        let domain = domain.as_deref().map(|host| policy.domain_named(Some(host)));
+        let end = expires_before.as_deref().map(|text| parse_time("expires_before", text));
+        Ok(Self {
+            tag: tag.map_err(|error| ServiceError::Label("tag", error))?,
+            words: search.split_whitespace().map(str::to_lowercase).collect(),
+            status: status
+                .as_deref()
+                .map(str::parse)
+                .transpose()
+                .map_err(|_| ServiceError::Status)?,
+            domain: domain.transpose()?,
+            expires_before: end.transpose()?,
+            created_by: created_by.as_deref(),
+        })
+    }
+
+    /// All but the status, which needs the store.
+    pub fn admits(&self, link: &Link) -> bool {
+        self.tag.as_ref().is_none_or(|tag| link.tags.contains(tag))
+            && self.domain.as_ref().is_none_or(|domain| *domain == link.key.domain)
+            && self.expires_before.is_none_or(|time| link.expires_at.is_some_and(|end| end < time))
+            && self
+                .created_by
+                .is_none_or(|id| link.created_by.as_ref().is_some_and(|key| key.as_str() == id))
+            && self.has_words(link)
+    }
+
+    /// A target is searched as it is stored, and as a browser shows it.
+    fn has_words(&self, link: &Link) -> bool {
+        if self.words.is_empty() {
+            return true;
+        }
+        let mut text =
+            format!("{} {}", link.key.code, link.title.as_ref().map_or("", Title::as_str));
+        for target in link.targets().map(Target::as_str) {
+            text.extend([" ", target, " ", &percent_decode_str(target).decode_utf8_lossy()]);
+        }
+        let text = text.to_lowercase();
+        self.words.iter().all(|word| text.contains(word))
+    }
+}

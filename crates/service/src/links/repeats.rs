@@ -1,0 +1,107 @@
+//! Recognises a create that was made before: by idempotency key, external id or imported code.
+
+use jiff::Timestamp;
+use linnet_domain::{Link, Secret, SecretHash};
+use linnet_store::RequestName;
+
+use crate::{Caller, Links, NewLink, ServiceError};
+
+/// Each name that the caller gave a request, with the fingerprint that a repeat must match.
+pub(crate) type Names<'a> = Vec<(RequestName<'a>, SecretHash)>;
+
+/// An anonymous request has none: a repeat could not prove that it is the same caller's.
+pub(crate) fn names_of<'a>(draft: &'a Link, new: &'a NewLink) -> Names<'a> {
+    let Some(workspace) = &draft.workspace else { return Names::new() };
+    let by_key = new
+        .idempotency
+        .as_ref()
+        .map(|given| (RequestName::Idempotency(workspace, &given.key), given.body));
+    let url = Secret::offered(draft.target.as_str()).hash();
+    by_key
+        .into_iter()
+        .chain(draft.external_id.as_ref().map(|id| (RequestName::External(workspace, id), url)))
+        .collect()
+}
+
+impl Links {
+    /// The link that the request made before, if it did.
+    pub(crate) async fn earlier_link(
+        &self,
+        new: &NewLink,
+        draft: &Link,
+        names: &Names<'_>,
+    ) -> Result<Option<Link>, ServiceError> {
+        Ok(match self.link_by_name(draft, names).await? {
+            None if draft.is_alias && new.request.imported.is_some() => {
+                let holder = self.store.link(&draft.key).await?;
+                holder.filter(|holder| {
+                    holder.workspace == draft.workspace && holder.target == draft.target
+                })
+            }
+            named => named,
+        })
+    }
+
+    /// An idempotency key may be new, though the link that answers it is not.
+    pub(crate) async fn hold_key(
+        &self,
+        names: &Names<'_>,
+        earlier: &Link,
+        now: Timestamp,
+    ) -> Result<(), ServiceError> {
+        for &(name, body) in names {
+            if matches!(name, RequestName::Idempotency(..))
+                && !self.store.claim_repeat(name, body, earlier, now).await?
+            {
+                return Err(ServiceError::IdempotencyKeyUsed);
+            }
+        }
+        Ok(())
+    }
+
+    /// A fresher export replaces a link's old total.
+    pub(crate) async fn refresh_total(
+        &self,
+        caller: &Caller,
+        new: &NewLink,
+        draft: &Link,
+        link: Link,
+    ) -> Result<Link, ServiceError> {
+        // Such a total was counted here, and would be counted twice.
+        let is_own_export = link.imported_clicks.is_none() && link.created_at == draft.created_at;
+        match new.request.imported.as_ref().and_then(|imported| imported.clicks) {
+            Some(clicks) if !link.erased && !is_own_export => {
+                let replace = |link: &mut Link| {
+                    link.imported_clicks = Some(clicks);
+                    Ok(())
+                };
+                self.change(caller, link, replace).await
+            }
+            _ => Ok(link),
+        }
+    }
+
+    async fn link_by_name(
+        &self,
+        draft: &Link,
+        names: &Names<'_>,
+    ) -> Result<Option<Link>, ServiceError> {
+        for &(name, fingerprint) in names {
+            let Some(receipt) = self.store.receipt(name, draft.stored_at).await? else { continue };
+            let link =
+                self.store.link(&receipt.link).await?.filter(|link| link.id == receipt.link_id);
+            let is_same = receipt.fingerprint == fingerprint;
+            return match (name, link) {
+                (RequestName::External(..), Some(link))
+                    if is_same || link.target == draft.target =>
+                {
+                    Ok(Some(link))
+                }
+                (RequestName::External(..), _) => Err(ServiceError::ExternalIdUsed),
+                (RequestName::Idempotency(..), Some(link)) if is_same => Ok(Some(link)),
+                (RequestName::Idempotency(..), _) => Err(ServiceError::IdempotencyKeyUsed),
+            };
+        }
+        Ok(None)
+    }
+}

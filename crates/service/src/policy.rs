@@ -1,0 +1,35 @@
+use linnet_domain::{BaseUrl, CodeLength, Domain, Host, Retention, SecretHash};
+
+use crate::ServiceError;
+
+/// What the operator has decided.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub base_url: BaseUrl,
+    /// The other names that lead to the default domain. No link may point at them.
+    pub other_hosts: Vec<Host>,
+    pub root_key: SecretHash,
+    /// Whether links can be made without a key.
+    pub anonymous: bool,
+    /// The longest that an anonymous link may live.
+    pub anonymous_life: Option<Retention>,
+    /// Anonymous creates, and abuse reports, a minute from one address. 0 is no limit.
+    pub rate_limit: u32,
+    /// Write requests a minute with one key. 0 is no limit.
+    pub key_rate_limit: u32,
+    pub code_length: CodeLength,
+    pub expired_retention: Retention,
+}
+
+impl Policy {
+    pub const DEFAULT_RATE_LIMIT: u32 = 30;
+
+    /// A host that is not registered has no links here, so that a typing error reaches none.
+    pub(crate) fn domain_named(&self, host: Option<&str>) -> Result<Domain, ServiceError> {
+        let host = host
+            .map(str::parse)
+            .transpose()
+            .map_err(|error| ServiceError::Host("domain", error))?;
+        Ok(host.map_or(Domain::Default, |host| self.base_url.domain_named(host)))
+    }
+}

@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use linnet_domain::{AddressHash, Clock};
+use linnet_store::{Allowance, Limited, Store};
+
+use crate::{Caller, Policy, ServiceError};
+
+/// Admits a request, or says when to come back.
+#[derive(Clone)]
+pub struct RateLimits {
+    pub(crate) store: Store,
+    pub(crate) clock: Clock,
+    pub(crate) policy: Arc<Policy>,
+}
+
+impl RateLimits {
+    pub(crate) async fn admit_anonymous_create(
+        &self,
+        network: AddressHash,
+    ) -> Result<(), ServiceError> {
+        self.admit(
+            Limited::AnonymousCreates(network),
+            self.policy.rate_limit,
+            "links from one address",
+        )
+        .await
+    }
+
+    pub(crate) async fn admit_abuse_report(
+        &self,
+        network: AddressHash,
+    ) -> Result<(), ServiceError> {
+        self.admit(
+            Limited::AbuseReports(network),
+            self.policy.rate_limit,
+            "reports from one address",
+        )
+        .await
+    }
+
+    pub(crate) async fn admit_write(&self, caller: &Caller) -> Result<(), ServiceError> {
+        let Some(key) = caller.key() else { return Ok(()) };
+        self.admit(
+            Limited::KeyWrites(&key),
+            self.policy.key_rate_limit,
+            "write requests with one key",
+        )
+        .await
+    }
+
+    async fn admit(
+        &self,
+        limited: Limited<'_>,
+        limit: u32,
+        what: &'static str,
+    ) -> Result<(), ServiceError> {
+        if limit == 0 {
+            return Ok(());
+        }
+        match self.store.take_allowance(limited, limit, self.clock.now()).await? {
+            Allowance::Granted => Ok(()),
+            Allowance::Spent { renewed_in } => {
+                let seconds = renewed_in.as_secs_f64().ceil() as u32;
+                Err(ServiceError::RateLimited { limit, what, seconds })
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! One table's file: its schema, and how connections to it are set up.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
+
+/// "LNNT", which tells our files from other SQLite databases.
+const APPLICATION_ID: i32 = 0x4C4E_4E54;
+const SCHEMA_VERSION: i32 = 1;
+
+/// `ttl`, `list_pk` and `list_sk` repeat attributes, so that they can be indexed.
+const SCHEMA: &str = "
+    CREATE TABLE IF NOT EXISTS items (
+        pk TEXT NOT NULL, sk TEXT NOT NULL, format INTEGER NOT NULL,
+        ttl INTEGER, list_pk TEXT, list_sk TEXT, attributes BLOB NOT NULL,
+        PRIMARY KEY (pk, sk)
+    ) STRICT, WITHOUT ROWID;
+    CREATE INDEX IF NOT EXISTS expiring ON items (ttl) WHERE ttl IS NOT NULL;
+    CREATE INDEX IF NOT EXISTS listing ON items (list_pk, list_sk) WHERE list_pk IS NOT NULL;
+    CREATE TABLE IF NOT EXISTS chores (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;";
+
+/// A commit returns only once the log is on the disk, and no reader sees it before. The log is
+/// folded in at 40 MB, by when many of its pages have been written several times.
+const SETTINGS: &str = "
+    PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
+    PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 67108864;";
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("{0} is missing")]
+    Missing(PathBuf),
+    #[error("{0} is empty, or is not one of Linnet's databases")]
+    Foreign(PathBuf),
+    #[error("{0} was written by a newer Linnet")]
+    Newer(PathBuf),
+    #[error("cannot open {0}")]
+    Failed(PathBuf, #[source] Box<dyn Error + Send + Sync>),
+}
+
+impl OpenError {
+    pub(crate) fn failed<E: Error + Send + Sync + 'static>(path: &Path) -> impl Fn(E) -> Self {
+        move |error| Self::Failed(path.to_owned(), error.into())
+    }
+}
+
+pub fn create(path: &Path) -> Result<(), OpenError> {
+    let statements = format!(
+        "PRAGMA journal_mode = WAL; {SETTINGS}
+         BEGIN; {SCHEMA}
+         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+    );
+    (Connection::open(path).and_then(|db| db.execute_batch(&statements)))
+        .map_err(OpenError::failed(path))
+}
+
+/// To be asked before a database is opened: SQLite takes an empty file for a new database, and
+/// deletes the log beside it.
+pub fn require_content(path: &Path) -> Result<(), OpenError> {
+    match path.metadata() {
+        Err(_) if !path.exists() => Err(OpenError::Missing(path.to_owned())),
+        Ok(file) if file.len() == 0 => Err(OpenError::Foreign(path.to_owned())),
+        _ => Ok(()),
+    }
+}
+
+pub fn connect(path: &Path) -> Result<Connection, OpenError> {
+    require_content(path)?;
+    let open = || {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let db = Connection::open_with_flags(path, flags)?;
+        let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+        let identity = (number("application_id")?, number("user_version")?);
+        db.execute_batch(SETTINGS)?;
+        Ok::<_, rusqlite::Error>((db, identity))
+    };
+    match open() {
+        Ok((db, (APPLICATION_ID, ..=SCHEMA_VERSION))) => Ok(db),
+        Ok((_, (APPLICATION_ID, _))) => Err(OpenError::Newer(path.to_owned())),
+        Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
+            Err(OpenError::failed(path)(error))
+        }
+        _ => Err(OpenError::Foreign(path.to_owned())),
+    }
+}
+
+/// `secure_delete` has zeroed the old rows, but the log still has their pages. And when SQLite
+/// splits a page, it may leave a stray copy of a row there, which only a rewrite removes.
+pub fn wipe_old_content(db: &Connection) -> rusqlite::Result<()> {
+    db.execute("INSERT OR IGNORE INTO chores VALUES ('rewrite')", [])?;
+    empty_log(db)
+}
+
+pub fn rewrite_if_marked(db: &Connection) -> rusqlite::Result<()> {
+    if db.prepare("SELECT 1 FROM chores WHERE name = 'rewrite'")?.exists([])? {
+        db.execute_batch("VACUUM; DELETE FROM chores WHERE name = 'rewrite';")?;
+        empty_log(db)?;
+    }
+    Ok(())
+}
+
+/// Folds the log into the main file.
+pub fn empty_log(db: &Connection) -> rusqlite::Result<()> {
+    let was_kept_from_it = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if was_kept_from_it {
+        let cause = "another program is reading the database".to_owned();
+        return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), Some(cause)));
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! The statements that read and write items.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+use linnet_domain::{Cursor, Page};
+use linnet_store::backend::{Item, Key, MAX_PAGE_BYTES, Query, SortKeys};
+use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
+use serde::Deserialize;
+
+const SCAN_ITEMS: usize = 1_000;
+
+/// The attributes that have a column too.
+#[derive(Default, Deserialize)]
+struct Indexed<'a> {
+    ttl: Option<i64>,
+    list_pk: Option<&'a str>,
+    list_sk: Option<&'a str>,
+}
+
+pub fn get(db: &Connection, key: &Key) -> Result<Option<Item>> {
+    db.prepare_cached("SELECT format, attributes FROM items WHERE pk = ? AND sk = ?")?
+        .query_row([&key.partition, &key.sort], |row| to_item(key.clone(), row))
+        .optional()
+}
+
+/// One transaction takes the file's locks once for all the keys.
+pub fn get_many(db: &Connection, keys: &BTreeSet<Key>) -> Result<Vec<Item>> {
+    db.prepare_cached("BEGIN")?.execute([])?;
+    let items = keys.iter().filter_map(|key| get(db, key).transpose()).collect();
+    db.prepare_cached("ROLLBACK")?.execute([])?;
+    items
+}
+
+pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {
+    let Query { partition, sort_keys, after, limit, backwards, read: _ } = query;
+    let highest_after = |prefix: &str| format!("{prefix}{}", char::MAX);
+    let (mut first, mut last) = match sort_keys {
+        SortKeys::All => ("", highest_after("")),
+        SortKeys::Prefix(prefix) => (prefix, highest_after(prefix)),
+        SortKeys::Between(first, last) => (first, last.to_owned()),
+    };
+    match after {
+        Some(after) if backwards => last = last.min(after.to_owned()),
+        Some(after) => first = first.max(after),
+        None => {}
+    }
+    let sql = format!(
+        "SELECT format, attributes, pk, sk FROM items
+         WHERE pk = ? AND sk BETWEEN ? AND ? AND sk IS NOT ? ORDER BY sk {}",
+        if backwards { "DESC" } else { "ASC" }
+    );
+    let (items, has_more) = page(db, &sql, params![partition, first, last, after], limit)?;
+    let next = items.last().filter(|_| has_more).map(|last| Cursor(last.key.sort.clone()));
+    Ok(Page { items, next })
+}
+
+pub fn query_listing(
+    db: &Connection,
+    partition: &str,
+    before: &str,
+    limit: usize,
+) -> Result<Page<Item>> {
+    let sql = "SELECT format, attributes, pk, sk FROM items
+               WHERE list_pk = ? AND list_sk < ? ORDER BY list_sk DESC";
+    let (items, has_more) = page(db, sql, [partition, before], limit)?;
+    let position = items.last().filter(|_| has_more).and_then(|last| indexed(last).list_sk);
+    let next = position.map(|position| Cursor(position.to_owned()));
+    Ok(Page { items, next })
+}
+
+pub fn scan(db: &Connection, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
+    let Key { partition, sort } = after.unwrap_or(Key::new("", ""));
+    let sql =
+        "SELECT format, attributes, pk, sk FROM items WHERE (pk, sk) > (?, ?) ORDER BY pk, sk";
+    let (items, has_more) = page(db, sql, [partition, sort], SCAN_ITEMS)?;
+    let next = items.last().filter(|_| has_more).map(|last| last.key.clone());
+    Ok((items, next))
+}
+
+pub fn put(db: &Connection, item: &Item) -> Result<()> {
+    let (Item { key, format, packed }, Indexed { ttl, list_pk, list_sk }) = (item, indexed(item));
+    let sql = "INSERT OR REPLACE INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes)
+               VALUES (?, ?, ?, ?, ?, ?, ?)";
+    let values = params![key.partition, key.sort, format, ttl, list_pk, list_sk, packed];
+    db.prepare_cached(sql)?.execute(values).map(drop)
+}
+
+pub fn delete(db: &Connection, key: &Key) -> Result<()> {
+    let sql = "DELETE FROM items WHERE pk = ? AND sk = ?";
+    db.prepare_cached(sql)?.execute([&key.partition, &key.sort]).map(drop)
+}
+
+pub fn delete_some_expired(db: &Connection, now: Timestamp) -> Result<usize> {
+    let sql = "DELETE FROM items
+               WHERE (pk, sk) IN (SELECT pk, sk FROM items WHERE ttl < ? LIMIT 1000)";
+    db.execute(sql, [now.as_second()])
+}
+
+/// Also says whether more rows follow.
+fn page(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    limit: usize,
+) -> Result<(Vec<Item>, bool)> {
+    let mut statement = db.prepare_cached(sql)?;
+    let (mut rows, mut items, mut bytes) = (statement.query(values)?, Vec::new(), 0);
+    while let Some(row) = rows.next()? {
+        if items.len() >= limit || bytes >= MAX_PAGE_BYTES {
+            return Ok((items, true));
+        }
+        let item = to_item(Key { partition: row.get(2)?, sort: row.get(3)? }, row)?;
+        bytes += item.packed.len();
+        items.push(item);
+    }
+    Ok((items, false))
+}
+
+fn to_item(key: Key, row: &Row<'_>) -> Result<Item> {
+    Ok(Item { key, format: row.get(0)?, packed: row.get(1)? })
+}
+
+/// As in DynamoDB, an item whose attributes are of the wrong kind is in no index.
+fn indexed(item: &Item) -> Indexed<'_> {
+    item.unpack().unwrap_or_default()
+}

@@ -1,0 +1,138 @@
+//! The one thread that writes to a file. Commits that are waiting share a transaction, and so a
+//! sync. None is answered before that sync has ended.
+
+use std::io;
+use std::sync::{Arc, mpsc};
+
+use linnet_store::StoreError;
+use linnet_store::backend::{Change, FailedCondition, When};
+use rusqlite::{Connection, InterruptHandle, Transaction, TransactionBehavior};
+use tokio::sync::oneshot;
+
+use crate::{file, rows};
+
+/// Bounds how long the first commit of a transaction waits for the last.
+const MAX_COMMITS_AT_ONCE: usize = 2_000;
+
+type Outcome = Result<Option<FailedCondition>, StoreError>;
+
+/// The thread ends when this is dropped or closed.
+pub struct Writer {
+    jobs: mpsc::Sender<Job>,
+    interrupt: InterruptHandle,
+}
+
+enum Job {
+    Commit(Commit),
+    /// Runs outside any transaction.
+    Chore(Box<dyn FnOnce(&Connection) + Send>),
+    Close(oneshot::Sender<rusqlite::Result<()>>),
+}
+
+struct Commit {
+    changes: Vec<Change>,
+    reply: oneshot::Sender<Outcome>,
+}
+
+impl Writer {
+    pub fn start(db: Connection) -> io::Result<Self> {
+        let ((sender, jobs), interrupt) = (mpsc::channel(), db.get_interrupt_handle());
+        std::thread::Builder::new().name("sqlite".to_owned()).spawn(move || serve(db, &jobs))?;
+        Ok(Self { jobs: sender, interrupt })
+    }
+
+    pub async fn commit(&self, changes: Vec<Change>) -> Outcome {
+        self.ask(|reply| Job::Commit(Commit { changes, reply })).await?
+    }
+
+    pub async fn run<T: Send + 'static>(
+        &self,
+        chore: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        let job =
+            |reply: oneshot::Sender<_>| Job::Chore(Box::new(|db| drop(reply.send(chore(db)))));
+        self.ask(job).await?.map_err(StoreError::unavailable)
+    }
+
+    /// Does not wait for a long chore, which is rolled back.
+    pub async fn close(&self) -> Result<(), StoreError> {
+        self.interrupt.interrupt();
+        self.ask(Job::Close).await?.map_err(StoreError::unavailable)
+    }
+
+    async fn ask<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T, StoreError> {
+        let (reply, answer) = oneshot::channel();
+        // If the thread has ended, this drops `reply`.
+        self.jobs.send(job(reply)).ok();
+        answer.await.map_err(|_| StoreError::unavailable("it has been closed"))
+    }
+}
+
+fn serve(db: Connection, jobs: &mpsc::Receiver<Job>) {
+    let mut next = None;
+    while let Some(job) = next.take().or_else(|| jobs.recv().ok()) {
+        match job {
+            Job::Commit(first) => {
+                let waiting = jobs.try_iter().map_while(|job| match job {
+                    Job::Commit(commit) => Some(commit),
+                    other => {
+                        next = Some(other);
+                        None
+                    }
+                });
+                commit_together(&db, std::iter::once(first).chain(waiting));
+            }
+            Job::Chore(chore) => chore(&db),
+            Job::Close(reply) => {
+                let closed = file::empty_log(&db).and(db.close().map_err(|(_, error)| error));
+                return drop(reply.send(closed));
+            }
+        }
+    }
+}
+
+fn commit_together(db: &Connection, commits: impl Iterator<Item = Commit>) {
+    let mut transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate);
+    let mut answers = Vec::new();
+    // Whoever gave up on a write has told the caches already, which would miss it if it came now.
+    for commit in commits.filter(|commit| !commit.reply.is_closed()).take(MAX_COMMITS_AT_ONCE) {
+        let outcome = transaction.as_ref().ok().map(|db| apply(db, commit.changes));
+        match outcome.unwrap_or(Ok(Ok(None))) {
+            Ok(outcome) => answers.push((commit.reply, outcome)),
+            Err(error) => {
+                answers.push((commit.reply, Ok(None)));
+                transaction = Err(error);
+            }
+        }
+    }
+    let ended = transaction.and_then(Transaction::commit).map_err(Arc::new);
+    for (reply, outcome) in answers {
+        // The caller may have gone.
+        reply.send(ended.clone().map_err(StoreError::unavailable).and(outcome)).ok();
+    }
+}
+
+/// All that can refuse a commit comes before its first write, so there is never a part to undo.
+/// An error from SQLite ends the whole transaction.
+fn apply(db: &Connection, changes: Vec<Change>) -> rusqlite::Result<Outcome> {
+    let mut results = Vec::with_capacity(changes.len());
+    for (index, change) in changes.into_iter().enumerate() {
+        let found = match change {
+            Change::Put(_, When::Always) | Change::Delete(_, When::Always) => None,
+            _ => rows::get(db, change.key())?,
+        };
+        if !change.when().holds_for(found.as_ref()) {
+            return Ok(Ok(Some(FailedCondition { change: index, found })));
+        }
+        let deleted = matches!(change, Change::Delete(..)).then(|| change.key().clone());
+        match change.applied_to(found) {
+            Ok(item) => results.push((item, deleted)),
+            Err(error) => return Ok(Err(error)),
+        }
+    }
+    for (item, deleted) in results {
+        item.map_or(Ok(()), |item| rows::put(db, &item))?;
+        deleted.map_or(Ok(()), |key| rows::delete(db, &key))?;
+    }
+    Ok(Ok(None))
+}

@@ -1,0 +1,6 @@
+//! Who may call, and how often.
+
+mod keys;
+pub mod rate_limits;
+mod sessions;
+pub mod workspaces;

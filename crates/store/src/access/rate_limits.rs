@@ -1,0 +1,74 @@
+//! Counts requests in windows of a minute. A window opens with its first request, not with the
+//! clock's minute, so a burst cannot get two allowances by straddling one.
+
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::{AddressHash, KeyId};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Change, Item, Key, Table, Test, When};
+use crate::{Store, StoreError};
+
+const WINDOW_MILLISECONDS: i64 = 60_000;
+const MAX_TRIES: usize = 4;
+
+/// Whose requests, of which kind.
+pub enum Limited<'a> {
+    AnonymousCreates(AddressHash),
+    AbuseReports(AddressHash),
+    KeyWrites(&'a KeyId),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Allowance {
+    Granted,
+    Spent { renewed_in: SignedDuration },
+}
+
+#[derive(Serialize, Deserialize)]
+struct WindowItem {
+    used: u32,
+    ends_at: i64,
+    ttl: i64,
+}
+
+impl Store {
+    pub async fn take_allowance(
+        &self,
+        limited: Limited<'_>,
+        limit: u32,
+        now: Timestamp,
+    ) -> Result<Allowance, StoreError> {
+        let key = Key::new(limited.name(), "window");
+        let now = now.as_millisecond();
+        let ends_at = now + WINDOW_MILLISECONDS;
+        let commit = |change| self.backend.commit(Table::Limits, vec![change]);
+        for _ in 0..MAX_TRIES {
+            let has_room = vec![Test::Above("ends_at", now), Test::Below("used", limit.into())];
+            let count = Change::Increment(key.clone(), "used", When::All(has_room));
+            let Some(failed) = commit(count).await? else { return Ok(Allowance::Granted) };
+            if let Some(window) = failed.found
+                && let left @ 1.. = window.decode::<WindowItem>()?.ends_at - now
+            {
+                return Ok(Allowance::Spent { renewed_in: SignedDuration::from_millis(left) });
+            }
+
+            let window = WindowItem { used: 1, ends_at, ttl: ends_at / 1000 + 1 };
+            let has_ended = When::AbsentOr(Test::Below("ends_at", now + 1));
+            if commit(Change::Set(Item::new(key.clone(), &window)?, has_ended)).await?.is_none() {
+                return Ok(Allowance::Granted);
+            }
+        }
+        Err(StoreError::unavailable("a rate limit's window kept changing"))
+    }
+}
+
+impl Limited<'_> {
+    fn name(&self) -> String {
+        match self {
+            Self::AnonymousCreates(network) => format!("creates#{network}"),
+            Self::AbuseReports(network) => format!("reports#{network}"),
+            Self::KeyWrites(key) => format!("writes#{key}"),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! What the store needs of a database. `tests/integration/storage/contract.rs` holds each backend to it.
+
+mod change;
+pub(crate) mod item;
+mod limits;
+
+use std::collections::BTreeSet;
+
+pub use async_trait::async_trait;
+use linnet_domain::Page;
+use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+
+pub use change::{Change, FailedCondition, Test, When};
+pub use item::{Attributes, Item, Key, Value};
+pub use limits::{MAX_CHANGES, MAX_PAGE_BYTES, check_limits};
+
+use crate::StoreError;
+
+/// An item whose number here is below the present epoch second may be deleted at any time.
+pub const TTL: &str = "ttl";
+/// An item of the links table that has both of these texts is in the listing index.
+pub const LISTING_PARTITION: &str = "list_pk";
+pub const LISTING_POSITION: &str = "list_sk";
+
+/// A page may be cut short at about [`MAX_PAGE_BYTES`], and the last one may be empty.
+#[async_trait]
+pub trait Backend: Send + Sync {
+    async fn get(&self, table: Table, key: Key, read: Read) -> Result<Option<Item>, StoreError>;
+
+    /// In any order. Those that do not exist are left out.
+    async fn get_many(
+        &self,
+        table: Table,
+        keys: BTreeSet<Key>,
+        read: Read,
+    ) -> Result<Vec<Item>, StoreError>;
+
+    /// The page's cursor is a sort key.
+    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>, StoreError>;
+
+    /// Goes backwards through one partition of the listing index, which may lag by a second.
+    /// The page's cursor is a position.
+    async fn query_listing(
+        &self,
+        partition: &str,
+        before: &str,
+        limit: usize,
+    ) -> Result<Page<Item>, StoreError>;
+
+    /// Makes all the changes, durably, or else none.
+    async fn commit(
+        &self,
+        table: Table,
+        changes: Vec<Change>,
+    ) -> Result<Option<FailedCondition>, StoreError>;
+
+    /// Some of a table's items, in an order of the backend's own, and the key to go on from.
+    /// It is for copying: no request scans.
+    async fn scan(
+        &self,
+        table: Table,
+        after: Option<Key>,
+    ) -> Result<(Vec<Item>, Option<Key>), StoreError>;
+
+    /// Makes what has been overwritten or deleted in a table unreadable in the backend's files.
+    async fn wipe_old_content(&self, table: Table) -> Result<(), StoreError>;
+
+    /// How many commits bulk work should have under way together.
+    fn writes_at_once(&self) -> usize;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, VariantArray, Serialize, Deserialize)]
+#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
+pub enum Table {
+    Links,
+    Summaries,
+    Limits,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Read {
+    /// On DynamoDB, half the price, and it may miss the last second's writes.
+    Eventual,
+    Consistent,
+}
+
+/// Items of one partition, in the order of their sort keys' bytes.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub partition: &'a str,
+    pub sort_keys: SortKeys<'a>,
+    /// Where the page before ended.
+    pub after: Option<&'a str>,
+    pub limit: usize,
+    pub backwards: bool,
+    pub read: Read,
+}
+
+#[derive(Clone, Copy)]
+pub enum SortKeys<'a> {
+    All,
+    Prefix(&'a str),
+    /// Both ends are included.
+    Between(&'a str, &'a str),
+}

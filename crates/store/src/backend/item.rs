@@ -1,0 +1,122 @@
+//! What a table holds.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use jiff::Timestamp;
+use rmpv::ValueRef;
+use rmpv::decode::read_value_ref;
+use serde::{Deserialize, Serialize};
+
+pub use rmpv::Value;
+
+use crate::StoreError;
+
+/// Raised only when an older Linnet would misread an item. A new optional attribute is no reason.
+pub const CURRENT_FORMAT: u32 = 1;
+
+/// Counts an item's writes, where a change must not undo another.
+pub const REVISION: &str = "rev";
+
+pub type Attributes = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Key {
+    pub partition: String,
+    pub sort: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub key: Key,
+    /// 0 in an item that names none, which no Linnet writes.
+    pub format: u32,
+    /// A MessagePack map. It has DynamoDB's kinds of value, so every map's keys must be texts.
+    pub packed: Vec<u8>,
+}
+
+impl Key {
+    pub fn new(partition: impl Into<String>, sort: impl Into<String>) -> Self {
+        Self { partition: partition.into(), sort: sort.into() }
+    }
+}
+
+impl Item {
+    pub fn new(key: Key, fields: &impl Serialize) -> Result<Self, StoreError> {
+        let packed = rmp_serde::to_vec_named(fields).map_err(StoreError::malformed)?;
+        Ok(Self { key, format: CURRENT_FORMAT, packed })
+    }
+
+    /// Refuses an item that this version might misread.
+    pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T, StoreError> {
+        match self.format {
+            0 => Err(StoreError::malformed("no format version")),
+            1..=CURRENT_FORMAT => self.unpack(),
+            newer => Err(StoreError::NewerFormat(newer)),
+        }
+    }
+
+    /// Reads attributes whose meaning is the same in every format.
+    pub fn unpack<'a, T: Deserialize<'a>>(&'a self) -> Result<T, StoreError> {
+        rmp_serde::from_slice(&self.packed).map_err(StoreError::malformed)
+    }
+
+    /// Reads no further than to the attribute.
+    pub fn attribute(&self, name: &str) -> Option<Value> {
+        let mut rest = self.packed.as_slice();
+        for _ in 0..rmp::decode::read_map_len(&mut rest).ok()? {
+            let (found, value) = (read_value_ref(&mut rest).ok()?, read_value_ref(&mut rest).ok()?);
+            if found == ValueRef::from(name) {
+                return Some(value.to_owned());
+            }
+        }
+        None
+    }
+
+    pub(crate) fn has(&self, name: &str, value: impl Into<Value>) -> bool {
+        self.attribute(name) == Some(value.into())
+    }
+}
+
+/// Attributes are compared by what they say, in whatever order they were packed.
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        let says_the_same = || match (self.unpack(), other.unpack()) {
+            (Ok(own), Ok(others)) => in_order(own) == in_order(others),
+            _ => false,
+        };
+        (&self.key, self.format) == (&other.key, other.format)
+            && (self.packed == other.packed || says_the_same())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?} {:?}", self.partition, self.sort)
+    }
+}
+
+fn in_order(value: Value) -> Value {
+    match value {
+        Value::Array(values) => Value::Array(values.into_iter().map(in_order).collect()),
+        Value::Map(mut entries) => {
+            entries.sort_by(|(one, _), (other, _)| one.as_str().cmp(&other.as_str()));
+            Value::Map(entries.into_iter().map(|(name, value)| (name, in_order(value))).collect())
+        }
+        other => other,
+    }
+}
+
+/// Part of the item format: it must give the same bucket in every release.
+pub fn bucket_of(text: &str, buckets: usize) -> usize {
+    text.bytes().map(usize::from).sum::<usize>() % buckets
+}
+
+pub fn time(milliseconds: i64) -> Result<Timestamp, StoreError> {
+    Timestamp::from_millisecond(milliseconds).map_err(StoreError::malformed)
+}
+
+/// Every byte of an item is billed, so an attribute is left out while it has its default.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,126 @@
+//! The backend on AWS.
+
+mod attributes;
+mod expression;
+mod read;
+mod tables;
+mod write;
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::time::Duration;
+
+use aws_sdk_dynamodb::Client;
+use aws_sdk_dynamodb::error::{BuildError, SdkError};
+use backon::{BackoffBuilder, ExponentialBuilder};
+use linnet_domain::Page;
+
+use crate::backend::{Change, FailedCondition, Item, Key, Query, Read, Table, async_trait};
+use crate::{Backend, StoreError};
+
+const LISTING_INDEX: &str = "by-workspace";
+
+pub struct DynamoDb {
+    client: Client,
+    names: TableNames,
+}
+
+#[derive(Clone, Debug)]
+pub struct TableNames {
+    pub links: String,
+    pub summaries: String,
+    pub limits: String,
+}
+
+impl DynamoDb {
+    pub fn new(client: Client, names: TableNames) -> Self {
+        Self { client, names }
+    }
+
+    fn name(&self, table: Table) -> &str {
+        match table {
+            Table::Links => &self.names.links,
+            Table::Summaries => &self.names.summaries,
+            Table::Limits => &self.names.limits,
+        }
+    }
+}
+
+#[async_trait]
+impl Backend for DynamoDb {
+    async fn get(&self, table: Table, key: Key, read: Read) -> Result<Option<Item>, StoreError> {
+        read::get(&self.client, self.name(table), key, read).await
+    }
+
+    async fn get_many(
+        &self,
+        table: Table,
+        keys: BTreeSet<Key>,
+        read: Read,
+    ) -> Result<Vec<Item>, StoreError> {
+        read::get_many(&self.client, self.name(table), keys, read).await
+    }
+
+    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>, StoreError> {
+        read::query(&self.client, self.name(table), query).await
+    }
+
+    async fn query_listing(
+        &self,
+        partition: &str,
+        before: &str,
+        limit: usize,
+    ) -> Result<Page<Item>, StoreError> {
+        read::query_listing(&self.client, &self.names.links, partition, before, limit).await
+    }
+
+    async fn commit(
+        &self,
+        table: Table,
+        changes: Vec<Change>,
+    ) -> Result<Option<FailedCondition>, StoreError> {
+        write::commit(&self.client, self.name(table), &changes).await
+    }
+
+    async fn scan(
+        &self,
+        table: Table,
+        after: Option<Key>,
+    ) -> Result<(Vec<Item>, Option<Key>), StoreError> {
+        read::scan(&self.client, self.name(table), after).await
+    }
+
+    /// Nobody can read DynamoDB's files.
+    async fn wipe_old_content(&self, _: Table) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    /// More would outrun what a new table takes before it has scaled.
+    fn writes_at_once(&self) -> usize {
+        16
+    }
+}
+
+/// For what the SDK does not try again by itself: conflicts, and keys that were not processed.
+fn pauses() -> impl Iterator<Item = Duration> {
+    let first = Duration::from_millis(3);
+    ExponentialBuilder::new().with_min_delay(first).with_max_times(7).with_jitter().build()
+}
+
+async fn pause(pauses: &mut impl Iterator<Item = Duration>) -> Result<(), StoreError> {
+    let pause = pauses.next().ok_or(StoreError::unavailable("it stayed throttled or contended"))?;
+    tokio::time::sleep(pause).await;
+    Ok(())
+}
+
+impl<E: Error + Send + Sync + 'static> From<SdkError<E>> for StoreError {
+    fn from(error: SdkError<E>) -> Self {
+        Self::unavailable(error)
+    }
+}
+
+impl From<BuildError> for StoreError {
+    fn from(error: BuildError) -> Self {
+        Self::malformed(error)
+    }
+}

@@ -1,0 +1,81 @@
+use linnet_domain::{Cursor, KeyId, LinkChange, LinkId, Order, Page};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::item::time;
+use crate::backend::{Change, Item, Key, MAX_CHANGES, Table, When};
+use crate::{List, Store, StoreError};
+
+#[derive(Serialize, Deserialize)]
+struct ChangeItem {
+    at: i64,
+    key: Option<String>,
+    /// JSON text.
+    from: String,
+    to: String,
+}
+
+/// The write that records a link's change to `revision`.
+pub(crate) fn entry(
+    link: &LinkId,
+    revision: u64,
+    change: &LinkChange,
+) -> Result<Change, StoreError> {
+    let json = |fields| serde_json::to_string(fields).map_err(StoreError::malformed);
+    let fields = ChangeItem {
+        at: change.at.as_millisecond(),
+        key: change.key.as_ref().map(KeyId::to_string),
+        from: json(&change.from)?,
+        to: json(&change.to)?,
+    };
+    Ok(Change::Put(
+        Item::new(Key::new(partition(link), format!("{revision:010}")), &fields)?,
+        When::Always,
+    ))
+}
+
+impl Store {
+    pub async fn history(
+        &self,
+        link: &LinkId,
+        order: Order,
+        limit: usize,
+        after: Option<&Cursor>,
+    ) -> Result<Page<LinkChange>, StoreError> {
+        let json = |text: &str| serde_json::from_str(text).map_err(StoreError::malformed);
+        self.history_items(link, order, limit, after).await?.try_map(|item| {
+            let item: ChangeItem = item.decode()?;
+            Ok(LinkChange {
+                at: time(item.at)?,
+                key: item.key.map(KeyId::from_stored),
+                from: json(&item.from)?,
+                to: json(&item.to)?,
+            })
+        })
+    }
+
+    /// The last step of erasing a link, so it also wipes what the earlier ones have replaced.
+    pub async fn delete_history(&self, link: &LinkId) -> Result<(), StoreError> {
+        loop {
+            let page = self.history_items(link, Order::OldestFirst, MAX_CHANGES, None).await?;
+            if page.items.is_empty() {
+                return self.backend.wipe_old_content(Table::Links).await;
+            }
+            let deletes = page.items.into_iter().map(|item| Change::Delete(item.key, When::Always));
+            self.commit(deletes.collect()).await.map(drop)?;
+        }
+    }
+
+    async fn history_items(
+        &self,
+        link: &LinkId,
+        order: Order,
+        limit: usize,
+        after: Option<&Cursor>,
+    ) -> Result<Page<Item>, StoreError> {
+        self.list_items(List { partition: &partition(link), prefix: "", after, limit, order }).await
+    }
+}
+
+fn partition(link: &LinkId) -> String {
+    format!("history#{link}")
+}

@@ -1,0 +1,129 @@
+//! The denylist: an item for each host, so a look-up costs the same however long the list is.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use linnet_domain::{BrandedDomain, Cursor, Host, Order, Page};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::item::{REVISION, bucket_of};
+use crate::backend::{Change, Item, Key, MAX_CHANGES, Read, Table, When};
+use crate::domains::{self, DomainItem};
+use crate::{List, Store, StoreError};
+
+const PREFIX: &str = "deny#";
+const BUCKETS: usize = 16;
+const PAGE: usize = 250;
+
+/// What the store holds against some hosts.
+#[derive(Default)]
+pub struct Screening {
+    listed: HashSet<Host>,
+    pub domains: HashMap<Host, BrandedDomain>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct EntryItem {
+    host: String,
+}
+
+#[derive(Deserialize)]
+struct RevisionItem {
+    rev: u64,
+}
+
+impl Screening {
+    /// The entry that covers the host, if any does.
+    pub fn denial(&self, host: &Host) -> Option<Host> {
+        host.with_parents().find(|each| self.listed.contains(each))
+    }
+}
+
+impl Store {
+    /// Whether hosts are denied or are branded domains, perhaps a second out of date.
+    pub async fn screen(&self, hosts: &BTreeSet<Host>) -> Result<Screening, StoreError> {
+        let entries = hosts.iter().flat_map(Host::with_parents).map(|host| entry_key(&host));
+        let holders = hosts.iter().filter(|host| host.is_domain_name()).map(domains::holder_key);
+        let mut screening = Screening::default();
+        let keys = entries.chain(holders).collect();
+        for item in self.backend.get_many(Table::Links, keys, Read::Eventual).await? {
+            if item.key.partition.starts_with(PREFIX) {
+                screening.listed.insert(Host::from_stored(item.key.sort));
+            } else {
+                let domain = BrandedDomain::try_from(item.decode::<DomainItem>()?)?;
+                screening.domains.insert(domain.host.clone(), domain);
+            }
+        }
+        Ok(screening)
+    }
+
+    /// Whether the host, or a parent of it, is on the list now.
+    pub async fn is_denied(&self, host: &Host) -> Result<bool, StoreError> {
+        let entries = host.with_parents().map(|host| entry_key(&host)).collect();
+        Ok(!self.backend.get_many(Table::Links, entries, Read::Consistent).await?.is_empty())
+    }
+
+    /// Changes with the list, so a verdict holds for as long as this does. 0 if it was never used.
+    pub async fn denylist_revision(&self) -> Result<u64, StoreError> {
+        let item: Option<RevisionItem> = self.get(revision_key(), Read::Eventual).await?;
+        Ok(item.map_or(0, |item| item.rev))
+    }
+
+    /// After a failure some of the hosts may be listed. Adding them again is harmless.
+    pub async fn deny(&self, hosts: &BTreeSet<Host>) -> Result<(), StoreError> {
+        for hosts in hosts.iter().collect::<Vec<_>>().chunks(MAX_CHANGES - 1) {
+            let mut changes = vec![raise_revision()];
+            for host in hosts {
+                changes.push(Change::Put(
+                    Item::new(entry_key(host), &EntryItem { host: host.to_string() })?,
+                    When::Always,
+                ));
+            }
+            self.commit_to_denylist(changes).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn allow(&self, host: &Host) -> Result<(), StoreError> {
+        self.commit_to_denylist(vec![
+            raise_revision(),
+            Change::Delete(entry_key(host), When::Always),
+        ])
+        .await
+    }
+
+    /// Goes through the buckets in turn, so hosts come in no order that a person would see.
+    pub async fn denied_hosts(&self, after: Option<&Cursor>) -> Result<Page<Host>, StoreError> {
+        let (mut hosts, mut after) = (Vec::new(), after);
+        for bucket in after.map_or(0, |cursor| bucket_of(&cursor.0, BUCKETS))..BUCKETS {
+            let partition = &format!("{PREFIX}{bucket}");
+            let list = List {
+                partition,
+                prefix: "",
+                after: after.take(),
+                limit: PAGE - hosts.len(),
+                order: Order::OldestFirst,
+            };
+            let page: Page<EntryItem> = self.list(list).await?;
+            hosts.extend(page.items.into_iter().map(|entry| Host::from_stored(entry.host)));
+            if page.next.is_some() || hosts.len() >= PAGE {
+                return Ok(Page {
+                    next: hosts.last().map(|last| Cursor(last.to_string())),
+                    items: hosts,
+                });
+            }
+        }
+        Ok(Page { items: hosts, next: None })
+    }
+}
+
+fn entry_key(host: &Host) -> Key {
+    Key::new(format!("{PREFIX}{}", bucket_of(host.as_str(), BUCKETS)), host.as_str())
+}
+
+fn raise_revision() -> Change {
+    Change::Increment(revision_key(), REVISION, When::Always)
+}
+
+fn revision_key() -> Key {
+    Key::new("denylist", "revision")
+}

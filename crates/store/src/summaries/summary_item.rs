@@ -1,0 +1,141 @@
+//! The stored form of a summary.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::Date;
+use linnet_domain::{
+    Breakdown, Marks, Period, QuarterHours, Sequence, Sketch, StreamId, Subject, Summary,
+    SummaryKey, Tally,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::StoreError;
+use crate::backend::item::is_default;
+use crate::backend::{Item, Key};
+use crate::links::link_item::{domain_name, link_key};
+
+/// Every shard writes to a busy workspace's summaries, so they are spread over this many partitions.
+const BUCKETS: u64 = 8;
+
+#[derive(Serialize, Deserialize)]
+struct SummaryItem<'a> {
+    rev: u64,
+    /// Each is `STREAM:SEQUENCE`.
+    marks: Vec<String>,
+    clicks: u64,
+    bots: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    clicks_by_quarter: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    bots_by_quarter: BTreeMap<String, u64>,
+    #[serde(default, skip_serializing_if = "is_default", with = "serde_bytes")]
+    visitors: Sketch,
+    #[serde(borrow, default, skip_serializing_if = "is_default")]
+    by: BTreeMap<&'a str, BTreeMap<String, TallyItem>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    domain: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct TallyItem {
+    #[serde(rename = "n")]
+    clicks: u64,
+    #[serde(rename = "m", default, skip_serializing_if = "is_default")]
+    missed: u64,
+    #[serde(rename = "u", default, skip_serializing_if = "is_default", with = "serde_bytes")]
+    visitors: Sketch,
+}
+
+pub fn key(key: &SummaryKey) -> Key {
+    Key {
+        partition: partition(&key.subject, key.shard.0 % BUCKETS),
+        sort: format!("{}#{}", period_name(key.period), key.shard.0),
+    }
+}
+
+/// Every partition that can hold the subject's summaries.
+pub fn partitions(subject: &Subject) -> Vec<String> {
+    let buckets = if matches!(subject, Subject::Link(_)) { 1 } else { BUCKETS };
+    (0..buckets).map(|bucket| partition(subject, bucket)).collect()
+}
+
+fn partition(subject: &Subject, bucket: u64) -> String {
+    match subject {
+        Subject::Link(id) => format!("link#{id}"),
+        Subject::Workspace(workspace) => format!("workspace#{workspace}#{bucket}"),
+        Subject::Tag(workspace, tag) => format!("tag#{workspace}#{bucket}#{tag}"),
+    }
+}
+
+/// Begins the sort key, so that one range covers some days in all their shards.
+pub fn period_name(period: Period) -> String {
+    match period {
+        Period::Day(date) => format!("day#{date}"),
+        Period::AllTime => "all".to_owned(),
+    }
+}
+
+pub fn encode(summary_key: &SummaryKey, summary: Summary) -> Result<Item, StoreError> {
+    let marks = summary.marks.0.iter().map(|(stream, last)| format!("{stream}:{}", last.as_str()));
+    let breakdowns = summary.breakdowns.into_iter().map(|(dimension, breakdown)| {
+        let tallies = breakdown.into_iter().map(|(name, Tally { clicks, missed, visitors })| {
+            (name, TallyItem { clicks, missed, visitors })
+        });
+        (dimension.into_str(), tallies.collect())
+    });
+    let fields = SummaryItem {
+        rev: summary.revision + 1,
+        marks: marks.collect(),
+        clicks: summary.clicks,
+        bots: summary.bots,
+        clicks_by_quarter: with_text_keys(summary.clicks_by_quarter),
+        bots_by_quarter: with_text_keys(summary.bots_by_quarter),
+        visitors: summary.visitors,
+        by: breakdowns.collect(),
+        domain: summary.link.as_ref().map(|link| domain_name(&link.domain).to_owned()),
+        code: summary.link.map(|link| link.code.to_string()),
+    };
+    Item::new(key(summary_key), &fields)
+}
+
+pub fn date(key: &Key) -> Result<Date, StoreError> {
+    key.sort.split('#').nth(1).unwrap_or_default().parse().map_err(StoreError::malformed)
+}
+
+pub fn decode(item: &Item) -> Result<Summary, StoreError> {
+    let item: SummaryItem<'_> = item.decode()?;
+    let marks = item.marks.iter().map(|mark| parse_mark(mark)).collect::<Option<_>>();
+    let breakdowns = item.by.into_iter().filter_map(|(dimension, tallies)| {
+        let tallies = tallies.into_iter().map(|(name, TallyItem { clicks, missed, visitors })| {
+            (name, Tally { clicks, missed, visitors })
+        });
+        Some((dimension.parse().ok()?, tallies.collect::<Breakdown>()))
+    });
+    Ok(Summary {
+        revision: item.rev,
+        marks: Marks(marks.ok_or_else(|| StoreError::malformed("unreadable sequence mark"))?),
+        clicks: item.clicks,
+        bots: item.bots,
+        breakdowns: breakdowns.collect(),
+        clicks_by_quarter: with_number_keys(item.clicks_by_quarter)?,
+        bots_by_quarter: with_number_keys(item.bots_by_quarter)?,
+        visitors: item.visitors,
+        link: (item.domain.zip(item.code)).map(|(domain, code)| link_key(domain, code)),
+    })
+}
+
+fn with_text_keys(counts: QuarterHours) -> BTreeMap<String, u64> {
+    counts.into_iter().map(|(quarter, count)| (quarter.to_string(), count)).collect()
+}
+
+fn with_number_keys(counts: BTreeMap<String, u64>) -> Result<QuarterHours, StoreError> {
+    let parse = |(quarter, count): (String, u64)| quarter.parse().map(|quarter| (quarter, count));
+    counts.into_iter().map(parse).collect::<Result<_, _>>().map_err(StoreError::malformed)
+}
+
+fn parse_mark(mark: &str) -> Option<(StreamId, Sequence)> {
+    let (stream, sequence) = mark.split_once(':')?;
+    Some((StreamId::from_stored(stream.to_owned()), Sequence::parse(sequence)?))
+}

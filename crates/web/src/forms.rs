@@ -1,0 +1,5 @@
+//! Forms, and what is said when one is refused.
+
+pub mod complaint;
+pub mod form;
+pub mod link_form;

@@ -1,0 +1,99 @@
+//! Says what was wrong in a person's words, and finds the field that it belongs beside.
+
+use linnet_clicks::RangeError;
+use linnet_domain::{AliasError, ExpiryError, LabelError, RuleError, TargetError};
+use linnet_service::ServiceError;
+
+pub struct Complaint {
+    /// Empty if no field is at fault.
+    pub field: String,
+    /// Which of the fields of that name.
+    pub row: usize,
+    pub message: String,
+}
+
+impl Complaint {
+    /// `path` is a field as the API names it. `rules[2].countries[0]` is `rules.countries` in row 2.
+    pub fn on(path: &str, message: impl ToString) -> Self {
+        let (field, row) = match path.split(['[', ']']).collect::<Vec<_>>()[..] {
+            [list, row, column, ..] => (format!("{list}{column}"), row.parse().unwrap_or(0)),
+            _ => (path.to_owned(), 0),
+        };
+        Self { field, row, message: sentence(&message.to_string()) }
+    }
+
+    pub fn about(error: &ServiceError) -> Self {
+        use ServiceError as E;
+        match error {
+            E::Target(field, TargetError::Empty) => Self::on(field, "enter a web address"),
+            E::Target(field, cause) => Self::on(field, format!("this address {cause}")),
+            E::Rule(field, cause) => about_routing(field, cause),
+            E::Alias(AliasError::Character(' ')) => {
+                Self::on("alias", "an alias cannot have spaces; try a hyphen")
+            }
+            E::Alias(_) | E::AliasTaken(_) | E::AliasShadows { .. } => Self::on("alias", error),
+            E::Expiry(cause) => about_times(cause),
+            E::Label("tags", LabelError::TooManyTags) => Self::on("tags", error),
+            E::Label("tags", cause) => Self::on("tags", format!("a tag {cause}")),
+            E::Label(field, cause) => Self::on(field, format!("this {cause}")),
+            E::Host(field, cause) => Self::on(field, format!("this {cause}")),
+            E::DomainIsDefault(_) | E::DomainTaken(_) => Self::on("host", error),
+            E::DomainInactive(..) | E::DomainNotFound(_) => Self::on("domain", error),
+            E::TooMany(field, most) => Self::on(field, format!("add at most {most} at a time")),
+            E::Workspace(_) => Self::on("workspace", error),
+            E::Role => Self::on("role", error),
+            E::Reason(_) => Self::on("reason", error),
+            E::ShortUrl => Self::on("short_url", "enter the whole short link"),
+            E::ExternalIdUsed => Self::on("external_id", "another link has this ID"),
+            E::Range(cause) => about_range(cause),
+            _ => Self::on("", error),
+        }
+    }
+}
+
+/// Gives a message a capital and a full stop, unless it begins with a host or the like.
+pub fn sentence(message: &str) -> String {
+    let mut sentence = format!("{}.", message.trim_end_matches('.'));
+    let first_word = message.split(' ').next().unwrap_or_default();
+    if !first_word.contains('.')
+        && let Some(initial) = sentence.get_mut(..1)
+    {
+        initial.make_ascii_uppercase();
+    }
+    sentence
+}
+
+fn about_routing(path: &str, cause: &RuleError) -> Complaint {
+    match (path, cause) {
+        (_, RuleError::NoCondition) => {
+            Complaint::on(&format!("{path}.countries"), "give a country, a device or a language")
+        }
+        ("variants", RuleError::Count(fewest, most)) => {
+            Complaint::on("variants.url", format!("an A/B test needs {fewest} to {most} variants"))
+        }
+        (_, RuleError::Count(..)) => Complaint::on("", format!("{path} {cause}")),
+        (_, RuleError::Country | RuleError::Language) => {
+            Complaint::on(path, format!("each {cause}"))
+        }
+        _ => Complaint::on(path, format!("this {cause}")),
+    }
+}
+
+fn about_times(cause: &ExpiryError) -> Complaint {
+    match cause {
+        ExpiryError::Malformed(field) => Complaint::on(field, "enter a date and a time"),
+        ExpiryError::Past(_) => Complaint::on("expires_at", "choose a time in the future"),
+        ExpiryError::StartsAfterEnd => {
+            Complaint::on("starts_at", "the start must come before the expiry")
+        }
+        _ => Complaint::on("ttl_days", cause),
+    }
+}
+
+fn about_range(cause: &RangeError) -> Complaint {
+    match cause {
+        RangeError::Date { parameter, .. } => Complaint::on(parameter, "enter a date from 1970 on"),
+        RangeError::Backwards { .. } => Complaint::on("from", "the first day is after the last"),
+        _ => Complaint::on("from", cause),
+    }
+}

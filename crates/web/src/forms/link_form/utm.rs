@@ -1,0 +1,96 @@
+//! The UTM builder. It leaves every other byte of an address as it is.
+
+use url::form_urlencoded;
+
+use crate::request::fields::Fields;
+
+const NAMES: [&str; 5] = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"];
+
+/// The parameters that have a value.
+#[derive(Default)]
+pub struct Utm(Fields);
+
+impl Utm {
+    pub fn in_form(fields: &Fields) -> Self {
+        Self(fields.only(&NAMES))
+    }
+
+    /// The parameters of these addresses, if the builder would put each together again exactly.
+    /// Otherwise none, and the form shows the addresses whole.
+    pub fn shared_by(urls: Vec<&str>) -> Self {
+        let (_, query, _) = split(urls.first().unwrap_or(&""));
+        let utm = Self::in_form(&Fields::parse(query.as_bytes()));
+        // An input drops line breaks.
+        let fits = utm.0.pairs().iter().all(|(_, value)| !value.contains(char::is_control));
+        let is_exact = urls.iter().all(|url| utm.add_to(&utm.take_from(url)) == *url);
+        if fits && is_exact { utm } else { Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.pairs().is_empty()
+    }
+
+    pub fn to_form(&self) -> Fields {
+        self.0.clone()
+    }
+
+    /// Replaces the address's own parameters of the same names.
+    pub fn add_to(&self, url: &str) -> String {
+        self.rebuild(url, Some(&self.0.encoded()))
+    }
+
+    pub fn take_from(&self, url: &str) -> String {
+        self.rebuild(url, None)
+    }
+
+    fn rebuild(&self, url: &str, added: Option<&str>) -> String {
+        if self.is_empty() || url.is_empty() {
+            return url.to_owned();
+        }
+        let (address, query, fragment) = split(url);
+        let is_ours =
+            |pair: &str| form_urlencoded::parse(pair.as_bytes()).any(|(name, _)| self.0.has(&name));
+        let kept = query.split('&').filter(|pair| !query.is_empty() && !is_ours(pair));
+        match kept.chain(added).collect::<Vec<_>>().as_slice() {
+            [] => format!("{address}{fragment}"),
+            pairs => format!("{address}?{}{fragment}", pairs.join("&")),
+        }
+    }
+}
+
+/// Into what comes before the `?`, the query, and the fragment with its `#`.
+fn split(url: &str) -> (&str, &str, &str) {
+    let (rest, fragment) = url.split_at(url.find('#').unwrap_or(url.len()));
+    let (address, query) = rest.split_once('?').unwrap_or((rest, ""));
+    (address, query, fragment)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn parameters_go_before_the_fragment_and_replace_their_namesakes() {
+        let utm = Utm::in_form(&Fields::parse(b"utm_campaign=a+%26+b&utm_term=&utm_source=mail"));
+        assert_eq!(
+            utm.add_to("https://example.com/?q=%7e+&utm_source=old&utm_term=kept#top?x"),
+            "https://example.com/?q=%7e+&utm_term=kept&utm_source=mail&utm_campaign=a+%26+b#top?x"
+        );
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn a_form_that_is_sent_back_gives_the_same_address(
+            url in r"https://example\.com/(\?((utm_source|utm_medium|q)?=?(a|%20|\+|%0A|%FF){0,2}&?){0,3})?(#x)?",
+        ) {
+            let shown = Utm::shared_by(vec![&url]);
+            let sent = Utm::in_form(&shown.to_form());
+            prop_assert_eq!(sent.add_to(&shown.take_from(&url)), url);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! How a request ends.
+
+pub mod done;
+pub mod failure;
+pub mod outcome;

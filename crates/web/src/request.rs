@@ -1,0 +1,7 @@
+//! What a page knows of its request.
+
+pub mod context;
+pub mod cookies;
+pub mod fields;
+pub mod link_path;
+pub mod local_time;

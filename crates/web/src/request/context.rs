@@ -1,0 +1,117 @@
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Method};
+use linnet_domain::{LinkKey, Role, Secret, SecretKind, Workspace};
+use linnet_service::{Caller, Service, ServiceError};
+
+use crate::reply::done::Done;
+use crate::reply::failure::Failure;
+use crate::request::cookies;
+use crate::request::fields::Fields;
+use crate::request::local_time::LocalTime;
+
+/// One request for a page: who is asking, and what they sent. The gate makes it.
+#[derive(Clone)]
+pub struct PageContext {
+    pub service: Service,
+    pub caller: Caller,
+    /// The token of a session that is still good.
+    pub session: Option<Secret>,
+    /// The workspace that root has chosen. Any other key has its own.
+    pub chosen_workspace: Option<String>,
+    pub time: LocalTime,
+    pub path: String,
+    /// The path and query, if asking for them again would be harmless.
+    pub address: Option<String>,
+    pub query: Fields,
+    /// The form that was posted.
+    pub sent: Fields,
+}
+
+impl PageContext {
+    pub fn new(service: Service, head: &Parts) -> Self {
+        let zone = cookies::read(&head.headers, cookies::ZONE).unwrap_or_default();
+        let address = head.uri.path_and_query().filter(|_| head.method == Method::GET);
+        Self {
+            caller: Caller::ANONYMOUS,
+            session: None,
+            chosen_workspace: None,
+            time: LocalTime::new(&zone, service.now()),
+            path: head.uri.path().to_owned(),
+            address: address.map(ToString::to_string),
+            query: Fields::parse(head.uri.query().unwrap_or_default().as_bytes()),
+            sent: Fields::default(),
+            service,
+        }
+    }
+
+    /// A private link shows the same to everyone who has it, signed in or not.
+    pub async fn identify(&mut self, headers: &HeaderMap) -> Result<(), ServiceError> {
+        if let Some(token) = self.query.given("token").as_deref().map(Secret::offered) {
+            // A key must never work from an address, or people would put it there.
+            if !token.looks_like(SecretKind::ManageToken) {
+                return Err(ServiceError::LinkNotFound);
+            }
+            self.caller = self.service.access().authenticate(Some(&token)).await?;
+        } else if let Some(token) =
+            cookies::read(headers, cookies::SESSION).as_deref().map(Secret::offered)
+            && let Some(caller) = self.service.access().resume_session(&token).await?
+        {
+            self.chosen_workspace = caller.is_root().then(|| {
+                let chosen = cookies::read(headers, cookies::WORKSPACE);
+                chosen
+                    .and_then(|name| name.parse::<Workspace>().ok())
+                    .unwrap_or_default()
+                    .to_string()
+            });
+            (self.caller, self.session) = (caller, Some(token));
+        }
+        Ok(())
+    }
+
+    /// Another site cannot read the session's cookie, so it cannot work this out.
+    pub fn form_token(&self) -> String {
+        let derive = |session: &Secret| Secret::offered(&format!("form {}", session.reveal()));
+        self.session.as_ref().map(|session| derive(session).hash().to_string()).unwrap_or_default()
+    }
+
+    pub fn may_write(&self) -> bool {
+        self.caller.require_role(Role::Write, "").is_ok()
+    }
+
+    pub fn may_administer(&self) -> bool {
+        self.caller.require_role(Role::Admin, "").is_ok()
+    }
+
+    pub fn workspace(&self) -> &str {
+        let own = self.caller.membership().map(|(_, workspace, _)| workspace.as_str());
+        own.or(self.chosen_workspace.as_deref()).unwrap_or_default()
+    }
+
+    /// The public forms have no time on them, so they need not wait for the browser's zone.
+    pub fn shows_times(&self) -> bool {
+        self.session.is_some() || self.query.has("token")
+    }
+
+    pub fn done(&self) -> Option<&'static str> {
+        Done::message_named(self.query.text("done"))
+    }
+
+    pub fn default_host(&self) -> &str {
+        self.service.policy().base_url.authority()
+    }
+
+    /// A short link as people say it: with no scheme, and its code in its own script.
+    pub fn short_name(&self, link: &LinkKey) -> String {
+        let host = link.domain.host().map_or(self.default_host(), |host| host.as_str());
+        format!("{host}/{}", link.code)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for PageContext {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        parts.extensions.remove().ok_or_else(Failure::not_found)
+    }
+}

@@ -1,0 +1,71 @@
+//! Branded domains.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::Patch;
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"host": "go.example.com", "root_url": "https://example.com/"})))]
+pub struct ClaimRequest {
+    pub host: String,
+    /// Where a visit to the bare domain leads.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub root_url: Patch<String>,
+    /// Where an unknown code leads. It may hold `{code}`.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub not_found_url: Patch<String>,
+    /// Root only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
+    /// Root only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skip_verification: Option<bool>,
+}
+
+/// `null` clears a field, and one that is left out stays.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"not_found_url": "https://example.com/search?q={code}"})))]
+pub struct DomainEditRequest {
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub root_url: Patch<String>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub not_found_url: Patch<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DomainReply {
+    pub host: String,
+    pub workspace: String,
+    /// `pending`, `active` or `retired`.
+    pub status: String,
+    pub root_url: Option<String>,
+    pub not_found_url: Option<String>,
+    /// The DNS record that proves the claim.
+    pub verification: RecordReply,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub verified_at: Option<Timestamp>,
+    /// What a person has to do before the domain's links work.
+    pub next_steps: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RecordReply {
+    pub r#type: String,
+    pub name: String,
+    pub value: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DomainsReply {
+    pub domains: Vec<DomainReply>,
+}

@@ -1,0 +1,26 @@
+//! The API's requests and replies. The server, the command line and the OpenAPI document all use these.
+//!
+//! The command line may be newer or older than its server. So a request leaves out what was not
+//! asked for, and a field that is added to a reply needs a default.
+
+mod clicks;
+mod domains;
+mod keys;
+mod links;
+mod meta;
+mod moderation;
+mod paged;
+mod patch;
+mod query;
+mod reports;
+
+pub use clicks::*;
+pub use domains::*;
+pub use keys::*;
+pub use links::*;
+pub use meta::*;
+pub use moderation::*;
+pub use paged::Paged;
+pub use patch::Patch;
+pub use query::*;
+pub use reports::*;

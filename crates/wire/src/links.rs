@@ -1,0 +1,17 @@
+//! Making, reading and changing links.
+
+mod batch;
+mod create;
+mod edit;
+mod list;
+mod qr;
+mod reply;
+mod routing;
+
+pub use batch::*;
+pub use create::*;
+pub use edit::*;
+pub use list::*;
+pub use qr::*;
+pub use reply::*;
+pub use routing::*;

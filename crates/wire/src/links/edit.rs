@@ -1,0 +1,69 @@
+//! The request that edits a link, and the history that edits leave.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::patch::null_as_empty;
+use crate::{Patch, RuleBody, VariantBody};
+
+/// `null` clears a field, and one that is left out stays. The first three need an editable link.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"title": "Lunch menu", "expires_at": null})))]
+pub struct EditRequest {
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Vec<RuleBody>>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub variants: Option<Vec<VariantBody>>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub tags: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub starts_at: Patch<String>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub expires_at: Patch<String>,
+    /// A new expiry, counted from now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ttl_days: Option<i64>,
+    /// Only `false` revives a link; null leaves it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disabled: Option<bool>,
+    /// Root only.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blocked: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct HistoryReply {
+    /// Oldest first.
+    pub changes: Vec<ChangeReply>,
+    pub next_cursor: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ChangeReply {
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+    /// The key's id; null for the link's manage token.
+    pub key: Option<String>,
+    /// The fields that changed, as they were.
+    #[schema(value_type = Object, examples(json!({"title": "Menu"})))]
+    pub from: Map<String, Value>,
+    #[schema(value_type = Object, examples(json!({"title": "Lunch menu"})))]
+    pub to: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct HistoryQuery {
+    pub domain: Option<String>,
+    pub cursor: Option<String>,
+}

@@ -1,0 +1,83 @@
+//! Links in replies.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{RuleBody, VariantBody};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[schema(examples(json!({
+    "id": "k7PqW2mXc9RtB4vNh3Zd", "code": "menu", "short_url": "https://short.example/menu",
+    "url": "https://example.com/menu.pdf", "alias": "menu", "domain": null, "workspace": "default",
+    "title": "Lunch menu", "tags": ["print"], "status": "active", "disabled": false, "blocked": false, "erased": false,
+    "permanent": false, "forward_query": false, "editable": true, "rules": [], "variants": [], "external_id": null,
+    "clicks": 42, "imported": null, "created_at": "2030-01-01T12:00:00Z", "created_by": "root",
+    "starts_at": null, "expires_at": null
+})))]
+pub struct LinkReply {
+    pub id: String,
+    pub code: String,
+    pub short_url: String,
+    /// Null once the link is erased.
+    pub url: Option<String>,
+    /// The code, if it was chosen.
+    pub alias: Option<String>,
+    /// Null on the default domain.
+    pub domain: Option<String>,
+    /// Null for an anonymous link.
+    pub workspace: Option<String>,
+    pub title: Option<String>,
+    pub tags: Vec<String>,
+    /// `active`, `scheduled`, `expired`, `disabled`, `blocked` or `retired`.
+    pub status: String,
+    pub disabled: bool,
+    pub blocked: bool,
+    pub erased: bool,
+    pub permanent: bool,
+    pub forward_query: bool,
+    pub editable: bool,
+    pub rules: Vec<RuleBody>,
+    pub variants: Vec<VariantBody>,
+    pub external_id: Option<String>,
+    /// By people, over all time, imported ones included.
+    pub clicks: u64,
+    pub imported: Option<ImportedReply>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    /// The id of the key that made it.
+    pub created_by: Option<String>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub starts_at: Option<Timestamp>,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub expires_at: Option<Timestamp>,
+    /// Only in the reply that makes an anonymous link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manage_token: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ImportedReply {
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+    pub clicks: u64,
+}
+
+/// What `POST /api/shorten` returns.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ClassicCreateReply {
+    #[serde(rename = "shortUrl")]
+    pub classic_short_url: String,
+    #[serde(flatten)]
+    pub link: LinkReply,
+}
+
+/// What `GET /api/info/{code}` returns.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ClassicInfoReply {
+    pub original_url: Option<String>,
+    #[schema(value_type = String, format = DateTime)]
+    pub created: Timestamp,
+    pub clicks: u64,
+}

@@ -1,0 +1,39 @@
+use serde::de::DeserializeOwned;
+
+use crate::{
+    AbuseReportReply, AbuseReportsReply, ChangeReply, ClickReply, ClicksReply, DenylistReply,
+    HistoryReply, KeyReply, KeysReply, LinkReply, LinksReply, WorkspacesReply,
+};
+
+/// A reply that is one page of a list.
+pub trait Paged: DeserializeOwned {
+    type Item;
+
+    fn new(items: Vec<Self::Item>, next_cursor: Option<String>) -> Self;
+
+    fn into_parts(self) -> (Vec<Self::Item>, Option<String>);
+}
+
+macro_rules! paged {
+    ($reply:ident, $field:ident: $item:ty) => {
+        impl Paged for $reply {
+            type Item = $item;
+
+            fn new($field: Vec<$item>, next_cursor: Option<String>) -> Self {
+                Self { $field, next_cursor }
+            }
+
+            fn into_parts(self) -> (Vec<$item>, Option<String>) {
+                (self.$field, self.next_cursor)
+            }
+        }
+    };
+}
+
+paged!(AbuseReportsReply, reports: AbuseReportReply);
+paged!(ClicksReply, clicks: ClickReply);
+paged!(DenylistReply, hosts: String);
+paged!(HistoryReply, changes: ChangeReply);
+paged!(KeysReply, keys: KeyReply);
+paged!(LinksReply, links: LinkReply);
+paged!(WorkspacesReply, workspaces: String);
