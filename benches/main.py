@@ -5,22 +5,25 @@ from collections.abc import Callable
 
 import cost
 import functions
-import migration
-import server
+import redirects
+import stops
+import writes
 from harness.shorteners import Shortener
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     benchmarks: dict[str, Callable[[], None]] = {
-        "redirects": lambda: server.redirects(peer),
-        "creates": lambda: server.creates(peer),
-        "memory": server.memory,
-        "million": server.million,
-        "denylist": server.denylist,
+        "redirects": lambda: redirects.against_nginx(peer),
+        "edits": redirects.during_edits,
+        "stops": stops.stop_and_kill,
+        "creates": lambda: writes.creates(peer),
+        "memory": redirects.memory,
+        "million": redirects.million,
+        "denylist": redirects.denylist,
         "lambda": functions.redirect,
         "aggregator": functions.aggregator,
-        "import": migration.move_links,
+        "import": writes.move_links,
         "cost": cost.monthly_bills,
     }
     names = ", ".join(benchmarks)

@@ -351,7 +351,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: dynamodb:PutItem
+            Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"]
             Resource: !Sub
               - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
               - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
@@ -1230,6 +1230,22 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  ItemsDamagedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Counting met a stored item that it could not read, and went on without it.
+      Namespace: Linnet
+      MetricName: ItemsDamaged
+      Dimensions:
+        - { Name: FunctionName, Value: !Ref AggregateFunction }
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   ClicksDroppedAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
@@ -1279,6 +1295,7 @@ Resources:
               ["Linnet", "ClicksDropped", "FunctionName", "${RedirectFunction}"],
               ["Linnet", "StaleAnswers", "FunctionName", "${RedirectFunction}"],
               ["Linnet", "ClicksUnmatched", "FunctionName", "${AggregateFunction}"],
+              ["Linnet", "ItemsDamaged", "FunctionName", "${AggregateFunction}"],
               ["Linnet", "LinesUnparsed", "FunctionName", "${AggregateFunction}"]]}}
           ]}
         - Links: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]

@@ -23,13 +23,30 @@ class Load:
     p99_ms: float
 
 
+@dataclass
+class Traffic:
+    name: str
+    links: int
+    is_even: bool = False
+
+
+ONE_LINK = Traffic("One link", 1)
+ZIPF = Traffic("Zipf over 10,000 links", 10_000)
+LONG_TAIL = Traffic("Evenly over 200,000 links", 200_000, is_even=True)
+
+
 def codes(count: int) -> list[str]:
     """Those that visits.lua asks for."""
     return [f"link-{rank}" for rank in range(1, count + 1)]
 
 
-def visit(server: Shortener, links: int, seconds: int) -> Load:
-    return wrk(server, "visits.lua", seconds, str(links), str(random.getrandbits(30)))
+def visit(server: Shortener, traffic: Traffic, seconds: int, may_fail: bool = False) -> Load:
+    arguments = [
+        str(traffic.links),
+        "even" if traffic.is_even else "zipf",
+        str(random.getrandbits(30)),
+    ]
+    return wrk(server, "visits.lua", seconds, *arguments, may_fail=may_fail)
 
 
 def create(server: Shortener, seconds: int) -> Load:
@@ -38,14 +55,16 @@ def create(server: Shortener, seconds: int) -> Load:
     return wrk(server, "creates.lua", seconds, server.create_path, server.header, body, prefix)
 
 
-def wrk(server: Shortener, script: str, seconds: int, *arguments: str) -> Load:
+def wrk(
+    server: Shortener, script: str, seconds: int, *arguments: str, may_fail: bool = False
+) -> Load:
     output = run(
         *f"wrk --threads 1 --connections {CONNECTIONS} --duration {seconds}s --timeout 30s".split(),
         *("--header", f"User-Agent: {BROWSER}", "--script", f"benches/wrk/{script}", server.url),
         *("--", *arguments),
     )
     result = json.loads(output.splitlines()[-1])
-    if result["errors"]:
+    if result["errors"] and not may_fail:
         raise SystemExit(f"{server.name} failed {result['errors']} requests")
     return Load(result["requests"], result["requests"] / result["seconds"], result["p99_ms"])
 

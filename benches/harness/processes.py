@@ -25,6 +25,8 @@ def find(program: str | Path) -> str:
 
 
 def release_binary() -> Path:
+    if other := os.environ.get("LINNET_BENCH_BINARY"):
+        return Path(other)
     run("cargo", "build", "--quiet", "--release", "--locked", "--package", "linnet")
     return ROOT / "target/release/linnet"
 

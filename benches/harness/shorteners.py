@@ -81,11 +81,13 @@ class Linnet(Shortener):
 
 
 @contextlib.contextmanager
-def linnet(name: str = "linnet", open_engines: bool = False) -> Iterator[Linnet]:
-    """An empty `linnet serve` with its default settings."""
+def linnet(
+    name: str = "linnet", open_engines: bool = False, data: str | None = None
+) -> Iterator[Linnet]:
+    """`linnet serve` with its default settings. Without `data`, it is empty."""
     port, engines = free_port(), f"127.0.0.1:{free_port()}"
-    with tempfile.TemporaryDirectory() as data:
-        flags = ["--listen", f"127.0.0.1:{port}", "--data", data]
+    with tempfile.TemporaryDirectory() as empty:
+        flags = ["--listen", f"127.0.0.1:{port}", "--data", data or empty]
         flags += ["--engines", engines] if open_engines else []
         with running(release_binary(), "serve", *flags, env={"LINNET_ADMIN_KEY": ROOT_KEY}) as pid:
             wait_for_port(port)

@@ -1,13 +1,17 @@
--- Visits link-1 to link-N, the one of rank r with a weight of 1 / r, which is Zipf's law. Arguments: N SEED.
+-- Visits link-1 to link-N. Arguments: N even|zipf SEED. By Zipf's law, the one of rank r has a weight of 1 / r.
 dofile("benches/wrk/report.lua")
 
 function init(arguments)
   local links = tonumber(arguments[1])
-  math.randomseed(tonumber(arguments[2]))
+  math.randomseed(tonumber(arguments[3]))
   local before, after = wrk.format("GET", "/link-RANK"):match("(.*)RANK(.*)")
   if links == 1 then
     -- Without a request function, wrk sends this and runs no Lua.
     wrk.path = "/link-1"
+    return
+  end
+  if arguments[2] == "even" then
+    function request() return before .. math.random(links) .. after end
     return
   end
 

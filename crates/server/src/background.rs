@@ -21,6 +21,7 @@ const WRITE_EVERY: Duration = Duration::from_millis(20);
 /// About the most that a power cut loses.
 const SEAL_EVERY: Duration = Duration::from_millis(400);
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
+const FINISH_ERASURES_EVERY: Duration = Duration::from_secs(5);
 
 const SHORTEST_REST: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(5);
@@ -84,6 +85,16 @@ pub async fn sweep(database: &Database, archive: &Archive, retention: Retention)
         attempt("expired rows could not be deleted", database.sweep(now)).await;
         let prune = async { Ok(archive.prune(retention, now).await?) };
         attempt("old clicks could not be deleted", prune).await;
+    }
+}
+
+/// A large file takes seconds to rewrite, so this takes no more than a hundredth of the time.
+pub async fn finish_erasures(database: &Database) {
+    loop {
+        let began = Instant::now();
+        attempt("the database could not be rewritten after an erasure", database.finish_erasures())
+            .await;
+        sleep(FINISH_ERASURES_EVERY.max(began.elapsed() * 100)).await;
     }
 }
 

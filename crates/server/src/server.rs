@@ -8,6 +8,7 @@ use std::time::{Duration, SystemTime};
 use axum::extract::Request;
 use axum::response::Response;
 use axum::{BoxError, Router};
+use futures_util::future::join;
 use linnet_aggregator::{Aggregator, KinesisReader};
 use linnet_archive::{Archive, ArchiveError};
 use linnet_click_log::ClickLog;
@@ -133,7 +134,7 @@ impl RunningServer {
                 tracing::error!(%error, "half-written archive files could not be deleted");
             }
             let sweeps = background::sweep(&swept, &archive, config.archive_retention);
-            stop.run_until_cancelled(sweeps).await;
+            stop.run_until_cancelled(join(sweeps, background::finish_erasures(&swept))).await;
         });
         Ok(Self { functions, database, log, listeners, logging, counting, abandon_counting })
     }
@@ -155,6 +156,8 @@ impl RunningServer {
             drop(self.abandon_counting);
             counting.await;
         }
+        // If this is cut off or fails, the next start does it.
+        timeout_at(deadline, self.database.finish_erasures()).await.ok();
         if !self.log.sealed().is_empty() {
             tracing::info!("some clicks are still in the click log; the next start counts them");
         }

@@ -50,7 +50,6 @@ impl Sqlite {
     }
 
     /// Deletes the items whose TTL has passed, as DynamoDB does by itself, and returns how many.
-    /// It also rewrites a file from which something was erased.
     pub async fn sweep(&self, now: Timestamp) -> Result<usize, StoreError> {
         let mut total = 0;
         for (_, writer) in &self.tables {
@@ -60,9 +59,16 @@ impl Sqlite {
             {
                 total += deleted;
             }
-            writer.run(file::rewrite_if_marked).await?;
         }
         Ok(total)
+    }
+
+    /// Rewrites each file from which something was erased. Other writes to it wait meanwhile.
+    pub async fn finish_erasures(&self) -> Result<(), StoreError> {
+        for (_, writer) in &self.tables {
+            writer.run(file::rewrite_if_marked).await?;
+        }
+        Ok(())
     }
 
     /// Leaves everything in the main files. Any later call fails.

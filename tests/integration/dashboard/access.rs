@@ -3,7 +3,9 @@
 use linnet_server::routes::Function;
 use serde_json::json;
 
-use crate::support::{App, Browser, ROOT_KEY, get, post, request, routes_of};
+use crate::support::{
+    App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post, request, routes_of,
+};
 
 /// A route, an address and a form for it, and the status that each visitor gets. `---` is a redirect
 /// to the sign-in page. All that is named belongs to the workspace `ours`.
@@ -86,9 +88,9 @@ async fn form_token(browser: &mut Browser<'_>) -> String {
         .to_owned()
 }
 
-#[tokio::test]
-async fn each_visitor_gets_what_their_role_allows() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn each_visitor_gets_what_their_role_allows(home: Home) {
+    let app = App::start(home).await;
     let spare = furnish(&app).await;
     let mut browsers = vec![Browser::new(&app)];
     for (workspace, role) in
@@ -112,16 +114,16 @@ async fn each_visitor_gets_what_their_role_allows() {
     }
 }
 
-#[tokio::test]
-async fn every_page_has_a_row() {
-    let mut routes = routes_of(App::start().await.functions.router(Function::Manage)).await;
+#[apply(in_both_homes)]
+async fn every_page_has_a_row(home: Home) {
+    let mut routes = routes_of(App::start(home).await.functions.router(Function::Manage)).await;
     routes.retain(|route| route.contains(" /app/"));
     assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());
 }
 
-#[tokio::test]
-async fn a_form_from_another_site_or_without_its_token_changes_nothing() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_form_from_another_site_or_without_its_token_changes_nothing(home: Home) {
+    let app = App::start(home).await;
     let spare = furnish(&app).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let own_token = form_token(&mut root).await;
@@ -153,10 +155,10 @@ async fn a_form_from_another_site_or_without_its_token_changes_nothing() {
     assert_eq!(app.link_rows().await, before);
 }
 
-#[tokio::test]
-async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use() {
+#[apply(in_both_homes)]
+async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use(home: Home) {
     for (role, pages_at_least) in [("read", 15), ("write", 19), ("admin", 25)] {
-        let app = App::start().await;
+        let app = App::start(home).await;
         furnish(&app).await;
         let mut browser = Browser::signed_in(&app, &app.key("ours", role).await).await;
         let (mut found, mut next) = (vec!["/app/links".to_owned()], 0);
@@ -180,9 +182,9 @@ async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use() {
     }
 }
 
-#[tokio::test]
-async fn pages_are_private_and_strict_and_only_on_the_default_domain() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn pages_are_private_and_strict_and_only_on_the_default_domain(home: Home) {
+    let app = App::start(home).await;
     app.domain("ours", "go.example").await;
     for address in ["/app/", "/app/nothing", "/app/sign-out"] {
         let reply = app.send(get(address)).await;

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{App, Browser, Fault, ROOT_KEY, patch};
+use crate::support::{App, Browser, Fault, Home, ROOT_KEY, apply, in_both_homes, patch};
 
 fn assert_holds(link: &Value, expected: &Value) {
     for (name, value) in expected.as_object().unwrap() {
@@ -8,9 +8,9 @@ fn assert_holds(link: &Value, expected: &Value) {
     }
 }
 
-#[tokio::test]
-async fn every_option_reaches_the_link() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn every_option_reaches_the_link(home: Home) {
+    let app = App::start(home).await;
     app.domain("shop", "go.example").await;
     let mut browser =
         Browser::signed_in(&app, &app.key("shop", "write").await).await.in_zone("Asia/Kolkata");
@@ -40,9 +40,9 @@ async fn every_option_reaches_the_link() {
     assert_holds(&app.read("/v1/links/new/info?domain=go.example").await, &expected);
 }
 
-#[tokio::test]
-async fn an_error_stands_beside_its_field_and_the_input_is_kept() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn an_error_stands_beside_its_field_and_the_input_is_kept(home: Home) {
+    let app = App::start(home).await;
     app.create(json!({"url": "example.com/menu", "alias": "menu", "external_id": "7"})).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let rows = app.link_rows().await;
@@ -80,13 +80,14 @@ async fn an_error_stands_beside_its_field_and_the_input_is_kept() {
 
 #[tokio::test]
 async fn a_form_sent_again_makes_one_link_even_after_a_lost_reply() {
-    let app = App::start().await;
+    let app = App::on_aws().await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let (form, typed) = (browser.open("/app/new").await, [("url", "example.com")]);
-    app.network.inject(|call| (call.operation == "TransactWriteItems").then_some(Fault::LoseReply));
+    app.network()
+        .inject(|call| (call.operation == "TransactWriteItems").then_some(Fault::LoseReply));
     let failed = browser.submit(&form, "main form", &typed).await;
     assert_eq!((failed.reply.status, failed.attribute("#url", "value")), (503, "example.com"));
-    app.network.heal();
+    app.network().heal();
     let first = browser.submit(&failed, "main form", &[]).await.address;
     assert!(first.ends_with("done=existed"));
     assert_eq!(app.read("/v1/links").await["links"].as_array().unwrap().len(), 1);
@@ -94,9 +95,9 @@ async fn a_form_sent_again_makes_one_link_even_after_a_lost_reply() {
     assert!(browser.fill_in("/app/new", &typed).await.address.ends_with("done=created"));
 }
 
-#[tokio::test]
-async fn an_edit_changes_only_what_was_touched() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn an_edit_changes_only_what_was_touched(home: Home) {
+    let app = App::start(home).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone("America/New_York");
     let urls =
         ["utm_source=a+b", "utm_source=a%20b", "utm_medium=m&utm_source=s&x", "utm_term=%0A"];
@@ -124,9 +125,9 @@ async fn an_edit_changes_only_what_was_touched() {
     }
 }
 
-#[tokio::test]
-async fn an_edit_can_change_and_clear_everything() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn an_edit_can_change_and_clear_everything(home: Home) {
+    let app = App::start(home).await;
     let variant = |name| json!({"name": name, "url": "example.com/v?utm_source=mail", "weight": 1});
     app.create(json!({
         "url": "example.com/?utm_source=mail", "alias": "menu", "editable": true, "title": "Old", "tags": ["old"], "ttl_days": 3,

@@ -1,15 +1,15 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Browser, Page, ROOT_KEY, get, patch, post};
+use crate::support::{App, Browser, Home, Page, ROOT_KEY, apply, get, in_both_homes, patch, post};
 
 fn names(page: &Page) -> Vec<String> {
     page.texts(".links .first a").iter().map(|name| name.replace("short.example/", "")).collect()
 }
 
-#[tokio::test]
-async fn pages_lead_through_every_match_once_and_back() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn pages_lead_through_every_match_once_and_back(home: Home) {
+    let app = App::start(home).await;
     for number in 0..120 {
         app.wait(SignedDuration::from_secs(1));
         let tags = if number % 2 == 0 { ["even"] } else { ["odd"] };
@@ -38,9 +38,9 @@ async fn pages_lead_through_every_match_once_and_back() {
     );
 }
 
-#[tokio::test]
-async fn each_filter_narrows_the_list() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn each_filter_narrows_the_list(home: Home) {
+    let app = App::start(home).await;
     app.domain("default", "go.example").await;
     for link in [
         json!({"url": "example.com/lunch/東京", "alias": "menu", "title": "Café", "ttl_days": 13}),
@@ -77,17 +77,17 @@ async fn each_filter_narrows_the_list() {
     }
 }
 
-#[tokio::test]
-async fn a_search_for_another_workspaces_code_finds_nothing() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_search_for_another_workspaces_code_finds_nothing(home: Home) {
+    let app = App::start(home).await;
     app.alias("menu").await;
     let mut browser = Browser::signed_in(&app, &app.key("theirs", "admin").await).await;
     assert_eq!(browser.open("/app/links?q=menu").await.text(".empty h2"), "No link matches");
 }
 
-#[tokio::test]
-async fn disabling_asks_first_and_can_be_undone() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn disabling_asks_first_and_can_be_undone(home: Home) {
+    let app = App::start(home).await;
     app.alias("menu").await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let question = browser.open("/app/links/menu/disable").await;
@@ -99,9 +99,9 @@ async fn disabling_asks_first_and_can_be_undone() {
     assert_eq!(page.texts(".history b"), ["Enabled", "Disabled", "Created"]);
 }
 
-#[tokio::test]
-async fn history_is_newest_first_and_names_the_key() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn history_is_newest_first_and_names_the_key(home: Home) {
+    let app = App::start(home).await;
     app.alias("menu").await;
     let key = app
         .send(post("/v1/keys", json!({"role": "write", "name": "Shop"})).by_root())
@@ -121,9 +121,9 @@ async fn history_is_newest_first_and_names_the_key() {
     );
 }
 
-#[tokio::test]
-async fn history_shows_the_part_of_a_long_address_that_changed() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn history_shows_the_part_of_a_long_address_that_changed(home: Home) {
+    let app = App::start(home).await;
     let url = |end| format!("https://example.com/{}?utm_source={end}", "a".repeat(500));
     app.create(json!({"url": url("old"), "alias": "menu", "editable": true})).await;
     app.send(patch("/v1/links/menu", json!({"url": url("new")})).by_root()).await;

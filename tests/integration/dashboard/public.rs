@@ -1,12 +1,12 @@
 use linnet_redirector::ClickSource;
 use serde_json::json;
 
-use crate::support::{App, Browser, get, post};
+use crate::support::{App, Browser, Home, apply, get, in_both_homes, post};
 
-#[tokio::test]
-async fn the_root_leads_to_the_public_page_or_else_to_signing_in() {
+#[apply(in_both_homes)]
+async fn the_root_leads_to_the_public_page_or_else_to_signing_in(home: Home) {
     for (anonymous, heading) in [(true, "Short links that last"), (false, "Sign in to Linnet")] {
-        let app = App::start_with(|policy| policy.anonymous = anonymous).await;
+        let app = App::start_with(home, |policy| policy.anonymous = anonymous).await;
         // A gateway may hand `/app/` to the redirect.
         let handed = app.redirect_instance(ClickSource::Edge).send(get("/app/")).await;
         for address in ["/", "/app", "/app/", handed.header("location")] {
@@ -15,9 +15,9 @@ async fn the_root_leads_to_the_public_page_or_else_to_signing_in() {
     }
 }
 
-#[tokio::test]
-async fn the_private_link_opens_its_own_link_and_no_other() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn the_private_link_opens_its_own_link_and_no_other(home: Home) {
+    let app = App::start(home).await;
     app.send(post("/v1/links", json!({"url": "example.com", "alias": "other"}))).await;
     let typed = [("url", " example.com/é?a=1 "), ("alias", "地図"), ("ttl_days", "7")];
     let ready = Browser::new(&app).fill_in("/", &typed).await;
@@ -26,7 +26,7 @@ async fn the_private_link_opens_its_own_link_and_no_other() {
     app.send(get("/%E5%9C%B0%E5%9B%B3"))
         .await
         .assert_redirects_to("https://example.com/%C3%A9?a=1");
-    app.functions.settle().await.unwrap();
+    app.settle().await.unwrap();
 
     let private =
         ready.attribute("#private", "value").strip_prefix("https://short.example").unwrap();
@@ -47,9 +47,9 @@ async fn the_private_link_opens_its_own_link_and_no_other() {
     assert_eq!(app.send(get("/%E5%9C%B0%E5%9B%B3")).await.status, 410);
 }
 
-#[tokio::test]
-async fn the_public_form_keeps_to_the_operators_limits() {
-    let app = App::start_with(|policy| {
+#[apply(in_both_homes)]
+async fn the_public_form_keeps_to_the_operators_limits(home: Home) {
+    let app = App::start_with(home, |policy| {
         (policy.rate_limit, policy.anonymous_life) = (1, "30".parse().ok());
     })
     .await;
@@ -65,9 +65,9 @@ async fn the_public_form_keeps_to_the_operators_limits() {
     assert_eq!(refused.attribute("#url", "value"), "example.com/2");
 }
 
-#[tokio::test]
-async fn a_report_of_no_link_keeps_its_reason() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_report_of_no_link_keeps_its_reason(home: Home) {
+    let app = App::start(home).await;
     let typed = [("short_url", "short.example/typo"), ("reason", "Spam")];
     let page = Browser::new(&app).fill_in("/app/report", &typed).await;
     assert_eq!(page.error(), "short_url=short.example/typo: There is no such link.");

@@ -1,11 +1,13 @@
 use linnet_domain::LogLine;
 use serde_json::json;
 
-use crate::support::{App, Browser, ROOT_KEY, Shard, address, click_line, get};
+use crate::support::{
+    App, Browser, Home, ROOT_KEY, Shard, address, apply, click_line, get, in_both_homes,
+};
 
 /// Three people and a bot on `menu`, late on 2 January in UTC, and one person on `other`.
-async fn app_with_clicks() -> App {
-    let app = App::start().await;
+async fn app_with_clicks(home: Home) -> App {
+    let app = App::start(home).await;
     let variant = |name, weight| json!({"name": name, "url": "example.com", "weight": weight});
     let variants = [variant("a", 3), variant("-b", 1), variant("unseen", 4)];
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"], "variants": variants, "ttl_days": 12})).await;
@@ -24,9 +26,9 @@ async fn app_with_clicks() -> App {
     app
 }
 
-#[tokio::test]
-async fn a_links_page_cuts_days_in_the_browsers_zone() {
-    let app = app_with_clicks().await;
+#[apply(in_both_homes)]
+async fn a_links_page_cuts_days_in_the_browsers_zone(home: Home) {
+    let app = app_with_clicks(home).await;
     for (zone, clicks) in
         [("Europe/Berlin", ["0", "3"]), ("America/Lima", ["3", "0"]), ("Mars/Base", ["3", "0"])]
     {
@@ -38,9 +40,9 @@ async fn a_links_page_cuts_days_in_the_browsers_zone() {
     }
 }
 
-#[tokio::test]
-async fn a_links_page_has_its_chart_breakdowns_and_variants() {
-    let app = app_with_clicks().await;
+#[apply(in_both_homes)]
+async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
+    let app = app_with_clicks(home).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/links/menu?days=7").await;
     assert_eq!(page.text(".segments [aria-current]"), "7 days");
@@ -62,9 +64,9 @@ async fn a_links_page_has_its_chart_breakdowns_and_variants() {
     assert_eq!(backwards.error(), "from=2030-01-03: The first day is after the last.");
 }
 
-#[tokio::test]
-async fn the_overview_covers_the_workspace_or_a_tag() {
-    let app = app_with_clicks().await;
+#[apply(in_both_homes)]
+async fn the_overview_covers_the_workspace_or_a_tag(home: Home) {
+    let app = app_with_clicks(home).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/overview").await;
     assert_eq!(page.text(".totals .clicks dd"), "4");
@@ -82,9 +84,9 @@ async fn the_overview_covers_the_workspace_or_a_tag() {
     assert_eq!((week.text(".totals .clicks dd").as_str(), week.all(".ruled li").len()), ("3", 1));
 }
 
-#[tokio::test]
-async fn downloads_cover_the_days_shown_and_hold_no_formula() {
-    let app = app_with_clicks().await;
+#[apply(in_both_homes)]
+async fn downloads_cover_the_days_shown_and_hold_no_formula(home: Home) {
+    let app = app_with_clicks(home).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/links/menu?from=2030-01-02").await;
     let mut download = async |file: &str| {

@@ -4,15 +4,17 @@ use linnet_service::{Policy, SESSION_LIFE, Service};
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::support::{App, Browser, Fault, ROOT_KEY, Server, get, linnet, post, request};
+use crate::support::{
+    App, Browser, Fault, Home, ROOT_KEY, Server, apply, get, in_both_homes, linnet, post, request,
+};
 
 async fn is_signed_in(browser: &mut Browser<'_>) -> bool {
     browser.open("/app/links").await.address == "/app/links"
 }
 
-#[tokio::test]
-async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key(home: Home) {
+    let app = App::start(home).await;
     let reply = app.send(request("POST", "/app/sign-in").body(format!("key=+{ROOT_KEY}%0A"))).await;
     let (cookie, attributes) = reply.header("set-cookie").split_once("; ").unwrap();
     assert_eq!(attributes, "HttpOnly; SameSite=Lax; Secure; Path=/app; Max-Age=1209600");
@@ -27,9 +29,9 @@ async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key() {
     }
 }
 
-#[tokio::test]
-async fn a_session_ends_with_its_key_with_signing_out_and_with_time() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_session_ends_with_its_key_with_signing_out_and_with_time(home: Home) {
+    let app = App::start(home).await;
     let key = app.send(post("/v1/keys", json!({"role": "read"})).by_root()).await.json(201);
     let mut member = Browser::signed_in(&app, key["key"].as_str().unwrap()).await;
     app.send(request("DELETE", &format!("/v1/keys/{}", key["id"].as_str().unwrap())).by_root())
@@ -53,9 +55,9 @@ async fn a_session_ends_with_its_key_with_signing_out_and_with_time() {
     assert!(!is_signed_in(&mut root).await);
 }
 
-#[tokio::test]
-async fn a_new_root_key_ends_the_old_ones_sessions() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_new_root_key_ends_the_old_ones_sessions(home: Home) {
+    let app = App::start(home).await;
     let old = &app.functions.service;
     let token = old.access().sign_in(&Secret::offered(ROOT_KEY)).await.unwrap();
     let policy =
@@ -66,9 +68,9 @@ async fn a_new_root_key_ends_the_old_ones_sessions() {
     assert!(new.access().resume_session(&token).await.unwrap().is_none());
 }
 
-#[tokio::test]
-async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back(home: Home) {
+    let app = App::start(home).await;
     let link = app.send(post("/v1/links", json!({"url": "example.com"}))).await.json(201);
     for wrong in ["almost-the-root-key", link["manage_token"].as_str().unwrap()] {
         let page = Browser::new(&app).fill_in("/app/sign-in", &[("key", wrong)]).await;
@@ -81,9 +83,9 @@ async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back() {
     assert!(reply.text.contains("sign in at https://short.example/app/"));
 }
 
-#[tokio::test]
-async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site(home: Home) {
+    let app = App::start(home).await;
     let page = Browser::new(&app).fill_in("/app/overview?days=7", &[("key", ROOT_KEY)]).await;
     assert_eq!(page.address, "/app/overview?days=7");
 
@@ -100,9 +102,9 @@ async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site(
     }
 }
 
-#[tokio::test]
-async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself(home: Home) {
+    let app = App::start(home).await;
     let issue = async || {
         app.functions.service.access().issue_ticket(&Secret::offered(ROOT_KEY)).await.unwrap()
     };
@@ -133,11 +135,11 @@ async fn only_the_start_that_shows_the_root_key_shows_a_sign_in_link() {
 
 #[tokio::test]
 async fn an_outage_says_to_try_again_and_signs_nobody_out() {
-    let app = App::start().await;
+    let app = App::on_aws().await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
-    app.network.inject(|_| Some(Fault::Unreachable));
+    app.network().inject(|_| Some(Fault::Unreachable));
     let page = browser.open("/app/links").await;
     assert_eq!((page.reply.status, page.reply.header("retry-after")), (503, "2"));
-    app.network.heal();
+    app.network().heal();
     assert!(is_signed_in(&mut browser).await);
 }

@@ -1,11 +1,11 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Browser, ROOT_KEY, get, patch, post};
+use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, patch, post};
 
-#[tokio::test]
-async fn a_key_is_shown_once_and_revoked_after_asking() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_key_is_shown_once_and_revoked_after_asking(home: Home) {
+    let app = App::start(home).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let refused = root.fill_in("/app/keys", &[("name", "Till"), ("workspace", "My Shop")]).await;
     assert!(refused.error().starts_with("workspace=My Shop: Workspace must be"));
@@ -24,9 +24,9 @@ async fn a_key_is_shown_once_and_revoked_after_asking() {
     assert_eq!(member.open("/app/links").await.text("h1"), "Sign in to Linnet");
 }
 
-#[tokio::test]
-async fn a_domain_goes_through_its_dns_steps() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn a_domain_goes_through_its_dns_steps(home: Home) {
+    let app = App::start(home).await;
     let mut admin = Browser::signed_in(&app, &app.key("shop", "admin").await).await;
     let page = admin.fill_in("/app/domains", &[("host", "https://Go.Example/")]).await;
     let page = admin.submit(&page, "[action*=verify]", &[]).await;
@@ -55,9 +55,9 @@ async fn a_domain_goes_through_its_dns_steps() {
     assert_eq!(list.text(".records .badge"), "Retired");
 }
 
-#[tokio::test]
-async fn root_makes_a_link_in_the_workspace_that_the_form_showed() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn root_makes_a_link_in_the_workspace_that_the_form_showed(home: Home) {
+    let app = App::start(home).await;
     app.key("shop", "read").await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     root.fill_in("/app/workspaces", &[("workspace", "shop")]).await;
@@ -67,9 +67,9 @@ async fn root_makes_a_link_in_the_workspace_that_the_form_showed() {
     assert_eq!(app.read("/v1/links/menu/info").await["workspace"], "shop");
 }
 
-#[tokio::test]
-async fn the_denylist_takes_all_of_a_pasted_list_or_none() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn the_denylist_takes_all_of_a_pasted_list_or_none(home: Home) {
+    let app = App::start(home).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let page = root.fill_in("/app/denylist", &[("hosts", "b.example\r\nnonsense")]).await;
     assert!(page.error().starts_with("hosts=b.example\nnonsense: Line 2:"), "{}", page.error());
@@ -81,9 +81,9 @@ async fn the_denylist_takes_all_of_a_pasted_list_or_none() {
     assert_eq!(page.texts(".records span"), ["b.example"]);
 }
 
-#[tokio::test]
-async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report(home: Home) {
+    let app = App::start(home).await;
     app.domain("default", "go.example").await;
     for (alias, url) in [
         ("fine", "a.example"),
@@ -115,9 +115,9 @@ async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report() {
     }
 }
 
-#[tokio::test]
-async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported(home: Home) {
+    let app = App::start(home).await;
     let variants = ["a", "b"]
         .map(|name| json!({"name": name, "url": format!("bad.example/{name}"), "weight": 1}));
     app.create(json!({"url": "innocent.example", "alias": "decoy", "variants": variants, "editable": true})).await;

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::support::{App, Browser, Page, ROOT_KEY, get, patch, post};
+use crate::support::{App, Browser, Home, Page, ROOT_KEY, apply, get, in_both_homes, patch, post};
 
 const MARKUP: &str = r#"'"></textarea></title><x-bad x-bad=1>"#;
 
-#[tokio::test]
-async fn markup_is_text_on_every_page() {
-    let app = App::start().await;
+#[apply(in_both_homes)]
+async fn markup_is_text_on_every_page(home: Home) {
+    let app = App::start(home).await;
     let url = format!("https://example.com/{MARKUP}?{MARKUP}#{MARKUP}");
     let variants = ["a", "b"].map(|name| json!({"name": name, "url": url, "weight": 1}));
     let key = app
@@ -21,7 +21,7 @@ async fn markup_is_text_on_every_page() {
     app.send(patch("/v1/links/menu", edit).bearer(secret)).await.json(200);
     app.send(get("/menu").header("referer", format!("https://{MARKUP}.example/")).in_country("<b"))
         .await;
-    app.functions.settle().await.unwrap();
+    app.settle().await.unwrap();
     app.send(post(
         "/v1/abuse-reports",
         json!({"short_url": "short.example/menu", "reason": MARKUP}),

@@ -1,84 +1,103 @@
-use std::collections::HashMap;
+mod clicks;
+
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
 use aws_config::SdkConfig;
-use aws_sdk_dynamodb::types::AttributeValue;
 use axum::Router;
 use axum::response::Response;
 use jiff::{SignedDuration, Timestamp};
-use linnet_aggregator::Aggregator;
 use linnet_archive::Archive;
-use linnet_domain::{Clock, LogLine, Retention, Secret, VisitorHasher, staleness};
-use linnet_redirector::{ClickSource, Lifetime};
+use linnet_domain::{Clock, Retention, Secret, VisitorHasher, staleness};
+use linnet_engines::Engines;
+use linnet_redirector::{ClickSource, Lifetime, Redirector};
 use linnet_runtime::{Metric, Metrics};
 use linnet_server::routes::function_for;
-use linnet_server::{DataFolder, Engines, Functions, Wiring};
+use linnet_server::{DataFolder, Database, Functions, Wiring};
 use linnet_service::{Dns, Policy, Service};
-use linnet_store::Store;
+use linnet_store::backend::{Attributes, Item, Table};
+use linnet_store::{Backend, Store};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tempfile::{TempDir, tempdir};
 use tower::ServiceExt;
 
+use super::aws::failing_files::FailingFiles;
+use super::aws::faults::Network;
 use super::dns::DnsServer;
-use super::failing_files::FailingFiles;
-use super::faults::Network;
 use super::http::Call;
-use super::{Reply, Shard, get, post, roles};
+use super::{Home, Reply, all_items, get, post, roles};
+use clicks::Clicks;
 
-pub type Item = HashMap<String, AttributeValue>;
+/// An item's attributes, with `pk` and `sk`.
+pub type Row = BTreeMap<String, Value>;
 
 pub const ROOT_KEY: &str = "development-root-key";
 pub const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
 const BASE_URL: &str = "https://short.example";
 
-/// All functions on fresh engines, with a clock that stands at 2030-01-01T00:00Z until it is moved.
+/// All functions on an empty store, with a clock that stands at 2030-01-01T00:00Z until it is moved.
 pub struct App {
     pub functions: Functions,
-    pub engines: Engines,
-    pub network: Network,
-    pub sdk: SdkConfig,
+    pub database: Database,
+    /// On AWS, it goes through the network, which `database` does not.
+    backend: Arc<dyn Backend>,
+    aws: Option<Aws>,
+    clicks: Clicks,
     pub metrics: Metrics,
     pub archive: Archive,
-    files: FailingFiles,
     pub hasher: VisitorHasher,
     pub dns: DnsServer,
     policy: Policy,
+    /// The archive is in it.
     pub folder: TempDir,
+    _scratch: TempDir,
     clock: Clock,
     pub now: Arc<Mutex<Timestamp>>,
     counts: Arc<Mutex<HashMap<Metric, u64>>>,
+}
+
+struct Aws {
+    network: Network,
+    files: FailingFiles,
 }
 
 /// A function with a cache and a store client of its own, as on Lambda.
 pub struct Instance(pub Router);
 
 impl App {
-    pub async fn start() -> Self {
-        Self::start_with(|_| {}).await
+    pub async fn start(home: Home) -> Self {
+        Self::start_with(home, |_| {}).await
     }
 
-    pub async fn start_with(change: impl FnOnce(&mut Policy)) -> Self {
-        let (engines, secret) =
-            (Engines::in_memory().unwrap(), Secret::offered("a-secret-for-hashing"));
-        Self::wire(engines, tempfile::tempdir().unwrap(), &secret, change).await
+    /// For a test that watches or breaks the calls to AWS.
+    pub async fn on_aws() -> Self {
+        Self::start(Home::Aws).await
+    }
+
+    pub async fn start_with(home: Home, change: impl FnOnce(&mut Policy)) -> Self {
+        let (scratch, secret) = (tempdir().unwrap(), Secret::offered("a-secret-for-hashing"));
+        let database = home.new_database(scratch.path()).await;
+        Self::wire(database, scratch, tempdir().unwrap(), &secret, change).await
     }
 
     /// As `linnet serve` opens one, but with no sweeps, which go by the real time.
-    pub async fn on_data_folder(folder: TempDir) -> Self {
+    pub async fn on_data_folder(home: Home, folder: TempDir) -> Self {
         let data = DataFolder::open(folder.path()).unwrap();
         let key = data.root_key().unwrap().unwrap_or(Secret::offered(ROOT_KEY).hash());
         data.set_root_key(key).unwrap();
-        let engines = Engines::open(&data.database()).unwrap();
-        Self::wire(engines, folder, &data.hashing_secret().unwrap(), |policy| policy.root_key = key)
-            .await
+        let database = data.open_database(home.backend_kind()).await.unwrap();
+        let (scratch, secret) = (tempdir().unwrap(), data.hashing_secret().unwrap());
+        Self::wire(database, scratch, folder, &secret, |policy| policy.root_key = key).await
     }
 
-    pub fn into_folder(self) -> TempDir {
+    pub async fn into_folder(self) -> TempDir {
+        self.database.close().await.unwrap();
         self.folder
     }
 
     async fn wire(
-        engines: Engines,
+        database: Database,
+        scratch: TempDir,
         folder: TempDir,
         hashing_secret: &Secret,
         change: impl FnOnce(&mut Policy),
@@ -104,44 +123,52 @@ impl App {
             *totals.lock().unwrap().entry(metric).or_default() += count
         });
 
-        let network = Network::to(engines.clone());
-        let sdk = Engines::sdk_config(network.clone());
-        let files = FailingFiles::new(folder.path(), network.clone());
-        let archive = Archive::with_one_writer(files.clone());
-        let hasher = VisitorHasher::new(hashing_secret);
-        let dns = DnsServer::start().await;
-        let wiring = Wiring {
-            archive: archive.clone(),
-            hasher: hasher.clone(),
-            dns: Dns(Some(dns.address)),
-            engines: engines.clone(),
-            sdk: sdk.clone(),
+        let (hasher, dns) = (VisitorHasher::new(hashing_secret), DnsServer::start().await);
+        let (aws, backend, archive, (clicks, click_source)) = match &database {
+            Database::Engines(engines) => {
+                let network = Network::to(engines.clone());
+                let sdk = Engines::sdk_config(network.clone());
+                let files = FailingFiles::new(folder.path(), network.clone());
+                let clicks = Clicks::on_stream(engines, &sdk, &metrics).await;
+                network.take_calls();
+                let backend: Arc<dyn Backend> = Arc::new(Engines::backend(&sdk));
+                let archive = Archive::with_one_writer(files.clone());
+                (Some(Aws { network, files }), backend, archive, clicks)
+            }
+            Database::Sqlite(_) => {
+                let archive = Archive::in_folder(folder.path()).unwrap();
+                (None, database.backend(), archive, Clicks::in_log(scratch.path(), &hasher))
+            }
+        };
+        let functions = Functions::new(Wiring {
+            store: Store::new(backend.clone()),
+            click_source,
             clock: clock.clone(),
             metrics: metrics.clone(),
             policy: policy.clone(),
+            archive: archive.clone(),
+            hasher: hasher.clone(),
+            dns: Dns(Some(dns.address)),
+        });
+        #[rustfmt::skip]
+        let app = Self {
+            functions, database, backend, aws, clicks, metrics, archive, hasher, dns, policy, folder,
+            _scratch: scratch, clock, now, counts,
         };
-        let functions = Functions::start(wiring).await.unwrap();
-        network.take_calls();
-        Self {
-            functions,
-            engines,
-            network,
-            sdk,
-            metrics,
-            archive,
-            files,
-            hasher,
-            dns,
-            policy,
-            folder,
-            clock,
-            now,
-            counts,
-        }
+        app
+    }
+
+    #[track_caller]
+    pub fn network(&self) -> &Network {
+        &self.aws.as_ref().expect("only AWS has a network").network
+    }
+
+    pub fn sdk(&self) -> SdkConfig {
+        Engines::sdk_config(self.network().clone())
     }
 
     pub fn redirect_instance(&self, click_source: ClickSource) -> Instance {
-        Instance(linnet_redirector::router(linnet_redirector::Config {
+        let redirector = Redirector::new(linnet_redirector::Config {
             store: self.store(),
             clock: self.clock.clone(),
             metrics: self.metrics.clone(),
@@ -151,11 +178,12 @@ impl App {
                 fresh: staleness::FUNCTION_CACHE,
                 grace: staleness::OUTAGE_GRACE,
             },
-        }))
+        });
+        Instance(redirector.router())
     }
 
     pub fn create_instance(&self) -> Instance {
-        Instance(linnet_create::router(
+        Instance(linnet_api::routers::create(
             Service::new(self.store(), self.clock.clone(), self.policy.clone()),
             self.hasher.clone(),
         ))
@@ -175,23 +203,13 @@ impl App {
         self.send(post("/v1/domains", claim).by_root()).await.json(201);
     }
 
-    pub fn aggregator(&self) -> Aggregator {
-        Aggregator {
-            store: self.store(),
-            archive: self.archive.clone(),
-            hasher: self.hasher.clone(),
-            base_url: self.policy.base_url.clone(),
-            metrics: self.metrics.clone(),
-        }
-    }
-
     pub fn store(&self) -> Store {
-        Store::new(aws_sdk_dynamodb::Client::new(&self.sdk), linnet_server::tables())
+        Store::new(self.backend.clone())
     }
 
     pub async fn land_delayed(&self) {
-        self.network.land_delayed().await;
-        self.files.land_delayed().await;
+        self.network().land_delayed().await;
+        self.aws.as_ref().unwrap().files.land_delayed().await;
     }
 
     pub fn set_time(&self, time: &str) {
@@ -212,8 +230,9 @@ impl App {
 
     pub async fn answer(&self, Call(request): Call) -> Response {
         let function = function_for(request.method(), request.uri().path());
-        roles::run_as(&format!("{function:?}Function"), self.functions.answer(function, request))
-            .await
+        let viewer = request.extensions().get().cloned().unwrap();
+        let answer = self.functions.answer(function, viewer, request);
+        roles::run_as(&format!("{function:?}Function"), answer).await
     }
 
     /// Makes a link with the root key.
@@ -228,23 +247,12 @@ impl App {
 
     /// Reads as root, once every click so far is counted.
     pub async fn read(&self, path: &str) -> Value {
-        self.functions.settle().await.unwrap();
+        self.settle().await.unwrap();
         self.send(get(path).by_root()).await.json(200)
     }
 
     pub async fn clicks(&self, code: &str) -> u64 {
         self.read(&format!("/v1/links/{code}/info")).await["clicks"].as_u64().unwrap()
-    }
-
-    /// Puts lines on a shard, each as a record, and counts them in batches as large as Lambda's.
-    pub async fn count<'a>(&self, shard: &mut Shard, lines: impl IntoIterator<Item = LogLine<'a>>) {
-        let first = shard.records.len();
-        lines.into_iter().for_each(|line| shard.put(line.to_string()));
-        for start in (first..shard.records.len()).step_by(10_000) {
-            let end = shard.records.len().min(start + 10_000);
-            let (aggregator, batch) = (self.aggregator(), shard.batch(start..end));
-            roles::run_as("AggregateFunction", aggregator.handle(&batch)).await.unwrap();
-        }
     }
 
     /// Every row of every page of `/v1/clicks`.
@@ -258,17 +266,22 @@ impl App {
         }
     }
 
-    pub async fn link_rows(&self) -> Vec<Item> {
-        self.rows(linnet_server::tables().links).await
+    pub async fn link_rows(&self) -> Vec<Row> {
+        self.rows(Table::Links).await
     }
 
-    pub async fn summary_rows(&self) -> Vec<Item> {
-        self.rows(linnet_server::tables().summaries).await
+    pub async fn rows(&self, table: Table) -> Vec<Row> {
+        let row = |item: Item| {
+            let attributes = item.unpack::<Attributes>().unwrap().into_iter();
+            let key = [("pk", item.key.partition), ("sk", item.key.sort)];
+            let key = key.map(|(name, text)| (name.to_owned(), json!(text)));
+            attributes.map(|(name, value)| (name, json!(value))).chain(key).collect()
+        };
+        self.items(table).await.into_iter().map(row).collect()
     }
 
-    pub async fn rows(&self, table: String) -> Vec<Item> {
-        let client = aws_sdk_dynamodb::Client::new(&Engines::sdk_config(self.engines.clone()));
-        client.scan().table_name(table).send().await.unwrap().items.unwrap()
+    pub async fn items(&self, table: Table) -> Vec<Item> {
+        all_items(&*self.database.backend(), table).await
     }
 }
 

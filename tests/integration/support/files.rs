@@ -15,3 +15,11 @@ pub fn text_of(file: &Path) -> String {
     }
     String::from_utf8_lossy(&bytes).into_owned()
 }
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    for file in files_in(from) {
+        let place = to.join(file.strip_prefix(from).unwrap());
+        std::fs::create_dir_all(place.parent().unwrap()).unwrap();
+        std::fs::copy(file, place).unwrap();
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
 
 use reqwest::{Client, Method, RequestBuilder};
 use serde_json::Value;
@@ -21,6 +22,22 @@ pub fn linnet(arguments: &[&str], data: &Path) -> Command {
     command
 }
 
+/// The exit code and the message of a command that is to fail.
+pub async fn failure(command: &mut Command) -> (Option<i32>, String) {
+    let output = command.output().await.unwrap();
+    (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+/// Waits for what the server does in the background.
+pub async fn eventually(what: &str, mut is_done: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !is_done().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), wait).await.expect(what);
+}
+
 pub struct Server {
     pub url: String,
     pub start_message: String,
@@ -30,12 +47,14 @@ pub struct Server {
 
 impl Server {
     pub async fn start(data: &Path) -> Self {
-        Self::spawn(
-            linnet(&["serve"], data)
-                .env("LINNET_ADMIN_KEY", ROOT_KEY)
-                .env("LINNET_RATE_LIMIT", "0"),
-        )
-        .await
+        Self::spawn(&mut Self::command(data)).await
+    }
+
+    /// With the tests' root key, and no rate limit.
+    pub fn command(data: &Path) -> Command {
+        let mut command = linnet(&["serve"], data);
+        command.env("LINNET_ADMIN_KEY", ROOT_KEY).env("LINNET_RATE_LIMIT", "0");
+        command
     }
 
     pub async fn spawn(command: &mut Command) -> Self {
@@ -90,6 +109,11 @@ impl Server {
             .error_for_status()?
             .json()
             .await
+    }
+
+    /// The `clicks` of a link or a report.
+    pub async fn clicks(&self, path: &str) -> u64 {
+        self.read(path, ROOT_KEY).await.unwrap()["clicks"].as_u64().unwrap()
     }
 
     pub async fn signal(&self, name: &str) {

@@ -87,6 +87,14 @@ impl Database {
         }
     }
 
+    /// See [`Sqlite::finish_erasures`]. The engines are for development, and promise nothing of the kind.
+    pub async fn finish_erasures(&self) -> Result<(), BoxError> {
+        match self {
+            Self::Sqlite(sqlite) => Ok(sqlite.finish_erasures().await?),
+            Self::Engines(_) => Ok(()),
+        }
+    }
+
     /// Leaves everything in the main files.
     pub async fn close(&self) -> Result<(), StoreError> {
         match self {

@@ -31,6 +31,7 @@ impl Expressions {
             When::Always => return Ok(None),
             When::Absent => absent,
             When::AbsentOr(test) => format!("{absent} OR {}", self.test(test)?),
+            When::All(tests) if tests.is_empty() => format!("attribute_exists({PARTITION_KEY})"),
             When::All(tests) => {
                 let tests = tests.iter().map(|test| self.test(test));
                 tests.collect::<Result<Vec<_>, _>>()?.join(" AND ")

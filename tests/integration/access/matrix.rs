@@ -1,0 +1,158 @@
+//! Every route of the API against every kind of caller.
+
+use std::collections::BTreeSet;
+
+use linnet_server::routes::Function;
+use serde_json::json;
+
+use crate::support::{App, Home, ROOT_KEY, apply, fill, in_both_homes, post, request, routes_of};
+
+/// The columns of `ROWS`. Everything that a row names belongs to the workspace `ours`, except the
+/// link `anonymous`, whose manage token is `token`.
+const CALLERS: [&str; 12] = [
+    "nobody",
+    "bad key",
+    "revoked key",
+    "token",
+    "other token",
+    "our read",
+    "our write",
+    "our admin",
+    "their read",
+    "their write",
+    "their admin",
+    "root",
+];
+
+/// A route, a request to it, its body, and the status that each caller gets.
+#[rustfmt::skip]
+const ROWS: &[(&str, &str, &str, &str)] = &[
+    //                                                                         -   bad rev tok oth  r   w   a   r   w   a  root
+    ("GET /v1/health", "", "",                                                "200 200 200 200 200 200 200 200 200 200 200 200"),
+    ("POST /v1/links", "", r#"{"url": "example.com"}"#,                       "201 401 401 401 401 403 201 201 403 201 201 201"),
+    ("POST /v1/links", "?workspace=ours", r#"{"url": "example.com"}"#,        "401 401 401 401 401 403 201 201 403 403 403 201"),
+    ("POST /v1/links", "", r#"{"url": "a.example", "domain": "go.example"}"#, "401 401 401 401 401 403 201 201 403 404 404 201"),
+    ("POST /v1/links", "", r#"{"url": "a.example", "imported": {"anonymous": true}}"#,
+                                                                              "401 401 401 401 401 403 403 403 403 403 403 201"),
+    ("POST /v1/links", "", r#"{"url": "a.example", "imported": {"blocked": true}}"#,
+                                                                              "401 401 401 401 401 403 403 403 403 403 403 201"),
+    ("POST /api/shorten", "", r#"{"url": "example.com"}"#,                    "201 401 401 401 401 403 201 201 403 201 201 201"),
+    ("GET /v1/links/{code}", "ours", "",                                      "302 302 302 302 302 302 302 302 302 302 302 302"),
+    ("GET /v1/links/{code}/info", "ours", "",                                 "401 401 401 404 404 200 200 200 404 404 404 200"),
+    ("GET /v1/links/{code}/info", "anonymous", "",                            "401 401 401 200 404 404 404 404 404 404 404 200"),
+    ("GET /v1/links/{code}/stats", "ours", "",                                "401 401 401 404 404 200 200 200 404 404 404 200"),
+    ("GET /v1/links/{code}/stats", "anonymous", "",                           "401 401 401 200 404 404 404 404 404 404 404 200"),
+    ("GET /api/info/{code}", "ours", "",                                      "401 401 401 404 404 200 200 200 404 404 404 200"),
+    ("GET /api/info/{code}", "anonymous", "",                                 "200 401 401 200 200 200 200 200 200 200 200 200"),
+    ("GET /v1/openapi.json", "", "",                                          "200 200 200 200 200 200 200 200 200 200 200 200"),
+    ("POST /v1/batch", "?workspace=ours", r#"{"links": []}"#,                 "401 401 401 401 401 403 200 200 403 403 403 200"),
+    ("GET /v1/links", "?workspace=ours", "",                                  "401 401 401 401 401 200 200 200 403 403 403 200"),
+    ("GET /v1/links", "?anonymous=true", "",                                  "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("GET /v1/links/{code}/history", "ours", "",                              "401 401 401 404 404 200 200 200 404 404 404 200"),
+    ("GET /v1/links/{code}/qr", "ours", "",                                   "401 401 401 404 404 200 200 200 404 404 404 200"),
+    ("GET /v1/links/{code}/qr", "anonymous", "",                              "401 401 401 200 404 404 404 404 404 404 404 200"),
+    ("GET /v1/stats", "?workspace=ours", "",                                  "401 401 401 401 401 200 200 200 403 403 403 200"),
+    ("GET /v1/clicks", "?workspace=ours", "",                                 "401 401 401 401 401 200 200 200 403 403 403 200"),
+    ("GET /v1/clicks", "?code=ours", "",                                      "401 401 401 401 401 200 200 200 404 404 404 200"),
+    ("POST /v1/erasures", "", r#"{"ip": "192.0.2.1"}"#,                       "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("PATCH /v1/links/{code}", "ours", r#"{"disabled": false}"#,              "401 401 401 401 401 403 200 200 404 404 404 200"),
+    ("PATCH /v1/links/{code}", "ours", r#"{"blocked": false}"#,               "401 401 401 401 401 403 403 403 404 404 404 200"),
+    ("PATCH /v1/links/{code}", "anonymous", r#"{"disabled": false}"#,         "401 401 401 401 401 404 404 404 404 404 404 200"),
+    ("POST /v1/abuse-reports", "", r#"{"short_url": "short.example/ours", "reason": "x"}"#,
+                                                                              "202 202 202 202 202 202 202 202 202 202 202 202"),
+    ("GET /v1/abuse-reports", "", "",                                         "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("DELETE /v1/abuse-reports/{id}", "any", "",                              "401 401 401 401 401 403 403 403 403 403 403 204"),
+    ("POST /v1/keys", "", r#"{"workspace": "ours", "role": "admin"}"#,        "401 401 401 401 401 403 403 201 403 403 403 201"),
+    ("GET /v1/keys", "?workspace=ours", "",                                   "401 401 401 401 401 403 403 200 403 403 403 200"),
+    ("GET /v1/workspaces", "", "",                                            "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("DELETE /v1/keys/{id}", "REVOKED", "",                                   "401 401 401 401 401 403 403 204 403 403 404 204"),
+    ("POST /v1/domains", "", r#"{"host": "new.example", "workspace": "ours"}"#,
+                                                                              "401 401 401 401 401 403 403 201 403 403 403 201"),
+    ("POST /v1/domains", "", r#"{"host": "skip.example", "skip_verification": true}"#,
+                                                                              "401 401 401 401 401 403 403 403 403 403 403 201"),
+    ("GET /v1/domains", "?workspace=ours", "",                                "401 401 401 401 401 200 200 200 403 403 403 200"),
+    ("POST /v1/domains/{host}/verify", "go.example", "",                      "401 401 401 401 401 403 403 200 403 403 404 200"),
+    ("PATCH /v1/domains/{host}", "go.example", "{}",                          "401 401 401 401 401 403 403 200 403 403 404 200"),
+    ("DELETE /v1/domains/{host}", "go.example", "",                           "401 401 401 401 401 403 403 204 403 403 404 204"),
+    ("PUT /v1/denylist/{host}", "bad.example", "",                            "401 401 401 401 401 403 403 403 403 403 403 204"),
+    ("POST /v1/denylist", "", r#"{"hosts": ["bad.example"]}"#,                "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("GET /v1/denylist", "", "",                                              "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("DELETE /v1/denylist/{host}", "bad.example", "",                         "401 401 401 401 401 403 403 403 403 403 403 204"),
+    ("DELETE /v1/links/{code}", "ours", "",                                   "401 401 401 404 404 403 204 204 404 404 404 204"),
+    ("DELETE /v1/links/{code}", "anonymous", "",                              "401 401 401 204 404 404 404 404 404 404 404 204"),
+    ("POST /v1/links/{code}/erase", "ours", "",                               "401 401 401 404 404 403 204 204 404 404 404 204"),
+    ("POST /v1/links/{code}/erase", "anonymous", "",                          "401 401 401 204 404 404 404 404 404 404 404 204"),
+];
+
+#[apply(in_both_homes)]
+async fn each_caller_gets_its_status_and_a_refusal_writes_nothing(home: Home) {
+    let app = App::start(home).await;
+    app.domain("ours", "go.example").await;
+    app.send(
+        post("/v1/links?workspace=ours", json!({"url": "example.com", "alias": "ours"})).by_root(),
+    )
+    .await;
+    let revoked = app
+        .send(post("/v1/keys", json!({"workspace": "ours", "role": "admin"})).by_root())
+        .await
+        .json(201);
+    let revoked_id = revoked["id"].as_str().unwrap();
+    app.send(request("DELETE", &format!("/v1/keys/{revoked_id}")).by_root()).await;
+
+    let mut members = Vec::new();
+    for workspace in ["ours", "theirs"] {
+        for role in ["read", "write", "admin"] {
+            members.push(app.key(workspace, role).await);
+        }
+    }
+    // The right id with the wrong secret.
+    let bad = format!("{}0", &members[2][..members[2].len() - 1]);
+    let mut secrets = vec![String::new(), bad, revoked["key"].as_str().unwrap().to_owned()];
+    for alias in ["anonymous", "other"] {
+        let link = app
+            .send(post("/v1/links", json!({"url": "example.com", "alias": alias})))
+            .await
+            .json(201);
+        secrets.push(link["manage_token"].as_str().unwrap().to_owned());
+    }
+    secrets.extend(members.into_iter().chain([ROOT_KEY.to_owned()]));
+
+    for &(route, argument, body, statuses) in ROWS {
+        let (method, pattern) = route.split_once(' ').unwrap();
+        let path = fill(pattern, &argument.replace("REVOKED", revoked_id));
+        let statuses: Vec<u16> =
+            statuses.split(' ').map(|status| status.parse().unwrap()).collect();
+        assert_eq!([statuses.len(), secrets.len()], [CALLERS.len(); 2]);
+        for ((caller, secret), expected) in CALLERS.iter().zip(&secrets).zip(statuses) {
+            let call = request(method, &path).body(body);
+            let before = app.link_rows().await;
+            let reply = app.send(if secret.is_empty() { call } else { call.bearer(secret) }).await;
+            assert_eq!(
+                reply.status, expected,
+                "{method} {path} {body} by {caller}: {}",
+                reply.text
+            );
+            let only_read = app.link_rows().await == before;
+            assert!(expected < 400 || only_read, "{method} {path} by {caller} wrote");
+        }
+    }
+}
+
+#[apply(in_both_homes)]
+async fn every_route_has_a_row_and_is_documented(home: Home) {
+    let app = App::start(home).await;
+    let mut routes = BTreeSet::new();
+    for function in [Function::Create, Function::Redirect, Function::Disable, Function::Manage] {
+        routes.extend(routes_of(app.functions.router(function)).await);
+    }
+    routes.retain(|route| !route.contains(" /app/"));
+    assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());
+
+    let document = crate::openapi::generated();
+    for (method, path) in routes.iter().filter_map(|route| route.split_once(' ')) {
+        assert!(
+            document["paths"][path][method.to_lowercase()].is_object(),
+            "{method} {path} is not in the OpenAPI document"
+        );
+    }
+}

@@ -1,0 +1,10 @@
+//! From a click to a report.
+
+mod archive;
+mod bots;
+mod clicks;
+mod damage;
+mod data_sets;
+mod exactly_once;
+mod reports;
+mod summary_bounds;

@@ -1,0 +1,168 @@
+use std::collections::HashSet;
+
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::{LogLine, Retention};
+use serde_json::{Value, json};
+
+use crate::support::{
+    App, Home, Shard, address, apply, click_line, files_in, get, in_both_homes, post, text_of,
+};
+
+const NOON: &str = "2030-01-01T12:00:00Z";
+const JANUARY: &str = "from=2030-01-01&to=2030-01-31";
+
+/// Three visitors an hour, for more hours than one request gets through, with a replay on top.
+async fn busy_week(app: &App) {
+    app.alias("menu").await;
+    let start: Timestamp = NOON.parse().unwrap();
+    let lines = (0..3 * 168).map(|number| LogLine {
+        at: start + SignedDuration::from_mins(20 * i64::from(number)),
+        address: address(number % 3),
+        ..click_line("/menu", NOON)
+    });
+    let mut shard = Shard::new("clicks", 0);
+    app.count(&mut shard, lines).await;
+    for replay in [1..5, 10..11, 280..302] {
+        app.kinesis_reader().handle(&shard.batch(replay)).await.unwrap();
+    }
+}
+
+async fn erase(app: &App, ip: &str, cursor: &Value) -> Value {
+    app.send(post("/v1/erasures", json!({"ip": ip, "cursor": cursor})).by_root()).await.json(200)
+}
+
+fn ids(rows: &[Value]) -> HashSet<&str> {
+    rows.iter().map(|row| row["id"].as_str().unwrap()).collect()
+}
+
+#[apply(in_both_homes)]
+async fn a_row_says_what_was_counted(home: Home) {
+    let app = App::start(home).await;
+    let link = app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"]})).await;
+    app.alias("other").await;
+    app.count(
+        &mut Shard::new("clicks", 3),
+        [click_line("/other", NOON), click_line("/MENU", NOON)],
+    )
+    .await;
+
+    let [row] = &app.archived("code=menu").await[..] else { panic!("one click") };
+    let expected = json!({
+        "id": row["id"], "clicked_at": NOON, "link_id": link["id"], "domain": null, "code": "menu", "tags": ["print"],
+        "bot": false, "country": "DE", "referrer": "direct", "device": "desktop", "browser": "Firefox", "system": "Linux",
+        "variant": null, "visitor": row["visitor"],
+    });
+    assert_eq!(row, &expected);
+}
+
+#[apply(in_both_homes)]
+async fn pages_of_any_size_give_each_click_once_though_files_overlap(home: Home) {
+    let app = App::start(home).await;
+    busy_week(&app).await;
+    let stored: usize =
+        files_in(app.folder.path()).iter().map(|file| text_of(file).lines().count()).sum();
+    assert!(stored > 504);
+
+    let all = app.archived(JANUARY).await;
+    assert_eq!((all.len(), ids(&all).len()), (504, 504));
+    assert_eq!(app.archived(&format!("{JANUARY}&limit=31")).await, all);
+    assert_eq!(app.archived("from=2030-01-01&to=2030-01-01&limit=1").await, all[..36]);
+}
+
+#[apply(in_both_homes)]
+async fn an_erasure_removes_one_addresss_clicks_and_can_be_resumed(home: Home) {
+    let app = App::start(home).await;
+    busy_week(&app).await;
+    let before = app.archived(JANUARY).await;
+    let others: Vec<_> =
+        before.iter().filter(|row| row["visitor"] != before[1]["visitor"]).cloned().collect();
+
+    let first = erase(&app, "10.0.0.1", &Value::Null).await;
+    assert!(first["next_cursor"].is_string());
+    let second = erase(&app, "::ffff:10.0.0.1", &first["next_cursor"]).await;
+    assert_eq!(second["next_cursor"], Value::Null);
+    assert_eq!(first["erased"].as_u64().unwrap() + second["erased"].as_u64().unwrap(), 168);
+
+    assert_eq!(app.archived(JANUARY).await, others);
+    let hash = app.hasher.address(address(1).unwrap()).to_string();
+    assert!(files_in(app.folder.path()).iter().all(|file| !text_of(file).contains(&hash)));
+    assert_eq!(erase(&app, "10.0.0.1", &first["next_cursor"]).await["erased"], 0);
+    assert_eq!(app.clicks("menu").await, 504);
+}
+
+#[apply(in_both_homes)]
+async fn two_erasures_at_once_do_not_undo_each_other(home: Home) {
+    let app = App::start(home).await;
+    app.alias("menu").await;
+    let lines =
+        (0..9).map(|visitor| LogLine { address: address(visitor), ..click_line("/menu", NOON) });
+    app.count(&mut Shard::new("clicks", 0), lines).await;
+    let addresses: Vec<_> = (0..8).map(|visitor| format!("10.0.0.{visitor}")).collect();
+    futures_util::future::join_all(addresses.iter().map(|ip| erase(&app, ip, &Value::Null))).await;
+    assert_eq!(app.archived("").await.len(), 1);
+}
+
+#[apply(in_both_homes)]
+async fn nothing_is_counted_until_it_is_archived(home: Home) {
+    let app = App::start(home).await;
+    app.alias("menu").await;
+    app.send(get("/menu")).await;
+    let obstacle = app.folder.path().join("clicks");
+    std::fs::write(&obstacle, "").unwrap();
+    assert!(app.settle().await.is_err());
+    assert_eq!(app.rows(linnet_store::backend::Table::Summaries).await, []);
+
+    std::fs::remove_file(obstacle).unwrap();
+    assert_eq!((app.clicks("menu").await, app.archived("").await.len()), (1, 1));
+}
+
+#[apply(in_both_homes)]
+async fn a_damaged_file_is_an_error_not_a_short_answer(home: Home) {
+    let app = App::start(home).await;
+    app.alias("menu").await;
+    app.count(&mut Shard::new("clicks", 0), [click_line("/menu", NOON)]).await;
+    let file = files_in(app.folder.path()).remove(0);
+    let bytes = std::fs::read(&file).unwrap();
+    std::fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
+    for call in [get("/v1/clicks"), post("/v1/erasures", json!({"ip": "203.0.113.7"}))] {
+        app.send(call.by_root()).await.assert_problem(500, "damaged_data", "day=2030-01-01");
+    }
+}
+
+#[apply(in_both_homes)]
+async fn days_past_the_retention_are_deleted_and_their_totals_kept(home: Home) {
+    let app = App::start(home).await;
+    app.alias("menu").await;
+    app.count(
+        &mut Shard::new("clicks", 0),
+        [click_line("/menu", NOON), click_line("/menu", "2030-01-02T00:00:00Z")],
+    )
+    .await;
+    for (now, left) in [("2030-04-01T23:59:59Z", 2), ("2030-04-02T00:00:00Z", 1)] {
+        app.archive.prune(Retention::ARCHIVE, now.parse().unwrap()).await.unwrap();
+        assert_eq!(app.archived(JANUARY).await.len(), left);
+    }
+    assert!(!app.folder.path().join("clicks/day=2030-01-01").exists());
+    assert_eq!(app.read(&format!("/v1/stats?{JANUARY}")).await["clicks"], 2);
+}
+
+#[apply(in_both_homes)]
+async fn bad_parameters_are_named(home: Home) {
+    let app = App::start(home).await;
+    for (call, status, code, cause) in [
+        (get("/v1/clicks?cursor=abc"), 400, "invalid_cursor", "cursor"),
+        (get("/v1/clicks?limit=0"), 400, "invalid_limit", "limit"),
+        (get("/v1/clicks?limit=many"), 400, "invalid_query", "limit"),
+        (get("/v1/clicks?from=yesterday"), 400, "invalid_range", "from"),
+        (get("/v1/clicks?code=missing"), 404, "link_not_found", "code"),
+        (get("/v1/stats?tz=CEST"), 400, "invalid_range", "tz"),
+        (get("/v1/stats?tag=%0A%20"), 400, "invalid_text", "tag"),
+        (post("/v1/erasures", json!({"ip": "203.0.113.0/24"})), 400, "invalid_ip", "ip"),
+    ] {
+        app.send(call.by_root()).await.assert_problem(status, code, cause);
+    }
+    assert_eq!(
+        app.read("/v1/clicks?from=&to=&code=&cursor=").await,
+        json!({"clicks": [], "next_cursor": null})
+    );
+}

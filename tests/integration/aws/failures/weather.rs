@@ -1,0 +1,47 @@
+//! Spells of faults. Single ones would nearly all be hidden by the SDK's own retries.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use crate::support::{App, Fault};
+
+#[derive(Default)]
+pub struct Record {
+    /// The operations that met a fault.
+    pub broken: BTreeSet<String>,
+    /// Clicks that reach the stream although their put seems to fail.
+    pub clicks_put_unawares: u64,
+}
+
+pub fn begin(app: &App, seed: u64) -> Arc<Mutex<Record>> {
+    let (mut rng, record) = (StdRng::seed_from_u64(seed), Arc::<Mutex<Record>>::default());
+    let (kept, mut calls_left, mut only) = (record.clone(), 0, None);
+    app.network().inject(move |call| {
+        if calls_left == 0 && rng.random_bool(0.07) {
+            // A spell may hit one operation alone, which is how a request fails half way.
+            (calls_left, only) =
+                (rng.random_range(1..9), rng.random_bool(0.6).then(|| call.operation.clone()));
+        }
+        if calls_left == 0 || only.as_ref().is_some_and(|only| *only != call.operation) {
+            calls_left -= u32::from(calls_left > 0 && rng.random_bool(0.2));
+            return None;
+        }
+        calls_left -= 1;
+        let faults =
+            [Fault::Throttle, Fault::Unreachable, Fault::LoseReply, Fault::Delay, Fault::Partial];
+        let kinds = if call.operation == "BatchGetItem" { 5 } else { 4 };
+        let fault = faults[..kinds].choose(&mut rng).unwrap().clone();
+
+        let mut record = kept.lock().unwrap();
+        record.broken.insert(call.operation.clone());
+        if call.operation == "PutRecord" && matches!(fault, Fault::LoseReply | Fault::Delay) {
+            record.clicks_put_unawares += 1;
+        }
+        Some(fault)
+    });
+    record
+}

@@ -1,0 +1,118 @@
+use serde_json::{Value, json};
+
+use super::{TEMPLATE, properties, reference};
+use crate::support::{App, Shard, click_line, files_in, text_of};
+
+#[tokio::test]
+async fn the_tables_are_those_of_the_local_runner() {
+    let app = App::on_aws().await;
+    let [links, summaries, limits] =
+        ["LinksTable", "SummariesTable", "LimitsTable"].map(Into::into);
+    let names = linnet_store::TableNames { links, summaries, limits };
+    let backend = linnet_store::DynamoDb::new(aws_sdk_dynamodb::Client::new(&app.sdk()), names);
+    backend.create_tables().await.unwrap();
+
+    let calls = app
+        .network()
+        .take_calls()
+        .into_iter()
+        .filter(|call| !call.operation.starts_with("Describe"));
+    let mut compared = Vec::new();
+    for mut request in calls.map(|call| call.body) {
+        let request = request.as_object_mut().unwrap();
+        let declared = properties(request.remove("TableName").unwrap().as_str().unwrap());
+        for (name, local) in request {
+            assert_eq!(&declared[name], local, "{name}");
+            compared.push(name.clone());
+        }
+    }
+    let declared = ["LinksTable", "SummariesTable", "LimitsTable"]
+        .into_iter()
+        .flat_map(|table| properties(table).as_object().unwrap().keys());
+    let mut declared: Vec<_> = declared.filter(|name| *name != "Replicas").cloned().collect();
+    declared.sort();
+    compared.sort();
+    assert_eq!(declared, compared);
+}
+
+#[test]
+fn the_tables_outlive_the_stack_and_can_be_restored() {
+    for table in ["LinksTable", "SummariesTable"] {
+        let resource = &TEMPLATE["Resources"][table];
+        assert_eq!(resource["Type"], "AWS::DynamoDB::GlobalTable");
+        assert_eq!(
+            [&resource["DeletionPolicy"], &resource["UpdateReplacePolicy"]],
+            ["Retain", "Retain"]
+        );
+        let [replica] = &properties(table)["Replicas"].as_array().unwrap()[..] else {
+            panic!("one region takes all writes")
+        };
+        assert_eq!(replica["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"], true);
+    }
+}
+
+#[test]
+fn the_stream_is_encrypted_and_never_reuses_an_arn() {
+    let stream = properties("ClickStream");
+    assert_eq!(stream["StreamEncryption"]["EncryptionType"], "KMS");
+    assert_eq!(stream["StreamModeDetails"]["StreamMode"], reference("StreamMode"));
+    assert_eq!(stream["Name"], Value::Null);
+}
+
+#[test]
+fn the_trigger_reads_in_order_from_the_start_and_never_gives_up() {
+    let trigger = properties("ClickTrigger");
+    for (name, value) in [
+        ("StartingPosition", json!("TRIM_HORIZON")),
+        ("ParallelizationFactor", json!(1)),
+        ("MaximumRetryAttempts", json!(-1)),
+        ("MaximumRecordAgeInSeconds", json!(-1)),
+        ("FunctionResponseTypes", Value::Null),
+    ] {
+        assert_eq!(trigger[name], value, "{name}");
+    }
+    assert!(trigger["MaximumBatchingWindowInSeconds"].as_i64() >= Some(1));
+}
+
+#[test]
+fn secrets_are_generated() {
+    for (name, secret) in super::all("AWS::SecretsManager::Secret") {
+        assert!(secret["GenerateSecretString"]["PasswordLength"].as_i64() >= Some(32), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn the_glue_table_describes_the_files_that_are_written() {
+    let app = App::on_aws().await;
+    app.alias("menu").await;
+    app.count(&mut Shard::new("clicks", 0), [click_line("/menu", "2030-01-02T03:00:00Z")]).await;
+    let file = files_in(app.folder.path()).remove(0);
+    let row: Value = serde_json::from_str(&text_of(&file)).unwrap();
+
+    let table = &properties("ArchiveTable")["TableInput"];
+    let columns = table["StorageDescriptor"]["Columns"].as_array().unwrap();
+    assert_eq!(columns.len(), row.as_object().unwrap().len());
+    for column in columns {
+        let kind = match row.get(column["Name"].as_str().unwrap()).unwrap() {
+            Value::Bool(_) => "boolean",
+            Value::Array(_) => "array<string>",
+            _ => "string",
+        };
+        assert_eq!(column["Type"], kind);
+    }
+    assert_eq!(table["StorageDescriptor"]["Location"]["!Sub"], "s3://${ArchiveBucket}/clicks/");
+    assert_eq!(
+        [&table["PartitionKeys"][0]["Name"], &table["Parameters"]["projection.day.format"]],
+        ["day", "yyyy-MM-dd"]
+    );
+    assert!(file.starts_with(app.folder.path().join("clicks/day=2030-01-02")));
+}
+
+#[test]
+fn the_archive_is_private_expires_and_keeps_no_old_versions() {
+    let bucket = properties("ArchiveBucket");
+    let days = super::number(&bucket["LifecycleConfiguration"]["Rules"][0]["ExpirationInDays"]);
+    assert_eq!(days.to_string(), linnet_domain::Retention::ARCHIVE.to_string());
+    assert_eq!(bucket["PublicAccessBlockConfiguration"]["RestrictPublicBuckets"], true);
+    assert_eq!(bucket["VersioningConfiguration"], Value::Null);
+}

@@ -1,0 +1,138 @@
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
+
+use linnet_domain::{CodeLength, Retention};
+use linnet_server::routes::{Function, ROUTES};
+use serde_json::{Value, json};
+
+use super::{TEMPLATE, all, number, properties, reference, variable};
+use crate::support::repository_file;
+use crate::support::roles::{Grant, grants};
+
+/// Each route key with the function behind it.
+fn routes() -> BTreeMap<&'static str, &'static str> {
+    let function_of = |route: &Value| {
+        let integration =
+            route["Target"]["!Sub"].as_str().unwrap().split(['{', '}']).nth(1).unwrap();
+        properties(integration)["IntegrationUri"]["!GetAtt"]
+            .as_str()
+            .unwrap()
+            .strip_suffix("Function.Arn")
+            .unwrap()
+    };
+    all("AWS::ApiGatewayV2::Route")
+        .into_iter()
+        .map(|(_, route)| (route["RouteKey"].as_str().unwrap(), function_of(route)))
+        .collect()
+}
+
+#[test]
+fn the_routes_are_those_of_the_local_runner() {
+    let local = ROUTES.into_iter().chain([("$default", Function::Redirect)]);
+    let local: BTreeMap<_, _> =
+        local.map(|(key, function)| (key, format!("{function:?}"))).collect();
+    assert_eq!(json!(routes()), json!(local));
+    assert_eq!(properties("Stage")["StageName"], "$default");
+}
+
+#[test]
+fn only_this_api_may_call_each_routed_function() {
+    for function in routes().into_values() {
+        let permission = properties(&format!("{function}Permission"));
+        assert_eq!(permission["FunctionName"], reference(&format!("{function}Function")));
+        assert!(permission["SourceArn"]["!Sub"].as_str().unwrap().ends_with(":${Api}/*"));
+        assert_eq!(variable(&format!("{function}Function"), "LINNET_FRONT"), "cloudfront");
+    }
+}
+
+#[test]
+fn a_flood_of_redirects_leaves_room_for_the_rest() {
+    const ACCOUNT_LIMIT: i64 = 10_000;
+    let rate = |settings: &Value| number(&settings["ThrottlingRateLimit"]);
+    let stage = properties("Stage");
+    let redirects = routes().into_iter().filter(|&(_, function)| function == "Redirect");
+    let flood: Vec<_> = redirects.map(|(key, _)| rate(&stage["RouteSettings"][key])).collect();
+    let rest = rate(&stage["DefaultRouteSettings"]);
+    assert!(flood.iter().all(|&limit| limit < rest));
+    assert!(flood.iter().sum::<i64>() + rest <= ACCOUNT_LIMIT);
+}
+
+#[test]
+fn each_function_has_its_own_role_and_no_wildcard() {
+    let functions = all("AWS::Serverless::Function");
+    assert_eq!(
+        functions.iter().map(|(_, each)| each["Role"].to_string()).collect::<BTreeSet<_>>().len(),
+        5
+    );
+    for (name, function) in functions {
+        assert_eq!(function["Runtime"], "provided.al2023");
+        assert_eq!(function["Architectures"], json!([reference("Architecture")]));
+        for Grant { action, resource, .. } in grants(name) {
+            assert!(
+                !action.contains('*') && !action.ends_with("Scan") && !resource.contains("\"*\""),
+                "{name}: {action}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_redirect_and_the_aggregator_can_only_read_links() {
+    for function in ["RedirectFunction", "AggregateFunction"] {
+        let on_links =
+            grants(function).into_iter().filter(|grant| grant.resource.contains("LinksTable"));
+        assert_eq!(
+            on_links.map(|grant| grant.action).collect::<Vec<_>>(),
+            ["dynamodb:GetItem", "dynamodb:BatchGetItem"]
+        );
+    }
+}
+
+#[test]
+fn the_operator_must_decide_on_anonymous_creation_and_other_defaults_match_the_codes() {
+    assert_eq!(TEMPLATE["Parameters"]["AnonymousCreation"].get("Default"), None);
+    assert_eq!(variable("CreateFunction", "LINNET_ANONYMOUS"), &reference("AnonymousCreation"));
+    let default = |name| number(variable("CreateFunction", name)).to_string();
+    assert_eq!(
+        default("LINNET_RATE_LIMIT"),
+        linnet_service::Policy::DEFAULT_RATE_LIMIT.to_string()
+    );
+    assert_eq!(default("LINNET_CODE_LENGTH"), CodeLength::default().to_string());
+    assert_eq!(default("LINNET_KEEP_EXPIRED_DAYS"), Retention::EXPIRED_LINKS.to_string());
+}
+
+#[test]
+fn the_dashboard_makes_links_under_the_same_settings_as_the_api() {
+    for (name, value) in
+        properties("CreateFunction")["Environment"]["Variables"].as_object().unwrap()
+    {
+        assert_eq!(variable("ManageFunction", name), value, "{name}");
+    }
+}
+
+#[test]
+fn no_function_links_an_engine_and_the_redirect_stays_lean() {
+    let dependencies = |function: &str| {
+        let arguments =
+            format!("tree --offline --edges normal --prefix none --package linnet-{function}");
+        let output = Command::new(env!("CARGO"))
+            .args(arguments.split(' '))
+            .current_dir(repository_file(""))
+            .output()
+            .unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    for function in ["create", "redirect", "disable", "manage", "aggregate"] {
+        let tree = dependencies(function);
+        assert!(
+            tree.contains("aws-sdk-dynamodb")
+                && !tree.contains("dynoxide")
+                && !tree.contains("sqlite")
+                && !tree.contains("ferrokinesis")
+        );
+    }
+    let redirect = dependencies("redirect");
+    for heavy in ["linnet-service", "iscrawl", "datasketches", "object_store", "askama", "qrcode"] {
+        assert!(!redirect.contains(heavy), "{heavy}");
+    }
+}

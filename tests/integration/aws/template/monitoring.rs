@@ -1,0 +1,79 @@
+use linnet_runtime::Metric;
+use serde_json::{Value, json};
+
+use super::{all, properties, reference};
+
+fn alarms_on(metric: &str) -> Vec<&'static Value> {
+    all("AWS::CloudWatch::Alarm")
+        .into_iter()
+        .map(|(_, alarm)| alarm)
+        .filter(|alarm| alarm["MetricName"] == metric)
+        .collect()
+}
+
+#[test]
+fn each_kind_of_trouble_has_an_alarm_that_reaches_the_topic_and_the_manual() {
+    for (metric, count) in [
+        ("5xx", 1),
+        ("Latency", 1),
+        ("ThrottledRequests", 1),
+        ("ReadThrottleEvents", 2),
+        ("WriteThrottleEvents", 2),
+        ("WriteProvisionedThroughputExceeded", 1),
+        ("GetRecords.IteratorAgeMilliseconds", 1),
+    ] {
+        assert_eq!(alarms_on(metric).len(), count, "{metric}");
+    }
+    let manual =
+        std::fs::read_to_string(crate::support::repository_file("docs/deploy.md")).unwrap();
+    for (name, alarm) in all("AWS::CloudWatch::Alarm") {
+        assert_eq!(alarm["AlarmActions"], json!([reference("AlarmTopic")]), "{name}");
+        assert!(
+            manual.contains(&format!("`{}`", name.strip_suffix("Alarm").unwrap())),
+            "{name} is not explained"
+        );
+    }
+}
+
+#[test]
+fn alarms_watch_the_metrics_that_the_functions_emit() {
+    for (metric, function) in [
+        (Metric::LinesUnparsed, "AggregateFunction"),
+        (Metric::ItemsDamaged, "AggregateFunction"),
+        (Metric::ClicksDropped, "RedirectFunction"),
+    ] {
+        let emitted = metric.embedded("name", 3);
+        let definition = &emitted["_aws"]["CloudWatchMetrics"][0];
+        let (name, dimension) =
+            (definition["Metrics"][0]["Name"].as_str().unwrap(), &definition["Dimensions"][0][0]);
+        assert_eq!(
+            (&emitted[name], &emitted[dimension.as_str().unwrap()]),
+            (&json!(3), &json!("name"))
+        );
+
+        let alarm = alarms_on(name)[0];
+        assert_eq!(alarm["Namespace"], definition["Namespace"]);
+        assert_eq!(alarm["Dimensions"], json!([{"Name": dimension, "Value": reference(function)}]));
+    }
+}
+
+#[test]
+fn logs_expire_and_the_access_log_has_request_ids_but_no_visitors() {
+    for (_, group) in all("AWS::Logs::LogGroup") {
+        assert_eq!(group["RetentionInDays"], reference("LogRetentionDays"));
+    }
+    for (_, function) in all("AWS::Serverless::Function") {
+        assert_eq!(function["LoggingConfig"]["LogGroup"], reference("FunctionLogs"));
+    }
+    let format = properties("Stage")["AccessLogSettings"]["Format"].as_str().unwrap();
+    assert_eq!(serde_json::from_str::<Value>(format).unwrap()["requestId"], "$context.requestId");
+    assert!(!format.contains("identity") && !format.contains('\n'));
+}
+
+#[test]
+fn the_dashboard_is_valid_json() {
+    let body = properties("Dashboard")["DashboardBody"]["!Sub"][0].as_str().unwrap();
+    assert!(
+        !serde_json::from_str::<Value>(body).unwrap()["widgets"].as_array().unwrap().is_empty()
+    );
+}

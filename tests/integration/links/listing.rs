@@ -1,0 +1,149 @@
+use std::collections::HashSet;
+
+use jiff::SignedDuration;
+use linnet_domain::{Domain, Link, LinkKey, Target, Workspace};
+use linnet_store::Inserted;
+use serde_json::json;
+
+use crate::support::{App, Home, apply, get, in_both_homes, post, request};
+
+async fn codes(app: &App, query: &str) -> Vec<String> {
+    let page = app.read(&format!("/v1/links?{query}")).await;
+    page["links"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|link| link["code"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[apply(in_both_homes)]
+async fn every_filter_picks_its_links_newest_first(home: Home) {
+    let app = App::start(home).await;
+    app.domain("default", "go.example").await;
+    let writer = app.key("default", "write").await;
+    for link in [
+        json!({"url": "example.com/Spring", "alias": "a", "tags": ["print"], "ttl_days": 2}),
+        json!({"url": "example.com", "alias": "b", "title": "SPRING sale", "ttl_days": 20}),
+        json!({"url": "example.com", "alias": "spring", "domain": "go.example", "tags": ["print"]}),
+        json!({"url": "example.com", "alias": "d", "starts_at": "2031-01-01T00:00:00Z", "external_id": "sms"}),
+        json!({"url": "bad.example", "alias": "e"}),
+        json!({"url": "example.com", "alias": "old", "imported": {"created_at": "2020-01-01T00:00:00Z", "clicks": 5}}),
+    ] {
+        app.wait(SignedDuration::from_secs(1));
+        app.create(link).await;
+    }
+    app.wait(SignedDuration::from_secs(1));
+    let by_key = app
+        .send(post("/v1/links", json!({"url": "example.com", "alias": "f"})).bearer(&writer))
+        .await
+        .json(201);
+    app.send(post("/v1/links", json!({"url": "example.com", "alias": "nobodys"}))).await;
+    app.send(
+        post("/v1/links?workspace=shop", json!({"url": "example.com", "alias": "theirs"}))
+            .by_root(),
+    )
+    .await;
+    app.send(request("PUT", "/v1/denylist/bad.example").by_root()).await;
+    app.send(get("/old")).await;
+
+    for (query, expected) in [
+        ("", "f e d spring b a old"),
+        ("limit=2", "f e"),
+        ("tag=print", "spring a"),
+        ("q=sPRING", "spring b a"),
+        ("status=scheduled", "d"),
+        ("status=blocked", "e"),
+        ("domain=go.example", "spring"),
+        ("domain=short.example&tag=print", "a"),
+        ("status=active&expires_before=2030-01-08T00:00:00Z", "a"),
+        (&format!("created_by={}", by_key["created_by"].as_str().unwrap()), "f"),
+        ("external_id=sms", "d"),
+        ("external_id=sms&status=active", ""),
+        ("workspace=shop", "theirs"),
+        ("anonymous=true", "nobodys"),
+    ] {
+        assert_eq!(codes(&app, query).await.join(" "), expected, "{query}");
+    }
+    assert_eq!(app.read("/v1/links?q=old").await["links"][0]["clicks"], 6);
+}
+
+#[apply(in_both_homes)]
+async fn a_bad_cursor_or_filter_is_named(home: Home) {
+    let app = App::start(home).await;
+    let of_another_list = linnet_domain::Cursor("bad.example".into());
+    for (query, code, cause) in [
+        ("cursor=abc", "invalid_cursor", "cursor"),
+        (&format!("cursor={of_another_list}"), "invalid_cursor", "cursor"),
+        ("limit=1001", "invalid_limit", "limit"),
+        ("status=live", "invalid_query", "status must be"),
+        ("expires_before=tomorrow", "invalid_time", "expires_before"),
+        ("domain=a/b", "invalid_host", "domain"),
+        ("tags=print", "invalid_query", "tags"),
+    ] {
+        app.send(get(&format!("/v1/links?{query}")).by_root())
+            .await
+            .assert_problem(400, code, cause);
+    }
+}
+
+/// Four to a millisecond, as under load.
+async fn store_links(app: &App, numbers: std::ops::Range<i64>) {
+    let store = app.store();
+    let inserts = numbers.map(|number| {
+        let key =
+            LinkKey { domain: Domain::Default, code: format!("link{number}").parse().unwrap() };
+        let made = jiff::Timestamp::from_millisecond(1_800_000_000_000 + number / 4).unwrap();
+        let link = Link::new(
+            key,
+            Target::from_stored("https://example.com/".into()),
+            made,
+            &mut rand::rng(),
+        );
+        Link { workspace: Some(Workspace::default()), ..link }
+    });
+    for link in inserts {
+        assert_eq!(store.insert_link(&link, &[]).await.unwrap(), Inserted::Done);
+    }
+}
+
+/// The most rows that a request's queries of the index could have read.
+async fn rows_examined(app: &App, query: &str) -> u64 {
+    app.network().take_calls();
+    codes(app, query).await;
+    app.network()
+        .take_calls()
+        .iter()
+        .filter(|call| call.body["IndexName"].is_string())
+        .map(|call| call.body["Limit"].as_u64().unwrap())
+        .sum()
+}
+
+#[tokio::test]
+async fn a_page_examines_a_bounded_number_of_rows_however_many_there_are() {
+    let app = App::on_aws().await;
+    for numbers in [0..4_000, 4_000..10_000] {
+        store_links(&app, numbers).await;
+        assert!(rows_examined(&app, "limit=50").await <= 500);
+        assert!(rows_examined(&app, "q=nothing-has-this").await <= 4_500);
+    }
+}
+
+#[apply(in_both_homes)]
+async fn paging_while_more_links_are_made_yields_each_once(home: Home) {
+    let app = App::start(home).await;
+    store_links(&app, 0..5_000).await;
+    let (mut seen, mut cursor, mut last_time) =
+        (HashSet::new(), Some(String::new()), jiff::Timestamp::MAX);
+    while let Some(after) = cursor {
+        let page = app.read(&format!("/v1/links?limit=997&cursor={after}")).await;
+        for link in page["links"].as_array().unwrap() {
+            let time = link["created_at"].as_str().unwrap().parse().unwrap();
+            assert!(seen.insert(link["code"].as_str().unwrap().to_owned()) && time <= last_time);
+            last_time = time;
+        }
+        cursor = page["next_cursor"].as_str().map(str::to_owned);
+        app.create(json!({"url": "example.com"})).await;
+    }
+    assert_eq!(seen, (0..5_000).map(|number| format!("link{number}")).collect());
+}

@@ -1,0 +1,45 @@
+//! A data folder moves between the backends by itself.
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::storage::fixtures::Fixture;
+use crate::support::{App, Home, ROOT_KEY, Server, failure};
+
+#[tokio::test]
+async fn a_folder_goes_to_the_engines_and_back_with_what_was_made_in_each() {
+    let data = Fixture::first().data();
+    let engines = ["--engines", "127.0.0.1:0"];
+    for (round, flags) in [&[][..], &engines, &[]].into_iter().enumerate() {
+        let server = Server::spawn(Server::command(data.path()).args(flags)).await;
+        server
+            .create(&json!({"url": "example.com", "alias": format!("new{round}")}))
+            .await
+            .unwrap();
+        for code in (0..=round).map(|round| format!("/new{round}")) {
+            let visit = server.request(Method::HEAD, &code).send().await.unwrap();
+            assert_eq!(visit.status(), 302);
+        }
+        assert_eq!(server.read("/v1/links/menu/info", ROOT_KEY).await.unwrap()["title"], "Menu");
+        server.stop().await;
+        let has = |file| data.path().join(file).exists();
+        assert_eq!([has("links.sqlite"), !has("tables.sqlite")], [flags.is_empty(); 2]);
+    }
+}
+
+#[tokio::test]
+async fn two_conversions_change_no_answer() {
+    let fixture = Fixture::first();
+    let data = App::on_data_folder(Home::Machine, fixture.data()).await.into_folder().await;
+    fixture.assert_answers(&App::on_data_folder(Home::Aws, data).await).await;
+}
+
+#[tokio::test]
+async fn a_database_that_an_older_release_made_beside_the_new_one_is_not_overwritten() {
+    let (data, old) = (Fixture::first().data(), Fixture::first().data());
+    Server::start(data.path()).await.stop().await;
+    std::fs::copy(old.path().join("tables.sqlite"), data.path().join("tables.sqlite")).unwrap();
+    let (code, message) = failure(&mut Server::command(data.path())).await;
+    assert!(code == Some(1) && message.contains("two databases"), "{message}");
+    assert!(data.path().join("tables.sqlite").exists());
+}

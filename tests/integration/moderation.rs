@@ -1,0 +1,4 @@
+//! Reports of abuse, blocks and the denylist.
+
+mod denylist;
+mod takedown;

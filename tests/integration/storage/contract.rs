@@ -1,0 +1,219 @@
+//! What every backend does alike.
+
+use futures_util::future::join_all;
+use linnet_store::Backend;
+use linnet_store::backend::{
+    Attributes, Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table, Test, Value, When,
+};
+use serde_json::json;
+
+use super::empty_backend;
+use crate::support::{Home, all_items, apply, in_both_homes};
+
+const TABLE: Table = Table::Links;
+
+fn key(sort: &str) -> Key {
+    Key::new("p", sort)
+}
+
+fn item(sort: &str, fields: serde_json::Value) -> Item {
+    Item::new(key(sort), &fields).unwrap()
+}
+
+fn put(sort: &str, fields: serde_json::Value) -> Change {
+    Change::Put(item(sort, fields), When::Always)
+}
+
+async fn write(backend: &dyn Backend, changes: impl IntoIterator<Item = Change>) {
+    assert_eq!(backend.commit(TABLE, changes.into_iter().collect()).await.unwrap(), None);
+}
+
+async fn read(backend: &dyn Backend, sort: &str) -> Option<Item> {
+    backend.get(TABLE, key(sort), Read::Consistent).await.unwrap()
+}
+
+/// The sort keys of every page.
+async fn sort_keys(
+    backend: &dyn Backend,
+    sort_keys: SortKeys<'_>,
+    limit: usize,
+    backwards: bool,
+) -> Vec<String> {
+    let (mut found, mut cursor) = (Vec::new(), None);
+    loop {
+        let after = cursor.as_deref();
+        let query =
+            Query { partition: "p", sort_keys, after, limit, backwards, read: Read::Consistent };
+        let page = backend.query(TABLE, query).await.unwrap();
+        assert!(page.items.len() <= limit);
+        found.extend(page.items.into_iter().map(|item| item.key.sort));
+        let Some(next) = page.next else { return found };
+        cursor = Some(next.0);
+    }
+}
+
+#[apply(in_both_homes)]
+async fn every_kind_of_value_comes_back_from_its_own_table_alone(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    let map = Value::Map(vec![("地図".into(), Value::Array(vec![true.into(), Value::Nil]))]);
+    let values =
+        [u64::MAX.into(), i64::MIN.into(), "".into(), "a\0b".into(), vec![0_u8, 255].into(), map];
+    let attributes: Attributes =
+        values.into_iter().enumerate().map(|(at, value)| (format!("a{at}"), value)).collect();
+    let stored = Item { format: 7, ..Item::new(key("地図"), &attributes).unwrap() };
+    write(&*backend, [Change::Put(stored.clone(), When::Absent)]).await;
+    assert_eq!(read(&*backend, "地図").await, Some(stored));
+    assert_eq!(backend.get(Table::Summaries, key("地図"), Read::Consistent).await.unwrap(), None);
+}
+
+#[apply(in_both_homes)]
+async fn many_items_are_read_at_once_and_all_are_scanned(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    for first in (0..1_100).step_by(100) {
+        write(&*backend, (first..first + 100).map(|number| put(&number.to_string(), json!({}))))
+            .await;
+    }
+    let keys = (950..1_200).map(|number| key(&number.to_string())).collect();
+    assert_eq!(backend.get_many(TABLE, keys, Read::Consistent).await.unwrap().len(), 150);
+    assert_eq!(backend.get_many(TABLE, [].into(), Read::Consistent).await.unwrap(), []);
+    assert_eq!(all_items(&*backend, TABLE).await.len(), 1_100);
+}
+
+#[apply(in_both_homes)]
+async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    // Whether it holds for an item with `n` at 5, and for no item.
+    let cases: [(fn() -> When, [bool; 2]); 10] = [
+        (|| When::Always, [true, true]),
+        (|| When::Absent, [false, true]),
+        (|| When::All(vec![]), [true, false]),
+        (|| When::All(vec![Test::Equals("n", 5.into()), Test::Below("n", 6)]), [true, false]),
+        (|| When::All(vec![Test::Above("n", 4), Test::Above("n", 5)]), [false, false]),
+        (|| When::All(vec![Test::Equals("n", "5".into())]), [false, false]),
+        (|| When::All(vec![Test::Below("other", 9)]), [false, false]),
+        (|| When::AbsentOr(Test::Below("n", 5)), [false, true]),
+        (|| When::AbsentOr(Test::Below("other", 5)), [false, true]),
+        (|| When::AbsentOr(Test::Above("n", -1)), [true, true]),
+    ];
+    let changes: [fn(When) -> Change; 4] = [
+        |when| Change::Put(item("a", json!({"n": 9})), when),
+        |when| Change::Set(item("a", json!({"n": 9})), when),
+        |when| Change::Increment(key("a"), "n", when),
+        |when| Change::Delete(key("a"), when),
+    ];
+    for (case, (when, outcomes)) in cases.into_iter().enumerate() {
+        for (before, holds) in [Some(item("a", json!({"n": 5}))), None].into_iter().zip(outcomes) {
+            for change in changes {
+                let reset = before.clone().map(|item| Change::Put(item, When::Always));
+                write(&*backend, [reset.unwrap_or(Change::Delete(key("a"), When::Always))]).await;
+                let failed = backend.commit(TABLE, vec![change(when())]).await.unwrap();
+                let expected =
+                    (!holds).then(|| FailedCondition { change: 0, found: before.clone() });
+                assert_eq!(failed, expected, "case {case}");
+                assert!(holds || read(&*backend, "a").await == before, "case {case}");
+            }
+        }
+    }
+}
+
+#[apply(in_both_homes)]
+async fn a_set_and_an_increment_keep_the_other_attributes(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    write(&*backend, [put("old", json!({"n": 1, "kept": "a", "set": "a"}))]).await;
+    for sort in ["old", "new"] {
+        write(&*backend, [Change::Increment(key(sort), "n", When::Always)]).await;
+        write(&*backend, [Change::Set(item(sort, json!({"set": "b"})), When::Always)]).await;
+    }
+    assert_eq!(
+        read(&*backend, "old").await,
+        Some(item("old", json!({"n": 2, "kept": "a", "set": "b"})))
+    );
+    assert_eq!(read(&*backend, "new").await, Some(item("new", json!({"n": 1, "set": "b"}))));
+}
+
+#[apply(in_both_homes)]
+async fn a_commit_is_made_whole_or_not_at_all(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    write(&*backend, [put("taken", json!({"n": 1})), put("old", json!({}))]).await;
+    let before = all_items(&*backend, TABLE).await;
+    let changes = |when| {
+        let last = Change::Put(item("taken", json!({"n": 2})), when);
+        vec![put("new", json!({})), Change::Delete(key("old"), When::Always), last]
+    };
+    let failed = backend.commit(TABLE, changes(When::Absent)).await.unwrap();
+    assert_eq!(failed, Some(FailedCondition { change: 2, found: Some(before[1].clone()) }));
+    assert_eq!(all_items(&*backend, TABLE).await, before);
+    write(&*backend, changes(When::Always)).await;
+    assert_eq!(
+        all_items(&*backend, TABLE).await,
+        [item("new", json!({})), item("taken", json!({"n": 2}))]
+    );
+}
+
+#[apply(in_both_homes)]
+async fn concurrent_commits_each_see_the_ones_before(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    let take = || vec![Change::Increment(key("a"), "n", When::AbsentOr(Test::Below("n", 30)))];
+    let outcomes = join_all((0..100).map(|_| backend.commit(TABLE, take()))).await;
+    assert_eq!(outcomes.into_iter().filter(|failed| matches!(failed, Ok(None))).count(), 30);
+}
+
+#[apply(in_both_homes)]
+async fn a_query_goes_by_bytes_in_either_direction_with_pages_of_any_size(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    // In UTF-16, the last two would change places.
+    let all = ["B", "a", "a#1", "a#10", "a#2", "a$", "é", "～", "😀"];
+    write(&*backend, all.map(|sort| put(sort, json!({})))).await;
+    write(
+        &*backend,
+        [Change::Put(Item::new(Key::new("p2", "a#3"), &json!({})).unwrap(), When::Always)],
+    )
+    .await;
+    for (range, expected) in [
+        (SortKeys::All, &all[..]),
+        (SortKeys::Prefix("a#"), &all[2..5]),
+        (SortKeys::Prefix("z"), &[]),
+        (SortKeys::Between("a", "a#2"), &all[1..5]),
+    ] {
+        for limit in [1, 3, usize::MAX] {
+            assert_eq!(sort_keys(&*backend, range, limit, false).await, expected);
+            assert!(sort_keys(&*backend, range, limit, true).await.iter().rev().eq(expected));
+        }
+    }
+}
+
+#[apply(in_both_homes)]
+async fn the_listing_follows_its_items_and_goes_backwards(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    let listed = |sort, list, position| put(sort, json!({"list_pk": list, "list_sk": position}));
+    let positions = [("a", "4"), ("b", "1"), ("c", "3"), ("d", "2"), ("e", "5"), ("f", "9")];
+    write(&*backend, positions.map(|(sort, position)| listed(sort, "list", position))).await;
+    write(&*backend, [put("c", json!({})), listed("e", "other", "5")]).await;
+
+    let (mut found, mut before) = (Vec::new(), Some("9".to_owned()));
+    while let Some(position) = before {
+        let page = backend.query_listing("list", &position, 2).await.unwrap();
+        found.extend(page.items.into_iter().map(|item| item.key.sort));
+        before = page.next.map(|next| next.0);
+    }
+    assert_eq!(found, ["a", "d", "b"]);
+}
+
+#[apply(in_both_homes)]
+async fn what_dynamodb_would_refuse_is_refused(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    let of_size = |sort, kilobytes: usize| put(sort, json!({"text": "a".repeat(kilobytes * 1024)}));
+    let many = |count: u32| (0..count).map(|number| put(&number.to_string(), json!({}))).collect();
+    for changes in [
+        vec![of_size("a", 401)],
+        many(101),
+        vec![put("a", json!({})), put("a", json!({}))],
+        vec![put("", json!({}))],
+        vec![put(&"a".repeat(1_025), json!({}))],
+    ] {
+        assert!(backend.commit(TABLE, changes).await.is_err());
+    }
+    assert_eq!(all_items(&*backend, TABLE).await, []);
+    write(&*backend, [of_size("a", 380), put(&"a".repeat(1_024), json!({}))]).await;
+    write(&*backend, many(100)).await;
+}

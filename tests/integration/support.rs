@@ -1,0 +1,30 @@
+mod app;
+mod aws;
+mod browser;
+#[cfg(target_os = "linux")]
+pub mod disk;
+mod dns;
+mod files;
+mod home;
+mod http;
+mod process;
+mod routes;
+mod terminal;
+
+pub use app::{App, BROWSER, Instance, ROOT_KEY};
+pub use aws::faults::Fault;
+pub use aws::stream::{Shard, address, click_line};
+pub use aws::{roles, template};
+pub use browser::{Browser, Page};
+pub use files::{copy_folder, files_in, text_of};
+pub(crate) use home::in_both_homes;
+pub use home::{Home, all_items};
+pub use http::{Call, Reply, get, patch, post, request};
+pub use macro_rules_attribute::apply;
+pub use process::{Server, eventually, failure, linnet};
+pub use routes::{fill, routes_of};
+pub use terminal::{Printed, Terminal};
+
+pub fn repository_file(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}

@@ -1,0 +1,88 @@
+//! Where an app's clicks wait, and counting them when a test says so.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use aws_config::SdkConfig;
+use axum::BoxError;
+use linnet_aggregator::{Aggregator, KinesisReader};
+use linnet_click_log::ClickLog;
+use linnet_domain::{LogLine, VisitorHasher};
+use linnet_engines::{CLICK_STREAM, Engines, Poller};
+use linnet_redirector::{ClickSource, ClickStream};
+use linnet_runtime::Metrics;
+use linnet_server::Counter;
+
+use crate::support::{App, Shard, roles};
+
+pub enum Clicks {
+    Stream(Poller),
+    Log(Arc<ClickLog>),
+}
+
+impl Clicks {
+    pub async fn on_stream(
+        engines: &Engines,
+        sdk: &SdkConfig,
+        metrics: &Metrics,
+    ) -> (Self, ClickSource) {
+        let poller = Poller::create_stream(engines.clone(), sdk).await.unwrap();
+        let stream = ClickStream::new(sdk, CLICK_STREAM.into(), metrics.clone());
+        (Self::Stream(poller), ClickSource::Inline(stream))
+    }
+
+    pub fn in_log(folder: &Path, hasher: &VisitorHasher) -> (Self, ClickSource) {
+        let log = Arc::new(ClickLog::open(folder, hasher.clone()).unwrap());
+        let sink = log.clone();
+        (Self::Log(log), ClickSource::Local(Box::new(move |link, line| sink.record(link, line))))
+    }
+}
+
+impl App {
+    /// Counts every click so far.
+    pub async fn settle(&self) -> Result<(), BoxError> {
+        while self.count_batch().await? {}
+        Ok(())
+    }
+
+    /// Returns whether more may be waiting.
+    pub async fn count_batch(&self) -> Result<bool, BoxError> {
+        match &self.clicks {
+            Clicks::Stream(poller) => {
+                let reader = self.kinesis_reader();
+                let poll = poller.poll(async |event| reader.handle(event).await);
+                Ok(roles::run_as("AggregateFunction", poll).await? > 0)
+            }
+            Clicks::Log(log) => {
+                log.write();
+                log.seal()?;
+                Ok(self.counter(log).count_batch().await?.is_behind)
+            }
+        }
+    }
+
+    pub fn counter(&self, log: &Arc<ClickLog>) -> Counter {
+        Counter { log: log.clone(), aggregator: self.aggregator(), stream: None }
+    }
+
+    /// Puts lines on a shard, each as a record, and counts them in batches as large as Lambda's.
+    pub async fn count<'a>(&self, shard: &mut Shard, lines: impl IntoIterator<Item = LogLine<'a>>) {
+        let first = shard.records.len();
+        lines.into_iter().for_each(|line| shard.put(line.to_string()));
+        for start in (first..shard.records.len()).step_by(10_000) {
+            let end = shard.records.len().min(start + 10_000);
+            let (aggregator, batch) = (self.kinesis_reader(), shard.batch(start..end));
+            roles::run_as("AggregateFunction", aggregator.handle(&batch)).await.unwrap();
+        }
+    }
+
+    pub fn aggregator(&self) -> Aggregator {
+        let (archive, metrics) = (self.archive.clone(), self.metrics.clone());
+        Aggregator { store: self.store(), archive, metrics }
+    }
+
+    pub fn kinesis_reader(&self) -> KinesisReader {
+        let (hasher, base_url) = (self.hasher.clone(), self.policy.base_url.clone());
+        KinesisReader { aggregator: self.aggregator(), hasher, base_url }
+    }
+}

@@ -1,0 +1,7 @@
+//! What stands in for AWS.
+
+pub mod failing_files;
+pub mod faults;
+pub mod roles;
+pub mod stream;
+pub mod template;

@@ -1,0 +1,176 @@
+//! Stands between the SDK and the engines, to watch calls and to break them.
+
+use std::sync::{Arc, Mutex};
+
+use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use linnet_engines::Engines;
+use serde_json::{Value, json};
+
+use super::roles;
+
+#[derive(Clone, Debug)]
+pub struct AwsCall {
+    pub operation: String,
+    pub body: Value,
+}
+
+#[derive(Clone)]
+pub enum Fault {
+    /// The service cannot be reached.
+    Unreachable,
+    /// The service says no, and does nothing.
+    Throttle,
+    /// The call works, but its reply never comes.
+    LoseReply,
+    /// The call times out, and takes effect only at [`Network::land_delayed`].
+    Delay,
+    Hang,
+    Panic,
+    /// A batch read does half of its keys, and hands back the rest.
+    Partial,
+    /// The service does nothing, and answers with this.
+    Answer(Value),
+    /// The service does nothing, and answers with this error.
+    Refuse(Value),
+    /// Someone else makes this call just before.
+    Preceded(Value),
+}
+
+type Rule = Box<dyn FnMut(&AwsCall) -> Option<Fault> + Send>;
+
+#[derive(Clone)]
+pub struct Network {
+    engines: Engines,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    rule: Option<Rule>,
+    calls: Vec<AwsCall>,
+    delayed: Vec<HttpRequest>,
+}
+
+impl Network {
+    pub fn to(engines: Engines) -> Self {
+        Self { engines, state: Arc::default() }
+    }
+
+    pub fn inject(&self, rule: impl FnMut(&AwsCall) -> Option<Fault> + Send + 'static) {
+        self.state.lock().unwrap().rule = Some(Box::new(rule));
+    }
+
+    /// Breaks the next calls of one operation.
+    pub fn fail(&self, operation: &'static str, mut times: usize, fault: Fault) {
+        self.inject(move |call| {
+            (call.operation == operation && times > 0).then(|| {
+                times -= 1;
+                fault.clone()
+            })
+        });
+    }
+
+    pub fn heal(&self) {
+        self.state.lock().unwrap().rule = None;
+    }
+
+    pub async fn land_delayed(&self) {
+        let delayed = std::mem::take(&mut self.state.lock().unwrap().delayed);
+        for request in delayed {
+            self.engines.call(request).await.unwrap();
+        }
+    }
+
+    /// The calls since this was last asked.
+    pub fn take_calls(&self) -> Vec<AwsCall> {
+        std::mem::take(&mut self.state.lock().unwrap().calls)
+    }
+
+    pub fn take_operations(&self) -> Vec<String> {
+        self.take_calls().into_iter().map(|call| call.operation).collect()
+    }
+
+    async fn send(self, request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
+        let timed_out = || Err(ConnectorError::timeout("injected".into()));
+        match self.observe(&request) {
+            None => self.engines.call(request).await,
+            Some(Fault::Unreachable) => Err(ConnectorError::io("injected".into())),
+            Some(Fault::Throttle) => {
+                Ok(reply(400, &json!({"__type": "ProvisionedThroughputExceededException"})))
+            }
+            Some(Fault::LoseReply) => self.engines.call(request).await.and_then(|_| timed_out()),
+            Some(Fault::Delay) => {
+                self.state.lock().unwrap().delayed.push(request);
+                timed_out()
+            }
+            Some(Fault::Hang) => std::future::pending().await,
+            Some(Fault::Panic) => panic!("injected"),
+            Some(Fault::Partial) => self.read_half(request).await,
+            Some(Fault::Answer(body)) => Ok(reply(200, &body)),
+            Some(Fault::Refuse(body)) => Ok(reply(400, &body)),
+            Some(Fault::Preceded(body)) => {
+                let mut rival = request.try_clone().unwrap();
+                *rival.body_mut() = body.to_string().into();
+                self.engines.call(rival).await?;
+                self.engines.call(request).await
+            }
+        }
+    }
+
+    fn observe(&self, request: &HttpRequest) -> Option<Fault> {
+        let call = AwsCall {
+            operation: request
+                .headers()
+                .get("x-amz-target")
+                .unwrap()
+                .rsplit('.')
+                .next()
+                .unwrap()
+                .to_owned(),
+            body: serde_json::from_slice(request.body().bytes().unwrap()).unwrap(),
+        };
+        roles::assert_allowed(&call);
+        let fault = self.fault_for(&call);
+        self.state.lock().unwrap().calls.push(call);
+        fault
+    }
+
+    pub fn fault_for(&self, call: &AwsCall) -> Option<Fault> {
+        self.state.lock().unwrap().rule.as_mut().and_then(|rule| rule(call))
+    }
+
+    async fn read_half(&self, mut request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
+        let mut asked: Value = serde_json::from_slice(request.body().bytes().unwrap()).unwrap();
+        let (table, part) =
+            asked["RequestItems"].as_object_mut().unwrap().iter_mut().next().unwrap();
+        let keys = part["Keys"].as_array_mut().unwrap();
+        let unprocessed = json!({table: {"Keys": keys.split_off(keys.len() / 2)}});
+        let mut answer = json!({});
+        if !keys.is_empty() {
+            *request.body_mut() = asked.to_string().into();
+            answer =
+                serde_json::from_slice(self.engines.call(request).await?.body().bytes().unwrap())
+                    .unwrap();
+        }
+        answer["UnprocessedKeys"] = unprocessed;
+        Ok(reply(200, &answer))
+    }
+}
+
+fn reply(status: u16, body: &Value) -> HttpResponse {
+    HttpResponse::new(status.try_into().unwrap(), body.to_string().into())
+}
+
+impl HttpConnector for Network {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        HttpConnectorFuture::new(self.clone().send(request))
+    }
+}
+
+impl std::fmt::Debug for Network {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("Network")
+    }
+}

@@ -1,0 +1,6 @@
+//! What a visitor gets.
+
+mod caching;
+mod domains;
+mod routing;
+mod visits;

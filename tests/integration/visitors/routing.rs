@@ -1,0 +1,209 @@
+//! Links whose answer depends on the time, the visitor or the query.
+
+use std::collections::BTreeMap;
+
+use linnet_redirector::ClickSource;
+use serde_json::{Value, json};
+
+use crate::support::{App, Call, Home, address, apply, get, in_both_homes, post};
+
+const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 Safari/604.1";
+
+fn variants(weights: [i64; 2]) -> Value {
+    json!([{"name": "a", "url": "example.com/a", "weight": weights[0]}, {"name": "new page", "url": "example.com/b", "weight": weights[1]}])
+}
+
+#[apply(in_both_homes)]
+async fn a_scheduled_link_is_404_until_it_starts_and_a_permanent_one_is_a_counted_301(home: Home) {
+    let app = App::start(home).await;
+    let link = app.create(json!({"url": "example.com", "alias": "launch", "starts_at": "2030-01-01T09:00:00Z", "permanent": true})).await;
+    assert_eq!(link["status"], "scheduled");
+    assert_eq!(
+        [app.send(get("/launch")).await.status, app.send(get("/launch+")).await.status],
+        [404; 2]
+    );
+
+    app.set_time("2030-01-01T09:00:00Z");
+    let reply = app.send(get("/launch")).await;
+    assert!(reply.status == 301 && reply.header("cache-control").contains("max-age=0"));
+    assert_eq!(app.clicks("launch").await, 1);
+}
+
+#[apply(in_both_homes)]
+async fn a_forwarded_query_is_appended_as_it_came(home: Home) {
+    let app = App::start(home).await;
+    for (target, query, location) in [
+        ("/#12/34", "x=1", "/?x=1#12/34"),
+        ("/", "Sales%20Area=N&a.b=1&k=1&k=2&flag", "/?Sales%20Area=N&a.b=1&k=1&k=2&flag"),
+        ("/?ref=mine", "ref=blog&b=2", "/?ref=mine&b=2"),
+        ("/?ref=mine", "r%65f=blog&&", "/?ref=mine"),
+        ("/?#a?b", "x=1", "/?x=1#a?b"),
+        ("/a", "", "/a"),
+    ] {
+        let link = app
+            .create(json!({"url": format!("https://example.com{target}"), "forward_query": true}))
+            .await;
+        let code = link["code"].as_str().unwrap();
+        for path in
+            [format!("/{code}?{query}"), format!("/v1/links/{code}?domain=short.example&{query}")]
+        {
+            app.send(get(&path))
+                .await
+                .assert_redirects_to(&format!("https://example.com{location}"));
+        }
+    }
+}
+
+#[apply(in_both_homes)]
+async fn the_first_rule_whose_conditions_all_hold_wins(home: Home) {
+    let app = App::start(home).await;
+    let rules = json!([
+        {"countries": ["de", "AT"], "devices": ["ios"], "url": "example.com/german-iphone"},
+        {"languages": ["de", "pt-BR"], "url": "example.com/language"},
+        {"devices": ["android", "ios"], "url": "example.com/phone"},
+    ]);
+    app.create(json!({"url": "example.com/rest", "alias": "app2", "rules": rules})).await;
+    let speaking = |languages: &str| get("/app2").header("accept-language", languages);
+    for (visit, page) in [
+        (speaking("de").header("user-agent", IPHONE).in_country("DE"), "german-iphone"),
+        (speaking("en").header("user-agent", IPHONE).in_country("FR"), "phone"),
+        (speaking("en").in_country("DE"), "rest"),
+        (speaking("de-AT,en;q=0.9"), "language"),
+        (speaking("en;q=0.5, PT-br"), "language"),
+        (speaking("en,de;q=0.9"), "rest"),
+        (speaking("pt"), "rest"),
+        (speaking("del, é"), "rest"),
+    ] {
+        app.send(visit).await.assert_redirects_to(&format!("https://example.com/{page}"));
+    }
+    assert!(app.send(get("/app2+")).await.text.contains("example.com/german-iphone"));
+}
+
+#[apply(in_both_homes)]
+async fn a_70_30_split_holds_over_10_000_visitors_who_stay_put_and_is_reported_as_served(
+    home: Home,
+) {
+    let app = App::start(home).await;
+    let rules = json!([{"countries": ["JP"], "url": "example.com/jp"}]);
+    app.create(json!({"url": "example.com", "alias": "split", "variants": variants([70, 30]), "rules": rules})).await;
+    app.send(get("/split").in_country("JP")).await.assert_redirects_to("https://example.com/jp");
+    app.settle().await.unwrap();
+
+    let other_instance = app.redirect_instance(ClickSource::Edge);
+    let mut served = BTreeMap::<_, u64>::new();
+    for visitor in 0..10_000 {
+        let visit = || -> Call { get("/split").from(&address(visitor).unwrap().to_string()) };
+        let (first, again) = (app.send(visit()).await, other_instance.send(visit()).await);
+        assert_eq!(first.header("location"), again.header("location"));
+        *served
+            .entry((
+                again.header("x-linnet-variant").to_owned(),
+                first.header("location").to_owned(),
+            ))
+            .or_default() += 1;
+    }
+    let [a, b] = [("a", "a"), ("new page", "b")]
+        .map(|(name, page)| served[&(name.to_owned(), format!("https://example.com/{page}"))]);
+    assert!(a + b == 10_000 && a.abs_diff(7_000) <= 200, "{served:?}");
+    let expected = json!([{"name": "a", "clicks": a}, {"name": "new page", "clicks": b}, {"name": "other", "clicks": 1}]);
+    assert_eq!(app.read("/v1/links/split/stats").await["variants"], expected);
+}
+
+#[apply(in_both_homes)]
+async fn only_a_plain_link_may_be_cached(home: Home) {
+    let app = App::start(home).await;
+    let edge = app.redirect_instance(ClickSource::Edge);
+    for (option, value, is_cached) in [
+        ("permanent", json!(true), true),
+        ("forward_query", json!(true), false),
+        ("variants", variants([1, 1]), false),
+        ("rules", json!([{"countries": ["JP"], "url": "example.com/jp"}]), false),
+    ] {
+        app.create(json!({"url": "example.com", "alias": option, option: value})).await;
+        let cache_control =
+            edge.send(get(&format!("/{option}"))).await.header("cache-control").to_owned();
+        assert_eq!(
+            (cache_control.contains("s-maxage"), cache_control.contains("no-store")),
+            (is_cached, !is_cached),
+            "{option}"
+        );
+    }
+}
+
+#[apply(in_both_homes)]
+async fn a_bad_rule_or_variant_is_named(home: Home) {
+    let app = App::start(home).await;
+    let one = |name: &str, url: &str| json!({"name": name, "url": url, "weight": 1});
+    let long = format!("example.com/{}", "a".repeat(7_900));
+    for (field, value, code, cause) in [
+        ("rules", json!([{"url": "example.com"}]), "invalid_rule", "rules[0] needs countries"),
+        (
+            "rules",
+            json!([{"countries": ["DE", "UK"], "url": "example.com"}]),
+            "invalid_rule",
+            "rules[0].countries[1]",
+        ),
+        (
+            "rules",
+            json!([{"devices": ["phone"], "url": "example.com"}]),
+            "invalid_rule",
+            "rules[0].devices[0]",
+        ),
+        (
+            "rules",
+            json!([{"languages": ["German"], "url": "example.com"}]),
+            "invalid_rule",
+            "rules[0].languages[0]",
+        ),
+        (
+            "rules",
+            json!([{"country": ["DE"], "url": "example.com"}]),
+            "invalid_field",
+            "rules[0].country",
+        ),
+        (
+            "rules",
+            json!([{"devices": ["ios"], "url": "short.example/a"}]),
+            "invalid_url",
+            "rules[0].url points at",
+        ),
+        (
+            "rules",
+            json!(vec![json!({"devices": ["ios"], "url": long}); 9]),
+            "invalid_url",
+            "64000 bytes together",
+        ),
+        (
+            "variants",
+            json!([one("a", "example.com")]),
+            "invalid_rule",
+            "variants must have 2 to 10",
+        ),
+        (
+            "variants",
+            json!([one("a", "example.com"), one("a", "example.org")]),
+            "invalid_rule",
+            "variants[1].name is used",
+        ),
+        (
+            "variants",
+            json!([one("a\tb", "example.com"), one("c", "example.org")]),
+            "invalid_rule",
+            "variants[0].name",
+        ),
+        (
+            "variants",
+            json!([one("a", "example.com"), one("b", "ftp://example.org")]),
+            "invalid_url",
+            "variants[1].url",
+        ),
+        ("variants", variants([1, 0]), "invalid_rule", "variants[1].weight"),
+    ] {
+        let link = json!({"url": "example.com", field: value});
+        app.send(post("/v1/links", link.clone()).by_root()).await.assert_problem(400, code, cause);
+        // The body's shape is checked before the caller, and its values after.
+        let without_key = if code == "invalid_field" { 400 } else { 401 };
+        assert_eq!(app.send(post("/v1/links", link)).await.status, without_key, "{cause}");
+    }
+    assert_eq!(app.link_rows().await, []);
+}
