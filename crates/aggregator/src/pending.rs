@@ -8,9 +8,9 @@ use indexmap::IndexSet;
 use linnet_clicks::{Click, ClickedLink, Foldable, KnownTraits, Traits};
 use linnet_domain::{Marks, Period, Sequence, ShardId, StreamId, Subject, SummaryKey, VisitorId};
 
-const MAX_BYTES: usize = 16 * 1024 * 1024;
+const MAX_BYTES: usize = 8 * 1024 * 1024;
 /// About what one link, or one set of traits, takes here.
-const SHARED_BYTES: usize = 280;
+const SHARED_BYTES: usize = 190;
 
 #[derive(Default)]
 pub struct Pending {

@@ -6,7 +6,7 @@ use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{StreamId, Summary, SummaryKey};
 use linnet_runtime::{Metric, logs};
-use linnet_store::{StoreError, StoredSummary, Write};
+use linnet_store::{StoreError, StoredSummary, SummaryWrite, Write};
 
 use crate::pending::{SortedClicks, Update};
 use crate::{AggregateError, Aggregator};
@@ -25,11 +25,11 @@ pub struct Writer<'a> {
 
 enum Folded {
     HadThemAll,
-    Changed(Summary),
+    Changed(SummaryWrite),
     /// No retry would mend it, and it would block its shard.
     Damaged {
         stored: StoredSummary,
-        salvaged: Summary,
+        salvaged: Box<Summary>,
         cause: Box<dyn Error + Send + Sync>,
     },
 }
@@ -67,7 +67,7 @@ impl Writer<'_> {
     fn fold(&self, update: &Update<'_>, stored: StoredSummary) -> Result<Folded, StoreError> {
         let mut summary = match stored.read() {
             Err(cause @ StoreError::Malformed(_)) => {
-                let salvaged = Summary::default();
+                let salvaged = Box::default();
                 return Ok(Folded::Damaged { stored, salvaged, cause: cause.into() });
             }
             summary => summary?,
@@ -77,12 +77,12 @@ impl Writer<'_> {
             return Ok(Folded::HadThemAll);
         };
         if let Err(cause) = linnet_clicks::fold(&mut summary, &update.key, clicks) {
-            let mut salvaged = stored.read()?;
+            let mut salvaged = Box::new(stored.read()?);
             linnet_clicks::drop_damaged_sketches(&mut salvaged);
             return Ok(Folded::Damaged { stored, salvaged, cause: cause.into() });
         }
         summary.marks.advance(self.stream, last_record);
-        Ok(Folded::Changed(summary))
+        Ok(Folded::Changed(SummaryWrite::new(&update.key, summary)?))
     }
 
     /// `Lost` means that the summary must be read again.
@@ -90,9 +90,9 @@ impl Writer<'_> {
         let Aggregator { store, metrics, .. } = self.aggregator;
         match folded {
             Folded::HadThemAll => Ok(Write::Done),
-            Folded::Changed(summary) => store.save_summary(key, summary).await,
+            Folded::Changed(write) => store.save_summary(write).await,
             Folded::Damaged { stored, salvaged, cause } => {
-                let kept_as = Box::pin(store.set_summary_aside(key, stored, salvaged)).await?;
+                let kept_as = Box::pin(store.set_summary_aside(key, stored, *salvaged)).await?;
                 let error = logs::with_causes(&*cause);
                 tracing::error!(error, %kept_as, "a damaged summary was set aside");
                 metrics.count(Metric::ItemsDamaged, 1);

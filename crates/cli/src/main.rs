@@ -89,6 +89,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
 async fn main() -> ExitCode {
+    // By default it keeps freed pages for a second, which under load is tens of megabytes.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let has_arguments = std::env::args_os().len() > 1;
     let arguments =
         if has_arguments { Arguments::parse() } else { Arguments::parse_from(["linnet", "serve"]) };

@@ -96,5 +96,5 @@ impl OpenSegment {
 fn parse_name(path: &Path) -> Option<(StreamId, u64)> {
     let (stream, number) = path.file_name()?.to_str()?.strip_suffix(SUFFIX)?.split_once('-')?;
     let is_stream = stream.len() == 16 && stream.bytes().all(|byte| byte.is_ascii_hexdigit());
-    Some((is_stream.then(|| StreamId::from_stored(stream.to_owned()))?, number.parse().ok()?))
+    Some((is_stream.then(|| StreamId::from_stored(stream))?, number.parse().ok()?))
 }

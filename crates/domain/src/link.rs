@@ -83,7 +83,7 @@ impl Link {
         Self {
             key,
             // 116 bits: no two links draw the same.
-            id: LinkId(random_text(rng, 20)),
+            id: LinkId(random_text(rng, 20).into()),
             is_alias: false,
             target,
             rules: Vec::new(),

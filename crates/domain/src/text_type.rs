@@ -1,14 +1,14 @@
-/// Declares a string that is checked once, where it enters.
+/// Declares a string that is checked once, where it enters. Most are short, and so need no allocation.
 macro_rules! text_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(String);
+        pub struct $name(compact_str::CompactString);
 
         impl $name {
             /// Takes back a stored value unchecked, so that a stricter rule never locks out old data.
-            pub fn from_stored(text: String) -> Self {
-                Self(text)
+            pub fn from_stored(text: impl Into<compact_str::CompactString>) -> Self {
+                Self(text.into())
             }
 
             pub fn as_str(&self) -> &str {

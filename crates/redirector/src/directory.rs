@@ -22,7 +22,7 @@ impl Directory {
         Self {
             store: context.store.clone(),
             denylist: Denylist::new(&context),
-            links: Cache::new(10 * MEGABYTE, lifetime, context.clone()),
+            links: Cache::new(8 * MEGABYTE, lifetime, context.clone()),
             domains: Cache::new(MEGABYTE, lifetime, context),
         }
     }

@@ -3,22 +3,12 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use linnet_store::backend::Table;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 /// "LNNT", which tells our files from other SQLite databases.
 const APPLICATION_ID: i32 = 0x4C4E_4E54;
 const SCHEMA_VERSION: i32 = 1;
-
-/// `ttl`, `list_pk` and `list_sk` repeat attributes, so that they can be indexed.
-const SCHEMA: &str = "
-    CREATE TABLE IF NOT EXISTS items (
-        pk TEXT NOT NULL, sk TEXT NOT NULL, format INTEGER NOT NULL,
-        ttl INTEGER, list_pk TEXT, list_sk TEXT, attributes BLOB NOT NULL,
-        PRIMARY KEY (pk, sk)
-    ) STRICT, WITHOUT ROWID;
-    CREATE INDEX IF NOT EXISTS expiring ON items (ttl) WHERE ttl IS NOT NULL;
-    CREATE INDEX IF NOT EXISTS listing ON items (list_pk, list_sk) WHERE list_pk IS NOT NULL;
-    CREATE TABLE IF NOT EXISTS chores (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;";
 
 /// A commit returns only once the log is on the disk, and no reader sees it before. The log is
 /// folded in at 40 MB, by when many of its pages have been written several times.
@@ -44,11 +34,27 @@ impl OpenError {
     }
 }
 
-pub fn create(path: &Path) -> Result<(), OpenError> {
+/// `ttl`, `list_pk` and `list_sk` repeat attributes, so that they can be indexed.
+pub fn create(path: &Path, table: Table) -> Result<(), OpenError> {
+    let layout = match table {
+        // Links come in no order of their keys, and are found faster by a narrow index.
+        Table::Links => "STRICT",
+        // Summaries are written in the order of their keys, so neighbours share a page.
+        Table::Summaries | Table::Limits => "STRICT, WITHOUT ROWID",
+    };
     let statements = format!(
         "PRAGMA journal_mode = WAL; {SETTINGS}
-         BEGIN; {SCHEMA}
-         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+         BEGIN;
+         CREATE TABLE IF NOT EXISTS items (
+             pk TEXT NOT NULL, sk TEXT NOT NULL, format INTEGER NOT NULL,
+             ttl INTEGER, list_pk TEXT, list_sk TEXT, attributes BLOB NOT NULL,
+             PRIMARY KEY (pk, sk)
+         ) {layout};
+         CREATE INDEX IF NOT EXISTS expiring ON items (ttl) WHERE ttl IS NOT NULL;
+         CREATE INDEX IF NOT EXISTS listing ON items (list_pk, list_sk) WHERE list_pk IS NOT NULL;
+         CREATE TABLE IF NOT EXISTS chores (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};
+         COMMIT;"
     );
     (Connection::open(path).and_then(|db| db.execute_batch(&statements)))
         .map_err(OpenError::failed(path))

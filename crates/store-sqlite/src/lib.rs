@@ -32,7 +32,9 @@ pub struct Sqlite {
 impl Sqlite {
     /// Makes whichever files are missing, so it also finishes a start that was cut off.
     pub fn create(folder: &Path) -> Result<Self, OpenError> {
-        Self::files(folder).try_for_each(|path| file::create(&path))?;
+        for (path, &table) in Self::files(folder).zip(Table::VARIANTS) {
+            file::create(&path, table)?;
+        }
         Self::open(folder)
     }
 

@@ -80,8 +80,9 @@ pub fn scan(db: &Connection, after: Option<Key>) -> Result<(Vec<Item>, Option<Ke
 
 pub fn put(db: &Connection, item: &Item) -> Result<()> {
     let (Item { key, format, packed }, Indexed { ttl, list_pk, list_sk }) = (item, indexed(item));
-    let sql = "INSERT OR REPLACE INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes)
-               VALUES (?, ?, ?, ?, ?, ?, ?)";
+    let sql = "INSERT INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
+               SET format = ?3, ttl = ?4, list_pk = ?5, list_sk = ?6, attributes = ?7";
     let values = params![key.partition, key.sort, format, ttl, list_pk, list_sk, packed];
     db.prepare_cached(sql)?.execute(values).map(drop)
 }

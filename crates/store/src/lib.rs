@@ -27,7 +27,7 @@ pub use error::StoreError;
 pub use links::receipts::{Receipt, RequestName};
 pub use links::{Inserted, RecentLinks, Stop, listing};
 pub use moderation::denylist::Screening;
-pub use summaries::StoredSummary;
+pub use summaries::{StoredSummary, SummaryWrite};
 
 use access::workspaces::Noted;
 use backend::{Change, FailedCondition, Key, Query, Read, SortKeys, Table};

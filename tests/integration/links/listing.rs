@@ -94,12 +94,8 @@ async fn store_links(app: &App, numbers: std::ops::Range<i64>) {
         let key =
             LinkKey { domain: Domain::Default, code: format!("link{number}").parse().unwrap() };
         let made = jiff::Timestamp::from_millisecond(1_800_000_000_000 + number / 4).unwrap();
-        let link = Link::new(
-            key,
-            Target::from_stored("https://example.com/".into()),
-            made,
-            &mut rand::rng(),
-        );
+        let link =
+            Link::new(key, Target::from_stored("https://example.com/"), made, &mut rand::rng());
         Link { workspace: Some(Workspace::default()), ..link }
     });
     for link in inserts {

@@ -9,7 +9,9 @@ use linnet_domain::{
     StreamId, Subject, Summary, SummaryKey, Tally, Target, Title, Variant, Workspace,
 };
 use linnet_store::backend::{Change, Item, Key, Table, When};
-use linnet_store::{Allowance, Inserted, Limited, RequestName, Store, StoreError, Write};
+use linnet_store::{
+    Allowance, Inserted, Limited, RequestName, Store, StoreError, SummaryWrite, Write,
+};
 use strum::VariantArray;
 
 use super::empty_backend;
@@ -18,7 +20,7 @@ use crate::support::{Home, all_items, apply, in_both_homes};
 fn link(domain: Domain) -> Link {
     let (key, target) = (
         LinkKey { domain, code: "地図".parse().unwrap() },
-        Target::from_stored("https://example.com/".into()),
+        Target::from_stored("https://example.com/"),
     );
     Link::new(key, target, "2030-01-01T00:00:00.123Z".parse().unwrap(), &mut rand::rng())
 }
@@ -27,6 +29,10 @@ async fn disable(store: &Store, read: &Link) -> Write {
     let disabled = Link { disabled: true, ..read.clone() };
     let change = LinkChange::between(read, &disabled, read.created_at, None).unwrap();
     store.update_link(&disabled, &change).await.unwrap()
+}
+
+async fn save(store: &Store, key: &SummaryKey, summary: Summary) -> Write {
+    store.save_summary(SummaryWrite::new(key, summary).unwrap()).await.unwrap()
 }
 
 fn summary_key(link: &LinkId, period: Period, shard: u64) -> SummaryKey {
@@ -131,8 +137,8 @@ async fn a_summary_is_saved_only_over_the_one_that_was_read(home: Home) {
         summary
             .marks
             .advance(&StreamId::from_arn("arn"), &Sequence::parse(&"9".repeat(digits)).unwrap());
-        assert_eq!(store.save_summary(&key, summary.clone()).await.unwrap(), Write::Done);
-        assert_eq!(store.save_summary(&key, summary.clone()).await.unwrap(), Write::Lost);
+        assert_eq!(save(&store, &key, summary.clone()).await, Write::Done);
+        assert_eq!(save(&store, &key, summary.clone()).await, Write::Lost);
         assert_eq!(
             store.summaries(&[&key]).await.unwrap()[0].read().unwrap(),
             Summary { revision: summary.revision + 1, ..summary }
@@ -152,10 +158,7 @@ async fn reads_cover_every_shard_of_their_own_period_and_link(home: Home) {
     for period in periods {
         for (id, shard, clicks) in [(&mine, 0, 1), (&mine, 12, 10), (&other, 0, 100)] {
             let summary = Summary { clicks, ..Summary::default() };
-            assert_eq!(
-                store.save_summary(&summary_key(id, period, shard), summary).await.unwrap(),
-                Write::Done
-            );
+            assert_eq!(save(&store, &summary_key(id, period, shard), summary).await, Write::Done);
         }
     }
     assert_eq!(store.total_clicks(&mine).await.unwrap(), 11);
@@ -182,7 +185,7 @@ async fn a_workspaces_shards_are_spread_over_partitions_and_all_read(home: Home)
             shard: ShardId(shard),
         };
         assert_eq!(
-            store.save_summary(&key, Summary { clicks: 1, ..Summary::default() }).await.unwrap(),
+            save(&store, &key, Summary { clicks: 1, ..Summary::default() }).await,
             Write::Done
         );
     }

@@ -38,16 +38,16 @@ pub enum Role {
 
 impl KeyId {
     pub fn root() -> Self {
-        Self("root".to_owned())
+        Self("root".into())
     }
 
     pub fn random(rng: &mut impl Rng) -> Self {
-        Self(random_text(rng, ID_CHARS))
+        Self(random_text(rng, ID_CHARS).into())
     }
 
     /// `None` if no generated key can have this id.
     pub fn parse(text: &str) -> Option<Self> {
         let is_id = text.len() == ID_CHARS && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        is_id.then(|| Self(text.to_owned()))
+        is_id.then(|| Self(text.into()))
     }
 }

@@ -14,7 +14,7 @@ pub struct WorkspaceError;
 /// Where the root key works unless it names another.
 impl Default for Workspace {
     fn default() -> Self {
-        Self("default".to_owned())
+        Self("default".into())
     }
 }
 
@@ -24,6 +24,6 @@ impl FromStr for Workspace {
     fn from_str(text: &str) -> Result<Self, WorkspaceError> {
         let is_valid = (1..=MAX_CHARS).contains(&text.len())
             && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
-        is_valid.then(|| Self(text.to_owned())).ok_or(WorkspaceError)
+        is_valid.then(|| Self(text.into())).ok_or(WorkspaceError)
     }
 }

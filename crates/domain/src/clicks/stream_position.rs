@@ -25,7 +25,7 @@ pub struct Marks(pub Vec<(StreamId, Sequence)>);
 impl StreamId {
     /// Linnet never gives a new stream an old one's ARN, so the ARN names the incarnation.
     pub fn from_arn(arn: &str) -> Self {
-        Self(hex::encode(&Sha256::digest(arn)[..8]))
+        Self(hex::encode(&Sha256::digest(arn)[..8]).into())
     }
 }
 

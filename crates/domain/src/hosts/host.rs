@@ -54,7 +54,7 @@ impl Host {
         let is_address = self.0.parse::<IpAddr>().is_ok();
         let parents = self.0.match_indices('.').map(|(dot, _)| &self.0[dot + 1..]);
         let parents = parents.filter(move |parent| !is_address && parent.contains('.'));
-        std::iter::once(self.as_str()).chain(parents).map(|host| Self(host.to_owned()))
+        std::iter::once(self.as_str()).chain(parents).map(|host| Self(host.into()))
     }
 
     /// Reads a host as lists of them are written: `*.example.com` and `.example.com` mean `example.com`.
@@ -78,7 +78,7 @@ impl Host {
             }
             other => other.to_string().trim_end_matches('.').to_owned(),
         };
-        (1..=MAX_BYTES).contains(&text.len()).then_some(Self(text))
+        (1..=MAX_BYTES).contains(&text.len()).then_some(Self(text.into()))
     }
 }
 

@@ -2,6 +2,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use compact_str::CompactString;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rand::Rng;
 use unicode_normalization::UnicodeNormalization;
@@ -39,7 +40,7 @@ impl Code {
         loop {
             let code = random_text(rng, length.0);
             if !RESERVED.contains(&code.as_str()) {
-                return Self(code);
+                return Self(code.into());
             }
         }
     }
@@ -60,7 +61,9 @@ impl FromStr for Code {
     type Err = AliasError;
 
     fn from_str(text: &str) -> Result<Self, AliasError> {
-        let code: String = text.nfc().take(MAX_CHARS + 1).collect();
+        let is_normal = text.is_ascii() && text.len() <= MAX_CHARS;
+        let code: CompactString =
+            if is_normal { text.into() } else { text.nfc().take(MAX_CHARS + 1).collect() };
         if code.is_empty() {
             Err(AliasError::Empty)
         } else if code.chars().count() > MAX_CHARS {
@@ -70,7 +73,7 @@ impl FromStr for Code {
         } else if code.starts_with('.') || code.ends_with('.') {
             Err(AliasError::OuterDot)
         } else if RESERVED.contains(&code.as_str()) {
-            Err(AliasError::Reserved(code))
+            Err(AliasError::Reserved(code.into()))
         } else {
             Ok(Self(code))
         }
@@ -140,7 +143,7 @@ mod tests {
     fn random_codes_use_all_57_characters_and_no_look_alikes() {
         let mut rng = StdRng::seed_from_u64(1);
         let codes = (0..500).map(|_| Code::random(&mut rng, CodeLength::default()));
-        let seen: BTreeSet<u8> = codes.flat_map(|code| code.0.into_bytes()).collect();
+        let seen: BTreeSet<u8> = codes.flat_map(|code| code.0.into_string().into_bytes()).collect();
         assert_eq!(seen.len(), 57);
         assert!(b"0O1lI".iter().all(|look_alike| !seen.contains(look_alike)));
     }

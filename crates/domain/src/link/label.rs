@@ -40,7 +40,7 @@ impl Title {
     /// A blank title is none.
     pub fn parse(text: &str) -> Result<Option<Self>, LabelError> {
         let line = one_line(text, MAX_TITLE_CHARS)?;
-        Ok((!line.is_empty()).then_some(Self(line)))
+        Ok((!line.is_empty()).then_some(Self(line.into())))
     }
 }
 
@@ -66,7 +66,7 @@ impl FromStr for Tag {
 
     fn from_str(text: &str) -> Result<Self, LabelError> {
         let line = one_line(&text.nfc().collect::<String>(), MAX_TAG_CHARS)?;
-        if line.is_empty() { Err(LabelError::Empty) } else { Ok(Self(line)) }
+        if line.is_empty() { Err(LabelError::Empty) } else { Ok(Self(line.into())) }
     }
 }
 
@@ -78,7 +78,7 @@ impl FromStr for ExternalId {
         let padding = text.len() - text.trim().len();
         match one_line(text, MAX_EXTERNAL_ID_CHARS.saturating_sub(padding))?.as_str() {
             "" => Err(LabelError::Empty),
-            _ => Ok(Self(text.to_owned())),
+            _ => Ok(Self(text.into())),
         }
     }
 }

@@ -101,7 +101,7 @@ impl FromStr for Country {
         let is_code = code.len() == 2
             && code.bytes().all(|byte| byte.is_ascii_uppercase())
             && !matches!(&*code, "UK" | "EU");
-        is_code.then_some(Self(code)).ok_or(RuleError::Country)
+        is_code.then_some(Self(code.into())).ok_or(RuleError::Country)
     }
 }
 
@@ -120,7 +120,7 @@ impl FromStr for Language {
                 (1..=8).contains(&part.len())
                     && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
             });
-        is_tag.then_some(Self(tag)).ok_or(RuleError::Language)
+        is_tag.then_some(Self(tag.into())).ok_or(RuleError::Language)
     }
 }
 

@@ -40,12 +40,12 @@ pub enum TargetError {
 impl Target {
     pub fn parse(input: &str, own: &BaseUrl) -> Result<Self, TargetError> {
         let url = parse_web_url(input)?;
-        if own.serves(&url) { Err(TargetError::OwnDomain) } else { Ok(Self(url.into())) }
+        if own.serves(&url) { Err(TargetError::OwnDomain) } else { Ok(Self(url.as_str().into())) }
     }
 
     /// What an erased link has.
     pub fn none() -> Self {
-        Self(String::new())
+        Self("".into())
     }
 
     pub fn host(&self) -> Option<Host> {
@@ -58,7 +58,7 @@ impl FromStr for Target {
     type Err = TargetError;
 
     fn from_str(input: &str) -> Result<Self, TargetError> {
-        parse_web_url(input).map(|url| Self(url.into()))
+        parse_web_url(input).map(|url| Self(url.as_str().into()))
     }
 }
 

@@ -60,6 +60,6 @@ impl FromStr for VariantName {
             name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" .-_".contains(&byte));
         // A report has its own use for `other`, and a log line for `-`.
         let is_name = is_plain && (1..=32).contains(&name.len()) && !matches!(name, "other" | "-");
-        is_name.then(|| Self(name.to_owned())).ok_or(RuleError::VariantName)
+        is_name.then(|| Self(name.into())).ok_or(RuleError::VariantName)
     }
 }

@@ -18,6 +18,9 @@ pub const CURRENT_FORMAT: u32 = 1;
 /// Counts an item's writes, where a change must not undo another.
 pub const REVISION: &str = "rev";
 
+/// Room for most links and summaries.
+const USUAL_BYTES: usize = 384;
+
 pub type Attributes = BTreeMap<String, Value>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,7 +46,8 @@ impl Key {
 
 impl Item {
     pub fn new(key: Key, fields: &impl Serialize) -> Result<Self, StoreError> {
-        let packed = rmp_serde::to_vec_named(fields).map_err(StoreError::malformed)?;
+        let mut packed = Vec::with_capacity(USUAL_BYTES);
+        rmp_serde::encode::write_named(&mut packed, fields).map_err(StoreError::malformed)?;
         Ok(Self { key, format: CURRENT_FORMAT, packed })
     }
 

@@ -51,15 +51,15 @@ struct LinkItem<'a> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     variants: Vec<VariantItem>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    tags: Vec<String>,
+    tags: Vec<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
-    title: Option<String>,
+    title: Option<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
-    external_id: Option<String>,
+    external_id: Option<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
-    workspace: Option<String>,
+    workspace: Option<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
-    created_by: Option<String>,
+    created_by: Option<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
     token_hash: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -88,7 +88,7 @@ struct VariantItem {
 }
 
 pub fn key(link: &LinkKey) -> Key {
-    Key::new(format!("link#{}#{}", domain_name(&link.domain), link.code), "link")
+    Key::new(["link#", domain_name(&link.domain), "#", link.code.as_str()].concat(), "link")
 }
 
 /// Where a link stands in its list. It never changes, so paging meets each link once.
@@ -126,11 +126,11 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item, StoreError> {
         editable: link.editable,
         rules: link.rules.iter().map(RuleItem::from).collect(),
         variants: variants.collect(),
-        title: link.title.as_ref().map(Title::to_string),
-        tags: link.tags.iter().map(Tag::to_string).collect(),
-        external_id: link.external_id.as_ref().map(ExternalId::to_string),
-        workspace: link.workspace.as_ref().map(Workspace::to_string),
-        created_by: link.created_by.as_ref().map(KeyId::to_string),
+        title: link.title.as_ref().map(Title::as_str),
+        tags: link.tags.iter().map(Tag::as_str).collect(),
+        external_id: link.external_id.as_ref().map(ExternalId::as_str),
+        workspace: link.workspace.as_ref().map(Workspace::as_str),
+        created_by: link.created_by.as_ref().map(KeyId::as_str),
         token_hash: link.manage_token.map(|hash| hash.to_string()),
         imported_clicks: link.imported_clicks,
         starts_at: link.starts_at.map(Timestamp::as_millisecond),
@@ -148,10 +148,10 @@ pub fn decode(item: &Item) -> Result<Link, StoreError> {
         weight,
     });
     Ok(Link {
-        key: link_key(item.domain.to_owned(), item.code.to_owned()),
-        id: LinkId::from_stored(item.id.to_owned()),
+        key: link_key(item.domain, item.code),
+        id: LinkId::from_stored(item.id),
         is_alias: item.alias,
-        target: Target::from_stored(item.url.to_owned()),
+        target: Target::from_stored(item.url),
         rules: item.rules.into_iter().map(Rule::try_from).collect::<Result<_, _>>()?,
         variants: variants.collect(),
         permanent: item.permanent,
@@ -210,7 +210,7 @@ pub fn domain_name(domain: &Domain) -> &str {
 }
 
 /// A link's key from the two attributes that name it in any item.
-pub fn link_key(domain: String, code: String) -> LinkKey {
+pub fn link_key(domain: &str, code: &str) -> LinkKey {
     let domain = if domain == DEFAULT_DOMAIN {
         Domain::Default
     } else {

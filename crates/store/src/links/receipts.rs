@@ -135,7 +135,7 @@ impl Store {
             return Ok(None);
         };
         Ok(Some(Receipt {
-            link: link_key(item.domain, item.code),
+            link: link_key(&item.domain, &item.code),
             link_id: LinkId::from_stored(item.id),
             fingerprint: item.fingerprint.parse().map_err(StoreError::malformed)?,
         }))

@@ -52,7 +52,7 @@ impl Store {
         page.try_map(|item: ReportItem| {
             Ok(AbuseReport {
                 id: item.id,
-                link: link_key(item.domain, item.code),
+                link: link_key(&item.domain, &item.code),
                 target: Target::from_stored(item.url),
                 reason: item.reason,
                 created_at: time(item.created_at)?,

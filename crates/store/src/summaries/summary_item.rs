@@ -33,9 +33,9 @@ struct SummaryItem<'a> {
     #[serde(borrow, default, skip_serializing_if = "is_default")]
     by: BTreeMap<&'a str, BTreeMap<String, TallyItem>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    domain: Option<String>,
+    domain: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<String>,
+    code: Option<&'a str>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -94,8 +94,8 @@ pub fn encode(summary_key: &SummaryKey, summary: Summary) -> Result<Item, StoreE
         bots_by_quarter: with_text_keys(summary.bots_by_quarter),
         visitors: summary.visitors,
         by: breakdowns.collect(),
-        domain: summary.link.as_ref().map(|link| domain_name(&link.domain).to_owned()),
-        code: summary.link.map(|link| link.code.to_string()),
+        domain: summary.link.as_ref().map(|link| domain_name(&link.domain)),
+        code: summary.link.as_ref().map(|link| link.code.as_str()),
     };
     Item::new(key(summary_key), &fields)
 }
@@ -137,5 +137,5 @@ fn with_number_keys(counts: BTreeMap<String, u64>) -> Result<QuarterHours, Store
 
 fn parse_mark(mark: &str) -> Option<(StreamId, Sequence)> {
     let (stream, sequence) = mark.split_once(':')?;
-    Some((StreamId::from_stored(stream.to_owned()), Sequence::parse(sequence)?))
+    Some((StreamId::from_stored(stream), Sequence::parse(sequence)?))
 }
