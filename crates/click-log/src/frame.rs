@@ -121,13 +121,13 @@ impl<'a> From<&'a ClickedLink> for StoredLink<'a> {
 
 impl From<StoredLink<'_>> for ClickedLink {
     fn from(StoredLink { id, domain, code, workspace, tags }: StoredLink<'_>) -> Self {
-        let host = domain.map(|host| Host::from_stored(host));
+        let host = domain.map(Host::from_stored);
         let domain = host.map_or(Domain::Default, Domain::Branded);
         Self {
             id: LinkId::from_stored(id),
             key: LinkKey { domain, code: Code::from_stored(code) },
-            workspace: workspace.map(|name| Workspace::from_stored(name)),
-            tags: tags.into_iter().map(|tag| Tag::from_stored(tag)).collect(),
+            workspace: workspace.map(Workspace::from_stored),
+            tags: tags.into_iter().map(Tag::from_stored).collect(),
         }
     }
 }
@@ -148,7 +148,7 @@ impl From<StoredTraits<'_>> for Traits {
             [stored.device, stored.browser, stored.system].map(|name| name.to_owned().into());
         Self {
             is_bot: stored.is_bot,
-            variant: stored.variant.map(|name| VariantName::from_stored(name)),
+            variant: stored.variant.map(VariantName::from_stored),
             date: stored.date,
             quarter: stored.quarter,
             country: stored.country,

@@ -44,7 +44,7 @@ const MAX_STREAM_BYTES: u64 = 32 * 1024 * 1024;
 pub struct Engines {
     /// `None` once it is closed.
     dynamodb: Arc<Mutex<Option<Database>>>,
-    kinesis: ferrokinesis::store::Store,
+    kinesis: Arc<ferrokinesis::store::Store>,
     kinesis_api: Router,
     /// The engine holds a thread's lock across an await, so two calls at once can deadlock.
     kinesis_turn: Arc<Mutex<()>>,
@@ -70,7 +70,7 @@ impl Engines {
             ..StoreOptions::default()
         });
         let dynamodb = Arc::new(Mutex::new(Some(dynamodb)));
-        Self { dynamodb, kinesis, kinesis_api, kinesis_turn: Arc::default() }
+        Self { dynamodb, kinesis: Arc::new(kinesis), kinesis_api, kinesis_turn: Arc::default() }
     }
 
     /// The store's backend, through an SDK configuration that leads to engines.

@@ -83,7 +83,7 @@ async fn many_items_are_read_at_once_and_all_are_scanned(home: Home) {
 async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     // Whether it holds for an item with `n` at 5, and for no item.
-    let cases: [(fn() -> When, [bool; 2]); 10] = [
+    let cases: [(fn() -> When, _); 10] = [
         (|| When::Always, [true, true]),
         (|| When::Absent, [false, true]),
         (|| When::All(vec![]), [true, false]),
