@@ -4,6 +4,7 @@ mod contract;
 mod copier;
 pub mod fixtures;
 mod items;
+mod sqlite;
 
 use std::sync::Arc;
 

@@ -80,7 +80,8 @@ impl Batch<'_> {
     /// Writes the summaries, and returns how many the clicks belong in.
     pub async fn finish(self) -> Result<usize, AggregateError> {
         let (stream, clicks) = (&self.stream, self.pending.sorted());
-        let writer = summaries::Writer { aggregator: self.aggregator, stream, clicks: &clicks };
+        let writer =
+            summaries::SummaryWriter { aggregator: self.aggregator, stream, clicks: &clicks };
         // Links come first, so that a workspace's total is never ahead of theirs.
         let links = writer.write(clicks.for_links(self.shard)).await?;
         Ok(links + writer.write(clicks.for_workspaces_and_tags(self.shard)).await?)

@@ -17,7 +17,7 @@ const MAX_TRIES: usize = 8;
 const MIN_GROUP: usize = 50;
 const GROUPS_AT_ONCE: usize = 2;
 
-pub struct Writer<'a> {
+pub struct SummaryWriter<'a> {
     pub aggregator: &'a Aggregator,
     pub stream: &'a StreamId,
     pub clicks: &'a SortedClicks,
@@ -34,7 +34,7 @@ enum Folded {
     },
 }
 
-impl Writer<'_> {
+impl SummaryWriter<'_> {
     /// Returns how many updates there were.
     pub async fn write(
         &self,

@@ -115,12 +115,39 @@ impl Link {
         self.targets().skip(usize::from(!self.variants.is_empty()))
     }
 
-    /// Every target that the link holds, its own first.
+    /// Every target that the link holds, its own first. The denylist is checked against these.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        let rules = self.rules.iter().map(|rule| &rule.target);
-        std::iter::once(&self.target)
-            .chain(rules)
-            .chain(self.variants.iter().map(|variant| &variant.target))
+        let Self {
+            target,
+            rules,
+            variants,
+            // These send no visitor anywhere.
+            key: _,
+            id: _,
+            is_alias: _,
+            permanent: _,
+            forward_query: _,
+            editable: _,
+            title: _,
+            tags: _,
+            external_id: _,
+            workspace: _,
+            created_by: _,
+            manage_token: _,
+            created_at: _,
+            stored_at: _,
+            imported_clicks: _,
+            starts_at: _,
+            expires_at: _,
+            reclaim_at: _,
+            disabled: _,
+            blocked: _,
+            erased: _,
+            revision: _,
+        } = self;
+        std::iter::once(target)
+            .chain(rules.iter().map(|rule| &rule.target))
+            .chain(variants.iter().map(|variant| &variant.target))
     }
 
     pub fn target_hosts(&self) -> impl Iterator<Item = Host> {

@@ -22,6 +22,7 @@ const WRITE_EVERY: Duration = Duration::from_millis(20);
 const SEAL_EVERY: Duration = Duration::from_millis(400);
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 const FINISH_ERASURES_EVERY: Duration = Duration::from_secs(5);
+const PAUSE_AFTER_FAILED_REWRITE: Duration = Duration::from_secs(10 * 60);
 
 const SHORTEST_REST: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(5);
@@ -92,9 +93,12 @@ pub async fn sweep(database: &Database, archive: &Archive, retention: Retention)
 pub async fn finish_erasures(database: &Database) {
     loop {
         let began = Instant::now();
-        attempt("the database could not be rewritten after an erasure", database.finish_erasures())
-            .await;
-        sleep(FINISH_ERASURES_EVERY.max(began.elapsed() * 100)).await;
+        let failure = "the database could not be rewritten after an erasure";
+        let pause = match attempt(failure, database.finish_erasures()).await {
+            Some(()) => FINISH_ERASURES_EVERY,
+            None => PAUSE_AFTER_FAILED_REWRITE,
+        };
+        sleep(pause.max(began.elapsed() * 100)).await;
     }
 }
 

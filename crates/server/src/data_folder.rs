@@ -107,7 +107,7 @@ impl DataFolder {
     pub fn open_click_log(&self, hasher: VisitorHasher) -> Result<ClickLog, DataFolderError> {
         let path = self.path.join(CLICK_LOG);
         let log = ClickLog::open(&path, hasher).map_err(unusable(&path))?;
-        self.sync().map_err(unusable(&self.path))?;
+        sync_folder(&self.path).map_err(unusable(&self.path))?;
         Ok(log)
     }
 
@@ -146,15 +146,15 @@ impl DataFolder {
             writeln!(file, "{line}")?;
             file.sync_all()?;
             fs::rename(&draft, &path)?;
-            self.sync()
+            sync_folder(&self.path)
         };
         replace().map_err(unusable(&path))
     }
+}
 
-    /// Makes the folder's list of files last.
-    fn sync(&self) -> io::Result<()> {
-        File::open(&self.path)?.sync_all()
-    }
+/// Makes a folder's list of files last.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
 }
 
 fn unusable<E: Into<BoxError>>(path: &Path) -> impl FnOnce(E) -> DataFolderError {

@@ -90,27 +90,18 @@ pub fn connect(path: &Path) -> Result<Connection, OpenError> {
     }
 }
 
-/// `secure_delete` has zeroed the old rows, but the log still has their pages. And when SQLite
-/// splits a page, it may leave a stray copy of a row there, which only a rewrite removes.
-pub fn wipe_old_content(db: &Connection) -> rusqlite::Result<()> {
-    db.execute("INSERT OR IGNORE INTO chores VALUES ('rewrite')", [])?;
-    empty_log(db)
-}
-
-pub fn rewrite_if_marked(db: &Connection) -> rusqlite::Result<()> {
-    if db.prepare("SELECT 1 FROM chores WHERE name = 'rewrite'")?.exists([])? {
-        db.execute_batch("VACUUM; DELETE FROM chores WHERE name = 'rewrite';")?;
-        empty_log(db)?;
-    }
-    Ok(())
-}
-
 /// Folds the log into the main file.
 pub fn empty_log(db: &Connection) -> rusqlite::Result<()> {
     let was_kept_from_it = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
     if was_kept_from_it {
-        let cause = "another program is reading the database".to_owned();
-        return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), Some(cause)));
+        return Err(failure(
+            ffi::SQLITE_BUSY,
+            "another program is reading the database".to_owned(),
+        ));
     }
     Ok(())
+}
+
+pub fn failure(code: i32, cause: String) -> rusqlite::Error {
+    rusqlite::Error::SqliteFailure(ffi::Error::new(code), Some(cause))
 }

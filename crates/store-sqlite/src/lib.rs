@@ -3,6 +3,7 @@
 //! With a file and a writer of their own, summaries can be written by the thousand without
 //! delaying a new link, or emptying the page cache that visitors' look-ups use.
 
+mod erasure;
 mod file;
 mod readers;
 mod rows;
@@ -68,7 +69,7 @@ impl Sqlite {
     /// Rewrites each file from which something was erased. Other writes to it wait meanwhile.
     pub async fn finish_erasures(&self) -> Result<(), StoreError> {
         for (_, writer) in &self.tables {
-            writer.run(file::rewrite_if_marked).await?;
+            writer.run(erasure::rewrite_if_marked).await?;
         }
         Ok(())
     }
@@ -138,7 +139,7 @@ impl Backend for Sqlite {
     }
 
     async fn wipe_old_content(&self, table: Table) -> Result<(), StoreError> {
-        self.writer(table).run(file::wipe_old_content).await
+        self.writer(table).run(erasure::wipe_old_content).await
     }
 
     /// They share one wait for the disk.

@@ -2,24 +2,27 @@
 //! sync. None is answered before that sync has ended.
 
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
 use linnet_store::StoreError;
 use linnet_store::backend::{Change, FailedCondition, When};
-use rusqlite::{Connection, InterruptHandle, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 use tokio::sync::oneshot;
 
 use crate::{file, rows};
 
 /// Bounds how long the first commit of a transaction waits for the last.
 const MAX_COMMITS_AT_ONCE: usize = 2_000;
+/// How many of SQLite's instructions a chore runs between two looks at whether to give up.
+const STEPS_BETWEEN_LOOKS: i32 = 10_000;
 
 type Outcome = Result<Option<FailedCondition>, StoreError>;
 
 /// The thread ends when this is dropped or closed.
 pub struct Writer {
     jobs: mpsc::Sender<Job>,
-    interrupt: InterruptHandle,
+    is_closing: Arc<AtomicBool>,
 }
 
 enum Job {
@@ -36,9 +39,11 @@ struct Commit {
 
 impl Writer {
     pub fn start(db: Connection) -> io::Result<Self> {
-        let ((sender, jobs), interrupt) = (mpsc::channel(), db.get_interrupt_handle());
-        std::thread::Builder::new().name("sqlite".to_owned()).spawn(move || serve(db, &jobs))?;
-        Ok(Self { jobs: sender, interrupt })
+        let ((sender, jobs), is_closing) = (mpsc::channel(), Arc::default());
+        let writer = Self { jobs: sender, is_closing: Arc::clone(&is_closing) };
+        let thread = std::thread::Builder::new().name("sqlite".to_owned());
+        thread.spawn(move || serve(db, &jobs, &is_closing))?;
+        Ok(writer)
     }
 
     pub async fn commit(&self, changes: Vec<Change>) -> Outcome {
@@ -54,9 +59,9 @@ impl Writer {
         self.ask(job).await?.map_err(StoreError::unavailable)
     }
 
-    /// Does not wait for a long chore, which is rolled back.
+    /// Waits for no long chore, whether it has begun or not. Each is rolled back.
     pub async fn close(&self) -> Result<(), StoreError> {
-        self.interrupt.interrupt();
+        self.is_closing.store(true, Ordering::Relaxed);
         self.ask(Job::Close).await?.map_err(StoreError::unavailable)
     }
 
@@ -68,7 +73,7 @@ impl Writer {
     }
 }
 
-fn serve(db: Connection, jobs: &mpsc::Receiver<Job>) {
+fn serve(db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<AtomicBool>) {
     let mut next = None;
     while let Some(job) = next.take().or_else(|| jobs.recv().ok()) {
         match job {
@@ -82,7 +87,13 @@ fn serve(db: Connection, jobs: &mpsc::Receiver<Job>) {
                 });
                 commit_together(&db, std::iter::once(first).chain(waiting));
             }
-            Job::Chore(chore) => chore(&db),
+            Job::Chore(chore) => {
+                let is_closing = is_closing.clone();
+                let gives_up = move || is_closing.load(Ordering::Relaxed);
+                db.progress_handler(STEPS_BETWEEN_LOOKS, Some(gives_up));
+                chore(&db);
+                db.progress_handler(0, None::<fn() -> bool>);
+            }
             Job::Close(reply) => {
                 let closed = file::empty_log(&db).and(db.close().map_err(|(_, error)| error));
                 return drop(reply.send(closed));

@@ -108,21 +108,23 @@ impl Store {
         stop: Stop,
         change: &LinkChange,
     ) -> Result<Write, StoreError> {
-        let (revision, when) = leap(link);
+        let (revision, tests) = leap(link);
         let attributes = Attributes::from([
             (<&str>::from(stop).to_owned(), true.into()),
             (REVISION.to_owned(), revision.into()),
         ]);
-        let set = Change::Set(Item::new(link_item::key(&link.key), &attributes)?, when);
+        let set = Change::Set(Item::new(link_item::key(&link.key), &attributes)?, When::All(tests));
         self.commit_to(&link.key, vec![set, history::entry(&link.id, revision, change)?]).await
     }
 
     /// Wipes a link's content, and whatever was edited since it was read. Its external id stays
     /// taken, or a late retry would bring the target back.
     pub async fn erase_link(&self, link: &Link) -> Result<Write, StoreError> {
-        let (revision, when) = leap(link);
+        let (revision, mut tests) = leap(link);
+        // A block that came since the link was read must not be written over.
+        tests.extend((!link.blocked).then(|| Test::Lacks(Stop::Blocked.into())));
         let erased = link_item::encode(&link.clone().without_content(), revision)?;
-        let mut changes = vec![Change::Put(erased, when)];
+        let mut changes = vec![Change::Put(erased, When::All(tests))];
         if let Some((workspace, id)) = link.workspace.as_ref().zip(link.external_id.as_ref()) {
             changes.push(RequestName::External(workspace, id).void(link)?);
         }
@@ -135,8 +137,8 @@ impl Store {
     }
 }
 
-fn leap(link: &Link) -> (u64, When) {
+fn leap(link: &Link) -> (u64, Vec<Test>) {
     let revision = link.revision + LEAP;
     let is_same_link = Test::Equals("id", link.id.as_str().into());
-    (revision, When::All(vec![is_same_link, Test::Below(REVISION, revision.cast_signed())]))
+    (revision, vec![is_same_link, Test::Below(REVISION, revision.cast_signed())])
 }

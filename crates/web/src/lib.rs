@@ -16,10 +16,11 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get, post};
 use linnet_service::Service;
 
-use pages::{
-    abuse, denylist, domains, downloads, edit, keys, link, links, overview, report, shorten,
-    sign_in, switches, workspaces,
-};
+use pages::links::{edit, link, list, shorten, switches};
+use pages::moderation::{abuse, denylist, report};
+use pages::reports::{downloads, overview};
+use pages::settings::{domains, keys, workspaces};
+use pages::sign_in;
 use reply::failure;
 
 /// The caller adds the archive, the hasher and the DNS resolver as extensions.
@@ -34,7 +35,7 @@ pub fn routes(service: Service) -> Router<Service> {
         .route("/app/overview", get(overview::show))
         .route("/app/overview/{file}", get(downloads::of_workspace))
         .route("/app/new", get(edit::show_new).post(edit::create))
-        .route("/app/links", get(links::list))
+        .route("/app/links", get(list::show))
         .route("/app/links/{code}", get(link::show))
         .route("/app/links/{code}/ready", get(shorten::ready))
         .route("/app/links/{code}/history", get(link::history))

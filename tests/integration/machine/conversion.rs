@@ -43,3 +43,15 @@ async fn a_database_that_an_older_release_made_beside_the_new_one_is_not_overwri
     assert!(code == Some(1) && message.contains("two databases"), "{message}");
     assert!(data.path().join("tables.sqlite").exists());
 }
+
+#[tokio::test]
+async fn a_resumed_copy_that_lacks_items_fails_its_check_and_is_made_again() {
+    let fixture = Fixture::first();
+    let (data, progress) = (fixture.data(), json!({"table": "limits", "after": null, "items": 9}));
+    let state =
+        json!({"format": 2, "state": "copying", "backend": "engines", "progress": progress});
+    std::fs::write(data.path().join("folder.json"), state.to_string()).unwrap();
+    let app = App::on_data_folder(Home::Machine, data).await;
+    fixture.assert_answers(&app).await;
+    assert!(!app.folder.path().join("unfinished-copy").exists());
+}

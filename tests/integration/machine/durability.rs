@@ -1,18 +1,19 @@
 //! What `linnet serve` does about a disk that is slow or full, and a `kill -9` at the worst moment.
 
+use std::fs;
 use std::pin::pin;
 use std::process::Stdio;
 use std::time::Duration;
 
 use reqwest::Method;
 use serde_json::json;
-use tempfile::tempdir;
+use tempfile::{NamedTempFile, tempdir};
 use tokio::io::AsyncReadExt;
 use tokio::time::timeout;
 
 use crate::storage::fixtures::Fixture;
 use crate::support::disk::Disk;
-use crate::support::{App, Home, ROOT_KEY, Server, eventually, failure};
+use crate::support::{App, Home, ROOT_KEY, Server, copy_folder, eventually, failure};
 
 #[tokio::test]
 async fn no_write_is_acknowledged_before_its_sync_and_no_visitor_waits_for_one() {
@@ -25,7 +26,7 @@ async fn no_write_is_acknowledged_before_its_sync_and_no_visitor_waits_for_one()
         (Method::PATCH, "/v1/links/new", json!({"title": "New"})),
         (Method::DELETE, "/v1/links/new", json!({})),
     ] {
-        disk.stall();
+        disk.stall("links.sqlite");
         let mut write = pin!(server.request(method, path).bearer_auth(ROOT_KEY).json(&body).send());
         let meanwhile = async {
             eventually("the write is synced", async || disk.is_sync_waiting()).await;
@@ -42,6 +43,56 @@ async fn no_write_is_acknowledged_before_its_sync_and_no_visitor_waits_for_one()
         }
         assert!(write.await.unwrap().status().is_success());
     }
+}
+
+#[tokio::test]
+async fn no_click_is_counted_before_the_log_is_synced() {
+    let (data, disk) = (tempdir().unwrap(), Disk::new());
+    let server = Server::spawn(disk.under(&mut Server::command(data.path()))).await;
+    server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
+    disk.stall(".clicks");
+    server.visit("/menu").await;
+    eventually("the log is synced", async || disk.is_sync_waiting()).await;
+    assert_eq!(server.visit("/menu").await.status(), 302);
+    // Time for a count that was begun too early to end.
+    tokio::time::sleep(Duration::from_millis(600)).await;
+    assert_eq!(server.clicks("/v1/links/menu/info").await, 0);
+    disk.mend();
+    eventually("both are counted", async || server.clicks("/v1/links/menu/info").await == 2).await;
+}
+
+#[tokio::test]
+async fn a_stop_does_not_wait_for_counting_and_the_next_start_counts_the_rest() {
+    let (data, disk, log) = (tempdir().unwrap(), Disk::new(), NamedTempFile::new().unwrap());
+    let mut command = Server::command(data.path());
+    let server = Server::spawn(disk.under(&mut command).stderr(log.reopen().unwrap())).await;
+    server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
+    disk.stall("summaries.sqlite");
+    server.visit("/menu").await;
+    eventually("counting is stuck", async || disk.is_sync_waiting()).await;
+    server.visit("/menu").await;
+    server.signal("TERM").await;
+    eventually("the stop says so", async || has_logged(&log, "the next start counts them")).await;
+    disk.mend();
+    assert!(server.exit_status().await.success());
+
+    let server = Server::start(data.path()).await;
+    eventually("the rest is counted", async || server.clicks("/v1/links/menu/info").await >= 2)
+        .await;
+    server.stop().await;
+    assert_eq!(Server::start(data.path()).await.clicks("/v1/links/menu/info").await, 2);
+}
+
+#[tokio::test]
+async fn the_rewrite_after_an_erasure_waits_for_room_on_the_disk() {
+    let (data, disk, log) = (tempdir().unwrap(), Disk::new(), NamedTempFile::new().unwrap());
+    let mut command = Server::command(data.path());
+    let server = Server::spawn(disk.under(&mut command).stderr(log.reopen().unwrap())).await;
+    server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
+    disk.nearly_fill();
+    let erase = server.request(Method::POST, "/v1/links/menu/erase").bearer_auth(ROOT_KEY);
+    assert_eq!(erase.send().await.unwrap().status(), 204);
+    eventually("it says why", async || has_logged(&log, "needs 1 MB of free disk space")).await;
 }
 
 #[tokio::test]
@@ -79,16 +130,51 @@ async fn a_conversion_that_is_killed_at_any_sync_ends_whole_at_the_next_start() 
     let (fixture, disk) = (Fixture::first(), Disk::new());
     for sync in 1.. {
         let data = fixture.data();
-        let mut command = Server::command(data.path());
-        disk.killing_at_sync(sync, &mut command).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut process = command.spawn().unwrap();
-        // It prints nothing until it has started.
-        let has_started = process.stdout.take().unwrap().read(&mut [0]).await.unwrap() > 0;
-        process.start_kill().ok();
-        assert_eq!(process.wait().await.unwrap().code(), None);
-        if has_started {
+        if starts_before(sync, &disk, &mut Server::command(data.path())).await {
             return assert!(sync > 20, "a conversion has many steps");
         }
         fixture.assert_answers(&App::on_data_folder(Home::Machine, data).await).await;
     }
+}
+
+#[tokio::test]
+async fn killed_on_the_way_back_to_the_first_release_a_folder_never_shows_it_half_a_copy() {
+    let (fixture, disk) = (Fixture::first(), Disk::new());
+    let converted = App::on_data_folder(Home::Machine, fixture.data()).await.into_folder().await;
+    let copy_of = |folder: &tempfile::TempDir| {
+        let copy = tempdir().unwrap();
+        copy_folder(folder.path(), copy.path());
+        copy
+    };
+    for sync in 1.. {
+        let data = copy_of(&converted);
+        let mut command = Server::command(data.path());
+        if starts_before(sync, &disk, command.args(["--engines", "127.0.0.1:0"])).await {
+            return assert!(sync > 10, "a conversion has many steps");
+        }
+        if data.path().join("tables.sqlite").exists() {
+            let as_it_sees_it = copy_of(&data);
+            for name in ["folder.json", "links.sqlite", "summaries.sqlite", "limits.sqlite"] {
+                fs::remove_file(as_it_sees_it.path().join(name)).ok();
+            }
+            fixture.assert_answers(&App::on_data_folder(Home::Aws, as_it_sees_it).await).await;
+        }
+        let home = if sync.is_multiple_of(2) { Home::Aws } else { Home::Machine };
+        fixture.assert_answers(&App::on_data_folder(home, data).await).await;
+    }
+}
+
+/// The server is killed at that sync, or else once it has started.
+async fn starts_before(sync: u32, disk: &Disk, command: &mut tokio::process::Command) -> bool {
+    disk.killing_at_sync(sync, command).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut process = command.spawn().unwrap();
+    // It prints nothing until it has started.
+    let has_started = process.stdout.take().unwrap().read(&mut [0]).await.unwrap() > 0;
+    process.start_kill().ok();
+    assert_eq!(process.wait().await.unwrap().code(), None);
+    has_started
+}
+
+fn has_logged(log: &NamedTempFile, text: &str) -> bool {
+    fs::read_to_string(log.path()).unwrap().contains(text)
 }

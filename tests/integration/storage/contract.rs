@@ -83,7 +83,7 @@ async fn many_items_are_read_at_once_and_all_are_scanned(home: Home) {
 async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     // Whether it holds for an item with `n` at 5, and for no item.
-    let cases: [(fn() -> When, _); 10] = [
+    let cases: [(fn() -> When, _); 12] = [
         (|| When::Always, [true, true]),
         (|| When::Absent, [false, true]),
         (|| When::All(vec![]), [true, false]),
@@ -91,6 +91,8 @@ async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
         (|| When::All(vec![Test::Above("n", 4), Test::Above("n", 5)]), [false, false]),
         (|| When::All(vec![Test::Equals("n", "5".into())]), [false, false]),
         (|| When::All(vec![Test::Below("other", 9)]), [false, false]),
+        (|| When::All(vec![Test::Lacks("other")]), [true, false]),
+        (|| When::AbsentOr(Test::Lacks("n")), [false, true]),
         (|| When::AbsentOr(Test::Below("n", 5)), [false, true]),
         (|| When::AbsentOr(Test::Below("other", 5)), [false, true]),
         (|| When::AbsentOr(Test::Above("n", -1)), [true, true]),

@@ -105,6 +105,21 @@ async fn a_change_from_an_old_revision_is_lost(home: Home) {
 }
 
 #[apply(in_both_homes)]
+async fn an_erasure_does_not_write_over_a_block_that_it_has_not_seen(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    let (store, read) = (Store::new(backend), link(Domain::Default));
+    assert_eq!(store.insert_link(&read, &[]).await.unwrap(), Inserted::Done);
+    let blocked = Link { blocked: true, ..read.clone() };
+    let change = LinkChange::between(&read, &blocked, read.created_at, None).unwrap();
+    assert_eq!(store.update_link(&blocked, &change).await.unwrap(), Write::Done);
+
+    assert_eq!(store.erase_link(&read).await.unwrap(), Write::Lost);
+    let current = store.link(&read.key).await.unwrap().unwrap();
+    assert_eq!(store.erase_link(&current).await.unwrap(), Write::Done);
+    assert!(store.link(&read.key).await.unwrap().is_some_and(|link| link.erased && link.blocked));
+}
+
+#[apply(in_both_homes)]
 async fn an_item_of_a_newer_format_is_an_error_not_a_missing_link(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     let store = Store::new(backend.clone());

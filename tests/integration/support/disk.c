@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
@@ -22,19 +23,20 @@ static const char *path_of(const char *name) {
 
 static int is_on(const char *name) { return access(path_of(name), F_OK) == 0; }
 
-static int is_links_table(int file) {
-    char link[64], target[PATH_MAX] = {0};
+static int is_stalled(int file) {
+    char link[64], target[PATH_MAX] = {0}, part[PATH_MAX] = {0};
     snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    return readlink(link, target, sizeof target - 1) > 0 && strstr(target, "links.sqlite");
+    return readlink(path_of("stalled"), part, sizeof part - 1) > 0 &&
+           readlink(link, target, sizeof target - 1) > 0 && strstr(target, part);
 }
 
 static void before_sync(int file) {
     static atomic_int syncs;
     const char *fatal = getenv("DISK_KILL_AT_SYNC");
     if (fatal && ++syncs == atoi(fatal)) kill(getpid(), SIGKILL);
-    if (!is_on("stalled") || !is_links_table(file)) return;
+    if (!is_stalled(file)) return;
     close(creat(path_of("waiting"), 0600));
-    while (is_on("stalled")) usleep(2000);
+    while (is_stalled(file)) usleep(2000);
 }
 
 static int has_no_room(int file) {
@@ -60,4 +62,10 @@ ssize_t write(int file, const void *bytes, size_t count) {
 
 ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {
     return has_no_room(file) ? -1 : REAL(pwrite64)(file, bytes, count, offset);
+}
+
+int statvfs(const char *path, struct statvfs *disk) {
+    int result = REAL(statvfs)(path, disk);
+    if (is_on("nearly-full")) disk->f_bavail = 1;
+    return result;
 }

@@ -34,9 +34,14 @@ impl Disk {
         std::fs::write(self.file("full"), "").unwrap();
     }
 
-    /// No sync of the links table ends until [`Self::mend`].
-    pub fn stall(&self) {
-        std::fs::write(self.file("stalled"), "").unwrap();
+    /// Writes still succeed.
+    pub fn nearly_fill(&self) {
+        std::fs::write(self.file("nearly-full"), "").unwrap();
+    }
+
+    /// No sync of a file with `part` in its path ends until [`Self::mend`].
+    pub fn stall(&self, part: &str) {
+        std::os::unix::fs::symlink(part, self.file("stalled")).unwrap();
     }
 
     pub fn is_sync_waiting(&self) -> bool {
@@ -44,7 +49,7 @@ impl Disk {
     }
 
     pub fn mend(&self) {
-        for switch in ["full", "stalled", "waiting"] {
+        for switch in ["full", "nearly-full", "stalled", "waiting"] {
             std::fs::remove_file(self.file(switch)).ok();
         }
     }

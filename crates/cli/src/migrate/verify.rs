@@ -2,7 +2,7 @@
 
 mod expectation;
 mod findings;
-mod visitor;
+mod probe;
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
@@ -12,7 +12,7 @@ use linnet_link_files::{OldName, Owner, Row};
 
 use self::expectation::Expectation;
 use self::findings::{Difference, Finding, Totals};
-use self::visitor::Visitor;
+use self::probe::Probe;
 use super::places::Places;
 use super::source::FileOptions;
 use crate::client::Failure;
@@ -35,7 +35,7 @@ pub struct Options {
 
 pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()> {
     let client = &context.client;
-    let visitor = Visitor::new(&client.server, via.as_deref())?;
+    let probe = Probe::new(&client.server, via.as_deref())?;
     let (rows, progress) = file.open()?;
     let places =
         if client.has_key() { Some(Places::ask(client, file.domain.clone()).await?) } else { None };
@@ -51,7 +51,7 @@ pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()
                 row.link.iter().flat_map(|link| link.names.iter().map(move |name| (link, name)));
             let domains =
                 names.map(|(link, name)| domain_for(name.host.as_ref(), &link.owner)).collect();
-            tokio::spawn(check(visitor.clone(), row, domains))
+            tokio::spawn(check(probe.clone(), row, domains))
         });
         async { anyhow::Ok(task?.await??) }
     });
@@ -74,7 +74,7 @@ pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()
 
 /// `domains` has the place of each of the row's addresses.
 async fn check(
-    visitor: Visitor,
+    probe: Probe,
     row: Row,
     domains: Vec<Option<Host>>,
 ) -> Result<Vec<Finding>, Failure> {
@@ -89,8 +89,8 @@ async fn check(
             findings.push(Finding::NoCode);
             continue;
         };
-        let answer = visitor.visit(domain.as_ref(), code).await?;
-        let asked = domain.or_else(|| visitor.default_host());
+        let answer = probe.visit(domain.as_ref(), code).await?;
+        let asked = domain.or_else(|| probe.default_host());
         findings.push(match Expectation::of(link, Timestamp::now()).unmet_by(&answer) {
             None => Finding::Same { old_host: host.clone(), asked },
             Some(detail) => different(

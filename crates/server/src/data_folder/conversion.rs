@@ -1,15 +1,18 @@
 //! Opens the folder's database in the backend that is wanted, converting it if need be.
 //!
 //! Each step can be repeated, and the state is saved after it. So the process may be killed anywhere.
+//! The copy is made in a folder of its own, where no release can take a part of it for the whole.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use linnet_store::{Copier, CopyError, CopyProgress};
 
 use super::state::State;
-use super::{BackendKind, DataFolder, DataFolderError, Database, unusable};
+use super::{BackendKind, DataFolder, DataFolderError, Database, sync_folder, unusable};
 
+const COPY_FOLDER: &str = "unfinished-copy";
 const REPORT_EVERY: Duration = Duration::from_secs(5);
 
 impl DataFolder {
@@ -30,11 +33,16 @@ impl DataFolder {
                     self.close(database).await?;
                     State::Copying { backend, progress: CopyProgress::START }
                 }
-                State::Copying { backend, .. } if backend == wanted => State::Tidying { backend },
+                State::Copying { backend, .. } if backend == wanted => {
+                    self.remove_copy_folder()?;
+                    State::Ready { backend }
+                }
                 State::Copying { backend, progress } => self.convert(backend, progress).await?,
-                State::Tidying { backend } => {
+                State::Copied { backend } => {
+                    self.move_copy_in(backend)?;
                     self.close(Database::open(backend, &self.path).await?).await?;
                     self.remove_files_of(backend.other())?;
+                    self.remove_copy_folder()?;
                     State::Ready { backend }
                 }
             };
@@ -53,10 +61,12 @@ impl DataFolder {
         );
         let is_resumed = progress != CopyProgress::START;
         if !is_resumed {
-            self.remove_files_of(from.other())?;
+            self.remove_copy_folder()?;
         }
+        let copy_folder = self.path.join(COPY_FOLDER);
+        fs::create_dir_all(&copy_folder).map_err(unusable(&copy_folder))?;
         let original = Database::open(from, &self.path).await?;
-        let copy = Database::create(from.other(), &self.path).await?;
+        let copy = Database::create(from.other(), &copy_folder).await?;
         let checked = {
             let copier = Copier { from: &*original.backend(), to: &*copy.backend() };
             self.copy(&copier, from, progress).await?;
@@ -64,10 +74,11 @@ impl DataFolder {
         };
         self.close(original).await?;
         self.close(copy).await?;
+        sync_folder(&copy_folder).map_err(unusable(&copy_folder))?;
         match checked {
             Ok(items) => {
                 tracing::info!(items, "the copy is checked, and takes the old database's place");
-                Ok(State::Tidying { backend: from.other() })
+                Ok(State::Copied { backend: from.other() })
             }
             // An older Linnet may have changed the original between the two starts.
             Err(CopyError::Differs(..) | CopyError::Surplus(_)) if is_resumed => {
@@ -97,6 +108,25 @@ impl DataFolder {
         Ok(())
     }
 
+    fn move_copy_in(&self, backend: BackendKind) -> Result<(), DataFolderError> {
+        let copies = backend.files(&self.path.join(COPY_FOLDER));
+        for (copy, place) in copies.into_iter().zip(backend.files(&self.path)) {
+            match (copy.exists(), place.exists()) {
+                // An earlier start has moved it.
+                (false, _) => {}
+                (true, true) => {
+                    return Err(DataFolderError::TwoDatabases { current: copy, stray: place });
+                }
+                (true, false) => {
+                    // A log that was left behind would be read as part of the copy.
+                    remove_database_file(&place)?;
+                    fs::rename(copy, &place).map_err(unusable(&place))?;
+                }
+            }
+        }
+        sync_folder(&self.path).map_err(unusable(&self.path))
+    }
+
     /// Files that the state does not account for may be someone's only copy, so none is overwritten.
     fn refuse_files_beside(&self, backend: BackendKind) -> Result<(), DataFolderError> {
         match backend.other().files(&self.path).into_iter().find(|file| file.exists()) {
@@ -109,20 +139,30 @@ impl DataFolder {
     }
 
     fn remove_files_of(&self, backend: BackendKind) -> Result<(), DataFolderError> {
-        for main in backend.files(&self.path) {
-            for suffix in ["-wal", "-shm", "-journal", ""] {
-                let mut file = main.clone().into_os_string();
-                file.push(suffix);
-                match fs::remove_file(file) {
-                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                    removed => removed.map_err(unusable(&main))?,
-                }
-            }
-        }
-        Ok(())
+        backend.files(&self.path).iter().try_for_each(|file| remove_database_file(file))
+    }
+
+    fn remove_copy_folder(&self) -> Result<(), DataFolderError> {
+        let folder = self.path.join(COPY_FOLDER);
+        unless_absent(fs::remove_dir_all(&folder)).map_err(unusable(&folder))
     }
 
     async fn close(&self, database: Database) -> Result<(), DataFolderError> {
         database.close().await.map_err(unusable(&self.path))
     }
+}
+
+/// With the files that SQLite keeps beside it.
+fn remove_database_file(main: &Path) -> Result<(), DataFolderError> {
+    for suffix in ["-wal", "-shm", "-journal", ""] {
+        let mut file = main.as_os_str().to_owned();
+        file.push(suffix);
+        unless_absent(fs::remove_file(file)).map_err(unusable(main))?;
+    }
+    Ok(())
+}
+
+fn unless_absent(removed: io::Result<()>) -> io::Result<()> {
+    removed
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -19,13 +19,13 @@ pub enum State {
     Ready {
         backend: BackendKind,
     },
-    /// The other backend's files hold a copy that is unfinished, or has not been checked.
+    /// A copy for the other backend is unfinished, or has not been checked.
     Copying {
         backend: BackendKind,
         progress: CopyProgress,
     },
-    /// The other backend's files are no longer needed.
-    Tidying {
+    /// This backend's copy is checked, and is to take the place of the other's files.
+    Copied {
         backend: BackendKind,
     },
 }

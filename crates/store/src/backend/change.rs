@@ -21,8 +21,9 @@ pub enum When {
     AbsentOr(Test),
 }
 
-/// Each names an attribute, and fails if the item lacks it.
+/// Each names an attribute. A comparison fails if the item lacks it.
 pub enum Test {
+    Lacks(&'static str),
     Equals(&'static str, Value),
     Below(&'static str, i64),
     Above(&'static str, i64),
@@ -93,6 +94,7 @@ impl Test {
     fn passes(&self, item: &Item) -> bool {
         let number = |name| item.attribute(name)?.as_i64();
         match *self {
+            Self::Lacks(name) => item.attribute(name).is_none(),
             Self::Equals(name, ref value) => item.attribute(name).as_ref() == Some(value),
             Self::Below(name, bound) => number(name).is_some_and(|number| number < bound),
             Self::Above(name, bound) => number(name).is_some_and(|number| number > bound),

@@ -31,9 +31,9 @@ impl Expressions {
             When::Always => return Ok(None),
             When::Absent => absent,
             When::AbsentOr(test) => format!("{absent} OR {}", self.test(test)?),
-            When::All(tests) if tests.is_empty() => format!("attribute_exists({PARTITION_KEY})"),
             When::All(tests) => {
-                let tests = tests.iter().map(|test| self.test(test));
+                let exists = Ok(format!("attribute_exists({PARTITION_KEY})"));
+                let tests = std::iter::once(exists).chain(tests.iter().map(|test| self.test(test)));
                 tests.collect::<Result<Vec<_>, _>>()?.join(" AND ")
             }
         }))
@@ -41,6 +41,7 @@ impl Expressions {
 
     fn test(&mut self, test: &Test) -> Result<String, StoreError> {
         let (name, operator, value) = match test {
+            Test::Lacks(name) => return Ok(format!("attribute_not_exists({})", self.name(name))),
             Test::Equals(name, value) => (name, '=', value.clone()),
             Test::Below(name, bound) => (name, '<', (*bound).into()),
             Test::Above(name, bound) => (name, '>', (*bound).into()),

@@ -17,7 +17,7 @@ use crate::client::{Client, Failure, retry};
 const FULL_ENTRIES: usize = 500;
 const FULL_BYTES: usize = 500_000;
 
-pub struct Batch {
+pub struct RowBatch {
     workspace: Option<Workspace>,
     entries: Vec<Entry>,
 }
@@ -34,9 +34,9 @@ impl<'a> Batches<'a> {
 }
 
 impl Iterator for Batches<'_> {
-    type Item = io::Result<Batch>;
+    type Item = io::Result<RowBatch>;
 
-    fn next(&mut self) -> Option<io::Result<Batch>> {
+    fn next(&mut self) -> Option<io::Result<RowBatch>> {
         let first = match self.rows.next()? {
             Ok(row) => row,
             Err(error) => return Some(Err(error)),
@@ -54,11 +54,11 @@ impl Iterator for Batches<'_> {
             let fits = |row: &_| self.planner.workspace_of(row) == workspace;
             next = self.rows.next_if(|row| row.as_ref().is_ok_and(fits)).and_then(Result::ok);
         }
-        Some(Ok(Batch { workspace, entries }))
+        Some(Ok(RowBatch { workspace, entries }))
     }
 }
 
-impl Batch {
+impl RowBatch {
     /// Links that the server had no time for are sent again, for as long as it makes headway.
     pub async fn send(self, client: Client, dry_run: bool) -> Result<Vec<Answered>, Failure> {
         let mut answered: Vec<_> =

@@ -5,7 +5,7 @@ use linnet_domain::Target;
 use linnet_link_files::OldLink;
 use reqwest::StatusCode;
 
-use super::visitor::Answer;
+use super::probe::Answer;
 
 pub enum Expectation<'a> {
     Redirect(&'a OldLink),

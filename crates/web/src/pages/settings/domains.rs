@@ -5,8 +5,8 @@ use linnet_domain::{BrandedDomain, DomainState, Role};
 use linnet_service::{Dns, DomainName, NewDomain};
 use linnet_wire::{DomainEditRequest, Patch};
 
-use super::confirm::Confirm;
 use crate::forms::form::Form;
+use crate::pages::confirm::Confirm;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, render, see_other};
 use crate::request::context::PageContext;

@@ -9,9 +9,9 @@ use linnet_domain::{Dimension, Link, Tag, Title};
 use linnet_service::{ServiceError, TopLink, WorkspaceReport};
 use linnet_wire::LinksQuery;
 
-use super::links;
 use crate::analytics::{self, Chart, Period};
 use crate::filters;
+use crate::pages::links::list;
 use crate::reply::outcome::Outcome;
 use crate::request::context::PageContext;
 use crate::request::link_path::LinkPath;
@@ -57,7 +57,7 @@ pub async fn show(context: PageContext) -> Outcome {
         .await?;
     let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&context, top)).collect();
 
-    let soon = links::request(&context, &period.kept.clone().with("status", "expiring"));
+    let soon = list::request(&context, &period.kept.clone().with("status", "expiring"));
     let mut expiring =
         service.links().find(caller, &LinksQuery { limit: Some(EXPIRING_READ), ..soon }).await?;
     let may_have_more_expiring = expiring.next.is_some() || expiring.items.len() > EXPIRING_SHOWN;

@@ -3,9 +3,9 @@ use linnet_api::Segment;
 use linnet_domain::{ApiKey, Role, Secret};
 use linnet_wire::KeyRequest;
 
-use super::confirm::Confirm;
 use crate::forms::form::Form;
 use crate::pager::Pager;
+use crate::pages::confirm::Confirm;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;

@@ -6,9 +6,9 @@ use askama::Template;
 use linnet_domain::{Host, Status, Target};
 use linnet_service::{LinkName, ReviewedReport};
 
-use super::switches::set_blocked;
 use crate::filters;
 use crate::pager::Pager;
+use crate::pages::links::switches::set_blocked;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;

@@ -9,7 +9,7 @@ use url::Url;
 use crate::client::{Failure, http_client, parse_origin, retry};
 
 #[derive(Clone)]
-pub struct Visitor {
+pub struct Probe {
     http: reqwest::Client,
     server: Url,
     edge: Url,
@@ -20,7 +20,7 @@ pub struct Answer {
     pub location: Option<String>,
 }
 
-impl Visitor {
+impl Probe {
     /// `via` has the server's scheme, unless it names its own.
     pub fn new(server: &Url, via: Option<&str>) -> Result<Self> {
         let edge = match via {

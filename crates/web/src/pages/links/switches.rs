@@ -3,7 +3,7 @@
 use linnet_service::{LinkName, ServiceError};
 use linnet_wire::EditRequest;
 
-use super::confirm::Confirm;
+use crate::pages::confirm::Confirm;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;

@@ -1,0 +1,131 @@
+//! The list of links, with its search and filters.
+
+use std::collections::BTreeSet;
+
+use askama::Template;
+use jiff::SignedDuration;
+use linnet_domain::{BrandedDomain, Lookup, Page, Status, Tag};
+use linnet_service::{LinkDetails, LinkName, ServiceError};
+use linnet_wire::LinksQuery;
+use strum::VariantArray;
+
+use crate::filters;
+use crate::pager::Pager;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
+use crate::request::link_path::LinkPath;
+
+pub const EXPIRING_DAYS: i64 = 14;
+const FILTERS: [&str; 4] = ["q", "status", "tag", "domain"];
+const PAGE_SIZE: usize = 25;
+/// The use case examines a bounded stretch of links in a call, and a person expects a full page.
+const MAX_STRETCHES: usize = 5;
+
+#[derive(Template)]
+#[template(path = "links/list.html")]
+struct LinksPage<'a> {
+    context: &'a PageContext,
+    links: Vec<LinkDetails>,
+    /// The link whose name was searched for, if the list lacks it.
+    named: Option<LinkDetails>,
+    domains: Vec<BrandedDomain>,
+    pager: Pager,
+    /// Root has none of its own yet, but may have just made one on the public page.
+    has_anonymous: bool,
+}
+
+impl LinksPage<'_> {
+    fn is_filtered(&self) -> bool {
+        FILTERS.iter().any(|name| self.context.query.given(name).is_some())
+    }
+
+    fn is_anonymous(&self) -> bool {
+        self.context.query.has("anonymous")
+    }
+
+    fn tags(&self) -> BTreeSet<&Tag> {
+        self.links.iter().flat_map(|each| &each.link.tags).collect()
+    }
+}
+
+pub async fn show(context: PageContext) -> Outcome {
+    let PageContext { service, caller, query, .. } = &context;
+    let (filters, is_anonymous) = (query.only(&FILTERS), query.has("anonymous"));
+    let kept = filters.clone().with_all("anonymous", is_anonymous.then_some("on"));
+    let Page { items: links, next } = full_page(&context, request(&context, &kept)).await?;
+    let named = match filters.given("q").filter(|_| Pager::cursor(&context).is_none()) {
+        Some(text) => link_named(&context, &text).await?,
+        None => None,
+    };
+    let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
+
+    let newest_anonymous =
+        LinksQuery { anonymous: Some(true), limit: Some(1), ..LinksQuery::default() };
+    let has_anonymous = caller.is_root()
+        && (is_anonymous
+            || !service.links().find(caller, &newest_anonymous).await?.items.is_empty());
+    render(&LinksPage {
+        context: &context,
+        links,
+        named,
+        domains: service.domains().list(caller, context.chosen_workspace.as_deref()).await?,
+        pager: Pager::new(&context, "/app/links", &kept, next.as_ref()),
+        has_anonymous,
+    })
+}
+
+/// Besides the API's statuses, there is `expiring`.
+pub fn request(context: &PageContext, filters: &Fields) -> LinksQuery {
+    let is_expiring = filters.text("status") == "expiring";
+    let soon = context.service.now() + SignedDuration::from_hours(24 * EXPIRING_DAYS);
+    LinksQuery {
+        workspace: context.chosen_workspace.clone(),
+        anonymous: Some(filters.has("anonymous")),
+        q: filters.given("q"),
+        tag: filters.given("tag"),
+        domain: filters.given("domain"),
+        status: if is_expiring {
+            Some(Status::Active.to_string())
+        } else {
+            filters.given("status")
+        },
+        expires_before: is_expiring.then(|| soon.to_string()),
+        ..LinksQuery::default()
+    }
+}
+
+async fn full_page(
+    context: &PageContext,
+    mut asked: LinksQuery,
+) -> Result<Page<LinkDetails>, ServiceError> {
+    let mut page = Page { items: Vec::new(), next: None };
+    asked.cursor = Pager::cursor(context).map(str::to_owned);
+    for _ in 0..MAX_STRETCHES {
+        asked.limit = Some(PAGE_SIZE - page.items.len());
+        let stretch = context.service.links().list(&context.caller, &asked).await?;
+        page.items.extend(stretch.items);
+        page.next = stretch.next;
+        asked.cursor = page.next.as_ref().map(ToString::to_string);
+        if page.next.is_none() || page.items.len() == PAGE_SIZE {
+            break;
+        }
+    }
+    Ok(page)
+}
+
+/// A code or a whole short link is found by its key, however old it is.
+async fn link_named(
+    context: &PageContext,
+    text: &str,
+) -> Result<Option<LinkDetails>, ServiceError> {
+    let pasted = Lookup::from_short_url(text).map(|(host, lookup)| LinkName {
+        code: lookup.into_code().to_string(),
+        domain: Some(host.to_string()),
+    });
+    let name = pasted.unwrap_or_else(|| LinkName { code: text.to_owned(), domain: None });
+    match context.service.links().details(&context.caller, &name).await {
+        Err(ServiceError::LinkNotFound) => Ok(None),
+        found => found.map(Some),
+    }
+}

@@ -1,0 +1,4 @@
+//! A workspace's clicks, on a page and as files.
+
+pub mod downloads;
+pub mod overview;

@@ -1,0 +1,46 @@
+//! What is particular to the SQLite backend.
+
+use std::pin::pin;
+
+use futures_util::FutureExt;
+use linnet_store::Backend;
+use linnet_store::backend::{Change, Item, Key, Table, When};
+use linnet_store_sqlite::Sqlite;
+use rusqlite::Connection;
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::support::all_items;
+
+#[tokio::test]
+async fn closing_waits_for_no_rewrite_and_leaves_it_to_the_next_start() {
+    let folder = tempdir().unwrap();
+    let sqlite = Sqlite::create(folder.path()).unwrap();
+    for hundred in 0..50 {
+        let item = |one| Item::new(Key::new(format!("{hundred}-{one}"), "a"), &json!({})).unwrap();
+        let puts = (0..100).map(|one| Change::Put(item(one), When::Always));
+        sqlite.commit(Table::Links, puts.collect()).await.unwrap();
+    }
+    sqlite.wipe_old_content(Table::Links).await.unwrap();
+
+    // This holds the writer up until two rewrites and the close are all waiting.
+    let other = Connection::open(folder.path().join("links.sqlite")).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut commit = pin!(
+        sqlite.commit(Table::Links, vec![Change::Delete(Key::new("none", "a"), When::Always)])
+    );
+    assert!((&mut commit).now_or_never().is_none());
+    assert!((0..2).all(|_| sqlite.finish_erasures().now_or_never().is_none()));
+    let mut close = pin!(sqlite.close());
+    assert!((&mut close).now_or_never().is_none());
+    other.execute_batch("COMMIT").unwrap();
+    commit.await.unwrap();
+    close.await.unwrap();
+
+    let is_due = || other.prepare("SELECT 1 FROM chores").unwrap().exists([]).unwrap();
+    assert!(is_due());
+    let sqlite = Sqlite::open(folder.path()).unwrap();
+    sqlite.finish_erasures().await.unwrap();
+    assert!(!is_due());
+    assert_eq!(all_items(&sqlite, Table::Links).await.len(), 5_000);
+}
