@@ -34,13 +34,16 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
     let conflict = |code| (StatusCode::CONFLICT, code);
     match error {
         E::Target(_, TargetError::Denied(_)) => invalid("host_denied"),
-        E::Target(..) | E::TargetsTooLong(_) | E::ShortUrl => invalid("invalid_url"),
+        E::Target(..) | E::TargetsTooLong(_) | E::ShortUrl | E::ForeignHost(_) => {
+            invalid("invalid_url")
+        }
         E::Rule(..) => invalid("invalid_rule"),
         E::ImportedClicks(_) => invalid("invalid_field"),
-        E::Status => invalid("invalid_query"),
+        E::Status | E::AllWorkspaces => invalid("invalid_query"),
         E::Alias(_) => invalid("invalid_alias"),
         E::Expiry(_) => invalid("invalid_time"),
-        E::Host(..) | E::ListedHost(..) => invalid("invalid_host"),
+        E::Host(..) | E::ListedHost(..) | E::RegistrySuffix(_) => invalid("invalid_host"),
+        E::HostingSuffix(_) => invalid("confirmation_needed"),
         E::Workspace(_) | E::ClaimAmbiguous(_) => invalid("invalid_workspace"),
         E::Role => invalid("invalid_role"),
         E::Range(_) => invalid("invalid_range"),
@@ -55,6 +58,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::RoleNeeded { .. } | E::RootNeeded(_) => (StatusCode::FORBIDDEN, "forbidden"),
         E::LinkNotFound => (StatusCode::NOT_FOUND, "link_not_found"),
         E::KeyNotFound => (StatusCode::NOT_FOUND, "key_not_found"),
+        E::ReportNotFound => (StatusCode::NOT_FOUND, "report_not_found"),
         E::DomainNotFound(_) => (StatusCode::NOT_FOUND, "domain_not_found"),
 
         E::AliasTaken(_) => conflict("alias_taken"),
@@ -65,6 +69,8 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Erased => conflict("link_erased"),
         E::DomainIsDefault(_) | E::DomainTaken(_) => conflict("domain_taken"),
         E::DomainInactive(..) => conflict("domain_inactive"),
+        E::DomainUsed(_) | E::DomainUseUnknown(_) => conflict("domain_used"),
+        E::Changed(_) => conflict("changed"),
         E::TooManyDomains(_) => conflict("too_many_domains"),
         E::Unverified { .. } => conflict("domain_unverified"),
 

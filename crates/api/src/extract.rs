@@ -15,7 +15,7 @@ use utoipa::IntoParams;
 
 use crate::ApiError;
 
-/// The caller, anonymous if there is no `Authorization` header.
+/// The caller, anonymous if there is neither an `Authorization` nor an `X-Api-Key` header.
 pub struct Authenticated(pub Caller);
 
 /// The query. Give `T` `deny_unknown_fields`: a mistyped `domain` must not pick another link.
@@ -45,9 +45,11 @@ impl FromRequestParts<Service> for Authenticated {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, ApiError> {
-        let credential = parts.headers.get(AUTHORIZATION).map(|header| {
-            header.to_str().ok().and_then(bearer).ok_or(ServiceError::CredentialNeeded)
-        });
+        let header = |name| parts.headers.get(name).map(|value| value.to_str().ok());
+        let credential = header(AUTHORIZATION.as_str())
+            .map(|text| bearer(text?))
+            .or_else(|| header("x-api-key").map(|text| Some(Secret::offered(text?.trim()))))
+            .map(|secret| secret.ok_or(ServiceError::CredentialNeeded));
         Ok(Self(service.access().authenticate(credential.transpose()?.as_ref()).await?))
     }
 }
@@ -95,7 +97,7 @@ impl<S: Send + Sync> FromRequestParts<S> for NamedDomain {
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let Segment(host) = Segment::from_request_parts(parts, state).await?;
         let Query(InWorkspace { workspace }) = Query::from_request_parts(parts, state).await?;
-        Ok(Self(DomainName { host, workspace }))
+        Ok(Self(DomainName { host, workspace, revision: None }))
     }
 }
 

@@ -3,7 +3,7 @@ use axum::Router;
 use linnet_domain::{Clock, Retention};
 use linnet_runtime::aws::{self, CallTimeout};
 use linnet_runtime::{Error, Front, HttpFunction, logs, secrets, settings};
-use linnet_service::{Policy, Service};
+use linnet_service::{Home, Policy, Service};
 
 /// An API function on Lambda, set up from its environment.
 pub struct ApiFunction {
@@ -18,10 +18,12 @@ impl ApiFunction {
         let front = Front::from_env()?;
         let sdk = aws::load_config(CallTimeout::API).await;
         let policy = Policy {
+            home: Home::Aws,
             base_url: settings::BASE_URL.required()?,
             other_hosts: settings::OTHER_HOSTS.optional()?.unwrap_or_default().0,
             root_key: secrets::root_key(&sdk).await?.hash(),
             anonymous: settings::ANONYMOUS.required()?.0,
+            is_open_unawares: false,
             anonymous_life: settings::ANONYMOUS_MAX_DAYS.optional()?,
             rate_limit: settings::RATE_LIMIT.optional()?.unwrap_or(Policy::DEFAULT_RATE_LIMIT),
             key_rate_limit: settings::KEY_RATE_LIMIT.optional()?.unwrap_or(0),

@@ -62,10 +62,12 @@ pub fn document() -> Value {
     let mut document =
         json!(functions.into_iter().fold(Shared::openapi(), |whole, part| whole.merge_from(part)));
     document["info"]["license"] = json!({"name": "MIT OR Apache-2.0"});
-    document["components"]["securitySchemes"] = json!({"bearer": {
-        "type": "http", "scheme": "bearer", "description": "A key, or for its own link a manage token",
-    }});
-    document["security"] = json!([{"bearer": []}]);
+    let description = "A key, or for its own link a manage token";
+    document["components"]["securitySchemes"] = json!({
+        "bearer": {"type": "http", "scheme": "bearer", "description": description},
+        "api_key": {"type": "apiKey", "in": "header", "name": "X-Api-Key", "description": description},
+    });
+    document["security"] = json!([{"bearer": []}, {"api_key": []}]);
     for (status, meaning, code, detail) in ERRORS {
         let title = axum::http::StatusCode::from_u16(status)
             .ok()

@@ -2,9 +2,10 @@
 
 use axum::extract::{Request, State};
 use axum::http::HeaderValue;
-use axum::http::header::{CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{ALLOW, CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::{Next, from_fn_with_state, map_response};
 use axum::response::Response;
+use axum::routing::any;
 use axum::{Extension, Router};
 use linnet_archive::Archive;
 use linnet_domain::VisitorHasher;
@@ -15,6 +16,15 @@ use utoipa_axum::routes;
 
 use crate::ApiError;
 use crate::routes::{abuse, clicks, create, denylist, domains, keys, links, meta, reports};
+
+/// Paths whose methods are served by several functions. Any other method reaches `manage`, which
+/// has to name them all.
+const SHARED_PATHS: [(&str, &str); 4] = [
+    ("/v1/links", "GET,HEAD,POST"),
+    ("/v1/links/{code}", "GET,HEAD,PATCH,DELETE"),
+    ("/v1/batch", "POST"),
+    ("/api/shorten", "POST"),
+];
 
 /// What the manage function needs beyond the store.
 pub struct ManageConfig {
@@ -35,7 +45,12 @@ pub fn disable(service: Service) -> Router {
 /// The dashboard's pages, and whatever in the API is not creating, following or disabling a link.
 pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) -> Router {
     let given = (Extension(config.archive), Extension(config.hasher), Extension(config.dns));
-    complete(pages.merge(manage_routes()).layer(given), service)
+    let routes =
+        SHARED_PATHS.into_iter().fold(pages.merge(manage_routes()), |routes, (path, methods)| {
+            routes
+                .route(path, any(async move || ([(ALLOW, methods)], Problem::wrong_method().await)))
+        });
+    complete(routes.layer(given), service)
 }
 
 pub(crate) fn all_routes() -> [OpenApiRouter<Service>; 3] {
@@ -74,6 +89,7 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(domains::claim, domains::list))
         .routes(routes!(domains::change, domains::retire))
         .routes(routes!(domains::verify))
+        .routes(routes!(domains::release))
         .routes(routes!(denylist::add_many, denylist::list))
         .routes(routes!(denylist::add, denylist::remove))
         .routes(routes!(abuse::report, abuse::list))

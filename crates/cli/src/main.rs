@@ -17,9 +17,9 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use crate::client::ClientOptions;
-use crate::commands::admin::{abuse, denylist, domains, keys};
-use crate::commands::links::{edit, link, list, qr, shorten};
+use crate::client::{Client, ClientOptions};
+use crate::commands::admin::{abuse, denylist, domains, keys, workspaces};
+use crate::commands::links::{edit, history, link, list, qr, shorten};
 use crate::commands::reports::{clicks, stats};
 use crate::context::Context;
 use crate::migrate::{export, import, verify};
@@ -52,6 +52,8 @@ enum Command {
     Stats(stats::Options),
     /// Change a link
     Edit(edit::Options),
+    /// Show who changed a link, and how
+    History(link::LinkArgument),
     /// Stop a link: it answers 410 until `edit --enable`
     Disable(link::LinkArgument),
     /// Draw a link's QR code, in the terminal or to a file
@@ -98,7 +100,23 @@ async fn main() -> ExitCode {
 }
 
 async fn run(Arguments { command, client }: Arguments) -> Result<()> {
-    let context = || Context::new(&client);
+    let may_make_a_workspace = matches!(
+        command,
+        Command::Shorten(_)
+            | Command::Import(_)
+            | Command::Keys(keys::Command::Remote(keys::RemoteCommand::Create { .. }))
+            | Command::Domains(domains::Command::Add { .. })
+    );
+    let work = Box::pin(dispatch(command, &client));
+    if may_make_a_workspace {
+        workspaces::announcing_a_new_one(&Client::new(&client)?, work).await
+    } else {
+        work.await
+    }
+}
+
+async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
+    let context = || Context::new(client);
     match command {
         Command::Serve(options) => serve::run(*options).await,
         Command::Shorten(options) => shorten::run(&context()?, options).await,
@@ -106,6 +124,7 @@ async fn run(Arguments { command, client }: Arguments) -> Result<()> {
         Command::Info(link) => link::info(&context()?, &link).await,
         Command::Stats(options) => stats::run(&context()?, options).await,
         Command::Edit(options) => edit::run(&context()?, options).await,
+        Command::History(link) => history::run(&context()?, &link).await,
         Command::Disable(link) => link::disable(&context()?, &link).await,
         Command::Qr(options) => qr::run(&context()?, options).await,
         Command::Import(options) => import::run(&context()?, options).await,

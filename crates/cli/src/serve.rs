@@ -9,7 +9,7 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use linnet_runtime::{logs, settings};
 use linnet_server::{DataFolder, RunningServer, ServerConfig};
-use linnet_service::{Dns, Policy, Service};
+use linnet_service::{Dns, Home, Policy, Service};
 use tokio::net::TcpListener;
 
 pub use self::options::{DataOption, Options};
@@ -46,7 +46,10 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         None => None,
     };
     let address = listener.local_addr()?;
+    let is_public = options.base_url.as_ref().is_some_and(|url| !url.host().is_local());
     let policy = Policy {
+        home: Home::Machine,
+        is_open_unawares: is_public && options.anonymous.is_none() && address.ip().is_loopback(),
         base_url: options.base_url.map_or_else(|| local_url(address).parse(), Ok)?,
         other_hosts: options.other_hosts.unwrap_or_default().0,
         root_key: root_key.hash(),
@@ -58,6 +61,14 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         expired_retention: options.keep_expired_days,
     };
     let engines_address = engines_listener.as_ref().map(TcpListener::local_addr).transpose()?;
+
+    if policy.is_open_unawares {
+        tracing::warn!(
+            "anyone who can reach {} can make links without a key; start with --anonymous off, \
+            or with --anonymous on if that is what you want",
+            policy.base_url
+        );
+    }
 
     let config = ServerConfig {
         listener,

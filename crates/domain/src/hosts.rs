@@ -3,3 +3,4 @@
 pub mod base_url;
 pub mod branded_domain;
 pub mod host;
+pub mod public_suffix;

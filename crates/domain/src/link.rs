@@ -2,6 +2,7 @@
 
 pub mod code;
 pub mod destination;
+pub mod difference;
 pub mod expiry;
 pub mod history;
 pub mod label;
@@ -148,6 +149,13 @@ impl Link {
         std::iter::once(target)
             .chain(rules.iter().map(|rule| &rule.target))
             .chain(variants.iter().map(|variant| &variant.target))
+    }
+
+    /// As [`Self::targets`], each with the name of its field in the API.
+    pub fn named_targets(&self) -> impl Iterator<Item = (String, &Target)> {
+        let rules = (0..self.rules.len()).map(|index| format!("rules[{index}].url"));
+        let variants = (0..self.variants.len()).map(|index| format!("variants[{index}].url"));
+        std::iter::once("url".to_owned()).chain(rules).chain(variants).zip(self.targets())
     }
 
     pub fn target_hosts(&self) -> impl Iterator<Item = Host> {

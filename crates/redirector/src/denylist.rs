@@ -52,7 +52,7 @@ impl Denylist {
         {
             return Ok(is_denied);
         }
-        let is_denied = self.store.is_denied(&host).await?;
+        let is_denied = !self.store.entries_over(&host).await?.is_empty();
         self.verdicts.insert(host, (revision, is_denied));
         Ok(is_denied)
     }

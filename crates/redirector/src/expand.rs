@@ -56,7 +56,10 @@ impl From<NoRedirect> for Problem {
             NoRedirect::Unknown => {
                 Self::new(StatusCode::NOT_FOUND, "link_not_found", "no link has this code")
             }
-            NoRedirect::Gone => {
+            NoRedirect::NotStarted => {
+                Self::new(StatusCode::NOT_FOUND, "link_not_found", "the link has not started yet")
+            }
+            NoRedirect::Gone | NoRedirect::Blocked => {
                 Self::new(StatusCode::GONE, "link_gone", "the link has expired or was stopped")
             }
             NoRedirect::Unavailable => Self::new(

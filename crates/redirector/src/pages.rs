@@ -19,7 +19,7 @@ pub fn home() -> Notice {
     Notice::new(
         StatusCode::OK,
         "Short links live here",
-        "A link has a code after the slash. This address has none.",
+        "This address is only the first part of a link. Check whether its end was cut off.",
     )
 }
 
@@ -52,10 +52,21 @@ impl From<NoRedirect> for Notice {
                 "This link does not exist",
                 "Check how it is spelt. Capital and small letters can matter.",
             ),
+            NoRedirect::NotStarted => Self::new(
+                StatusCode::NOT_FOUND,
+                "This link is not open yet",
+                "You have the right address. Please come back later.",
+            ),
             NoRedirect::Gone => Self::new(
                 StatusCode::GONE,
                 "This link is no longer active",
-                "It has expired or was switched off. Whoever shared it may have a newer one.",
+                "It has expired, or its owner has switched it off.",
+            ),
+            NoRedirect::Blocked => Self::new(
+                StatusCode::GONE,
+                "This link was blocked for your safety",
+                "It may have led to a scam or to harmful software. Be careful with other links \
+                from the same sender. If you gave a password there earlier, change it.",
             ),
             NoRedirect::Unavailable => Self::new(
                 StatusCode::SERVICE_UNAVAILABLE,

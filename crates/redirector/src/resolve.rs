@@ -29,7 +29,9 @@ pub struct Found {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum NoRedirect {
     Unknown,
+    NotStarted,
     Gone,
+    Blocked,
     /// The store could not say. This must never look like `Unknown`.
     Unavailable,
 }
@@ -84,10 +86,9 @@ impl Redirector {
                 let at = self.clock.now();
                 return match link.status(at) {
                     Status::Active => Ok(Some(Found { link, forgiven: candidate.forgiven, at })),
-                    Status::Scheduled => Err(NoRedirect::Unknown),
-                    Status::Expired | Status::Disabled | Status::Blocked | Status::Retired => {
-                        Err(NoRedirect::Gone)
-                    }
+                    Status::Scheduled => Err(NoRedirect::NotStarted),
+                    Status::Blocked => Err(NoRedirect::Blocked),
+                    Status::Expired | Status::Disabled | Status::Retired => Err(NoRedirect::Gone),
                 };
             }
         }

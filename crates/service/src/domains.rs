@@ -1,4 +1,6 @@
+pub mod advice;
 pub mod dns;
+mod release;
 
 use std::sync::Arc;
 
@@ -9,7 +11,7 @@ use linnet_domain::{
 use linnet_store::{Store, Write};
 use linnet_wire::DomainEditRequest;
 
-use crate::{Caller, Dns, Policy, RateLimits, ServiceError, Targets};
+use crate::{Caller, Dns, Links, Policy, RateLimits, ServiceError, Targets};
 
 const ACTION: &str = "managing domains";
 /// As many as one CloudFront distribution can serve.
@@ -23,6 +25,7 @@ pub struct Domains {
     pub(crate) policy: Arc<Policy>,
     pub(crate) rate_limits: RateLimits,
     pub(crate) targets: Targets,
+    pub(crate) links: Links,
 }
 
 #[derive(Debug)]
@@ -33,10 +36,12 @@ pub struct NewDomain {
 }
 
 /// A claim as a caller names it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DomainName {
     pub host: String,
     pub workspace: Option<String>,
+    /// The revision that a page showed. An action on any other is refused.
+    pub revision: Option<u64>,
 }
 
 impl Domains {
@@ -143,8 +148,20 @@ impl Domains {
         }
     }
 
-    /// Root need not name the workspace if the host has a holder, or only one claim.
     pub async fn own_claim(
+        &self,
+        caller: &Caller,
+        name: &DomainName,
+    ) -> Result<BrandedDomain, ServiceError> {
+        let claim = self.find_claim(caller, name).await?;
+        match name.revision {
+            Some(shown) if shown != claim.revision => Err(ServiceError::Changed("the domain")),
+            _ => Ok(claim),
+        }
+    }
+
+    /// Root need not name the workspace if the host has a holder, or only one claim.
+    async fn find_claim(
         &self,
         caller: &Caller,
         name: &DomainName,
@@ -172,19 +189,22 @@ impl Domains {
 
     /// The API is served on the default domain only.
     pub async fn serves_api_on(&self, host_header: &str) -> Result<bool, ServiceError> {
-        Ok(self.visited(Host::from_header(host_header)).await? == Domain::Default)
+        Ok(self.registered(Host::from_header(host_header)).await?.is_none())
     }
 
-    /// For visitors, a host that is not registered is the default domain.
-    pub(crate) async fn visited(&self, host: Option<Host>) -> Result<Domain, ServiceError> {
+    /// The domain whose links are shared under this host. `None` if the host is not ours.
+    pub(crate) async fn under(&self, host: &Host) -> Result<Option<Domain>, ServiceError> {
+        let is_default =
+            self.policy.base_url.has_host(host) || self.policy.other_hosts.contains(host);
+        let branded = self.registered(Some(host.clone())).await?.map(Domain::Branded);
+        Ok(branded.or(is_default.then_some(Domain::Default)))
+    }
+
+    async fn registered(&self, host: Option<Host>) -> Result<Option<Host>, ServiceError> {
         let Some(host) = host.filter(|host| self.policy.base_url.may_be_branded(host)) else {
-            return Ok(Domain::Default);
+            return Ok(None);
         };
-        Ok(self
-            .store
-            .domain(&host)
-            .await?
-            .map_or(Domain::Default, |domain| Domain::Branded(domain.host)))
+        Ok(self.store.domain(&host).await?.map(|domain| domain.host))
     }
 
     async fn require_free_or_own(

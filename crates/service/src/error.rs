@@ -22,6 +22,8 @@ pub enum ServiceError {
     ImportedClicks(u64),
     #[error("status must be active, scheduled, expired, disabled, blocked or retired")]
     Status,
+    #[error("all_workspaces cannot go with workspace, anonymous or external_id")]
+    AllWorkspaces,
     #[error("alias {0}")]
     Alias(#[from] AliasError),
     #[error(transparent)]
@@ -30,6 +32,12 @@ pub enum ServiceError {
     Host(&'static str, HostError),
     #[error("host {0:?} {1}")]
     ListedHost(String, HostError),
+    #[error(
+        "{0} is a registry's ending, shared by sites that have nothing to do with each other; name one site under it"
+    )]
+    RegistrySuffix(Host),
+    #[error("{0} hosts the sites of many unrelated people; confirm that you mean to deny them all")]
+    HostingSuffix(Host),
     #[error("workspace {0}")]
     Workspace(#[from] WorkspaceError),
     #[error("role must be read, write or admin")]
@@ -48,6 +56,8 @@ pub enum ServiceError {
     Address,
     #[error("short_url must be a short link, such as https://short.example/abc")]
     ShortUrl,
+    #[error("short_url is on {0}, which is not one of this service's domains")]
+    ForeignHost(Host),
     #[error(transparent)]
     Reason(#[from] ReasonError),
     #[error("several workspaces claim {0}; name one with ?workspace=")]
@@ -68,6 +78,8 @@ pub enum ServiceError {
     LinkNotFound,
     #[error("no key has this id, or it is not your workspace's")]
     KeyNotFound,
+    #[error("no open report has this id")]
+    ReportNotFound,
     #[error("{0} is not one of your workspace's domains")]
     DomainNotFound(Host),
 
@@ -83,6 +95,14 @@ pub enum ServiceError {
     NotEditable,
     #[error("the link has been erased, and cannot be changed")]
     Erased,
+    #[error("{0} has changed since it was shown, so nothing was done")]
+    Changed(&'static str),
+    #[error("{0} has had links, which may be printed, so it cannot be released")]
+    DomainUsed(Host),
+    #[error(
+        "{0} was added by Linnet 0.1.0, and its workspace has too many links to make sure that none is on it"
+    )]
+    DomainUseUnknown(Host),
     #[error("host {0} is the default domain")]
     DomainIsDefault(Host),
     #[error("host {0} is already registered")]

@@ -11,7 +11,9 @@ mod rate_limits;
 mod targets;
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::Timestamp;
 use linnet_domain::{Clock, Cursor, InvalidCursor};
 use linnet_store::Store;
@@ -22,6 +24,7 @@ pub use access::sessions::SESSION_LIFE;
 pub use analytics::Analytics;
 pub use analytics::archived_clicks::ClicksRequest;
 pub use analytics::reports::{RangeRequest, TopLink, WorkspaceReport};
+pub use domains::advice::SetupStep;
 pub use domains::dns::Dns;
 pub use domains::{DomainName, Domains, NewDomain};
 pub use error::ServiceError;
@@ -29,11 +32,13 @@ pub use links::Links;
 pub use links::batch::{BatchOptions, MAX_BATCH_ROWS};
 pub use links::create::Created;
 pub use links::find::LinkName;
+pub use links::history::NamedChange;
 pub use links::inspect::LinkDetails;
 pub use links::new_link::{Idempotency, NewLink};
 pub use moderation::Moderation;
-pub use moderation::abuse::ReviewedReport;
-pub use policy::Policy;
+pub use moderation::denylist::DenialReach;
+pub use moderation::review::{Decision, ReviewedReport};
+pub use policy::{Home, Policy};
 
 use rate_limits::RateLimits;
 use targets::Targets;
@@ -59,7 +64,7 @@ impl Service {
         let links = Links { store, clock, policy, rate_limits, targets };
 
         let Links { store, clock, policy, rate_limits, targets } = links.clone();
-        let domains = Domains { store, clock, policy, rate_limits, targets };
+        let domains = Domains { store, clock, policy, rate_limits, targets, links: links.clone() };
         let Links { store, clock, policy, rate_limits, .. } = links.clone();
         let access = Access { store, clock, policy, rate_limits };
         let Access { store, clock, policy, rate_limits } = access.clone();
@@ -107,4 +112,10 @@ impl Service {
 
 fn parse_cursor(text: Option<&str>) -> Result<Option<Cursor>, InvalidCursor> {
     text.map(str::parse).transpose()
+}
+
+/// The waits between tries of a write that others keep getting ahead of.
+fn pauses() -> impl Iterator<Item = Duration> {
+    let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(1));
+    pauses.with_max_times(10).with_jitter().build()
 }

@@ -3,12 +3,14 @@ mod change;
 pub mod create;
 mod edit;
 pub mod find;
+pub mod history;
 mod imported;
 pub mod inspect;
 mod list;
 pub mod new_link;
 mod repeats;
 mod routing;
+pub mod survey;
 
 use std::sync::Arc;
 

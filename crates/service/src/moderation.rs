@@ -1,5 +1,6 @@
-pub mod abuse;
-mod denylist;
+pub mod denylist;
+mod report;
+pub mod review;
 
 use std::sync::Arc;
 

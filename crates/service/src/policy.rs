@@ -5,12 +5,15 @@ use crate::ServiceError;
 /// What the operator has decided.
 #[derive(Clone, Debug)]
 pub struct Policy {
+    pub home: Home,
     pub base_url: BaseUrl,
     /// The other names that lead to the default domain. No link may point at them.
     pub other_hosts: Vec<Host>,
     pub root_key: SecretHash,
     /// Whether links can be made without a key.
     pub anonymous: bool,
+    /// That is so by default alone, although the base URL says that strangers can reach this server.
+    pub is_open_unawares: bool,
     /// The longest that an anonymous link may live.
     pub anonymous_life: Option<Retention>,
     /// Anonymous creates, and abuse reports, a minute from one address. 0 is no limit.
@@ -19,6 +22,13 @@ pub struct Policy {
     pub key_rate_limit: u32,
     pub code_length: CodeLength,
     pub expired_retention: Retention,
+}
+
+/// Where this deployment runs, so that advice can fit it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Aws,
+    Machine,
 }
 
 impl Policy {

@@ -29,14 +29,7 @@ impl Targets {
         if link.target_bytes() > MAX_TARGET_BYTES {
             return Err(ServiceError::TargetsTooLong(MAX_TARGET_BYTES));
         }
-        let rules = (0..link.rules.len()).map(|index| format!("rules[{index}].url"));
-        let variants = (0..link.variants.len()).map(|index| format!("variants[{index}].url"));
-        let named = std::iter::once("url".to_owned())
-            .chain(rules)
-            .chain(variants)
-            .zip(link.targets())
-            .collect();
-        self.screen(named).await
+        self.screen(link.named_targets().collect()).await
     }
 
     /// The checks that need the store: denied hosts, and branded domains, where a link could loop.

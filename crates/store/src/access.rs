@@ -3,4 +3,4 @@
 mod keys;
 pub mod rate_limits;
 mod sessions;
-pub mod workspaces;
+mod workspaces;

@@ -1,10 +1,12 @@
 //! Branded domains. A claim is an item of its workspace; once verified, it is copied under its host.
 
+mod first_link;
+
 use jiff::Timestamp;
 use linnet_domain::{BrandedDomain, DomainState, Host, NotFoundTarget, Order, Target, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::item::time;
+use crate::backend::item::{is_default, time};
 use crate::backend::{Change, Item, Key, Read, Test, When};
 use crate::{List, Store, StoreError, Write};
 
@@ -20,6 +22,8 @@ pub(crate) struct DomainItem {
     not_found_url: Option<String>,
     created_at: i64,
     verified_at: Option<i64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    notes_use: bool,
     rev: u64,
 }
 
@@ -80,7 +84,7 @@ impl Store {
         self.commit_to(&claim.host, changes).await
     }
 
-    /// For a pending claim only: a verified one stays for good.
+    /// For a pending claim only. A verified one is [released](Self::release_domain).
     pub async fn delete_claim(&self, claim: &BrandedDomain) -> Result<Write, StoreError> {
         let delete = Change::Delete(
             claim_key(&claim.workspace, &claim.host),
@@ -114,6 +118,7 @@ impl From<&BrandedDomain> for DomainItem {
             not_found_url: domain.not_found_url.as_ref().map(|target| target.0.to_string()),
             created_at: domain.created_at.as_millisecond(),
             verified_at: domain.verified_at.map(Timestamp::as_millisecond),
+            notes_use: domain.notes_use,
             rev: domain.revision + 1,
         }
     }
@@ -132,6 +137,7 @@ impl TryFrom<DomainItem> for BrandedDomain {
             not_found_url: item.not_found_url.map(|url| NotFoundTarget(Target::from_stored(url))),
             created_at: time(item.created_at)?,
             verified_at: item.verified_at.map(time).transpose()?,
+            notes_use: item.notes_use,
             revision: item.rev,
         })
     }

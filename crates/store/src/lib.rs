@@ -11,12 +11,13 @@ mod dynamodb;
 mod error;
 mod links;
 mod moderation;
+mod noted;
 mod summaries;
 mod versions;
 
 use std::sync::Arc;
 
-use linnet_domain::{Cursor, Order, Page};
+use linnet_domain::{Cursor, Host, Order, Page, Workspace};
 use serde::de::DeserializeOwned;
 
 pub use access::rate_limits::{Allowance, Limited};
@@ -24,20 +25,22 @@ pub use backend::Backend;
 pub use copier::{Copier, CopyError, CopyProgress};
 pub use dynamodb::{DynamoDb, TableNames};
 pub use error::StoreError;
+pub use links::listing::Owner;
 pub use links::receipts::{Receipt, RequestName};
-pub use links::{Inserted, RecentLinks, Stop, listing};
+pub use links::{Inserted, RecentLinks, Stop};
 pub use moderation::denylist::Screening;
 pub use summaries::{StoredSummary, SummaryWrite};
 
-use access::workspaces::Noted;
 use backend::{Change, FailedCondition, Key, Query, Read, SortKeys, Table};
+use noted::Noted;
 use versions::Versions;
 
 #[derive(Clone)]
 pub struct Store {
     backend: Arc<dyn Backend>,
     versions: Arc<Versions>,
-    noted: Arc<Noted>,
+    known_workspaces: Noted<Workspace>,
+    used_domains: Noted<(Host, Workspace)>,
 }
 
 /// How a conditional write ended.
@@ -60,7 +63,12 @@ struct List<'a> {
 
 impl Store {
     pub fn new(backend: Arc<dyn Backend>) -> Self {
-        Self { backend, versions: Arc::default(), noted: Arc::default() }
+        Self {
+            backend,
+            versions: Arc::default(),
+            known_workspaces: Noted::new(),
+            used_domains: Noted::new(),
+        }
     }
 
     /// See [`Backend::writes_at_once`].

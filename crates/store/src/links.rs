@@ -2,7 +2,7 @@
 
 mod history;
 pub(crate) mod link_item;
-pub mod listing;
+pub(crate) mod listing;
 pub mod receipts;
 
 use std::collections::BTreeSet;

@@ -56,6 +56,9 @@ pub struct DomainReply {
     pub verified_at: Option<Timestamp>,
     /// What a person has to do before the domain's links work.
     pub next_steps: Vec<String>,
+    /// What to know before verifying it for the first time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

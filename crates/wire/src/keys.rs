@@ -51,3 +51,10 @@ pub struct KeysQuery {
     pub workspace: Option<String>,
     pub cursor: Option<String>,
 }
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RevokeQuery {
+    /// Also revoke the keys that it made, and those that they made.
+    pub cascade: Option<bool>,
+}

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -19,19 +19,46 @@ pub struct AbuseReportsReply {
     pub next_cursor: Option<String>,
 }
 
+/// All that has been reported of one link since its last report was closed.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AbuseReportReply {
     pub id: String,
     pub short_url: String,
     pub code: String,
     pub domain: Option<String>,
-    /// Where the link led when it was reported.
+    /// The link's `url` when it was first reported.
     pub url: String,
     /// The link's status now.
     pub status: Option<String>,
+    /// The first that was given.
     pub reason: String,
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
+    /// How often the link has been reported.
+    #[serde(default = "one")]
+    pub count: u64,
+    /// The first reason, and the latest 19 that differ. Oldest first.
+    #[serde(default)]
+    pub reasons: Vec<ReasonReply>,
+    /// Every target that the link had when someone reported it.
+    #[serde(default)]
+    pub targets: Vec<ReportedTargetReply>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReasonReply {
+    pub reason: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ReportedTargetReply {
+    /// Where the link had it, such as `url` or `rules[0].url`.
+    pub field: String,
+    pub url: String,
+    /// Whether the link no longer has it.
+    pub changed: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -40,6 +67,31 @@ pub struct AbuseReportReply {
 pub struct DenyRequest {
     /// Up to 5,000.
     pub hosts: Vec<String>,
+    /// Needed to deny all of a hosting service, such as `github.io`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirm: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct DenyQuery {
+    /// Needed to deny all of a hosting service, such as `github.io`.
+    pub confirm: Option<bool>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct StillDeniedReply {
+    /// The entry of a parent, which covers the host.
+    pub still_denied_by: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct DenylistQuery {
+    /// Only the entries that hold this text, or cover this host.
+    pub q: Option<String>,
+    pub cursor: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -52,4 +104,8 @@ pub struct DeniedReply {
 pub struct DenylistReply {
     pub hosts: Vec<String>,
     pub next_cursor: Option<String>,
+}
+
+fn one() -> u64 {
+    1
 }

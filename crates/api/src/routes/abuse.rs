@@ -4,7 +4,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use linnet_service::{ReviewedReport, Service};
-use linnet_wire::{AbuseReportReply, AbuseReportRequest, AbuseReportsReply, FromCursor};
+use linnet_wire::{
+    AbuseReportReply, AbuseReportRequest, AbuseReportsReply, FromCursor, ReasonReply,
+    ReportedTargetReply,
+};
 
 use super::paged;
 use crate::{ApiError, Authenticated, JsonBody, Network, Query, Segment};
@@ -24,7 +27,7 @@ pub async fn report(
     Ok(StatusCode::ACCEPTED)
 }
 
-/// List abuse reports, newest first
+/// List abuse reports, one for each link, newest first
 #[utoipa::path(
     get, path = "/v1/abuse-reports", operation_id = "list_abuse_reports", tag = "abuse",
     params(FromCursor),
@@ -53,15 +56,25 @@ pub async fn close(
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn reply(ReviewedReport { report, short_url, status, .. }: ReviewedReport) -> AbuseReportReply {
+fn reply(ReviewedReport { report, short_url, link, status }: ReviewedReport) -> AbuseReportReply {
+    let reasons = (report.reasons())
+        .map(|reason| ReasonReply { reason: reason.text.clone(), created_at: reason.at });
+    let targets = report.evidence.iter().map(|evidence| ReportedTargetReply {
+        field: evidence.field.clone(),
+        url: evidence.target.to_string(),
+        changed: evidence.has_changed(link.as_ref()),
+    });
     AbuseReportReply {
+        reasons: reasons.collect(),
+        targets: targets.collect(),
         id: report.id,
         short_url,
         code: report.link.code.to_string(),
         domain: report.link.domain.host().map(ToString::to_string),
         url: report.target.to_string(),
         status: status.map(|status| status.to_string()),
-        reason: report.reason,
-        created_at: report.created_at,
+        reason: report.first.text,
+        created_at: report.first.at,
+        count: report.count,
     }
 }

@@ -17,7 +17,7 @@ use crate::{ApiError, Authenticated, IdempotencyKey, JsonBody, Network, Query, j
 
 /// Make a link
 #[utoipa::path(
-    post, path = "/v1/links", tag = "links", security((), ("bearer" = [])),
+    post, path = "/v1/links", tag = "links", security((), ("bearer" = []), ("api_key" = [])),
     params(InWorkspace, IdempotencyKey), request_body = CreateRequest,
     responses(
         (status = 201, description = "The new link", body = LinkReply),
@@ -39,7 +39,7 @@ pub async fn create_link(
 
 /// Make a link, in the classic form
 #[utoipa::path(
-    post, path = "/api/shorten", tag = "links", security((), ("bearer" = [])),
+    post, path = "/api/shorten", tag = "links", security((), ("bearer" = []), ("api_key" = [])),
     params(InWorkspace, IdempotencyKey), request_body = CreateRequest,
     responses(
         (status = 201, description = "The new link", body = ClassicCreateReply),

@@ -3,8 +3,11 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use linnet_service::Service;
-use linnet_wire::{DeniedReply, DenyRequest, DenylistReply, FromCursor};
+use linnet_wire::{
+    DeniedReply, DenyQuery, DenyRequest, DenylistQuery, DenylistReply, StillDeniedReply,
+};
 
 use super::paged;
 use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
@@ -12,15 +15,16 @@ use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
 /// Deny a host and its subdomains
 #[utoipa::path(
     put, path = "/v1/denylist/{host}", operation_id = "deny_host", tag = "abuse",
-    params(("host" = String, Path, example = "bad.example")),
+    params(("host" = String, Path, example = "bad.example"), DenyQuery),
     responses((status = 204, description = "It is on the list"))
 )]
 pub async fn add(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(host): Segment,
+    Query(DenyQuery { confirm }): Query<DenyQuery>,
 ) -> Result<StatusCode, ApiError> {
-    service.moderation().deny_hosts(&caller, &[host]).await?;
+    service.moderation().deny_hosts(&caller, &[host], confirm == Some(true)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -33,37 +37,45 @@ pub async fn add(
 pub async fn add_many(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
-    JsonBody(DenyRequest { hosts }): JsonBody<DenyRequest>,
+    JsonBody(DenyRequest { hosts, confirm }): JsonBody<DenyRequest>,
 ) -> Result<Json<DeniedReply>, ApiError> {
-    Ok(Json(DeniedReply { denied: service.moderation().deny_hosts(&caller, &hosts).await? }))
+    let denied = service.moderation().deny_hosts(&caller, &hosts, confirm == Some(true)).await?;
+    Ok(Json(DeniedReply { denied }))
 }
 
 /// Take a host off the denylist
 #[utoipa::path(
     delete, path = "/v1/denylist/{host}", operation_id = "allow_host", tag = "abuse",
     params(("host" = String, Path, example = "bad.example")),
-    responses((status = 204, description = "It is not on the list"))
+    responses(
+        (status = 204, description = "It is no longer denied"),
+        (status = 200, description = "It has no entry of its own now, but is still denied", body = StillDeniedReply),
+    )
 )]
 pub async fn remove(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(host): Segment,
-) -> Result<StatusCode, ApiError> {
-    service.moderation().allow_host(&caller, &host).await?;
-    Ok(StatusCode::NO_CONTENT)
+) -> Result<Response, ApiError> {
+    Ok(match service.moderation().allow_host(&caller, &host).await? {
+        Some(parent) => {
+            Json(StillDeniedReply { still_denied_by: parent.to_string() }).into_response()
+        }
+        None => StatusCode::NO_CONTENT.into_response(),
+    })
 }
 
 /// List denied hosts
 #[utoipa::path(
     get, path = "/v1/denylist", operation_id = "list_denied_hosts", tag = "abuse",
-    params(FromCursor),
+    params(DenylistQuery),
     responses((status = 200, description = "A page of hosts", body = DenylistReply))
 )]
 pub async fn list(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
-    Query(FromCursor { cursor }): Query<FromCursor>,
+    Query(DenylistQuery { q, cursor }): Query<DenylistQuery>,
 ) -> Result<Json<DenylistReply>, ApiError> {
-    let page = service.moderation().denied_hosts(&caller, cursor.as_deref()).await?;
+    let page = service.moderation().denied_hosts(&caller, q.as_deref(), cursor.as_deref()).await?;
     Ok(Json(paged(page, |host| host.to_string())))
 }

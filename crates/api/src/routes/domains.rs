@@ -26,12 +26,12 @@ pub async fn claim(
     let ClaimRequest { host, root_url, not_found_url, workspace: in_body, skip_verification } =
         request;
     let new = NewDomain {
-        name: DomainName { host, workspace: in_body.or(workspace) },
+        name: DomainName { host, workspace: in_body.or(workspace), revision: None },
         targets: DomainEditRequest { root_url, not_found_url },
         skip_verification: skip_verification.unwrap_or(false),
     };
     let claim = service.domains().claim(&caller, &new).await?;
-    Ok((StatusCode::CREATED, Json(reply(claim))))
+    Ok((StatusCode::CREATED, Json(reply(&service, claim))))
 }
 
 /// Verify a domain, or revive a retired one
@@ -46,7 +46,7 @@ pub async fn verify(
     Authenticated(caller): Authenticated,
     NamedDomain(name): NamedDomain,
 ) -> Result<Json<DomainReply>, ApiError> {
-    Ok(Json(reply(service.domains().verify(&caller, dns, &name).await?)))
+    Ok(Json(reply(&service, service.domains().verify(&caller, dns, &name).await?)))
 }
 
 /// List domains
@@ -61,7 +61,9 @@ pub async fn list(
     Query(InWorkspace { workspace }): Query<InWorkspace>,
 ) -> Result<Json<DomainsReply>, ApiError> {
     let domains = service.domains().list(&caller, workspace.as_deref()).await?;
-    Ok(Json(DomainsReply { domains: domains.into_iter().map(reply).collect() }))
+    Ok(Json(DomainsReply {
+        domains: domains.into_iter().map(|domain| reply(&service, domain)).collect(),
+    }))
 }
 
 /// Change where a domain's root and unknown codes lead
@@ -76,7 +78,7 @@ pub async fn change(
     NamedDomain(name): NamedDomain,
     JsonBody(request): JsonBody<DomainEditRequest>,
 ) -> Result<Json<DomainReply>, ApiError> {
-    Ok(Json(reply(service.domains().change(&caller, &name, &request).await?)))
+    Ok(Json(reply(&service, service.domains().change(&caller, &name, &request).await?)))
 }
 
 /// Retire a domain
@@ -94,9 +96,25 @@ pub async fn retire(
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn reply(domain: BrandedDomain) -> DomainReply {
+/// Release a host that never had a link
+#[utoipa::path(
+    post, path = "/v1/domains/{host}/release", operation_id = "release_domain", tag = "domains",
+    params(("host" = String, Path, example = "go.example.com"), InWorkspace),
+    responses((status = 204, description = "It is no longer a domain, and links may lead to it"))
+)]
+pub async fn release(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedDomain(name): NamedDomain,
+) -> Result<StatusCode, ApiError> {
+    service.domains().release(&caller, &name).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+fn reply(service: &Service, domain: BrandedDomain) -> DomainReply {
     DomainReply {
-        next_steps: next_steps(&domain),
+        next_steps: next_steps(service, &domain),
+        warning: service.domains().warning(&domain),
         host: domain.host.to_string(),
         workspace: domain.workspace.to_string(),
         status: domain.state.to_string(),
@@ -112,7 +130,7 @@ fn reply(domain: BrandedDomain) -> DomainReply {
     }
 }
 
-fn next_steps(domain: &BrandedDomain) -> Vec<String> {
+fn next_steps(service: &Service, domain: &BrandedDomain) -> Vec<String> {
     let host = &domain.host;
     match domain.state {
         DomainState::Pending | DomainState::Retired => vec![
@@ -123,14 +141,6 @@ fn next_steps(domain: &BrandedDomain) -> Vec<String> {
             ),
             format!("Call POST /v1/domains/{host}/verify"),
         ],
-        DomainState::Active => vec![
-            format!("Get a certificate that covers {host}; on AWS, from ACM in us-east-1"),
-            format!(
-                "On AWS, update the stack with that CertificateArn, and {host} at the end of DomainNames"
-            ),
-            format!(
-                "Point the DNS of {host} at the stack's DistributionDomainName, or at the proxy in front of linnet serve"
-            ),
-        ],
+        DomainState::Active => service.domains().setup_steps(host).map(|step| step.text).into(),
     }
 }

@@ -6,7 +6,8 @@ use axum::http::StatusCode;
 use linnet_domain::ApiKey;
 use linnet_service::Service;
 use linnet_wire::{
-    FromCursor, InWorkspace, KeyReply, KeyRequest, KeysQuery, KeysReply, WorkspacesReply,
+    FromCursor, InWorkspace, KeyReply, KeyRequest, KeysQuery, KeysReply, RevokeQuery,
+    WorkspacesReply,
 };
 
 use super::paged;
@@ -50,15 +51,20 @@ pub async fn list(
 /// Revoke a key
 #[utoipa::path(
     delete, path = "/v1/keys/{id}", operation_id = "revoke_key", tag = "keys",
-    params(("id" = String, Path)),
+    params(("id" = String, Path), RevokeQuery),
     responses((status = 204, description = "Revoked; its links stay live"))
 )]
 pub async fn revoke(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(id): Segment,
+    Query(RevokeQuery { cascade }): Query<RevokeQuery>,
 ) -> Result<StatusCode, ApiError> {
-    service.access().revoke_key(&caller, &id).await?;
+    if cascade == Some(true) {
+        service.access().revoke_with_made_keys(&caller, &id).await?;
+    } else {
+        service.access().revoke_key(&caller, &id).await?;
+    }
     Ok(StatusCode::NO_CONTENT)
 }
 

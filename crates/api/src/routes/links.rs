@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
-use linnet_service::{LinkName, Service};
+use linnet_service::{LinkName, NamedChange, Service};
 use linnet_wire::{
     ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkReply, LinksQuery,
     LinksReply, OnDomain, QrQuery,
@@ -47,7 +47,7 @@ pub async fn info(
 
 /// Read a link, in the classic form
 #[utoipa::path(
-    get, path = "/api/info/{code}", operation_id = "read_link_classic", tag = "links", security((), ("bearer" = [])),
+    get, path = "/api/info/{code}", operation_id = "read_link_classic", tag = "links", security((), ("bearer" = []), ("api_key" = [])),
     params(("code" = String, Path, example = "menu"), OnDomain),
     responses((status = 200, description = "Open to all for a live anonymous link", body = ClassicInfoReply))
 )]
@@ -129,12 +129,7 @@ pub async fn history(
         HISTORY_PAGE,
         cursor.as_deref(),
     );
-    Ok(Json(paged(changes.await?, |LinkChange { at, key, from, to }| ChangeReply {
-        at,
-        key: key.map(|key| key.to_string()),
-        from,
-        to,
-    })))
+    Ok(Json(paged(changes.await?, change_reply)))
 }
 
 /// Get a link's QR code
@@ -150,4 +145,10 @@ pub async fn qr(
     Query(QrQuery { domain, format }): Query<QrQuery>,
 ) -> Result<Response, ApiError> {
     Ok(draw_qr(format, &service.links().short_url(&caller, &LinkName { code, domain }).await?))
+}
+
+fn change_reply(NamedChange { change, key_name }: NamedChange) -> ChangeReply {
+    let LinkChange { at, key, from, to } = change;
+    let (key, key_name) = (key.map(|id| id.to_string()), key_name.map(|name| name.to_string()));
+    ChangeReply { at, key, key_name, from, to }
 }

@@ -52,9 +52,7 @@ impl Call {
     }
 
     pub async fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        let (status, body) = self.send().await?;
-        serde_json::from_slice(&body)
-            .map_err(|_| Failure::NotLinnet { server: self.server(), status })
+        self.decode(self.send().await?)
     }
 
     /// For a route that answers with no body.
@@ -62,6 +60,14 @@ impl Call {
         match self.send().await?.0 {
             StatusCode::ACCEPTED | StatusCode::NO_CONTENT => Ok(()),
             status => Err(Failure::NotLinnet { server: self.server(), status }),
+        }
+    }
+
+    /// For a route that has a body only when there is something to add.
+    pub async fn json_if_any<T: DeserializeOwned>(&self) -> Result<Option<T>, Failure> {
+        match self.send().await? {
+            (StatusCode::NO_CONTENT, _) => Ok(None),
+            reply => self.decode(reply),
         }
     }
 
@@ -109,6 +115,14 @@ impl Call {
         } else {
             Err(Failure::of_reply(self.server(), status, &body))
         }
+    }
+
+    fn decode<T: DeserializeOwned>(
+        &self,
+        (status, body): (StatusCode, Vec<u8>),
+    ) -> Result<T, Failure> {
+        serde_json::from_slice(&body)
+            .map_err(|_| Failure::NotLinnet { server: self.server(), status })
     }
 
     fn server(&self) -> String {

@@ -60,6 +60,7 @@ fn with_advice(ProblemReply { code, detail, .. }: ProblemReply) -> String {
         "domain_not_found" => "see `linnet domains list`",
         "domain_inactive" => "use `linnet domains verify`",
         "alias_taken" | "alias_shadows" => "choose another, or leave out --alias",
+        "confirmation_needed" => "add --confirm",
         "not_editable" => "make a new link, with --editable",
         "route_not_found" => "check --server, and that the deployment is not older than this tool",
         _ => return detail,

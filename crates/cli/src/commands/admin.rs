@@ -4,3 +4,4 @@ pub mod abuse;
 pub mod denylist;
 pub mod domains;
 pub mod keys;
+pub mod workspaces;

@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use rand::Rng;
 use strum::{Display, EnumString, IntoStaticStr};
@@ -50,4 +52,20 @@ impl KeyId {
         let is_id = text.len() == ID_CHARS && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
         is_id.then(|| Self(text.into()))
     }
+}
+
+/// The keys that `ancestor` made, those that they made, and so on. `ids` gives a key's id and its maker's.
+pub fn descendants<K>(keys: Vec<K>, ancestor: &str, ids: impl Fn(&K) -> [&str; 2]) -> Vec<K> {
+    let mut by_maker = HashMap::<_, Vec<_>>::new();
+    for key in keys {
+        by_maker.entry(ids(&key)[1].to_owned()).or_default().push(key);
+    }
+    let mut found = by_maker.remove(ancestor).unwrap_or_default();
+    let mut next = 0;
+    while let Some(key) = found.get(next) {
+        let made = by_maker.remove(ids(key)[0]);
+        found.extend(made.into_iter().flatten());
+        next += 1;
+    }
+    found
 }

@@ -26,6 +26,8 @@ pub enum SecretKind {
     Hashing,
     Session,
     Ticket,
+    /// Names one filling-in of the public form.
+    Form,
 }
 
 /// The stored form of a secret. Comparing two takes constant time.
@@ -39,6 +41,12 @@ pub struct WeakSecret;
 impl Secret {
     pub fn random(rng: &mut impl CryptoRng, kind: SecretKind) -> Self {
         Self(format!("{}{}", kind.prefix(), random_text(rng, RANDOM_CHARS)))
+    }
+
+    /// The same secret whenever `material` is the same. It is as hard to guess as that, up to 128 bits.
+    pub fn derived(kind: SecretKind, material: &str) -> Self {
+        let digest = hex::encode(Sha256::digest(format!("{}{material}", kind.prefix())));
+        Self(format!("{}{}", kind.prefix(), &digest[..RANDOM_CHARS]))
     }
 
     /// An API key carries its id, by which its hash is found.
@@ -94,6 +102,7 @@ impl SecretKind {
             Self::Hashing => "linnet_hash_",
             Self::Session => "linnet_session_",
             Self::Ticket => "linnet_ticket_",
+            Self::Form => "linnet_form_",
         }
     }
 }

@@ -45,6 +45,11 @@ impl BaseUrl {
         *host != self.host && host.is_domain_name()
     }
 
+    /// Whether it is the default domain's host. A machine has several names for itself.
+    pub fn has_host(&self, host: &Host) -> bool {
+        *host == self.host || (host.is_local() && self.host.is_local())
+    }
+
     /// The domain that an API caller means by `host`.
     pub fn domain_named(&self, host: Host) -> Domain {
         if host == self.host { Domain::Default } else { Domain::Branded(host) }
@@ -52,9 +57,8 @@ impl BaseUrl {
 
     /// Whether `url` leads back here. A base URL with a port leaves the host's other ports to others.
     pub(crate) fn serves(&self, url: &Url) -> bool {
-        let same_host = Host::of(url)
-            .is_some_and(|host| host == self.host || (host.is_local() && self.host.is_local()));
-        same_host && self.port.is_none_or(|port| url.port_or_known_default() == Some(port))
+        Host::of(url).is_some_and(|host| self.has_host(&host))
+            && self.port.is_none_or(|port| url.port_or_known_default() == Some(port))
     }
 }
 

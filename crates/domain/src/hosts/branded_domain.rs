@@ -22,8 +22,10 @@ pub struct BrandedDomain {
     pub root_url: Option<Target>,
     pub not_found_url: Option<NotFoundTarget>,
     pub created_at: Timestamp,
-    /// The first time. From then on, the host is this workspace's for good.
+    /// The first time. Once it has had a link, the host is this workspace's for good.
     pub verified_at: Option<Timestamp>,
+    /// Whether the store has noted its first link, if it had one. Linnet 0.1.0 noted none.
+    pub notes_use: bool,
     /// Counts the claim's writes; 0 until it is stored.
     pub revision: u64,
 }
@@ -51,6 +53,7 @@ impl BrandedDomain {
             not_found_url: None,
             created_at: now,
             verified_at: None,
+            notes_use: true,
             revision: 0,
         }
     }

@@ -31,18 +31,12 @@ pub struct Candidate {
 impl Lookup {
     /// Reads a path such as `/menu`. `None` if it cannot be any link's.
     pub fn from_path(path: &str) -> Option<Self> {
-        let encoded = path.strip_prefix('/').filter(|rest| rest.len() <= MAX_PATH_BYTES)?;
-        let asked = decode(encoded)?;
-        let code =
-            asked.trim_end_matches(|last: char| last.is_whitespace() || TRAILING.contains(last));
-        Some(Self { code: code.parse().ok()?, trimmed: code.len() < asked.len() })
+        Self::of(&asked_for(path)?)
     }
 
-    /// Reads the path of a preview page, such as `/menu+`.
+    /// Reads the path of a preview page, such as `/menu+`, which may end a sentence too.
     pub fn from_preview_path(path: &str) -> Option<Self> {
-        Self::from_path(
-            path.strip_suffix('+').or(path.strip_suffix("%2B")).or(path.strip_suffix("%2b"))?,
-        )
+        Self::of(without_trailing(&asked_for(path)?).strip_suffix('+')?)
     }
 
     /// Reads a whole short link as a person pastes it, or its preview's address.
@@ -71,6 +65,11 @@ impl Lookup {
             .map(|code| Candidate { code, forgiven: true, aliases_only: true });
         std::iter::once(as_asked).chain(lower_case)
     }
+
+    fn of(asked: &str) -> Option<Self> {
+        let code = without_trailing(asked);
+        Some(Self { code: code.parse().ok()?, trimmed: code.len() < asked.len() })
+    }
 }
 
 impl Candidate {
@@ -80,10 +79,15 @@ impl Candidate {
     }
 }
 
+fn without_trailing(text: &str) -> &str {
+    text.trim_end_matches(|last: char| last.is_whitespace() || TRAILING.contains(last))
+}
+
 /// API Gateway decodes a path and CloudFront's log may encode it again. No code contains `%`, so
 /// decoding until none is left gives every source the same answer.
-fn decode(path: &str) -> Option<Cow<'_, str>> {
-    let mut text = Cow::Borrowed(path);
+fn asked_for(path: &str) -> Option<Cow<'_, str>> {
+    let mut text =
+        Cow::Borrowed(path.strip_prefix('/').filter(|rest| rest.len() <= MAX_PATH_BYTES)?);
     while let Cow::Owned(decoded) = percent_decode_str(&text).decode_utf8().ok()? {
         text = Cow::Owned(decoded);
     }

@@ -70,6 +70,13 @@ impl Rule {
     }
 }
 
+impl Country {
+    /// Whether a visitor can come from there. Kosovo has no ISO code, and goes by `XK` everywhere.
+    pub fn exists(&self) -> bool {
+        self.0 == "XK" || isocountry::CountryCode::for_alpha2(&self.0).is_ok()
+    }
+}
+
 impl Device {
     fn of(user_agent: &str) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|device| {
@@ -97,10 +104,7 @@ impl FromStr for Country {
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
         let code = text.trim().to_ascii_uppercase();
-        // `UK` and `EU` are the usual slips, and would never match.
-        let is_code = code.len() == 2
-            && code.bytes().all(|byte| byte.is_ascii_uppercase())
-            && !matches!(&*code, "UK" | "EU");
+        let is_code = code.len() == 2 && code.bytes().all(|byte| byte.is_ascii_uppercase());
         is_code.then_some(Self(code.into())).ok_or(RuleError::Country)
     }
 }

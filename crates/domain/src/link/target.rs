@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
+use linkify::{LinkFinder, LinkKind};
 use url::Url;
 
 use crate::{BaseUrl, Host};
@@ -19,6 +21,8 @@ pub enum TargetError {
     TooLong,
     #[error("must begin with http://, https:// or a host such as example.com")]
     NoScheme,
+    #[error("is a text with an address in it; give only {0}")]
+    InText(Target),
     #[error("is not a valid URL: {0}")]
     Malformed(url::ParseError),
     #[error("has the scheme {0:?}; only http and https are allowed")]
@@ -43,6 +47,20 @@ impl Target {
         if own.serves(&url) { Err(TargetError::OwnDomain) } else { Ok(Self(url.as_str().into())) }
     }
 
+    /// The one address in a sentence. `None` if it is no sentence, or has none or several.
+    pub fn found_in(text: &str) -> Option<Self> {
+        let is_sentence = text.len() <= 4 * MAX_BYTES && text.trim().contains(char::is_whitespace);
+        let text = is_sentence.then_some(text)?;
+        // Without a scheme, "menu.pdf" looks like an address too, so those with one come first.
+        let found = [true, false].into_iter().find_map(|needs_scheme| {
+            let mut finder = LinkFinder::new();
+            finder.kinds(&[LinkKind::Url]).url_must_have_scheme(needs_scheme);
+            let urls = finder.links(text).filter_map(|link| check_web_url(link.as_str()).ok());
+            Some(BTreeSet::from_iter(urls)).filter(|urls| !urls.is_empty())
+        })?;
+        found.first().filter(|_| found.len() == 1).map(|url| Self(url.as_str().into()))
+    }
+
     /// What an erased link has.
     pub fn none() -> Self {
         Self("".into())
@@ -63,6 +81,15 @@ impl FromStr for Target {
 }
 
 fn parse_web_url(input: &str) -> Result<Url, TargetError> {
+    check_web_url(input).map_err(|error| match error {
+        TargetError::NoScheme | TargetError::Malformed(_) | TargetError::Scheme(_) => {
+            Target::found_in(input).map_or(error, TargetError::InText)
+        }
+        _ => error,
+    })
+}
+
+fn check_web_url(input: &str) -> Result<Url, TargetError> {
     let url = parse_url(input.trim())?;
     if !matches!(url.scheme(), "http" | "https") {
         Err(TargetError::Scheme(url.scheme().to_owned()))

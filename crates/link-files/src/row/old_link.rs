@@ -24,6 +24,8 @@ pub struct OldLink {
     pub starts_at: Option<Timestamp>,
     pub expires_at: Option<Timestamp>,
     pub clicks: Option<u64>,
+    /// Its short link, if the row is from a Linnet export.
+    pub linnet_url: Option<String>,
     pub disabled: bool,
     pub blocked: bool,
     pub erased: bool,
@@ -68,6 +70,11 @@ impl OldLink {
             starts_at: time(Field::StartsAt)?,
             expires_at: time(Field::ExpiresAt)?,
             clicks: parse(cells, Field::Clicks, values::count)?.flatten(),
+            // No other shortener has such a column.
+            linnet_url: cells
+                .get(&Field::ShortUrl)
+                .filter(|_| cells.contains_key(&Field::Erased))
+                .cloned(),
             disabled: flag(Field::Disabled)?.or(is_stopped).unwrap_or(false),
             blocked: flag(Field::Blocked)?.unwrap_or(false),
             erased,

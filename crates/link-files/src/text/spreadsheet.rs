@@ -6,6 +6,9 @@ use serde_json::Value;
 
 /// A spreadsheet runs a cell that begins with one of these.
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+/// A spreadsheet that expects another separator than the comma ignores our quotes, so a cell may
+/// begin after any of these.
+const OTHER_SEPARATORS: [char; 5] = [';', '|', '\t', '\r', '\n'];
 /// How databases write an empty cell.
 const NULLS: [&str; 2] = ["NULL", "\\N"];
 pub const TAG_SEPARATORS: [char; 3] = ['|', ',', ';'];
@@ -35,20 +38,33 @@ impl<W: Write> SheetWriter<W> {
 
 /// Undoes [`write_cell`], and Excel's `="007"`.
 pub fn read_cell(cell: &str) -> Option<String> {
-    let escaped = cell.strip_prefix('\'').filter(|text| needs_escape(text));
-    let forced = cell.strip_prefix("=\"").and_then(|text| text.strip_suffix('"'));
-    (!NULLS.contains(&cell.trim())).then(|| escaped.or(forced).unwrap_or(cell).to_owned())
+    if let Some(forced) = cell.strip_prefix("=\"").and_then(|text| text.strip_suffix('"')) {
+        return Some(forced.to_owned());
+    }
+    let unescaped = cell.strip_prefix('\'').filter(|text| is_special(text)).unwrap_or(cell);
+    let parts = unescaped.split_inclusive(OTHER_SEPARATORS);
+    let parts =
+        parts.map(|part| part.strip_prefix('\'').filter(|_| is_formula(part)).unwrap_or(part));
+    (!NULLS.contains(&cell.trim())).then(|| parts.collect())
 }
 
+/// Puts an apostrophe before whatever a spreadsheet would not take for text.
 fn write_cell(text: String) -> String {
-    if needs_escape(&text) { format!("'{text}") } else { text }
+    let parts = text.split_inclusive(OTHER_SEPARATORS);
+    let parts = parts.flat_map(|part| [if is_formula(part) { "'" } else { "" }, part]);
+    is_special(&text).then_some("'").into_iter().chain(parts).collect()
 }
 
-fn needs_escape(text: &str) -> bool {
+/// Apostrophes that the text itself has are looked past, here and below, so that they come back too.
+fn is_formula(text: &str) -> bool {
     let bare = text.trim_start_matches('\'');
-    bare.starts_with(['\t', '\r', '\n'])
-        || bare.trim_start().starts_with(FORMULA_STARTS)
-        || NULLS.contains(&bare.trim())
+    bare.trim_start_matches(|each: char| each.is_whitespace() || each == '"')
+        .starts_with(FORMULA_STARTS)
+}
+
+fn is_special(cell: &str) -> bool {
+    let bare = cell.trim_start_matches('\'');
+    bare.starts_with(['\t', '\r', '\n']) || NULLS.contains(&bare.trim())
 }
 
 /// A list of plain words is joined with `|`. Any other list stays JSON.
@@ -86,9 +102,11 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn no_cell_is_a_formula_and_each_reads_back(text in "'{0,2} ?([=+@\t-]|NULL)?[a1\"=]{0,3}") {
+        fn no_cell_is_a_formula_with_any_separator_and_each_reads_back(text in "([=+@\t\n;|' \"a-]|NULL){0,8}") {
             let cell = write_cell(text.clone());
-            prop_assert!(!cell.trim_start().starts_with(FORMULA_STARTS));
+            for part in cell.split([';', '|', '\t', '\n']) {
+                prop_assert!(!part.trim_start_matches([' ', '"']).starts_with(FORMULA_STARTS), "{cell:?}");
+            }
             prop_assert_eq!(read_cell(&cell), Some(text));
         }
     }

@@ -1,4 +1,5 @@
-use linnet_domain::{ApiKey, KeyId, Page, Role, Secret, Title};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use linnet_domain::{ApiKey, KeyId, Page, Role, Secret, Title, descendants};
 use linnet_wire::KeyRequest;
 
 use crate::{Access, Caller, ServiceError, parse_cursor};
@@ -51,9 +52,42 @@ impl Access {
             .ok_or(ServiceError::KeyNotFound)
     }
 
+    /// The live keys that a key made, and those that they made in turn.
+    pub async fn keys_made_by(
+        &self,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<Vec<ApiKey>, ServiceError> {
+        let maker = self.key_details(caller, id).await?;
+        let (mut keys, mut after) = (Vec::new(), None);
+        loop {
+            let page = self.store.api_keys(Some(&maker.workspace), after.as_ref()).await?;
+            keys.extend(page.items);
+            let Some(next) = page.next else { break };
+            after = Some(next);
+        }
+        let mut made = descendants(keys, id, |key| [key.id.as_str(), key.created_by.as_str()]);
+        made.retain(|key| key.revoked_at.is_none());
+        Ok(made)
+    }
+
     /// The key stays listed, so that `created_by` on its links still names something.
     pub async fn revoke_key(&self, caller: &Caller, id: &str) -> Result<(), ServiceError> {
-        let mut key = self.key_details(caller, id).await?;
+        self.revoke(self.key_details(caller, id).await?).await
+    }
+
+    /// The key goes first, so that it can make no more meanwhile. A repeat finishes what was cut off.
+    pub async fn revoke_with_made_keys(
+        &self,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<(), ServiceError> {
+        self.revoke_key(caller, id).await?;
+        let made = stream::iter(self.keys_made_by(caller, id).await?).map(Ok);
+        made.try_for_each_concurrent(self.store.writes_at_once(), |key| self.revoke(key)).await
+    }
+
+    async fn revoke(&self, mut key: ApiKey) -> Result<(), ServiceError> {
         key.revoked_at.get_or_insert(self.clock.now());
         Ok(self.store.save_api_key(&key).await?)
     }

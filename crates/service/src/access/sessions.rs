@@ -21,6 +21,11 @@ impl Access {
         self.issue(SecretKind::Ticket, TICKET_LIFE, self.id_of(key).await?, key.hash()).await
     }
 
+    /// Whether a ticket would still sign in. Asking does not use it up.
+    pub async fn is_unused(&self, ticket: &Secret) -> Result<bool, ServiceError> {
+        Ok(self.holder(SecretKind::Ticket, ticket).await?.is_some())
+    }
+
     pub async fn sign_in_with_ticket(&self, ticket: &Secret) -> Result<Secret, ServiceError> {
         let holder = self.holder(SecretKind::Ticket, ticket).await?;
         match holder.and_then(|(caller, key_hash)| Some((caller.key()?, key_hash))) {

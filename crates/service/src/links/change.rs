@@ -1,15 +1,9 @@
 //! Changing a link: disabling, erasing, and the one path that every change takes.
 
-use std::time::Duration;
-
-use backon::{BackoffBuilder, ExponentialBuilder};
-use linnet_domain::{Link, LinkChange, Order, Page, Role};
+use linnet_domain::{Link, LinkChange, Role, Status};
 use linnet_store::{Stop, Write};
 
-use crate::{Caller, LinkName, Links, ServiceError, parse_cursor};
-
-/// How often a change is read and tried again when others get in first.
-const MAX_TRIES: usize = 10;
+use crate::{Caller, LinkName, Links, ServiceError, pauses};
 
 impl Links {
     /// Stops a link. Its row stays, so its code answers 410 and cannot be taken.
@@ -26,25 +20,13 @@ impl Links {
 
     /// The history goes last, when no edit can add to it. If that is cut off, a repeat finishes it.
     pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<(), ServiceError> {
-        for _ in 0..MAX_TRIES {
-            let link = self.stoppable(caller, name, "erasing a link").await?;
+        for _ in pauses() {
+            let link = self.erasable(caller, name).await?;
             if link.erased || self.store.erase_link(&link).await? == Write::Done {
                 return Ok(self.store.delete_history(&link.id).await?);
             }
         }
         Err(ServiceError::Contended)
-    }
-
-    pub async fn history(
-        &self,
-        caller: &Caller,
-        name: &LinkName,
-        order: Order,
-        limit: usize,
-        cursor: Option<&str>,
-    ) -> Result<Page<LinkChange>, ServiceError> {
-        let link = self.reachable(caller, name).await?;
-        Ok(self.store.history(&link.id, order, limit, parse_cursor(cursor)?.as_ref()).await?)
     }
 
     /// Commits a change with its history. If another change gets in first, this one is applied
@@ -55,8 +37,7 @@ impl Links {
         mut before: Link,
         apply: impl Fn(&mut Link) -> Result<(), ServiceError>,
     ) -> Result<Link, ServiceError> {
-        let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(1));
-        for (lost, pause) in pauses.with_max_times(MAX_TRIES).with_jitter().build().enumerate() {
+        for (lost, pause) in pauses().enumerate() {
             let mut after = before.clone();
             apply(&mut after)?;
             let Some(change) = LinkChange::between(&before, &after, self.clock.now(), caller.key())
@@ -85,6 +66,18 @@ impl Links {
                 .ok_or(ServiceError::LinkNotFound)?;
         }
         Err(ServiceError::Contended)
+    }
+
+    /// A blocked link is evidence, which its owner may not destroy.
+    pub async fn erasable(&self, caller: &Caller, name: &LinkName) -> Result<Link, ServiceError> {
+        let link = self.stoppable(caller, name, "erasing a link").await?;
+        if !caller.is_root()
+            && !link.erased
+            && self.status(&link, &self.screen_links([&link]).await?) == Status::Blocked
+        {
+            return Err(ServiceError::RootNeeded("erasing a blocked link"));
+        }
+        Ok(link)
     }
 
     /// A link's own manage token may stop it too.

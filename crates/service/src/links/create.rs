@@ -1,5 +1,5 @@
 use linnet_domain::{AddressHash, Code, KeyId, Link, LinkKey, Secret, SecretKind};
-use linnet_store::{Inserted, Screening};
+use linnet_store::{Inserted, Screening, Write};
 
 use super::repeats::{Names, names_of};
 use crate::{Caller, LinkDetails, Links, NewLink, ServiceError};
@@ -51,10 +51,9 @@ impl Links {
         draft: Link,
     ) -> Result<Created, ServiceError> {
         let names = names_of(&draft, new);
-        let manage_token = draft
-            .created_by
-            .is_none()
-            .then(|| Secret::random(&mut rand::rng(), SecretKind::ManageToken));
+        let random_token = || Secret::random(&mut rand::rng(), SecretKind::ManageToken);
+        let manage_token = (draft.created_by.is_none())
+            .then(|| new.manage_token.clone().unwrap_or_else(random_token));
         let mut link =
             Link { manage_token: manage_token.as_ref().map(Secret::hash), ..draft.clone() };
         match self.insert(&mut link, &names).await {
@@ -109,6 +108,11 @@ impl Links {
             link.workspace.as_ref().filter(|_| link.created_by == Some(KeyId::root()))
         {
             self.store.note_workspace(workspace).await?;
+        }
+        if let Some((host, workspace)) = link.key.domain.host().zip(link.workspace.as_ref())
+            && self.store.note_domain_use(host, workspace).await? == Write::Lost
+        {
+            return Err(ServiceError::DomainNotFound(host.clone()));
         }
         for collisions in 1..=MAX_DRAWS {
             match self.store.insert_link(link, names).await? {

@@ -14,6 +14,17 @@ impl Links {
         name: &LinkName,
         edit: &EditRequest,
     ) -> Result<LinkDetails, ServiceError> {
+        self.edit_revision(caller, name, None, edit).await
+    }
+
+    /// For an edit that was worked out from one `revision` of the link, and holds for no other.
+    pub async fn edit_revision(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        revision: Option<u64>,
+        edit: &EditRequest,
+    ) -> Result<LinkDetails, ServiceError> {
         caller.require_role(Role::Read, ACTION)?;
         let link = self.reachable(caller, name).await?;
         caller.require_role(Role::Write, ACTION)?;
@@ -29,7 +40,11 @@ impl Links {
             self.apply(edit, &mut edited)?;
             self.targets.screen_link(&edited).await?;
         }
-        self.describe(self.change(caller, link, |link| self.apply(edit, link)).await?).await
+        let apply = |link: &mut Link| match revision {
+            Some(revision) if revision != link.revision => Err(ServiceError::Changed("the link")),
+            _ => self.apply(edit, link),
+        };
+        self.describe(self.change(caller, link, apply).await?).await
     }
 
     fn apply(&self, edit: &EditRequest, link: &mut Link) -> Result<(), ServiceError> {
@@ -49,7 +64,9 @@ impl Links {
             link.target = self.targets.parse("url", url)?;
         }
         if let Some(rules) = rules {
-            link.rules = self.parse_rules(rules)?;
+            let was_there =
+                |country: &_| link.rules.iter().any(|rule| rule.countries.contains(country));
+            link.rules = self.parse_rules(rules, was_there)?;
         }
         if let Some(variants) = variants {
             link.variants = self.parse_variants(variants)?;

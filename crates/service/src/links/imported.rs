@@ -19,7 +19,8 @@ pub fn authorise(imported: &ImportedRequest, caller: &Caller) -> Result<(), Serv
 }
 
 pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceError> {
-    let &ImportedRequest { ref created_at, clicks, blocked, erased, anonymous: _ } = imported;
+    let &ImportedRequest { ref created_at, clicks, blocked, erased, anonymous: _, short_url: _ } =
+        imported;
     if clicks > Some(MAX_CLICKS) {
         return Err(ServiceError::ImportedClicks(MAX_CLICKS));
     }

@@ -4,8 +4,8 @@
 mod filter;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{Cursor, ExternalId, Link, Page, Role, Workspace};
-use linnet_store::{RequestName, listing};
+use linnet_domain::{Cursor, ExternalId, Link, Page, Role};
+use linnet_store::{Owner, RequestName};
 use linnet_wire::LinksQuery;
 
 use self::filter::Filter;
@@ -14,6 +14,8 @@ use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
 const MAX_EXAMINED: usize = 2_000;
+/// What a shorter stretch counts as, so that a page also visits a bounded number of empty workspaces.
+const LEAST_STRETCH: usize = 20;
 /// With the links' other fields, a page stays inside Lambda's 6 MB.
 const MAX_TARGET_BYTES: usize = 1_000_000;
 
@@ -43,33 +45,26 @@ impl Links {
         caller: &Caller,
         asked: &LinksQuery,
     ) -> Result<Page<LinkDetails>, ServiceError> {
-        let workspace = caller
-            .scope(Role::Read, asked.workspace.as_deref(), "listing links")?
-            .unwrap_or_default();
-        let is_anonymous = asked.anonymous.unwrap_or(false);
-        if is_anonymous {
-            caller.require_root("listing anonymous links")?;
-        }
-        let workspace = Some(workspace).filter(|_| !is_anonymous);
+        let owner = owner_asked_for(caller, asked)?;
         let (filter, cursor) =
             (Filter::new(&self.policy, asked)?, parse_cursor(asked.cursor.as_deref())?);
-        cursor.iter().try_for_each(listing::check_position)?;
+        cursor.iter().try_for_each(|cursor| owner.check_cursor(cursor))?;
         let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
         if !(1..=MAX_LIMIT).contains(&limit) {
             return Err(ServiceError::Limit(MAX_LIMIT));
         }
 
         let Some(id) = &asked.external_id else {
-            return self.next_matches(workspace.as_ref(), &filter, cursor, limit).await;
+            return self.next_matches(&owner, &filter, cursor, limit).await;
         };
         let id = id.parse().map_err(|error| ServiceError::Label("external_id", error))?;
-        let link = self.link_by_external_id(workspace.as_ref(), &id).await?;
+        let link = self.link_by_external_id(&owner, &id).await?;
         Ok(Page { items: self.matching(link.into_iter().collect(), &filter).await?, next: None })
     }
 
     async fn next_matches(
         &self,
-        workspace: Option<&Workspace>,
+        owner: &Owner,
         filter: &Filter<'_>,
         mut next: Option<Cursor>,
         limit: usize,
@@ -78,12 +73,12 @@ impl Links {
         loop {
             // A filter that has let few through gets longer stretches.
             let wanted = (limit - items.len()).max(examined).min(MAX_EXAMINED - examined);
-            let stretch = self.store.links_before(workspace, next.as_ref(), wanted).await?;
-            (examined, next) = (examined + stretch.items.len(), stretch.next);
+            let stretch = self.store.links_before(owner, next.as_ref(), wanted).await?;
+            (examined, next) = (examined + stretch.items.len().max(LEAST_STRETCH), stretch.next);
             for details in self.matching(stretch.items, filter).await? {
                 if items.len() == limit || bytes > MAX_TARGET_BYTES {
                     return Ok(Page {
-                        next: items.last().map(|last| listing::position_of(&last.link)),
+                        next: items.last().map(|last| owner.cursor_after(&last.link)),
                         items,
                     });
                 }
@@ -119,10 +114,10 @@ impl Links {
 
     async fn link_by_external_id(
         &self,
-        workspace: Option<&Workspace>,
+        owner: &Owner,
         id: &ExternalId,
     ) -> Result<Option<Link>, ServiceError> {
-        let Some(workspace) = workspace else { return Ok(None) };
+        let Owner::Workspace(workspace) = owner else { return Ok(None) };
         let Some(receipt) =
             self.store.receipt(RequestName::External(workspace, id), self.clock.now()).await?
         else {
@@ -133,5 +128,19 @@ impl Links {
             .link(&receipt.link)
             .await?
             .filter(|link| link.id == receipt.link_id && !link.erased))
+    }
+}
+
+fn owner_asked_for(caller: &Caller, asked: &LinksQuery) -> Result<Owner, ServiceError> {
+    let workspace = caller.scope(Role::Read, asked.workspace.as_deref(), "listing links")?;
+    if asked.all_workspaces == Some(true) {
+        caller.require_root("listing the links of all workspaces")?;
+        let is_narrowed =
+            workspace.is_some() || asked.anonymous == Some(true) || asked.external_id.is_some();
+        if is_narrowed { Err(ServiceError::AllWorkspaces) } else { Ok(Owner::Anyone) }
+    } else if asked.anonymous == Some(true) {
+        caller.require_root("listing anonymous links").and(Ok(Owner::Nobody))
+    } else {
+        Ok(Owner::Workspace(workspace.unwrap_or_default()))
     }
 }

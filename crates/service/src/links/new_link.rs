@@ -17,6 +17,8 @@ pub struct NewLink {
     pub request: CreateRequest,
     pub workspace: Option<String>,
     pub idempotency: Option<Idempotency>,
+    /// For an anonymous link, in place of a random one. Whoever brings it again gets the same link.
+    pub manage_token: Option<Secret>,
 }
 
 #[derive(Debug)]
@@ -47,7 +49,7 @@ impl NewLink {
     ) -> Self {
         let idempotency =
             idempotency_key.map(|key| Idempotency::new(key, &Idempotency::canonical(&request)));
-        Self { request, workspace, idempotency }
+        Self { request, workspace, idempotency, manage_token: None }
     }
 
     /// The first thing asked for that is not open to anonymous callers.
@@ -164,7 +166,7 @@ impl Links {
         let label = |field| move |error| ServiceError::Label(field, error);
         let mut link = Link {
             is_alias: alias.is_some(),
-            rules: self.parse_rules(listed(rules))?,
+            rules: self.parse_rules(listed(rules), |_| imported.is_some())?,
             variants: self.parse_variants(listed(variants))?,
             permanent: is_on(permanent),
             forward_query: is_on(forward_query),

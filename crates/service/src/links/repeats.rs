@@ -3,15 +3,19 @@
 use jiff::Timestamp;
 use linnet_domain::{Link, Secret, SecretHash};
 use linnet_store::RequestName;
+use linnet_wire::ImportedRequest;
 
 use crate::{Caller, Links, NewLink, ServiceError};
 
 /// Each name that the caller gave a request, with the fingerprint that a repeat must match.
 pub(crate) type Names<'a> = Vec<(RequestName<'a>, SecretHash)>;
 
-/// An anonymous request has none: a repeat could not prove that it is the same caller's.
+/// An anonymous request has at most its manage token: no other name proves that a repeat is the same caller's.
 pub(crate) fn names_of<'a>(draft: &'a Link, new: &'a NewLink) -> Names<'a> {
-    let Some(workspace) = &draft.workspace else { return Names::new() };
+    let Some(workspace) = &draft.workspace else {
+        let token = new.manage_token.as_ref().map(Secret::hash);
+        return Names::from_iter(token.map(|token| (RequestName::Token(token), token)));
+    };
     let by_key = new
         .idempotency
         .as_ref()
@@ -67,18 +71,36 @@ impl Links {
         draft: &Link,
         link: Link,
     ) -> Result<Link, ServiceError> {
-        // Such a total was counted here, and would be counted twice.
-        let is_own_export = link.imported_clicks.is_none() && link.created_at == draft.created_at;
-        match new.request.imported.as_ref().and_then(|imported| imported.clicks) {
-            Some(clicks) if !link.erased && !is_own_export => {
-                let replace = |link: &mut Link| {
-                    link.imported_clicks = Some(clicks);
-                    Ok(())
-                };
-                self.change(caller, link, replace).await
-            }
-            _ => Ok(link),
+        let Some(imported @ &ImportedRequest { clicks: Some(clicks), .. }) =
+            new.request.imported.as_ref()
+        else {
+            return Ok(link);
+        };
+        // An external id can find a link at another address, which is not the one that the total is of.
+        let is_elsewhere = draft.is_alias && draft.key != link.key;
+        if link.erased || is_elsewhere || self.has_counted(&link, draft, imported).await? {
+            return Ok(link);
         }
+        let replace = |link: &mut Link| {
+            link.imported_clicks = Some(clicks);
+            Ok(())
+        };
+        self.change(caller, link, replace).await
+    }
+
+    /// Whether a total comes from an export of this very link, and so holds clicks that were counted here.
+    async fn has_counted(
+        &self,
+        link: &Link,
+        draft: &Link,
+        imported: &ImportedRequest,
+    ) -> Result<bool, ServiceError> {
+        let Some(old_total) = link.imported_clicks else {
+            return Ok(link.created_at == draft.created_at);
+        };
+        // The Linnet that this one replaces may have had the same address, but only it can know of more clicks.
+        Ok(imported.short_url == Some(self.policy.base_url.short_url(&link.key))
+            && imported.clicks <= Some(old_total + self.store.total_clicks(&link.id).await?))
     }
 
     async fn link_by_name(
@@ -98,8 +120,8 @@ impl Links {
                     Ok(Some(link))
                 }
                 (RequestName::External(..), _) => Err(ServiceError::ExternalIdUsed),
-                (RequestName::Idempotency(..), Some(link)) if is_same => Ok(Some(link)),
-                (RequestName::Idempotency(..), _) => Err(ServiceError::IdempotencyKeyUsed),
+                (_, Some(link)) if is_same => Ok(Some(link)),
+                _ => Err(ServiceError::IdempotencyKeyUsed),
             };
         }
         Ok(None)

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use linnet_domain::{Rule, RuleError, Variant};
+use linnet_domain::{Country, Rule, RuleError, Variant};
 use linnet_wire::{RuleBody, VariantBody};
 
 use crate::{Links, ServiceError};
@@ -11,7 +11,12 @@ const MAX_RULES: usize = 50;
 const MAX_CONDITION_VALUES: usize = 250;
 
 impl Links {
-    pub(crate) fn parse_rules(&self, asked: &[RuleBody]) -> Result<Vec<Rule>, ServiceError> {
+    /// A country that does not exist is refused, unless `was_there` says that the link has had it all along.
+    pub(crate) fn parse_rules(
+        &self,
+        asked: &[RuleBody],
+        was_there: impl Fn(&Country) -> bool,
+    ) -> Result<Vec<Rule>, ServiceError> {
         let mut values = asked.iter().map(|RuleBody { countries, devices, languages, url: _ }| {
             listed(countries).len() + listed(devices).len() + listed(languages).len()
         });
@@ -29,8 +34,17 @@ impl Links {
         }
         let parse = |(index, rule): (usize, &RuleBody)| {
             let field = |name: &str| format!("rules[{index}].{name}");
+            let countries: Vec<Country> = parse_each(&field("countries"), listed(&rule.countries))?;
+            if let Some(place) =
+                countries.iter().position(|each| !each.exists() && !was_there(each))
+            {
+                return Err(ServiceError::Rule(
+                    field(&format!("countries[{place}]")),
+                    RuleError::Country,
+                ));
+            }
             Ok(Rule {
-                countries: parse_each(&field("countries"), listed(&rule.countries))?,
+                countries,
                 devices: parse_each(&field("devices"), listed(&rule.devices))?,
                 languages: parse_each(&field("languages"), listed(&rule.languages))?,
                 target: self.targets.parse(&field("url"), &rule.url)?,

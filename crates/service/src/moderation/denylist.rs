@@ -1,41 +1,125 @@
-use linnet_domain::{Host, Page};
+use std::collections::BTreeSet;
 
+use linnet_domain::{Cursor, Host, LabelError, Link, Page, PublicSuffix, Status, Target};
+use linnet_store::Owner;
+
+use crate::links::survey::Survey;
 use crate::{Caller, Moderation, ServiceError, parse_cursor};
 
 const ACTION: &str = "the denylist";
 /// About 50 transactions, which leaves a function plenty of its time.
 const MAX_HOSTS: usize = 5_000;
+const PAGE: usize = 250;
+/// A page of a search looks through this many entries.
+const MAX_SEARCHED: usize = 50_000;
+const MAX_SEARCH_CHARS: usize = 2_000;
+
+/// What denying some hosts would do.
+pub struct DenialReach {
+    /// The links that lead to them, and are neither stopped nor expired.
+    pub links: u64,
+    pub examined: u64,
+    /// False if there were too many links to examine them all.
+    pub is_complete: bool,
+    /// Those of the hosts that hold many unrelated people's sites.
+    pub hosting_suffixes: Vec<Host>,
+}
 
 impl Moderation {
-    /// Adds all the hosts, or none if one is malformed. Returns how many different ones there were.
+    /// Adds all the hosts, or none if one is refused. Returns how many different ones there were.
+    /// A hosting service's suffix must be `confirmed`.
     pub async fn deny_hosts(
         &self,
         caller: &Caller,
         hosts: &[String],
+        confirmed: bool,
     ) -> Result<usize, ServiceError> {
-        caller.require_root(ACTION)?;
-        if hosts.len() > MAX_HOSTS {
-            return Err(ServiceError::TooMany("hosts", MAX_HOSTS));
+        let hosts = deniable(caller, hosts)?;
+        if let Some(suffix) = hosts.iter().find(|host| !confirmed && is_hosting(host)) {
+            return Err(ServiceError::HostingSuffix(suffix.clone()));
         }
-        let hosts = hosts.iter().map(|host| parse(host)).collect::<Result<_, _>>()?;
         self.store.deny(&hosts).await?;
         Ok(hosts.len())
     }
 
-    /// Removes one entry. A parent's entry would still cover the host.
-    pub async fn allow_host(&self, caller: &Caller, host: &str) -> Result<(), ServiceError> {
-        caller.require_root(ACTION)?;
-        Ok(self.store.allow(&parse(host)?).await?)
+    pub async fn reach_of_denying(
+        &self,
+        caller: &Caller,
+        hosts: &[String],
+    ) -> Result<DenialReach, ServiceError> {
+        let (hosts, now, mut links) = (deniable(caller, hosts)?, self.clock.now(), 0);
+        let count = |link: &Link| {
+            let is_live = matches!(link.status(now), Status::Active | Status::Scheduled);
+            let is_under = |host: Host| host.with_parents().any(|each| hosts.contains(&each));
+            links += u64::from(is_live && link.target_hosts().any(is_under));
+        };
+        let Survey { examined, is_complete } = self.links.survey(&Owner::Anyone, count).await?;
+        let hosting_suffixes = hosts.into_iter().filter(is_hosting).collect();
+        Ok(DenialReach { links, examined, is_complete, hosting_suffixes })
     }
 
+    /// Removes a host's own entry. Returns the entry of a parent that still covers it, if one does.
+    pub async fn allow_host(
+        &self,
+        caller: &Caller,
+        host: &str,
+    ) -> Result<Option<Host>, ServiceError> {
+        caller.require_root(ACTION)?;
+        let host = parse(host)?;
+        self.store.allow(&host).await?;
+        Ok(self.store.entries_over(&host).await?.pop_first())
+    }
+
+    /// A `search` finds the entries that hold its text. If it is a host or an address, it also
+    /// finds those that cover it, on the first page however long the list is.
     pub async fn denied_hosts(
         &self,
         caller: &Caller,
+        search: Option<&str>,
         cursor: Option<&str>,
     ) -> Result<Page<Host>, ServiceError> {
         caller.require_root(ACTION)?;
-        Ok(self.store.denied_hosts(parse_cursor(cursor)?.as_ref()).await?)
+        let cursor = parse_cursor(cursor)?;
+        let Some(search) = search.map(str::trim) else {
+            return Ok(self.store.denied_hosts(cursor.as_ref(), PAGE).await?);
+        };
+        if search.chars().count() > MAX_SEARCH_CHARS {
+            return Err(ServiceError::Label("q", LabelError::TooLong(MAX_SEARCH_CHARS)));
+        }
+        let host =
+            Host::parse_listed(search).ok().or_else(|| search.parse::<Target>().ok()?.host());
+        let text = host.as_ref().map_or_else(|| search.to_lowercase(), Host::to_string);
+        let covering = match &host {
+            Some(host) => self.store.entries_over(host).await?,
+            None => BTreeSet::new(),
+        };
+
+        let Page { mut items, mut next } =
+            self.store.denied_hosts(cursor.as_ref(), MAX_SEARCHED).await?;
+        items.retain(|entry| entry.as_str().contains(&text) && !covering.contains(entry));
+        if items.len() > PAGE {
+            items.truncate(PAGE);
+            next = items.last().map(|last| Cursor(last.to_string()));
+        }
+        let first = covering.into_iter().filter(|_| cursor.is_none());
+        Ok(Page { items: first.chain(items).collect(), next })
     }
+}
+
+fn deniable(caller: &Caller, texts: &[String]) -> Result<BTreeSet<Host>, ServiceError> {
+    caller.require_root(ACTION)?;
+    if texts.len() > MAX_HOSTS {
+        return Err(ServiceError::TooMany("hosts", MAX_HOSTS));
+    }
+    let check = |host: Host| match PublicSuffix::of(&host) {
+        Some(PublicSuffix::Registry) => Err(ServiceError::RegistrySuffix(host)),
+        Some(PublicSuffix::Hosting) | None => Ok(host),
+    };
+    texts.iter().map(|text| parse(text).and_then(check)).collect()
+}
+
+fn is_hosting(host: &Host) -> bool {
+    PublicSuffix::of(host) == Some(PublicSuffix::Hosting)
 }
 
 fn parse(text: &str) -> Result<Host, ServiceError> {

@@ -1,8 +1,5 @@
 //! The list of workspaces, by which root finds every link without a scan.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use linnet_domain::{Cursor, Order, Page, Workspace};
 use serde::{Deserialize, Serialize};
 
@@ -12,32 +9,33 @@ use crate::{List, Store, StoreError};
 const LIST: &str = "workspaces";
 const PAGE: usize = 250;
 
-/// The workspaces that this process has put on the list. Writing one for each link would make a hot key.
-#[derive(Default)]
-pub(crate) struct Noted(Mutex<BTreeSet<Workspace>>);
-
 #[derive(Serialize, Deserialize)]
 struct WorkspaceItem {
     name: String,
 }
 
-impl Noted {
-    fn names(&self) -> MutexGuard<'_, BTreeSet<Workspace>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
 impl Store {
     /// Call this before a workspace gets anything. `default` always exists, and is not stored.
     pub async fn note_workspace(&self, workspace: &Workspace) -> Result<(), StoreError> {
-        if *workspace == Workspace::default() || self.noted.names().contains(workspace) {
+        if *workspace == Workspace::default() || self.known_workspaces.contains(workspace) {
             return Ok(());
         }
         let fields = WorkspaceItem { name: workspace.to_string() };
         let item = Item::new(Key::new(LIST, workspace.as_str()), &fields)?;
         self.commit(vec![Change::Put(item, When::Always)]).await.map(drop)?;
-        self.noted.names().insert(workspace.clone());
+        self.known_workspaces.insert(workspace.clone());
         Ok(())
+    }
+
+    /// The next in the order of [`Self::workspaces`].
+    pub(crate) async fn workspace_after(
+        &self,
+        workspace: &Workspace,
+    ) -> Result<Option<Workspace>, StoreError> {
+        let after = (*workspace != Workspace::default()).then(|| Cursor(workspace.to_string()));
+        let (after, order) = (after.as_ref(), Order::OldestFirst);
+        let page = self.list(List { partition: LIST, prefix: "", after, limit: 1, order }).await?;
+        Ok(page.items.first().map(|item: &WorkspaceItem| Workspace::from_stored(&item.name)))
     }
 
     /// `default`, then the rest by name.

@@ -18,7 +18,7 @@ pub const TIME_DIGITS: usize = 15;
 /// Stands for the default domain in keys. No host contains it.
 const DEFAULT_DOMAIN: &str = "@";
 /// Stands for the workspace of anonymous links. No workspace's name contains it.
-const NOBODY: &str = "@";
+pub const NOBODY: &str = "@";
 
 /// Times are epoch milliseconds, except `ttl`, which DynamoDB wants in seconds.
 #[derive(Serialize, Deserialize)]

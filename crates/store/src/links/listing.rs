@@ -5,21 +5,77 @@ use std::cmp::Reverse;
 use futures_util::future::try_join_all;
 use linnet_domain::{Cursor, InvalidCursor, Link, Page, Workspace};
 
-pub use super::link_item::position_of;
-use super::link_item::{self, LISTING_BUCKETS, TIME_DIGITS, listing_partition};
+use super::link_item::{
+    self, LISTING_BUCKETS, NOBODY, TIME_DIGITS, listing_partition, position_of,
+};
 use crate::{Store, StoreError};
 
-/// Refuses the cursor of another kind of list, which would give a wrong page in silence.
-pub fn check_position(cursor: &Cursor) -> Result<(), InvalidCursor> {
-    let time = cursor.0.as_bytes().get(..TIME_DIGITS);
-    time.is_some_and(|digits| digits.iter().all(u8::is_ascii_digit))
-        .then_some(())
-        .ok_or(InvalidCursor)
+/// Comes before every link's position, and passes for one.
+const START: &str = "999999999999999";
+
+/// Whose links a list holds.
+#[derive(Clone)]
+pub enum Owner {
+    Workspace(Workspace),
+    /// The links that were made without a key.
+    Nobody,
+    /// Those, and then each workspace's in turn. Its cursors end in a space and whose turn it is.
+    Anyone,
+}
+
+impl Owner {
+    /// Where the list goes on after a link.
+    pub fn cursor_after(&self, link: &Link) -> Cursor {
+        match self {
+            Self::Anyone => in_turn_of(link.workspace.as_ref(), &position_of(link).0),
+            Self::Workspace(_) | Self::Nobody => position_of(link),
+        }
+    }
+
+    /// Refuses the cursor of another kind of list, which would give a wrong page in silence.
+    pub fn check_cursor(&self, Cursor(text): &Cursor) -> Result<(), InvalidCursor> {
+        let time = text.as_bytes().get(..TIME_DIGITS);
+        let is_ours = time.is_some_and(|digits| digits.iter().all(u8::is_ascii_digit))
+            && text.contains(' ') == matches!(self, Self::Anyone);
+        is_ours.then_some(()).ok_or(InvalidCursor)
+    }
 }
 
 impl Store {
-    /// The next links of a workspace, or the next anonymous ones: roughly `wanted`, with none skipped.
+    /// The next links of a list: roughly `wanted`, with none skipped.
     pub async fn links_before(
+        &self,
+        owner: &Owner,
+        before: Option<&Cursor>,
+        wanted: usize,
+    ) -> Result<Page<Link>, StoreError> {
+        match owner {
+            Owner::Workspace(workspace) => self.merged(Some(workspace), before, wanted).await,
+            Owner::Nobody => self.merged(None, before, wanted).await,
+            Owner::Anyone => self.anyones_before(before, wanted).await,
+        }
+    }
+
+    async fn anyones_before(
+        &self,
+        before: Option<&Cursor>,
+        wanted: usize,
+    ) -> Result<Page<Link>, StoreError> {
+        let (position, turn) =
+            before.and_then(|cursor| cursor.0.split_once(' ')).unwrap_or((START, NOBODY));
+        let workspace = (turn != NOBODY).then(|| Workspace::from_stored(turn));
+        let page = self.merged(workspace.as_ref(), Some(&Cursor(position.into())), wanted).await?;
+        let next = match (page.next, workspace) {
+            (Some(next), same) => Some(in_turn_of(same.as_ref(), &next.0)),
+            (None, None) => Some(in_turn_of(Some(&Workspace::default()), START)),
+            (None, Some(done)) => {
+                self.workspace_after(&done).await?.map(|next| in_turn_of(Some(&next), START))
+            }
+        };
+        Ok(Page { items: page.items, next })
+    }
+
+    async fn merged(
         &self,
         workspace: Option<&Workspace>,
         before: Option<&Cursor>,
@@ -50,4 +106,8 @@ impl Store {
         let page = self.backend.query_listing(&partition, before, limit).await?;
         page.try_map(|item| link_item::decode(&item))
     }
+}
+
+fn in_turn_of(workspace: Option<&Workspace>, position: &str) -> Cursor {
+    Cursor(format!("{position} {}", workspace.map_or(NOBODY, Workspace::as_str)))
 }

@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{ExternalId, Link, LinkId, LinkKey, Secret, SecretHash, Workspace};
 use serde::{Deserialize, Serialize};
 
-use super::link_item::{domain_name, link_key};
+use super::link_item::{NOBODY, domain_name, link_key};
 use crate::backend::{Change, Item, Key, Read, TTL, Table, Test, When};
 use crate::{Store, StoreError};
 
@@ -17,6 +17,8 @@ pub enum RequestName<'a> {
     External(&'a Workspace, &'a ExternalId),
     /// Lasts a day.
     Idempotency(&'a Workspace, &'a str),
+    /// An anonymous request, by the manage token that it brought. Lasts a day.
+    Token(SecretHash),
 }
 
 pub struct Receipt {
@@ -44,11 +46,13 @@ struct BatchItem {
 
 impl RequestName<'_> {
     fn key(self) -> Key {
-        let (kind, workspace, name) = match self {
-            Self::External(workspace, id) => ("external", workspace, id.as_str()),
-            Self::Idempotency(workspace, key) => ("retry", workspace, key),
+        let hash = |name| Secret::offered(name).hash();
+        let partition = match self {
+            Self::External(workspace, id) => format!("external#{workspace}#{}", hash(id.as_str())),
+            Self::Idempotency(workspace, key) => format!("retry#{workspace}#{}", hash(key)),
+            Self::Token(token) => format!("retry#{NOBODY}#{token}"),
         };
-        Key::new(format!("{kind}#{workspace}#{}", Secret::offered(name).hash()), "receipt")
+        Key::new(partition, "receipt")
     }
 
     pub(crate) fn claim(self, link: &Link, fingerprint: SecretHash) -> Result<Change, StoreError> {
@@ -70,7 +74,7 @@ impl RequestName<'_> {
         fingerprint: SecretHash,
         now: Timestamp,
     ) -> Result<Item, StoreError> {
-        let expires = matches!(self, Self::Idempotency(..));
+        let expires = !matches!(self, Self::External(..));
         let fields = ReceiptItem {
             id: link.id.to_string(),
             domain: domain_name(&link.key.domain).to_owned(),

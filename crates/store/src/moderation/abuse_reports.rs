@@ -1,14 +1,21 @@
-use linnet_domain::{AbuseReport, Cursor, Order, Page, Retention, Target};
+//! The queue of abuse reports. A pointer under each reported link finds the report to add to.
+
+use linnet_domain::{
+    AbuseReport, Cursor, Evidence, LinkKey, Order, Page, Reason, Retention, Target,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, When};
+use crate::backend::item::{REVISION, is_default, time};
+use crate::backend::{Change, Item, Key, Read, Test, When};
 use crate::links::link_item::{domain_name, link_key};
-use crate::{List, Store, StoreError};
+use crate::{List, Store, StoreError, Write};
 
 const PARTITION: &str = "abuse";
 const PAGE: usize = 25;
+/// Each takes three calls, and the request that waits for them has under 30 s.
+const MAX_JOINED_AT_ONCE: usize = 300;
 
+/// Linnet 0.1.0 wrote an item for every single report, with nothing after `ttl`.
 #[derive(Serialize, Deserialize)]
 struct ReportItem {
     id: String,
@@ -18,21 +25,54 @@ struct ReportItem {
     reason: String,
     created_at: i64,
     ttl: i64,
+    #[serde(default)]
+    rev: u64,
+    count: Option<u64>,
+    last_reported_at: Option<i64>,
+    targets: Option<Vec<EvidenceItem>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    later: Vec<ReasonItem>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct EvidenceItem {
+    field: String,
+    url: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    served: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ReasonItem {
+    reason: String,
+    at: i64,
+}
+
+/// It outlives its report, and then points at nothing.
+#[derive(Serialize, Deserialize)]
+struct PointerItem {
+    id: String,
+    ttl: i64,
 }
 
 impl Store {
-    pub async fn save_abuse_report(&self, report: AbuseReport) -> Result<(), StoreError> {
-        let fields = ReportItem {
-            id: report.id,
-            domain: domain_name(&report.link.domain).to_owned(),
-            code: report.link.code.to_string(),
-            url: report.target.to_string(),
-            reason: report.reason,
-            created_at: report.created_at.as_millisecond(),
-            ttl: Retention::ABUSE_REPORTS.end(report.created_at).as_second(),
-        };
-        let put = Change::Put(Item::new(Key::new(PARTITION, &fields.id), &fields)?, When::Always);
-        self.commit(vec![put]).await.map(drop)
+    /// Adds a report to its link's open one, or else opens it.
+    pub async fn add_abuse_report(&self, report: &AbuseReport) -> Result<Write, StoreError> {
+        let (open, pointer_is_unchanged) = self.open_report(&report.link).await?;
+        let report = open.map_or_else(
+            || report.clone(),
+            |mut open| {
+                open.absorb(report);
+                open
+            },
+        );
+        let own = put(&report, When::unchanged(report.revision))?;
+        self.commit(vec![own, point_at(&report, pointer_is_unchanged)?]).await
+    }
+
+    pub async fn abuse_report(&self, id: &str) -> Result<Option<AbuseReport>, StoreError> {
+        let item: Option<ReportItem> = self.get(Key::new(PARTITION, id), Read::Consistent).await?;
+        item.map(AbuseReport::try_from).transpose()
     }
 
     /// Newest first.
@@ -40,27 +80,155 @@ impl Store {
         &self,
         after: Option<&Cursor>,
     ) -> Result<Page<AbuseReport>, StoreError> {
-        let page = self
-            .list(List {
-                partition: PARTITION,
-                prefix: "",
-                after,
-                limit: PAGE,
-                order: Order::NewestFirst,
-            })
-            .await?;
-        page.try_map(|item: ReportItem| {
-            Ok(AbuseReport {
-                id: item.id,
-                link: link_key(&item.domain, &item.code),
-                target: Target::from_stored(item.url),
-                reason: item.reason,
-                created_at: time(item.created_at)?,
-            })
-        })
+        if after.is_none() {
+            self.join_single_reports().await?;
+        }
+        self.reports(Order::NewestFirst, after, PAGE).await
     }
 
-    pub async fn delete_abuse_report(&self, id: &str) -> Result<(), StoreError> {
-        self.commit(vec![Change::Delete(Key::new(PARTITION, id), When::Always)]).await.map(drop)
+    /// With a `revision`, only if the report is still at it.
+    pub async fn delete_abuse_report(
+        &self,
+        id: &str,
+        revision: Option<u64>,
+    ) -> Result<Write, StoreError> {
+        let when = revision.map_or(When::Always, stored_at);
+        self.commit(vec![Change::Delete(Key::new(PARTITION, id), when)]).await
+    }
+
+    /// Gives each link one report where 0.1.0 left several. The oldest is done last, so it tells
+    /// whether any is left to do.
+    async fn join_single_reports(&self) -> Result<(), StoreError> {
+        let is_single = |report: &&AbuseReport| report.revision == 0;
+        if self
+            .reports(Order::OldestFirst, None, 1)
+            .await?
+            .items
+            .first()
+            .filter(is_single)
+            .is_none()
+        {
+            return Ok(());
+        }
+        let (mut joined, mut after) = (0, None);
+        loop {
+            let page = self.reports(Order::NewestFirst, after.as_ref(), 100).await?;
+            for single in page.items.iter().filter(is_single) {
+                joined += 1;
+                if joined > MAX_JOINED_AT_ONCE || self.join(single).await? == Write::Lost {
+                    return Ok(());
+                }
+            }
+            let Some(next) = page.next else { return Ok(()) };
+            after = Some(next);
+        }
+    }
+
+    /// No stored reason is dropped: a report that does not fit stays one of its own.
+    async fn join(&self, single: &AbuseReport) -> Result<Write, StoreError> {
+        let changes = match self.open_report(&single.link).await? {
+            (Some(mut open), _) if open.has_room_for(single) => {
+                open.absorb(single);
+                let delete = Change::Delete(Key::new(PARTITION, &single.id), stored_at(0));
+                vec![put(&open, stored_at(open.revision))?, delete]
+            }
+            (_, unchanged) => vec![put(single, stored_at(0))?, point_at(single, unchanged)?],
+        };
+        self.commit(changes).await
+    }
+
+    /// With the condition that the link's pointer is still as it was read.
+    async fn open_report(&self, link: &LinkKey) -> Result<(Option<AbuseReport>, When), StoreError> {
+        match self.get(pointer_key(link), Read::Consistent).await? {
+            None => Ok((None, When::Absent)),
+            Some(PointerItem { id, .. }) => {
+                Ok((self.abuse_report(&id).await?, When::AbsentOr(Test::Equals("id", id.into()))))
+            }
+        }
+    }
+
+    async fn reports(
+        &self,
+        order: Order,
+        after: Option<&Cursor>,
+        limit: usize,
+    ) -> Result<Page<AbuseReport>, StoreError> {
+        let page =
+            self.list(List { partition: PARTITION, prefix: "", after, limit, order }).await?;
+        page.try_map(|item: ReportItem| item.try_into())
+    }
+}
+
+fn stored_at(revision: u64) -> When {
+    if revision == 0 { When::All(vec![Test::Lacks(REVISION)]) } else { When::unchanged(revision) }
+}
+
+fn put(report: &AbuseReport, when: When) -> Result<Change, StoreError> {
+    Ok(Change::Put(Item::new(Key::new(PARTITION, &report.id), &ReportItem::from(report))?, when))
+}
+
+fn point_at(report: &AbuseReport, when: When) -> Result<Change, StoreError> {
+    let fields = PointerItem { id: report.id.clone(), ttl: ttl(report) };
+    Ok(Change::Put(Item::new(pointer_key(&report.link), &fields)?, when))
+}
+
+fn pointer_key(link: &LinkKey) -> Key {
+    Key::new(format!("reported#{}#{}", domain_name(&link.domain), link.code), "report")
+}
+
+fn ttl(report: &AbuseReport) -> i64 {
+    Retention::ABUSE_REPORTS.end(report.last_reported_at).as_second()
+}
+
+impl From<&AbuseReport> for ReportItem {
+    fn from(report: &AbuseReport) -> Self {
+        let targets = report.evidence.iter().map(|Evidence { field, target, was_served }| {
+            EvidenceItem { field: field.clone(), url: target.to_string(), served: *was_served }
+        });
+        let later = (report.later.iter()).map(|Reason { text, at }| ReasonItem {
+            reason: text.clone(),
+            at: at.as_millisecond(),
+        });
+        Self {
+            id: report.id.clone(),
+            domain: domain_name(&report.link.domain).to_owned(),
+            code: report.link.code.to_string(),
+            url: report.target.to_string(),
+            reason: report.first.text.clone(),
+            created_at: report.first.at.as_millisecond(),
+            ttl: ttl(report),
+            rev: report.revision + 1,
+            count: Some(report.count),
+            last_reported_at: Some(report.last_reported_at.as_millisecond()),
+            targets: Some(targets.collect()),
+            later: later.collect(),
+        }
+    }
+}
+
+impl TryFrom<ReportItem> for AbuseReport {
+    type Error = StoreError;
+
+    fn try_from(item: ReportItem) -> Result<Self, StoreError> {
+        let own =
+            || vec![EvidenceItem { field: "url".into(), url: item.url.clone(), served: true }];
+        let evidence = item.targets.unwrap_or_else(own).into_iter().map(|each| Evidence {
+            field: each.field,
+            target: Target::from_stored(each.url),
+            was_served: each.served,
+        });
+        let later = (item.later.into_iter())
+            .map(|ReasonItem { reason, at }| Ok(Reason { text: reason, at: time(at)? }));
+        Ok(Self {
+            id: item.id,
+            link: link_key(&item.domain, &item.code),
+            evidence: evidence.collect(),
+            target: Target::from_stored(item.url),
+            first: Reason { text: item.reason, at: time(item.created_at)? },
+            later: later.collect::<Result<_, StoreError>>()?,
+            count: item.count.unwrap_or(1),
+            last_reported_at: time(item.last_reported_at.unwrap_or(item.created_at))?,
+            revision: item.rev,
+        })
     }
 }

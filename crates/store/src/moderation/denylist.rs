@@ -12,7 +12,6 @@ use crate::{List, Store, StoreError};
 
 const PREFIX: &str = "deny#";
 const BUCKETS: usize = 16;
-const PAGE: usize = 250;
 
 /// What the store holds against some hosts.
 #[derive(Default)]
@@ -56,10 +55,11 @@ impl Store {
         Ok(screening)
     }
 
-    /// Whether the host, or a parent of it, is on the list now.
-    pub async fn is_denied(&self, host: &Host) -> Result<bool, StoreError> {
-        let entries = host.with_parents().map(|host| entry_key(&host)).collect();
-        Ok(!self.backend.get_many(Table::Links, entries, Read::Consistent).await?.is_empty())
+    /// The entries that cover the host now: its own, and its parents'.
+    pub async fn entries_over(&self, host: &Host) -> Result<BTreeSet<Host>, StoreError> {
+        let keys = host.with_parents().map(|host| entry_key(&host)).collect();
+        let entries = self.backend.get_many(Table::Links, keys, Read::Consistent).await?;
+        Ok(entries.into_iter().map(|entry| Host::from_stored(entry.key.sort)).collect())
     }
 
     /// Changes with the list, so a verdict holds for as long as this does. 0 if it was never used.
@@ -92,7 +92,11 @@ impl Store {
     }
 
     /// Goes through the buckets in turn, so hosts come in no order that a person would see.
-    pub async fn denied_hosts(&self, after: Option<&Cursor>) -> Result<Page<Host>, StoreError> {
+    pub async fn denied_hosts(
+        &self,
+        after: Option<&Cursor>,
+        limit: usize,
+    ) -> Result<Page<Host>, StoreError> {
         let (mut hosts, mut after) = (Vec::new(), after);
         for bucket in after.map_or(0, |cursor| bucket_of(&cursor.0, BUCKETS))..BUCKETS {
             let partition = &format!("{PREFIX}{bucket}");
@@ -100,12 +104,12 @@ impl Store {
                 partition,
                 prefix: "",
                 after: after.take(),
-                limit: PAGE - hosts.len(),
+                limit: limit - hosts.len(),
                 order: Order::OldestFirst,
             };
             let page: Page<EntryItem> = self.list(list).await?;
             hosts.extend(page.items.into_iter().map(|entry| Host::from_stored(entry.host)));
-            if page.next.is_some() || hosts.len() >= PAGE {
+            if page.next.is_some() || hosts.len() >= limit {
                 return Ok(Page {
                     next: hosts.last().map(|last| Cursor(last.to_string())),
                     items: hosts,

@@ -66,6 +66,9 @@ pub struct ImportedRequest {
     pub created_at: Option<String>,
     /// Its old total. Importing it again replaces this.
     pub clicks: Option<u64>,
+    /// Its address in a Linnet export. If that is its address here, clicks that were counted here are not added again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short_url: Option<String>,
     /// Root only: on the default domain, it belongs to no workspace.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anonymous: Option<bool>,

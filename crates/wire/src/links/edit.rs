@@ -53,6 +53,8 @@ pub struct ChangeReply {
     pub at: Timestamp,
     /// The key's id; null for the link's manage token.
     pub key: Option<String>,
+    /// That key's name, if it has one.
+    pub key_name: Option<String>,
     /// The fields that changed, as they were.
     #[schema(value_type = Object, examples(json!({"title": "Menu"})))]
     pub from: Map<String, Value>,

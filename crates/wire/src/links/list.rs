@@ -27,6 +27,8 @@ pub struct LinksQuery {
     pub workspace: Option<String>,
     /// For the root key: the links that were made without a key.
     pub anonymous: Option<bool>,
+    /// For the root key: the links made without a key, and then each workspace's in turn.
+    pub all_workspaces: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

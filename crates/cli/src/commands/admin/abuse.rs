@@ -5,12 +5,13 @@ use serde_json::json;
 use crate::context::Context;
 use crate::output::{self, Column, date, or_blank};
 
-const COLUMNS: [Column<AbuseReportReply>; 6] = [
+const COLUMNS: [Column<AbuseReportReply>; 7] = [
     ("ID", |report| report.id.clone()),
     ("REPORTED", |report| date(report.created_at)),
+    ("TIMES", |report| report.count.to_string()),
     ("SHORT LINK", |report| report.short_url.clone()),
     ("STATUS", |report| or_blank(report.status.as_ref())),
-    ("TARGET", |report| report.url.clone()),
+    ("TARGETS", targets),
     ("REASON", |report| report.reason.clone()),
 ];
 
@@ -24,8 +25,10 @@ pub enum Command {
         #[arg(long)]
         reason: String,
     },
-    /// List open reports, newest first (root)
-    #[command(after_help = "Take a link down with `linnet edit SHORT_LINK --block`.")]
+    /// List open reports, one for each link, newest first (root)
+    #[command(
+        after_help = "--json has every reason. Take a link down with `linnet edit SHORT_LINK --block`."
+    )]
     List,
     /// Take a report off the list (root)
     Close {
@@ -51,4 +54,12 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
             context.show(&json!({"closed": id}), || output::line(format_args!("Closed {id}")))
         }
     }
+}
+
+/// An older server gives only `url`.
+fn targets(report: &AbuseReportReply) -> String {
+    let marked = report.targets.iter().map(|target| {
+        format!("{}{}", target.url, if target.changed { " (changed since)" } else { "" })
+    });
+    marked.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| report.url.clone())
 }

@@ -24,7 +24,7 @@ pub enum Command {
         host: Host,
         #[command(flatten)]
         targets: Targets,
-        /// Take it without the DNS record (root)
+        /// Take it at once, without the DNS record (root). From then on, no link may lead to it
         #[arg(long)]
         skip_verification: bool,
     },
@@ -40,6 +40,8 @@ pub enum Command {
     },
     /// Make all of a domain's links answer 410. `verify` brings them back
     Retire { host: Host },
+    /// Forget a host that never had a link, so that links may lead to it again (root)
+    Release { host: Host },
 }
 
 #[derive(clap::Args)]
@@ -75,6 +77,12 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
             let DomainsReply { domains } = client.get(&["domains"]).in_workspace().json().await?;
             return context.show_list("domains", &domains, &COLUMNS, if_empty);
         }
+        Command::Release { host } => {
+            let call = client.post(&["domains", host.as_str(), "release"], &json!({}));
+            call.in_workspace().done().await?;
+            let reply = json!({"released": host.as_str()});
+            return context.show(&reply, || output::line(format_args!("Released {host}")));
+        }
         Command::Retire { host } => {
             client.delete(&["domains", host.as_str()]).in_workspace().done().await?;
             let reply = json!({"retired": host.as_str()});
@@ -87,6 +95,7 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
 
 fn describe(domain: &DomainReply) -> io::Result<()> {
     let DomainReply { host, status, verification: RecordReply { name, value, .. }, .. } = domain;
+    domain.warning.iter().for_each(output::remark);
     output::line(format_args!("{host} is {status}. For its links to work:"))?;
     let steps = if status == "active" {
         domain.next_steps.clone()

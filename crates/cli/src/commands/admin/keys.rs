@@ -1,5 +1,6 @@
 use anyhow::Result;
-use linnet_wire::{KeyReply, KeyRequest, KeysReply};
+use linnet_domain::descendants;
+use linnet_wire::{KeyReply, KeyRequest, KeysReply, RevokeQuery};
 use serde_json::json;
 
 use crate::context::Context;
@@ -40,6 +41,9 @@ pub enum RemoteCommand {
     Revoke {
         /// As `keys list` shows it
         id: String,
+        /// Also revoke the keys that it made, and those that they made
+        #[arg(long)]
+        cascade: bool,
     },
 }
 
@@ -60,9 +64,31 @@ pub async fn run(context: &Context, command: RemoteCommand) -> Result<()> {
             let keys = client.get(&["keys"]).in_workspace().all::<KeysReply>().await?;
             context.show_list("keys", &keys, &COLUMNS, if_empty)
         }
-        RemoteCommand::Revoke { id } => {
-            client.delete(&["keys", &id]).done().await?;
-            context.show(&json!({"revoked": id}), || output::line(format_args!("Revoked {id}")))
-        }
+        RemoteCommand::Revoke { id, cascade } => revoke(context, &id, cascade).await,
     }
+}
+
+async fn revoke(context: &Context, id: &str, cascade: bool) -> Result<()> {
+    // Read first, since the key may be the one in use.
+    let keys = context.client.get(&["keys"]).all::<KeysReply>().await?;
+    let mut made = descendants(keys, id, |key| [&key.id, &key.created_by]);
+    made.retain(|key| key.revoked_at.is_none());
+    let query = RevokeQuery { cascade: cascade.then_some(true) };
+    context.client.delete(&["keys", id]).query(&query).done().await?;
+
+    let ids = Vec::from_iter(made.iter().map(|key| &key.id));
+    let list = if cascade { "also_revoked" } else { "still_valid" };
+    context.show(&json!({"revoked": id, list: ids}), || {
+        output::line(format_args!("Revoked {id}"))?;
+        if made.is_empty() {
+            return Ok(());
+        } else if cascade {
+            output::line("Also revoked the keys that came from it:")?;
+        } else {
+            output::line("These keys came from it, and still work. To revoke them too, run this again with --cascade:")?;
+        }
+        made.iter().try_for_each(|KeyReply { id, role, name, .. }| {
+            output::line(format_args!("  {id}  {role:5}  {}", or_blank(name.as_ref())))
+        })
+    })
 }

@@ -48,6 +48,9 @@ pub struct Options {
     /// The links that were made without a key (root)
     #[arg(long)]
     anonymous: bool,
+    /// The links of every workspace, and those made without a key (root)
+    #[arg(long, conflicts_with_all = ["anonymous", "external_id"])]
+    all_workspaces: bool,
     /// How many to show
     #[arg(long, value_name = "N", default_value = "50")]
     limit: NonZeroUsize,
@@ -68,6 +71,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         created_by: options.created_by,
         external_id: options.external_id,
         anonymous: options.anonymous.then_some(true),
+        all_workspaces: options.all_workspaces.then_some(true),
         workspace: None,
         cursor: None,
     };

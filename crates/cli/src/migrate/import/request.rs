@@ -19,8 +19,8 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
     let Overrides { code, domain, external_id, clicks, is_anonymous, may_block } = overrides;
     #[rustfmt::skip]
     let &OldLink {
-        ref target, ref title, ref tags, ref rules, ref variants, created_at, starts_at, expires_at,
-        disabled, blocked, erased, permanent, forward_query, editable,
+        ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
+        expires_at, disabled, blocked, erased, permanent, forward_query, editable,
         // The overrides and the report come from these.
         names: _, owner: _, clicks: _, external_id: _, doubts: _,
     } = link;
@@ -43,6 +43,7 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
         imported: Some(ImportedRequest {
             created_at: created_at.map(time),
             clicks,
+            short_url: linnet_url.clone(),
             anonymous: is_anonymous.then_some(true),
             blocked: (blocked && may_block).then_some(true),
             erased: erased.then_some(true),

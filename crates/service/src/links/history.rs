@@ -1,0 +1,49 @@
+//! Who changed a link, and how.
+
+use std::collections::{BTreeSet, HashMap};
+
+use futures_util::future::try_join_all;
+use linnet_domain::{KeyId, Link, LinkChange, Order, Page, Title};
+
+use crate::{Caller, LinkName, Links, ServiceError, parse_cursor};
+
+pub struct NamedChange {
+    pub change: LinkChange,
+    /// The name of the key that made it, if that has one.
+    pub key_name: Option<Title>,
+}
+
+impl Links {
+    pub async fn history(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        order: Order,
+        limit: usize,
+        cursor: Option<&str>,
+    ) -> Result<Page<NamedChange>, ServiceError> {
+        let link = self.reachable(caller, name).await?;
+        let page =
+            self.store.history(&link.id, order, limit, parse_cursor(cursor)?.as_ref()).await?;
+        let ids: BTreeSet<_> = page.items.iter().filter_map(|change| change.key.clone()).collect();
+        let names = try_join_all(Vec::from_iter(ids.iter().map(|id| self.key_name(id)))).await?;
+        let names: HashMap<_, _> = ids.into_iter().zip(names).collect();
+        page.try_map(|change| {
+            let key_name = change.key.as_ref().and_then(|id| names[id].clone());
+            Ok(NamedChange { change, key_name })
+        })
+    }
+
+    /// The name of the key that made a link. Whoever may see the link may know it.
+    pub async fn maker_name(&self, link: &Link) -> Result<Option<Title>, ServiceError> {
+        let Some(id) = &link.created_by else { return Ok(None) };
+        self.key_name(id).await
+    }
+
+    async fn key_name(&self, id: &KeyId) -> Result<Option<Title>, ServiceError> {
+        if *id == KeyId::root() {
+            return Ok(None);
+        }
+        Ok(self.store.api_key(id).await?.and_then(|key| key.name))
+    }
+}

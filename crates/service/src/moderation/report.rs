@@ -1,0 +1,44 @@
+//! Anyone reports a link.
+
+use linnet_domain::{AbuseReport, AddressHash, Host, Link, LinkKey, Lookup, Reason, Target};
+use linnet_store::Write;
+
+use crate::{Moderation, ServiceError, pauses};
+
+impl Moderation {
+    pub async fn report_abuse(
+        &self,
+        network: AddressHash,
+        short_url: &str,
+        reason: &str,
+    ) -> Result<(), ServiceError> {
+        // People paste the whole message that the link came in.
+        let in_message = || Lookup::from_short_url(Target::found_in(short_url)?.as_str());
+        let (host, lookup) =
+            Lookup::from_short_url(short_url).or_else(in_message).ok_or(ServiceError::ShortUrl)?;
+        let reason = Reason::parse(reason, self.clock.now())?;
+        self.rate_limits.admit_abuse_report(network).await?;
+
+        let link = self.visited_link(host, &lookup).await?;
+        let report = AbuseReport::new(&link, reason, &mut rand::rng());
+        for pause in pauses() {
+            if self.store.add_abuse_report(&report).await? == Write::Done {
+                return Ok(());
+            }
+            tokio::time::sleep(pause).await;
+        }
+        Err(ServiceError::Contended)
+    }
+
+    async fn visited_link(&self, host: Host, lookup: &Lookup) -> Result<Link, ServiceError> {
+        let domain = self.domains.under(&host).await?.ok_or(ServiceError::ForeignHost(host))?;
+        for candidate in lookup.candidates() {
+            let key = LinkKey { domain: domain.clone(), code: candidate.code.clone() };
+            if let Some(link) = self.store.link(&key).await?.filter(|link| candidate.accepts(link))
+            {
+                return Ok(link);
+            }
+        }
+        Err(ServiceError::LinkNotFound)
+    }
+}

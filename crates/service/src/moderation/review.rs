@@ -1,0 +1,121 @@
+//! Root reviews abuse reports, and decides each.
+
+use futures_util::future::try_join_all;
+use linnet_domain::{AbuseReport, Link, Page, Status, Target};
+use linnet_store::Write;
+use linnet_wire::EditRequest;
+
+use crate::{Caller, Moderation, ServiceError, parse_cursor};
+
+const ACTION: &str = "reviewing abuse reports";
+const MAX_ID_BYTES: usize = 64;
+
+#[derive(Debug)]
+pub struct ReviewedReport {
+    pub report: AbuseReport,
+    pub short_url: String,
+    /// As it is now, like `status`. Both are `None` once its row has been reclaimed.
+    pub link: Option<Link>,
+    pub status: Option<Status>,
+}
+
+pub enum Decision {
+    Dismiss,
+    Block,
+    /// Puts a host on the denylist, be it a hosting service's: the reviewer has been asked.
+    Deny(String),
+}
+
+impl Moderation {
+    pub async fn abuse_reports(
+        &self,
+        caller: &Caller,
+        cursor: Option<&str>,
+    ) -> Result<Page<ReviewedReport>, ServiceError> {
+        caller.require_root(ACTION)?;
+        let Page { items, next } = self.store.abuse_reports(parse_cursor(cursor)?.as_ref()).await?;
+        Ok(Page { items: self.with_their_links(items).await?, next })
+    }
+
+    pub async fn abuse_report(
+        &self,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<ReviewedReport, ServiceError> {
+        caller.require_root(ACTION)?;
+        let report = if may_be_an_id(id) { self.store.abuse_report(id).await? } else { None };
+        let mut reviewed = self.with_their_links(Vec::from_iter(report)).await?;
+        reviewed.pop().ok_or(ServiceError::ReportNotFound)
+    }
+
+    /// Acts on a report and closes it, in that order, so that it stays open if the action fails.
+    ///
+    /// It also stays open if it is no longer at the `version` that was shown, unless its link is
+    /// being blocked: nobody has looked at what is new.
+    pub async fn decide(
+        &self,
+        caller: &Caller,
+        id: &str,
+        version: &str,
+        decision: Decision,
+    ) -> Result<(), ServiceError> {
+        let reviewed = self.abuse_report(caller, id).await?;
+        match decision {
+            Decision::Dismiss => {}
+            Decision::Deny(host) => drop(self.deny_hosts(caller, &[host], true).await?),
+            Decision::Block => {
+                let block = EditRequest { blocked: Some(true), ..EditRequest::default() };
+                self.links.edit(caller, &(&reviewed.report.link).into(), &block).await?;
+                return self.close_abuse_report(caller, id).await;
+            }
+        }
+        let is_closed = reviewed.version() == version
+            && self.store.delete_abuse_report(id, Some(reviewed.report.revision)).await?
+                == Write::Done;
+        is_closed.then_some(()).ok_or(ServiceError::Changed("the report"))
+    }
+
+    /// Takes a report off the list. One that is not there is closed already.
+    pub async fn close_abuse_report(&self, caller: &Caller, id: &str) -> Result<(), ServiceError> {
+        caller.require_root(ACTION)?;
+        if may_be_an_id(id) {
+            self.store.delete_abuse_report(id, None).await.map(drop)?;
+        }
+        Ok(())
+    }
+
+    async fn with_their_links(
+        &self,
+        reports: Vec<AbuseReport>,
+    ) -> Result<Vec<ReviewedReport>, ServiceError> {
+        let reads: Vec<_> = reports.iter().map(|report| self.store.link(&report.link)).collect();
+        let links = try_join_all(reads).await?;
+        let screening = self.links.screen_links(links.iter().flatten().collect::<Vec<_>>()).await?;
+        let reviewed = reports.into_iter().zip(links).map(|(report, link)| ReviewedReport {
+            short_url: self.policy.base_url.short_url(&report.link),
+            status: link.as_ref().map(|link| self.links.status(link, &screening)),
+            link,
+            report,
+        });
+        Ok(reviewed.collect())
+    }
+}
+
+impl ReviewedReport {
+    /// Changes when the report or its link does.
+    pub fn version(&self) -> String {
+        format!("{}.{}", self.report.revision, self.link.as_ref().map_or(0, |link| link.revision))
+    }
+
+    /// Where the link sends visitors now, as far as the report does not already say so.
+    pub fn new_targets(&self) -> impl Iterator<Item = &Target> {
+        let served = self.link.iter().filter(|link| !link.erased).flat_map(Link::served_targets);
+        served.filter(|&target| {
+            self.report.evidence.iter().all(|known| known.target != *target || !known.was_served)
+        })
+    }
+}
+
+fn may_be_an_id(text: &str) -> bool {
+    (1..=MAX_ID_BYTES).contains(&text.len())
+}
