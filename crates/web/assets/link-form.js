@@ -30,38 +30,40 @@ function manageRows(section) {
 
 /**
  * The server makes the real address, by the same steps.
- * @param {HTMLOutputElement} preview
+ * @param {string} url
+ * @param {[string, string][]} utm
  */
-function previewUtm(preview) {
-  const fields = [...new FormData(preview.form ?? undefined)];
-  const filled = fields.map(([name, value]) => [name, String(value).trim()]).filter(([, v]) => v);
-  const utm = new URLSearchParams(filled.filter(([name]) => name.startsWith('utm_')));
-  const url = filled.find(([name]) => name === 'url')?.[1];
-
-  const [, address, query = '', fragment] = url?.match(/^([^?#]*)(?:\?([^#]*))?(.*)$/) ?? [];
-  const kept = query.split('&').filter((pair) => query && !utm.has(pair.split('=')[0]));
-  preview.value = url && utm.size ? `${address}?${[...kept, utm].join('&')}${fragment}` : '';
+function withUtm(url, utm) {
+  const [, address, query = '', fragment] = url.match(/^([^?#]*)(?:\?([^#]*))?(.*)$/) ?? [];
+  const own = new URLSearchParams(query);
+  const added = new URLSearchParams(utm.filter(([name]) => !own.has(name)));
+  return added.size ? `${address}?${query && `${query}&`}${added}${fragment}` : url;
 }
 
 /**
- * A filled field overrules the address, so it must follow an address that brings its own value.
- * @param {HTMLInputElement} address
+ * Says under each address what it will be, while the UTM builder has a value.
+ * @param {HTMLFormElement} form
  */
-function adoptUtm(address) {
-  const query = address.value.match(/^[^?#]*\?([^#]*)/)?.[1];
-  for (const [name, value] of new URLSearchParams(query)) {
-    const field = name.startsWith('utm_') && document.getElementById(name);
-    if (field instanceof HTMLInputElement && field.value && value) field.value = value;
+function previewUtm(form) {
+  const utm = [...new FormData(form)]
+    .map(([name, value]) => /** @type {[string, string]} */ ([name, String(value).trim()]))
+    .filter(([name, value]) => name.startsWith('utm_') && value);
+  for (const preview of form.querySelectorAll('output')) preview.remove();
+  for (const input of form.querySelectorAll('input[name$="url"]')) {
+    const url = input instanceof HTMLInputElement && input.value.trim();
+    if (!url || utm.length === 0) continue;
+    const preview = document.createElement('output');
+    preview.ariaLabel = 'This address with its UTM parameters';
+    preview.ariaLive = 'off';
+    preview.value = withUtm(url, utm);
+    input.closest('.field')?.append(preview);
   }
 }
 
 document.querySelectorAll('[data-rows]').forEach(manageRows);
 
-const preview = document.querySelector('output');
-if (preview) {
-  preview.form?.addEventListener('input', ({ target }) => {
-    if (target instanceof HTMLInputElement && target.name === 'url') adoptUtm(target);
-    previewUtm(preview);
-  });
-  previewUtm(preview);
+const form = document.querySelector('#utm_source')?.closest('form');
+if (form) {
+  form.addEventListener('input', () => previewUtm(form));
+  previewUtm(form);
 }

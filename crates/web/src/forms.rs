@@ -3,3 +3,4 @@
 pub mod complaint;
 pub mod form;
 pub mod link_form;
+pub mod merge;

@@ -13,6 +13,7 @@ use linnet_domain::{BaseUrl, Secret};
 use linnet_runtime::{Problem, Viewer, header_text};
 use linnet_service::Service;
 
+use crate::drafts::Draft;
 use crate::pages;
 use crate::reply::failure::Failure;
 use crate::request::context::PageContext;
@@ -24,13 +25,12 @@ const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; i
 const REPORT_FORM: &str = "/app/report";
 /// These do nothing in a session's name.
 const OPEN_FORMS: [&str; 3] = [REPORT_FORM, "/app/shorten", "/app/sign-in"];
-/// Several times what the largest link needs.
-const MAX_FIELDS: usize = 2_000;
 
 pub async fn admit(State(service): State<Service>, request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
     let mut context = PageContext::new(service, &head);
     let mut response = match check(&mut context, &head, body).await {
+        Ok(()) if is_from_earlier_session(&context, &head) => refuse_stale_form(&context),
         Ok(()) => {
             head.extensions.insert(context.clone());
             next.run(Request::from_parts(head, Body::empty())).await
@@ -46,31 +46,36 @@ pub async fn admit(State(service): State<Service>, request: Request, next: Next)
 }
 
 async fn check(context: &mut PageContext, head: &Parts, body: Body) -> Result<(), Failure> {
-    context.identify(&head.headers).await?;
+    context.identify(head).await?;
     if head.method != Method::POST {
         return Ok(());
     }
-    let (body, path) = (read_body(body).await?, head.uri.path());
-    if body.iter().filter(|&&byte| byte == b'&').count() > MAX_FIELDS {
-        let detail = format!("a form may have at most {MAX_FIELDS} fields");
-        return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail).into());
-    }
-    context.sent = Fields::parse(&body);
-
-    let forged = |detail| Failure(Problem::new(StatusCode::FORBIDDEN, "forged_form", detail));
-    if path != REPORT_FORM && !is_from_own_page(head, &context.service.policy().base_url) {
+    context.sent = Fields::parse_form(&read_body(body).await?)?;
+    if context.path != REPORT_FORM && !is_from_own_page(head, &context.service.policy().base_url) {
         return Err(forged("the form was sent from another site, so nothing was changed"));
     }
+    Ok(())
+}
+
+fn is_from_earlier_session(context: &PageContext, head: &Parts) -> bool {
     let hash = |token| Secret::offered(token).hash();
-    if !OPEN_FORMS.contains(&path)
+    head.method == Method::POST
+        && !OPEN_FORMS.contains(&context.path.as_str())
         && context.session.is_some()
         && hash(context.sent.text("form_token")) != hash(&context.form_token())
-    {
-        return Err(forged(
-            "the form is from an earlier session; go back, reload it and try again",
-        ));
+}
+
+fn refuse_stale_form(context: &PageContext) -> Response {
+    let refusal = forged("the form is from an earlier session; go back, reload it and try again");
+    match context.input().zip(context.session.clone()) {
+        Some((fields, session)) => Draft { address: context.address.clone(), fields, session }
+            .in_place_of(pages::failure::show(refusal, context)),
+        None => refusal.into_response(),
     }
-    Ok(())
+}
+
+fn forged(detail: &str) -> Failure {
+    Failure(Problem::new(StatusCode::FORBIDDEN, "forged_form", detail))
 }
 
 /// A browser sends `Sec-Fetch-Site` only to HTTPS and loopback, and `Origin` with every form.

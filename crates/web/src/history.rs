@@ -1,13 +1,18 @@
-//! A link's changes, put into words.
+//! A link's changes, as pages show them. A change is never cut short; a page holds fewer instead.
 
-use linnet_domain::{KeyId, LinkChange, Order, Page};
-use linnet_service::{LinkName, ServiceError};
-use serde_json::Value;
+use linnet_domain::{Difference, KeyId, Order, Page, Title};
+use linnet_service::{LinkName, NamedChange, ServiceError};
 
 use crate::request::context::PageContext;
 use crate::request::local_time::LocalTime;
 
-const EXCERPT_CHARS: usize = 160;
+/// How many changes there is room for, and how many bytes of their text.
+type Room = (usize, usize);
+
+const ON_THE_LINKS_PAGE: Room = (5, 10_000);
+const ON_A_PAGE: Room = (25, 40_000);
+/// Two texts that have less in common are told apart at a glance.
+const LEAST_COMMON_BYTES: usize = 24;
 
 pub struct Entry {
     pub when: String,
@@ -16,14 +21,53 @@ pub struct Entry {
 }
 
 pub struct Line {
-    pub what: &'static str,
-    /// Empty where there was no value. A switch has neither: its name says it all.
-    pub from: String,
-    pub to: String,
+    pub what: String,
+    /// `None` where there was no value. A switch has neither: its name says it all.
+    pub from: Option<Marked>,
+    pub to: Option<Marked>,
+}
+
+/// A text in three pieces, of which the middle one differs from the other side's.
+pub struct Marked {
+    pub start: String,
+    pub changed: String,
+    pub end: String,
+}
+
+/// The newest changes, and whether there are older ones.
+pub async fn recent(
+    context: &PageContext,
+    link: &LinkName,
+) -> Result<(Vec<Entry>, bool), ServiceError> {
+    let (most, _) = ON_THE_LINKS_PAGE;
+    let mut entries = read(context, link, most + 1, None).await?.items;
+    let older = entries.split_off(fitting(&entries, ON_THE_LINKS_PAGE));
+    Ok((entries, !older.is_empty()))
 }
 
 /// Newest first.
-pub async fn read(
+pub async fn page(
+    context: &PageContext,
+    link: &LinkName,
+    cursor: Option<String>,
+) -> Result<Page<Entry>, ServiceError> {
+    let (most, _) = ON_A_PAGE;
+    let page = read(context, link, most, cursor.as_deref()).await?;
+    match fitting(&page.items, ON_A_PAGE) {
+        fewer if fewer < page.items.len() => read(context, link, fewer, cursor.as_deref()).await,
+        _ => Ok(page),
+    }
+}
+
+pub fn key_in_words(id: &KeyId, name: Option<Title>) -> String {
+    match name {
+        Some(name) => name.to_string(),
+        None if *id == KeyId::root() => "the root key".to_owned(),
+        None => format!("key {id}"),
+    }
+}
+
+async fn read(
     context: &PageContext,
     link: &LinkName,
     limit: usize,
@@ -31,79 +75,53 @@ pub async fn read(
 ) -> Result<Page<Entry>, ServiceError> {
     let PageContext { service, caller, time, .. } = context;
     let changes = service.links().history(caller, link, Order::NewestFirst, limit, cursor).await?;
-    let keys = if context.may_administer() && !changes.items.is_empty() {
-        service.access().list_keys(caller, None, None).await?.items
-    } else {
-        Vec::new()
-    };
-    let name_of = |id: &KeyId| match keys
-        .iter()
-        .find(|key| key.id == *id)
-        .and_then(|key| key.name.as_ref())
-    {
-        Some(name) => name.to_string(),
-        None if *id == KeyId::root() => "the root key".to_owned(),
-        None => format!("key {id}"),
-    };
-    changes.try_map(|change| {
-        Ok(Entry {
+    changes.try_map(|change| Ok(Entry::of(change, time)))
+}
+
+/// The first always fits.
+fn fitting(entries: &[Entry], (most, max_bytes): Room) -> usize {
+    let totals = entries.iter().take(most).scan(0, |total, entry| {
+        *total += entry.bytes();
+        Some(*total)
+    });
+    totals.enumerate().take_while(|&(place, total)| place == 0 || total <= max_bytes).count()
+}
+
+impl Entry {
+    fn of(NamedChange { change, key_name }: NamedChange, time: &LocalTime) -> Self {
+        let differences = Difference::all(&change.from, &change.to, |at| time.moment(at));
+        Self {
             when: time.moment(&change.at),
-            who: change.key.as_ref().map_or_else(|| "the private link".to_owned(), name_of),
-            lines: change.to.iter().map(|(field, to)| line(&change, field, to, time)).collect(),
-        })
-    })
-}
-
-fn line(change: &LinkChange, field: &str, to: &Value, time: &LocalTime) -> Line {
-    let what = match (field, to.as_bool()) {
-        ("disabled", Some(true)) => "Disabled",
-        ("disabled", _) => "Enabled",
-        ("blocked", Some(true)) => "Blocked",
-        ("blocked", _) => "Unblocked",
-        ("url", _) => "Destination",
-        ("rules", _) => "Rules",
-        ("variants", _) => "Variants",
-        ("title", _) => "Title",
-        ("tags", _) => "Tags",
-        ("starts_at", _) => "Start",
-        ("expires_at", _) => "Expiry",
-        ("imported_clicks", _) => "Imported clicks",
-        _ => "Changed",
-    };
-    let from = change.from.get(field).unwrap_or(&Value::Null);
-    let (from, to) = (words(field, from, time), words(field, to, time));
-    let alike = from.chars().zip(to.chars()).take_while(|(one, other)| one == other).count();
-    Line { what, from: excerpt(&from, alike), to: excerpt(&to, alike) }
-}
-
-/// Of a long text, the part around the first character that changed.
-fn excerpt(text: &str, alike: usize) -> String {
-    let start = if alike < EXCERPT_CHARS * 3 / 4 { 0 } else { alike - EXCERPT_CHARS / 2 };
-    let mut chars = text.chars().skip(start);
-    let part: String = chars.by_ref().take(EXCERPT_CHARS).collect();
-    let dots = |is_cut| if is_cut { "…" } else { "" };
-    format!("{}{part}{}", dots(start > 0), dots(chars.next().is_some()))
-}
-
-fn words(field: &str, value: &Value, time: &LocalTime) -> String {
-    match value {
-        Value::Null | Value::Bool(_) => String::new(),
-        Value::Array(items) => {
-            items.iter().map(|item| words(field, item, time)).collect::<Vec<_>>().join(", ")
+            who: change
+                .key
+                .map_or_else(|| "the private link".to_owned(), |id| key_in_words(&id, key_name)),
+            lines: differences.into_iter().map(Line::of).collect(),
         }
-        // A rule or a variant.
-        Value::Object(parts) => {
-            let conditions = parts.iter().filter(|(name, part)| {
-                *name != "url" && part.as_array().is_none_or(|list| !list.is_empty())
-            });
-            let conditions: Vec<_> =
-                conditions.map(|(name, part)| words(name, part, time)).collect();
-            format!("{}: {}", conditions.join(" "), words("url", &value["url"], time))
-        }
-        Value::String(text) => match (field, text.parse()) {
-            ("starts_at" | "expires_at", Ok(at)) => time.moment(&at),
-            _ => text.clone(),
-        },
-        Value::Number(number) => number.to_string(),
     }
+
+    fn bytes(&self) -> usize {
+        let texts = self.lines.iter().flat_map(|line| line.from.iter().chain(&line.to));
+        texts.map(|text| text.start.len() + text.changed.len() + text.end.len()).sum()
+    }
+}
+
+impl Line {
+    fn of(Difference { what, from, to }: Difference) -> Self {
+        let start = common_bytes(from.chars(), to.chars());
+        let end = common_bytes(from[start..].chars().rev(), to[start..].chars().rev());
+        let mark = |text: &str| {
+            let middle =
+                if start + end < LEAST_COMMON_BYTES { 0..0 } else { start..text.len() - end };
+            (!text.is_empty()).then(|| Marked {
+                start: text[..middle.start].to_owned(),
+                end: text[middle.end..].to_owned(),
+                changed: text[middle].to_owned(),
+            })
+        };
+        Self { what, from: mark(&from), to: mark(&to) }
+    }
+}
+
+fn common_bytes(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
+    one.zip(other).take_while(|(one, other)| one == other).map(|(each, _)| each.len_utf8()).sum()
 }

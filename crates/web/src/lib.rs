@@ -2,6 +2,7 @@
 
 mod analytics;
 mod assets;
+mod drafts;
 mod filters;
 mod forms;
 mod gate;
@@ -19,12 +20,18 @@ use linnet_service::Service;
 use pages::links::{edit, link, list, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
 use pages::reports::{downloads, overview};
-use pages::settings::{domains, keys, workspaces};
+use pages::settings::{domain_switches, domains, keys, workspaces};
 use pages::sign_in;
 use reply::failure;
 
 /// The caller adds the archive, the hasher and the DNS resolver as extensions.
 pub fn routes(service: Service) -> Router<Service> {
+    let pages = pages().route_layer(from_fn_with_state(service.clone(), gate::admit));
+    let show_drafts = from_fn_with_state(pages.clone().with_state(service), drafts::show_again);
+    pages.route_layer(show_drafts).route("/app/assets/{file}", get(assets::serve))
+}
+
+fn pages() -> Router<Service> {
     Router::new()
         .route("/app/", get(shorten::show))
         .route("/app/shorten", get(shorten::show).post(shorten::submit))
@@ -50,12 +57,18 @@ pub fn routes(service: Service) -> Router<Service> {
         .route("/app/keys/{id}/revoke", get(keys::ask_to_revoke).post(keys::revoke))
         .route("/app/domains", get(domains::list).post(domains::claim))
         .route("/app/domains/{host}", get(domains::show).post(domains::save))
-        .route("/app/domains/{host}/verify", post(domains::verify))
-        .route("/app/domains/{host}/retire", get(domains::ask_to_retire).post(domains::retire))
+        .route("/app/domains/{host}/verify", post(domain_switches::verify))
+        .route(
+            "/app/domains/{host}/retire",
+            get(domain_switches::ask_to_retire).post(domain_switches::retire),
+        )
+        .route(
+            "/app/domains/{host}/release",
+            get(domain_switches::ask_to_release).post(domain_switches::release),
+        )
         .route("/app/denylist", get(denylist::list).post(denylist::submit))
         .route("/app/abuse", get(abuse::list).post(abuse::decide))
+        .route("/app/abuse/{id}", get(abuse::show))
         .route("/app/{*rest}", any(failure::no_such_page))
         .method_not_allowed_fallback(failure::wrong_method)
-        .route_layer(from_fn_with_state(service, gate::admit))
-        .route("/app/assets/{file}", get(assets::serve))
 }

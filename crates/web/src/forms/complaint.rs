@@ -4,6 +4,8 @@ use linnet_clicks::RangeError;
 use linnet_domain::{AliasError, ExpiryError, LabelError, RuleError, TargetError};
 use linnet_service::ServiceError;
 
+pub const UNAVAILABLE: &str = "something went wrong on our side; try again in a moment";
+
 pub struct Complaint {
     /// Empty if no field is at fault.
     pub field: String,
@@ -25,13 +27,16 @@ impl Complaint {
     pub fn about(error: &ServiceError) -> Self {
         use ServiceError as E;
         match error {
-            E::Target(field, TargetError::Empty) => Self::on(field, "enter a web address"),
-            E::Target(field, cause) => Self::on(field, format!("this address {cause}")),
+            E::Target(field, cause) => Self::on(field, about_address(cause)),
             E::Rule(field, cause) => about_routing(field, cause),
-            E::Alias(AliasError::Character(' ')) => {
-                Self::on("alias", "an alias cannot have spaces; try a hyphen")
+            E::Alias(cause) => Self::on("alias", about_name(cause)),
+            E::AliasTaken(name) => {
+                Self::on("alias", format!("the name “{name}” is taken; try another"))
             }
-            E::Alias(_) | E::AliasTaken(_) | E::AliasShadows { .. } => Self::on("alias", error),
+            E::AliasShadows { existing, .. } => Self::on(
+                "alias",
+                format!("this name is too close to the link “{existing}”; try another"),
+            ),
             E::Expiry(cause) => about_times(cause),
             E::Label("tags", LabelError::TooManyTags) => Self::on("tags", error),
             E::Label("tags", cause) => Self::on("tags", format!("a tag {cause}")),
@@ -44,8 +49,21 @@ impl Complaint {
             E::Role => Self::on("role", error),
             E::Reason(_) => Self::on("reason", error),
             E::ShortUrl => Self::on("short_url", "enter the whole short link"),
+            E::ForeignHost(host) => Self::on(
+                "short_url",
+                format!("links on {host} are not made here, so we cannot act on them"),
+            ),
+            E::ListedHost(..) | E::RegistrySuffix(_) => Self::on("hosts", error),
             E::ExternalIdUsed => Self::on("external_id", "another link has this ID"),
             E::Range(cause) => about_range(cause),
+            E::IdempotencyKeyUsed => {
+                Self::on("", "this form has made its link already; open a new one to make another")
+            }
+            E::RateLimited { seconds, .. } => Self::on(
+                "",
+                format!("that was a lot in a short time; wait {seconds} seconds and try again"),
+            ),
+            E::Store(_) | E::Contended => Self::on("", UNAVAILABLE),
             _ => Self::on("", error),
         }
     }
@@ -61,6 +79,45 @@ pub fn sentence(message: &str) -> String {
         initial.make_ascii_uppercase();
     }
     sentence
+}
+
+fn about_address(cause: &TargetError) -> String {
+    let words = match cause {
+        TargetError::Empty => "enter a web address",
+        TargetError::InText(_) => {
+            "there was other text around the address, which is now gone; check it and try again"
+        }
+        TargetError::TooLong => "this address is too long",
+        TargetError::NoScheme | TargetError::Malformed(_) | TargetError::ImpossibleHost => {
+            "this does not look like a web address, such as https://example.com/page"
+        }
+        TargetError::Scheme(_) => "only addresses that begin with https:// or http:// can be used",
+        TargetError::SchemeTwice => "this address begins with https:// or http:// twice",
+        TargetError::Credentials => {
+            "this address has a user name or password in it, which can hide where it leads"
+        }
+        TargetError::OwnDomain => {
+            "this is one of our own short links; enter the address that it should lead to"
+        }
+        TargetError::Denied(host) => return format!("links to {host} are not allowed here"),
+        TargetError::PlaceholderInHost => return format!("this address {cause}"),
+    };
+    words.to_owned()
+}
+
+fn about_name(cause: &AliasError) -> String {
+    match cause {
+        AliasError::Character(' ') => "a name cannot have spaces; try a hyphen".to_owned(),
+        AliasError::Character(other) => {
+            format!(
+                "a name cannot have {other:?} in it; use letters, digits, hyphens and underscores"
+            )
+        }
+        AliasError::Reserved(_) => "this name is kept for our own pages; try another".to_owned(),
+        AliasError::Empty | AliasError::TooLong | AliasError::OuterDot => {
+            format!("this name {cause}")
+        }
+    }
 }
 
 fn about_routing(path: &str, cause: &RuleError) -> Complaint {

@@ -1,33 +1,52 @@
 use askama::Template;
+use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use linnet_api::ApiError;
+use linnet_domain::{Target, TargetError};
 use linnet_runtime::Problem;
 use linnet_service::ServiceError;
 
 use crate::forms::complaint::Complaint;
+use crate::forms::merge::Conflict;
 use crate::reply::failure::Failure;
 use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
 use crate::request::fields::Fields;
+
+const CONFLICT: &str = "someone else changed the same thing while this form was open, so nothing is \
+    saved yet. Their version is below. Save again to put yours in its place, or leave this page to keep theirs";
 
 /// What a form shows: its values, and what was wrong with them if it has been sent.
 #[derive(Default)]
 pub struct Form {
     pub fields: Fields,
+    pub conflicts: Vec<Conflict>,
     rejection: Option<(Problem, Complaint)>,
 }
 
 impl Form {
     pub fn of(fields: Fields) -> Self {
-        Self { fields, rejection: None }
+        Self { fields, ..Self::default() }
+    }
+
+    /// The form as its page first shows it: `fresh`, unless a draft is being brought back.
+    pub fn opened(context: &PageContext, fresh: Fields) -> Self {
+        Self::of(context.draft.clone().unwrap_or(fresh))
     }
 
     /// Fails if the trouble is with the caller, which no input can mend.
     pub fn refused(fields: Fields, error: ServiceError) -> Result<Self, Failure> {
         let complaint = Complaint::about(&error);
+        let fields = match error {
+            ServiceError::Target(_, TargetError::InText(_)) => {
+                fields.replacing(&complaint.field, address_in)
+            }
+            _ => fields,
+        };
         let ApiError(problem) = error.into();
         match problem.status().as_u16() {
             401 | 403 => Err(Failure(problem)),
-            _ => Ok(Self { fields, rejection: Some((problem, complaint)) }),
+            _ => Ok(Self { rejection: Some((problem, complaint)), ..Self::of(fields) }),
         }
     }
 
@@ -35,7 +54,15 @@ impl Form {
     pub fn faulted(fields: Fields, field: &str, message: impl ToString) -> Self {
         let complaint = Complaint::on(field, message);
         let problem = Problem::bad_request("invalid_field", &complaint.message);
-        Self { fields, rejection: Some((problem, complaint)) }
+        Self { rejection: Some((problem, complaint)), ..Self::of(fields) }
+    }
+
+    /// Sending this form again overrules what was saved up to `revision`.
+    pub fn conflicted(fields: Fields, conflicts: Vec<Conflict>, revision: u64) -> Self {
+        let complaint = Complaint::on("", CONFLICT);
+        let problem = Problem::new(StatusCode::CONFLICT, "changed", &complaint.message);
+        let fields = fields.without("overrule").with("overrule", revision);
+        Self { fields, conflicts, rejection: Some((problem, complaint)) }
     }
 
     pub fn is_refused(&self) -> bool {
@@ -70,4 +97,11 @@ impl Form {
 /// Whether an `<option>` is the one that was sent.
 pub fn is_chosen(sent: &str, option: impl ToString) -> bool {
     option.to_string() == sent
+}
+
+fn address_in(text: &str) -> Option<String> {
+    match text.parse::<Target>() {
+        Err(TargetError::InText(found)) => Some(found.to_string()),
+        _ => None,
+    }
 }

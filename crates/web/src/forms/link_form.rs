@@ -2,19 +2,29 @@
 
 mod utm;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use linnet_domain::{Device, Link, Tag};
 use linnet_service::{Idempotency, NewLink};
 use linnet_wire::{CreateRequest, EditRequest, Patch, RuleBody, VariantBody};
 use strum::VariantArray;
 
+use crate::forms::form::Form;
+use crate::forms::merge::{self, Conflict, Part, Stored};
 use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
 use utm::Utm;
 
 const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", "rules.url"];
 const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
+const PARTS: [Part; 6] = [
+    Part { label: "Title", names: &["title"] },
+    Part { label: "Starts", names: &["starts_at"] },
+    Part { label: "Expires", names: &["expires_at"] },
+    Part { label: "Destination", names: &["url"] },
+    Part { label: "Rules", names: &RULE },
+    Part { label: "Variants", names: &VARIANT },
+];
+/// The form of a link that is not editable has only this many of them.
+const PARTS_WITHOUT_TARGETS: usize = 3;
 const COMMAS: [char; 3] = [',', '，', '、'];
 const DEFAULT_WEIGHT: i64 = 50;
 
@@ -81,29 +91,40 @@ impl<'a> LinkForm<'a> {
                 joined(&rule.languages),
                 utm.take_from(rule.target.as_str()),
             ];
-            fields = RULE.iter().zip(cells).fold(fields, |all, (name, cell)| all.with(name, cell));
+            fields = fields.with_row(&RULE, cells);
         }
         for variant in variants {
             let url = utm.take_from(variant.target.as_str());
             let cells = [variant.name.to_string(), url, variant.weight.to_string()];
-            fields =
-                VARIANT.iter().zip(cells).fold(fields, |all, (name, cell)| all.with(name, cell));
+            fields = fields.with_row(&VARIANT, cells);
         }
-        let seen = LinkForm::read(&fields, time).fingerprints();
-        fields.with("seen", seen.join(" "))
+        let seen = merge::seen(&PARTS, &LinkForm::read(&fields, time).resolved());
+        fields.with("seen", seen)
     }
 
     /// Blank rows are dropped, here and when the form is shown again, so an error's row stays right.
     pub fn rule_rows(&self) -> Vec<[&'a str; 4]> {
-        self.fields.rows(RULE).filter(|row| *row != [""; 4]).collect()
+        self.fields.rows(RULE)
     }
 
     pub fn variant_rows(&self) -> Vec<[&'a str; 3]> {
-        self.fields.rows(VARIANT).filter(|row| *row != [""; 3]).collect()
+        self.fields.rows(VARIANT)
     }
 
     pub fn has_utm(&self) -> bool {
         !self.utm.is_empty()
+    }
+
+    /// The form with its complaint, if something typed into the UTM builder would reach no address.
+    pub fn wasted_input(&self) -> Option<Form> {
+        let urls =
+            ["url", "rules.url", "variants.url"].map(|name| self.fields.all(name).map(str::trim));
+        let name =
+            self.utm.first_wasted(self.fields, &Vec::from_iter(urls.into_iter().flatten()))?;
+        let complaint = format!(
+            "the address has its own {name}, so this would not be used; remove one or the other"
+        );
+        Some(Form::faulted(self.fields.clone(), name, complaint))
     }
 
     pub fn to_new_link(&self) -> NewLink {
@@ -133,36 +154,39 @@ impl<'a> LinkForm<'a> {
 
     /// Holds only what the person changed. So it undoes no edit that a colleague made meanwhile,
     /// and does not round a time that the form shows to the minute.
-    pub fn to_edit(&self, link: &Link) -> EditRequest {
-        let mut seen = self.fields.text("seen").split(' ');
-        let [url, rules, variants, title, start, end] =
-            self.fingerprints().map(|now| seen.next() != Some(&now));
-        // The form of a link that is not editable has no destinations.
-        let has_targets = self.fields.has("url");
-        let time = |changed, name| if changed { self.time(name).into() } else { Patch::Keep };
-        EditRequest {
-            url: (has_targets && url).then(|| self.url()),
-            rules: (has_targets && rules).then(|| self.rules()),
-            variants: (has_targets && variants).then(|| self.variants()),
-            title: title.then(|| self.fields.text("title").to_owned()),
+    pub fn to_edit(&self, link: &Link) -> Result<EditRequest, Vec<Conflict>> {
+        let parts = if self.fields.has("url") { &PARTS } else { &PARTS[..PARTS_WITHOUT_TARGETS] };
+        let fields = LinkForm::read(&Self::filled(link, &self.time), &self.time).resolved();
+        let stored = Stored { fields, revision: link.revision };
+        let changes = merge::changes(parts, &self.resolved(), &stored)?;
+
+        let changed = LinkForm { fields: &changes, utm: Utm::default(), time: self.time.clone() };
+        let time = |name| if changes.has(name) { changed.time(name).into() } else { Patch::Keep };
+        Ok(EditRequest {
+            url: changes.has("url").then(|| changed.url()),
+            rules: changes.has(RULE[0]).then(|| changed.rules()),
+            variants: changes.has(VARIANT[0]).then(|| changed.variants()),
+            title: changes.has("title").then(|| changes.text("title").to_owned()),
             tags: self.changed_tags(link),
-            starts_at: time(start, "starts_at"),
-            expires_at: time(end, "expires_at"),
+            starts_at: time("starts_at"),
+            expires_at: time("expires_at"),
             ttl_days: None,
             disabled: None,
             blocked: None,
-        }
+        })
     }
 
-    fn fingerprints(&self) -> [String; 6] {
-        [
-            fingerprint(self.url()),
-            fingerprint(self.rules()),
-            fingerprint(self.variants()),
-            fingerprint(self.fields.text("title")),
-            fingerprint(self.fields.text("starts_at")),
-            fingerprint(self.fields.text("expires_at")),
-        ]
+    /// The form with each address as it will be saved, so that two can be compared.
+    fn resolved(&self) -> Fields {
+        let plain = self.fields.only(&["seen", "overrule", "title", "starts_at", "expires_at"]);
+        let mut fields = plain.with("url", self.url());
+        for [countries, devices, languages, url] in self.rule_rows() {
+            fields = fields.with_row(&RULE, [countries, devices, languages, &self.utm.add_to(url)]);
+        }
+        for VariantBody { name, url, weight } in self.variants() {
+            fields = fields.with_row(&VARIANT, [name, url, weight.to_string()]);
+        }
+        fields
     }
 
     fn url(&self) -> String {
@@ -224,10 +248,4 @@ fn words(list: &str) -> Vec<String> {
 
 fn joined(words: impl IntoIterator<Item: ToString>) -> String {
     words.into_iter().map(|word| word.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-fn fingerprint(value: impl Hash) -> String {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    format!("{:x}", hasher.finish())
 }

@@ -1,17 +1,30 @@
 use askama::Template;
 
+use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;
 
-/// Asks before something drastic. The form posts to the page's own address.
+/// What is asked before something drastic.
+pub struct Question {
+    /// Such as "Disable".
+    pub verb: &'static str,
+    /// Such as "link".
+    pub kind: &'static str,
+    pub subject: String,
+    pub consequence: String,
+    /// Where a yes is posted, and where a no leads.
+    pub action: String,
+    pub cancel: String,
+}
+
 #[derive(Template)]
 #[template(path = "confirm.html")]
-pub struct Confirm<'a> {
-    pub context: &'a PageContext,
-    /// Such as "Disable".
-    pub verb: &'a str,
-    /// Such as "link".
-    pub kind: &'a str,
-    pub subject: &'a str,
-    pub consequence: &'a str,
-    pub cancel: &'a str,
+struct QuestionPage<'a> {
+    context: &'a PageContext,
+    question: Question,
+}
+
+impl Question {
+    pub fn ask(self, context: &PageContext) -> Outcome {
+        render(&QuestionPage { context, question: self })
+    }
 }

@@ -1,13 +1,18 @@
 //! The page for a request that has none of its own to show.
 
 use askama::Template;
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
-use crate::forms::complaint::sentence;
+use crate::forms::complaint::{UNAVAILABLE, sentence};
+use crate::pages::sign_in;
 use crate::reply::failure::Failure;
-use crate::reply::outcome::{render, see_other};
+use crate::reply::outcome::render;
 use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+
+const DAMAGED_LINK: &str = "Part of it may be missing: mail and chat programs sometimes cut a long \
+    address short. Copy all of it from where you saved it, and try again. If it is whole, its \
+    short link expired long ago.";
 
 #[derive(Template)]
 #[template(path = "failure.html")]
@@ -18,19 +23,18 @@ struct FailurePage<'a> {
 }
 
 pub fn show(Failure(problem): Failure, context: &PageContext) -> Response {
-    let title = match problem.status().as_u16() {
-        401 => {
-            let query = match &context.address {
-                Some(address) => Fields::default().with("next", address),
-                None => Fields::default().with("unsaved", "on"),
-            };
-            return see_other(&query.at("/app/sign-in"));
+    let (status, detail) = (problem.status(), sentence(problem.detail()));
+    let (status, title, detail) = match status.as_u16() {
+        401 | 404 if context.query.has("token") => {
+            (StatusCode::NOT_FOUND, "This private link does not work", DAMAGED_LINK.to_owned())
         }
-        403 => "That is not allowed",
-        404 => "Not found",
-        429 | 500.. => "Please try again in a moment",
-        _ => "That did not work",
+        401 => return sign_in::ask(context).into_response(),
+        403 => (status, "That is not allowed", detail),
+        404 => (status, "Not found", detail),
+        429 => (status, "Please try again in a moment", detail),
+        503 => (status, "Please try again in a moment", sentence(UNAVAILABLE)),
+        _ => (status, "That did not work", detail),
     };
-    let page = render(&FailurePage { context, title, detail: sentence(problem.detail()) });
-    (problem.status(), problem.retry_header(), page).into_response()
+    let page = render(&FailurePage { context, title, detail });
+    (status, problem.retry_header(), page).into_response()
 }

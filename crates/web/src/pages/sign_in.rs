@@ -1,12 +1,13 @@
 use askama::Template;
-use axum::http::HeaderMap;
 use axum::http::header::ORIGIN;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use linnet_domain::{Host, Secret};
 use linnet_runtime::header_text;
 use linnet_service::ServiceError;
 use url::{Position, Url};
 
+use crate::drafts::Draft;
 use crate::forms::form::Form;
 use crate::reply::outcome::{Outcome, see_other};
 use crate::request::context::PageContext;
@@ -14,6 +15,8 @@ use crate::request::cookies;
 use crate::request::fields::Fields;
 
 const HOME: &str = "/app/links";
+const BAD_KEY: &str = "this is not a valid key, or it has been revoked";
+const SPENT_TICKET: &str = "that sign-in link has been used or has expired; sign in with your key";
 
 #[derive(Template)]
 #[template(path = "sign_in.html")]
@@ -22,43 +25,63 @@ struct SignInPage<'a> {
     form: &'a Form,
 }
 
-/// With `?ticket=`, this signs in.
+impl SignInPage<'_> {
+    /// Someone who came by a private link that has lost its end lands here too.
+    fn leads_to_a_link(&self) -> bool {
+        self.form.fields.text("next").starts_with("/app/links/") && !self.form.fields.has("draft")
+    }
+}
+
+/// With `?ticket=`, this offers a button. A mail scanner that fetches the page uses nothing up.
 pub async fn show(context: PageContext) -> Outcome {
-    let mut form = Form::of(context.query.only(&["next"]));
-    if let Some(ticket) = context.query.given("ticket") {
-        let spent = "that sign-in link has been used or has expired; sign in with your key";
-        match context.service.access().sign_in_with_ticket(&Secret::offered(&ticket)).await {
-            Err(ServiceError::BadCredential) => form = Form::faulted(form.fields, "", spent),
-            token => return enter(&context, &token?, HOME).await,
+    let mut form = Form::of(context.query.only(&["next", "ticket"]));
+    if let Some(ticket) = form.fields.given("ticket") {
+        if context.service.access().is_unused(&Secret::offered(&ticket)).await? {
+            return page(&context, &form);
         }
+        form = Form::faulted(form.fields.without("ticket"), "", SPENT_TICKET);
     }
     if context.session.is_some() {
         return Ok(see_other(&next_page(&context.query)));
     }
-    form.send(&SignInPage { context: &context, form: &form })
+    page(&context, &form)
+}
+
+/// Answers a request that needed a session. What was typed travels on in the sign-in form.
+pub fn ask(context: &PageContext) -> Outcome {
+    let next = Fields::default().with("next", &context.address);
+    match context.input() {
+        Some(input) => {
+            let page = page(context, &Form::of(next.with("draft", input.encoded())))?;
+            Ok((StatusCode::UNAUTHORIZED, page).into_response())
+        }
+        None if context.is_repeatable => Ok(see_other(&next.at("/app/sign-in"))),
+        None => Ok(see_other("/app/sign-in?unsaved=on")),
+    }
 }
 
 pub async fn submit(headers: HeaderMap, context: PageContext) -> Outcome {
+    let PageContext { service, sent, .. } = &context;
     // The key is never sent back.
-    let kept = context.sent.only(&["next"]).with("key", "");
-    let base_url = &context.service.policy().base_url;
-    let form = if base_url.is_https() && is_unencrypted(&header_text(&headers, ORIGIN)) {
+    let kept = sent.only(&["next", "draft"]).with("key", "");
+    let base_url = &service.policy().base_url;
+    if base_url.is_https() && is_unencrypted(&header_text(&headers, ORIGIN)) {
         // The browser would drop the cookie, and show the form again with no word of why.
-        Form::faulted(
-            kept,
-            "",
-            format!("this connection is not encrypted; sign in at {base_url}/app/"),
-        )
-    } else {
-        match context.service.access().sign_in(&Secret::offered(context.sent.text("key"))).await {
-            Ok(token) => return enter(&context, &token, &next_page(&kept)).await,
-            Err(ServiceError::BadCredential) => {
-                Form::faulted(kept, "key", "this is not a valid key, or it has been revoked")
-            }
-            Err(error) => Form::refused(kept, error)?,
+        let advice = format!("this connection is not encrypted; sign in at {base_url}/app/");
+        return page(&context, &Form::faulted(kept, "", advice));
+    }
+    let draft = Fields::parse_form(kept.text("draft").as_bytes())?;
+    let (attempt, field, fault) = match sent.given("ticket").as_deref().map(Secret::offered) {
+        Some(ticket) => (service.access().sign_in_with_ticket(&ticket).await, "", SPENT_TICKET),
+        None => {
+            (service.access().sign_in(&Secret::offered(sent.text("key"))).await, "key", BAD_KEY)
         }
     };
-    form.send(&SignInPage { context: &context, form: &form })
+    match attempt {
+        Ok(session) => enter(&context, session, next_page(&kept), draft).await,
+        Err(ServiceError::BadCredential) => page(&context, &Form::faulted(kept, field, fault)),
+        Err(error) => page(&context, &Form::refused(kept, error)?),
+    }
 }
 
 pub async fn sign_out(context: PageContext) -> Outcome {
@@ -67,11 +90,20 @@ pub async fn sign_out(context: PageContext) -> Outcome {
     Ok((removal, see_other("/app/sign-in")).into_response())
 }
 
-async fn enter(context: &PageContext, token: &Secret, page: &str) -> Outcome {
+fn page(context: &PageContext, form: &Form) -> Outcome {
+    form.send(&SignInPage { context, form })
+}
+
+async fn enter(context: &PageContext, session: Secret, address: String, draft: Fields) -> Outcome {
     end_session(context).await?;
     let base_url = &context.service.policy().base_url;
-    let cookie = cookies::write(cookies::SESSION, Some(token.reveal()), base_url);
-    Ok((cookie, see_other(page)).into_response())
+    let cookie = cookies::write(cookies::SESSION, Some(session.reveal()), base_url);
+    let onward = (cookie, see_other(&address)).into_response();
+    if draft.is_empty() {
+        Ok(onward)
+    } else {
+        Ok(Draft { address, fields: draft, session }.in_place_of(onward))
+    }
 }
 
 async fn end_session(context: &PageContext) -> Result<(), ServiceError> {

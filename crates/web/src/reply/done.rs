@@ -1,13 +1,15 @@
-use strum::{Display, EnumMessage, EnumString};
+use strum::{Display, EnumMessage, EnumProperty, EnumString};
 
 use super::outcome::{Outcome, see_other};
 
 /// What the next page says has happened. The address only picks one, so it cannot put words there.
-#[derive(Clone, Copy, Display, EnumMessage, EnumString)]
+#[derive(Clone, Copy, Display, EnumMessage, EnumProperty, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Done {
     #[strum(message = "Your link is ready to share.")]
     Created,
+    #[strum(message = "Your link is made, but does not lead anywhere yet.")]
+    Reserved,
     #[strum(message = "This link was made earlier, and is unchanged.")]
     Existed,
     #[strum(message = "Your changes are saved.")]
@@ -24,21 +26,54 @@ pub enum Done {
     Unblocked,
     #[strum(message = "The key is revoked.")]
     Revoked,
+    #[strum(message = "The key is revoked, and so are the keys that it made.")]
+    RevokedAll,
     #[strum(message = "The domain is verified.")]
     Verified,
     #[strum(message = "The domain is out of use.")]
     Retired,
+    #[strum(message = "The domain is released. Links may lead to it again.")]
+    Released,
+    #[strum(
+        message = "Someone changed this domain while your page was open, so nothing was done. This is how it stands now.",
+        props(warning = true)
+    )]
+    DomainChanged,
     #[strum(message = "Added to the denylist.")]
     Denied,
-    #[strum(message = "Off the denylist, unless an entry for a parent domain covers it.")]
+    #[strum(message = "Taken off the denylist.")]
     Allowed,
+    #[strum(
+        message = "That site is still denied, because the entry for its parent domain, shown below, covers it.",
+        props(warning = true)
+    )]
+    StillDenied,
     #[strum(message = "The report is dismissed.")]
     Dismissed,
+    #[strum(
+        message = "That report had been decided already, so nothing was done.",
+        props(warning = true)
+    )]
+    AlreadyDecided,
+    #[strum(
+        message = "This link was reported again or changed while your page was open, so its report stays open.",
+        props(warning = true)
+    )]
+    ReportChanged,
+    #[strum(
+        message = "Added to the denylist. This link was reported again or changed meanwhile, so its report stays open.",
+        props(warning = true)
+    )]
+    DeniedButChanged,
 }
 
 impl Done {
-    pub fn message_named(name: &str) -> Option<&'static str> {
-        name.parse::<Self>().ok()?.get_message()
+    pub fn message(self) -> &'static str {
+        self.get_message().unwrap_or_default()
+    }
+
+    pub fn is_warning(self) -> bool {
+        self.get_bool("warning").is_some()
     }
 
     pub fn then_show(self, address: &str) -> Outcome {

@@ -1,9 +1,10 @@
 use axum::extract::FromRequestParts;
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method};
 use linnet_domain::{LinkKey, Role, Secret, SecretKind, Workspace};
 use linnet_service::{Caller, Service, ServiceError};
 
+use crate::drafts::Draft;
 use crate::reply::done::Done;
 use crate::reply::failure::Failure;
 use crate::request::cookies;
@@ -21,45 +22,52 @@ pub struct PageContext {
     pub chosen_workspace: Option<String>,
     pub time: LocalTime,
     pub path: String,
-    /// The path and query, if asking for them again would be harmless.
-    pub address: Option<String>,
+    /// The path with the query.
+    pub address: String,
+    /// Whether asking for that address again would give the same page, and do nothing else.
+    pub is_repeatable: bool,
     pub query: Fields,
     /// The form that was posted.
     pub sent: Fields,
+    /// What was typed into this page's form before the session ended.
+    pub draft: Option<Fields>,
 }
 
 impl PageContext {
     pub fn new(service: Service, head: &Parts) -> Self {
         let zone = cookies::read(&head.headers, cookies::ZONE).unwrap_or_default();
-        let address = head.uri.path_and_query().filter(|_| head.method == Method::GET);
+        let draft = head.extensions.get::<Draft>().map(|draft| draft.fields.clone());
         Self {
             caller: Caller::ANONYMOUS,
             session: None,
             chosen_workspace: None,
             time: LocalTime::new(&zone, service.now()),
             path: head.uri.path().to_owned(),
-            address: address.map(ToString::to_string),
+            address: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),
+            is_repeatable: head.method != Method::POST && draft.is_none(),
             query: Fields::parse(head.uri.query().unwrap_or_default().as_bytes()),
             sent: Fields::default(),
+            draft,
             service,
         }
     }
 
     /// A private link shows the same to everyone who has it, signed in or not.
-    pub async fn identify(&mut self, headers: &HeaderMap) -> Result<(), ServiceError> {
+    pub async fn identify(&mut self, head: &Parts) -> Result<(), ServiceError> {
+        let cookie = |name| cookies::read(&head.headers, name);
+        let session = (head.extensions.get::<Draft>().map(|draft| draft.session.clone()))
+            .or_else(|| cookie(cookies::SESSION).as_deref().map(Secret::offered));
         if let Some(token) = self.query.given("token").as_deref().map(Secret::offered) {
             // A key must never work from an address, or people would put it there.
             if !token.looks_like(SecretKind::ManageToken) {
                 return Err(ServiceError::LinkNotFound);
             }
             self.caller = self.service.access().authenticate(Some(&token)).await?;
-        } else if let Some(token) =
-            cookies::read(headers, cookies::SESSION).as_deref().map(Secret::offered)
+        } else if let Some(token) = session
             && let Some(caller) = self.service.access().resume_session(&token).await?
         {
             self.chosen_workspace = caller.is_root().then(|| {
-                let chosen = cookies::read(headers, cookies::WORKSPACE);
-                chosen
+                cookie(cookies::WORKSPACE)
                     .and_then(|name| name.parse::<Workspace>().ok())
                     .unwrap_or_default()
                     .to_string()
@@ -73,6 +81,11 @@ impl PageContext {
     pub fn form_token(&self) -> String {
         let derive = |session: &Secret| Secret::offered(&format!("form {}", session.reveal()));
         self.session.as_ref().map(|session| derive(session).hash().to_string()).unwrap_or_default()
+    }
+
+    /// What the person typed or chose in the form that was posted. A plain button has nothing.
+    pub fn input(&self) -> Option<Fields> {
+        Some(self.sent.clone().without("form_token")).filter(|input| !input.is_empty())
     }
 
     pub fn may_write(&self) -> bool {
@@ -93,8 +106,8 @@ impl PageContext {
         self.session.is_some() || self.query.has("token")
     }
 
-    pub fn done(&self) -> Option<&'static str> {
-        Done::message_named(self.query.text("done"))
+    pub fn done(&self) -> Option<Done> {
+        self.query.text("done").parse().ok()
     }
 
     pub fn default_host(&self) -> &str {

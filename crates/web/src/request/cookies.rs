@@ -10,6 +10,8 @@ pub const SESSION: &str = "linnet_session";
 pub const WORKSPACE: &str = "linnet_workspace";
 /// The browser's time zone. `page.js` sets it.
 pub const ZONE: &str = "linnet_zone";
+/// Names the public form that is being filled in, until its answer has been seen.
+pub const FORM: &str = "linnet_form";
 
 pub fn read(headers: &HeaderMap, name: &str) -> Option<String> {
     let lines = headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));

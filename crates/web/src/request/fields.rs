@@ -1,4 +1,9 @@
+use axum::http::StatusCode;
+use linnet_runtime::Problem;
 use url::form_urlencoded;
+
+/// Several times what the largest link needs.
+const MAX_FORM_FIELDS: usize = 2_000;
 
 /// The names and values of a query or a form, in order. A name may repeat.
 #[derive(Clone, Debug, Default)]
@@ -7,6 +12,14 @@ pub struct Fields(Vec<(String, String)>);
 impl Fields {
     pub fn parse(encoded: &[u8]) -> Self {
         Self(form_urlencoded::parse(encoded).into_owned().collect())
+    }
+
+    pub fn parse_form(encoded: &[u8]) -> Result<Self, Problem> {
+        if encoded.iter().filter(|&&byte| byte == b'&').count() > MAX_FORM_FIELDS {
+            let detail = format!("a form may have at most {MAX_FORM_FIELDS} fields");
+            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", detail));
+        }
+        Ok(Self::parse(encoded))
     }
 
     pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
@@ -27,14 +40,23 @@ impl Fields {
         Some(self.text(name)).filter(|text| !text.is_empty()).map(str::to_owned)
     }
 
-    /// Reads repeated names as the columns of a table.
-    pub fn rows<const N: usize>(&self, names: [&str; N]) -> impl Iterator<Item = [&str; N]> {
-        let mut columns = names.map(|name| self.all(name));
-        std::iter::from_fn(move || {
-            let cells = columns.each_mut().map(Iterator::next);
-            let is_row = cells.iter().any(Option::is_some);
-            is_row.then(|| cells.map(|cell| cell.unwrap_or_default().trim()))
-        })
+    /// Reads repeated names as the columns of a table, and drops its blank rows.
+    pub fn table(&self, names: &[&str]) -> Vec<Vec<&str>> {
+        let mut columns: Vec<_> = names.iter().map(|name| self.all(name)).collect();
+        let rows = std::iter::from_fn(|| {
+            let cells: Vec<_> = columns.iter_mut().map(Iterator::next).collect();
+            let trimmed = cells.iter().map(|cell| cell.unwrap_or_default().trim());
+            cells.iter().any(Option::is_some).then(|| Vec::from_iter(trimmed))
+        });
+        rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect()
+    }
+
+    pub fn rows<const N: usize>(&self, names: [&str; N]) -> Vec<[&str; N]> {
+        self.table(&names).iter().map(|row| std::array::from_fn(|column| row[column])).collect()
+    }
+
+    pub fn with_row(self, names: &[&str], cells: impl IntoIterator<Item: ToString>) -> Self {
+        names.iter().zip(cells).fold(self, |fields, (name, cell)| fields.with(name, cell))
     }
 
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
@@ -46,9 +68,28 @@ impl Fields {
         values.into_iter().fold(self, |fields, value| fields.with(name, value))
     }
 
+    pub fn without(mut self, name: &str) -> Self {
+        self.0.retain(|(each, _)| each != name);
+        self
+    }
+
+    /// Replaces each value of that name for which `replacement` has one.
+    pub fn replacing(mut self, name: &str, replacement: impl Fn(&str) -> Option<String>) -> Self {
+        for (_, value) in self.0.iter_mut().filter(|(each, _)| each == name) {
+            if let Some(new) = replacement(value) {
+                *value = new;
+            }
+        }
+        self
+    }
+
     /// Keeps those of `names` that are filled in.
     pub fn only(&self, names: &[&str]) -> Self {
         names.iter().fold(Self::default(), |kept, name| kept.with_all(name, self.given(name)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn pairs(&self) -> &[(String, String)] {

@@ -1,6 +1,4 @@
-//! The UTM builder. It leaves every other byte of an address as it is.
-
-use url::form_urlencoded;
+//! The UTM builder. It adds what an address lacks, and leaves every byte of it as it is.
 
 use crate::request::fields::Fields;
 
@@ -27,34 +25,48 @@ impl Utm {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.pairs().is_empty()
+        self.0.is_empty()
     }
 
     pub fn to_form(&self) -> Fields {
-        self.0.clone()
+        self.0.clone().with("shown_utm", self.0.encoded())
     }
 
-    /// Replaces the address's own parameters of the same names.
     pub fn add_to(&self, url: &str) -> String {
-        self.rebuild(url, Some(&self.0.encoded()))
-    }
-
-    pub fn take_from(&self, url: &str) -> String {
-        self.rebuild(url, None)
-    }
-
-    fn rebuild(&self, url: &str, added: Option<&str>) -> String {
-        if self.is_empty() || url.is_empty() {
-            return url.to_owned();
-        }
         let (address, query, fragment) = split(url);
-        let is_ours =
-            |pair: &str| form_urlencoded::parse(pair.as_bytes()).any(|(name, _)| self.0.has(&name));
-        let kept = query.split('&').filter(|pair| !query.is_empty() && !is_ours(pair));
-        match kept.chain(added).collect::<Vec<_>>().as_slice() {
-            [] => format!("{address}{fragment}"),
-            pairs => format!("{address}?{}{fragment}", pairs.join("&")),
+        let own = Fields::parse(query.as_bytes());
+        let added = self.0.only(&Vec::from_iter(NAMES.into_iter().filter(|name| !own.has(name))));
+        match query {
+            _ if url.is_empty() || added.is_empty() => url.to_owned(),
+            "" => format!("{address}?{}{fragment}", added.encoded()),
+            _ => format!("{address}?{query}&{}{fragment}", added.encoded()),
         }
+    }
+
+    /// Removes the parameters that the builder has, with the same value.
+    pub fn take_from(&self, url: &str) -> String {
+        let (address, query, fragment) = split(url);
+        let is_ours = |pair: &&str| {
+            Fields::parse(pair.as_bytes()).pairs().iter().any(|pair| self.0.pairs().contains(pair))
+        };
+        match query.split('&').partition::<Vec<_>, _>(is_ours) {
+            (taken, _) if taken.is_empty() => url.to_owned(),
+            (_, kept) if kept.is_empty() => format!("{address}{fragment}"),
+            (_, kept) => format!("{address}?{}{fragment}", kept.join("&")),
+        }
+    }
+
+    /// A parameter that was typed into this `form`, and that each of its addresses overrules.
+    pub fn first_wasted(&self, form: &Fields, urls: &[&str]) -> Option<&str> {
+        let shown = Fields::parse(form.text("shown_utm").as_bytes());
+        let queries: Vec<_> = (urls.iter().filter(|url| !url.is_empty()))
+            .map(|url| Fields::parse(split(url).1.as_bytes()))
+            .collect();
+        let is_wasted = |(name, value): &&(String, String)| {
+            let overrules = |query: &Fields| query.has(name) && query.text(name) != value;
+            shown.text(name) != value && !queries.is_empty() && queries.iter().all(overrules)
+        };
+        self.0.pairs().iter().find(is_wasted).map(|(name, _)| name.as_str())
     }
 }
 
@@ -73,11 +85,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn parameters_go_before_the_fragment_and_replace_their_namesakes() {
+    fn parameters_go_before_the_fragment_and_give_way_to_their_namesakes() {
         let utm = Utm::in_form(&Fields::parse(b"utm_campaign=a+%26+b&utm_term=&utm_source=mail"));
         assert_eq!(
             utm.add_to("https://example.com/?q=%7e+&utm_source=old&utm_term=kept#top?x"),
-            "https://example.com/?q=%7e+&utm_term=kept&utm_source=mail&utm_campaign=a+%26+b#top?x"
+            "https://example.com/?q=%7e+&utm_source=old&utm_term=kept&utm_campaign=a+%26+b#top?x"
         );
     }
 

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use linnet_api::Network;
-use linnet_domain::{DomainState, Host, Link, Role};
+use linnet_domain::{DomainState, Host, Link, Role, Status};
 use linnet_service::ServiceError;
 
 use crate::forms::form::Form;
@@ -23,6 +23,9 @@ const DEVICES: [(&str, &str); 8] = [
     ("android, desktop", "Android or desktop"),
     ("ios, android, desktop", "Any of the three"),
 ];
+
+/// How often a save is worked out afresh when someone else's gets in first.
+const MAX_TRIES: usize = 5;
 
 #[derive(Template)]
 #[template(path = "links/form.html")]
@@ -50,7 +53,7 @@ impl FormPage<'_> {
 
     /// A section with a value in it is shown open.
     fn has_any(&self, names: &[&str]) -> bool {
-        !self.form.fields.only(names).pairs().is_empty()
+        !self.form.fields.only(names).is_empty()
     }
 
     /// Where the form posts to, and where it is left for.
@@ -64,15 +67,22 @@ impl FormPage<'_> {
 
 pub async fn show_new(context: PageContext) -> Outcome {
     let fields = LinkForm::blank(&context.time).with_all("workspace", &context.chosen_workspace);
-    new_page(&context, &Form::of(fields)).await
+    new_page(&context, &Form::opened(&context, fields)).await
 }
 
 pub async fn create(Network(network): Network, context: PageContext) -> Outcome {
     context.caller.require_role(Role::Write, "creating a link")?;
-    let new = LinkForm::read(&context.sent, &context.time).to_new_link();
-    match context.service.links().create(&context.caller, network, &new).await {
+    let sent = LinkForm::read(&context.sent, &context.time);
+    if let Some(form) = sent.wasted_input() {
+        return new_page(&context, &form).await;
+    }
+    match context.service.links().create(&context.caller, network, &sent.to_new_link()).await {
         Ok(created) => {
-            let done = if created.is_repeat { Done::Existed } else { Done::Created };
+            let done = match created.details.status {
+                _ if created.is_repeat => Done::Existed,
+                Status::Active => Done::Created,
+                _ => Done::Reserved,
+            };
             done.then_show(&LinkPath::of(&created.details.link.key).page())
         }
         Err(error) => new_page(&context, &Form::refused(context.sent.clone(), error)?).await,
@@ -81,17 +91,31 @@ pub async fn create(Network(network): Network, context: PageContext) -> Outcome 
 
 pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
     let link = link_to_edit(&context, &path).await?;
-    page(&context, &Form::of(LinkForm::filled(&link, &context.time)), Some(&link), Vec::new())
+    let form = Form::opened(&context, LinkForm::filled(&link, &context.time));
+    page(&context, &form, Some(&link), Vec::new())
 }
 
 pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
-    let link = link_to_edit(&context, &path).await?;
-    let edit = LinkForm::read(&context.sent, &context.time).to_edit(&link);
-    match context.service.links().edit(&context.caller, &path.name, &edit).await {
-        Ok(_) => Done::Saved.then_show(&path.page()),
-        Err(error) => {
-            page(&context, &Form::refused(context.sent.clone(), error)?, Some(&link), Vec::new())
-        }
+    let PageContext { service, caller, sent, time, .. } = &context;
+    let (typed, mut tries) = (LinkForm::read(sent, time), 1..MAX_TRIES);
+    loop {
+        let link = link_to_edit(&context, &path).await?;
+        let form = match (typed.wasted_input(), typed.to_edit(&link)) {
+            (Some(form), _) => form,
+            (_, Err(conflicts)) => Form::conflicted(sent.clone(), conflicts, link.revision),
+            (_, Ok(edit)) => {
+                match service
+                    .links()
+                    .edit_revision(caller, &path.name, Some(link.revision), &edit)
+                    .await
+                {
+                    Ok(_) => return Done::Saved.then_show(&path.page()),
+                    Err(ServiceError::Changed(_)) if tries.next().is_some() => continue,
+                    Err(error) => Form::refused(sent.clone(), error)?,
+                }
+            }
+        };
+        return page(&context, &form, Some(&link), Vec::new());
     }
 }
 

@@ -13,9 +13,6 @@ use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;
 use crate::request::link_path::LinkPath;
 
-const RECENT_CHANGES: usize = 5;
-const CHANGES_ON_A_PAGE: usize = 25;
-
 #[derive(Template)]
 #[template(path = "links/link.html")]
 struct LinkPage<'a> {
@@ -28,6 +25,8 @@ struct LinkPage<'a> {
     variants: Vec<VariantResult<'a>>,
     changes: Vec<Entry>,
     has_older_changes: bool,
+    /// The key that made it.
+    maker: Option<String>,
 }
 
 #[derive(Template)]
@@ -54,9 +53,8 @@ pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
     let details = service.links().details(caller, &path.name).await?;
     let period = Period::new(&context, path.path(""), path.query())?;
     let report = service.analytics().link_report(caller, &path.name, &period.request()).await?;
-    let mut changes = history::read(&context, &path.name, RECENT_CHANGES + 1, None).await?.items;
-    let has_older_changes = changes.len() > RECENT_CHANGES;
-    changes.truncate(RECENT_CHANGES);
+    let (changes, has_older_changes) = history::recent(&context, &path.name).await?;
+    let maker_name = service.links().maker_name(&details.link).await?;
     period.form.send(&LinkPage {
         context: &context,
         details: &details,
@@ -67,15 +65,16 @@ pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
         variants: variant_results(&details.link, &report),
         changes,
         has_older_changes,
+        maker: details.link.created_by.as_ref().map(|id| history::key_in_words(id, maker_name)),
     })
 }
 
 pub async fn history(path: LinkPath, context: PageContext) -> Outcome {
     let details = context.service.links().details(&context.caller, &path.name).await?;
-    let page =
-        history::read(&context, &path.name, CHANGES_ON_A_PAGE, Pager::cursor(&context)).await?;
-    let pager = Pager::new(&context, &path.path("/history"), &path.query(), page.next.as_ref());
-    render(&HistoryPage { context: &context, details, path, changes: page.items, pager })
+    let read = |cursor| history::page(&context, &path.name, cursor);
+    let (changes, pager) =
+        Pager::read(&context, &path.path("/history"), &path.query(), read).await?;
+    render(&HistoryPage { context: &context, details, path, changes, pager })
 }
 
 /// The cause, where the status alone would leave a person guessing.

@@ -18,6 +18,8 @@ use crate::request::link_path::LinkPath;
 
 pub const EXPIRING_DAYS: i64 = 14;
 const FILTERS: [&str; 4] = ["q", "status", "tag", "domain"];
+/// Root's ways to look beyond its chosen workspace.
+const SCOPES: [&str; 2] = ["anonymous", "all"];
 const PAGE_SIZE: usize = 25;
 /// The use case examines a bounded stretch of links in a call, and a person expects a full page.
 const MAX_STRETCHES: usize = 5;
@@ -31,8 +33,6 @@ struct LinksPage<'a> {
     named: Option<LinkDetails>,
     domains: Vec<BrandedDomain>,
     pager: Pager,
-    /// Root has none of its own yet, but may have just made one on the public page.
-    has_anonymous: bool,
 }
 
 impl LinksPage<'_> {
@@ -44,6 +44,14 @@ impl LinksPage<'_> {
         self.context.query.has("anonymous")
     }
 
+    fn is_everyones(&self) -> bool {
+        self.context.query.has("all")
+    }
+
+    fn scope(&self) -> Fields {
+        scope(&self.context.query)
+    }
+
     fn tags(&self) -> BTreeSet<&Tag> {
         self.links.iter().flat_map(|each| &each.link.tags).collect()
     }
@@ -51,28 +59,24 @@ impl LinksPage<'_> {
 
 pub async fn show(context: PageContext) -> Outcome {
     let PageContext { service, caller, query, .. } = &context;
-    let (filters, is_anonymous) = (query.only(&FILTERS), query.has("anonymous"));
-    let kept = filters.clone().with_all("anonymous", is_anonymous.then_some("on"));
-    let Page { items: links, next } = full_page(&context, request(&context, &kept)).await?;
-    let named = match filters.given("q").filter(|_| Pager::cursor(&context).is_none()) {
+    let kept =
+        FILTERS.iter().fold(scope(query), |kept, name| kept.with_all(name, query.given(name)));
+    let asked = request(&context, &kept);
+    let read = |cursor| full_page(&context, LinksQuery { cursor, ..asked.clone() });
+    let (links, pager) = Pager::read(&context, "/app/links", &kept, read).await?;
+    let named = match query.given("q").filter(|_| pager.previous.is_none()) {
         Some(text) => link_named(&context, &text).await?,
         None => None,
     };
     let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
 
-    let newest_anonymous =
-        LinksQuery { anonymous: Some(true), limit: Some(1), ..LinksQuery::default() };
-    let has_anonymous = caller.is_root()
-        && (is_anonymous
-            || !service.links().find(caller, &newest_anonymous).await?.items.is_empty());
-    render(&LinksPage {
-        context: &context,
-        links,
-        named,
-        domains: service.domains().list(caller, context.chosen_workspace.as_deref()).await?,
-        pager: Pager::new(&context, "/app/links", &kept, next.as_ref()),
-        has_anonymous,
-    })
+    let domains = service.domains().list(caller, asked.workspace.as_deref()).await?;
+    render(&LinksPage { context: &context, links, named, domains, pager })
+}
+
+fn scope(query: &Fields) -> Fields {
+    let chosen = SCOPES.into_iter().find(|name| query.has(name));
+    chosen.map_or_else(Fields::default, |name| Fields::default().with(name, "on"))
 }
 
 /// Besides the API's statuses, there is `expiring`.
@@ -80,7 +84,8 @@ pub fn request(context: &PageContext, filters: &Fields) -> LinksQuery {
     let is_expiring = filters.text("status") == "expiring";
     let soon = context.service.now() + SignedDuration::from_hours(24 * EXPIRING_DAYS);
     LinksQuery {
-        workspace: context.chosen_workspace.clone(),
+        workspace: context.chosen_workspace.clone().filter(|_| !filters.has("all")),
+        all_workspaces: Some(filters.has("all")),
         anonymous: Some(filters.has("anonymous")),
         q: filters.given("q"),
         tag: filters.given("tag"),
@@ -100,7 +105,7 @@ async fn full_page(
     mut asked: LinksQuery,
 ) -> Result<Page<LinkDetails>, ServiceError> {
     let mut page = Page { items: Vec::new(), next: None };
-    asked.cursor = Pager::cursor(context).map(str::to_owned);
+
     for _ in 0..MAX_STRETCHES {
         asked.limit = Some(PAGE_SIZE - page.items.len());
         let stretch = context.service.links().list(&context.caller, &asked).await?;

@@ -1,15 +1,22 @@
 //! The public page, where anyone makes a link without a key.
+//!
+//! The link's manage token is worked out from the form's secret `nonce` and what was typed. So a
+//! form that is sent again, because its answer was lost, gives the same link and private link.
 
 use askama::Template;
+use axum::http::HeaderMap;
+use axum::response::IntoResponse;
 use linnet_api::Network;
-use linnet_domain::Retention;
-use linnet_service::{Caller, LinkDetails, NewLink};
+use linnet_domain::{Retention, Secret, SecretKind, Status};
+use linnet_service::{Caller, Idempotency, LinkDetails, NewLink};
 use linnet_wire::CreateRequest;
 
 use crate::filters;
 use crate::forms::form::Form;
 use crate::reply::outcome::{Outcome, render, see_other};
 use crate::request::context::PageContext;
+use crate::request::cookies;
+use crate::request::fields::Fields;
 use crate::request::link_path::LinkPath;
 
 const LIVES: [(i64, &str); 4] =
@@ -31,11 +38,36 @@ struct ReadyPage<'a> {
     path: LinkPath,
 }
 
-pub async fn show(context: PageContext) -> Outcome {
+impl ReadyPage<'_> {
+    /// A heading and a line under it, if the link no longer leads anywhere.
+    fn stoppage(&self) -> Option<(&'static str, &'static str)> {
+        Some(match self.details.status {
+            _ if self.details.link.erased => ("Your link is erased", "It will never work again."),
+            Status::Active => return None,
+            Status::Scheduled => {
+                ("Your link is not open yet", "Until it is, visitors see a notice.")
+            }
+            Status::Expired => ("Your link has expired", "Visitors now see a notice in its place."),
+            Status::Disabled | Status::Retired => {
+                ("Your link is disabled", "Visitors now see a notice in its place.")
+            }
+            Status::Blocked => {
+                ("Your link is blocked", "The people who run this service have stopped it.")
+            }
+        })
+    }
+}
+
+/// The nonce outlives a reload, in a cookie, until the link that it made has been seen.
+pub async fn show(headers: HeaderMap, context: PageContext) -> Outcome {
+    let policy = context.service.policy();
     if context.session.is_some() {
         Ok(see_other("/app/links"))
-    } else if context.service.policy().anonymous {
-        page(&context, &Form::default())
+    } else if policy.anonymous {
+        let nonce = nonce_or_new(&cookies::read(&headers, cookies::FORM).unwrap_or_default());
+        let cookie = cookies::write(cookies::FORM, Some(nonce.reveal()), &policy.base_url);
+        let form = Form::of(Fields::default().with("nonce", nonce.reveal()));
+        Ok((cookie, page(&context, &form)?).into_response())
     } else {
         Ok(see_other("/app/sign-in"))
     }
@@ -49,14 +81,13 @@ pub async fn submit(Network(network): Network, context: PageContext) -> Outcome 
         ttl_days: sent.given("ttl_days").map(|days| days.parse().unwrap_or(0)),
         ..CreateRequest::default()
     };
-    match context
-        .service
-        .links()
-        .create(&Caller::ANONYMOUS, network, &NewLink::new(request, None, None))
-        .await
-    {
+    let nonce = nonce_or_new(sent.text("nonce"));
+    let material = format!("{} {}", nonce.reveal(), Idempotency::canonical(&request));
+    let token = Secret::derived(SecretKind::ManageToken, &material);
+    let new = NewLink { manage_token: Some(token.clone()), ..NewLink::new(request, None, None) };
+    match context.service.links().create(&Caller::ANONYMOUS, network, &new).await {
         Ok(created) => {
-            let token = created.manage_token.map(|token| token.reveal().to_owned());
+            let token = Some(token.reveal().to_owned());
             Ok(see_other(
                 &LinkPath { token, ..LinkPath::of(&created.details.link.key) }.to("/ready"),
             ))
@@ -70,7 +101,13 @@ pub async fn ready(path: LinkPath, context: PageContext) -> Outcome {
         return Ok(see_other(&path.page()));
     }
     let details = context.service.links().details(&context.caller, &path.name).await?;
-    render(&ReadyPage { context: &context, details, path })
+    let removal = cookies::write(cookies::FORM, None, &context.service.policy().base_url);
+    Ok((removal, render(&ReadyPage { context: &context, details, path })?).into_response())
+}
+
+fn nonce_or_new(text: &str) -> Secret {
+    let offered = Some(Secret::offered(text)).filter(|nonce| nonce.looks_like(SecretKind::Form));
+    offered.unwrap_or_else(|| Secret::random(&mut rand::rng(), SecretKind::Form))
 }
 
 fn page(context: &PageContext, form: &Form) -> Outcome {

@@ -1,11 +1,12 @@
 //! Stopping a link, and starting it again.
 
+use linnet_domain::Link;
 use linnet_service::{LinkName, ServiceError};
 use linnet_wire::EditRequest;
 
-use crate::pages::confirm::Confirm;
+use crate::pages::confirm::Question;
 use crate::reply::done::Done;
-use crate::reply::outcome::{Outcome, render};
+use crate::reply::outcome::Outcome;
 use crate::request::context::PageContext;
 use crate::request::link_path::LinkPath;
 
@@ -17,7 +18,9 @@ pub async fn ask_to_disable(path: LinkPath, context: PageContext) -> Outcome {
         "Within a minute, visitors see a notice in its place, wherever it is shared or printed. \
          Its statistics stay, and you can enable it again."
     };
-    ask(&context, &path, "Disable", consequence).await
+    let link =
+        context.service.links().stoppable(&context.caller, &path.name, "disabling a link").await?;
+    ask(&context, &path, &link, "Disable", consequence)
 }
 
 pub async fn disable(path: LinkPath, context: PageContext) -> Outcome {
@@ -28,7 +31,8 @@ pub async fn disable(path: LinkPath, context: PageContext) -> Outcome {
 pub async fn ask_to_erase(path: LinkPath, context: PageContext) -> Outcome {
     let consequence = "Its destinations, title, tags and history are wiped, and it never works \
                        again. Nobody else can take its name. This cannot be undone.";
-    ask(&context, &path, "Erase", consequence).await
+    let link = context.service.links().erasable(&context.caller, &path.name).await?;
+    ask(&context, &path, &link, "Erase", consequence)
 }
 
 pub async fn erase(path: LinkPath, context: PageContext) -> Outcome {
@@ -52,7 +56,7 @@ pub async fn unblock(path: LinkPath, context: PageContext) -> Outcome {
     Done::Unblocked.then_show(&path.page())
 }
 
-pub async fn set_blocked(
+async fn set_blocked(
     context: &PageContext,
     link: &LinkName,
     blocked: bool,
@@ -61,9 +65,20 @@ pub async fn set_blocked(
     context.service.links().edit(&context.caller, link, &edit).await.map(drop)
 }
 
-async fn ask(context: &PageContext, path: &LinkPath, verb: &str, consequence: &str) -> Outcome {
-    let link =
-        context.service.links().stoppable(&context.caller, &path.name, "stopping a link").await?;
-    let subject = &context.short_name(&link.key);
-    render(&Confirm { context, verb, kind: "link", subject, consequence, cancel: &path.page() })
+fn ask(
+    context: &PageContext,
+    path: &LinkPath,
+    link: &Link,
+    verb: &'static str,
+    consequence: &str,
+) -> Outcome {
+    let question = Question {
+        verb,
+        kind: "link",
+        subject: context.short_name(&link.key),
+        consequence: consequence.to_owned(),
+        action: context.address.clone(),
+        cancel: path.page(),
+    };
+    question.ask(context)
 }

@@ -4,10 +4,11 @@ use askama::Template;
 use linnet_domain::Host;
 use linnet_link_files::HostList;
 
+use super::denial::DenialPage;
 use crate::forms::form::Form;
 use crate::pager::Pager;
 use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
+use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;
 use crate::request::fields::Fields;
 
@@ -15,7 +16,7 @@ use crate::request::fields::Fields;
 const MAX_REMOVALS: usize = 100;
 
 #[derive(Template)]
-#[template(path = "settings/denylist.html")]
+#[template(path = "moderation/denylist.html")]
 struct DenylistPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
@@ -24,10 +25,10 @@ struct DenylistPage<'a> {
 }
 
 pub async fn list(context: PageContext) -> Outcome {
-    page(&context, &Form::default()).await
+    page(&context, &Form::opened(&context, Fields::default())).await
 }
 
-/// Adds the hosts, or with `remove`, takes them off.
+/// Adds the hosts once that is `confirmed`, or with `remove`, takes them off.
 pub async fn submit(context: PageContext) -> Outcome {
     let PageContext { service, caller, sent, .. } = &context;
     caller.require_root("the denylist")?;
@@ -35,15 +36,35 @@ pub async fn submit(context: PageContext) -> Outcome {
         Ok(hosts) => hosts,
         Err(cause) => return page(&context, &Form::faulted(sent.clone(), "hosts", cause)).await,
     };
-    if sent.has("remove") {
-        for host in &hosts {
-            service.moderation().allow_host(caller, host).await?;
+    let error = if sent.has("remove") {
+        return remove(&context, hosts).await;
+    } else if sent.has("confirmed") {
+        match service.moderation().deny_hosts(caller, &hosts, true).await {
+            Ok(_) => return Done::Denied.then_show("/app/denylist"),
+            Err(error) => error,
         }
-        return Done::Allowed.then_show("/app/denylist");
+    } else {
+        match DenialPage::about(&context, &hosts).await {
+            Ok(question) => return render(&question),
+            Err(error) => error,
+        }
+    };
+    page(&context, &Form::refused(sent.clone(), error)?).await
+}
+
+async fn remove(context: &PageContext, mut hosts: Vec<String>) -> Outcome {
+    // Parents go first, so that none is said to cover a host and then goes too.
+    hosts.sort_by_key(String::len);
+    let mut covering = None;
+    for host in &hosts {
+        covering =
+            context.service.moderation().allow_host(&context.caller, host).await?.or(covering);
     }
-    match service.moderation().deny_hosts(caller, &hosts).await {
-        Ok(_) => Done::Denied.then_show("/app/denylist"),
-        Err(error) => page(&context, &Form::refused(sent.clone(), error)?).await,
+    match covering {
+        Some(entry) => {
+            Done::StillDenied.then_show(&Fields::default().with("q", entry).at("/app/denylist"))
+        }
+        None => Done::Allowed.then_show("/app/denylist"),
     }
 }
 
@@ -62,9 +83,13 @@ fn read_hosts(sent: &Fields) -> Result<Vec<String>, String> {
 }
 
 async fn page(context: &PageContext, form: &Form) -> Outcome {
-    let mut page =
-        context.service.moderation().denied_hosts(&context.caller, Pager::cursor(context)).await?;
-    page.items.sort();
-    let pager = Pager::new(context, "/app/denylist", &Fields::default(), page.next.as_ref());
-    form.send(&DenylistPage { context, form, hosts: page.items, pager })
+    let PageContext { service, caller, query, .. } = context;
+    let search = query.given("q");
+    let read = async |cursor: Option<String>| {
+        service.moderation().denied_hosts(caller, search.as_deref(), cursor.as_deref()).await
+    };
+    let (mut hosts, pager) =
+        Pager::read(context, "/app/denylist", &query.only(&["q"]), read).await?;
+    hosts.sort();
+    form.send(&DenylistPage { context, form, hosts, pager })
 }

@@ -1,16 +1,22 @@
+//! The list of domains, and each one's page.
+
 use askama::Template;
-use axum::Extension;
 use linnet_api::Segment;
 use linnet_domain::{BrandedDomain, DomainState, Role};
-use linnet_service::{Dns, DomainName, NewDomain};
+use linnet_service::{DomainName, NewDomain};
 use linnet_wire::{DomainEditRequest, Patch};
 
 use crate::forms::form::Form;
-use crate::pages::confirm::Confirm;
+use crate::forms::merge::{self, Part, Stored};
 use crate::reply::done::Done;
-use crate::reply::outcome::{Outcome, render, see_other};
+use crate::reply::outcome::{Outcome, see_other};
 use crate::request::context::PageContext;
 use crate::request::fields::Fields;
+
+const PARTS: [Part; 2] = [
+    Part { label: "The bare domain", names: &["root_url"] },
+    Part { label: "An unknown link", names: &["not_found_url"] },
+];
 
 #[derive(Template)]
 #[template(path = "settings/domains.html")]
@@ -29,7 +35,8 @@ struct DomainPage<'a> {
 }
 
 pub async fn list(context: PageContext) -> Outcome {
-    list_page(&context, &Form::of(Fields::default().with("workspace", context.workspace()))).await
+    let fields = Fields::default().with("workspace", context.workspace());
+    list_page(&context, &Form::opened(&context, fields)).await
 }
 
 pub async fn claim(context: PageContext) -> Outcome {
@@ -40,6 +47,7 @@ pub async fn claim(context: PageContext) -> Outcome {
         name: DomainName {
             host: host.trim_end_matches('/').to_owned(),
             workspace: sent.given("workspace"),
+            revision: None,
         },
         targets: DomainEditRequest { root_url: Patch::Keep, not_found_url: Patch::Keep },
         skip_verification: sent.has("skip_verification"),
@@ -53,53 +61,31 @@ pub async fn claim(context: PageContext) -> Outcome {
 pub async fn show(Segment(host): Segment, context: PageContext) -> Outcome {
     let domain =
         context.service.domains().own_claim(&context.caller, &name(&context, host)).await?;
-    page(&context, &domain, &Form::of(targets_of(&domain)))
+    page(&context, &domain, &Form::opened(&context, filled(&domain)))
 }
 
 pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
     let (PageContext { service, caller, sent, .. }, name) = (&context, name(&context, host));
     let domain = service.domains().own_claim(caller, &name).await?;
-    let targets = DomainEditRequest {
-        root_url: sent.given("root_url").into(),
-        not_found_url: sent.given("not_found_url").into(),
+    let stored = Stored { fields: filled(&domain), revision: domain.revision };
+    let changes = match merge::changes(&PARTS, sent, &stored) {
+        Ok(changes) => changes,
+        Err(conflicts) => {
+            return page(
+                &context,
+                &domain,
+                &Form::conflicted(sent.clone(), conflicts, domain.revision),
+            );
+        }
     };
+    let patch = |name| if changes.has(name) { changes.given(name).into() } else { Patch::Keep };
+    let targets =
+        DomainEditRequest { root_url: patch("root_url"), not_found_url: patch("not_found_url") };
+    let name = DomainName { revision: Some(domain.revision), ..name };
     match service.domains().change(caller, &name, &targets).await {
         Ok(_) => Done::Saved.then_show(&address(&domain, "")),
         Err(error) => page(&context, &domain, &Form::refused(sent.clone(), error)?),
     }
-}
-
-pub async fn verify(
-    Segment(host): Segment,
-    Extension(dns): Extension<Dns>,
-    context: PageContext,
-) -> Outcome {
-    let name = name(&context, host);
-    let domain = context.service.domains().own_claim(&context.caller, &name).await?;
-    match context.service.domains().verify(&context.caller, dns, &name).await {
-        Ok(_) => Done::Verified.then_show(&address(&domain, "")),
-        Err(error) => page(&context, &domain, &Form::refused(targets_of(&domain), error)?),
-    }
-}
-
-pub async fn ask_to_retire(Segment(host): Segment, context: PageContext) -> Outcome {
-    let domain =
-        context.service.domains().own_claim(&context.caller, &name(&context, host)).await?;
-    let (verb, consequence) = match domain.state {
-        DomainState::Pending => ("Remove", "It was never verified, so no link uses it."),
-        _ => (
-            "Retire",
-            "Every link on it stops working within a minute. The domain stays with your \
-             workspace, and verifying it again brings the links back.",
-        ),
-    };
-    let (subject, cancel) = (domain.host.as_str(), &address(&domain, ""));
-    render(&Confirm { context: &context, verb, kind: "domain", subject, consequence, cancel })
-}
-
-pub async fn retire(Segment(host): Segment, context: PageContext) -> Outcome {
-    context.service.domains().retire(&context.caller, &name(&context, host)).await?;
-    Done::Retired.then_show("/app/domains")
 }
 
 async fn list_page(context: &PageContext, form: &Form) -> Outcome {
@@ -112,20 +98,27 @@ async fn list_page(context: &PageContext, form: &Form) -> Outcome {
     form.send(&DomainsPage { context, form, domains })
 }
 
-fn page(context: &PageContext, domain: &BrandedDomain, form: &Form) -> Outcome {
+pub(super) fn page(context: &PageContext, domain: &BrandedDomain, form: &Form) -> Outcome {
     form.send(&DomainPage { context, form, domain })
 }
 
-fn name(context: &PageContext, host: String) -> DomainName {
-    DomainName { host, workspace: context.query.given("workspace") }
+pub(super) fn name(context: &PageContext, host: String) -> DomainName {
+    DomainName { host, workspace: context.query.given("workspace"), revision: None }
 }
 
 /// It names the workspace, since several may claim one host.
-fn address(domain: &BrandedDomain, rest: &str) -> String {
+pub(super) fn address(domain: &BrandedDomain, rest: &str) -> String {
     format!("/app/domains/{}{rest}?workspace={}", domain.host, domain.workspace)
 }
 
-fn targets_of(domain: &BrandedDomain) -> Fields {
-    (Fields::default().with_all("root_url", &domain.root_url))
-        .with_all("not_found_url", domain.not_found_url.as_ref().map(|url| &url.0))
+/// Of an action that holds only for the domain as it is now.
+pub(super) fn action(domain: &BrandedDomain, rest: &str) -> String {
+    format!("{}&revision={}", address(domain, rest), domain.revision)
+}
+
+pub(super) fn filled(domain: &BrandedDomain) -> Fields {
+    let fields = (Fields::default().with_all("root_url", &domain.root_url))
+        .with_all("not_found_url", domain.not_found_url.as_ref().map(|url| &url.0));
+    let seen = merge::seen(&PARTS, &fields);
+    fields.with("seen", seen)
 }

@@ -5,7 +5,7 @@ use linnet_wire::KeyRequest;
 
 use crate::forms::form::Form;
 use crate::pager::Pager;
-use crate::pages::confirm::Confirm;
+use crate::pages::confirm::Question;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;
@@ -17,11 +17,14 @@ const ROLES: [(Role, &str); 3] = [
     (Role::Admin, "Admin: links and settings"),
 ];
 
+const MADE_KEYS_SHOWN: usize = 50;
+
 #[derive(Template)]
 #[template(path = "settings/keys.html")]
 struct KeysPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
+    workspace: &'a str,
     keys: Vec<ApiKey>,
     pager: Pager,
 }
@@ -34,9 +37,19 @@ struct NewKeyPage<'a> {
     secret: Secret,
 }
 
+#[derive(Template)]
+#[template(path = "settings/revoke.html")]
+struct RevokePage<'a> {
+    context: &'a PageContext,
+    question: Question,
+    form: Form,
+    /// The live keys that it made, and that those made.
+    made: Vec<ApiKey>,
+}
+
 pub async fn list(context: PageContext) -> Outcome {
-    let fields = Fields::default().with("role", Role::Write).with("workspace", context.workspace());
-    page(&context, &Form::of(fields)).await
+    let fields = Fields::default().with("role", Role::Write).with("workspace", workspace(&context));
+    page(&context, &Form::opened(&context, fields)).await
 }
 
 /// The answer is the page itself: a redirect would have to put the key in an address.
@@ -62,28 +75,49 @@ pub async fn ask_to_revoke(Segment(id): Segment, context: PageContext) -> Outcom
         "It stops working at once, and whoever uses it is signed out. Its links keep working. \
          This cannot be undone."
     };
-    let subject = key.name.as_ref().map_or(key.id.as_str(), |name| name.as_str());
-    render(&Confirm {
-        context: &context,
+    let question = Question {
         verb: "Revoke",
         kind: "key",
-        subject,
-        consequence,
-        cancel: "/app/keys",
-    })
+        subject: key.name.as_ref().map_or_else(|| key.id.to_string(), ToString::to_string),
+        consequence: consequence.to_owned(),
+        action: context.address.clone(),
+        cancel: list_address(&context, &key),
+    };
+    let made = context.service.access().keys_made_by(&context.caller, &id).await?;
+    let form = Form::opened(&context, Fields::default());
+    render(&RevokePage { context: &context, question, form, made })
 }
 
 pub async fn revoke(Segment(id): Segment, context: PageContext) -> Outcome {
-    context.service.access().revoke_key(&context.caller, &id).await?;
-    Done::Revoked.then_show("/app/keys")
+    let (access, caller) = (context.service.access(), &context.caller);
+    let list = list_address(&context, &access.key_details(caller, &id).await?);
+    if context.sent.has("cascade") {
+        access.revoke_with_made_keys(caller, &id).await?;
+        Done::RevokedAll.then_show(&list)
+    } else {
+        access.revoke_key(caller, &id).await?;
+        Done::Revoked.then_show(&list)
+    }
 }
 
 async fn page(context: &PageContext, form: &Form) -> Outcome {
-    let mut page =
-        context.service.access().list_keys(&context.caller, None, Pager::cursor(context)).await?;
-    page.items.sort_by_cached_key(|key| {
-        (key.revoked_at.is_some(), key.workspace.clone(), key.created_at)
-    });
-    let pager = Pager::new(context, "/app/keys", &Fields::default(), page.next.as_ref());
-    form.send(&KeysPage { context, form, keys: page.items, pager })
+    let (access, workspace) = (context.service.access(), &workspace(context));
+    let read = async |cursor: Option<String>| {
+        access.list_keys(&context.caller, Some(workspace), cursor.as_deref()).await
+    };
+    let (mut keys, pager) =
+        Pager::read(context, "/app/keys", &context.query.only(&["workspace"]), read).await?;
+    keys.sort_by_key(|key| (key.revoked_at.is_some(), key.created_at));
+    form.send(&KeysPage { context, form, workspace, keys, pager })
+}
+
+/// The one that root has chosen, unless the address names another.
+fn workspace(context: &PageContext) -> String {
+    context.query.given("workspace").unwrap_or_else(|| context.workspace().to_owned())
+}
+
+/// Of the list that holds this key.
+fn list_address(context: &PageContext, key: &ApiKey) -> String {
+    let other = Some(&key.workspace).filter(|name| name.as_str() != context.workspace());
+    Fields::default().with_all("workspace", other).at("/app/keys")
 }

@@ -20,10 +20,13 @@ struct WorkspacesPage<'a> {
 }
 
 pub async fn list(context: PageContext) -> Outcome {
-    let page =
-        context.service.access().list_workspaces(&context.caller, Pager::cursor(&context)).await?;
-    let pager = Pager::new(&context, "/app/workspaces", &Fields::default(), page.next.as_ref());
-    render(&WorkspacesPage { context: &context, workspaces: page.items, pager })
+    let PageContext { service, caller, .. } = &context;
+    let read = async |cursor: Option<String>| {
+        service.access().list_workspaces(caller, cursor.as_deref()).await
+    };
+    let (workspaces, pager) =
+        Pager::read(&context, "/app/workspaces", &Fields::default(), read).await?;
+    render(&WorkspacesPage { context: &context, workspaces, pager })
 }
 
 pub async fn choose(context: PageContext) -> Outcome {
