@@ -1,8 +1,11 @@
 //! The dashboard, without scripts. `tests/browser` drives it in Chromium.
 
 mod access;
+mod colleagues;
+mod drafts;
 mod link_form;
 mod links;
+mod moderation;
 mod page_size;
 mod public;
 mod reports;

@@ -1,4 +1,5 @@
 //! Reports of abuse, blocks and the denylist.
 
 mod denylist;
+mod reports;
 mod takedown;

@@ -1,6 +1,7 @@
 //! What a visitor gets.
 
 mod caching;
+mod domain_release;
 mod domains;
 mod routing;
 mod visits;

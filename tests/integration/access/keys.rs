@@ -113,3 +113,38 @@ async fn no_key_or_token_is_readable_in_the_data_folder_or_the_log() {
     assert!(everything.contains("Findable"));
     assert!(secrets.iter().all(|secret| !everything.contains(&secret[secret.len() - 16..])));
 }
+
+#[apply(in_both_homes)]
+async fn a_key_works_in_the_x_api_key_header_too(home: Home) {
+    let app = App::start(home).await;
+    let key = app.key("shop", "write").await;
+    let create =
+        |key: &str| post("/v1/links", json!({"url": "example.com"})).header("x-api-key", key);
+    assert_eq!(app.send(create(&key)).await.json(201)["workspace"], "shop");
+    for wrong in ["wrong", "", "é"] {
+        assert_eq!(app.send(create(wrong)).await.status, 401, "{wrong:?}");
+    }
+    assert_eq!(app.send(create("wrong").by_root()).await.json(201)["workspace"], "default");
+}
+
+#[apply(in_both_homes)]
+async fn cascade_revokes_every_key_that_came_from_one_and_no_other(home: Home) {
+    let app = App::start(home).await;
+    let (mut chain, bystander) =
+        (vec![app.key("shop", "admin").await], app.key("shop", "admin").await);
+    for _ in 0..3 {
+        let make = post("/v1/keys", json!({"role": "admin"})).bearer(chain.last().unwrap());
+        chain.push(app.send(make).await.json(201)["key"].as_str().unwrap().to_owned());
+    }
+    let revoke = async |key: &str, query: &str| {
+        let id = linnet_domain::Secret::offered(key).key_id().unwrap();
+        app.send(request("DELETE", &format!("/v1/keys/{id}{query}")).by_root()).await;
+        let mut statuses = Vec::new();
+        for key in chain.iter().chain([&bystander]) {
+            statuses.push(app.send(get("/v1/links").bearer(key)).await.status);
+        }
+        statuses
+    };
+    assert_eq!(revoke(&chain[1], "").await, [200, 401, 200, 200, 200]);
+    assert_eq!(revoke(&chain[0], "?cascade=true").await, [401, 401, 401, 401, 200]);
+}

@@ -48,6 +48,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /v1/batch", "?workspace=ours", r#"{"links": []}"#,                 "401 401 401 401 401 403 200 200 403 403 403 200"),
     ("GET /v1/links", "?workspace=ours", "",                                  "401 401 401 401 401 200 200 200 403 403 403 200"),
     ("GET /v1/links", "?anonymous=true", "",                                  "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("GET /v1/links", "?all_workspaces=true", "",                             "401 401 401 401 401 403 403 403 403 403 403 200"),
     ("GET /v1/links/{code}/history", "ours", "",                              "401 401 401 404 404 200 200 200 404 404 404 200"),
     ("GET /v1/links/{code}/qr", "ours", "",                                   "401 401 401 404 404 200 200 200 404 404 404 200"),
     ("GET /v1/links/{code}/qr", "anonymous", "",                              "401 401 401 200 404 404 404 404 404 404 404 200"),
@@ -74,6 +75,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /v1/domains/{host}/verify", "go.example", "",                      "401 401 401 401 401 403 403 200 403 403 404 200"),
     ("PATCH /v1/domains/{host}", "go.example", "{}",                          "401 401 401 401 401 403 403 200 403 403 404 200"),
     ("DELETE /v1/domains/{host}", "go.example", "",                           "401 401 401 401 401 403 403 204 403 403 404 204"),
+    ("POST /v1/domains/{host}/release", "skip.example", "",                   "401 401 401 401 401 403 403 403 403 403 403 204"),
     ("PUT /v1/denylist/{host}", "bad.example", "",                            "401 401 401 401 401 403 403 403 403 403 403 204"),
     ("POST /v1/denylist", "", r#"{"hosts": ["bad.example"]}"#,                "401 401 401 401 401 403 403 403 403 403 403 200"),
     ("GET /v1/denylist", "", "",                                              "401 401 401 401 401 403 403 403 403 403 403 200"),
@@ -154,5 +156,26 @@ async fn every_route_has_a_row_and_is_documented(home: Home) {
             document["paths"][path][method.to_lowercase()].is_object(),
             "{method} {path} is not in the OpenAPI document"
         );
+    }
+}
+
+#[apply(in_both_homes)]
+async fn a_wrong_method_is_told_every_right_one(home: Home) {
+    let app = App::start(home).await;
+    for (pattern, operations) in crate::openapi::generated()["paths"].as_object().unwrap() {
+        if pattern.starts_with("/{") {
+            continue;
+        }
+        let reply = app
+            .send(request("TRACE", &fill(pattern, if pattern.contains('{') { "x" } else { "" })))
+            .await;
+        let allowed: BTreeSet<_> = reply
+            .header("allow")
+            .split(',')
+            .filter(|each| *each != "HEAD")
+            .map(str::to_lowercase)
+            .collect();
+        assert_eq!(reply.status, 405, "{pattern}");
+        assert_eq!(allowed, operations.as_object().unwrap().keys().cloned().collect(), "{pattern}");
     }
 }

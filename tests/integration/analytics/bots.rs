@@ -58,6 +58,20 @@ fn previews_crawlers_monitors_and_scripts_are_bots() {
     }
 }
 
+#[test]
+fn embedded_browsers_odd_model_names_and_old_internet_explorer_are_people() {
+    for agent in [
+        &format!("{WEB_VIEW} ShopMonitor/4.2"),
+        &format!("{IPHONE} Mobile/15E148 BarcodeScanner/3.1"),
+        &chrome("Linux; Android 11; CUBOT_X30", "Mobile Safari/537.36"),
+        &chrome("Linux; Android 9; Discovery Scan 5 Build/PPR1", "Mobile Safari/537.36"),
+        "Mozilla/4.0 (compatible; MSIE 8.0; Windows NT 6.1; Trident/4.0; SLCC2; .NET CLR 2.0.50727; InfoPath.3)",
+        "Mozilla/5.0 (compatible; MSIE 10.0; Windows NT 6.2; Trident/6.0)",
+    ] {
+        assert!(!linnet_clicks::is_bot(agent), "{agent:?}");
+    }
+}
+
 #[apply(in_both_homes)]
 async fn browsers_and_in_app_browsers_are_people_with_their_software_named(home: Home) {
     let cases = [

@@ -43,6 +43,6 @@ fn flagged(file: &str) -> f64 {
 #[test]
 #[ignore = "needs the public data sets"]
 fn bots_are_found_and_browsers_are_not() {
-    assert!(flagged("bots.jsonl") >= 95.0);
+    assert!(flagged("bots.jsonl") >= 97.0);
     assert!(flagged("browsers.jsonl") <= 5.0);
 }

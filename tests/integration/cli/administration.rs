@@ -24,6 +24,7 @@ async fn a_key_is_made_used_listed_and_revoked() {
 async fn a_domain_is_claimed_used_changed_and_retired() {
     let terminal = Terminal::start().await;
     (terminal.run(&["domains", "add", "later.example"]).await)
+        .remarked("not your website")
         .printed("Publish a TXT record at")
         .printed("linnet domains verify later.example");
     terminal.ok(&["domains", "add", "go.example", "--skip-verification"]).await;
@@ -34,6 +35,12 @@ async fn a_domain_is_claimed_used_changed_and_retired() {
 
     terminal.ok(&["domains", "retire", "go.example"]).await;
     assert_eq!(terminal.json(&["info", &link]).await["status"], "retired");
+    terminal.run(&["domains", "release", "go.example"]).await.failed(1, "has had links");
+    terminal.ok(&["domains", "add", "later.example", "--skip-verification"]).await;
+    assert_eq!(
+        terminal.ok(&["domains", "release", "later.example"]).await,
+        "Released later.example"
+    );
     terminal
         .run(&["domains", "verify", "unclaimed.example"])
         .await
@@ -76,4 +83,44 @@ async fn a_reported_link_is_reviewed_and_blocked() {
     let reports = terminal.json(&["abuse", "list"]).await;
     terminal.ok(&["abuse", "close", reports["reports"][0]["id"].as_str().unwrap()]).await;
     terminal.run(&["abuse", "list"]).await.succeeded().remarked("No open reports");
+}
+
+#[tokio::test]
+async fn revoking_a_key_names_those_that_it_made() {
+    let terminal = Terminal::start().await;
+    let admin = terminal.json(&["keys", "create", "--role", "admin"]).await;
+    let (id, key) = (admin["id"].as_str().unwrap(), admin["key"].as_str().unwrap());
+    let till =
+        terminal.ok(&["keys", "create", "--role", "read", "--name", "Till", "--key", key]).await;
+    terminal.run(&["keys", "revoke", id]).await.printed("--cascade").printed("Till");
+    terminal.ok(&["list", "--key", &till]).await;
+    terminal.run(&["keys", "revoke", id, "--cascade"]).await.printed("Also revoked");
+    terminal.run(&["list", "--key", &till]).await.failed(1, "check --key");
+}
+
+#[tokio::test]
+async fn a_command_says_when_it_makes_a_workspace() {
+    let terminal = Terminal::start().await;
+    let shorten = ["shorten", "example.com", "--workspace", "shpo"];
+    terminal.run(&shorten).await.succeeded().remarked("Made the new workspace \"shpo\"");
+    assert_eq!(terminal.run(&shorten).await.succeeded().stderr, "");
+    assert_eq!(
+        terminal.json(&["list", "--all-workspaces"]).await["links"].as_array().unwrap().len(),
+        2
+    );
+}
+
+#[tokio::test]
+async fn the_denylist_refuses_endings_and_says_what_is_still_denied() {
+    let terminal = Terminal::start().await;
+    terminal.run(&["denylist", "add", "github.io"]).await.failed(1, "add --confirm");
+    let load = terminal
+        .feed(&["denylist", "load", "-", "--confirm"], "co.uk\ngithub.io\nbad.example")
+        .await;
+    load.failed(1, "co.uk: rejected").printed("Denied 2 hosts");
+    terminal
+        .run(&["denylist", "remove", "a.github.io"])
+        .await
+        .printed("still denied, because github.io");
+    assert_eq!(terminal.ok(&["denylist", "list", "--search", "hub"]).await, "github.io");
 }

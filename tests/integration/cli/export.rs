@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{case, numbered_rows};
-use crate::support::Terminal;
+use crate::support::{Terminal, eventually};
 
 const RULES: &str = r#"[{"countries": ["DE"], "devices": ["ios"], "url": "example.com/de"}]"#;
 const VARIANTS: &str = r#"[{"name": "a", "url": "example.com/a", "weight": 70},
@@ -106,6 +106,30 @@ async fn no_cell_runs_as_a_formula() {
         rows.flat_map(|row| row.iter().map(str::to_owned).collect::<Vec<_>>()).collect();
     assert!(!cells.iter().any(|cell| cell.starts_with(['=', '+', '-', '@'])));
     assert_eq!(cells.iter().filter(|cell| cell.starts_with('\'')).count(), 3 * FORMULAS.len());
+}
+
+#[tokio::test]
+async fn no_cell_runs_as_a_formula_where_the_separator_is_a_semicolon() {
+    let terminal = Terminal::start().await;
+    terminal.ok(&["shorten", "example.com/a;=4+4;", "--title", "a;=4+4;"]).await;
+    let export = terminal.ok(&["export"]).await;
+    assert!(!export.split(';').any(|cell| cell.starts_with('=')));
+    let copy = Terminal::start().await;
+    copy.import(&export, &[]).await.succeeded();
+    let link = &copy.links().await[0];
+    assert_eq!([&link["url"], &link["title"]], ["https://example.com/a;=4+4;", "a;=4+4;"]);
+}
+
+#[tokio::test]
+async fn an_export_imported_where_it_came_from_changes_no_total() {
+    let terminal = Terminal::start().await;
+    terminal.import("url,code,clicks\nexample.com,old,10", &[]).await.succeeded();
+    terminal.visit("/old").await;
+    eventually("the click is counted", async || terminal.links().await[0]["clicks"] == 11).await;
+    for format in ["csv", "jsonl"] {
+        terminal.import(terminal.ok(&["export", "--format", format]).await, &[]).await.succeeded();
+        assert_eq!(terminal.links().await[0]["clicks"], 11, "{format}");
+    }
 }
 
 #[tokio::test]

@@ -73,6 +73,19 @@ async fn a_link_is_edited_disabled_and_enabled() {
 }
 
 #[tokio::test]
+async fn history_shows_each_change_whole_with_the_name_of_its_key() {
+    let terminal = Terminal::start().await;
+    let key = terminal.ok(&["keys", "create", "--role", "write", "--name", "Till"]).await;
+    terminal.ok(&["shorten", "example.com/a", "--alias", "menu", "--editable"]).await;
+    terminal.run(&["history", "menu"]).await.succeeded().remarked("has not been changed");
+    terminal.ok(&["edit", "menu", "--url", "example.com/b", "--key", &key]).await;
+    (terminal.run(&["history", "menu"]).await)
+        .printed("by Till (key ")
+        .printed("  Destination\n    - https://example.com/a\n    + https://example.com/b\n");
+    assert_eq!(terminal.json(&["history", "menu"]).await["changes"][0]["key_name"], "Till");
+}
+
+#[tokio::test]
 async fn a_list_is_aligned_filtered_and_says_when_there_is_more() {
     let terminal = Terminal::start().await;
     terminal.run(&["list"]).await.succeeded().remarked("No links match");

@@ -7,8 +7,8 @@ use crate::support::{
     App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post, request, routes_of,
 };
 
-/// A route, an address and a form for it, and the status that each visitor gets. `---` is a redirect
-/// to the sign-in page. All that is named belongs to the workspace `ours`.
+/// A route, an address and a form for it, and the status that each visitor gets. `---` is
+/// the sign-in page. All that is named belongs to the workspace `ours`.
 #[rustfmt::skip]
 const ROWS: &[(&str, &str, &str, &str)] = &[
     //                                                                       nobody read write admin theirs root
@@ -29,6 +29,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/new", "", "url=example.com&workspace=ours",                  "--- 403 303 303 403 303"),
     ("GET /app/links", "", "",                                               "--- 200 200 200 200 200"),
     ("GET /app/links", "links?anonymous=on", "",                             "--- 403 403 403 403 200"),
+    ("GET /app/links", "links?all=on", "",                                   "--- 403 403 403 403 200"),
     ("GET /app/links/{code}", "links/ours", "",                              "--- 200 200 200 404 200"),
     ("GET /app/links/{code}/ready", "links/ours/ready", "",                  "303 303 303 303 303 303"),
     ("GET /app/links/{code}/history", "links/ours/history", "",              "--- 200 200 200 404 200"),
@@ -45,6 +46,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("GET /app/links/{code}/erase", "links/ours/erase", "",                  "--- 403 200 200 404 200"),
     ("POST /app/links/{code}/erase", "links/ours/erase", "",                 "--- 403 303 303 404 303"),
     ("GET /app/keys", "", "",                                                "--- 403 403 200 200 200"),
+    ("GET /app/keys", "keys?workspace=ours", "",                             "--- 403 403 200 403 200"),
     ("POST /app/keys", "", "role=read&workspace=ours",                       "--- 403 403 200 403 200"),
     ("GET /app/keys/{id}/revoke", "keys/SPARE/revoke", "",                   "--- 403 403 200 404 200"),
     ("POST /app/keys/{id}/revoke", "keys/SPARE/revoke", "",                  "--- 403 403 303 404 303"),
@@ -56,9 +58,13 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/domains/{host}/verify", "domains/go.example/verify", "",     "--- 403 403 303 404 303"),
     ("GET /app/domains/{host}/retire", "domains/go.example/retire", "",      "--- 403 403 200 404 200"),
     ("POST /app/domains/{host}/retire", "domains/go.example/retire", "",     "--- 403 403 303 404 303"),
+    ("GET /app/domains/{host}/release", "domains/go.example/release", "",    "--- 403 403 403 403 200"),
+    ("POST /app/domains/{host}/release", "domains/go.example/release", "",   "--- 403 403 403 403 303"),
     ("GET /app/denylist", "", "",                                            "--- 403 403 403 403 200"),
-    ("POST /app/denylist", "", "hosts=bad.example",                          "--- 403 403 403 403 303"),
+    ("POST /app/denylist", "", "hosts=bad.example",                          "--- 403 403 403 403 200"),
+    ("POST /app/denylist", "", "hosts=bad.example&confirmed=on",             "--- 403 403 403 403 303"),
     ("GET /app/abuse", "", "",                                               "--- 403 403 403 403 200"),
+    ("GET /app/abuse/{id}", "abuse/1", "",                                   "--- 403 403 403 403 404"),
     ("POST /app/abuse", "", "id=1",                                          "--- 403 403 403 403 303"),
     ("POST /app/sign-out", "", "",                                           "--- --- --- --- --- ---"),
 ];
@@ -107,7 +113,8 @@ async fn each_visitor_gets_what_their_role_allows(home: Home) {
         for browser in &mut browsers {
             let body = format!("{form}&form_token={}", form_token(browser).await);
             let reply = browser.send(request(method, &address).body(body)).await;
-            let to_sign_in = reply.header("location").starts_with("/app/sign-in");
+            let to_sign_in =
+                reply.status == 401 || reply.header("location").starts_with("/app/sign-in");
             statuses.push(if to_sign_in { "---".to_owned() } else { reply.status.to_string() });
         }
         assert_eq!(statuses.join(" "), expected, "{method} {address} {form}");
@@ -174,7 +181,7 @@ async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use(home: Home) {
                     found.push(href.to_owned());
                 }
             }
-            let for_root = "[action*=block], [name=skip_verification], #workspace";
+            let for_root = "[action*=block], [href*=release], [name=skip_verification], #workspace";
             let forbidden = if role == "read" { "main form[method=post]" } else { for_root };
             assert!(page.all(forbidden).is_empty(), "{role} on {address}");
         }

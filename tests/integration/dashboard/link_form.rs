@@ -25,7 +25,7 @@ async fn every_option_reaches_the_link(home: Home) {
         ("variants.name", "A"), ("variants.url", "example.com/b?utm_source=old"), ("variants.weight", "25"),
     ];
     let page = browser.fill_in("/app/new", &typed).await;
-    assert_eq!(page.address, "/app/links/new?domain=go.example&done=created");
+    assert_eq!(page.address, "/app/links/new?domain=go.example&done=reserved");
     let utm = "utm_source=post+%26+mail";
     let expected = json!({
         "url": format!("https://example.com/?a=%7e&{utm}#top"), "workspace": "shop", "title": "Sale",
@@ -34,7 +34,7 @@ async fn every_option_reaches_the_link(home: Home) {
         "rules": [{"countries": ["DE", "AT"], "devices": ["ios", "android"], "languages": ["de-at"], "url": format!("https://example.com/de?{utm}")}],
         "variants": [
             {"name": "B", "url": format!("https://example.com/a?{utm}"), "weight": 50},
-            {"name": "A", "url": format!("https://example.com/b?{utm}"), "weight": 25},
+            {"name": "A", "url": "https://example.com/b?utm_source=old", "weight": 25},
         ],
     });
     assert_holds(&app.read("/v1/links/new/info?domain=go.example").await, &expected);
@@ -48,9 +48,10 @@ async fn an_error_stands_beside_its_field_and_the_input_is_kept(home: Home) {
     let rows = app.link_rows().await;
     #[rustfmt::skip]
     let cases: &[(&[(&str, &str)], &str)] = &[
-        (&[("alias", "menu")], r#"alias=menu: Alias "menu" is taken."#),
+        (&[("alias", "menu")], "alias=menu: The name “menu” is taken"),
         (&[("external_id", "7")], "external_id=7: Another link has this ID."),
-        (&[("alias", "a b")], "alias=a b: An alias cannot have spaces"),
+        (&[("alias", "a b")], "alias=a b: A name cannot have spaces"),
+        (&[("rules.countries", "DE, XX"), ("rules.url", "a.example")], "rules.countries=DE, XX: Each must be a two-letter"),
         (&[("tags", "a,b,c,d,e,f,g,h,i,j,k")], "tags=a,b,c,d,e,f,g,h,i,j,k: Tags may have at most 10"),
         (&[("expires_at", "2029-12-31T23:59")], "expires_at=2029-12-31T23:59: Choose a time in the future."),
         (&[("expires_at", "soon")], "expires_at=soon: Enter a date and a time."),
@@ -63,7 +64,7 @@ async fn an_error_stands_beside_its_field_and_the_input_is_kept(home: Home) {
             "rules.countries=FR, Spain: Each must be a two-letter",
         ),
         (&[("variants.url", "a.example")], "variants.url=a.example: An A/B test needs 2 to 10 variants."),
-        (&[("variants.url", "a.example"), ("variants.url", "ftp://b.example")], "variants.url=ftp://b.example: This address has the scheme"),
+        (&[("variants.url", "a.example"), ("variants.url", "ftp://b.example")], "variants.url=ftp://b.example: Only addresses that begin"),
         (&[("variants.url", "a.example"), ("variants.url", "b.example"), ("variants.weight", "half")], "variants.weight=half: This must be a whole"),
     ];
     for (typed, error) in cases {
@@ -160,4 +161,26 @@ async fn an_edit_can_change_and_clear_everything(home: Home) {
     browser.fill_in("/app/links/menu/edit", &blanks.map(|name| (name, ""))).await;
     let expected = json!({"url": "https://example.com/", "title": null, "tags": [], "expires_at": null, "variants": []});
     assert_holds(&app.read("/v1/links/menu/info").await, &expected);
+}
+
+#[apply(in_both_homes)]
+async fn the_utm_builder_loses_nothing_that_was_typed(home: Home) {
+    let app = App::start(home).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let typed =
+        [("url", "example.com/?utm_content=own"), ("alias", "menu"), ("utm_content", "built")];
+    let refused = browser.fill_in("/app/new", &typed).await;
+    assert!(refused.error().starts_with("utm_content=built: The address has its own utm_content"));
+
+    let variants =
+        [("variants.url", "example.com/a"), ("variants.url", "example.com/b?utm_content=own")];
+    browser
+        .submit(&refused, "main form", &[&[("url", "example.com")], &variants[..]].concat())
+        .await;
+    browser.fill_in("/app/links/menu/edit", &[("utm_content", "new")]).await;
+    let link = app.read("/v1/links/menu/info").await;
+    assert_eq!(
+        [&link["variants"][0]["url"], &link["variants"][1]["url"]],
+        ["https://example.com/a?utm_content=new", "https://example.com/b?utm_content=own"]
+    );
 }

@@ -10,32 +10,27 @@ fn names(page: &Page) -> Vec<String> {
 #[apply(in_both_homes)]
 async fn pages_lead_through_every_match_once_and_back(home: Home) {
     let app = App::start(home).await;
-    for number in 0..120 {
-        app.wait(SignedDuration::from_secs(1));
-        let tags = if number % 2 == 0 { ["even"] } else { ["odd"] };
-        app.create(json!({"url": "example.com", "alias": format!("n{number}"), "tags": tags}))
-            .await;
-    }
+    let link = |number: usize| {
+        let created_at = app.functions.service.now() - SignedDuration::from_mins(number as i64);
+        let tags = if number.is_multiple_of(10) { ["other"] } else { ["wanted"] };
+        json!({"url": "example.com", "alias": format!("n{number}"), "tags": tags, "imported": {"created_at": created_at}})
+    };
+    app.send(post("/v1/batch", json!({"links": Vec::from_iter((0..430).map(link))})).by_root())
+        .await
+        .json(200);
+    let wanted: Vec<_> =
+        (0..430).filter(|number| number % 10 > 0).map(|number| format!("n{number}")).collect();
+
+    // More pages than an address holds cursors for.
+    let expected: Vec<_> = wanted.chunks(25).collect();
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
-    let mut pages = vec![browser.open("/app/links?tag=even").await];
-    while let Some(next) = pages
-        .last()
-        .unwrap()
-        .all("[rel=next]")
-        .first()
-        .map(|link| link.attr("href").unwrap().to_owned())
-    {
-        pages.push(browser.open(&next).await);
+    let mut page = browser.open("/app/links?tag=wanted").await;
+    let (onwards, back) = (expected[1..].iter(), expected.iter().rev().skip(1));
+    for (way, links) in onwards.map(|each| ("next", each)).chain(back.map(|each| ("prev", each))) {
+        page = browser.open(page.attribute(&format!("[rel={way}]"), "href")).await;
+        assert_eq!(names(&page), *links, "{}", page.address);
     }
-    let expected: Vec<_> = (0..120).step_by(2).rev().map(|number| format!("n{number}")).collect();
-    assert_eq!(
-        pages.iter().map(names).collect::<Vec<_>>(),
-        expected.chunks(25).collect::<Vec<_>>()
-    );
-    assert_eq!(
-        names(&browser.open(pages[2].attribute("[rel=prev]", "href")).await),
-        names(&pages[1])
-    );
+    assert_eq!((expected.len(), &*page.address), (16, "/app/links?tag=wanted"));
 }
 
 #[apply(in_both_homes)]
@@ -111,7 +106,8 @@ async fn history_is_newest_first_and_names_the_key(home: Home) {
         let edit = patch("/v1/links/menu", json!({"title": format!("v{number}")}));
         app.send(edit.bearer(key["key"].as_str().unwrap())).await.json(200);
     }
-    let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone("Asia/Tokyo");
+    let reader = app.key("default", "read").await;
+    let mut browser = Browser::signed_in(&app, &reader).await.in_zone("Asia/Tokyo");
     let page = browser.open("/app/links/menu").await;
     assert_eq!(page.texts(".history li")[0], "Title from v25 to v26 Jan 1, 2030, 09:00, by Shop");
     let all = browser.open(page.attribute("a.more", "href")).await;
@@ -122,11 +118,23 @@ async fn history_is_newest_first_and_names_the_key(home: Home) {
 }
 
 #[apply(in_both_homes)]
-async fn history_shows_the_part_of_a_long_address_that_changed(home: Home) {
+async fn history_shows_the_whole_difference_and_marks_it(home: Home) {
     let app = App::start(home).await;
     let url = |end| format!("https://example.com/{}?utm_source={end}", "a".repeat(500));
-    app.create(json!({"url": url("old"), "alias": "menu", "editable": true})).await;
-    app.send(patch("/v1/links/menu", json!({"url": url("new")})).by_root()).await;
+    let variants = |end| json!([{"name": "a", "url": url("old"), "weight": 1}, {"name": "b", "url": url(end), "weight": 1}]);
+    app.create(json!({"url": "example.com", "alias": "menu", "editable": true, "variants": variants("old")})).await;
+    let rules = json!([{"countries": ["DE", "AT"], "devices": ["ios"], "url": "example.com/de"}]);
+    app.send(
+        patch("/v1/links/menu", json!({"variants": variants("new"), "rules": rules})).by_root(),
+    )
+    .await;
     let page = Browser::signed_in(&app, ROOT_KEY).await.open("/app/links/menu").await;
-    assert_eq!(page.text("ins"), format!("…{}?utm_source=new", "a".repeat(68)));
+    assert_eq!(
+        page.texts(".history li:first-child p"),
+        [
+            "Rule 1 set to DE, AT and ios → https://example.com/de".to_owned(),
+            format!("Variant b from {} (weight 1) to {} (weight 1)", url("old"), url("new")),
+        ]
+    );
+    assert_eq!(page.texts("mark"), ["old", "new"]);
 }

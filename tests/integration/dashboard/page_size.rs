@@ -23,7 +23,8 @@ async fn full_pages_are_under_150_kb_with_their_assets(home: Home) {
             .await
             .json(200);
         app.key(&format!("workspace-{number}"), "read").await;
-        let report = json!({"short_url": "short.example/l0", "reason": "spam ".repeat(400)});
+        let report =
+            json!({"short_url": format!("short.example/l{number}"), "reason": "spam ".repeat(400)});
         app.send(post("/v1/abuse-reports", report)).await;
     }
     app.send(patch("/v1/links/l1", json!({"rules": rules, "variants": variants})).by_root())

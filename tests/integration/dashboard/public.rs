@@ -1,3 +1,4 @@
+use jiff::SignedDuration;
 use linnet_redirector::ClickSource;
 use serde_json::json;
 
@@ -61,7 +62,7 @@ async fn the_public_form_keeps_to_the_operators_limits(home: Home) {
     browser.fill_in("/", &[("url", "example.com/1")]).await;
     let refused = browser.fill_in("/", &[("url", "example.com/2")]).await;
     assert_eq!((refused.reply.status, refused.reply.header("retry-after")), (429, "60"));
-    assert!(refused.text("[role=alert]").contains("try again in 60 s"));
+    assert!(refused.text("[role=alert]").contains("wait 60 seconds"));
     assert_eq!(refused.attribute("#url", "value"), "example.com/2");
 }
 
@@ -72,4 +73,74 @@ async fn a_report_of_no_link_keeps_its_reason(home: Home) {
     let page = Browser::new(&app).fill_in("/app/report", &typed).await;
     assert_eq!(page.error(), "short_url=short.example/typo: There is no such link.");
     assert_eq!(page.text("#reason"), "Spam");
+}
+
+#[apply(in_both_homes)]
+async fn a_form_whose_answer_was_lost_gives_the_same_link_and_private_link(home: Home) {
+    let app = App::start(home).await;
+    for typed in [&[("url", "example.com")][..], &[("url", "example.com"), ("alias", "menu")]] {
+        let mut browser = Browser::new(&app);
+        let form = browser.open("/").await;
+        let lost = Browser::new(&app).submit(&form, "main form", typed).await;
+        assert_eq!(
+            Browser::new(&app).submit(&form, "main form", typed).await.address,
+            lost.address
+        );
+        // Typed again, into a reloaded form.
+        assert_eq!(browser.fill_in("/", typed).await.address, lost.address);
+        assert_ne!(browser.fill_in("/", typed).await.address, lost.address);
+    }
+    let stranger =
+        Browser::new(&app).fill_in("/", &[("url", "example.com"), ("alias", "menu")]).await;
+    assert_eq!(stranger.error(), "alias=menu: The name “menu” is taken; try another.");
+}
+
+#[apply(in_both_homes)]
+async fn the_ready_page_does_not_say_that_a_stopped_link_works(home: Home) {
+    let app = App::start(home).await;
+    let mut browser = Browser::new(&app);
+    let ready = browser.fill_in("/", &[("url", "example.com"), ("ttl_days", "1")]).await;
+    app.wait(SignedDuration::from_hours(24));
+    assert_eq!(browser.open(&ready.address).await.text("h1"), "Your link has expired");
+    browser.fill_in(&ready.address.replace("/ready", "/disable"), &[]).await;
+    let page = browser.open(&ready.address).await;
+    assert_eq!(page.text("h1"), "Your link is disabled");
+    assert!(!page.text("main").contains("Try it") && !page.text("main").contains("leads to"));
+}
+
+#[apply(in_both_homes)]
+async fn a_damaged_private_link_says_what_may_have_happened(home: Home) {
+    let app = App::start(home).await;
+    let whole = Browser::new(&app).fill_in("/", &[("url", "example.com")]).await.address;
+    let (page, _) = whole.split_once('?').unwrap();
+    for damaged in [
+        &whole[..whole.len() - 3],
+        &format!("{whole}x"),
+        &format!("{page}?token=linnet"),
+        &format!("{page}?token="),
+    ] {
+        let failure = Browser::new(&app).open(damaged).await;
+        assert_eq!(
+            (failure.reply.status, &*failure.text("h1")),
+            (404, "This private link does not work")
+        );
+    }
+    assert!(Browser::new(&app).open(page).await.text("main").contains("its end is missing"));
+}
+
+#[apply(in_both_homes)]
+async fn the_one_address_in_a_pasted_sentence_is_offered(home: Home) {
+    let app = App::start(home).await;
+    let mut browser = Browser::new(&app);
+    for sentence in ["Look: https://example.com/menu.", "Our menu (example.com/menu) is new"] {
+        let offer = browser.fill_in("/", &[("url", sentence)]).await;
+        assert!(
+            offer.error().starts_with("url=https://example.com/menu: There was other text"),
+            "{}",
+            offer.error()
+        );
+        assert_eq!(browser.submit(&offer, "main form", &[]).await.text("h1"), "Your link is ready");
+    }
+    let two = browser.fill_in("/", &[("url", "Either a.example or b.example")]).await;
+    assert!(two.error().starts_with("url=Either a.example or b.example: This does not look like"));
 }

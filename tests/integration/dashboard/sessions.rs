@@ -43,7 +43,7 @@ async fn a_session_ends_with_its_key_with_signing_out_and_with_time(home: Home) 
     root.submit(&page, ".account", &[]).await;
     root.cookies = copied;
     assert!(!is_signed_in(&mut root).await);
-    let late = root.send(request("POST", "/app/new").body("url=example.com")).await;
+    let late = root.send(request("POST", "/app/links/menu/enable")).await;
     assert!(
         root.open(late.header("location")).await.text("[role=alert]").contains("nothing was saved")
     );
@@ -108,18 +108,29 @@ async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself(home: Home
     let issue = async || {
         app.functions.service.access().issue_ticket(&Secret::offered(ROOT_KEY)).await.unwrap()
     };
-    let redeem = async |ticket: &Secret| {
-        Browser::new(&app).open(&format!("/app/sign-in?ticket={}", ticket.reveal())).await
-    };
+    let address = |ticket: &Secret| format!("/app/sign-in?ticket={}", ticket.reveal());
     let (first, second) = (issue().await, issue().await);
     let mut browser = Browser::new(&app);
     browser.cookies.insert("linnet_session".to_owned(), first.reveal().to_owned());
     assert!(!is_signed_in(&mut browser).await);
 
-    assert_eq!(redeem(&first).await.address, "/app/links");
-    assert!(redeem(&first).await.text("[role=alert]").contains("has been used"));
+    // As a mail scanner would.
+    for method in ["HEAD", "GET"] {
+        let reply = app.send(request(method, &address(&first))).await;
+        assert_eq!((reply.status, reply.header("set-cookie")), (200, ""));
+    }
+    let button = browser.open(&address(&first)).await;
+    assert_eq!(browser.submit(&button, "main form", &[]).await.address, "/app/links");
+    let again = Browser::new(&app).submit(&button, "main form", &[]).await;
+    assert!(again.text("[role=alert]").contains("has been used"));
     app.wait(SignedDuration::from_hours(24));
-    assert!(redeem(&second).await.text("[role=alert]").contains("has expired"));
+    assert!(
+        Browser::new(&app)
+            .open(&address(&second))
+            .await
+            .text("[role=alert]")
+            .contains("has expired")
+    );
 }
 
 #[tokio::test]

@@ -1,7 +1,6 @@
-use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, patch, post};
+use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post};
 
 #[apply(in_both_homes)]
 async fn a_key_is_shown_once_and_revoked_after_asking(home: Home) {
@@ -17,7 +16,7 @@ async fn a_key_is_shown_once_and_revoked_after_asking(home: Home) {
         "Workspace shop Till Write access"
     );
 
-    let list = root.open("/app/keys").await;
+    let list = root.open(made.attribute(".dialog a", "href")).await;
     assert!(!list.reply.text.contains(key));
     let list = root.fill_in(list.attribute("[href$=revoke]", "href"), &[]).await;
     assert_eq!(list.text(".records .first"), "Till Revoked");
@@ -29,6 +28,7 @@ async fn a_domain_goes_through_its_dns_steps(home: Home) {
     let app = App::start(home).await;
     let mut admin = Browser::signed_in(&app, &app.key("shop", "admin").await).await;
     let page = admin.fill_in("/app/domains", &[("host", "https://Go.Example/")]).await;
+    assert!(page.text(".steps .notice").contains("not your website"));
     let page = admin.submit(&page, "[action*=verify]", &[]).await;
     assert!(page.text("[role=alert]").starts_with("_linnet.go.example has 0 TXT records"));
     assert_eq!(admin.open("/app/new").await.texts("#domain option"), ["short.example"]);
@@ -47,7 +47,7 @@ async fn a_domain_goes_through_its_dns_steps(home: Home) {
             &[("root_url", "example.com"), ("not_found_url", "go.example/x")],
         )
         .await;
-    assert!(page.error().starts_with("not_found_url=go.example/x: This address points at"));
+    assert!(page.error().starts_with("not_found_url=go.example/x: This is one of our own"));
     let page = admin.submit(&page, "main form", &[("not_found_url", "")]).await;
     app.send(get("/").on("go.example")).await.assert_redirects_to("https://example.com/");
 
@@ -68,68 +68,41 @@ async fn root_makes_a_link_in_the_workspace_that_the_form_showed(home: Home) {
 }
 
 #[apply(in_both_homes)]
-async fn the_denylist_takes_all_of_a_pasted_list_or_none(home: Home) {
+async fn revoking_an_admins_key_offers_to_revoke_those_that_it_made(home: Home) {
     let app = App::start(home).await;
+    let admin = app.key("shop", "admin").await;
+    let make = post("/v1/keys", json!({"role": "write", "name": "Till"})).bearer(&admin);
+    let till = app.send(make).await.json(201);
+    app.key("default", "read").await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
-    let page = root.fill_in("/app/denylist", &[("hosts", "b.example\r\nnonsense")]).await;
-    assert!(page.error().starts_with("hosts=b.example\nnonsense: Line 2:"), "{}", page.error());
-    assert_eq!(page.text(".empty h2"), "No site is denied");
-    let page =
-        root.submit(&page, "main form", &[("hosts", "B.example\r\n\r\n0.0.0.0 a.example")]).await;
-    assert_eq!(page.texts(".records span"), ["a.example", "b.example"]);
-    let page = root.submit(&page, "form:has(.records)", &[("hosts", "a.example")]).await;
-    assert_eq!(page.texts(".records span"), ["b.example"]);
+    assert_eq!(root.open("/app/keys").await.texts(".records .badge"), ["Read"]);
+    root.fill_in("/app/workspaces", &[("workspace", "shop")]).await;
+
+    let question =
+        root.open(&format!("/app/keys/{}/revoke", till["created_by"].as_str().unwrap())).await;
+    assert_eq!(question.texts(".tags li"), ["Till (write)"]);
+    let list = root.submit(&question, "main form", &[("cascade", "on")]).await;
+    assert_eq!(list.texts(".records .badge"), ["Revoked"; 2]);
 }
 
 #[apply(in_both_homes)]
-async fn one_step_blocks_a_reported_link_or_its_site_and_closes_the_report(home: Home) {
+async fn root_releases_a_domain_unless_it_has_had_a_link(home: Home) {
     let app = App::start(home).await;
+    app.domain("default", "www.example").await;
     app.domain("default", "go.example").await;
-    for (alias, url) in [
-        ("fine", "a.example"),
-        ("site", "b.example"),
-        ("link", "a.example"),
-        ("sibling", "www.b.example"),
-    ] {
-        app.create(json!({"url": url, "alias": alias, "domain": "go.example"})).await;
-    }
-    for alias in ["fine", "site", "link"] {
-        app.wait(SignedDuration::from_secs(1));
-        app.send(post(
-            "/v1/abuse-reports",
-            json!({"short_url": format!("go.example/{alias}"), "reason": "x"}),
-        ))
-        .await;
-    }
+    app.create(json!({"url": "example.com", "domain": "go.example"})).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
-    for pressed in [&[("block", "")][..], &[("deny", "b.example")], &[]] {
-        root.fill_in("/app/abuse", pressed).await;
-    }
-    assert_eq!(root.open("/app/abuse").await.text(".empty h2"), "No open reports");
-    for (alias, status) in [("link", 410), ("site", 410), ("sibling", 410), ("fine", 302)] {
-        assert_eq!(
-            app.send(get(&format!("/{alias}")).on("go.example")).await.status,
-            status,
-            "{alias}"
-        );
-    }
+    let refused = root.fill_in("/app/domains/go.example/release", &[]).await;
+    assert!(refused.text("[role=alert]").starts_with("go.example has had links"));
+    let list = root.fill_in("/app/domains/www.example/release", &[]).await;
+    assert_eq!(list.texts(".records a"), ["go.example"]);
 }
 
 #[apply(in_both_homes)]
-async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported(home: Home) {
-    let app = App::start(home).await;
-    let variants = ["a", "b"]
-        .map(|name| json!({"name": name, "url": format!("bad.example/{name}"), "weight": 1}));
-    app.create(json!({"url": "innocent.example", "alias": "decoy", "variants": variants, "editable": true})).await;
-    app.send(post("/v1/abuse-reports", json!({"short_url": "short.example/decoy", "reason": "x"})))
-        .await;
-    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
-    assert_eq!(
-        root.open("/app/abuse").await.texts("[name=deny]"),
-        ["Block all links to bad.example"]
-    );
-
-    app.send(patch("/v1/links/decoy", json!({"url": "new.example", "variants": null})).by_root())
-        .await;
-    assert_eq!(root.open("/app/abuse").await.texts(".second"), ["innocent.example", "new.example"]);
+async fn only_root_is_warned_that_strangers_can_make_links(home: Home) {
+    let app = App::start_with(home, |policy| policy.is_open_unawares = true).await;
+    for (key, is_warned) in [(ROOT_KEY, true), (&*app.key("shop", "admin").await, false)] {
+        let page = Browser::signed_in(&app, key).await.open("/app/links").await;
+        assert_eq!(page.text(".notice").contains("--anonymous off"), is_warned);
+    }
 }

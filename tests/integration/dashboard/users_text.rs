@@ -45,6 +45,7 @@ async fn markup_is_text_on_every_page(home: Home) {
         "abuse",
         &format!("keys/{}/revoke", key["id"].as_str().unwrap()),
         &format!("links?q={asked}&tag={asked}"),
+        &format!("denylist?q={asked}"),
         &format!("overview?tag={asked}&from={asked}&done={asked}"),
     ] {
         assert_inert(&root.open(&format!("/app/{address}")).await);

@@ -173,3 +173,32 @@ async fn an_import_keeps_exact_codes_and_replaces_its_old_total(home: Home) {
     let expired = app.create(json!({"url": "example.com", "alias": "old", "expires_at": "2025-01-01T00:00:00Z", "imported": {}})).await;
     assert_eq!(expired["status"], "expired");
 }
+
+#[apply(in_both_homes)]
+async fn a_row_that_meets_another_links_external_id_leaves_its_total(home: Home) {
+    let app = App::start(home).await;
+    let row = |alias: &str, url: &str, clicks: u32| json!({"url": url, "alias": alias, "external_id": "7", "imported": {"clicks": clicks}});
+    app.create(row("first", "example.com", 10)).await;
+    let rows = [row("second", "example.com", 99), row("third", "example.org", 98)];
+    app.send(post("/v1/batch", json!({"links": rows})).by_root()).await.json(200);
+    assert_eq!(app.clicks("first").await, 10);
+}
+
+#[apply(in_both_homes)]
+async fn a_links_own_export_does_not_add_its_clicks_again(home: Home) {
+    let app = App::start(home).await;
+    app.create(json!({"url": "example.com", "alias": "old", "imported": {"clicks": 10}})).await;
+    app.create(json!({"url": "example.com", "alias": "new"})).await;
+    for (alias, total) in [("old", 11), ("new", 1)] {
+        app.send(get(&format!("/{alias}"))).await;
+        for _ in 0..2 {
+            let link = app.read(&format!("/v1/links/{alias}/info")).await;
+            let imported = json!({"clicks": link["clicks"], "created_at": link["created_at"], "short_url": link["short_url"]});
+            let again = json!({"url": "example.com", "alias": alias, "imported": imported});
+            assert_eq!(
+                app.send(post("/v1/links", again).by_root()).await.json(200)["clicks"],
+                total
+            );
+        }
+    }
+}

@@ -164,3 +164,53 @@ async fn one_bad_host_in_a_bulk_load_is_named_and_none_is_added(home: Home) {
     too_many.assert_problem(400, "too_many_entries", "5000");
     assert_eq!(app.link_rows().await, []);
 }
+
+#[apply(in_both_homes)]
+async fn a_registrys_ending_is_refused_and_a_hosting_services_needs_confirming(home: Home) {
+    let app = App::start(home).await;
+    let add = async |host: &str, confirm: bool| {
+        let hosts = json!({"hosts": ["fine.example", host], "confirm": confirm});
+        app.send(post("/v1/denylist", hosts).by_root()).await
+    };
+    for ending in ["co.uk", "*.COM.AU.", "sch.uk", "公司.cn", "xn--55qx5d.cn"] {
+        add(ending, true).await.assert_problem(400, "invalid_host", "a registry's ending");
+    }
+    add("github.io", false).await.assert_problem(400, "confirmation_needed", "github.io");
+    assert_eq!(app.link_rows().await, []);
+
+    add("github.io", true).await.json(200);
+    for site in ["bad.co.uk", "bad.github.io", "vercel.app?confirm=true"] {
+        deny(&app, site).await;
+    }
+}
+
+#[apply(in_both_homes)]
+async fn removing_a_host_that_a_parent_covers_says_so(home: Home) {
+    let app = App::start(home).await;
+    deny(&app, "bad.example").await;
+    deny(&app, "www.bad.example").await;
+    let remove =
+        async |host| app.send(request("DELETE", &format!("/v1/denylist/{host}")).by_root()).await;
+    for host in ["www.bad.example", "unlisted.bad.example"] {
+        assert_eq!(remove(host).await.json(200), json!({"still_denied_by": "bad.example"}));
+    }
+    assert_eq!(remove("bad.example").await.status, 204);
+}
+
+#[apply(in_both_homes)]
+async fn a_search_finds_entries_by_their_text_and_by_what_they_cover(home: Home) {
+    let app = App::start(home).await;
+    let hosts: Vec<_> = (0..600).map(|number| format!("site{number}.example")).collect();
+    app.send(post("/v1/denylist", json!({"hosts": hosts})).by_root()).await.json(200);
+    for (search, count) in
+        [("SITE59", 11), ("site", 600), ("https://www.site7.example/a", 1), ("nothing", 0)]
+    {
+        let (mut found, mut cursor) = (Vec::new(), Some(String::new()));
+        while let Some(after) = cursor {
+            let page = app.read(&format!("/v1/denylist?q={search}&cursor={after}")).await;
+            found.extend(page["hosts"].as_array().unwrap().iter().map(ToString::to_string));
+            cursor = page["next_cursor"].as_str().map(str::to_owned);
+        }
+        assert_eq!((found.len(), BTreeSet::from_iter(&found).len()), (count, count), "{search}");
+    }
+}

@@ -1,5 +1,5 @@
 use jiff::SignedDuration;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::{App, Home, apply, get, in_both_homes, patch, post, request};
 
@@ -7,7 +7,7 @@ use crate::support::{App, Home, apply, get, in_both_homes, patch, post, request}
 async fn the_preview_shows_the_target_as_text_and_is_not_a_click(home: Home) {
     let app = App::start(home).await;
     app.create(json!({"url": "https://example.com/?a=1&lt;b#'onclick=x{}", "alias": "sale", "title": "Private"})).await;
-    for path in ["/sale+", "/SALE%2B"] {
+    for path in ["/sale+", "/SALE%2B", "/sale+.", "/sale+)."] {
         let page = app.send(get(path)).await;
         assert_eq!(page.status, 200);
         assert!(
@@ -48,62 +48,73 @@ async fn a_reported_link_is_reviewed_blocked_and_closed(home: Home) {
     app.send(patch("/v1/links/sale", json!({"disabled": false})).bearer(&owner)).await;
     assert_eq!(app.send(get("/sale")).await.status, 410);
 
-    let reports = &app.read("/v1/abuse-reports").await["reports"];
+    let reports = app.read("/v1/abuse-reports").await["reports"].take();
+    let [report] = &reports.as_array().unwrap()[..] else { panic!("{reports}") };
     assert_eq!(
-        [&reports[0]["reason"], &reports[1]["reason"]],
-        ["Fake shop", "<b>Phishing</b>\n [2J"]
+        [&report["reason"], &report["reasons"][1]["reason"]],
+        ["<b>Phishing</b>\n [2J", "Fake shop"]
     );
     assert_eq!(
-        [&reports[1]["short_url"], &reports[1]["url"], &reports[1]["status"]],
-        ["https://short.example/sale", "https://bad.example/", "blocked"]
+        json!([report["short_url"], report["url"], report["status"], report["count"]]),
+        json!(["https://short.example/sale", "https://bad.example/", "blocked", 2])
     );
-    app.send(
-        request("DELETE", &format!("/v1/abuse-reports/{}", reports[0]["id"].as_str().unwrap()))
-            .by_root(),
-    )
-    .await;
-    assert_eq!(app.read("/v1/abuse-reports").await["reports"], json!([reports[1]]));
+    let close = request("DELETE", &format!("/v1/abuse-reports/{}", report["id"].as_str().unwrap()));
+    app.send(close.by_root()).await;
+    assert_eq!(app.read("/v1/abuse-reports").await["reports"], json!([]));
 
     app.send(patch("/v1/links/sale", json!({"blocked": false})).by_root()).await;
     assert_eq!(app.send(get("/sale")).await.status, 302);
 }
 
 #[apply(in_both_homes)]
-async fn the_review_list_comes_in_pages(home: Home) {
+async fn only_root_erases_a_blocked_link_and_visitors_are_warned(home: Home) {
     let app = App::start(home).await;
-    app.alias("sale").await;
-    for number in 0..35 {
-        app.wait(SignedDuration::from_millis(1));
-        app.send(post(
-            "/v1/abuse-reports",
-            json!({"short_url": "short.example/sale", "reason": number.to_string()}),
-        ))
-        .await;
+    let owner = app.key("shop", "admin").await;
+    app.send(post("/v1/links", json!({"url": "a.example", "alias": "keyed"})).bearer(&owner)).await;
+    let public = app.send(post("/v1/links", json!({"url": "b.example", "alias": "public"}))).await;
+    app.send(patch("/v1/links/keyed", json!({"blocked": true})).by_root()).await;
+    app.send(request("PUT", "/v1/denylist/b.example").by_root()).await;
+
+    for (alias, key) in
+        [("keyed", &*owner), ("public", public.json(201)["manage_token"].as_str().unwrap())]
+    {
+        let erase = || request("POST", &format!("/v1/links/{alias}/erase"));
+        app.send(request("DELETE", &format!("/v1/links/{alias}")).bearer(key)).await;
+        let page = app.send(get(&format!("/{alias}"))).await;
+        assert!(page.status == 410 && page.text.contains("blocked for your safety"), "{alias}");
+        app.send(erase().bearer(key)).await.assert_problem(
+            403,
+            "forbidden",
+            "erasing a blocked link",
+        );
+        assert_eq!(app.send(erase().by_root()).await.status, 204);
     }
-    let first = app.read("/v1/abuse-reports").await;
-    let second = app
-        .read(&format!("/v1/abuse-reports?cursor={}", first["next_cursor"].as_str().unwrap()))
-        .await;
-    assert_eq!([&first["reports"][24]["reason"], &second["reports"][0]["reason"]], ["10", "9"]);
-    assert_eq!(second["next_cursor"], Value::Null);
 }
 
 #[apply(in_both_homes)]
-async fn a_bad_report_names_its_cause_and_markup_in_it_stays_text(home: Home) {
+async fn root_lists_the_blocked_links_of_every_workspace(home: Home) {
     let app = App::start(home).await;
-    app.alias("sale").await;
-    for (short_url, reason, status, code, cause) in [
-        ("nonsense", "spam", 400, "invalid_url", "short_url must be"),
-        ("short.example/sale", " ", 400, "invalid_text", "reason must have"),
-        ("short.example/sale", &"x".repeat(2_001), 400, "invalid_text", "1 to 2000 characters"),
-        ("short.example/missing", "spam", 404, "link_not_found", "no link has this code"),
-    ] {
-        app.send(post("/v1/abuse-reports", json!({"short_url": short_url, "reason": reason})))
-            .await
-            .assert_problem(status, code, cause);
+    app.key("empty", "read").await;
+    app.send(post("/v1/links", json!({"url": "bad.example", "alias": "nobodys"}))).await;
+    for workspace in ["default", "shop", "zoo"] {
+        for (name, url) in [("bad", "bad.example"), ("fine", "example.com")] {
+            let link = json!({"url": url, "alias": format!("{workspace}-{name}")});
+            app.send(post(&format!("/v1/links?workspace={workspace}"), link).by_root())
+                .await
+                .json(201);
+        }
     }
-    let page =
-        app.send(request("POST", "/app/report").body("short_url=<script>&reason=<script>")).await;
-    assert!(page.status == 400 && !page.text.contains("<script>"));
-    assert_eq!(app.read("/v1/abuse-reports").await["reports"], json!([]));
+    app.send(request("PUT", "/v1/denylist/bad.example").by_root()).await;
+    for limit in [1, 50] {
+        let (mut codes, mut cursor) = (Vec::new(), Some(String::new()));
+        while let Some(after) = cursor {
+            let query = format!("all_workspaces=true&status=blocked&limit={limit}&cursor={after}");
+            let page = app.read(&format!("/v1/links?{query}")).await;
+            codes.extend(page["links"].as_array().unwrap().iter().map(|link| link["code"].clone()));
+            cursor = page["next_cursor"].as_str().map(str::to_owned);
+        }
+        assert_eq!(codes, ["nobodys", "default-bad", "shop-bad", "zoo-bad"]);
+    }
+    let narrowed = app.send(get("/v1/links?all_workspaces=true&workspace=shop").by_root()).await;
+    narrowed.assert_problem(400, "invalid_query", "all_workspaces");
 }

@@ -103,10 +103,15 @@ impl App {
         change: impl FnOnce(&mut Policy),
     ) -> Self {
         let mut policy = Policy {
+            home: match database {
+                Database::Engines(_) => linnet_service::Home::Aws,
+                Database::Sqlite(_) => linnet_service::Home::Machine,
+            },
             base_url: BASE_URL.parse().unwrap(),
             root_key: Secret::offered(ROOT_KEY).hash(),
             other_hosts: vec!["alias.example".parse().unwrap()],
             anonymous: true,
+            is_open_unawares: false,
             anonymous_life: None,
             rate_limit: 0,
             key_rate_limit: 0,

@@ -207,3 +207,19 @@ async fn a_bad_rule_or_variant_is_named(home: Home) {
     }
     assert_eq!(app.link_rows().await, []);
 }
+
+#[apply(in_both_homes)]
+async fn a_country_that_does_not_exist_is_refused_unless_the_link_had_it_already(home: Home) {
+    let app = App::start(home).await;
+    let rules = |countries| json!([{"countries": countries, "url": "example.com/x"}]);
+    for country in ["XX", "uk", "EU"] {
+        let link = json!({"url": "example.com", "rules": rules(json!(["XK", country]))});
+        let reply = app.send(post("/v1/links", link).by_root()).await;
+        reply.assert_problem(400, "invalid_rule", "rules[0].countries[1]");
+    }
+    let old = json!({"url": "example.com", "alias": "old", "editable": true, "rules": rules(json!(["XX"])), "imported": {}});
+    app.create(old).await;
+    let edit = |countries| patch("/v1/links/old", json!({"rules": rules(countries)})).by_root();
+    assert_eq!(app.send(edit(json!(["XX", "DE"]))).await.status, 200);
+    assert_eq!(app.send(edit(json!(["XX", "ZZ"]))).await.status, 400);
+}

@@ -142,3 +142,17 @@ async fn a_lagging_read_never_sends_an_exact_code_to_its_lower_case_neighbour() 
     });
     app.send(get("/SALE")).await.assert_redirects_to("https://example.com/SALE");
 }
+
+#[apply(in_both_homes)]
+async fn a_link_that_has_not_started_says_that_it_is_not_open_yet(home: Home) {
+    let app = App::start(home).await;
+    app.create(
+        json!({"url": "secret.example", "alias": "soon", "starts_at": "2030-02-01T00:00:00Z"}),
+    )
+    .await;
+    for path in ["/soon", "/soon+"] {
+        let page = app.send(get(path)).await;
+        assert!(page.status == 404 && page.text.contains("not open yet"), "{path}");
+        assert!(!page.text.contains("secret.example") && !page.text.contains("spelt"));
+    }
+}

@@ -75,6 +75,10 @@ pub async fn decide(context: PageContext) -> Outcome {
     }
 }
 
+fn most_shown(is_whole: bool) -> usize {
+    if is_whole { usize::MAX } else { SHOWN_IN_QUEUE }
+}
+
 /// Those that visitors were sent to come first.
 fn addresses(reviewed: &ReviewedReport) -> Vec<Address<'_>> {
     let reported = reviewed.report.evidence.iter().map(|evidence| Address {

@@ -1,0 +1,107 @@
+//! Two people work on one thing at once.
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::support::{App, Browser, Home, Page, ROOT_KEY, apply, in_both_homes, patch};
+
+async fn with_a_test(home: Home, pages: &[&str]) -> App {
+    let app = App::start(home).await;
+    let variants = pages
+        .iter()
+        .map(|name| json!({"name": name, "url": format!("example.com/{name}"), "weight": 1}));
+    let variants = Value::from_iter(variants);
+    app.create(
+        json!({"url": "example.com", "alias": "menu", "editable": true, "variants": variants}),
+    )
+    .await;
+    app
+}
+
+async fn save_variants(browser: &mut Browser<'_>, form: &Page, pages: &[&str]) -> Page {
+    let urls: Vec<_> = pages.iter().map(|page| format!("https://example.com/{page}")).collect();
+    let typed: Vec<_> = urls.iter().map(|url| ("variants.url", url.as_str())).collect();
+    browser.submit(form, "main form", &typed).await
+}
+
+async fn stored_variants(app: &App) -> Vec<String> {
+    let link = app.read("/v1/links/menu/info").await;
+    let urls =
+        link["variants"].as_array().unwrap().iter().map(|each| each["url"].as_str().unwrap());
+    urls.map(|url| url.replace("https://example.com/", "")).collect()
+}
+
+#[apply(in_both_homes)]
+async fn edits_of_different_variants_are_all_kept_even_when_sent_at_once(home: Home) {
+    let app = with_a_test(home, &["a", "b", "c"]).await;
+    let mut people = Vec::new();
+    for pages in [["new-a", "b", "c"], ["a", "new-b", "c"], ["a", "b", "new-c"]] {
+        let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+        people.push((browser.open("/app/links/menu/edit").await, browser, pages));
+    }
+    join_all(people.iter_mut().map(|(form, browser, pages)| save_variants(browser, form, pages)))
+        .await;
+    assert_eq!(stored_variants(&app).await, ["new-a", "new-b", "new-c"]);
+}
+
+#[apply(in_both_homes)]
+async fn a_conflict_is_shown_and_only_the_version_that_was_shown_is_overruled(home: Home) {
+    let app = with_a_test(home, &["a", "b"]).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let form = browser.open("/app/links/menu/edit").await;
+    save_variants(&mut browser, &form, &["theirs", "also-theirs"]).await;
+
+    let conflict = save_variants(&mut browser, &form, &["ours", "b"]).await;
+    assert_eq!(conflict.reply.status, 409);
+    assert!(conflict.text(".facts").starts_with("Variants a · https://example.com/theirs · 1"));
+    assert_eq!(conflict.attribute("[name='variants.url']", "value"), "https://example.com/ours");
+
+    let theirs = browser.open("/app/links/menu/edit").await;
+    save_variants(&mut browser, &theirs, &["third", "also-theirs"]).await;
+    let conflict = browser.submit(&conflict, "main form", &[]).await;
+    assert!(conflict.text(".facts").contains("third"));
+    browser.submit(&conflict, "main form", &[]).await;
+    assert_eq!(stored_variants(&app).await, ["ours", "also-theirs"]);
+}
+
+#[apply(in_both_homes)]
+async fn a_row_that_a_colleague_added_is_not_dropped_in_silence(home: Home) {
+    let app = with_a_test(home, &["a", "b"]).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let form = browser.open("/app/links/menu/edit").await;
+    save_variants(&mut browser, &form, &["a", "b", "c"]).await;
+    assert_eq!(save_variants(&mut browser, &form, &["ours", "b"]).await.reply.status, 409);
+    browser.submit(&form, "main form", &[("title", "Untouched variants")]).await;
+    assert_eq!(stored_variants(&app).await, ["a", "b", "c"]);
+}
+
+#[apply(in_both_homes)]
+async fn a_stale_domain_form_keeps_a_colleagues_change_or_shows_the_conflict(home: Home) {
+    let app = App::start(home).await;
+    app.domain("default", "go.example").await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let form = browser.open("/app/domains/go.example").await;
+    app.send(patch("/v1/domains/go.example", json!({"root_url": "theirs.example"})).by_root())
+        .await;
+
+    browser.submit(&form, "main form", &[("not_found_url", "ours.example")]).await;
+    let conflict = browser.submit(&form, "main form", &[("root_url", "ours.example")]).await;
+    assert_eq!(conflict.text(".facts"), "The bare domain https://theirs.example/");
+    let domain = &app.read("/v1/domains").await["domains"][0];
+    assert_eq!(
+        [&domain["root_url"], &domain["not_found_url"]],
+        ["https://theirs.example/", "https://ours.example/"]
+    );
+}
+
+#[apply(in_both_homes)]
+async fn removing_a_pending_domain_does_not_retire_it_once_it_is_verified(home: Home) {
+    let app = App::start(home).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    browser.fill_in("/app/domains", &[("host", "go.example")]).await;
+    let question = browser.open("/app/domains/go.example/retire").await;
+    app.domain("default", "go.example").await;
+    let page = browser.submit(&question, "main form", &[]).await;
+    assert!(page.text("[role=alert]").contains("nothing was done"));
+    assert_eq!(page.text(".heading .badge"), "Active");
+}
