@@ -8,7 +8,7 @@ test('shorten, follow, sign in, see the click, edit and disable', async ({
 }) => {
   await page.goto('/');
   await page.getByLabel('Long address').fill(`${site}/menu`);
-  await page.getByLabel('Alias').fill('menu');
+  await page.getByLabel('Custom name').fill('menu');
   await press(page, 'Shorten');
   await expect(page.getByRole('img', { name: 'QR code' })).not.toHaveJSProperty('naturalWidth', 0);
   await press(page, 'Copy short link');
@@ -21,6 +21,7 @@ test('shorten, follow, sign in, see the click, edit and disable', async ({
   await counted(linnet, 'menu', 1);
 
   await page.goto(linnet.signInLink);
+  await press(page, 'Sign in');
   await follow(page, 'Made without a key');
   await page.getByRole('link', { name: '/menu' }).click();
   await expect(page.locator('.totals dd')).toHaveText(['1', '1', '0']);
@@ -44,7 +45,7 @@ test('a link with UTM, rules and variants leads where the form showed', async ({
 }) => {
   await signIn(page, linnet.rootKey);
   await follow(page, 'Create your first link');
-  await page.getByLabel('Destination', { exact: true }).fill(`${site}/?utm_source=old&a=%7e#top`);
+  await page.getByLabel('Destination', { exact: true }).fill(`${site}/?utm_medium=own&a=%7e#top`);
   await page.getByLabel('Alias').fill('sale');
   await page.getByText('UTM builder').click();
   await page.getByLabel('Source').fill('post & mail');
@@ -63,7 +64,11 @@ test('a link with UTM, rules and variants leads where the form showed', async ({
   await press(page, 'Create link');
   await expect(page.getByLabel('Address').first()).toBeFocused();
   await expect(page.getByLabel('Address').first()).toHaveAccessibleDescription(/2 to 10 variants/);
-  await page.getByLabel('Address').last().fill(`${site}/b`);
+  await page.getByLabel('Address').last().fill(`${site}/b?utm_source=own`);
+  await expect(page.locator('.splits output')).toHaveText([
+    `${site}/a?utm_source=post+%26+mail`,
+    `${site}/b?utm_source=own`,
+  ]);
   await press(page, 'Create link');
   await expect(page.locator('.notice')).toHaveText('Your link is ready to share.');
 

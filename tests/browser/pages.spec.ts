@@ -18,10 +18,10 @@ test.use({ flags: ['--base-url', 'https://go.example'], deviceScaleFactor: 1.5 }
 test('the public pages', async ({ page }) => {
   await inspect(page, 'public', '/');
   await page.getByLabel('Long address').fill('example.com/a-long-address?with=a-query');
-  await page.getByLabel('Alias').fill('two words');
+  await page.getByLabel('Custom name').fill('two words');
   await press(page, 'Shorten');
   await inspect(page, 'public-error');
-  await page.getByLabel('Alias').fill('hello');
+  await page.getByLabel('Custom name').fill('hello');
   await press(page, 'Shorten');
   await inspect(page, 'ready');
   await follow(page, 'Statistics');

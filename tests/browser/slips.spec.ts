@@ -51,7 +51,7 @@ test('a pasted address keeps its own UTM values', async ({ page, linnet }) => {
 test('a second click on Shorten does not lose the private link', async ({ page }) => {
   await page.goto('/');
   await page.getByLabel('Long address').fill('example.com');
-  await page.getByLabel('Alias').fill('twice');
+  await page.getByLabel('Custom name').fill('twice');
   // The answer is late, so the second click comes while the page is still there.
   await page.route('**/app/shorten', async (route) => {
     const response = await route.fetch({ maxRedirects: 0 });
@@ -72,4 +72,39 @@ test('reloading the page of a new key makes no second one', async ({ page, linne
   await page.waitForLoadState();
   await page.reload();
   await expect(page.locator('.records li')).toHaveCount(1);
+});
+
+test('a double click decides one report, not the next one too', async ({ page, linnet }) => {
+  for (const alias of ['older', 'newer']) {
+    const { short_url } = await linnet.api('POST', '/v1/links', { url: 'example.com', alias });
+    await linnet.api('POST', '/v1/abuse-reports', { short_url, reason: 'Spam' }, '');
+  }
+  await signIn(page, linnet.rootKey);
+  // With its notice, the page is laid out as it will be after a decision.
+  await page.goto('/app/abuse?done=dismissed');
+  await page.getByRole('button', { name: 'Block link' }).first().hover();
+  const click = () => page.mouse.down().then(() => page.mouse.up());
+  // The clock of the next page's guard is held, so that a slow machine cannot outwait it.
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Animation.setPlaybackRate', { playbackRate: 0 });
+  await click();
+  await expect(page.locator('.notice')).toHaveText('The link is blocked.');
+  await click();
+
+  await devtools.send('Animation.setPlaybackRate', { playbackRate: 1 });
+  await press(page, 'Dismiss');
+  await expect(page.locator('.notice')).toHaveText('The report is dismissed.');
+  expect((await linnet.api('GET', '/v1/links/older/info')).status).toBe('active');
+});
+
+test('a form outlives its session', async ({ page, linnet }) => {
+  await signIn(page, linnet.rootKey);
+  await page.goto('/app/new');
+  await page.getByLabel('Destination', { exact: true }).fill('example.com/typed');
+  await page.context().clearCookies();
+  await press(page, 'Create link');
+  await page.getByLabel('Your key').fill(linnet.rootKey);
+  await press(page, 'Sign in');
+  await press(page, 'Create link');
+  await expect(page.locator('.facts').getByRole('link')).toHaveText('https://example.com/typed');
 });

@@ -53,7 +53,7 @@ function previewUtm(form) {
     const url = input instanceof HTMLInputElement && input.value.trim();
     if (!url || utm.length === 0) continue;
     const preview = document.createElement('output');
-    preview.ariaLabel = 'This address with its UTM parameters';
+    preview.ariaLabel = 'With its UTM parameters';
     preview.ariaLive = 'off';
     preview.value = withUtm(url, utm);
     input.closest('.field')?.append(preview);

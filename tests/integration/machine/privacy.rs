@@ -22,6 +22,7 @@ fn forwarding_headers_are_believed_only_as_far_as_trusted_proxies_wrote_them() {
         ("10.0.0.1", &["é forged, 203.0.113.7"], "203.0.113.7", "DE"),
         ("10.0.0.1", &["198.51.100.1, unknown"], "10.0.0.1", "DE"),
         ("::1", &["[2001:db8::7]:443"], "2001:db8::7", "DE"),
+        ("::1", &["[2001:db8::7]"], "2001:db8::7", "DE"),
     ] {
         let mut headers = HeaderMap::new();
         headers.insert("cloudfront-viewer-country", "DE".parse().unwrap());

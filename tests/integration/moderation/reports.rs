@@ -121,7 +121,7 @@ async fn the_single_reports_that_the_first_release_stored_are_joined_and_lose_no
             "reason": number.to_string(), "created_at": at, "ttl": 2_000_000_000,
         });
         let put = Change::Put(Item::new(Key::new("abuse", id), &fields).unwrap(), When::Always);
-        app.database.backend().write(Table::Links, vec![put]).await.unwrap().unwrap();
+        app.database.backend().commit(Table::Links, vec![put]).await.unwrap();
     }
     let joined = queue(&app).await;
     assert_eq!(joined.iter().map(|each| &each["count"]).collect::<Vec<_>>(), [20, 5]);

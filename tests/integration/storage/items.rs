@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use jiff::civil::date;
 use linnet_domain::{
     AbuseReport, ApiKey, BrandedDomain, Dimension, Domain, DomainState, Host, KeyId, Link,
-    LinkChange, LinkId, LinkKey, Order, Period, Retention, Role, Rule, Secret, Sequence, ShardId,
-    StreamId, Subject, Summary, SummaryKey, Tally, Target, Title, Variant, Workspace,
+    LinkChange, LinkId, LinkKey, Order, Period, Reason, Retention, Role, Rule, Secret, Sequence,
+    ShardId, StreamId, Subject, Summary, SummaryKey, Tally, Target, Title, Variant, Workspace,
 };
 use linnet_store::backend::{Change, Item, Key, Table, When};
 use linnet_store::{
-    Allowance, Inserted, Limited, RequestName, Store, StoreError, SummaryWrite, Write,
+    Allowance, Inserted, Limited, Owner, RequestName, Store, StoreError, SummaryWrite, Write,
 };
 use strum::VariantArray;
 
@@ -268,13 +268,13 @@ async fn the_denylist_spans_transactions_and_batches(home: Home) {
     store.deny(&hosts).await.unwrap();
     let screening = store.screen(&hosts).await.unwrap();
     assert!(hosts.iter().all(|host| screening.denial(host).is_some()));
-    assert_eq!(store.denied_hosts(None).await.unwrap().items.len(), 120);
+    assert_eq!(store.denied_hosts(None, 250).await.unwrap().items.len(), 120);
 
     let first = hosts.first().unwrap();
     store.allow(first).await.unwrap();
     assert_eq!(
-        (store.is_denied(first).await.unwrap(), store.denylist_revision().await.unwrap()),
-        (false, 3)
+        (store.entries_over(first).await.unwrap().len(), store.denylist_revision().await.unwrap()),
+        (0, 3)
     );
 }
 
@@ -299,11 +299,15 @@ async fn an_allowance_is_spent_and_renewed(home: Home) {
 async fn an_abuse_report_comes_back_whole_until_it_is_deleted(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     let store = Store::new(backend);
-    let Link { key, target, created_at, .. } = link(Domain::Default);
-    let report = AbuseReport::new(key, target, "spam".into(), created_at, &mut rand::rng());
-    store.save_abuse_report(report.clone()).await.unwrap();
-    assert_eq!(store.abuse_reports(None).await.unwrap().items, std::slice::from_ref(&report));
-    store.delete_abuse_report(&report.id).await.unwrap();
+    let link = link(Domain::Default);
+    let reason = Reason::parse("spam", link.created_at).unwrap();
+    let report = AbuseReport::new(&link, reason, &mut rand::rng());
+    assert_eq!(store.add_abuse_report(&report).await.unwrap(), Write::Done);
+    let stored = AbuseReport { revision: 1, ..report.clone() };
+    assert_eq!(store.abuse_reports(None).await.unwrap().items, [stored]);
+    for (revision, outcome) in [(2, Write::Lost), (1, Write::Done)] {
+        assert_eq!(store.delete_abuse_report(&report.id, Some(revision)).await.unwrap(), outcome);
+    }
     assert_eq!(store.abuse_reports(None).await.unwrap().items, []);
 }
 
@@ -327,5 +331,5 @@ async fn a_link_and_its_receipt_are_written_together_or_not_at_all(home: Home) {
         first.id
     );
     assert!(store.receipt(name("two")[0].0, first.stored_at).await.unwrap().is_none());
-    assert_eq!(store.links_before(None, None, 10).await.unwrap().items, [first]);
+    assert_eq!(store.links_before(&Owner::Nobody, None, 10).await.unwrap().items, [first]);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
-use crate::support::{App, Call, Home, address, apply, get, in_both_homes, post};
+use crate::support::{App, Call, Home, address, apply, get, in_both_homes, patch, post};
 
 const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 Safari/604.1";
 
