@@ -62,10 +62,23 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
     'edit-rules': 'links/get-app/edit',
     'overview-tag': 'overview?tag=print&days=7',
     'no-match': 'links?q=nothing',
+    everyones: 'links?all=on',
     'domain-pending': 'domains/links.cafe.example',
     'domain-active': 'domains/go.shop.example',
   };
   for (const [name, path] of Object.entries(others)) await inspect(page, name, `/app/${path}`);
+
+  await page.goto('/app/abuse');
+  await follow(page, 'Whole report');
+  await inspect(page, 'whole-report');
+  await press(page, 'Block all links to prizes.example');
+  await inspect(page, 'deny');
+
+  await page.goto('/app/links/menu/edit');
+  await linnet.api('PATCH', '/v1/links/menu', { title: 'Lunch cards' });
+  await page.getByLabel('Title').fill('Dinner cards');
+  await press(page, 'Save changes');
+  await inspect(page, 'conflict');
 
   await page.goto('/app/keys');
   await page.getByLabel('Name').fill('Checkout');

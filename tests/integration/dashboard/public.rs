@@ -113,19 +113,18 @@ async fn a_damaged_private_link_says_what_may_have_happened(home: Home) {
     let app = App::start(home).await;
     let whole = Browser::new(&app).fill_in("/", &[("url", "example.com")]).await.address;
     let (page, _) = whole.split_once('?').unwrap();
-    for damaged in [
-        &whole[..whole.len() - 3],
-        &format!("{whole}x"),
-        &format!("{page}?token=linnet"),
-        &format!("{page}?token="),
-    ] {
+    for damaged in
+        [&whole[..whole.len() - 3], &format!("{whole}x"), &format!("{page}?token=linnet")]
+    {
         let failure = Browser::new(&app).open(damaged).await;
         assert_eq!(
             (failure.reply.status, &*failure.text("h1")),
             (404, "This private link does not work")
         );
     }
-    assert!(Browser::new(&app).open(page).await.text("main").contains("its end is missing"));
+    for cut in [page, &format!("{page}?token=")] {
+        assert!(Browser::new(&app).open(cut).await.text("main").contains("its end is missing"));
+    }
 }
 
 #[apply(in_both_homes)]

@@ -24,8 +24,7 @@ async fn null_clears_absent_keeps_and_the_history_says_who_changed_what(home: Ho
     app.send(request("DELETE", "/v1/links/menu").by_root()).await;
     assert_eq!(edit(&app, json!({"disabled": false})).await.json(200)["status"], "active");
 
-    let change =
-        |from, to| json!({"at": "2030-01-02T00:00:00Z", "key": "root", "from": from, "to": to});
+    let change = |from, to| json!({"at": "2030-01-02T00:00:00Z", "key": "root", "key_name": null, "from": from, "to": to});
     let expected = json!([
         change(
             json!({"url": "https://example.com/old", "title": "Menu"}),

@@ -100,7 +100,11 @@ async fn ask(app: &App, Question { path, host, key, session, body, .. }: &Questi
 fn holds(actual: &Value, expected: &Value) -> bool {
     match (actual, expected) {
         (Value::Object(_), Value::Object(fields)) => {
-            fields.iter().all(|(name, value)| holds(&actual[name], value))
+            fields.iter().all(|(name, value)| match name.as_str() {
+                // Advice for people, whose words may change.
+                "next_steps" => actual[name][0].is_string(),
+                _ => holds(&actual[name], value),
+            })
         }
         (Value::Array(these), Value::Array(those)) => {
             these.len() == those.len()

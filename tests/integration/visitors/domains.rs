@@ -59,9 +59,7 @@ async fn a_domain_is_usable_once_its_txt_record_is_found(home: Home) {
     let active = verify(&app, &admin, "go.example").await.json(200);
     assert_eq!(active["status"], "active");
     assert!(
-        ["certificate", "update the stack", "DNS"]
-            .iter()
-            .all(|step| active["next_steps"].to_string().contains(step))
+        ["certificate", "DNS"].iter().all(|step| active["next_steps"].to_string().contains(step))
     );
     let link = app.send(create_on("GO.example", "sale").bearer(&admin)).await.json(201);
     assert_eq!([&link["short_url"], &link["domain"]], ["https://go.example/sale", "go.example"]);

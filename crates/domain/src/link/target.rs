@@ -58,7 +58,13 @@ impl Target {
             let urls = finder.links(text).filter_map(|link| check_web_url(link.as_str()).ok());
             Some(BTreeSet::from_iter(urls)).filter(|urls| !urls.is_empty())
         })?;
-        found.first().filter(|_| found.len() == 1).map(|url| Self(url.as_str().into()))
+        // A host with no dot is the first half of one that has a space in it.
+        let is_whole = |url: &&Url| url.host_str().is_some_and(|host| host.contains('.'));
+        found
+            .first()
+            .filter(|_| found.len() == 1)
+            .filter(is_whole)
+            .map(|url| Self(url.as_str().into()))
     }
 
     /// What an erased link has.

@@ -57,6 +57,7 @@ pub async fn ask_to_release(Segment(host): Segment, context: PageContext) -> Out
 }
 
 pub async fn release(Segment(host): Segment, context: PageContext) -> Outcome {
+    context.caller.require_root("releasing a domain")?;
     let (domain, shown) = read(&context, host).await?;
     match context.service.domains().release(&context.caller, &shown).await {
         Ok(()) => Done::Released.then_show("/app/domains"),
