@@ -13,7 +13,7 @@ const LOOKS = [
 ] as const;
 const LISTS = ['links', 'overview', 'new', 'domains', 'keys', 'abuse', 'denylist', 'workspaces'];
 
-test.use({ flags: ['--base-url', 'https://go.example'], deviceScaleFactor: 1.5 });
+test.use({ flags: ['--base-url', 'https://go.example', '--anonymous', 'on'], deviceScaleFactor: 1.5 });
 
 test('the public pages', async ({ page }) => {
   await inspect(page, 'public', '/');

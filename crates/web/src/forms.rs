@@ -4,3 +4,4 @@ pub mod complaint;
 pub mod form;
 pub mod link_form;
 pub mod merge;
+pub mod pasted;

@@ -65,14 +65,33 @@ async fn a_conflict_is_shown_and_only_the_version_that_was_shown_is_overruled(ho
 }
 
 #[apply(in_both_homes)]
-async fn a_row_that_a_colleague_added_is_not_dropped_in_silence(home: Home) {
+async fn a_row_that_a_colleague_added_stays(home: Home) {
     let app = with_a_test(home, &["a", "b"]).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = browser.open("/app/links/menu/edit").await;
     save_variants(&mut browser, &form, &["a", "b", "c"]).await;
-    assert_eq!(save_variants(&mut browser, &form, &["ours", "b"]).await.reply.status, 409);
-    browser.submit(&form, "main form", &[("title", "Untouched variants")]).await;
-    assert_eq!(stored_variants(&app).await, ["a", "b", "c"]);
+    save_variants(&mut browser, &form, &["ours", "b"]).await;
+    assert_eq!(stored_variants(&app).await, ["ours", "b", "c"]);
+}
+
+#[apply(in_both_homes)]
+async fn a_save_that_is_sent_twice_is_no_conflict(home: Home) {
+    let app = with_a_test(home, &[]).await;
+    app.domain("default", "go.example").await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let link =
+        [("url", "Example.com/new"), ("rules.countries", "de;at"), ("rules.url", "example.de")];
+    let domain = [("root_url", "example.com"), ("not_found_url", "example.com/{code}")];
+    for (address, typed) in
+        [("/app/links/menu/edit", &link[..]), ("/app/domains/go.example", &domain)]
+    {
+        let form = browser.open(address).await;
+        for _ in 0..2 {
+            assert!(
+                browser.submit(&form, "main form", typed).await.address.ends_with("done=saved")
+            );
+        }
+    }
 }
 
 #[apply(in_both_homes)]

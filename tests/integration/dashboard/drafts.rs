@@ -11,7 +11,7 @@ async fn each_form_comes_back_after_signing_in_and_nothing_is_saved_until_it_is_
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "alias": "menu", "editable": true})).await;
     let forms = [
-        ("/app/new", "url", "example.com/?a=b&c=%26 é", "done=created"),
+        ("/app/new", "url", "example.com/?a=b&c=%26é", "done=created"),
         ("/app/links/menu/edit", "title", "<b> & \"more\"", "done=saved"),
         ("/app/domains", "host", "new.example", "/app/domains/new.example"),
         ("/app/domains/go.example?workspace=default", "root_url", "example.com", "done=saved"),

@@ -131,7 +131,12 @@ async fn a_damaged_private_link_says_what_may_have_happened(home: Home) {
 async fn the_one_address_in_a_pasted_sentence_is_offered(home: Home) {
     let app = App::start(home).await;
     let mut browser = Browser::new(&app);
-    for sentence in ["Look: https://example.com/menu.", "Our menu (example.com/menu) is new"] {
+    for sentence in [
+        "Look: https://example.com/menu.",
+        "Our menu (example.com/menu) is new",
+        "https://example.com/menu is our new menu.",
+        "看看https://example.com/menu。",
+    ] {
         let offer = browser.fill_in("/", &[("url", sentence)]).await;
         assert!(
             offer.error().starts_with("url=https://example.com/menu: There was other text"),
@@ -140,6 +145,8 @@ async fn the_one_address_in_a_pasted_sentence_is_offered(home: Home) {
         );
         assert_eq!(browser.submit(&offer, "main form", &[]).await.text("h1"), "Your link is ready");
     }
+    let file = browser.fill_in("/", &[("url", "example.com/our new menu.pdf")]).await;
+    assert!(file.text(".hero").contains("example.com/our%20new%20menu.pdf"));
     let two = browser.fill_in("/", &[("url", "Either a.example or b.example")]).await;
     assert!(two.error().starts_with("url=Either a.example or b.example: This does not look like"));
 }

@@ -202,9 +202,13 @@ async fn a_search_finds_entries_by_their_text_and_by_what_they_cover(home: Home)
     let app = App::start(home).await;
     let hosts: Vec<_> = (0..600).map(|number| format!("site{number}.example")).collect();
     app.send(post("/v1/denylist", json!({"hosts": hosts})).by_root()).await.json(200);
-    for (search, count) in
-        [("SITE59", 11), ("site", 600), ("https://www.site7.example/a", 1), ("nothing", 0)]
-    {
+    for (search, count) in [
+        ("SITE59", 11),
+        ("site", 600),
+        ("123", 1),
+        ("https://www.site7.example/a", 1),
+        ("nothing", 0),
+    ] {
         let (mut found, mut cursor) = (Vec::new(), Some(String::new()));
         while let Some(after) = cursor {
             let page = app.read(&format!("/v1/denylist?q={search}&cursor={after}")).await;

@@ -7,6 +7,7 @@ use url::Url;
 use crate::{BaseUrl, Host};
 
 const MAX_BYTES: usize = 8_000;
+const WIDE_PUNCTUATION: [char; 10] = ['。', '、', '，', '：', '！', '？', '（', '）', '「', '」'];
 
 text_type! {
     /// Where a link leads: an http or https URL, serialised by the WHATWG rules.
@@ -49,8 +50,12 @@ impl Target {
 
     /// The one address in a sentence. `None` if it is no sentence, or has none or several.
     pub fn found_in(text: &str) -> Option<Self> {
-        let is_sentence = text.len() <= 4 * MAX_BYTES && text.trim().contains(char::is_whitespace);
-        let text = is_sentence.then_some(text)?;
+        // Chinese and Japanese put no space before an address.
+        let is_glued = text.split_once("://").is_some_and(|(before, _)| !before.is_ascii());
+        if text.len() > 4 * MAX_BYTES || !(is_glued || text.trim().contains(char::is_whitespace)) {
+            return None;
+        }
+        let text = &text.replace(WIDE_PUNCTUATION, " ");
         // Without a scheme, "menu.pdf" looks like an address too, so those with one come first.
         let found = [true, false].into_iter().find_map(|needs_scheme| {
             let mut finder = LinkFinder::new();

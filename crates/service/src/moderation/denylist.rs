@@ -88,7 +88,9 @@ impl Moderation {
         }
         let host =
             Host::parse_listed(search).ok().or_else(|| search.parse::<Target>().ok()?.host());
-        let text = host.as_ref().map_or_else(|| search.to_lowercase(), Host::to_string);
+        // As a host, "203.0" would be the address 203.0.0.0.
+        let texts = Vec::from_iter(host.iter().map(Host::to_string).chain([search.to_lowercase()]));
+        let matches = |entry: &Host| texts.iter().any(|text| entry.as_str().contains(text));
         let covering = match &host {
             Some(host) => self.store.entries_over(host).await?,
             None => BTreeSet::new(),
@@ -96,7 +98,7 @@ impl Moderation {
 
         let Page { mut items, mut next } =
             self.store.denied_hosts(cursor.as_ref(), MAX_SEARCHED).await?;
-        items.retain(|entry| entry.as_str().contains(&text) && !covering.contains(entry));
+        items.retain(|entry| matches(entry) && !covering.contains(entry));
         if items.len() > PAGE {
             items.truncate(PAGE);
             next = items.last().map(|last| Cursor(last.to_string()));

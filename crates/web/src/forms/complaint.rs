@@ -84,9 +84,7 @@ pub fn sentence(message: &str) -> String {
 fn about_address(cause: &TargetError) -> String {
     let words = match cause {
         TargetError::Empty => "enter a web address",
-        TargetError::InText(_) => {
-            "there was other text around the address, which is now gone; check it and try again"
-        }
+        TargetError::InText(found) => return format!("enter only the address, {found}"),
         TargetError::TooLong => "this address is too long",
         TargetError::NoScheme | TargetError::Malformed(_) | TargetError::ImpossibleHost => {
             "this does not look like a web address, such as https://example.com/page"

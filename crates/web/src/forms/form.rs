@@ -2,7 +2,7 @@ use askama::Template;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
 use linnet_api::ApiError;
-use linnet_domain::{Target, TargetError};
+
 use linnet_runtime::Problem;
 use linnet_service::ServiceError;
 
@@ -37,12 +37,6 @@ impl Form {
     /// Fails if the trouble is with the caller, which no input can mend.
     pub fn refused(fields: Fields, error: ServiceError) -> Result<Self, Failure> {
         let complaint = Complaint::about(&error);
-        let fields = match error {
-            ServiceError::Target(_, TargetError::InText(_)) => {
-                fields.replacing(&complaint.field, address_in)
-            }
-            _ => fields,
-        };
         let ApiError(problem) = error.into();
         match problem.status().as_u16() {
             401 | 403 => Err(Failure(problem)),
@@ -52,7 +46,11 @@ impl Form {
 
     /// For what only a page can see to be wrong.
     pub fn faulted(fields: Fields, field: &str, message: impl ToString) -> Self {
-        let complaint = Complaint::on(field, message);
+        Self::faulted_in_row(fields, field, 0, message)
+    }
+
+    pub fn faulted_in_row(fields: Fields, field: &str, row: usize, message: impl ToString) -> Self {
+        let complaint = Complaint { row, ..Complaint::on(field, message) };
         let problem = Problem::bad_request("invalid_field", &complaint.message);
         Self { rejection: Some((problem, complaint)), ..Self::of(fields) }
     }
@@ -76,7 +74,8 @@ impl Form {
 
     /// A complaint about no field of this form.
     pub fn general_error(&self) -> Option<&str> {
-        let complaint = self.complaint().filter(|complaint| !self.fields.has(&complaint.field));
+        let has_no_place = |each: &&Complaint| self.fields.all(&each.field).nth(each.row).is_none();
+        let complaint = self.complaint().filter(has_no_place);
         complaint.map(|complaint| complaint.message.as_str())
     }
 
@@ -97,11 +96,4 @@ impl Form {
 /// Whether an `<option>` is the one that was sent.
 pub fn is_chosen(sent: &str, option: impl ToString) -> bool {
     option.to_string() == sent
-}
-
-fn address_in(text: &str) -> Option<String> {
-    match text.parse::<Target>() {
-        Err(TargetError::InText(found)) => Some(found.to_string()),
-        _ => None,
-    }
 }

@@ -2,19 +2,21 @@
 
 mod utm;
 
-use linnet_domain::{Device, Link, Tag};
+use linnet_domain::{Country, Device, Language, Link, Tag, Target};
 use linnet_service::{Idempotency, NewLink};
 use linnet_wire::{CreateRequest, EditRequest, Patch, RuleBody, VariantBody};
 use strum::VariantArray;
 
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Conflict, Part, Stored};
+use crate::forms::merge::{self, Conflict, Part, Stored, canonical};
+use crate::forms::pasted;
 use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
 use utm::Utm;
 
 const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", "rules.url"];
 const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
+const ADDRESSES: [&str; 3] = ["url", "rules.url", "variants.url"];
 const PARTS: [Part; 6] = [
     Part { label: "Title", names: &["title"] },
     Part { label: "Starts", names: &["starts_at"] },
@@ -115,12 +117,17 @@ impl<'a> LinkForm<'a> {
         !self.utm.is_empty()
     }
 
-    /// The form with its complaint, if something typed into the UTM builder would reach no address.
-    pub fn wasted_input(&self) -> Option<Form> {
-        let urls =
-            ["url", "rules.url", "variants.url"].map(|name| self.fields.all(name).map(str::trim));
-        let name =
-            self.utm.first_wasted(self.fields, &Vec::from_iter(urls.into_iter().flatten()))?;
+    /// The form with its complaint, if it would be saved but not do what was meant.
+    pub fn slip(&self) -> Option<Form> {
+        pasted::offer_address(self.fields, &ADDRESSES).or_else(|| self.wasted_utm())
+    }
+
+    fn wasted_utm(&self) -> Option<Form> {
+        // With variants, no visitor is sent to the link's own address.
+        let used = &ADDRESSES[usize::from(!self.variant_rows().is_empty())..];
+        let urls: Vec<_> =
+            used.iter().flat_map(|name| self.fields.all(name)).map(str::trim).collect();
+        let name = self.utm.first_wasted(self.fields, &urls)?;
         let complaint = format!(
             "the address has its own {name}, so this would not be used; remove one or the other"
         );
@@ -179,12 +186,19 @@ impl<'a> LinkForm<'a> {
     /// The form with each address as it will be saved, so that two can be compared.
     fn resolved(&self) -> Fields {
         let plain = self.fields.only(&["seen", "overrule", "title", "starts_at", "expires_at"]);
-        let mut fields = plain.with("url", self.url());
+        let address = |url: &str| canonical::<Target>(url);
+        let mut fields = plain.with("url", address(&self.url()));
         for [countries, devices, languages, url] in self.rule_rows() {
-            fields = fields.with_row(&RULE, [countries, devices, languages, &self.utm.add_to(url)]);
+            let cells = [
+                joined(words(countries).iter().map(|each| canonical::<Country>(each))),
+                devices.to_owned(),
+                joined(words(languages).iter().map(|each| canonical::<Language>(each))),
+                address(&self.utm.add_to(url)),
+            ];
+            fields = fields.with_row(&RULE, cells);
         }
         for VariantBody { name, url, weight } in self.variants() {
-            fields = fields.with_row(&VARIANT, [name, url, weight.to_string()]);
+            fields = fields.with_row(&VARIANT, [name, address(&url), weight.to_string()]);
         }
         fields
     }

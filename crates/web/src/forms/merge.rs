@@ -4,6 +4,7 @@
 //! changed what.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::str::FromStr;
 
 use crate::request::fields::Fields;
 
@@ -62,7 +63,12 @@ pub fn changes(parts: &[Part], sent: &Fields, stored: &Stored) -> Result<Fields,
     if conflicts.is_empty() { Ok(changes) } else { Err(conflicts) }
 }
 
-/// Row by row while nobody has added or removed one; otherwise the table as a whole.
+/// An input's text as it will be stored, so that the same value is not taken for a conflict.
+pub fn canonical<T: FromStr + ToString>(text: &str) -> String {
+    text.parse::<T>().map_or_else(|_| text.to_owned(), |value| value.to_string())
+}
+
+/// Row by row, unless someone has moved one; then the table as a whole.
 fn merge<'a>(
     seen: &[&str],
     ours: &[Row<'a>],
@@ -77,11 +83,39 @@ fn merge<'a>(
             (is_unchanged(theirs) || may_overrule).then(|| ours.to_vec())
         }
     };
-    if seen.len() != ours.len() || seen.len() != theirs.len() {
+    let Some((our_places, their_places)) = places(seen, ours).zip(places(seen, theirs)) else {
         return choose(seen, ours, theirs);
-    }
-    let rows = (0..seen.len()).map(|at| choose(&seen[at..=at], &ours[at..=at], &theirs[at..=at]));
+    };
+    let seen_places = seen.chunks(1).flat_map(|row| [&[], row]).chain([&[][..]]);
+    let rows = (seen_places.zip(our_places).zip(their_places))
+        .map(|((seen, ours), theirs)| choose(seen, ours, theirs));
     Some(rows.collect::<Option<Vec<_>>>()?.concat())
+}
+
+/// What now stands before the first row that was seen, in its place, after it, and so on. `None`
+/// if a row has moved.
+fn places<'t, 'a>(seen: &[&str], table: &'t [Row<'a>]) -> Option<Vec<&'t [Row<'a>]>> {
+    let (mut places, mut next_seen, mut next_row) = (Vec::new(), 0, 0);
+    // New rows take the places of those that are missing, in order. Any more are added after them.
+    let fill = |places: &mut Vec<_>, missing: usize, new: &'t [Row<'a>]| {
+        let (replacing, added) = new.split_at(missing.min(new.len()));
+        places
+            .extend((0..missing).flat_map(|at| [&[], replacing.get(at..=at).unwrap_or_default()]));
+        places.push(added);
+    };
+    for (at, row) in table.iter().map(fingerprint).enumerate() {
+        match seen[next_seen..].iter().position(|each| *each == row) {
+            Some(missing) => {
+                fill(&mut places, missing, &table[next_row..at]);
+                places.push(&table[at..=at]);
+                (next_seen, next_row) = (next_seen + missing + 1, at + 1);
+            }
+            None if seen.contains(&row.as_str()) => return None,
+            None => {}
+        }
+    }
+    fill(&mut places, seen.len() - next_seen, &table[next_row..]);
+    Some(places)
 }
 
 fn in_words(row: &Row) -> String {
@@ -92,4 +126,42 @@ fn fingerprint(row: &Row) -> String {
     let mut hasher = DefaultHasher::new();
     row.hash(&mut hasher);
     format!("{:x}", hasher.finish())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each word is a row.
+    fn merged(seen: &str, ours: &str, theirs: &str, may_overrule: bool) -> Option<String> {
+        let [seen, ours, theirs] = [seen, ours, theirs]
+            .map(|rows| Vec::from_iter(rows.split_whitespace().map(|row| vec![row])));
+        let seen = Vec::from_iter(seen.iter().map(fingerprint));
+        let seen = Vec::from_iter(seen.iter().map(String::as_str));
+        Some(merge(&seen, &ours, &theirs, may_overrule)?.concat().join(" "))
+    }
+
+    #[test]
+    fn changes_to_different_rows_are_all_kept() {
+        for (ours, theirs, both) in [
+            ("A b c", "a B c d", "A B c d"),
+            ("a c", "z a b C", "z a C"),
+            ("a b c d", "A B C", "A B C d"),
+            ("c b a", "a b c", "c b a"),
+            ("", "a b c d", "d"),
+        ] {
+            assert_eq!(merged("a b c", ours, theirs, false).unwrap(), both);
+            assert_eq!(merged("a b c", theirs, ours, false).unwrap(), both);
+        }
+    }
+
+    #[test]
+    fn a_conflict_needs_overruling_and_never_mixes_rows_that_were_moved() {
+        for (ours, theirs, overruled) in
+            [("A b", "x B", "A B"), ("A b", "b", "A b"), ("A b", "b a", "A b")]
+        {
+            assert_eq!(merged("a b", ours, theirs, false), None);
+            assert_eq!(merged("a b", ours, theirs, true).unwrap(), overruled);
+        }
+    }
 }

@@ -73,7 +73,7 @@ pub async fn show_new(context: PageContext) -> Outcome {
 pub async fn create(Network(network): Network, context: PageContext) -> Outcome {
     context.caller.require_role(Role::Write, "creating a link")?;
     let sent = LinkForm::read(&context.sent, &context.time);
-    if let Some(form) = sent.wasted_input() {
+    if let Some(form) = sent.slip() {
         return new_page(&context, &form).await;
     }
     match context.service.links().create(&context.caller, network, &sent.to_new_link()).await {
@@ -100,7 +100,7 @@ pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
     let (typed, mut tries) = (LinkForm::read(sent, time), 1..MAX_TRIES);
     loop {
         let link = link_to_edit(&context, &path).await?;
-        let form = match (typed.wasted_input(), typed.to_edit(&link)) {
+        let form = match (typed.slip(), typed.to_edit(&link)) {
             (Some(form), _) => form,
             (_, Err(conflicts)) => Form::conflicted(sent.clone(), conflicts, link.revision),
             (_, Ok(edit)) => {

@@ -13,6 +13,7 @@ use linnet_wire::CreateRequest;
 
 use crate::filters;
 use crate::forms::form::Form;
+use crate::forms::pasted;
 use crate::reply::outcome::{Outcome, render, see_other};
 use crate::request::context::PageContext;
 use crate::request::cookies;
@@ -75,6 +76,9 @@ pub async fn show(headers: HeaderMap, context: PageContext) -> Outcome {
 
 pub async fn submit(Network(network): Network, context: PageContext) -> Outcome {
     let sent = &context.sent;
+    if let Some(form) = pasted::offer_address(sent, &["url"]) {
+        return page(&context, &form);
+    }
     let request = CreateRequest {
         url: sent.text("url").to_owned(),
         alias: sent.given("alias"),

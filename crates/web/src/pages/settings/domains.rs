@@ -2,12 +2,13 @@
 
 use askama::Template;
 use linnet_api::Segment;
-use linnet_domain::{BrandedDomain, DomainState, Role};
+use linnet_domain::{BrandedDomain, DomainState, NotFoundTarget, Role, Target};
 use linnet_service::{DomainName, NewDomain};
 use linnet_wire::{DomainEditRequest, Patch};
 
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Part, Stored};
+use crate::forms::merge::{self, Part, Stored, canonical};
+use crate::forms::pasted;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, see_other};
 use crate::request::context::PageContext;
@@ -68,7 +69,15 @@ pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
     let (PageContext { service, caller, sent, .. }, name) = (&context, name(&context, host));
     let domain = service.domains().own_claim(caller, &name).await?;
     let stored = Stored { fields: filled(&domain), revision: domain.revision };
-    let changes = match merge::changes(&PARTS, sent, &stored) {
+    if let Some(form) = pasted::offer_address(sent, &["root_url", "not_found_url"]) {
+        return page(&context, &domain, &form);
+    }
+    let base_url = &service.policy().base_url;
+    let typed = (sent.clone().replacing("root_url", |url| Some(canonical::<Target>(url))))
+        .replacing("not_found_url", |url| {
+            Some(NotFoundTarget::parse(url, base_url).ok()?.0.to_string())
+        });
+    let changes = match merge::changes(&PARTS, &typed, &stored) {
         Ok(changes) => changes,
         Err(conflicts) => {
             return page(
