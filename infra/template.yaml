@@ -47,6 +47,10 @@ Parameters:
     MinValue: 24
     MaxValue: 8760
     Description: How long counting may be down without loss, and how long visitors' addresses exist.
+  Schemes:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: What key holders' links may lead to besides http and https, such as mailto,tel,myapp.
   CodeLength:
     Type: Number
     Default: 7
@@ -203,12 +207,13 @@ Resources:
           DeletionProtectionEnabled: true
           PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true }
 
-  # Counters that last a minute: there is nothing to back up or keep.
+  # Counters: those of rate limits last a minute, and those of click limits for good.
   LimitsTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: Delete
     UpdateReplacePolicy: Delete
     Properties:
+      PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true }
       BillingMode: PAY_PER_REQUEST
       KeySchema:
         - { AttributeName: pk, KeyType: HASH }
@@ -351,14 +356,35 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: ["dynamodb:PutItem", "dynamodb:UpdateItem"]
+            Action: ["dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:ConditionCheckItem"]
             Resource: !Sub
               - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
               - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
             # The table also holds keys, domains and the denylist.
             Condition:
               ForAllValues:StringLike:
-                dynamodb:LeadingKeys: ["link#*", "history#*", "external#*", "retry#*", workspaces]
+                dynamodb:LeadingKeys: ["link#*", "history#*", "external#*", "retry#*", workspaces, backfill]
+
+  # For the backfill of older aliases.
+  ListLinks:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: [workspaces]
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}/index/by-workspace
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
 
   Administer:
     Type: AWS::IAM::ManagedPolicy
@@ -367,7 +393,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem"]
+            Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:UpdateItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"]
             Resource: !Sub
               - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
               - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
@@ -384,7 +410,7 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
-            Action: dynamodb:UpdateItem
+            Action: ["dynamodb:UpdateItem", "dynamodb:BatchGetItem"]
             Resource: !GetAtt LimitsTable.Arn
 
   QuerySummaries:
@@ -488,6 +514,7 @@ Resources:
       ManagedPolicyArns:
         - !Ref WriteLogs
         - !Ref ReadLinks
+        - !Ref CountRequests
         - !If [EdgeLogsClicks, !Ref AWS::NoValue, !Ref PutClicks]
 
   CreateRole:
@@ -501,6 +528,7 @@ Resources:
         - !Ref ReadRootKey
         - !Ref ReadLinks
         - !Ref WriteLinks
+        - !Ref ListLinks
         - !Ref ReadHashingSecret
         - !Ref CountRequests
         - !Ref QuerySummaries
@@ -533,6 +561,18 @@ Resources:
         - !Ref ReadHashingSecret
         - !Ref ReadArchive
         - !Ref WriteArchive
+
+  UpkeepRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }]
+      ManagedPolicyArns:
+        - !Ref WriteLogs
+        - !Ref ReadLinks
+        - !Ref WriteLinks
+        - !Ref ListLinks
 
   AggregateRole:
     Type: AWS::IAM::Role
@@ -625,6 +665,7 @@ Resources:
           LINNET_OTHER_HOSTS: !Join [",", [!GetAtt Distribution.DomainName, !Join [",", !Ref DomainNames]]]
           LINNET_HASHING_SECRET_ARN: !GetAtt HashingSecret.Id
           LINNET_ANONYMOUS_MAX_DAYS: !If [CapsAnonymousLife, !Ref AnonymousMaxDays, ""]
+          LINNET_SCHEMES: !Join [",", !Ref Schemes]
           LINNET_CODE_LENGTH: !Ref CodeLength
           LINNET_KEEP_EXPIRED_DAYS: !Ref KeepExpiredDays
 
@@ -687,8 +728,41 @@ Resources:
           LINNET_KEY_RATE_LIMIT: !Ref KeyRateLimit
           LINNET_OTHER_HOSTS: !Join [",", [!GetAtt Distribution.DomainName, !Join [",", !Ref DomainNames]]]
           LINNET_ANONYMOUS_MAX_DAYS: !If [CapsAnonymousLife, !Ref AnonymousMaxDays, ""]
+          LINNET_SCHEMES: !Join [",", !Ref Schemes]
           LINNET_CODE_LENGTH: !Ref CodeLength
           LINNET_KEEP_EXPIRED_DAYS: !Ref KeepExpiredDays
+
+  UpkeepFunction:
+    Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: rust-cargolambda }
+    Properties:
+      CodeUri: ../functions/upkeep
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      MemorySize: 512
+      Timeout: 290
+      Role: !GetAtt UpkeepRole.Arn
+      LoggingConfig: { LogGroup: !Ref FunctionLogs }
+      Environment:
+        Variables:
+          LINNET_LINKS_TABLE: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+          LINNET_SUMMARIES_TABLE: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
+          LINNET_LIMITS_TABLE: !Ref LimitsTable
+
+  UpkeepSchedule:
+    Type: AWS::Events::Rule
+    Properties:
+      ScheduleExpression: rate(5 minutes)
+      Targets: [{ Id: upkeep, Arn: !GetAtt UpkeepFunction.Arn }]
+
+  UpkeepPermission:
+    Type: AWS::Lambda::Permission
+    Properties:
+      Action: lambda:InvokeFunction
+      FunctionName: !Ref UpkeepFunction
+      Principal: events.amazonaws.com
+      SourceArn: !GetAtt UpkeepSchedule.Arn
 
   AggregateFunction:
     Type: AWS::Serverless::Function
@@ -885,21 +959,25 @@ Resources:
     Properties:
       Name: !Sub linnet-${Api}-viewer-response
       AutoPublish: true
-      FunctionConfig: { Runtime: cloudfront-js-2.0, Comment: Logs the variant that was served }
+      FunctionConfig: { Runtime: cloudfront-js-2.0, Comment: Logs the variant that was served and any prefetch }
       FunctionCode: |
         import cf from 'cloudfront';
-
-        // The real-time log has no Location, so the redirect names the variant that it served in a header.
+        // The real-time log has neither the Location nor the request's other headers. So the redirect names
+        // the variant that it served in a header, and a prefetch is noted here, where cache hits pass too.
         function handler(event) {
           const headers = event.response.headers;
-          if (headers['x-linnet-variant']) {
-            try {
-              cf.logCustomData(headers['x-linnet-variant'].value);
-            } catch (error) {
-              // The visitor matters more than the variant: the click is counted without it.
-              console.log('the variant was not logged: ' + error);
-            }
-            delete headers['x-linnet-variant'];
+          let note = headers['x-linnet-variant'] ? headers['x-linnet-variant'].value : '';
+          delete headers['x-linnet-variant'];
+          const isPrefetch = ['sec-purpose', 'purpose', 'x-purpose', 'x-moz'].some((name) => {
+            const header = event.request.headers[name];
+            return header && /prefetch|prerender|preview/i.test(header.value);
+          });
+          if (isPrefetch && !note.includes('!')) note += '!prefetch';
+          try {
+            if (note) cf.logCustomData(note);
+          } catch (error) {
+            // The visitor matters more than the note: the click is counted without it.
+            console.log('the note was not logged: ' + error);
           }
           return event.response;
         }
@@ -927,7 +1005,7 @@ Resources:
         Name: !Sub linnet-${Api}-redirects
         HeadersConfig:
           HeaderBehavior: whitelist
-          Headers: [x-linnet-address, User-Agent, Referer, Accept-Language, CloudFront-Viewer-Country]
+          Headers: [x-linnet-address, User-Agent, Referer, Accept-Language, CloudFront-Viewer-Country, Sec-Purpose, Purpose, X-Purpose, X-Moz]
         QueryStringsConfig: { QueryStringBehavior: all }
         # Forwarding cookies would stop CloudFront from collapsing simultaneous misses into one.
         CookiesConfig: { CookieBehavior: none }
@@ -1004,13 +1082,6 @@ Resources:
           - PathPattern: /api/*
             TargetOriginId: api
             ViewerProtocolPolicy: https-only
-            AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
-            CachePolicyId: !FindInMap [Managed, Policies, CachingDisabled]
-            OriginRequestPolicyId: !FindInMap [Managed, Policies, AllViewerExceptHostHeader]
-            FunctionAssociations: [{ EventType: viewer-request, FunctionARN: !GetAtt ViewerRequest.FunctionARN }]
-          - PathPattern: /app
-            TargetOriginId: api
-            ViewerProtocolPolicy: redirect-to-https
             AllowedMethods: [GET, HEAD, OPTIONS, PUT, PATCH, POST, DELETE]
             CachePolicyId: !FindInMap [Managed, Policies, CachingDisabled]
             OriginRequestPolicyId: !FindInMap [Managed, Policies, AllViewerExceptHostHeader]

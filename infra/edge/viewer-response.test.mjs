@@ -7,10 +7,10 @@ import { runInNewContext } from 'node:vm';
 const source = readFileSync(new URL('viewer-response.js', import.meta.url), 'utf8');
 const location = { value: 'https://example.com/' };
 
-function respond(headers, logCustomData) {
+function respond(headers, logCustomData, asked = {}) {
   const script = `${source.replace("import cf from 'cloudfront';", '')}; handler`;
   const handler = runInNewContext(script, { cf: { logCustomData }, console: { log() {} } });
-  return handler({ response: { statusCode: 302, headers } }).headers;
+  return handler({ request: { headers: asked }, response: { statusCode: 302, headers } }).headers;
 }
 
 test('the variant goes to the log and not to the visitor', () => {
@@ -26,4 +26,18 @@ test('the redirect survives when there is no variant, or logging fails', () => {
   assert.deepEqual(respond({ location, 'x-linnet-variant': { value: 'b' } }, undefined), {
     location,
   });
+});
+
+test('a prefetch is noted, after any variant, unless the redirect is no click anyway', () => {
+  const logged = [];
+  for (const [variant, name, value] of [
+    ['', 'sec-purpose', 'prefetch;prerender'],
+    ['b', 'x-moz', 'prefetch'],
+    ['!uncounted', 'x-purpose', 'Preview'],
+    ['', 'purpose', 'other'],
+  ]) {
+    const headers = variant ? { 'x-linnet-variant': { value: variant } } : {};
+    respond(headers, (note) => logged.push(note), { [name]: { value } });
+  }
+  assert.deepEqual(logged, ['!prefetch', 'b!prefetch', '!uncounted']);
 });

@@ -7,6 +7,7 @@ mod import_cases;
 mod import_retries;
 mod import_spellings;
 mod links;
+mod options;
 mod verify;
 
 fn case(name: &str) -> String {

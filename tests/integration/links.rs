@@ -5,5 +5,6 @@ mod batch;
 mod create;
 mod edits;
 mod listing;
+mod options;
 mod qr;
 mod retries;

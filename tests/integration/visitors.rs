@@ -1,7 +1,13 @@
 //! What a visitor gets.
 
 mod caching;
+mod click_limits;
 mod domain_release;
+mod domain_settings;
 mod domains;
+mod passwords;
+mod paths;
+mod programs;
 mod routing;
+mod spellings;
 mod visits;

@@ -38,7 +38,12 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
             invalid("invalid_url")
         }
         E::Rule(..) => invalid("invalid_rule"),
-        E::ImportedClicks(_) => invalid("invalid_field"),
+        E::ImportedClicks(_)
+        | E::Password(_)
+        | E::MaxClicks(_)
+        | E::QueryPrecedence
+        | E::BrandColor(_)
+        | E::AppFile(..) => invalid("invalid_field"),
         E::Status | E::AllWorkspaces => invalid("invalid_query"),
         E::Alias(_) => invalid("invalid_alias"),
         E::Expiry(_) => invalid("invalid_time"),
@@ -78,7 +83,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Summary(_) | E::DamagedItem(_) | E::Archive(ArchiveError::Damaged { .. }) => {
             (StatusCode::INTERNAL_SERVER_ERROR, "damaged_data")
         }
-        E::NotBegun | E::Contended | E::Store(_) | E::Archive(_) | E::Dns(_) => {
+        E::NotBegun | E::Backfilling | E::Contended | E::Store(_) | E::Archive(_) | E::Dns(_) => {
             (StatusCode::SERVICE_UNAVAILABLE, "unavailable")
         }
     }

@@ -86,9 +86,25 @@ impl<S: Send + Sync> FromRequestParts<S> for NamedLink {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let Segment(code) = Segment::from_request_parts(parts, state).await?;
-        let Query(OnDomain { domain }) = Query::from_request_parts(parts, state).await?;
-        Ok(Self(LinkName { code, domain }))
+        let Query(OnDomain { domain, code: in_query }) =
+            Query::from_request_parts(parts, state).await?;
+        link_name(code, in_query, domain).map(Self)
     }
+}
+
+/// API Gateway decodes `%2F` before it routes, so a code with a slash has to come in the query.
+pub fn link_name(
+    in_path: String,
+    in_query: Option<String>,
+    domain: Option<String>,
+) -> Result<LinkName, Problem> {
+    if in_query.is_some() && in_path != "-" {
+        return Err(Problem::bad_request(
+            "invalid_query",
+            "code in the query needs - in its place in the path",
+        ));
+    }
+    Ok(LinkName { code: in_query.unwrap_or(in_path), domain })
 }
 
 impl<S: Send + Sync> FromRequestParts<S> for NamedDomain {

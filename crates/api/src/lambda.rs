@@ -21,6 +21,7 @@ impl ApiFunction {
             home: Home::Aws,
             base_url: settings::BASE_URL.required()?,
             other_hosts: settings::OTHER_HOSTS.optional()?.unwrap_or_default().0,
+            schemes: settings::SCHEMES.optional()?.unwrap_or_default(),
             root_key: secrets::root_key(&sdk).await?.hash(),
             anonymous: settings::ANONYMOUS.required()?.0,
             is_open_unawares: false,

@@ -6,8 +6,10 @@ mod json_body;
 mod lambda;
 pub mod openapi;
 mod qr;
+
 pub mod routers;
 mod routes;
+mod unlock;
 
 pub use error::ApiError;
 pub use extract::{Network, Segment};
@@ -15,5 +17,5 @@ pub use json_body::{MAX_BODY_BYTES, body_cut_off, read_body};
 pub use lambda::ApiFunction;
 pub use qr::draw_qr;
 
-use extract::{Authenticated, IdempotencyKey, NamedDomain, NamedLink, Query};
+use extract::{Authenticated, IdempotencyKey, NamedDomain, NamedLink, Query, link_name};
 use json_body::JsonBody;

@@ -5,17 +5,18 @@ use axum::http::HeaderValue;
 use axum::http::header::{ALLOW, CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
 use axum::middleware::{Next, from_fn_with_state, map_response};
 use axum::response::Response;
-use axum::routing::any;
+use axum::routing::{any, post};
 use axum::{Extension, Router};
 use linnet_archive::Archive;
 use linnet_domain::VisitorHasher;
 use linnet_runtime::{Problem, Viewer};
 use linnet_service::{Dns, Service};
+use linnet_visitor_pages::UNLOCK_PATH;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::ApiError;
 use crate::routes::{abuse, clicks, create, denylist, domains, keys, links, meta, reports};
+use crate::{ApiError, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which
 /// has to name them all.
@@ -44,13 +45,18 @@ pub fn disable(service: Service) -> Router {
 
 /// The dashboard's pages, and whatever in the API is not creating, following or disabling a link.
 pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) -> Router {
+    // The one route that is also served on branded domains.
+    let unlock = (Router::new()
+        .route(UNLOCK_PATH, post(unlock::unlock).fallback(Problem::wrong_method)))
+    .layer((Extension(config.hasher.clone()), map_response(keep_private)))
+    .with_state(service.clone());
     let given = (Extension(config.archive), Extension(config.hasher), Extension(config.dns));
     let routes =
         SHARED_PATHS.into_iter().fold(pages.merge(manage_routes()), |routes, (path, methods)| {
             routes
                 .route(path, any(async move || ([(ALLOW, methods)], Problem::wrong_method().await)))
         });
-    complete(routes.layer(given), service)
+    complete(routes.layer(given), service).merge(unlock)
 }
 
 pub(crate) fn all_routes() -> [OpenApiRouter<Service>; 3] {
@@ -86,8 +92,9 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(keys::create, keys::list))
         .routes(routes!(keys::revoke))
         .routes(routes!(keys::workspaces))
+        .routes(routes!(links::password_hash))
         .routes(routes!(domains::claim, domains::list))
-        .routes(routes!(domains::change, domains::retire))
+        .routes(routes!(domains::read, domains::change, domains::retire))
         .routes(routes!(domains::verify))
         .routes(routes!(domains::release))
         .routes(routes!(denylist::add_many, denylist::list))

@@ -57,6 +57,7 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         anonymous_life: options.anonymous_max_days,
         rate_limit: options.rate_limit,
         key_rate_limit: options.key_rate_limit,
+        schemes: options.schemes.unwrap_or_default(),
         code_length: options.code_length,
         expired_retention: options.keep_expired_days,
     };

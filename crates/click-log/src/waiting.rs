@@ -35,6 +35,7 @@ impl Waiting {
             at: line.at,
             address: line.address,
             status: line.status,
+            remark: line.remark,
             // These only serve to find the link.
             method: "",
             host: "".into(),

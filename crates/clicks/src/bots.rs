@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use linnet_domain::agent;
 use regex::Regex;
 
 /// An Android device's model and build. Makers call phones anything, "Discovery" and "M bot" too.
@@ -81,7 +82,7 @@ pub fn is_bot(user_agent: &str) -> bool {
     let user_agent = DEVICE_MODEL.replace(user_agent, "$1");
     // Cubot makes phones, which apps also name outside the usual place.
     let text = user_agent.to_ascii_lowercase().replace("cubot", "");
-    if DECLARES_ITSELF.is_match(&text) {
+    if DECLARES_ITSELF.is_match(&text) || agent::is_chat_preview(&text) {
         return true;
     }
     if CARRIES_OTHER_NAMES.is_match(&text) {

@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_domain::{
-    AddressHash, Dimension, Link, LinkId, LinkKey, LogLine, Tag, VariantName, VisitorHasher,
-    VisitorId, Workspace,
+    AddressHash, Dimension, Link, LinkId, LinkKey, LogLine, Remark, Tag, VariantName,
+    VisitorHasher, VisitorId, Workspace,
 };
 
 use crate::software::Software;
@@ -73,7 +73,7 @@ impl<'a> ClickReader<'a> {
             .or_insert_with_key(|text| referrer::name(text).into());
         let country = <[u8; 2]>::try_from(line.country.as_bytes()).ok();
         let traits = Traits {
-            is_bot: *is_bot,
+            is_bot: *is_bot || line.remark == Some(Remark::Prefetch),
             variant: line.variant.parse().ok(),
             date,
             quarter,

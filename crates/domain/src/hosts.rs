@@ -2,5 +2,6 @@
 
 pub mod base_url;
 pub mod branded_domain;
+pub mod domain_settings;
 pub mod host;
 pub mod public_suffix;

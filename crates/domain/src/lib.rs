@@ -7,43 +7,51 @@ mod abuse_report;
 mod access;
 mod clicks;
 mod clock;
+mod color;
 mod hosts;
 mod link;
 mod page;
 mod random_text;
 mod retention;
 pub mod staleness;
+mod visit;
 
 pub use abuse_report::{AbuseReport, Evidence, Reason, ReasonError};
 pub use access::api_key::{ApiKey, KeyId, Role, descendants};
 pub use access::secret::{Secret, SecretHash, SecretKind, WeakSecret};
 pub use access::session::Session;
 pub use access::workspace::{Workspace, WorkspaceError};
-pub use clicks::log_line::{self, LogLine};
+pub use clicks::log_line::{self, LogLine, Remark};
 pub use clicks::stream_position::{Marks, Sequence, ShardId, StreamId};
 pub use clicks::summary::{
     Breakdown, Dimension, Period, QuarterHours, Sketch, Subject, Summary, SummaryKey, Tally,
 };
 pub use clicks::visitor_hash::{AddressHash, VisitorHasher, VisitorId};
 pub use clock::{Clock, whole_milliseconds};
+pub use color::{Color, ColorError};
 pub use hosts::base_url::{BaseUrl, BaseUrlError};
-pub use hosts::branded_domain::{BrandedDomain, DomainState, NotFoundTarget};
+pub use hosts::branded_domain::{BrandedDomain, DomainState};
+pub use hosts::domain_settings::{Brand, DefaultDomain, DomainSettings, NotFoundTarget};
 pub use hosts::host::{Domain, Host, HostError};
 pub use hosts::public_suffix::PublicSuffix;
+pub use link::card::Card;
 pub use link::code::{AliasError, Code, CodeLength, path_segment};
-pub use link::destination::{Destination, Visitor};
 pub use link::difference::Difference;
 pub use link::expiry::{ExpiryError, check_schedule, choose_expiry, parse_time};
 pub use link::history::LinkChange;
 pub use link::label::{ExternalId, LabelError, Tag, Title};
-pub use link::lookup::{Candidate, Lookup};
+pub use link::protection::{ClickLimit, PasswordHash};
 pub use link::rule::{Country, Device, Language, Rule, RuleError};
+pub use link::schemes::{Schemes, SchemesError};
 pub use link::status::Status;
 pub use link::target::{Target, TargetError};
 pub use link::variant::{Variant, VariantName};
 pub use link::{Link, LinkId, LinkKey};
 pub use page::{Cursor, InvalidCursor, Order, Page};
 pub use retention::Retention;
+pub use visit::destination::{Destination, QueryPrecedence, Visitor};
+pub use visit::lookup::{Candidate, Lookup, Slot};
+pub use visit::{agent, pass};
 
 /// Property tests run the same cases every time, so a failure can be repeated.
 #[cfg(test)]

@@ -1,13 +1,14 @@
 //! A link, and everything that it is made of.
 
+pub mod card;
 pub mod code;
-pub mod destination;
 pub mod difference;
 pub mod expiry;
 pub mod history;
 pub mod label;
-pub mod lookup;
+pub mod protection;
 pub mod rule;
+pub mod schemes;
 pub mod status;
 pub mod target;
 pub mod variant;
@@ -17,8 +18,8 @@ use rand::Rng;
 
 use crate::random_text::random_text;
 use crate::{
-    Code, Domain, ExternalId, Host, KeyId, Retention, Rule, SecretHash, Tag, Target, Title,
-    Variant, Workspace,
+    Card, ClickLimit, Code, Domain, ExternalId, Host, KeyId, PasswordHash, QueryPrecedence,
+    Retention, Rule, SecretHash, Tag, Target, Title, Variant, Workspace,
 };
 
 /// Code that must decide about every field names them all, with no `..`. So a new field fails to
@@ -33,11 +34,18 @@ pub struct Link {
     pub target: Target,
     pub rules: Vec<Rule>,
     pub variants: Vec<Variant>,
+    /// Where visitors go once it has expired or is used up.
+    pub fallback: Option<Target>,
     pub permanent: bool,
     pub forward_query: bool,
+    pub query_precedence: QueryPrecedence,
+    pub forward_path: bool,
     /// Whether its targets can change. Swapping a shared link's target is a phishing trick, so
     /// this is settled at creation.
     pub editable: bool,
+    pub password: Option<PasswordHash>,
+    pub click_limit: Option<ClickLimit>,
+    pub card: Option<Box<Card>>,
 
     pub title: Option<Title>,
     pub tags: Vec<Tag>,
@@ -89,9 +97,15 @@ impl Link {
             target,
             rules: Vec::new(),
             variants: Vec::new(),
+            fallback: None,
             permanent: false,
             forward_query: false,
+            query_precedence: QueryPrecedence::Target,
+            forward_path: false,
             editable: false,
+            password: None,
+            click_limit: None,
+            card: None,
             title: None,
             tags: Vec::new(),
             external_id: None,
@@ -113,7 +127,11 @@ impl Link {
 
     /// Where visitors are sent. With variants, nobody is sent to the link's own target.
     pub fn served_targets(&self) -> impl Iterator<Item = &Target> {
-        self.targets().skip(usize::from(!self.variants.is_empty()))
+        let own = self.variants.is_empty().then_some(&self.target);
+        let running = self.variants.iter().filter(|variant| variant.weight > 0);
+        (own.into_iter().chain(self.rules.iter().map(|rule| &rule.target)))
+            .chain(running.map(|variant| &variant.target))
+            .chain(&self.fallback)
     }
 
     /// Every target that the link holds, its own first. The denylist is checked against these.
@@ -122,13 +140,19 @@ impl Link {
             target,
             rules,
             variants,
+            fallback,
+            card,
             // These send no visitor anywhere.
             key: _,
             id: _,
             is_alias: _,
             permanent: _,
             forward_query: _,
+            query_precedence: _,
+            forward_path: _,
             editable: _,
+            password: _,
+            click_limit: _,
             title: _,
             tags: _,
             external_id: _,
@@ -149,13 +173,18 @@ impl Link {
         std::iter::once(target)
             .chain(rules.iter().map(|rule| &rule.target))
             .chain(variants.iter().map(|variant| &variant.target))
+            .chain(fallback)
+            .chain(card.iter().flat_map(|card| &card.image))
     }
 
     /// As [`Self::targets`], each with the name of its field in the API.
     pub fn named_targets(&self) -> impl Iterator<Item = (String, &Target)> {
         let rules = (0..self.rules.len()).map(|index| format!("rules[{index}].url"));
         let variants = (0..self.variants.len()).map(|index| format!("variants[{index}].url"));
-        std::iter::once("url".to_owned()).chain(rules).chain(variants).zip(self.targets())
+        let rest = self.fallback.iter().map(|_| "expired_url").chain(["card.image_url"]);
+        (std::iter::once("url".to_owned()).chain(rules).chain(variants))
+            .chain(rest.map(str::to_owned))
+            .zip(self.targets())
     }
 
     pub fn target_hosts(&self) -> impl Iterator<Item = Host> {
@@ -178,6 +207,10 @@ impl Link {
             target: Target::none(),
             rules: Vec::new(),
             variants: Vec::new(),
+            fallback: None,
+            password: None,
+            click_limit: None,
+            card: None,
             title: None,
             tags: Vec::new(),
             external_id: None,
@@ -189,6 +222,8 @@ impl Link {
             is_alias: self.is_alias,
             permanent: self.permanent,
             forward_query: self.forward_query,
+            query_precedence: self.query_precedence,
+            forward_path: self.forward_path,
             editable: self.editable,
             workspace: self.workspace,
             created_by: self.created_by,

@@ -60,10 +60,6 @@ pub enum RowError {
         "its code is {code:?} but its short link is {short_url:?}; a spreadsheet may have changed the code, so take the short link with --map code="
     )]
     TwoCodes { code: String, short_url: String },
-    #[error(
-        "its short link {0:?} has a folder, so that address would not work here; to keep the code alone, use --map short_url="
-    )]
-    InFolder(String),
     #[error("the file ends in the middle of it; if it is whole, add a line break after it")]
     CutOff,
     #[error("{field} {value:?} {cause}")]

@@ -16,10 +16,11 @@ pub struct ExportedLink(Value);
 macro_rules! fields {
     (exported: $($field:ident),*; left out: $($unused:ident),*) => {
         impl ExportedLink {
-            pub const FIELDS: &[&str] = &[$(stringify!($field)),*];
+            pub const FIELDS: &[&str] = &[$(stringify!($field),)* "password_hash"];
 
-            pub fn new(LinkReply { $($field,)* $($unused: _),* }: LinkReply) -> Self {
-                Self(json!({ $(stringify!($field): $field),* }))
+            pub fn new(LinkReply { $($field,)* $($unused: _),* }: LinkReply, password_hash: Option<String>) -> Self {
+                let values = [$(json!($field),)* json!(password_hash)];
+                Self(Self::FIELDS.iter().copied().zip(values).collect())
             }
         }
     };
@@ -29,7 +30,8 @@ macro_rules! fields {
 fields! {
     exported: short_url, url, code, domain, workspace, title, tags, clicks, status, created_at,
         starts_at, expires_at, disabled, blocked, erased, permanent, forward_query, editable,
-        rules, variants, external_id;
+        rules, variants, external_id, expired_url, query_precedence, forward_path, max_clicks,
+        clicks_left, card, has_password;
     left out: id, alias, imported, created_by, manage_token
 }
 

@@ -19,6 +19,7 @@ pub use reader::{ReadOptions, Reader, Row};
 pub use row::dates::{DateError, DateOrder, Dates};
 pub use row::names::OldName;
 pub use row::old_link::{OldLink, Owner};
+pub use row::password::OldPassword;
 pub use text::spreadsheet::SheetWriter;
 
 /// Property tests run the same cases every time, so a failure can be repeated.

@@ -4,4 +4,5 @@ pub mod dates;
 mod doubts;
 pub mod names;
 pub mod old_link;
+pub mod password;
 mod values;

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use futures_util::future::try_join;
-use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Target};
+use linnet_domain::{BrandedDomain, Domain, DomainSettings, Host, Link, LinkKey};
 use linnet_store::{Store, StoreError};
 
 use crate::cache::{Cache, CacheContext, Cached, Lifetime};
-use crate::denylist::Denylist;
+use crate::denylist::{Denylist, Revision};
 
 const MEGABYTE: u64 = 1024 * 1024;
 
@@ -15,6 +15,7 @@ pub struct Directory {
     denylist: Denylist,
     links: Cache<LinkKey, Option<Arc<Link>>>,
     domains: Cache<Host, Option<Arc<BrandedDomain>>>,
+    default_settings: Cache<Domain, Arc<DomainSettings>>,
 }
 
 impl Directory {
@@ -23,7 +24,8 @@ impl Directory {
             store: context.store.clone(),
             denylist: Denylist::new(&context),
             links: Cache::new(8 * MEGABYTE, lifetime, context.clone()),
-            domains: Cache::new(MEGABYTE, lifetime, context),
+            domains: Cache::new(4 * MEGABYTE, lifetime, context.clone()),
+            default_settings: Cache::new(4 * MEGABYTE, lifetime, context),
         }
     }
 
@@ -41,6 +43,15 @@ impl Directory {
         self.domains.refresh(host, Box::pin(self.read_domain(host))).await
     }
 
+    pub async fn default_settings(&self) -> Result<Arc<DomainSettings>, StoreError> {
+        let read = async || {
+            let (domain, revision) =
+                try_join(self.store.default_domain(), self.denylist.revision()).await?;
+            self.without_denied(&domain.settings, revision).await
+        };
+        self.default_settings.get_or_read(&Domain::Default, read).await
+    }
+
     async fn read_link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>, StoreError> {
         let (link, revision) =
             try_join(self.store.recent_link(key), self.denylist.revision()).await?;
@@ -53,16 +64,22 @@ impl Directory {
         let (domain, revision) =
             try_join(self.store.domain(host), self.denylist.revision()).await?;
         let Some(mut domain) = domain else { return Ok(None) };
-        let is_denied = |target: Option<&Target>| {
-            self.denylist.denies_any(revision, target.and_then(Target::host))
-        };
-        if is_denied(domain.root_url.as_ref()).await? {
-            domain.root_url = None;
-        }
-        if is_denied(domain.not_found_url.as_ref().map(|url| &url.0)).await? {
-            domain.not_found_url = None;
-        }
+        domain.settings = self.without_denied(&domain.settings, revision).await?;
         Ok(Some(Arc::new(domain)))
+    }
+
+    async fn without_denied(
+        &self,
+        settings: &DomainSettings,
+        revision: Revision,
+    ) -> Result<Arc<DomainSettings>, StoreError> {
+        let mut allowed = settings.clone();
+        for (_, target) in Vec::from_iter(settings.named_targets()) {
+            if self.denylist.denies_any(revision, target.host()).await? {
+                allowed.remove_target(target);
+            }
+        }
+        Ok(Arc::new(allowed))
     }
 }
 
@@ -76,6 +93,13 @@ impl Cached for Option<Arc<Link>> {
 /// A domain's absence is kept, since any unregistered host serves the default domain's links.
 impl Cached for Option<Arc<BrandedDomain>> {
     fn text_bytes(&self) -> Option<usize> {
-        Some(0)
+        self.as_ref().map_or(Some(0), |domain| domain.settings.text_bytes())
+    }
+}
+
+impl Cached for Arc<DomainSettings> {
+    fn text_bytes(&self) -> Option<usize> {
+        let files = self.apple_app_site_association.iter().chain(&self.assetlinks);
+        Some(files.map(String::len).sum())
     }
 }

@@ -6,17 +6,19 @@ use axum::Extension;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::Response;
-use linnet_domain::{Domain, Lookup};
+use linnet_domain::{Domain, Lookup, path_segment};
 use linnet_runtime::{Problem, Viewer};
 use serde::Deserialize;
 
 use crate::Redirector;
+use crate::admission::Admission;
 use crate::resolve::{NOT_STORED, NoRedirect, Site, redirect};
 
 /// Other parameters are a visitor's.
 #[derive(Deserialize)]
 struct Parameters {
     domain: Option<String>,
+    code: Option<String>,
 }
 
 pub async fn expand(
@@ -29,19 +31,36 @@ pub async fn expand(
         return Err(Problem::not_on_this_domain());
     }
     let query = uri.query().unwrap_or_default();
-    let site = named_site(&redirector, query).await?;
-    let lookup = uri.path().strip_prefix("/v1/links").and_then(Lookup::from_path);
+    let Parameters { domain, code } = serde_urlencoded::from_str(query)
+        .map_err(|error| Problem::bad_request("invalid_query", error))?;
+    let path = uri.path().strip_prefix("/v1/links").unwrap_or_default();
+    let named = code
+        .filter(|code| path == "/-" && !code.is_empty())
+        .map(|code| format!("/{}", path_segment(&code)));
+    let lookup = Lookup::from_path(named.as_deref().unwrap_or(path));
+    let site = named_site(&redirector, domain).await?;
     let found = redirector.resolve(&site, lookup.as_ref()).await?.ok_or(NoRedirect::Unknown)?;
-    let visitors_pairs: Vec<_> =
-        query.split('&').filter(|pair| !pair.starts_with("domain=")).collect();
+
+    match redirector.admit(&found, !found.link.is_protected()).await? {
+        Admission::Granted => {}
+        Admission::Fallback(target) => {
+            return Ok(redirect(StatusCode::FOUND, target.as_str(), NOT_STORED));
+        }
+        Admission::Withheld => {
+            let detail =
+                "the link has a password or a click limit, so only a visit gives its target";
+            return Err(Problem::new(StatusCode::FORBIDDEN, "link_protected", detail));
+        }
+    }
+    let is_ours =
+        |pair: &str| pair.starts_with("domain=") || (named.is_some() && pair.starts_with("code="));
+    let visitors_pairs: Vec<_> = query.split('&').filter(|pair| !is_ours(pair)).collect();
     let destination = found.destination(&viewer, &headers, &visitors_pairs.join("&"));
     Ok(redirect(found.status(), &destination.location, NOT_STORED))
 }
 
-async fn named_site(redirector: &Redirector, query: &str) -> Result<Site, Problem> {
-    let parameters: Parameters = serde_urlencoded::from_str(query)
-        .map_err(|error| Problem::bad_request("invalid_query", error))?;
-    let Some(host) = parameters.domain.filter(|host| !host.is_empty()) else { return Ok(None) };
+async fn named_site(redirector: &Redirector, domain: Option<String>) -> Result<Site, Problem> {
+    let Some(host) = domain.filter(|host| !host.is_empty()) else { return Ok(None) };
     let host = host
         .parse()
         .map_err(|error| Problem::bad_request("invalid_host", format!("domain {error}")))?;
@@ -62,6 +81,7 @@ impl From<NoRedirect> for Problem {
             NoRedirect::Gone | NoRedirect::Blocked => {
                 Self::new(StatusCode::GONE, "link_gone", "the link has expired or was stopped")
             }
+            NoRedirect::UsedUp => Self::new(StatusCode::GONE, "link_gone", "the link is used up"),
             NoRedirect::Unavailable => Self::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "unavailable",

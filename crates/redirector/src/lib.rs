@@ -1,14 +1,15 @@
 //! Answers visitors. Everything here is on the hot path, and must work when little else does.
 
+mod admission;
 mod cache;
 mod click_source;
 mod click_stream;
 mod denylist;
 mod directory;
 mod expand;
-mod pages;
 mod resolve;
 mod visit;
+mod without_link;
 
 use std::sync::Arc;
 
@@ -37,6 +38,7 @@ pub struct Config {
 }
 
 pub struct Redirector {
+    store: Store,
     directory: Directory,
     clock: Clock,
     base_url: BaseUrl,
@@ -46,9 +48,11 @@ pub struct Redirector {
 impl Redirector {
     pub fn new(config: Config) -> Arc<Self> {
         let Config { store, clock, metrics, base_url, click_source, cache_lifetime } = config;
-        let directory =
-            Directory::new(CacheContext { store, clock: clock.clone(), metrics }, cache_lifetime);
-        Arc::new(Self { directory, clock, base_url, click_source })
+        let directory = Directory::new(
+            CacheContext { store: store.clone(), clock: clock.clone(), metrics },
+            cache_lifetime,
+        );
+        Arc::new(Self { store, directory, clock, base_url, click_source })
     }
 
     pub fn router(self: Arc<Self>) -> Router {

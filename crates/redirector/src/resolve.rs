@@ -1,4 +1,4 @@
-//! From a host and a path to a live link.
+//! From a host and a path to a link.
 
 use std::sync::Arc;
 
@@ -7,10 +7,12 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use linnet_domain::{
-    BrandedDomain, Destination, Domain, DomainState, Host, Link, LinkKey, Lookup, Status, Visitor,
+    BrandedDomain, Candidate, Destination, Domain, DomainSettings, DomainState, Host, Link, Lookup,
+    Slot, Visitor,
 };
 use linnet_runtime::{Viewer, header_text, logs};
 use linnet_store::StoreError;
+use linnet_visitor_pages::{self as pages, Notice};
 
 use crate::Redirector;
 
@@ -19,10 +21,10 @@ pub const NOT_STORED: HeaderValue = HeaderValue::from_static("private, no-store,
 /// The branded domain that a visit is on; `None` for the default domain.
 pub type Site = Option<Arc<BrandedDomain>>;
 
-/// A link that is live.
 pub struct Found {
     pub link: Arc<Link>,
     pub forgiven: bool,
+    pub extra_path: String,
     pub at: Timestamp,
 }
 
@@ -31,6 +33,7 @@ pub enum NoRedirect {
     Unknown,
     NotStarted,
     Gone,
+    UsedUp,
     Blocked,
     /// The store could not say. This must never look like `Unknown`.
     Unavailable,
@@ -47,7 +50,20 @@ impl Redirector {
 
     pub async fn site(&self, host: Option<&Host>) -> Result<Site, NoRedirect> {
         let Some(host) = host else { return Ok(None) };
-        Ok(self.directory.domain(host).await?)
+        for host in host.and_without_www() {
+            if let site @ Some(_) = self.directory.domain(&host).await? {
+                return Ok(site);
+            }
+        }
+        Ok(None)
+    }
+
+    /// No visit to a link needs these, so they cost it no read.
+    pub async fn settings(&self, site: &Site) -> Result<Arc<DomainSettings>, NoRedirect> {
+        match site {
+            Some(domain) => Ok(domain.settings.clone()),
+            None => Ok(self.directory.default_settings().await?),
+        }
     }
 
     /// Before it gives up, it makes sure that the host has not just become a branded domain.
@@ -58,15 +74,18 @@ impl Redirector {
     ) -> Result<(Site, Option<Found>), NoRedirect> {
         let site = self.site(host).await?;
         let found = self.resolve(&site, lookup).await?;
-        if let (None, None, Some(host)) = (&found, &site, host)
-            && let site @ Some(_) = self.directory.domain_now(host).await?
-        {
-            return self.resolve(&site, lookup).await.map(|found| (site, found));
+        if let (None, None, Some(host)) = (&found, &site, host) {
+            for host in host.and_without_www() {
+                if let site @ Some(_) = self.directory.domain_now(&host).await? {
+                    return self.resolve(&site, lookup).await.map(|found| (site, found));
+                }
+            }
         }
         Ok((site, found))
     }
 
-    /// `None` if no link has the code.
+    /// `None` if no link has the code. The exact code comes from the cache, and only if it has no
+    /// link are the others read.
     pub async fn resolve(
         &self,
         site: &Site,
@@ -78,21 +97,38 @@ impl Redirector {
             Some(domain) => Domain::Branded(domain.host.clone()),
         };
         let Some(lookup) = lookup else { return Ok(None) };
-        for candidate in lookup.candidates() {
-            let key = LinkKey { domain: domain.clone(), code: candidate.code.clone() };
-            if let Some(link) =
-                self.directory.link(&key).await?.filter(|link| candidate.accepts(link))
-            {
-                let at = self.clock.now();
-                return match link.status(at) {
-                    Status::Active => Ok(Some(Found { link, forgiven: candidate.forgiven, at })),
-                    Status::Scheduled => Err(NoRedirect::NotStarted),
-                    Status::Blocked => Err(NoRedirect::Blocked),
-                    Status::Expired | Status::Disabled | Status::Retired => Err(NoRedirect::Gone),
-                };
-            }
+        let found = |link, Candidate { forgiven, extra_path, .. }| Found {
+            link,
+            forgiven,
+            extra_path: extra_path.to_owned(),
+            at: self.clock.now(),
+        };
+
+        let Some(first) = lookup.candidates(&domain).next() else { return Ok(None) };
+        if let Slot::Code(key) = &first.slot
+            && let Some(link) = self.directory.link(key).await?.filter(|link| first.accepts(link))
+        {
+            return Ok(Some(found(link, first)));
         }
-        Ok(None)
+        let others = Vec::from_iter(lookup.candidates(&domain).skip(1));
+        let Some((other, candidate)) = Box::pin(self.store.first_match(others)).await? else {
+            return Ok(None);
+        };
+        // The directory applies the denylist.
+        Ok(self.directory.link(&other.key).await?.map(|link| found(link, candidate)))
+    }
+}
+
+impl From<NoRedirect> for Notice {
+    fn from(cause: NoRedirect) -> Self {
+        match cause {
+            NoRedirect::Unknown => pages::unknown(),
+            NoRedirect::NotStarted => pages::not_started(),
+            NoRedirect::Gone => pages::gone(),
+            NoRedirect::UsedUp => pages::used_up(),
+            NoRedirect::Blocked => pages::blocked(),
+            NoRedirect::Unavailable => pages::unavailable(),
+        }
     }
 }
 
@@ -120,6 +156,7 @@ impl Found {
             user_agent: &header_text(headers, USER_AGENT),
             accept_language: &header_text(headers, ACCEPT_LANGUAGE),
             query,
+            extra_path: &self.extra_path,
         })
     }
 }

@@ -1,68 +1,115 @@
 //! `GET` and `HEAD` of any path outside the API. The answer is a redirect, or else a page.
 
+use std::borrow::Cow;
+
 use axum::http::header::{REFERER, USER_AGENT};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use linnet_domain::staleness::CdnLifetime;
-use linnet_domain::{Destination, LogLine, Lookup, VariantName};
-use linnet_runtime::{Notice, Viewer, header_text};
-use percent_encoding::percent_decode_str;
+use linnet_domain::{Brand, Destination, Host, LogLine, Lookup, Remark, VariantName, pass};
+use linnet_runtime::{Viewer, header_text};
+use linnet_visitor_pages::{self as pages, Notice};
 
-use crate::resolve::{Found, NOT_STORED, NoRedirect, Site, redirect};
-use crate::{ClickSource, Redirector, pages};
+use crate::admission::{self, Admission};
+use crate::resolve::{Found, NOT_STORED, NoRedirect, redirect};
+use crate::{ClickSource, Redirector};
 
-/// The edge moves this into its log line, which has no `Location`.
+/// The edge moves this into its log line, which has no `Location`. It holds a variant or a remark.
 const VARIANT_HEADER: &str = "x-linnet-variant";
 
 impl Redirector {
     pub async fn visit(&self, viewer: &Viewer, request: &Parts) -> Response {
-        self.redirect_or_page(viewer, request).await.into_response()
+        let host = self.branded_host(&viewer.host);
+        match self.redirect_or_page(host.as_ref(), viewer, request).await {
+            Ok(response) => response,
+            Err(notice) => Box::pin(self.branded(notice, host.as_ref())).await,
+        }
     }
 
-    async fn redirect_or_page(&self, viewer: &Viewer, request: &Parts) -> Result<Response, Notice> {
-        let (host, path) = (self.branded_host(&viewer.host), request.uri.path());
-        let preview = Lookup::from_preview_path(path);
-        let is_preview = preview.is_some();
-        let lookup = preview.or_else(|| Lookup::from_path(path));
+    /// A redirect that is no click.
+    pub(crate) fn uncounted(&self, location: &str) -> Response {
+        self.with_note_for_edge(
+            Some(Remark::Uncounted.into_str()),
+            redirect(StatusCode::FOUND, location, NOT_STORED),
+        )
+    }
 
-        let found = match self.resolve_visit(host.as_ref(), lookup.as_ref()).await? {
-            (_, Some(found)) if is_preview => {
-                return Err(pages::preview(&found.link, &self.base_url));
-            }
-            (_, None) if is_preview => return Err(NoRedirect::Unknown.into()),
-            (site, None) => return without_link(&site, path),
+    async fn redirect_or_page(
+        &self,
+        host: Option<&Host>,
+        viewer: &Viewer,
+        request: &Parts,
+    ) -> Result<Response, Notice> {
+        let path = request.uri.path();
+        let preview = Lookup::from_preview_path(path);
+        if preview.is_some()
+            && let (_, Some(found)) = Box::pin(self.resolve_visit(host, preview.as_ref())).await?
+        {
+            return Err(Box::pin(self.preview(&found)).await?);
+        }
+        // An extra path may end in a plus too.
+        let found = match self.resolve_visit(host, Lookup::from_path(path).as_ref()).await? {
             (_, Some(found)) => found,
+            (_, None) if preview.is_some() => return Err(pages::unknown()),
+            (site, None) => return Box::pin(self.without_link(&site, path)).await,
         };
-        let Destination { location, variant } =
-            found.destination(viewer, &request.headers, request.uri.query().unwrap_or_default());
+
+        let mut query = Cow::Borrowed(request.uri.query().unwrap_or_default());
+        if admission::has_gate(&found.link) {
+            query = pass::removed_from(&query).into();
+        }
+        match self.admit(&found, admission::may_pass(&found, request)).await? {
+            Admission::Granted => Ok(self.click(&found, viewer, request, &query).await),
+            Admission::Fallback(target) => Ok(self.uncounted(target.as_str())),
+            Admission::Withheld => {
+                let visit =
+                    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
+                Err(pages::gate(&found.link, &self.base_url, &visit, None))
+            }
+        }
+    }
+
+    async fn click(
+        &self,
+        found: &Found,
+        viewer: &Viewer,
+        request: &Parts,
+        query: &str,
+    ) -> Response {
+        let Destination { location, variant } = found.destination(viewer, &request.headers, query);
         let source = &self.click_source;
         if request.method == Method::GET {
-            source.record(&found.link, || log_line(request, viewer, &found, variant)).await;
+            source.record(&found.link, || log_line(request, viewer, found, variant)).await;
         }
-        let for_edge = variant
-            .filter(|_| matches!(source, ClickSource::Edge))
-            .map(|name| [(VARIANT_HEADER, name.as_str())]);
-        Ok((for_edge, redirect(found.status(), &location, cache_control(&found, source)))
-            .into_response())
+        let response = redirect(found.status(), &location, cache_control(found, source));
+        self.with_note_for_edge(variant.map(VariantName::as_str), response)
     }
-}
 
-/// The default domain's root leads to the public page. A branded domain may send its root and its
-/// unknown codes elsewhere. None of these is a click.
-fn without_link(site: &Site, path: &str) -> Result<Response, Notice> {
-    let location = match (site, path) {
-        (None, "/" | "/app") => "/app/".to_owned(),
-        // AWS does not say whether `/app/{rest+}` takes an empty rest.
-        (None, "/app/") => "/app/shorten".to_owned(),
-        (None, _) => return Err(NoRedirect::Unknown.into()),
-        (Some(domain), "/") => domain.root_url.as_ref().ok_or_else(pages::home)?.to_string(),
-        (Some(domain), _) => {
-            let target = domain.not_found_url.as_ref().ok_or(NoRedirect::Unknown)?;
-            target.with_code(&percent_decode_str(path.trim_start_matches('/')).decode_utf8_lossy())
+    async fn preview(&self, found: &Found) -> Result<Notice, NoRedirect> {
+        let targets = match self.admit(found, !found.link.is_protected()).await? {
+            Admission::Granted => found.link.served_targets().collect(),
+            Admission::Fallback(target) => [target].into(),
+            Admission::Withheld => [].into(),
+        };
+        Ok(pages::preview(&found.link, &targets, &self.base_url))
+    }
+
+    /// A page goes out without its brand rather than not at all.
+    async fn branded(&self, notice: Notice, host: Option<&Host>) -> Response {
+        if !notice.status().is_server_error()
+            && let Ok(site) = self.site(host).await
+            && let Ok(settings) = self.settings(&site).await
+        {
+            return notice.under(&settings.brand);
         }
-    };
-    Ok(redirect(StatusCode::FOUND, &location, NOT_STORED))
+        notice.under(&Brand::default())
+    }
+
+    fn with_note_for_edge(&self, note: Option<&str>, response: Response) -> Response {
+        let note = note.filter(|_| matches!(self.click_source, ClickSource::Edge));
+        (note.map(|note| [(VARIANT_HEADER, note)]), response).into_response()
+    }
 }
 
 /// Browsers never keep a redirect. The CDN may, if it is the one that logs clicks, and if the
@@ -100,5 +147,6 @@ fn log_line<'a>(
         result_type: "Miss",
         country: viewer.country.as_str().into(),
         variant: variant.map_or("", VariantName::as_str).into(),
+        remark: admission::is_prefetch(&request.headers).then_some(Remark::Prefetch),
     }
 }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::net::SocketAddr;
 use std::str::FromStr;
 
-use linnet_domain::{BaseUrl, CodeLength, Host, HostError, Retention, Secret};
+use linnet_domain::{BaseUrl, CodeLength, Host, HostError, Retention, Schemes, Secret};
 
 pub const LINKS_TABLE: Setting<String> = Setting::named("LINNET_LINKS_TABLE");
 pub const SUMMARIES_TABLE: Setting<String> = Setting::named("LINNET_SUMMARIES_TABLE");
@@ -18,6 +18,7 @@ pub const ORIGIN_SECRET_B: Setting<Secret> = Setting::named("LINNET_ORIGIN_SECRE
 
 pub const BASE_URL: Setting<BaseUrl> = Setting::named("LINNET_BASE_URL");
 pub const OTHER_HOSTS: Setting<HostList> = Setting::named("LINNET_OTHER_HOSTS");
+pub const SCHEMES: Setting<Schemes> = Setting::named("LINNET_SCHEMES");
 pub const ADMIN_KEY: Setting<Secret> = Setting::named("LINNET_ADMIN_KEY");
 pub const ADMIN_KEY_ARN: Setting<String> = Setting::named("LINNET_ADMIN_KEY_ARN");
 pub const ANONYMOUS: Setting<Switch> = Setting::named("LINNET_ANONYMOUS");

@@ -6,11 +6,12 @@ use std::time::Duration;
 use axum::BoxError;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::FutureExt;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use linnet_archive::Archive;
 use linnet_click_log::{ClickLog, Dropped};
-use linnet_domain::Retention;
+use linnet_domain::{Clock, Retention};
 use linnet_runtime::{Metric, Metrics, logs};
+use linnet_store::Store;
 use tokio::time::{Instant, interval, sleep};
 use tokio_util::sync::CancellationToken;
 
@@ -23,12 +24,26 @@ const SEAL_EVERY: Duration = Duration::from_millis(400);
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 const FINISH_ERASURES_EVERY: Duration = Duration::from_secs(5);
 const PAUSE_AFTER_FAILED_REWRITE: Duration = Duration::from_secs(10 * 60);
+/// Also the most that it adds to the first start after an upgrade.
+const BACKFILL_AT_A_TIME: SignedDuration = SignedDuration::from_secs(3);
 
 const SHORTEST_REST: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(5);
 /// About ten times what a summary costs to update.
 const REST_PER_SUMMARY: Duration = Duration::from_micros(250);
 const LONGEST_PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
+
+/// Returns whether it is done.
+pub async fn backfill(store: &Store) -> bool {
+    let work = async { Ok(store.backfill(&Clock::system(), BACKFILL_AT_A_TIME).await?) };
+    attempt("old aliases could not be indexed", work).await == Some(true)
+}
+
+pub async fn finish_backfill(store: &Store) {
+    while !backfill(store).await {
+        sleep(LONGEST_REST).await;
+    }
+}
 
 /// Blocks its thread, and needs no runtime's timer, so that nothing else can make it late.
 pub async fn write_clicks(log: &ClickLog, stop: &CancellationToken) {

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use axum::extract::Request;
 use axum::response::Response;
 use axum::{BoxError, Router};
-use futures_util::future::join;
+use futures_util::future::join3;
 use linnet_aggregator::{Aggregator, KinesisReader};
 use linnet_archive::{Archive, ArchiveError};
 use linnet_click_log::ClickLog;
@@ -100,9 +100,10 @@ impl RunningServer {
             listeners.running.spawn(listener::serve(socket, listeners.stop_signal(), port));
         }
 
+        background::backfill(&store).await;
         let sink = log.clone();
         let functions = Arc::new(Functions::new(Wiring {
-            store,
+            store: store.clone(),
             click_source: ClickSource::Local(Box::new(move |link, line| sink.record(link, line))),
             clock: Clock::system(),
             metrics: metrics.clone(),
@@ -134,7 +135,9 @@ impl RunningServer {
                 tracing::error!(%error, "half-written archive files could not be deleted");
             }
             let sweeps = background::sweep(&swept, &archive, config.archive_retention);
-            stop.run_until_cancelled(join(sweeps, background::finish_erasures(&swept))).await;
+            let (erasures, backfill) =
+                (background::finish_erasures(&swept), background::finish_backfill(&store));
+            stop.run_until_cancelled(join3(sweeps, erasures, backfill)).await;
         });
         Ok(Self { functions, database, log, listeners, logging, counting, abandon_counting })
     }

@@ -1,13 +1,11 @@
 pub mod advice;
 pub mod dns;
 mod release;
+mod settings;
 
 use std::sync::Arc;
 
-use linnet_domain::{
-    BrandedDomain, Clock, Domain, DomainState, Host, HostError, NotFoundTarget, Role, TargetError,
-    Workspace,
-};
+use linnet_domain::{BrandedDomain, Clock, Domain, DomainState, Host, HostError, Role, Workspace};
 use linnet_store::{Store, Write};
 use linnet_wire::DomainEditRequest;
 
@@ -31,7 +29,7 @@ pub struct Domains {
 #[derive(Debug)]
 pub struct NewDomain {
     pub name: DomainName,
-    pub targets: DomainEditRequest,
+    pub settings: DomainEditRequest,
     pub skip_verification: bool,
 }
 
@@ -75,9 +73,11 @@ impl Domains {
             None if claims.len() >= MAX_CLAIMS => {
                 return Err(ServiceError::TooManyDomains(MAX_CLAIMS));
             }
-            None => BrandedDomain::claim(host, workspace, self.clock.now(), &mut rand::rng()),
+            None => {
+                BrandedDomain::claim(host.clone(), workspace, self.clock.now(), &mut rand::rng())
+            }
         };
-        self.set_targets(&mut claim, &new.targets).await?;
+        claim.settings = Arc::new(self.edited(&claim.settings, &new.settings, &host).await?);
         if new.skip_verification {
             claim.activate(self.clock.now());
         }
@@ -126,11 +126,11 @@ impl Domains {
         &self,
         caller: &Caller,
         name: &DomainName,
-        targets: &DomainEditRequest,
+        edit: &DomainEditRequest,
     ) -> Result<BrandedDomain, ServiceError> {
         let mut claim = self.own_claim(caller, name).await?;
         self.rate_limits.admit_write(caller).await?;
-        self.set_targets(&mut claim, targets).await?;
+        claim.settings = Arc::new(self.edited(&claim.settings, edit, &claim.host).await?);
         self.save(claim).await
     }
 
@@ -204,7 +204,7 @@ impl Domains {
         let Some(host) = host.filter(|host| self.policy.base_url.may_be_branded(host)) else {
             return Ok(None);
         };
-        Ok(self.store.domain(&host).await?.map(|domain| domain.host))
+        Ok(self.store.domain_serving(&host).await?.map(|domain| domain.host))
     }
 
     async fn require_free_or_own(
@@ -218,36 +218,6 @@ impl Domains {
             }
             _ => Ok(()),
         }
-    }
-
-    async fn set_targets(
-        &self,
-        claim: &mut BrandedDomain,
-        targets: &DomainEditRequest,
-    ) -> Result<(), ServiceError> {
-        let root = targets.root_url.try_map(|url| self.targets.parse("root_url", url))?;
-        let not_found = (targets
-            .not_found_url
-            .try_map(|url| NotFoundTarget::parse(url, &self.policy.base_url)))
-        .map_err(|error| ServiceError::Target("not_found_url".to_owned(), error))?;
-        let given = [
-            ("root_url", root.value()),
-            ("not_found_url", not_found.value().map(|target| &target.0)),
-        ];
-        let given: Vec<_> = given
-            .into_iter()
-            .filter_map(|(field, target)| Some((field.to_owned(), target?)))
-            .collect();
-        // The host is not a registered domain while its claim is pending.
-        if let Some((field, _)) =
-            given.iter().find(|(_, target)| target.host().as_ref() == Some(&claim.host))
-        {
-            return Err(ServiceError::Target(field.clone(), TargetError::OwnDomain));
-        }
-        self.targets.screen(given).await?;
-        root.apply(&mut claim.root_url);
-        not_found.apply(&mut claim.not_found_url);
-        Ok(())
     }
 
     async fn save(&self, claim: BrandedDomain) -> Result<BrandedDomain, ServiceError> {

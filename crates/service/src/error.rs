@@ -2,10 +2,12 @@ use hickory_resolver::net::NetError;
 use linnet_archive::ArchiveError;
 use linnet_clicks::{DamagedSketch, RangeError};
 use linnet_domain::{
-    AliasError, Code, DomainState, ExpiryError, Host, HostError, InvalidCursor, LabelError,
-    ReasonError, Role, RuleError, TargetError, WorkspaceError,
+    AliasError, Code, ColorError, DomainState, ExpiryError, Host, HostError, InvalidCursor,
+    LabelError, ReasonError, Role, RuleError, TargetError, WorkspaceError,
 };
 use linnet_store::StoreError;
+
+use crate::PasswordError;
 
 /// Why a use case failed. Each message is fit to show the caller; sources are for the log.
 ///
@@ -20,8 +22,18 @@ pub enum ServiceError {
     Rule(String, RuleError),
     #[error("imported.clicks may be at most {0}")]
     ImportedClicks(u64),
-    #[error("status must be active, scheduled, expired, disabled, blocked or retired")]
+    #[error("status must be active, scheduled, expired, used_up, disabled, blocked or retired")]
     Status,
+    #[error(transparent)]
+    Password(#[from] PasswordError),
+    #[error("max_clicks must be a whole number from 1 to {0}")]
+    MaxClicks(u64),
+    #[error("query_precedence must be target or visit")]
+    QueryPrecedence,
+    #[error("brand.color {0}")]
+    BrandColor(ColorError),
+    #[error("{0} must be a JSON {1} of at most {2} bytes")]
+    AppFile(&'static str, &'static str, usize),
     #[error("all_workspaces cannot go with workspace, anonymous or external_id")]
     AllWorkspaces,
     #[error("alias {0}")]
@@ -91,7 +103,9 @@ pub enum ServiceError {
     ExternalIdUsed,
     #[error("Idempotency-Key was used in the last 24 hours with another body")]
     IdempotencyKeyUsed,
-    #[error("the link was not made editable, so its url, rules and variants are fixed")]
+    #[error(
+        "the link was not made editable, so its url, rules, variants, expired_url and forwarding are fixed"
+    )]
     NotEditable,
     #[error("the link has been erased, and cannot be changed")]
     Erased,
@@ -121,6 +135,10 @@ pub enum ServiceError {
 
     #[error("the row was not begun in time; send it again")]
     NotBegun,
+    #[error(
+        "aliases from before an upgrade are still being indexed; try again, or leave out alias"
+    )]
+    Backfilling,
     #[error("too many other requests got in the way; try again")]
     Contended,
     #[error("the store is unavailable; try again")]

@@ -29,12 +29,14 @@ pub use domains::dns::Dns;
 pub use domains::{DomainName, Domains, NewDomain};
 pub use error::ServiceError;
 pub use links::Links;
-pub use links::batch::{BatchOptions, MAX_BATCH_ROWS};
 pub use links::create::Created;
+pub use links::create::batch::{BatchOptions, MAX_BATCH_ROWS};
+pub use links::create::new_link::{Idempotency, NewLink};
 pub use links::find::LinkName;
 pub use links::history::NamedChange;
 pub use links::inspect::LinkDetails;
-pub use links::new_link::{Idempotency, NewLink};
+pub use links::passwords::PasswordError;
+pub use links::unlock::Unlocked;
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;
 pub use moderation::review::{Decision, ReviewedReport};
@@ -61,9 +63,10 @@ impl Service {
         let targets = Targets { store: store.clone(), policy: policy.clone() };
         let rate_limits =
             RateLimits { store: store.clone(), clock: clock.clone(), policy: policy.clone() };
-        let links = Links { store, clock, policy, rate_limits, targets };
+        let links =
+            Links { store, clock, policy, rate_limits, targets, tried_backfill: Arc::default() };
 
-        let Links { store, clock, policy, rate_limits, targets } = links.clone();
+        let Links { store, clock, policy, rate_limits, targets, .. } = links.clone();
         let domains = Domains { store, clock, policy, rate_limits, targets, links: links.clone() };
         let Links { store, clock, policy, rate_limits, .. } = links.clone();
         let access = Access { store, clock, policy, rate_limits };

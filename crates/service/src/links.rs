@@ -1,16 +1,15 @@
-pub mod batch;
 mod change;
 pub mod create;
 mod edit;
 pub mod find;
 pub mod history;
-mod imported;
 pub mod inspect;
 mod list;
-pub mod new_link;
-mod repeats;
+mod options;
+pub mod passwords;
 mod routing;
 pub mod survey;
+pub mod unlock;
 
 use std::sync::Arc;
 
@@ -27,4 +26,6 @@ pub struct Links {
     pub(crate) policy: Arc<Policy>,
     pub(crate) rate_limits: RateLimits,
     pub(crate) targets: Targets,
+    /// Whether this process has had its turn at the store's backfill.
+    pub(crate) tried_backfill: Arc<tokio::sync::OnceCell<bool>>,
 }

@@ -1,4 +1,4 @@
-use linnet_domain::{BaseUrl, CodeLength, Domain, Host, Retention, SecretHash};
+use linnet_domain::{BaseUrl, CodeLength, Domain, Host, Retention, Schemes, SecretHash};
 
 use crate::ServiceError;
 
@@ -9,6 +9,8 @@ pub struct Policy {
     pub base_url: BaseUrl,
     /// The other names that lead to the default domain. No link may point at them.
     pub other_hosts: Vec<Host>,
+    /// What key holders' targets may have besides http and https.
+    pub schemes: Schemes,
     pub root_key: SecretHash,
     /// Whether links can be made without a key.
     pub anonymous: bool,

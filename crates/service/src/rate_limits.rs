@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
-use linnet_domain::{AddressHash, Clock};
+use linnet_domain::{AddressHash, Clock, LinkId};
 use linnet_store::{Allowance, Limited, Store};
 
 use crate::{Caller, Policy, ServiceError};
+
+const GUESSES_A_MINUTE: u32 = 10;
 
 /// Admits a request, or says when to come back.
 #[derive(Clone)]
@@ -36,6 +38,28 @@ impl RateLimits {
             "reports from one address",
         )
         .await
+    }
+
+    pub(crate) async fn admit_guess(
+        &self,
+        link: &LinkId,
+        network: AddressHash,
+    ) -> Result<(), ServiceError> {
+        self.admit(
+            Limited::Guesses(link, network),
+            GUESSES_A_MINUTE,
+            "wrong passwords from one address",
+        )
+        .await
+    }
+
+    /// Only wrong guesses count, so a whole office behind one address can give the right one.
+    pub(crate) async fn forget_guesses(
+        &self,
+        link: &LinkId,
+        network: AddressHash,
+    ) -> Result<(), ServiceError> {
+        Ok(self.store.renew_allowance(Limited::Guesses(link, network), self.clock.now()).await?)
     }
 
     pub(crate) async fn admit_write(&self, caller: &Caller) -> Result<(), ServiceError> {

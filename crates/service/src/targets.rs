@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use linnet_domain::{Link, Target, TargetError};
+use linnet_domain::{Link, Schemes, Target, TargetError};
 use linnet_store::Store;
 
 use crate::{Policy, ServiceError};
@@ -20,8 +20,12 @@ pub struct Targets {
 
 impl Targets {
     pub(crate) fn parse(&self, field: &str, text: &str) -> Result<Target, ServiceError> {
-        Target::parse(text, &self.policy.base_url)
-            .map_err(|error| ServiceError::Target(field.to_owned(), error))
+        self.parse_with(field, text, &self.policy.schemes)
+    }
+
+    /// For an address that must be http or https, whatever the operator lists.
+    pub(crate) fn parse_web(&self, field: &str, text: &str) -> Result<Target, ServiceError> {
+        self.parse_with(field, text, Schemes::NONE)
     }
 
     /// Checks all of a link's targets together.
@@ -43,10 +47,23 @@ impl Targets {
             if let Some(listed) = screening.denial(&host) {
                 return Err(ServiceError::Target(field, TargetError::Denied(listed)));
             }
-            if screening.domains.contains_key(&host) || self.policy.other_hosts.contains(&host) {
+            let is_ours = |host| {
+                screening.domains.contains_key(&host) || self.policy.other_hosts.contains(&host)
+            };
+            if target.is_web() && host.and_without_www().any(is_ours) {
                 return Err(ServiceError::Target(field, TargetError::OwnDomain));
             }
         }
         Ok(())
+    }
+
+    fn parse_with(
+        &self,
+        field: &str,
+        text: &str,
+        schemes: &Schemes,
+    ) -> Result<Target, ServiceError> {
+        Target::parse(text, &self.policy.base_url, schemes)
+            .map_err(|error| ServiceError::Target(field.to_owned(), error))
     }
 }

@@ -1,11 +1,15 @@
 //! Branded domains. A claim is an item of its workspace; once verified, it is copied under its host.
 
 mod first_link;
+mod settings;
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use linnet_domain::{BrandedDomain, DomainState, Host, NotFoundTarget, Order, Target, Workspace};
+use linnet_domain::{BrandedDomain, DomainState, Host, Order, Workspace};
 use serde::{Deserialize, Serialize};
 
+use self::settings::SettingsItem;
 use crate::backend::item::{is_default, time};
 use crate::backend::{Change, Item, Key, Read, Test, When};
 use crate::{List, Store, StoreError, Write};
@@ -18,8 +22,8 @@ pub(crate) struct DomainItem {
     workspace: String,
     state: String,
     challenge: String,
-    root_url: Option<String>,
-    not_found_url: Option<String>,
+    #[serde(flatten)]
+    settings: SettingsItem,
     created_at: i64,
     verified_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -31,6 +35,16 @@ impl Store {
     /// The claim that holds the host, active or retired, as it is now.
     pub async fn domain(&self, host: &Host) -> Result<Option<BrandedDomain>, StoreError> {
         self.read_domain(holder_key(host), Read::Consistent).await
+    }
+
+    /// The domain whose links a visitor to this host gets.
+    pub async fn domain_serving(&self, host: &Host) -> Result<Option<BrandedDomain>, StoreError> {
+        for host in host.and_without_www() {
+            if let found @ Some(_) = self.domain(&host).await? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
     }
 
     /// As [`Self::domain`], for half the price. Only an active domain may be out of date.
@@ -75,9 +89,12 @@ impl Store {
     pub async fn save_claim(&self, claim: &BrandedDomain) -> Result<Write, StoreError> {
         let fields = DomainItem::from(claim);
         let own = Item::new(claim_key(&claim.workspace, &claim.host), &fields)?;
-        let mut changes = vec![Change::Put(own, When::unchanged(claim.revision))];
+        let understand =
+            |stored: &Item| Item::new(stored.key.clone(), &stored.decode::<DomainItem>()?);
+        let own = self.replacement(own, understand).await?;
+        let mut changes = vec![Change::Put(own.clone(), When::unchanged(claim.revision))];
         if claim.state != DomainState::Pending {
-            let holder = Item::new(holder_key(&claim.host), &fields)?;
+            let holder = Item { key: holder_key(&claim.host), ..own };
             let is_ours = Test::Equals("workspace", fields.workspace.into());
             changes.push(Change::Put(holder, When::AbsentOr(is_ours)));
         }
@@ -114,8 +131,7 @@ impl From<&BrandedDomain> for DomainItem {
             workspace: domain.workspace.to_string(),
             state: domain.state.to_string(),
             challenge: domain.challenge.clone(),
-            root_url: domain.root_url.as_ref().map(Target::to_string),
-            not_found_url: domain.not_found_url.as_ref().map(|target| target.0.to_string()),
+            settings: SettingsItem::from(&*domain.settings),
             created_at: domain.created_at.as_millisecond(),
             verified_at: domain.verified_at.map(Timestamp::as_millisecond),
             notes_use: domain.notes_use,
@@ -133,8 +149,7 @@ impl TryFrom<DomainItem> for BrandedDomain {
             workspace: Workspace::from_stored(item.workspace),
             state: item.state.parse().map_err(StoreError::malformed)?,
             challenge: item.challenge,
-            root_url: item.root_url.map(Target::from_stored),
-            not_found_url: item.not_found_url.map(|url| NotFoundTarget(Target::from_stored(url))),
+            settings: Arc::new(item.settings.into()),
             created_at: time(item.created_at)?,
             verified_at: item.verified_at.map(time).transpose()?,
             notes_use: item.notes_use,

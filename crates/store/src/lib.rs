@@ -16,6 +16,7 @@ mod summaries;
 mod versions;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use linnet_domain::{Cursor, Host, Order, Page, Workspace};
 use serde::de::DeserializeOwned;
@@ -27,11 +28,13 @@ pub use dynamodb::{DynamoDb, TableNames};
 pub use error::StoreError;
 pub use links::listing::Owner;
 pub use links::receipts::{Receipt, RequestName};
-pub use links::{Inserted, RecentLinks, Stop};
+pub use links::slots::{Occupant, Occupants};
+pub use links::spellings::Spellings;
+pub use links::{Inserted, Stop};
 pub use moderation::denylist::Screening;
 pub use summaries::{StoredSummary, SummaryWrite};
 
-use backend::{Change, FailedCondition, Key, Query, Read, SortKeys, Table};
+use backend::{Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table};
 use noted::Noted;
 use versions::Versions;
 
@@ -41,6 +44,7 @@ pub struct Store {
     versions: Arc<Versions>,
     known_workspaces: Noted<Workspace>,
     used_domains: Noted<(Host, Workspace)>,
+    was_backfilled: Arc<AtomicBool>,
 }
 
 /// How a conditional write ended.
@@ -68,6 +72,7 @@ impl Store {
             versions: Arc::default(),
             known_workspaces: Noted::new(),
             used_domains: Noted::new(),
+            was_backfilled: Arc::default(),
         }
     }
 
@@ -90,11 +95,24 @@ impl Store {
         Ok(self.backend.commit(Table::Links, changes).await?.into())
     }
 
+    /// `item`, with those attributes of the one that it replaces which this version does not know.
+    /// `understand` reads an item and writes it again.
+    async fn replacement(
+        &self,
+        item: Item,
+        understand: impl FnOnce(&Item) -> Result<Item, StoreError>,
+    ) -> Result<Item, StoreError> {
+        match self.backend.get(Table::Links, item.key.clone(), Read::Consistent).await? {
+            Some(stored) => item.keeping_unknown(&stored, &understand(&stored)?),
+            None => Ok(item),
+        }
+    }
+
     async fn list<T: DeserializeOwned>(&self, list: List<'_>) -> Result<Page<T>, StoreError> {
         self.list_items(list).await?.try_map(|item| item.decode())
     }
 
-    async fn list_items(&self, list: List<'_>) -> Result<Page<backend::Item>, StoreError> {
+    async fn list_items(&self, list: List<'_>) -> Result<Page<Item>, StoreError> {
         let List { partition, prefix, after, limit, order } = list;
         let after = after.map(|cursor| format!("{prefix}{}", cursor.0));
         let query = Query {

@@ -1,11 +1,13 @@
 //! Links, with their history, their receipts and their place in a list.
 
+mod backfill;
+mod click_limits;
 mod history;
 pub(crate) mod link_item;
 pub(crate) mod listing;
 pub mod receipts;
-
-use std::collections::BTreeSet;
+pub mod slots;
+pub mod spellings;
 
 use linnet_domain::{Link, LinkChange, LinkKey, SecretHash};
 use strum::IntoStaticStr;
@@ -25,6 +27,8 @@ pub enum Inserted {
     CodeTaken,
     /// One of the request's names has a receipt already.
     NameTaken,
+    /// Another spelling of the alias was stored since its spellings were read.
+    Respelt,
 }
 
 /// A switch that stops a link, by the name of its attribute.
@@ -33,13 +37,6 @@ pub enum Inserted {
 pub enum Stop {
     Disabled,
     Blocked,
-}
-
-#[derive(Default)]
-pub struct RecentLinks {
-    pub links: Vec<Link>,
-    /// Why each of the others that exist cannot be read.
-    pub damaged: Vec<StoreError>,
 }
 
 impl Store {
@@ -56,31 +53,25 @@ impl Store {
         }
     }
 
-    /// As [`Self::recent_link`], for many.
-    pub async fn recent_links(&self, keys: &[LinkKey]) -> Result<RecentLinks, StoreError> {
-        let mut unfound: BTreeSet<_> = keys.iter().map(link_item::key).collect();
-        let mut found = RecentLinks::default();
-        for read in [Read::Eventual, Read::Consistent] {
-            for item in self.backend.get_many(Table::Links, unfound.clone(), read).await? {
-                unfound.remove(&item.key);
-                match link_item::decode(&item) {
-                    Err(error @ StoreError::Malformed(_)) => found.damaged.push(error),
-                    link => found.links.push(link?),
-                }
-            }
-        }
-        Ok(found)
-    }
-
     /// Stores a new link together with a receipt under each of the request's names.
     pub async fn insert_link(
         &self,
         link: &Link,
         names: &[(RequestName<'_>, SecretHash)],
     ) -> Result<Inserted, StoreError> {
+        self.insert_with(link, names, Vec::new()).await
+    }
+
+    async fn insert_with(
+        &self,
+        link: &Link,
+        names: &[(RequestName<'_>, SecretHash)],
+        spelling_changes: Vec<Change>,
+    ) -> Result<Inserted, StoreError> {
         let receipts = names.iter().map(|&(name, fingerprint)| name.claim(link, fingerprint));
         let mut changes = receipts.collect::<Result<Vec<_>, _>>()?;
         changes.push(Change::Put(link_item::encode(link, link.revision)?, When::Absent));
+        changes.extend(spelling_changes);
         let Some(failed) = self.backend.commit(Table::Links, changes).await? else {
             return Ok(Inserted::Done);
         };
@@ -89,15 +80,19 @@ impl Store {
             Inserted::Done
         } else if failed.change < names.len() {
             Inserted::NameTaken
-        } else {
+        } else if failed.change == names.len() {
             Inserted::CodeTaken
+        } else {
+            Inserted::Respelt
         })
     }
 
     /// Stores a changed link with its history, unless another change was stored since it was read.
     pub async fn update_link(&self, link: &Link, change: &LinkChange) -> Result<Write, StoreError> {
         let revision = link.revision + 1;
-        let put = Change::Put(link_item::encode(link, revision)?, When::unchanged(link.revision));
+        let understand = |stored: &Item| link_item::encode(&link_item::decode(stored)?, revision);
+        let item = self.replacement(link_item::encode(link, revision)?, understand).await?;
+        let put = Change::Put(item, When::unchanged(link.revision));
         self.commit_to(&link.key, vec![put, history::entry(&link.id, revision, change)?]).await
     }
 

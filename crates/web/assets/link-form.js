@@ -49,7 +49,7 @@ function previewUtm(form) {
     .map(([name, value]) => /** @type {[string, string]} */ ([name, String(value).trim()]))
     .filter(([name, value]) => name.startsWith('utm_') && value);
   for (const preview of form.querySelectorAll('output')) preview.remove();
-  for (const input of form.querySelectorAll('input[name$="url"]')) {
+  for (const input of form.querySelectorAll('[name="url"], [name$=".url"]')) {
     const url = input instanceof HTMLInputElement && input.value.trim();
     if (!url || utm.length === 0) continue;
     const preview = document.createElement('output');

@@ -20,7 +20,7 @@ use linnet_service::Service;
 use pages::links::{edit, link, list, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
 use pages::reports::{downloads, overview};
-use pages::settings::{domain_switches, domains, keys, workspaces};
+use pages::settings::{default_domain, domain_switches, domains, keys, workspaces};
 use pages::sign_in;
 use reply::failure;
 
@@ -56,6 +56,7 @@ fn pages() -> Router<Service> {
         .route("/app/keys", get(keys::list).post(keys::create))
         .route("/app/keys/{id}/revoke", get(keys::ask_to_revoke).post(keys::revoke))
         .route("/app/domains", get(domains::list).post(domains::claim))
+        .route("/app/domains/default", get(default_domain::show).post(default_domain::save))
         .route("/app/domains/{host}", get(domains::show).post(domains::save))
         .route("/app/domains/{host}/verify", post(domain_switches::verify))
         .route(

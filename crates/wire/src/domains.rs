@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::Patch;
@@ -38,6 +39,58 @@ pub struct DomainEditRequest {
     #[serde(default, skip_serializing_if = "Patch::is_keep")]
     #[schema(value_type = Option<String>)]
     pub not_found_url: Patch<String>,
+    /// Served at `/.well-known/apple-app-site-association`.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<Object>)]
+    pub apple_app_site_association: Patch<Value>,
+    /// Served at `/.well-known/assetlinks.json`.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<Vec<Object>>)]
+    pub assetlinks: Patch<Value>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<BrandBody>)]
+    pub brand: Patch<BrandBody>,
+}
+
+/// How the pages that visitors see are marked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"name": "Example", "color": "#1d4ed8", "help_url": "https://example.com/help"})))]
+pub struct BrandBody {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Hex.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub help_url: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DomainSettingsReply {
+    pub root_url: Option<String>,
+    pub not_found_url: Option<String>,
+    #[schema(value_type = Option<Object>)]
+    pub apple_app_site_association: Option<Value>,
+    #[schema(value_type = Option<Vec<Object>>)]
+    pub assetlinks: Option<Value>,
+    pub brand: Option<BrandBody>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(untagged)]
+pub enum AnyDomainReply {
+    Branded(Box<DomainReply>),
+    Default(Box<DefaultDomainReply>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct DefaultDomainReply {
+    pub host: String,
+    /// Always true.
+    pub is_default: bool,
+    #[serde(flatten)]
+    pub settings: DomainSettingsReply,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -46,8 +99,8 @@ pub struct DomainReply {
     pub workspace: String,
     /// `pending`, `active` or `retired`.
     pub status: String,
-    pub root_url: Option<String>,
-    pub not_found_url: Option<String>,
+    #[serde(flatten)]
+    pub settings: DomainSettingsReply,
     /// The DNS record that proves the claim.
     pub verification: RecordReply,
     #[schema(value_type = String, format = DateTime)]

@@ -1,6 +1,7 @@
 //! Making, reading and changing links.
 
 mod batch;
+mod card;
 mod create;
 mod edit;
 mod list;
@@ -9,6 +10,7 @@ mod reply;
 mod routing;
 
 pub use batch::*;
+pub use card::*;
 pub use create::*;
 pub use edit::*;
 pub use list::*;

@@ -17,6 +17,8 @@ pub struct InWorkspace {
 pub struct OnDomain {
     /// The link's branded domain, if it has one.
     pub domain: Option<String>,
+    /// With `-` in the path: the code, which may then hold slashes.
+    pub code: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]

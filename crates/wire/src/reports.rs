@@ -9,6 +9,8 @@ use utoipa::{IntoParams, ToSchema};
 #[serde(deny_unknown_fields)]
 pub struct LinkReportQuery {
     pub domain: Option<String>,
+    /// With `-` in the path: the code, which may then hold slashes.
+    pub code: Option<String>,
     pub from: Option<String>,
     pub to: Option<String>,
     pub tz: Option<String>,

@@ -14,7 +14,7 @@ import type { LinnetProps } from './props';
 
 export type { LinnetProps };
 
-const FUNCTIONS = ['Create', 'Redirect', 'Disable', 'Manage', 'Aggregate'];
+const FUNCTIONS = ['Create', 'Redirect', 'Disable', 'Manage', 'Aggregate', 'Upkeep'];
 const CONSTANT_CONDITION_RULES = ['W1001', 'W8003', 'W9053'];
 
 /** Linnet, from the same template that SAM deploys. A stack can hold one. */

@@ -77,6 +77,7 @@ export function fromProps(props: LinnetProps): Record<string, ParameterValue> {
     StreamShards: streamShards === 'on-demand' ? undefined : streamShards,
     StreamRetentionHours: props.streamRetention?.toHours(),
     CodeLength: props.codeLength,
+    Schemes: props.schemes,
     KeepExpiredDays: props.keepExpired?.toDays(),
     ArchiveDays: props.archiveRetention?.toDays(),
     OutageGraceSeconds: props.outageGrace?.toSeconds(),

@@ -20,6 +20,8 @@ export interface LinnetProps {
   readonly streamShards?: number | 'on-demand';
   readonly streamRetention?: Duration;
   readonly codeLength?: number;
+  /** What key holders' links may lead to besides http and https, such as `mailto`. */
+  readonly schemes?: string[];
   /** How long an expired random code answers 410 before it is deleted. */
   readonly keepExpired?: Duration;
   /** How long single clicks are kept. Totals are kept for good. */

@@ -18,7 +18,7 @@ const bundle = mkdtempSync(join(tmpdir(), 'linnet-bundle-'));
 after(() => rmSync(bundle, { recursive: true }));
 copyFileSync(source, join(bundle, 'template.yaml'));
 mkdirSync(join(bundle, 'functions'));
-for (const name of ['create', 'redirect', 'disable', 'manage', 'aggregate']) {
+for (const name of ['create', 'redirect', 'disable', 'manage', 'aggregate', 'upkeep']) {
   writeFileSync(join(bundle, 'functions', `${name}.zip`), name);
 }
 

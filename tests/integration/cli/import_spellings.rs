@@ -115,7 +115,7 @@ async fn a_header_that_says_utc_outranks_the_flag() {
 async fn what_would_lose_or_invent_an_address_is_refused() {
     let terminal = Terminal::start().await;
     for (file, cause) in [
-        ("keyword,url,shorturl\na,example.com,s.example/go/a", "has a folder"),
+        ("keyword,url,shorturl\na,example.com,s.example/go/b", "s.example/go/b"),
         ("example.com/a,a\nurl,alias\nexample.com/b,b", "line 1 looks like a link"),
         (
             "Link,Custom Link,Long URL\nbit.ly/a,No custom link,example.com",

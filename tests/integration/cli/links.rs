@@ -45,7 +45,7 @@ async fn a_link_is_named_by_its_code_or_by_any_address_that_was_copied() {
     ] {
         assert_eq!(terminal.json(&["info", &name]).await["id"], id, "{name}");
     }
-    for name in [String::new(), url.clone(), format!("{url}/folder/menü.v2")] {
+    for name in [String::new(), url.clone()] {
         terminal.run(&["disable", &name]).await.remarked("is not a short link");
     }
     terminal.run(&["disable", "other.example/menü.v2"]).await.remarked("no link has this code");

@@ -17,6 +17,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/shorten", "", "url=example.com",                             "303 303 303 303 303 303"),
     ("GET /app/report", "", "",                                              "200 200 200 200 200 200"),
     ("POST /app/report", "", "short_url=short.example/ours&reason=x",        "202 202 202 202 202 202"),
+    ("POST /app/unlock", "", "visit=/ours",                                  "303 303 303 303 303 303"),
     ("GET /app/sign-in", "", "",                                             "200 303 303 303 303 303"),
     ("POST /app/sign-in", "", "key=wrong",                                   "400 400 400 400 400 400"),
     ("GET /app/assets/{file}", "assets/app.css", "",                         "200 200 200 200 200 200"),
@@ -53,6 +54,8 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("GET /app/domains", "", "",                                             "--- 403 403 200 200 200"),
     ("POST /app/domains", "", "host=new.example",                            "--- 403 403 303 303 303"),
     ("POST /app/domains", "", "host=two.example&skip_verification=on",       "--- 403 403 403 403 303"),
+    ("GET /app/domains/default", "", "",                                     "--- 403 403 403 403 200"),
+    ("POST /app/domains/default", "", "",                                    "--- 403 403 403 403 303"),
     ("GET /app/domains/{host}", "domains/go.example", "",                    "--- 403 403 200 404 200"),
     ("POST /app/domains/{host}", "domains/go.example", "",                   "--- 403 403 303 404 303"),
     ("POST /app/domains/{host}/verify", "domains/go.example/verify", "",     "--- 403 403 303 404 303"),
@@ -138,7 +141,7 @@ async fn a_form_from_another_site_or_without_its_token_changes_nothing(home: Hom
     let before = app.link_rows().await;
 
     for &(route, address, form, _) in ROWS {
-        if route.starts_with("GET") || route == "POST /app/report" {
+        if route.starts_with("GET") || ["POST /app/report", "POST /app/unlock"].contains(&route) {
             continue;
         }
         let mut forgeries = vec![

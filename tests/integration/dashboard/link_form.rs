@@ -184,3 +184,37 @@ async fn the_utm_builder_loses_nothing_that_was_typed(home: Home) {
         ["https://example.com/a?utm_content=new", "https://example.com/b?utm_content=own"]
     );
 }
+
+#[apply(in_both_homes)]
+async fn protection_forwarding_and_the_card_are_set_kept_and_cleared(home: Home) {
+    let app = App::start(home).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    #[rustfmt::skip]
+    let typed = [
+        ("password", "sesame"), ("max_clicks", "1,000"), ("expired_url", "example.com/over"), ("card.title", "Menu"),
+        ("card.image_url", "example.com/a.png"), ("forward_query", "on"), ("visit_wins", "on"), ("forward_path", "on"), ("permanent", "on"),
+    ];
+    browser
+        .fill_in("/app/new", &[&[("url", "tel:+1555"), ("alias", "menu")], &typed[..]].concat())
+        .await;
+    browser.fill_in("/app/links/menu/edit", &[("card.description", "Lunch")]).await;
+    let expected = json!({
+        "url": "tel:+1555", "has_password": true, "max_clicks": 1000, "expired_url": "https://example.com/over",
+        "card": {"title": "Menu", "description": "Lunch", "image_url": "https://example.com/a.png"},
+        "forward_query": true, "query_precedence": "visit", "forward_path": true, "permanent": true,
+    });
+    assert_holds(&app.read("/v1/links/menu/info").await, &expected);
+
+    let cleared = [
+        &typed.map(|(name, _)| (name, ""))[..],
+        &[("card.description", ""), ("remove_password", "on")],
+    ]
+    .concat();
+    let page = browser.fill_in("/app/links/menu/edit", &cleared).await;
+    assert!(page.text(".history").contains("Password removed"));
+    let expected = json!({
+        "has_password": false, "max_clicks": null, "expired_url": null, "card": null,
+        "forward_query": false, "query_precedence": "target", "forward_path": false, "permanent": false,
+    });
+    assert_holds(&app.read("/v1/links/menu/info").await, &expected);
+}

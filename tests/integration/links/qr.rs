@@ -50,3 +50,44 @@ async fn another_library_reads_the_short_link_back_from_both_formats(home: Home)
         "format",
     );
 }
+
+#[apply(in_both_homes)]
+async fn a_code_with_another_size_colours_margin_and_level_still_scans(home: Home) {
+    let app = App::start(home).await;
+    app.alias("menu").await;
+    for (options, side, corner) in [
+        ("size=300&color=1d4ed8&background=fef6dc&level=H", 300, [0xfe, 0xf6, 0xdc]),
+        ("size=150&color=700&background=ccf&margin=1&level=l", 150, [0xcc, 0xcc, 0xff]),
+        ("size=777&color=2a2&margin=20&level=Q", 777, [0xff; 3]),
+    ] {
+        let path = format!("/v1/links/menu/qr?{options}");
+        let svg = image(&app, &path, "image/svg+xml").await;
+        let svg =
+            usvg::Tree::from_data(&svg, &usvg::Options::default(), &usvg::Resolvers::default())
+                .unwrap();
+        let mut drawn =
+            tiny_skia::Pixmap::new(svg.size().width() as u32, svg.size().height() as u32).unwrap();
+        resvg::render(&svg, tiny_skia::Transform::identity(), &mut drawn.as_mut());
+        let png = image(&app, &format!("{path}&format=png"), "image/png").await;
+        for canvas in [drawn, tiny_skia::Pixmap::decode_png(&png).unwrap()] {
+            assert_eq!((canvas.width(), &canvas.data()[..3]), (side, &corner[..]));
+            let grey = |pixel: usize| {
+                canvas.data()[4 * pixel..][..3].iter().map(|channel| channel / 3).sum()
+            };
+            assert_eq!(decode(side as usize, grey), "https://short.example/menu", "{options}");
+        }
+    }
+    for (options, cause) in [
+        ("size=40", "size must be from 74"),
+        ("size=5000", "size must be"),
+        ("margin=21", "margin must be"),
+        ("color=%22%3E", "color must be a colour"),
+        ("background=blue", "background must be a colour"),
+        ("color=fff&background=000", "will not scan"),
+        ("color=ddd", "will not scan"),
+        ("level=X", "level must be"),
+    ] {
+        let reply = app.send(get(&format!("/v1/links/menu/qr?{options}")).by_root()).await;
+        reply.assert_problem(400, "invalid_query", cause);
+    }
+}

@@ -25,7 +25,7 @@ use super::aws::failing_files::FailingFiles;
 use super::aws::faults::Network;
 use super::dns::DnsServer;
 use super::http::Call;
-use super::{Home, Reply, all_items, get, post, roles};
+use super::{Home, Reply, all_items, get, post, request, roles};
 use clicks::Clicks;
 
 /// An item's attributes, with `pk` and `sk`.
@@ -110,6 +110,7 @@ impl App {
             base_url: BASE_URL.parse().unwrap(),
             root_key: Secret::offered(ROOT_KEY).hash(),
             other_hosts: vec!["alias.example".parse().unwrap()],
+            schemes: "mailto,tel,myapp".parse().unwrap(),
             anonymous: true,
             is_open_unawares: false,
             anonymous_life: None,
@@ -248,6 +249,36 @@ impl App {
     /// Makes a link that leads to `https://example.com/ALIAS`.
     pub async fn alias(&self, alias: &str) -> Value {
         self.create(json!({"url": format!("https://example.com/{alias}"), "alias": alias})).await
+    }
+
+    /// Where a visitor is sent, or else the status.
+    pub async fn outcome(&self, visit: Call) -> String {
+        let reply = self.send(visit).await;
+        match reply.header("location") {
+            "" => reply.status.to_string(),
+            location => location.to_owned(),
+        }
+    }
+
+    /// Sends the form of the page that stands before a link.
+    pub async fn unlock(
+        &self,
+        page: &Reply,
+        password: &str,
+        change: impl Fn(Call) -> Call,
+    ) -> Reply {
+        let html = scraper::Html::parse_document(&page.text);
+        let attribute = |selector, name| {
+            html.select(&scraper::Selector::parse(selector).unwrap())
+                .next()
+                .expect(selector)
+                .attr(name)
+                .unwrap()
+        };
+        let fields = [("visit", attribute("[name=visit]", "value")), ("password", password)];
+        let body =
+            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        self.send(change(request("POST", attribute("form", "action")).body(body))).await
     }
 
     /// Reads as root, once every click so far is counted.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use linnet_clicks::ClickedLink;
-use linnet_domain::{BaseUrl, Domain, Host, Link, LinkKey, LogLine, Lookup};
-use linnet_store::{Store, StoreError};
+use linnet_domain::{BaseUrl, Domain, Host, Link, LogLine, Lookup, Slot};
+use linnet_store::{Occupant, Store, StoreError};
 
 use super::lines::ClickLine;
 
@@ -21,9 +21,9 @@ const LINKS_A_READ: usize = 200;
 pub struct LinkFinder<'a> {
     store: &'a Store,
     base_url: &'a BaseUrl,
-    /// By logged host: the branded domain that it is, and since when.
-    branded: HashMap<String, Option<(Host, Timestamp)>>,
-    links: HashMap<LinkKey, Option<Arc<Known>>>,
+    /// By logged host: the branded domains that it may mean, and since when.
+    branded: HashMap<String, Vec<(Host, Timestamp)>>,
+    links: HashMap<Slot, Option<Arc<Known>>>,
     /// Redirects that no link can have answered.
     pub unmatched: u64,
     /// Links and domains that cannot be read. No retry would mend them, so counting goes on.
@@ -32,7 +32,19 @@ pub struct LinkFinder<'a> {
 
 struct Known {
     link: Link,
+    until: Option<Timestamp>,
     clicked: Arc<ClickedLink>,
+}
+
+impl Known {
+    fn was_there(&self, at: Timestamp) -> bool {
+        self.link.stored_at <= at && self.until.is_none_or(|end| at < end)
+    }
+
+    /// The edge remarks on such a line too. This holds even if it cannot.
+    fn fell_back(&self, at: Timestamp) -> bool {
+        self.link.fallback.is_some() && self.link.expires_at.is_some_and(|end| end <= at)
+    }
 }
 
 /// A branded domain or the default one, and a path on it.
@@ -76,12 +88,12 @@ impl<'a> LinkFinder<'a> {
             if unread.is_empty() {
                 break by_address;
             }
-            for keys in Vec::from_iter(unread).chunks(LINKS_A_READ) {
-                let found = store.recent_links(keys).await?;
-                links.extend(keys.iter().map(|key| (key.clone(), None)));
-                for link in found.links {
+            for slots in Vec::from_iter(unread).chunks(LINKS_A_READ) {
+                let found = store.recent_occupants(slots).await?;
+                links.extend(slots.iter().map(|slot| (slot.clone(), None)));
+                for (slot, Occupant { link, until }) in found.found {
                     let clicked = Arc::new(ClickedLink::from(&link));
-                    links.insert(link.key.clone(), Some(Arc::new(Known { link, clicked })));
+                    links.insert(slot, Some(Arc::new(Known { link, until, clicked })));
                 }
                 damaged.extend(found.damaged);
             }
@@ -89,12 +101,16 @@ impl<'a> LinkFinder<'a> {
 
         let answerer = |ClickLine { line, .. }: &ClickLine<'_, '_>| {
             let address = address(line, branded);
-            let link = by_address[&address].iter().find(|known| known.link.stored_at <= line.at);
+            let link = by_address[&address].iter().find(|known| known.was_there(line.at));
             // A branded domain also redirects codes that it does not have.
+            let names_a_code =
+                |lookup: Lookup| lookup.candidates(&Domain::Default).next().is_some();
             *unmatched += u64::from(
-                link.is_none() && address.0.is_none() && Lookup::from_path(line.path).is_some(),
+                link.is_none()
+                    && address.0.is_none()
+                    && Lookup::from_path(line.path).is_some_and(names_a_code),
             );
-            link.map(|known| known.clicked.clone())
+            link.filter(|known| !known.fell_back(line.at)).map(|known| known.clicked.clone())
         };
         Ok(lines.iter().map(answerer).collect())
     }
@@ -105,10 +121,10 @@ impl<'a> LinkFinder<'a> {
                 continue;
             }
             let host = Host::from_header(logged).filter(|host| self.base_url.may_be_branded(host));
-            let verified = match host {
-                Some(host) => self.verified_at(&host).await?.map(|since| (host, since)),
-                None => None,
-            };
+            let mut verified = Vec::new();
+            for host in Vec::from_iter(host.iter().flat_map(Host::and_without_www)) {
+                verified.extend(self.verified_at(&host).await?.map(|since| (host, since)));
+            }
             self.branded.insert(logged.to_owned(), verified);
         }
         Ok(())
@@ -128,9 +144,9 @@ impl<'a> LinkFinder<'a> {
 
 fn address<'a>(
     line: &'a LogLine<'_>,
-    branded: &'a HashMap<String, Option<(Host, Timestamp)>>,
+    branded: &'a HashMap<String, Vec<(Host, Timestamp)>>,
 ) -> Address<'a> {
-    let domain = branded[&*line.host].as_ref().filter(|(_, since)| *since <= line.at);
+    let domain = branded[&*line.host].iter().find(|(_, since)| *since <= line.at);
     (domain.map(|(host, _)| host), line.path)
 }
 
@@ -139,21 +155,17 @@ fn address<'a>(
 fn links_at(
     (host, path): Address<'_>,
     since: Timestamp,
-    known: &HashMap<LinkKey, Option<Arc<Known>>>,
-    unread: &mut BTreeSet<LinkKey>,
+    known: &HashMap<Slot, Option<Arc<Known>>>,
+    unread: &mut BTreeSet<Slot>,
 ) -> Vec<Arc<Known>> {
-    let mut links = Vec::new();
-    for candidate in Lookup::from_path(path).iter().flat_map(Lookup::candidates) {
-        let key = LinkKey {
-            domain: host.cloned().map_or(Domain::Default, Domain::Branded),
-            code: candidate.code.clone(),
-        };
-        let Some(link) = known.get(&key) else {
-            unread.insert(key);
+    let (mut links, domain) = (Vec::new(), host.cloned().map_or(Domain::Default, Domain::Branded));
+    for candidate in Lookup::from_path(path).iter().flat_map(|lookup| lookup.candidates(&domain)) {
+        let Some(link) = known.get(&candidate.slot) else {
+            unread.insert(candidate.slot);
             break;
         };
         links.extend(link.clone().filter(|known| candidate.accepts(&known.link)));
-        if links.last().is_some_and(|known| known.link.stored_at <= since) {
+        if links.last().is_some_and(|known| known.was_there(since) && known.until.is_none()) {
             break;
         }
     }

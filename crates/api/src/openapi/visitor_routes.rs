@@ -11,11 +11,11 @@ use linnet_wire::{OnDomain, ProblemReply};
     get, path = "/{code}", tag = "visitors", security(()),
     params(("code" = String, Path, example = "menu")),
     responses(
-        (status = 200, description = "The preview page", content_type = "text/html"),
+        (status = 200, description = "The preview page, or the page before a protected link, or a card", content_type = "text/html"),
         (status = 301, description = "A permanent link", headers(("Location" = String))),
         (status = 302, description = "The link's target", headers(("Location" = String))),
         (status = 404, description = "Unknown, or not started", content_type = "text/html"),
-        (status = 410, description = "Expired or stopped", content_type = "text/html"),
+        (status = 410, description = "Expired, used up or stopped", content_type = "text/html"),
         (status = 503, description = "The store is unavailable", content_type = "text/html"),
     )
 )]
@@ -30,7 +30,8 @@ pub fn visit() {}
     responses(
         (status = 301, description = "A permanent link", headers(("Location" = String))),
         (status = 302, description = "The link's target", headers(("Location" = String))),
-        (status = 410, description = "Expired or stopped", body = ProblemReply, content_type = "application/problem+json"),
+        (status = 403, description = "It has a password or a click limit", body = ProblemReply, content_type = "application/problem+json"),
+        (status = 410, description = "Expired, used up or stopped", body = ProblemReply, content_type = "application/problem+json"),
     )
 )]
 pub fn expand() {}

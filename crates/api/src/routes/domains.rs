@@ -3,10 +3,11 @@
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use linnet_domain::{BrandedDomain, DomainState};
+use linnet_domain::{BrandedDomain, DomainSettings, DomainState};
 use linnet_service::{Dns, DomainName, NewDomain, Service};
 use linnet_wire::{
-    ClaimRequest, DomainEditRequest, DomainReply, DomainsReply, InWorkspace, RecordReply,
+    AnyDomainReply, BrandBody, ClaimRequest, DefaultDomainReply, DomainEditRequest, DomainReply,
+    DomainSettingsReply, DomainsReply, InWorkspace, RecordReply,
 };
 
 use crate::{ApiError, Authenticated, JsonBody, NamedDomain, Query};
@@ -27,7 +28,7 @@ pub async fn claim(
         request;
     let new = NewDomain {
         name: DomainName { host, workspace: in_body.or(workspace), revision: None },
-        targets: DomainEditRequest { root_url, not_found_url },
+        settings: DomainEditRequest { root_url, not_found_url, ..DomainEditRequest::default() },
         skip_verification: skip_verification.unwrap_or(false),
     };
     let claim = service.domains().claim(&caller, &new).await?;
@@ -66,19 +67,46 @@ pub async fn list(
     }))
 }
 
-/// Change where a domain's root and unknown codes lead
+/// Read a domain
+#[utoipa::path(
+    get, path = "/v1/domains/{host}", operation_id = "read_domain", tag = "domains",
+    params(("host" = String, Path, example = "go.example.com", description = "For root, `default` is the default domain"), InWorkspace),
+    responses((status = 200, description = "The domain", body = AnyDomainReply))
+)]
+pub async fn read(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedDomain(name): NamedDomain,
+) -> Result<Json<AnyDomainReply>, ApiError> {
+    let domains = service.domains();
+    Ok(Json(if domains.is_default(&name.host) {
+        default_reply(&service, &domains.default_domain(&caller).await?.settings)
+    } else {
+        AnyDomainReply::Branded(reply(&service, domains.own_claim(&caller, &name).await?).into())
+    }))
+}
+
+/// Change a domain's settings
 #[utoipa::path(
     patch, path = "/v1/domains/{host}", operation_id = "change_domain", tag = "domains",
-    params(("host" = String, Path, example = "go.example.com"), InWorkspace), request_body = DomainEditRequest,
-    responses((status = 200, description = "The domain as it is now", body = DomainReply))
+    params(("host" = String, Path, example = "go.example.com", description = "For root, `default` is the default domain"), InWorkspace),
+    request_body = DomainEditRequest,
+    responses((status = 200, description = "The domain", body = AnyDomainReply))
 )]
 pub async fn change(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     NamedDomain(name): NamedDomain,
     JsonBody(request): JsonBody<DomainEditRequest>,
-) -> Result<Json<DomainReply>, ApiError> {
-    Ok(Json(reply(&service, service.domains().change(&caller, &name, &request).await?)))
+) -> Result<Json<AnyDomainReply>, ApiError> {
+    let domains = service.domains();
+    Ok(Json(if domains.is_default(&name.host) {
+        default_reply(&service, &domains.change_default(&caller, None, &request).await?)
+    } else {
+        AnyDomainReply::Branded(
+            reply(&service, domains.change(&caller, &name, &request).await?).into(),
+        )
+    }))
 }
 
 /// Retire a domain
@@ -123,10 +151,34 @@ fn reply(service: &Service, domain: BrandedDomain) -> DomainReply {
             name: domain.challenge_name(),
             value: domain.challenge,
         },
-        root_url: domain.root_url.map(|url| url.to_string()),
-        not_found_url: domain.not_found_url.map(|url| url.0.to_string()),
+        settings: settings_reply(&domain.settings),
         created_at: domain.created_at,
         verified_at: domain.verified_at,
+    }
+}
+
+fn default_reply(service: &Service, settings: &DomainSettings) -> AnyDomainReply {
+    let host = service.policy().base_url.host().to_string();
+    AnyDomainReply::Default(
+        DefaultDomainReply { host, is_default: true, settings: settings_reply(settings) }.into(),
+    )
+}
+
+fn settings_reply(settings: &DomainSettings) -> DomainSettingsReply {
+    let DomainSettings { root_url, not_found_url, apple_app_site_association, assetlinks, brand } =
+        settings;
+    let json = |text: &Option<String>| text.as_deref()?.parse().ok();
+    let brand = BrandBody {
+        name: brand.name.as_ref().map(ToString::to_string),
+        color: brand.color.as_ref().map(ToString::to_string),
+        help_url: brand.help_url.as_ref().map(ToString::to_string),
+    };
+    DomainSettingsReply {
+        root_url: root_url.as_ref().map(ToString::to_string),
+        not_found_url: not_found_url.as_ref().map(|url| url.0.to_string()),
+        apple_app_site_association: json(apple_app_site_association),
+        assetlinks: json(assetlinks),
+        brand: Some(brand).filter(|brand| *brand != BrandBody::default()),
     }
 }
 

@@ -1,10 +1,12 @@
 //! A link as the API shows it.
 
-use linnet_domain::{Link, LinkKey, Rule, Variant};
+use linnet_domain::{Card, Link, LinkKey, Rule, Variant};
 use linnet_service::LinkDetails;
-use linnet_wire::{ImportedReply, LinkReply, RuleBody, VariantBody};
+use linnet_wire::{CardBody, ImportedReply, LinkReply, RuleBody, VariantBody};
 
-pub fn link_reply(LinkDetails { link, short_url, status, clicks }: LinkDetails) -> LinkReply {
+pub fn link_reply(
+    LinkDetails { link, short_url, status, clicks, clicks_left }: LinkDetails,
+) -> LinkReply {
     let Link {
         key: LinkKey { domain, code },
         id,
@@ -27,6 +29,12 @@ pub fn link_reply(LinkDetails { link, short_url, status, clicks }: LinkDetails) 
         disabled,
         blocked,
         erased,
+        fallback,
+        query_precedence,
+        forward_path,
+        password,
+        click_limit,
+        card,
         // These are not for callers.
         manage_token: _,
         stored_at: _,
@@ -59,6 +67,13 @@ pub fn link_reply(LinkDetails { link, short_url, status, clicks }: LinkDetails) 
         created_by: created_by.map(|key| key.to_string()),
         starts_at,
         expires_at,
+        expired_url: fallback.map(|target| target.to_string()),
+        query_precedence: query_precedence.to_string(),
+        forward_path,
+        has_password: password.is_some(),
+        max_clicks: click_limit.map(|limit| limit.max),
+        clicks_left,
+        card: card.map(|card| card_body(*card)),
         manage_token: None,
     }
 }
@@ -71,6 +86,14 @@ fn rule_body(Rule { countries, devices, languages, target }: Rule) -> RuleBody {
 
 fn variant_body(Variant { name, target, weight }: Variant) -> VariantBody {
     VariantBody { name: name.to_string(), url: target.to_string(), weight: weight.into() }
+}
+
+fn card_body(Card { title, description, image }: Card) -> CardBody {
+    CardBody {
+        title: title.to_string(),
+        description: description.map(|text| text.to_string()),
+        image_url: image.map(|url| url.to_string()),
+    }
 }
 
 fn texts(values: &[impl ToString]) -> Vec<String> {

@@ -5,15 +5,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
-use linnet_service::{LinkName, NamedChange, Service};
+use linnet_service::{NamedChange, Service};
 use linnet_wire::{
     ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkReply, LinksQuery,
-    LinksReply, OnDomain, QrQuery,
+    LinksReply, OnDomain, PasswordHashReply, QrQuery,
 };
 
 use super::link_reply::link_reply;
 use super::paged;
-use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment, draw_qr};
+use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment, draw_qr, link_name};
 
 const HISTORY_PAGE: usize = 100;
 
@@ -119,9 +119,9 @@ pub async fn history(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(code): Segment,
-    Query(HistoryQuery { domain, cursor }): Query<HistoryQuery>,
+    Query(HistoryQuery { domain, code: in_query, cursor }): Query<HistoryQuery>,
 ) -> Result<Json<HistoryReply>, ApiError> {
-    let name = LinkName { code, domain };
+    let name = link_name(code, in_query, domain).map_err(ApiError)?;
     let changes = service.links().history(
         &caller,
         &name,
@@ -130,6 +130,21 @@ pub async fn history(
         cursor.as_deref(),
     );
     Ok(Json(paged(changes.await?, change_reply)))
+}
+
+/// Read the hash of a link's password, for an export
+#[utoipa::path(
+    get, path = "/v1/links/{code}/password-hash", operation_id = "read_password_hash", tag = "links",
+    params(("code" = String, Path, example = "menu"), OnDomain),
+    responses((status = 200, description = "For an admin", body = PasswordHashReply))
+)]
+pub async fn password_hash(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+) -> Result<Json<PasswordHashReply>, ApiError> {
+    let hash = service.links().password_hash(&caller, &name).await?;
+    Ok(Json(PasswordHashReply { password_hash: hash.map(|hash| hash.to_string()) }))
 }
 
 /// Get a link's QR code
@@ -142,9 +157,10 @@ pub async fn qr(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(code): Segment,
-    Query(QrQuery { domain, format }): Query<QrQuery>,
+    Query(query): Query<QrQuery>,
 ) -> Result<Response, ApiError> {
-    Ok(draw_qr(format, &service.links().short_url(&caller, &LinkName { code, domain }).await?))
+    let name = link_name(code, query.code.clone(), query.domain.clone()).map_err(ApiError)?;
+    draw_qr(&query, &service.links().short_url(&caller, &name).await?).map_err(ApiError)
 }
 
 fn change_reply(NamedChange { change, key_name }: NamedChange) -> ChangeReply {

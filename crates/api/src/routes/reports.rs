@@ -4,13 +4,13 @@ use axum::Json;
 use axum::extract::State;
 use linnet_clicks::{Report, Share};
 use linnet_domain::Dimension;
-use linnet_service::{LinkName, RangeRequest, Service, TopLink, WorkspaceReport};
+use linnet_service::{RangeRequest, Service, TopLink, WorkspaceReport};
 use linnet_wire::{
     DayReply, LinkReportQuery, ReportReply, ShareReply, TopLinkReply, UtcDaysReply,
     WorkspaceReportQuery, WorkspaceReportReply,
 };
 
-use crate::{ApiError, Authenticated, Query, Segment};
+use crate::{ApiError, Authenticated, Query, Segment, link_name};
 
 const ZONE_NOTE: &str =
     "clicks and bots are cut in tz; uniques and breakdowns are by UTC day, and cover utc_days";
@@ -25,12 +25,11 @@ pub async fn of_link(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(code): Segment,
-    Query(LinkReportQuery { domain, from, to, tz }): Query<LinkReportQuery>,
+    Query(LinkReportQuery { domain, code: in_query, from, to, tz }): Query<LinkReportQuery>,
 ) -> Result<Json<ReportReply>, ApiError> {
+    let name = link_name(code, in_query, domain).map_err(ApiError)?;
     let range = RangeRequest { from, to, zone: tz };
-    Ok(Json(reply(
-        service.analytics().link_report(&caller, &LinkName { code, domain }, &range).await?,
-    )))
+    Ok(Json(reply(service.analytics().link_report(&caller, &name, &range).await?)))
 }
 
 /// Report on the workspace, or one tag

@@ -2,8 +2,8 @@
 
 pub mod edit;
 pub mod history;
-mod json_argument;
 pub mod link;
 pub mod list;
+mod password_argument;
 pub mod qr;
 pub mod shorten;

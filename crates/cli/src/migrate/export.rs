@@ -1,11 +1,17 @@
+use std::pin::pin;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use anyhow::{Context as _, Result};
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_link_files::ExportedLink;
-use linnet_wire::{LinksQuery, LinksReply, WorkspacesReply};
+use linnet_wire::{
+    LinkReply, LinksQuery, LinksReply, OnDomain, PasswordHashReply, WorkspacesReply,
+};
+use reqwest::StatusCode;
 
 use crate::client::{Call, Client, Failure, MAX_LINKS_A_PAGE};
 use crate::context::Context;
-use crate::output::Format;
+use crate::output::{self, Format, counted};
 
 #[derive(clap::Args)]
 #[command(after_help = "The root key exports every workspace and the anonymous links, unless \
@@ -19,9 +25,37 @@ pub struct Options {
 
 pub async fn run(context: &Context, Options { format }: Options) -> Result<()> {
     let lists = stream::iter(lists(&context.client).await?);
+    let withheld = AtomicU64::new(0);
     let links = (lists.flat_map(Call::pages::<LinksReply>))
-        .map(|link| link.map(ExportedLink::new).context("the export is incomplete"));
-    context.format(format).write(links, ExportedLink::FIELDS, ExportedLink::write_to).await
+        .and_then(|link| with_password_hash(&context.client, link, &withheld))
+        .map(|link| link.context("the export is incomplete"));
+    context.format(format).write(pin!(links), ExportedLink::FIELDS, ExportedLink::write_to).await?;
+    if let count @ 1.. = withheld.load(Ordering::Relaxed) {
+        let links = counted(count, "link");
+        output::remark(format_args!(
+            "Only an admin's export holds passwords. An import would disable {links} for lack of one."
+        ));
+    }
+    Ok(())
+}
+
+async fn with_password_hash(
+    client: &Client,
+    link: LinkReply,
+    withheld: &AtomicU64,
+) -> Result<ExportedLink, Failure> {
+    if !link.has_password {
+        return Ok(ExportedLink::new(link, None));
+    }
+    let name = OnDomain { domain: link.domain.clone(), code: Some(link.code.clone()) };
+    match client.get(&["links", "-", "password-hash"]).query(&name).json().await {
+        Ok(PasswordHashReply { password_hash }) => Ok(ExportedLink::new(link, password_hash)),
+        Err(failure) if failure.status() == Some(StatusCode::FORBIDDEN) => {
+            withheld.fetch_add(1, Ordering::Relaxed);
+            Ok(ExportedLink::new(link, None))
+        }
+        Err(failure) => Err(failure),
+    }
 }
 
 async fn lists(client: &Client) -> Result<Vec<Call>, Failure> {

@@ -1,7 +1,7 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use linnet_domain::{BaseUrl, CodeLength, Retention};
+use linnet_domain::{BaseUrl, CodeLength, Retention, Schemes};
 use linnet_runtime::settings::{self, HostList, Switch};
 use linnet_server::TrustedProxies;
 use linnet_service::Policy;
@@ -49,6 +49,10 @@ pub struct Options {
     /// The length of random codes, 4 to 32
     #[arg(long, env = settings::CODE_LENGTH.name, value_name = "N", default_value_t)]
     pub code_length: CodeLength,
+
+    /// What key holders' links may lead to besides http and https, such as mailto,tel,myapp
+    #[arg(long, env = settings::SCHEMES.name, value_name = "SCHEME,...")]
+    pub schemes: Option<Schemes>,
 
     /// How long an expired link with a random code answers 410 before it is deleted
     #[arg(long, env = settings::KEEP_EXPIRED_DAYS.name, value_name = "DAYS", default_value_t = Retention::EXPIRED_LINKS)]

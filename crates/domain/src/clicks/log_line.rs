@@ -6,6 +6,7 @@ use std::net::IpAddr;
 
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use strum::{EnumString, IntoStaticStr};
 
 /// The columns, in the order that AWS fixes whatever order they are asked for in.
 pub const FIELDS: [&str; 12] = [
@@ -49,6 +50,19 @@ pub struct LogLine<'a> {
     pub country: Cow<'a, str>,
     /// The name of the variant that was served.
     pub variant: Cow<'a, str>,
+    pub remark: Option<Remark>,
+}
+
+/// What a line's other columns cannot show. It follows the variant, in the same column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(const_into_str)]
+pub enum Remark {
+    /// The browser asked ahead, in case its user would click.
+    #[strum(serialize = "!prefetch")]
+    Prefetch,
+    /// It was a redirect, but not to a link's target.
+    #[strum(serialize = "!uncounted")]
+    Uncounted,
 }
 
 /// Why a line was skipped. It never quotes the line, which holds an address.
@@ -84,6 +98,8 @@ impl<'a> LogLine<'a> {
             variant,
         ] = <[&str; FIELDS.len()]>::try_from(columns.collect::<Vec<_>>())
             .map_err(|columns| LineError::Columns(columns.len()))?;
+        let mut variant = decode(variant);
+        let remark = variant.find('!').and_then(|at| variant.to_mut().split_off(at).parse().ok());
         Ok(Self {
             at: parse_time(at).ok_or(LineError::Malformed("timestamp"))?,
             address: address.parse().ok(),
@@ -95,14 +111,18 @@ impl<'a> LogLine<'a> {
             referrer: decode(referrer),
             result_type,
             country: decode(country),
-            variant: decode(variant),
+            variant,
+            remark,
         })
     }
 
     /// Whether a GET was answered with a link's redirect. `Redirect` is CloudFront's own hop from
     /// HTTP to HTTPS.
     pub fn is_click(&self) -> bool {
-        self.method == "GET" && matches!(self.status, 301 | 302) && self.result_type != "Redirect"
+        self.method == "GET"
+            && matches!(self.status, 301 | 302)
+            && self.result_type != "Redirect"
+            && self.remark != Some(Remark::Uncounted)
     }
 }
 
@@ -115,6 +135,7 @@ impl fmt::Display for LogLine<'_> {
             Some(address) => write!(out, "{address}\t{}", self.status)?,
             None => write!(out, "{EMPTY}\t{}", self.status)?,
         }
+        let remark = self.remark.map_or("", |remark| remark.into_str());
         for (text, escaped) in [
             (self.method, ESCAPED),
             (&self.host, ESCAPED),
@@ -124,7 +145,7 @@ impl fmt::Display for LogLine<'_> {
             (&self.referrer, ESCAPED),
             (self.result_type, ESCAPED),
             (&self.country, ESCAPED),
-            (&self.variant, ESCAPED),
+            (&format!("{}{remark}", self.variant), ESCAPED),
         ] {
             let text = if text.is_empty() { EMPTY } else { text };
             write!(out, "\t{}", utf8_percent_encode(shortened(text), escaped))?;
@@ -171,9 +192,13 @@ mod tests {
 
     #[test]
     fn heads_errors_and_the_https_hop_are_not_clicks() {
-        for (from, to) in
-            [("GET", "HEAD"), ("\t302", "\t410"), ("\t302", "\t000"), ("Hit", "Redirect")]
-        {
+        for (from, to) in [
+            ("GET", "HEAD"),
+            ("\t302", "\t410"),
+            ("\t302", "\t000"),
+            ("Hit", "Redirect"),
+            ("DE\t-", "DE\t%21uncounted"),
+        ] {
             assert!(
                 !LogLine::parse(&FROM_CLOUDFRONT.replace(from, to)).unwrap().is_click(),
                 "{to}"
@@ -182,31 +207,33 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+           #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn whatever_a_visitor_sends_comes_back_from_one_line(
-            [host, user_agent, referrer] in [[()]; 3].map(|_| "(\\PC|[\\x00-\\x7f]){2,40}"),
-            milliseconds in 0..4_000_000_000_000_i64,
-        ) {
-            let line = LogLine {
-                at: Timestamp::from_millisecond(milliseconds).unwrap(),
-                host: host.into(),
-                user_agent: user_agent.into(),
-                referrer: referrer.into(),
-                ..LogLine::parse(FROM_CLOUDFRONT).unwrap()
-            };
-            let written = line.to_string();
-            let lines: Vec<_> = written.lines().map(LogLine::parse).collect();
-            prop_assert_eq!(lines, [Ok(line)]);
-        }
+           #[test]
+           fn whatever_a_visitor_sends_comes_back_from_one_line(
+               [host, user_agent, referrer] in [[()]; 3].map(|_| "(\\PC|[\\x00-\\x7f]){2,40}"),
+               milliseconds in 0..4_000_000_000_000_i64,
+           ) {
+               let line = LogLine {
+                   at: Timestamp::from_millisecond(milliseconds).unwrap(),
+                   host: host.into(),
+                   user_agent: user_agent.into(),
+                   referrer: referrer.into(),
+    variant: "b 2".into(),
+    remark: Some(Remark::Prefetch),
+    ..LogLine::parse(FROM_CLOUDFRONT).unwrap()
+               };
+               let written = line.to_string();
+               let lines: Vec<_> = written.lines().map(LogLine::parse).collect();
+               prop_assert_eq!(lines, [Ok(line)]);
+           }
 
-        #[test]
-        fn a_line_with_a_column_too_few_or_too_many_is_refused(at in 0..FROM_CLOUDFRONT.len()) {
-            let (before, after) = FROM_CLOUDFRONT.split_at(at);
-            let extra = format!("{before}\t{after}");
-            prop_assert_eq!(LogLine::parse(&extra), Err(LineError::Columns(13)));
-            prop_assert!(LogLine::parse(before).is_err() || after == "-");
-        }
-    }
+           #[test]
+           fn a_line_with_a_column_too_few_or_too_many_is_refused(at in 0..FROM_CLOUDFRONT.len()) {
+               let (before, after) = FROM_CLOUDFRONT.split_at(at);
+               let extra = format!("{before}\t{after}");
+               prop_assert_eq!(LogLine::parse(&extra), Err(LineError::Columns(13)));
+               prop_assert!(LogLine::parse(before).is_err() || after == "-");
+           }
+       }
 }

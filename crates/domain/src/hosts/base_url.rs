@@ -47,7 +47,8 @@ impl BaseUrl {
 
     /// Whether it is the default domain's host. A machine has several names for itself.
     pub fn has_host(&self, host: &Host) -> bool {
-        *host == self.host || (host.is_local() && self.host.is_local())
+        host.and_without_www().any(|each| each == self.host)
+            || (host.is_local() && self.host.is_local())
     }
 
     /// The domain that an API caller means by `host`.

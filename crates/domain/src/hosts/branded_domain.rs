@@ -1,15 +1,11 @@
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use rand::Rng;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use crate::path_segment;
 use crate::random_text::random_text;
-use crate::{BaseUrl, Host, Target, TargetError, Workspace};
-
-const PLACEHOLDER: &str = "{code}";
-/// Stands in for the placeholder while a URL is serialised, which would encode the braces.
-const STAND_IN: &str = "linnet0code0placeholder";
-const MAX_FILLED_CHARS: usize = 200;
+use crate::{DomainSettings, Host, Workspace};
 
 /// One workspace's claim to a host. Many may claim it, but only one can verify it.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,8 +15,7 @@ pub struct BrandedDomain {
     pub state: DomainState,
     /// What the TXT record must hold.
     pub challenge: String,
-    pub root_url: Option<Target>,
-    pub not_found_url: Option<NotFoundTarget>,
+    pub settings: Arc<DomainSettings>,
     pub created_at: Timestamp,
     /// The first time. Once it has had a link, the host is this workspace's for good.
     pub verified_at: Option<Timestamp>,
@@ -38,10 +33,6 @@ pub enum DomainState {
     Retired,
 }
 
-/// A target that may hold `{code}`, for the path that was asked for.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NotFoundTarget(pub Target);
-
 impl BrandedDomain {
     pub fn claim(host: Host, workspace: Workspace, now: Timestamp, rng: &mut impl Rng) -> Self {
         Self {
@@ -49,8 +40,7 @@ impl BrandedDomain {
             workspace,
             state: DomainState::Pending,
             challenge: format!("linnet-verification={}", random_text(rng, 32)),
-            root_url: None,
-            not_found_url: None,
+            settings: Arc::default(),
             created_at: now,
             verified_at: None,
             notes_use: true,
@@ -65,22 +55,5 @@ impl BrandedDomain {
     pub fn activate(&mut self, now: Timestamp) {
         self.state = DomainState::Active;
         self.verified_at.get_or_insert(now);
-    }
-}
-
-impl NotFoundTarget {
-    pub fn parse(input: &str, own: &BaseUrl) -> Result<Self, TargetError> {
-        let target = Target::parse(&input.replace(PLACEHOLDER, STAND_IN), own)?;
-        // A visitor would get to choose the host.
-        if target.host().is_some_and(|host| host.as_str().contains(STAND_IN)) {
-            return Err(TargetError::PlaceholderInHost);
-        }
-        Ok(Self(Target::from_stored(target.as_str().replace(STAND_IN, PLACEHOLDER))))
-    }
-
-    /// Fills in a visitor's text so that it stays one path segment or query value.
-    pub fn with_code(&self, code: &str) -> String {
-        let code: String = code.chars().take(MAX_FILLED_CHARS).collect();
-        self.0.as_str().replace(PLACEHOLDER, &path_segment(&code))
     }
 }

@@ -49,6 +49,12 @@ impl Host {
             && self.0.split('.').all(is_plain_label)
     }
 
+    /// The host itself and, since people put `www.` before any name, the host without that.
+    pub fn and_without_www(&self) -> impl Iterator<Item = Self> + use<> {
+        let bare = self.0.strip_prefix("www.").filter(|bare| bare.contains('.'));
+        std::iter::once(self.clone()).chain(bare.map(|bare| Self(bare.into())))
+    }
+
     /// The host itself, and each parent short of the top-level domain.
     pub fn with_parents(&self) -> impl Iterator<Item = Self> {
         let is_address = self.0.parse::<IpAddr>().is_ok();

@@ -6,14 +6,26 @@ use compact_str::CompactString;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use rand::Rng;
 use unicode_normalization::UnicodeNormalization;
-use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_properties::{
+    GeneralCategory, GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory,
+};
 
+use crate::Domain;
 use crate::random_text::random_text;
 
 /// Never grows: a new entry could break a printed link. API Gateway answers the pings itself.
 const RESERVED: [&str; 7] = ["v1", "api", "app", "ping", "sping", "robots.txt", "favicon.ico"];
 
-const MAX_CHARS: usize = 64;
+/// Only the default domain has pages of its own here. Below these, every domain has.
+const FREE_ON_BRANDED_DOMAINS: [&str; 2] = ["api", "app"];
+
+const MAX_SEGMENT_CHARS: usize = 64;
+const MAX_CHARS: usize = 128;
+pub(crate) const MAX_SEGMENTS: usize = 8;
+/// Joins two emoji into one.
+const JOINER: char = '\u{200d}';
+/// Asks for a character's emoji form. Some keyboards add it and some do not.
+const EMOJI_FORM: char = '\u{fe0f}';
 const ESCAPED_IN_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 text_type! {
@@ -25,12 +37,16 @@ text_type! {
 pub enum AliasError {
     #[error("is empty; leave it out to get a random code")]
     Empty,
-    #[error("is longer than {MAX_CHARS} characters")]
+    #[error("is longer than {MAX_SEGMENT_CHARS} characters, or with slashes {MAX_CHARS} in all")]
     TooLong,
-    #[error("contains {0:?}; use letters, digits, '-', '_' and inner dots")]
+    #[error("contains {0:?}; use letters, digits, emoji, - _ & @ ~ +, and inner dots and slashes")]
     Character(char),
-    #[error("may not begin or end with a dot")]
+    #[error("may not begin or end with a dot, or have one beside a slash")]
     OuterDot,
+    #[error("may have at most {MAX_SEGMENTS} parts, with one slash between two")]
+    Segments,
+    #[error("may not end in +, which asks for a link's preview")]
+    FinalPlus,
     #[error("{0:?} is reserved for Linnet's own routes")]
     Reserved(String),
 }
@@ -50,10 +66,21 @@ impl Code {
         percent_decode_str(path.trim_matches('/')).decode_utf8_lossy().parse()
     }
 
-    /// The lower-case form, where that is another valid code.
-    pub fn lower_case(&self) -> Option<Self> {
+    /// What all spellings of one alias have in common.
+    pub fn folded(&self) -> Self {
         let lower = self.0.to_lowercase();
-        if lower == self.0 { None } else { lower.parse().ok() }
+        Self(if lower.is_ascii() {
+            lower
+        } else {
+            lower.chars().filter(|&each| each != EMOJI_FORM).nfc().collect()
+        })
+    }
+
+    /// The check that depends on where the code is to be.
+    pub fn check_on(&self, domain: &Domain) -> Result<(), AliasError> {
+        let is_taken =
+            *domain == Domain::Default && FREE_ON_BRANDED_DOMAINS.contains(&self.as_str());
+        if is_taken { Err(AliasError::Reserved(self.to_string())) } else { Ok(()) }
     }
 }
 
@@ -65,15 +92,15 @@ impl FromStr for Code {
         let code: CompactString =
             if is_normal { text.into() } else { text.nfc().take(MAX_CHARS + 1).collect() };
         if code.is_empty() {
-            Err(AliasError::Empty)
+            return Err(AliasError::Empty);
         } else if code.chars().count() > MAX_CHARS {
-            Err(AliasError::TooLong)
-        } else if let Some(character) = code.chars().find(|&character| !is_allowed(character)) {
-            Err(AliasError::Character(character))
-        } else if code.starts_with('.') || code.ends_with('.') {
-            Err(AliasError::OuterDot)
-        } else if RESERVED.contains(&code.as_str()) {
-            Err(AliasError::Reserved(code.into()))
+            return Err(AliasError::TooLong);
+        }
+        code.split('/').enumerate().try_for_each(check_segment)?;
+        if code.ends_with('+') {
+            Err(AliasError::FinalPlus)
+        } else if let Some(name) = reserved_name(&code) {
+            Err(AliasError::Reserved(name.to_owned()))
         } else {
             Ok(Self(code))
         }
@@ -88,7 +115,7 @@ impl CodeLength {
     const ALLOWED: RangeInclusive<usize> = 4..=32;
 
     pub fn plus(self, extra: usize) -> Self {
-        Self((self.0 + extra).min(MAX_CHARS))
+        Self((self.0 + extra).min(MAX_SEGMENT_CHARS))
     }
 }
 
@@ -118,15 +145,41 @@ pub fn path_segment(text: &str) -> String {
     utf8_percent_encode(text, ESCAPED_IN_SEGMENT).to_string()
 }
 
+fn check_segment((place, segment): (usize, &str)) -> Result<(), AliasError> {
+    let is_emoji = |each: char| !each.is_ascii() && each.is_emoji_char();
+    let joins_emoji = || segment.split(JOINER).skip(1).all(|rest| rest.starts_with(is_emoji));
+    if place == MAX_SEGMENTS || segment.is_empty() {
+        Err(AliasError::Segments)
+    } else if segment.chars().count() > MAX_SEGMENT_CHARS {
+        Err(AliasError::TooLong)
+    } else if let Some(character) = segment.chars().find(|&each| !is_allowed(each)) {
+        Err(AliasError::Character(character))
+    } else if !segment.is_ascii() && (segment.starts_with(JOINER) || !joins_emoji()) {
+        Err(AliasError::Character(JOINER))
+    } else if segment.starts_with('.') || segment.ends_with('.') {
+        Err(AliasError::OuterDot)
+    } else {
+        Ok(())
+    }
+}
+
+fn reserved_name(code: &str) -> Option<&'static str> {
+    RESERVED.into_iter().find(|name| match code.split_once('/') {
+        Some((first, _)) => first.eq_ignore_ascii_case(name),
+        None => code == *name && !FREE_ON_BRANDED_DOMAINS.contains(name),
+    })
+}
+
 fn is_allowed(character: char) -> bool {
     if character.is_ascii() {
-        return character.is_ascii_alphanumeric() || matches!(character, '-' | '_' | '.');
+        return character.is_ascii_alphanumeric() || "-_.&@~+".contains(character);
     }
     character.general_category() == GeneralCategory::DecimalNumber
         || matches!(
             character.general_category_group(),
             GeneralCategoryGroup::Letter | GeneralCategoryGroup::Mark
         )
+        || character.is_emoji_char_or_emoji_component()
 }
 
 #[cfg(test)]
@@ -163,7 +216,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn an_accepted_alias_parses_to_itself(text in "[\\p{L}\\p{M}\\p{N}._ -]{0,70}|\\PC{0,4}") {
+        fn an_accepted_alias_parses_to_itself(text in "[\\p{L}\\p{M}\\p{N}._ -]{0,70}|[a./+😀\u{200d}\u{fe0f}]{0,20}|\\PC{0,4}") {
             if let Ok(code) = text.parse::<Code>() {
                 prop_assert_eq!(code.as_str().parse(), Ok(code));
             }

@@ -26,6 +26,7 @@ impl Difference {
             let [from, to] = match field.as_str() {
                 "rules" => return of_rows(values.map(rules), "Order of rules"),
                 "variants" => return of_rows(values.map(variants), "Order of variants"),
+                "card" => return of_rows(values.map(card), "Card"),
                 "starts_at" | "expires_at" => values.map(|value| time(value).unwrap_or_default()),
                 _ => values.map(text),
             };
@@ -73,6 +74,13 @@ fn variants(list: &Value) -> Vec<Row> {
     list.as_array().into_iter().flatten().map(row).collect()
 }
 
+fn card(card: &Value) -> Vec<Row> {
+    let parts =
+        [("Card's title", "title"), ("Card's text", "description"), ("Card's image", "image_url")];
+    let rows = parts.map(|(label, part)| (label.to_owned(), text(&card[part])));
+    rows.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
 /// A field that only a newer Linnet knows goes by its name in the API.
 fn label<'a>(field: &'a str, value: &Value) -> &'a str {
     match (field, value.as_bool()) {
@@ -80,6 +88,17 @@ fn label<'a>(field: &'a str, value: &Value) -> &'a str {
         ("disabled", _) => "Enabled",
         ("blocked", Some(true)) => "Blocked",
         ("blocked", _) => "Unblocked",
+        ("has_password", Some(true)) => "New password",
+        ("has_password", _) => "Password removed",
+        ("permanent", Some(true)) => "Made permanent (301)",
+        ("permanent", _) => "Made temporary (302)",
+        ("forward_query", Some(true)) => "Now passes the query on",
+        ("forward_query", _) => "No longer passes the query on",
+        ("forward_path", Some(true)) => "Now passes the extra path on",
+        ("forward_path", _) => "No longer passes the extra path on",
+        ("query_precedence", _) => "Query that wins",
+        ("max_clicks", _) => "Click limit",
+        ("expired_url", _) => "Fallback address",
         ("url", _) => "Destination",
         ("title", _) => "Title",
         ("tags", _) => "Tags",

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use crate::{Country, KeyId, Language, Link, Tag, Title};
+use crate::{Card, Country, KeyId, Language, Link, Tag, Target, Title};
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,12 +23,17 @@ impl LinkChange {
                 change.to.insert(name.to_owned(), to);
             }
         }
+        // One password in place of another is a change too, though neither is ever shown.
+        if before.password != after.password {
+            change.from.insert("has_password".to_owned(), before.password.is_some().into());
+            change.to.insert("has_password".to_owned(), after.password.is_some().into());
+        }
         (!change.to.is_empty()).then_some(change)
     }
 }
 
 /// Everything that an edit can change.
-fn fields(link: &Link) -> [(&'static str, Value); 10] {
+fn fields(link: &Link) -> [(&'static str, Value); 17] {
     let Link {
         target,
         rules,
@@ -40,12 +45,19 @@ fn fields(link: &Link) -> [(&'static str, Value); 10] {
         disabled,
         blocked,
         imported_clicks,
+        fallback,
+        permanent,
+        forward_query,
+        query_precedence,
+        forward_path,
+        click_limit,
+        card,
+        password: _,
         // No edit changes these, unless they follow from one above.
         key: _,
         id: _,
         is_alias: _,
-        permanent: _,
-        forward_query: _,
+
         editable: _,
         external_id: _,
         workspace: _,
@@ -67,6 +79,13 @@ fn fields(link: &Link) -> [(&'static str, Value); 10] {
     });
     let variants = (variants.iter())
         .map(|variant| json!({"name": variant.name.as_str(), "url": variant.target.as_str(), "weight": variant.weight}));
+    let card = card.as_deref().map(|Card { title, description, image }| {
+        json!({
+            "title": title.as_str(),
+            "description": description.as_ref().map(Title::as_str),
+            "image_url": image.as_ref().map(Target::as_str),
+        })
+    });
     [
         ("url", target.as_str().into()),
         ("rules", rules.collect()),
@@ -78,5 +97,12 @@ fn fields(link: &Link) -> [(&'static str, Value); 10] {
         ("disabled", json!(disabled)),
         ("blocked", json!(blocked)),
         ("imported_clicks", json!(imported_clicks)),
+        ("expired_url", fallback.as_ref().map(Target::as_str).into()),
+        ("permanent", json!(permanent)),
+        ("forward_query", json!(forward_query)),
+        ("query_precedence", query_precedence.into_str().into()),
+        ("forward_path", json!(forward_path)),
+        ("max_clicks", click_limit.map(|limit| limit.max).into()),
+        ("card", card.into()),
     ]
 }

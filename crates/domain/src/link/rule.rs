@@ -50,8 +50,10 @@ pub enum RuleError {
     VariantName,
     #[error("is used by an earlier variant")]
     RepeatedName,
-    #[error("must be a whole number from 1 to 10000")]
+    #[error("must be a whole number from 0 to 10000")]
     Weight,
+    #[error("may not all have the weight 0")]
+    AllPaused,
 }
 
 impl RuleError {
@@ -81,8 +83,11 @@ impl Device {
     fn of(user_agent: &str) -> Option<Self> {
         Self::VARIANTS.iter().copied().find(|device| {
             let signs: &[&str] = match device {
-                Self::Ios => &["iPhone", "iPad", "iPod"],
-                Self::Android => &["Android"],
+                // An iPad says "Macintosh", and only another maker's browser or app gives it away.
+                Self::Ios => {
+                    &["iPhone", "iPad", "iPod", "CriOS/", "EdgiOS/", "FxiOS/", "FBAN/FBIOS"]
+                }
+                Self::Android => &["Android", "FBAN/FB4A"],
                 Self::Desktop => &["Windows NT", "Macintosh", "CrOS", "X11"],
             };
             signs.iter().any(|sign| user_agent.contains(sign))
@@ -91,11 +96,11 @@ impl Device {
 }
 
 impl Language {
-    /// `de` covers `de-AT`, but not the other way round, and not `del`.
+    /// `de` covers `de-AT`, but not the other way round, and not `del`. `zh-HK` covers `zh-Hant-HK`.
     fn covers(&self, tag: &str) -> bool {
-        tag.split_at_checked(self.0.len()).is_some_and(|(start, rest)| {
-            start.eq_ignore_ascii_case(&self.0) && (rest.is_empty() || rest.starts_with('-'))
-        })
+        let (mut own, mut theirs) = (self.0.split('-'), tag.split('-'));
+        own.next().zip(theirs.next()).is_some_and(|(own, theirs)| own.eq_ignore_ascii_case(theirs))
+            && own.all(|part| theirs.any(|other| other.eq_ignore_ascii_case(part)))
     }
 }
 

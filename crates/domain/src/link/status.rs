@@ -9,6 +9,8 @@ pub enum Status {
     Active,
     Scheduled,
     Expired,
+    /// It has reached its click limit.
+    UsedUp,
     Disabled,
     Blocked,
     /// Its domain is.
@@ -16,7 +18,7 @@ pub enum Status {
 }
 
 impl Link {
-    /// As far as the link itself can tell: the denylist or its domain may stop it too.
+    /// As far as the link itself can tell: the denylist, its domain or its click limit may stop it too.
     pub fn status(&self, now: Timestamp) -> Status {
         if self.blocked {
             Status::Blocked

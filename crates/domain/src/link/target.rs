@@ -4,13 +4,13 @@ use std::str::FromStr;
 use linkify::{LinkFinder, LinkKind};
 use url::Url;
 
-use crate::{BaseUrl, Host};
+use crate::{BaseUrl, Host, Schemes};
 
 const MAX_BYTES: usize = 8_000;
 const WIDE_PUNCTUATION: [char; 10] = ['。', '、', '，', '：', '！', '？', '（', '）', '「', '」'];
 
 text_type! {
-    /// Where a link leads: an http or https URL, serialised by the WHATWG rules.
+    /// Where a link leads: a URL, serialised by the WHATWG rules. It is http or https unless the operator allows more.
     Target
 }
 
@@ -26,7 +26,9 @@ pub enum TargetError {
     InText(Target),
     #[error("is not a valid URL: {0}")]
     Malformed(url::ParseError),
-    #[error("has the scheme {0:?}; only http and https are allowed")]
+    #[error(
+        "has the scheme {0:?}; only http and https are allowed, and for key holders those that the operator lists"
+    )]
     Scheme(String),
     #[error("begins with its scheme twice")]
     SchemeTwice,
@@ -43,9 +45,24 @@ pub enum TargetError {
 }
 
 impl Target {
-    pub fn parse(input: &str, own: &BaseUrl) -> Result<Self, TargetError> {
+    pub fn parse(input: &str, own: &BaseUrl, schemes: &Schemes) -> Result<Self, TargetError> {
+        if let Some(url) =
+            parse_url(input.trim()).ok().filter(|url| !is_web(url) && schemes.has(url.scheme()))
+        {
+            return Self::of_other_scheme(&url);
+        }
         let url = parse_web_url(input)?;
         if own.serves(&url) { Err(TargetError::OwnDomain) } else { Ok(Self(url.as_str().into())) }
+    }
+
+    /// For a client, which cannot know the operator's list: any scheme that could be on it will do.
+    pub fn parse_with_any_scheme(input: &str) -> Result<Self, TargetError> {
+        match (input.parse(), parse_url(input.trim())) {
+            (Err(TargetError::Scheme(scheme)), Ok(url)) if scheme.parse::<Schemes>().is_ok() => {
+                Self::of_other_scheme(&url)
+            }
+            (parsed, _) => parsed,
+        }
     }
 
     /// The one address in a sentence. `None` if it is no sentence, or has none or several.
@@ -77,8 +94,32 @@ impl Target {
         Self("".into())
     }
 
+    /// What the denylist goes by. For a mail address, it is the part after the `@`.
     pub fn host(&self) -> Option<Host> {
-        Host::of(&Url::parse(&self.0).ok()?)
+        let url = Url::parse(&self.0).ok()?;
+        match url.scheme() {
+            "http" | "https" => Host::of(&url),
+            "mailto" => url.path().rsplit_once('@')?.1.parse().ok(),
+            _ => url.host_str()?.parse().ok(),
+        }
+    }
+
+    pub fn is_web(&self) -> bool {
+        self.0.starts_with("https:") || self.0.starts_with("http:")
+    }
+
+    fn of_other_scheme(url: &Url) -> Result<Self, TargetError> {
+        // The WHATWG rules leave the spaces in `tel:+1 555 0100`.
+        let text = url.as_str().replace(' ', "%20");
+        if text.trim_end_matches([':', '/']) == url.scheme() && url.cannot_be_a_base() {
+            Err(TargetError::Empty)
+        } else if !url.username().is_empty() || url.password().is_some() {
+            Err(TargetError::Credentials)
+        } else if text.len() > MAX_BYTES {
+            Err(TargetError::TooLong)
+        } else {
+            Ok(Self(text.into()))
+        }
     }
 }
 
@@ -102,7 +143,7 @@ fn parse_web_url(input: &str) -> Result<Url, TargetError> {
 
 fn check_web_url(input: &str) -> Result<Url, TargetError> {
     let url = parse_url(input.trim())?;
-    if !matches!(url.scheme(), "http" | "https") {
+    if !is_web(&url) {
         Err(TargetError::Scheme(url.scheme().to_owned()))
     } else if matches!(url.host_str(), Some("http" | "https")) && url.path().starts_with("//") {
         Err(TargetError::SchemeTwice)
@@ -115,6 +156,10 @@ fn check_web_url(input: &str) -> Result<Url, TargetError> {
     } else {
         Ok(url)
     }
+}
+
+fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
 }
 
 pub(crate) fn parse_url(text: &str) -> Result<Url, TargetError> {
@@ -154,7 +199,7 @@ mod tests {
     use super::*;
 
     fn parse(input: &str) -> Result<Target, TargetError> {
-        Target::parse(input, &"https://short.example".parse().unwrap())
+        Target::parse(input, &"https://short.example".parse().unwrap(), Schemes::NONE)
     }
 
     #[test]
@@ -186,11 +231,15 @@ mod tests {
 
     #[test]
     fn our_own_domain_is_refused_in_any_spelling() {
-        for input in ["SHORT.example/a", "http://short.example./a", "https://short%2Eexample:8443"]
-        {
+        for input in [
+            "SHORT.example/a",
+            "www.short.example",
+            "http://short.example./a",
+            "https://short%2Eexample:8443",
+        ] {
             assert_eq!(parse(input), Err(TargetError::OwnDomain), "{input}");
         }
-        assert!(parse("https://www.short.example/").is_ok());
+        assert!(parse("https://shop.short.example/").is_ok());
     }
 
     proptest! {

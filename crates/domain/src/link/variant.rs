@@ -10,6 +10,7 @@ use crate::{LinkId, RuleError, Target, Visitor};
 pub struct Variant {
     pub name: VariantName,
     pub target: Target,
+    /// At 0 it is paused: it keeps its name and its statistics, and gets no visitors.
     pub weight: u32,
 }
 
@@ -20,10 +21,7 @@ text_type! {
 
 impl Variant {
     pub fn parse_weight(weight: i64) -> Result<u32, RuleError> {
-        u32::try_from(weight)
-            .ok()
-            .filter(|weight| (1..=10_000).contains(weight))
-            .ok_or(RuleError::Weight)
+        u32::try_from(weight).ok().filter(|weight| *weight <= 10_000).ok_or(RuleError::Weight)
     }
 
     /// A hash stands in for a cookie, so a visitor always gets the same one. The link's id is in

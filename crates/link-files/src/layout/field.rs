@@ -26,12 +26,21 @@ pub enum Field {
     Variants,
     ExternalId,
     Workspace,
+    ExpiredUrl,
+    QueryPrecedence,
+    ForwardPath,
+    MaxClicks,
+    ClicksLeft,
+    Card,
+    HasPassword,
+    PasswordHash,
+    Password,
 }
 
 /// Each field's own name, then its other names from the surest down. Fields choose columns in this
 /// order, so `Link` is the target only where no better name is, and otherwise the short link.
 #[rustfmt::skip]
-pub const NAMES: [(Field, &str, &[&str]); 22] = [
+pub const NAMES: [(Field, &str, &[&str]); 31] = [
     (Field::Url, "url", &[
         "long url", "destination url", "original url", "target url", "destination", "target", "long link",
         "original link", "destination link", "full url", "redirect url", "url", "link", "urls", "links",
@@ -65,6 +74,15 @@ pub const NAMES: [(Field, &str, &[&str]); 22] = [
     (Field::Variants, "variants", &["variants"]),
     (Field::ExternalId, "external_id", &["external id"]),
     (Field::Workspace, "workspace", &["workspace"]),
+    (Field::ExpiredUrl, "expired_url", &["expired url", "fallback url", "expiration url"]),
+    (Field::QueryPrecedence, "query_precedence", &["query precedence"]),
+    (Field::ForwardPath, "forward_path", &["forward path"]),
+    (Field::MaxClicks, "max_clicks", &["max clicks", "max visits", "click limit"]),
+    (Field::ClicksLeft, "clicks_left", &["clicks left"]),
+    (Field::Card, "card", &["card"]),
+    (Field::HasPassword, "has_password", &["has password"]),
+    (Field::PasswordHash, "password_hash", &["password hash"]),
+    (Field::Password, "password", &["password"]),
 ];
 
 /// `FIELD=COLUMN`, as given to `--map`. With no column, the field is not read.

@@ -3,14 +3,18 @@
 use linnet_domain::Code;
 
 use super::values;
-use crate::OldLink;
 use crate::layout::columns::Cells;
 use crate::layout::field::Field;
+use crate::{OldLink, OldPassword};
 
 pub fn about(link: &OldLink, cells: &Cells) -> Vec<String> {
     let cell = |field| cells.get(&field).map(|text| text.trim());
     let mut doubts = Vec::from_iter(cell(Field::Status).and_then(|text| status(text, link)));
     doubts.extend(cell(Field::CustomUrl).and_then(|text| code_taken_as_empty("custom link", text)));
+    if link.password == Some(OldPassword::Withheld) {
+        let advice = "it had a password that the file does not hold, so it is disabled; give it one with `linnet edit --password`, then --enable";
+        doubts.push(advice.to_owned());
+    }
     if link.names.iter().all(|name| name.code.is_none()) {
         doubts
             .extend(cell(Field::ShortUrl).and_then(|text| code_taken_as_empty("short link", text)));

@@ -52,13 +52,12 @@ fn custom_names(cell: &str) -> Result<Vec<OldName>, RowError> {
 fn from_both(code: &str, address: &str) -> Result<OldName, RowError> {
     let (host, path) = split_address(Field::ShortUrl, address)?;
     let code = code_of(code, Field::Code, code)?;
-    if path.trim_matches('/').contains('/') {
-        return Err(RowError::InFolder(address.to_owned()));
-    }
-    if code_of(path, Field::ShortUrl, address)? != code {
+    let printed = code_of(path, Field::ShortUrl, address)?;
+    // A service that lived in a folder leaves that out of its codes. What was printed has it.
+    if printed != code && !printed.as_str().ends_with(&format!("/{code}")) {
         return Err(RowError::TwoCodes { code: code.to_string(), short_url: address.to_owned() });
     }
-    Ok(OldName { host, code: Some(code) })
+    Ok(OldName { host, code: Some(printed) })
 }
 
 fn from_address(field: Field, address: &str) -> Result<OldName, RowError> {

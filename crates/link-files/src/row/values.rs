@@ -28,7 +28,7 @@ pub fn target(text: &str) -> Result<Target, String> {
     if text.contains(['\n', '\t']) {
         return Err("has a line break or a tab".to_owned());
     }
-    text.parse::<Target>().map_err(|error| error.to_string())
+    Target::parse_with_any_scheme(text).map_err(|error| error.to_string())
 }
 
 pub fn count(text: &str) -> Result<Option<u64>, &'static str> {
@@ -52,7 +52,7 @@ pub fn flag(text: &str) -> Result<bool, &'static str> {
 pub fn is_stopped(status: &str) -> Option<bool> {
     match status.trim().to_lowercase().as_str() {
         "active" | "enabled" | "live" | "hidden" | "archived" | "scheduled" | "expired"
-        | "retired" => Some(false),
+        | "used_up" | "retired" => Some(false),
         "disabled" | "inactive" | "deactivated" | "deleted" | "blocked" | "banned" => Some(true),
         _ => None,
     }
@@ -79,6 +79,11 @@ pub fn tags(text: &str) -> Vec<String> {
 pub fn json_list<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
     serde_json::from_str(text)
         .map_err(|error| format!("is not a JSON list in the API's form: {error}"))
+}
+
+pub fn json_object<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!("is not a JSON object in the API's form: {error}"))
 }
 
 #[cfg(test)]

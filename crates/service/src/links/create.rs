@@ -1,7 +1,16 @@
-use linnet_domain::{AddressHash, Code, KeyId, Link, LinkKey, Secret, SecretKind};
+//! Making links.
+
+mod aliases;
+pub mod batch;
+mod imported;
+pub mod new_link;
+mod repeats;
+
+use linnet_domain::{AddressHash, Code, KeyId, Link, Secret, SecretKind};
 use linnet_store::{Inserted, Screening, Write};
 
-use super::repeats::{Names, names_of};
+use self::repeats::{Names, names_of};
+use super::passwords;
 use crate::{Caller, LinkDetails, Links, NewLink, ServiceError};
 
 /// Several collisions in a row mean that codes of this length are running out.
@@ -39,7 +48,11 @@ impl Links {
         new: &NewLink,
     ) -> Result<Link, ServiceError> {
         let (workspace, domain) = self.place_of(new, caller).await?;
-        Ok(Link { created_by: caller.key(), ..self.draft(new, workspace, domain)? })
+        let mut link = Link { created_by: caller.key(), ..self.draft(new, workspace, domain)? };
+        if let Some(password) = new.request.password.as_ref().filter(|_| !link.erased) {
+            link.password = Some(passwords::hash(password).await?);
+        }
+        Ok(link)
     }
 
     /// Whatever stops the link, it may be a repeat: since the first try, its expiry may have
@@ -65,6 +78,7 @@ impl Links {
             Err(error @ (ServiceError::Store(_) | ServiceError::DamagedItem(_))) => Err(error),
             Err(error) => {
                 let earlier = self.earlier_link(new, &draft, &names).await?.ok_or(error)?;
+                self.refuse_other_password(new, &earlier).await?;
                 self.hold_key(&names, &earlier, draft.stored_at).await?;
                 self.repeat_of(self.refresh_total(caller, new, &draft, earlier).await?).await
             }
@@ -81,6 +95,9 @@ impl Links {
             return self.repeat_of(earlier).await;
         }
         self.check(&mut draft).await?;
+        if draft.is_alias {
+            self.free_spellings(&draft).await?;
+        }
         if draft.is_alias && self.store.link(&draft.key).await?.is_some() {
             return Err(ServiceError::AliasTaken(draft.key.code));
         }
@@ -97,8 +114,7 @@ impl Links {
 
     async fn check(&self, link: &mut Link) -> Result<(), ServiceError> {
         self.settle_times(link)?;
-        self.targets.screen_link(link).await?;
-        if link.is_alias { self.refuse_shadowing(link).await } else { Ok(()) }
+        self.targets.screen_link(link).await
     }
 
     async fn insert(&self, link: &mut Link, names: &Names<'_>) -> Result<(), ServiceError> {
@@ -115,7 +131,13 @@ impl Links {
             return Err(ServiceError::DomainNotFound(host.clone()));
         }
         for collisions in 1..=MAX_DRAWS {
-            match self.store.insert_link(link, names).await? {
+            let inserted = if link.is_alias {
+                self.insert_alias(link, names).await?
+            } else {
+                self.store.insert_link(link, names).await?
+            };
+            match inserted {
+                Inserted::Respelt => {}
                 Inserted::Done => return Ok(()),
                 Inserted::NameTaken => break,
                 Inserted::CodeTaken if link.is_alias => {
@@ -125,26 +147,6 @@ impl Links {
             }
         }
         Err(ServiceError::Contended)
-    }
-
-    /// A read is enough: if `menu` is made between it and the put, that is as if `MENU` came first.
-    async fn refuse_shadowing(&self, link: &Link) -> Result<(), ServiceError> {
-        let alias = &link.key;
-        // An imported code is exact, but only root's may take another workspace's visitors.
-        let may_stand_beside = |lower: &Link| {
-            link.imported_clicks.is_some()
-                && (lower.workspace == link.workspace || link.created_by == Some(KeyId::root()))
-        };
-        let Some(code) = alias.code.lower_case() else { return Ok(()) };
-        match self.store.link(&LinkKey { domain: alias.domain.clone(), code }).await? {
-            Some(lower) if lower.is_alias && !may_stand_beside(&lower) => {
-                Err(ServiceError::AliasShadows {
-                    alias: alias.code.clone(),
-                    existing: lower.key.code,
-                })
-            }
-            _ => Ok(()),
-        }
     }
 
     pub(crate) fn draw_code(&self, collisions: usize) -> Code {

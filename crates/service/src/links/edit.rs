@@ -1,8 +1,11 @@
 use linnet_domain::{
-    ExpiryError, Link, Role, Tag, Title, check_schedule, choose_expiry, parse_time,
+    ClickLimit, ExpiryError, Link, PasswordHash, Role, Tag, Title, check_schedule, choose_expiry,
+    parse_time,
 };
 use linnet_wire::{EditRequest, Patch};
 
+use super::options::{parse_max_clicks, parse_precedence};
+use super::passwords;
 use crate::{Caller, LinkDetails, LinkName, Links, ServiceError};
 
 const ACTION: &str = "editing a link";
@@ -32,26 +35,44 @@ impl Links {
             Some(_) => caller.require_root("changing blocked")?,
             None => self.rate_limits.admit_write(caller).await?,
         }
-        if changes_where_visitors_go(edit) {
-            if !link.editable {
-                return Err(ServiceError::NotEditable);
-            }
+        if changes_where_visitors_go(edit) && !link.editable {
+            return Err(ServiceError::NotEditable);
+        }
+        let password = match &edit.password {
+            Patch::Set(text) => Patch::Set(passwords::hash(text).await?),
+            Patch::Clear => Patch::Clear,
+            Patch::Keep => Patch::Keep,
+        };
+        if changes_where_visitors_go(edit) || edit.card.value().is_some() {
             let mut edited = link.clone();
-            self.apply(edit, &mut edited)?;
+            self.apply(edit, &password, &mut edited)?;
             self.targets.screen_link(&edited).await?;
         }
         let apply = |link: &mut Link| match revision {
             Some(revision) if revision != link.revision => Err(ServiceError::Changed("the link")),
-            _ => self.apply(edit, link),
+            _ => self.apply(edit, &password, link),
         };
         self.describe(self.change(caller, link, apply).await?).await
     }
 
-    fn apply(&self, edit: &EditRequest, link: &mut Link) -> Result<(), ServiceError> {
+    fn apply(
+        &self,
+        edit: &EditRequest,
+        password: &Patch<PasswordHash>,
+        link: &mut Link,
+    ) -> Result<(), ServiceError> {
         let EditRequest {
             url,
             rules,
             variants,
+            expired_url,
+            forward_query,
+            query_precedence,
+            forward_path,
+            permanent,
+            password: _,
+            max_clicks,
+            card,
             title,
             tags,
             starts_at,
@@ -71,6 +92,19 @@ impl Links {
         if let Some(variants) = variants {
             link.variants = self.parse_variants(variants)?;
         }
+        expired_url.try_map(|url| self.parse_fallback(url))?.apply(&mut link.fallback);
+        if let Some(text) = query_precedence {
+            link.query_precedence = parse_precedence(text)?;
+        }
+        link.forward_query = forward_query.unwrap_or(link.forward_query);
+        link.forward_path = forward_path.unwrap_or(link.forward_path);
+        link.permanent = permanent.unwrap_or(link.permanent);
+        password.clone().apply(&mut link.password);
+        let used_elsewhere = link.click_limit.map_or(0, |limit| limit.used_elsewhere);
+        let limit =
+            |&max: &u64| parse_max_clicks(max).map(|max| ClickLimit { max, used_elsewhere });
+        max_clicks.try_map(limit)?.apply(&mut link.click_limit);
+        card.try_map(|card| self.parse_card(card))?.apply(&mut link.card);
         starts_at.try_map(|text| parse_time("starts_at", text))?.apply(&mut link.starts_at);
         self.apply_expiry(expires_at, *ttl_days, link)?;
         check_schedule(link.starts_at, link.expires_at)?;
@@ -112,7 +146,15 @@ fn changes_where_visitors_go(edit: &EditRequest) -> bool {
         url,
         rules,
         variants,
+        expired_url,
+        forward_query,
+        query_precedence,
+        forward_path,
         // Any link's owner may change these.
+        permanent: _,
+        password: _,
+        max_clicks: _,
+        card: _,
         title: _,
         tags: _,
         starts_at: _,
@@ -121,5 +163,7 @@ fn changes_where_visitors_go(edit: &EditRequest) -> bool {
         disabled: _,
         blocked: _,
     } = edit;
-    url.is_some() || rules.is_some() || variants.is_some()
+    let sets_targets =
+        url.is_some() || rules.is_some() || variants.is_some() || !expired_url.is_keep();
+    sets_targets || forward_query.is_some() || query_precedence.is_some() || forward_path.is_some()
 }

@@ -1,6 +1,6 @@
 //! Finds the link that a request names.
 
-use linnet_domain::{Host, Link, LinkKey};
+use linnet_domain::{Domain, Host, Link, LinkKey, Lookup};
 
 use crate::{Caller, Links, ServiceError};
 
@@ -23,6 +23,16 @@ impl Links {
         caller.require_credential()?;
         let link = self.named_link(name).await?;
         link.filter(|link| caller.reaches(link)).ok_or(ServiceError::LinkNotFound)
+    }
+
+    /// The link that a visitor would get.
+    pub(crate) async fn visited(
+        &self,
+        domain: &Domain,
+        lookup: &Lookup,
+    ) -> Result<Option<Link>, ServiceError> {
+        let candidates = lookup.candidates(domain).collect();
+        Ok(self.store.first_match(candidates).await?.map(|(link, _)| link))
     }
 
     pub(crate) async fn named_link(&self, name: &LinkName) -> Result<Option<Link>, ServiceError> {

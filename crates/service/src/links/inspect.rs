@@ -1,6 +1,6 @@
 //! Reading links.
 
-use linnet_domain::{DomainState, Link, Status};
+use linnet_domain::{DomainState, Link, PasswordHash, Role, Status};
 use linnet_store::Screening;
 
 use crate::{Caller, LinkName, Links, ServiceError};
@@ -12,6 +12,8 @@ pub struct LinkDetails {
     pub status: Status,
     /// All time.
     pub clicks: u64,
+    /// Of its click limit, if it has one.
+    pub clicks_left: Option<u64>,
 }
 
 impl Links {
@@ -31,7 +33,9 @@ impl Links {
     ) -> Result<LinkDetails, ServiceError> {
         let details =
             self.describe(self.named_link(name).await?.ok_or(ServiceError::LinkNotFound)?).await?;
-        let is_open = details.link.workspace.is_none() && details.status == Status::Active;
+        let is_open = details.link.workspace.is_none()
+            && details.status == Status::Active
+            && !details.link.is_protected();
         if is_open || caller.reaches(&details.link) {
             return Ok(details);
         }
@@ -44,6 +48,17 @@ impl Links {
         name: &LinkName,
     ) -> Result<String, ServiceError> {
         Ok(self.policy.base_url.short_url(&self.reachable(caller, name).await?.key))
+    }
+
+    /// For moving the link to another Linnet. Whoever has it can guess at the password without limit.
+    pub async fn password_hash(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+    ) -> Result<Option<PasswordHash>, ServiceError> {
+        let link = self.reachable(caller, name).await?;
+        caller.require_role(Role::Admin, "reading a password's hash")?;
+        Ok(link.password)
     }
 
     pub(crate) async fn describe(&self, link: Link) -> Result<LinkDetails, ServiceError> {
@@ -63,20 +78,16 @@ impl Links {
             status: self.status(&link, screening),
             short_url,
             clicks: counted + link.imported_clicks.unwrap_or(0),
+            clicks_left: clicks_left(&link, screening),
             link,
         }
     }
 
-    /// Reads what can stop these links from outside: the denylist, and their domains.
     pub(crate) async fn screen_links<'a>(
         &self,
         links: impl IntoIterator<Item = &'a Link>,
     ) -> Result<Screening, ServiceError> {
-        let hosts = links
-            .into_iter()
-            .flat_map(|link| link.target_hosts().chain(link.key.domain.host().cloned()))
-            .collect();
-        Ok(self.store.screen(&hosts).await?)
+        Ok(self.store.screen_links(&Vec::from_iter(links)).await?)
     }
 
     pub(crate) fn status(&self, link: &Link, screening: &Screening) -> Status {
@@ -86,7 +97,14 @@ impl Links {
         } else if domain.is_some_and(|domain| domain.state == DomainState::Retired) {
             Status::Retired
         } else {
-            link.status(self.clock.now())
+            match link.status(self.clock.now()) {
+                Status::Active if clicks_left(link, screening) == Some(0) => Status::UsedUp,
+                status => status,
+            }
         }
     }
+}
+
+fn clicks_left(link: &Link, screening: &Screening) -> Option<u64> {
+    screening.clicks_left.get(&link.id).copied().or(link.click_limit.map(|limit| limit.left(0)))
 }

@@ -75,6 +75,9 @@ impl Links {
                     .map_err(|error| ServiceError::Rule(field("weight"), error))?,
             });
         }
+        if !variants.is_empty() && variants.iter().all(|variant| variant.weight == 0) {
+            return Err(ServiceError::Rule("variants".to_owned(), RuleError::AllPaused));
+        }
         Ok(variants)
     }
 }

@@ -1,6 +1,6 @@
 //! Anyone reports a link.
 
-use linnet_domain::{AbuseReport, AddressHash, Host, Link, LinkKey, Lookup, Reason, Target};
+use linnet_domain::{AbuseReport, AddressHash, Host, Link, Lookup, Reason, Target};
 use linnet_store::Write;
 
 use crate::{Moderation, ServiceError, pauses};
@@ -32,13 +32,6 @@ impl Moderation {
 
     async fn visited_link(&self, host: Host, lookup: &Lookup) -> Result<Link, ServiceError> {
         let domain = self.domains.under(&host).await?.ok_or(ServiceError::ForeignHost(host))?;
-        for candidate in lookup.candidates() {
-            let key = LinkKey { domain: domain.clone(), code: candidate.code.clone() };
-            if let Some(link) = self.store.link(&key).await?.filter(|link| candidate.accepts(link))
-            {
-                return Ok(link);
-            }
-        }
-        Err(ServiceError::LinkNotFound)
+        self.links.visited(&domain, lookup).await?.ok_or(ServiceError::LinkNotFound)
     }
 }

@@ -2,7 +2,7 @@
 //! clock's minute, so a burst cannot get two allowances by straddling one.
 
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{AddressHash, KeyId};
+use linnet_domain::{AddressHash, KeyId, LinkId};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Change, Item, Key, Table, Test, When};
@@ -16,6 +16,7 @@ pub enum Limited<'a> {
     AnonymousCreates(AddressHash),
     AbuseReports(AddressHash),
     KeyWrites(&'a KeyId),
+    Guesses(&'a LinkId, AddressHash),
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -61,6 +62,17 @@ impl Store {
         }
         Err(StoreError::unavailable("a rate limit's window kept changing"))
     }
+
+    /// Makes the whole allowance available again.
+    pub async fn renew_allowance(
+        &self,
+        limited: Limited<'_>,
+        now: Timestamp,
+    ) -> Result<(), StoreError> {
+        let ended = WindowItem { used: 0, ends_at: now.as_millisecond(), ttl: now.as_second() + 1 };
+        let end = Change::Set(Item::new(Key::new(limited.name(), "window"), &ended)?, When::Always);
+        self.backend.commit(Table::Limits, vec![end]).await.map(drop)
+    }
 }
 
 impl Limited<'_> {
@@ -69,6 +81,7 @@ impl Limited<'_> {
             Self::AnonymousCreates(network) => format!("creates#{network}"),
             Self::AbuseReports(network) => format!("reports#{network}"),
             Self::KeyWrites(key) => format!("writes#{key}"),
+            Self::Guesses(link, network) => format!("guesses#{link}#{network}"),
         }
     }
 }

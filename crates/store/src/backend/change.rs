@@ -11,6 +11,8 @@ pub enum Change {
     Set(Item, When),
     /// Adds one to a number, making the item and the number if need be.
     Increment(Key, &'static str, When),
+    /// Changes nothing, but makes the commit depend on this item too.
+    Check(Key, When),
 }
 
 pub enum When {
@@ -41,7 +43,7 @@ impl Change {
     pub fn key(&self) -> &Key {
         match self {
             Self::Put(item, _) | Self::Set(item, _) => &item.key,
-            Self::Delete(key, _) | Self::Increment(key, ..) => key,
+            Self::Delete(key, _) | Self::Increment(key, ..) | Self::Check(key, _) => key,
         }
     }
 
@@ -49,6 +51,7 @@ impl Change {
         let (Self::Put(_, when)
         | Self::Delete(_, when)
         | Self::Set(_, when)
+        | Self::Check(_, when)
         | Self::Increment(.., when)) = self;
         when
     }
@@ -58,6 +61,7 @@ impl Change {
         let (key, changed) = match self {
             Self::Put(item, _) => return Ok(Some(item)),
             Self::Delete(..) => return Ok(None),
+            Self::Check(..) => return Ok(old),
             Self::Set(item, _) => (item.key.clone(), item.unpack()?),
             Self::Increment(key, name, _) => {
                 let number = old.as_ref().and_then(|old| old.attribute(name)?.as_i64());

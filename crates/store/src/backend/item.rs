@@ -12,8 +12,10 @@ pub use rmpv::Value;
 
 use crate::StoreError;
 
-/// Raised only when an older Linnet would misread an item. A new optional attribute is no reason.
-pub const CURRENT_FORMAT: u32 = 1;
+/// A new optional attribute is no reason for another format.
+pub const USUAL_FORMAT: u32 = 1;
+/// A link with a password or a click limit. An older Linnet must fail on it, not serve it freely.
+pub const PROTECTED_FORMAT: u32 = 2;
 
 /// Counts an item's writes, where a change must not undo another.
 pub const REVISION: &str = "rev";
@@ -48,14 +50,14 @@ impl Item {
     pub fn new(key: Key, fields: &impl Serialize) -> Result<Self, StoreError> {
         let mut packed = Vec::with_capacity(USUAL_BYTES);
         rmp_serde::encode::write_named(&mut packed, fields).map_err(StoreError::malformed)?;
-        Ok(Self { key, format: CURRENT_FORMAT, packed })
+        Ok(Self { key, format: USUAL_FORMAT, packed })
     }
 
     /// Refuses an item that this version might misread.
     pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T, StoreError> {
         match self.format {
             0 => Err(StoreError::malformed("no format version")),
-            1..=CURRENT_FORMAT => self.unpack(),
+            1..=PROTECTED_FORMAT => self.unpack(),
             newer => Err(StoreError::NewerFormat(newer)),
         }
     }
@@ -75,6 +77,20 @@ impl Item {
             }
         }
         None
+    }
+
+    /// Takes over the attributes of `stored` that are not in `understood`, which is what this
+    /// version makes of it. So an edit keeps what a newer Linnet has added.
+    pub(crate) fn keeping_unknown(
+        self,
+        stored: &Self,
+        understood: &Self,
+    ) -> Result<Self, StoreError> {
+        let (mut attributes, known): (Attributes, Attributes) =
+            (stored.unpack()?, understood.unpack()?);
+        attributes.retain(|name, _| !known.contains_key(name));
+        attributes.extend(self.unpack::<Attributes>()?);
+        Ok(Self { format: self.format, ..Self::new(self.key, &attributes)? })
     }
 
     pub(crate) fn has(&self, name: &str, value: impl Into<Value>) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::attributes::{self, AttributeMap, FORMAT, PARTITION_KEY};
 use crate::StoreError;
-use crate::backend::item::CURRENT_FORMAT;
+use crate::backend::item::USUAL_FORMAT;
 use crate::backend::{Attributes, Change, Test, Value, When};
 
 /// The expressions of one change. Each is `None` where DynamoDB wants it left out.
@@ -51,7 +51,7 @@ impl Expressions {
 
     fn update(&mut self, change: &Change) -> Result<Option<String>, StoreError> {
         let rest = match change {
-            Change::Put(..) | Change::Delete(..) => return Ok(None),
+            Change::Put(..) | Change::Delete(..) | Change::Check(..) => return Ok(None),
             Change::Increment(_, name, _) => {
                 format!(" ADD {} {}", self.name(name), self.value(&1.into())?)
             }
@@ -60,7 +60,7 @@ impl Expressions {
                 .collect::<Result<_, StoreError>>()?,
         };
         // An item of a newer format must stay one.
-        let format = self.value(&CURRENT_FORMAT.into())?;
+        let format = self.value(&USUAL_FORMAT.into())?;
         Ok(Some(format!("SET {FORMAT} = if_not_exists({FORMAT}, {format}){rest}")))
     }
 

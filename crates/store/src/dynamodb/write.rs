@@ -3,7 +3,7 @@ use aws_sdk_dynamodb::operation::put_item::PutItemError;
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::operation::update_item::UpdateItemError;
 use aws_sdk_dynamodb::types::ReturnValuesOnConditionCheckFailure::AllOld;
-use aws_sdk_dynamodb::types::{Delete, Put, TransactWriteItem, Update};
+use aws_sdk_dynamodb::types::{ConditionCheck, Delete, Put, TransactWriteItem, Update};
 
 use super::attributes::{self, AttributeMap};
 use super::expression::Expressions;
@@ -127,6 +127,10 @@ fn part(table: &str, change: &Change) -> Result<TransactWriteItem, StoreError> {
         }
         Change::Delete(..) => {
             part.delete(conditional!(Delete::builder().set_key(key()), table, expressions).build()?)
+        }
+        Change::Check(..) => {
+            let check = ConditionCheck::builder().set_key(key());
+            part.condition_check(conditional!(check, table, expressions).build()?)
         }
         Change::Set(..) | Change::Increment(..) => {
             let update = Update::builder().set_key(key()).set_update_expression(expressions.update);

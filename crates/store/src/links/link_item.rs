@@ -2,13 +2,14 @@
 
 use jiff::Timestamp;
 use linnet_domain::{
-    Code, Country, Cursor, Device, Domain, ExternalId, Host, KeyId, Language, Link, LinkId,
-    LinkKey, Rule, Tag, Target, Title, Variant, VariantName, Workspace,
+    Card, ClickLimit, Code, Country, Cursor, Device, Domain, ExternalId, Host, KeyId, Language,
+    Link, LinkId, LinkKey, PasswordHash, QueryPrecedence, Rule, Tag, Target, Title, Variant,
+    VariantName, Workspace,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::StoreError;
-use crate::backend::item::{bucket_of, is_default, time};
+use crate::backend::item::{PROTECTED_FORMAT, bucket_of, is_default, time};
 use crate::backend::{Item, Key};
 
 /// A partition takes 1,000 writes a second, and one workspace may make 3,000 links in one.
@@ -70,6 +71,27 @@ struct LinkItem<'a> {
     expires_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
     ttl: Option<i64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    expired_url: Option<&'a str>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    forward_path: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    visit_query_wins: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    password_hash: Option<&'a str>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    max_clicks: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    used_elsewhere: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    card: Option<CardItem>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct CardItem {
+    title: String,
+    description: Option<String>,
+    image_url: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -136,8 +158,16 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item, StoreError> {
         starts_at: link.starts_at.map(Timestamp::as_millisecond),
         expires_at: link.expires_at.map(Timestamp::as_millisecond),
         ttl: link.reclaim_at.map(Timestamp::as_second),
+        expired_url: link.fallback.as_ref().map(Target::as_str),
+        forward_path: link.forward_path,
+        visit_query_wins: link.query_precedence == QueryPrecedence::Visit,
+        password_hash: link.password.as_ref().map(PasswordHash::as_str),
+        max_clicks: link.click_limit.map(|limit| limit.max),
+        used_elsewhere: link.click_limit.map_or(0, |limit| limit.used_elsewhere),
+        card: link.card.as_deref().map(CardItem::from),
     };
-    Item::new(key(&link.key), &fields)
+    let item = Item::new(key(&link.key), &fields)?;
+    Ok(if link.is_protected() { Item { format: PROTECTED_FORMAT, ..item } } else { item })
 }
 
 pub fn decode(item: &Item) -> Result<Link, StoreError> {
@@ -156,6 +186,18 @@ pub fn decode(item: &Item) -> Result<Link, StoreError> {
         variants: variants.collect(),
         permanent: item.permanent,
         forward_query: item.forward_query,
+        query_precedence: if item.visit_query_wins {
+            QueryPrecedence::Visit
+        } else {
+            QueryPrecedence::Target
+        },
+        forward_path: item.forward_path,
+        fallback: item.expired_url.map(Target::from_stored),
+        password: item.password_hash.map(PasswordHash::from_stored),
+        click_limit: item
+            .max_clicks
+            .map(|max| ClickLimit { max, used_elsewhere: item.used_elsewhere }),
+        card: item.card.map(|card| Box::new(card.into())),
         editable: item.editable,
         title: item.title.map(Title::from_stored),
         tags: item.tags.into_iter().map(Tag::from_stored).collect(),
@@ -202,6 +244,26 @@ impl TryFrom<RuleItem> for Rule {
             languages: item.languages.into_iter().map(Language::from_stored).collect(),
             target: Target::from_stored(item.url),
         })
+    }
+}
+
+impl From<&Card> for CardItem {
+    fn from(Card { title, description, image }: &Card) -> Self {
+        Self {
+            title: title.to_string(),
+            description: description.as_ref().map(Title::to_string),
+            image_url: image.as_ref().map(Target::to_string),
+        }
+    }
+}
+
+impl From<CardItem> for Card {
+    fn from(CardItem { title, description, image_url }: CardItem) -> Self {
+        Self {
+            title: Title::from_stored(title),
+            description: description.map(Title::from_stored),
+            image: image_url.map(Target::from_stored),
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use linnet_domain::{BrandedDomain, Cursor, Host, Order, Page};
+use linnet_domain::{BrandedDomain, Cursor, Host, Link, LinkId, Order, Page};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::{REVISION, bucket_of};
@@ -13,11 +13,13 @@ use crate::{List, Store, StoreError};
 const PREFIX: &str = "deny#";
 const BUCKETS: usize = 16;
 
-/// What the store holds against some hosts.
+/// What the store holds against some hosts or links.
 #[derive(Default)]
 pub struct Screening {
     listed: HashSet<Host>,
     pub domains: HashMap<Host, BrandedDomain>,
+    /// Of the links that were screened and have a click limit.
+    pub clicks_left: HashMap<LinkId, u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,10 +40,21 @@ impl Screening {
 }
 
 impl Store {
+    /// Reads what can stop these links from outside: the denylist, their domains and their limits' counts.
+    pub async fn screen_links(&self, links: &[&Link]) -> Result<Screening, StoreError> {
+        let hosts = links
+            .iter()
+            .flat_map(|link| link.target_hosts().chain(link.key.domain.host().cloned()));
+        let screening = self.screen(&hosts.collect()).await?;
+        Ok(Screening { clicks_left: self.clicks_left(links).await?, ..screening })
+    }
+
     /// Whether hosts are denied or are branded domains, perhaps a second out of date.
     pub async fn screen(&self, hosts: &BTreeSet<Host>) -> Result<Screening, StoreError> {
         let entries = hosts.iter().flat_map(Host::with_parents).map(|host| entry_key(&host));
-        let holders = hosts.iter().filter(|host| host.is_domain_name()).map(domains::holder_key);
+        let holders =
+            hosts.iter().filter(|host| host.is_domain_name()).flat_map(Host::and_without_www);
+        let holders = holders.map(|host| domains::holder_key(&host));
         let mut screening = Screening::default();
         let keys = entries.chain(holders).collect();
         for item in self.backend.get_many(Table::Links, keys, Read::Eventual).await? {

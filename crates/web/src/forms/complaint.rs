@@ -38,6 +38,9 @@ impl Complaint {
                 format!("this name is too close to the link “{existing}”; try another"),
             ),
             E::Expiry(cause) => about_times(cause),
+            E::Label("card.title", LabelError::Empty) => {
+                Self::on("card.title", "a card needs a headline")
+            }
             E::Label("tags", LabelError::TooManyTags) => Self::on("tags", error),
             E::Label("tags", cause) => Self::on("tags", format!("a tag {cause}")),
             E::Label(field, cause) => Self::on(field, format!("this {cause}")),
@@ -47,6 +50,12 @@ impl Complaint {
             E::TooMany(field, most) => Self::on(field, format!("add at most {most} at a time")),
             E::Workspace(_) => Self::on("workspace", error),
             E::Role => Self::on("role", error),
+            E::Password(_) => Self::on("password", error),
+            E::MaxClicks(_) => Self::on("max_clicks", "enter a whole number, 1 or more"),
+            E::BrandColor(cause) => Self::on("brand.color", format!("this {cause}")),
+            E::AppFile(field, kind, most) => {
+                Self::on(field, format!("this must be a JSON {kind} of at most {most} bytes"))
+            }
             E::Reason(_) => Self::on("reason", error),
             E::ShortUrl => Self::on("short_url", "enter the whole short link"),
             E::ForeignHost(host) => Self::on(
@@ -63,7 +72,7 @@ impl Complaint {
                 "",
                 format!("that was a lot in a short time; wait {seconds} seconds and try again"),
             ),
-            E::Store(_) | E::Contended => Self::on("", UNAVAILABLE),
+            E::Store(_) | E::Contended | E::Backfilling => Self::on("", UNAVAILABLE),
             _ => Self::on("", error),
         }
     }
@@ -107,12 +116,14 @@ fn about_name(cause: &AliasError) -> String {
     match cause {
         AliasError::Character(' ') => "a name cannot have spaces; try a hyphen".to_owned(),
         AliasError::Character(other) => {
-            format!(
-                "a name cannot have {other:?} in it; use letters, digits, hyphens and underscores"
-            )
+            format!("a name cannot have {other:?} in it; use letters, digits, hyphens and emoji")
         }
         AliasError::Reserved(_) => "this name is kept for our own pages; try another".to_owned(),
-        AliasError::Empty | AliasError::TooLong | AliasError::OuterDot => {
+        AliasError::Empty
+        | AliasError::TooLong
+        | AliasError::OuterDot
+        | AliasError::Segments
+        | AliasError::FinalPlus => {
             format!("this name {cause}")
         }
     }
@@ -125,6 +136,9 @@ fn about_routing(path: &str, cause: &RuleError) -> Complaint {
         }
         ("variants", RuleError::Count(fewest, most)) => {
             Complaint::on("variants.url", format!("an A/B test needs {fewest} to {most} variants"))
+        }
+        (_, RuleError::AllPaused) => {
+            Complaint::on("variants.weight", "at least one variant must have a weight above 0")
         }
         (_, RuleError::Count(..)) => Complaint::on("", format!("{path} {cause}")),
         (_, RuleError::Country | RuleError::Language) => {

@@ -1,14 +1,14 @@
 //! Between a link and the form that makes or edits it.
 
+mod filled;
 mod utm;
 
-use linnet_domain::{Country, Device, Language, Link, Tag, Target};
+use linnet_domain::{Country, Language, Link, QueryPrecedence, Tag, Target};
 use linnet_service::{Idempotency, NewLink};
-use linnet_wire::{CreateRequest, EditRequest, Patch, RuleBody, VariantBody};
-use strum::VariantArray;
+use linnet_wire::{CardBody, CreateRequest, EditRequest, Patch, RuleBody, VariantBody};
 
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Conflict, Part, Stored, canonical};
+use crate::forms::merge::{self, Conflict, Part, Stored, canonical, patch};
 use crate::forms::pasted;
 use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
@@ -17,16 +17,24 @@ use utm::Utm;
 const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", "rules.url"];
 const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
 const ADDRESSES: [&str; 3] = ["url", "rules.url", "variants.url"];
-const PARTS: [Part; 6] = [
+const CARD: [&str; 3] = ["card.title", "card.description", "card.image_url"];
+const PARTS: [Part; 13] = [
     Part { label: "Title", names: &["title"] },
     Part { label: "Starts", names: &["starts_at"] },
     Part { label: "Expires", names: &["expires_at"] },
+    Part { label: "Click limit", names: &["max_clicks"] },
+    Part { label: "Permanent", names: &["permanent"] },
+    Part { label: "Social card", names: &CARD },
     Part { label: "Destination", names: &["url"] },
     Part { label: "Rules", names: &RULE },
     Part { label: "Variants", names: &VARIANT },
+    Part { label: "Fallback", names: &["expired_url"] },
+    Part { label: "Query", names: &["forward_query"] },
+    Part { label: "Query that wins", names: &["visit_wins"] },
+    Part { label: "Extra path", names: &["forward_path"] },
 ];
 /// The form of a link that is not editable has only this many of them.
-const PARTS_WITHOUT_TARGETS: usize = 3;
+const PARTS_WITHOUT_TARGETS: usize = 6;
 const COMMAS: [char; 3] = [',', '，', '、'];
 const DEFAULT_WEIGHT: i64 = 50;
 
@@ -48,62 +56,6 @@ impl<'a> LinkForm<'a> {
             .with("nonce", rand::random::<u64>())
     }
 
-    pub fn filled(link: &Link, time: &LocalTime) -> Fields {
-        let Link {
-            target,
-            rules,
-            variants,
-            title,
-            tags,
-            starts_at,
-            expires_at,
-            // These are settled when the link is made, or have a button of their own.
-            key: _,
-            id: _,
-            is_alias: _,
-            permanent: _,
-            forward_query: _,
-            editable: _,
-            external_id: _,
-            workspace: _,
-            created_by: _,
-            manage_token: _,
-            created_at: _,
-            stored_at: _,
-            imported_clicks: _,
-            reclaim_at: _,
-            disabled: _,
-            blocked: _,
-            erased: _,
-            revision: _,
-        } = link;
-        let utm = Utm::shared_by(link.targets().map(|target| target.as_str()).collect());
-        let mut fields = (utm.to_form().with("zone", time.zone_name()))
-            .with("url", utm.take_from(target.as_str()))
-            .with_all("title", title)
-            .with_all("shown_tag", tags)
-            .with_all("tag", tags)
-            .with_all("starts_at", starts_at.map(|at| time.to_input(at)))
-            .with_all("expires_at", expires_at.map(|at| time.to_input(at)));
-        for rule in rules {
-            let devices = Device::VARIANTS.iter().filter(|device| rule.devices.contains(device));
-            let cells = [
-                joined(&rule.countries),
-                joined(devices),
-                joined(&rule.languages),
-                utm.take_from(rule.target.as_str()),
-            ];
-            fields = fields.with_row(&RULE, cells);
-        }
-        for variant in variants {
-            let url = utm.take_from(variant.target.as_str());
-            let cells = [variant.name.to_string(), url, variant.weight.to_string()];
-            fields = fields.with_row(&VARIANT, cells);
-        }
-        let seen = merge::seen(&PARTS, &LinkForm::read(&fields, time).resolved());
-        fields.with("seen", seen)
-    }
-
     /// Blank rows are dropped, here and when the form is shown again, so an error's row stays right.
     pub fn rule_rows(&self) -> Vec<[&'a str; 4]> {
         self.fields.rows(RULE)
@@ -119,7 +71,8 @@ impl<'a> LinkForm<'a> {
 
     /// The form with its complaint, if it would be saved but not do what was meant.
     pub fn slip(&self) -> Option<Form> {
-        pasted::offer_address(self.fields, &ADDRESSES).or_else(|| self.wasted_utm())
+        pasted::offer_address(self.fields, &[&ADDRESSES[..], &["expired_url"]].concat())
+            .or_else(|| self.wasted_utm())
     }
 
     fn wasted_utm(&self) -> Option<Form> {
@@ -135,7 +88,7 @@ impl<'a> LinkForm<'a> {
     }
 
     pub fn to_new_link(&self) -> NewLink {
-        let is_ticked = |name| Some(self.fields.has(name));
+        let is_ticked = |name| Some(self.is_ticked(name));
         let request = CreateRequest {
             url: self.url(),
             alias: self.fields.given("alias"),
@@ -151,6 +104,12 @@ impl<'a> LinkForm<'a> {
             rules: Some(self.rules()),
             variants: Some(self.variants()),
             external_id: self.fields.given("external_id"),
+            query_precedence: Some(self.precedence()),
+            forward_path: is_ticked("forward_path"),
+            password: self.fields.given("password"),
+            max_clicks: self.max_clicks(),
+            expired_url: self.fields.given("expired_url"),
+            card: self.card(),
             ttl_days: None,
             imported: None,
         };
@@ -168,7 +127,8 @@ impl<'a> LinkForm<'a> {
         let changes = merge::changes(parts, &self.resolved(), &stored)?;
 
         let changed = LinkForm { fields: &changes, utm: Utm::default(), time: self.time.clone() };
-        let time = |name| if changes.has(name) { changed.time(name).into() } else { Patch::Keep };
+        let time = |name| patch(&changes, name, changed.time(name));
+        let switch = |name| changes.has(name).then(|| changed.is_ticked(name));
         Ok(EditRequest {
             url: changes.has("url").then(|| changed.url()),
             rules: changes.has(RULE[0]).then(|| changed.rules()),
@@ -177,6 +137,17 @@ impl<'a> LinkForm<'a> {
             tags: self.changed_tags(link),
             starts_at: time("starts_at"),
             expires_at: time("expires_at"),
+            expired_url: patch(&changes, "expired_url", changes.given("expired_url")),
+            forward_query: switch("forward_query"),
+            query_precedence: changes.has("visit_wins").then(|| changed.precedence()),
+            forward_path: switch("forward_path"),
+            permanent: switch("permanent"),
+            max_clicks: patch(&changes, "max_clicks", changed.max_clicks()),
+            card: patch(&changes, CARD[0], changed.card()),
+            password: match self.fields.given("password") {
+                None if !self.is_ticked("remove_password") => Patch::Keep,
+                new => new.into(),
+            },
             ttl_days: None,
             disabled: None,
             blocked: None,
@@ -185,9 +156,12 @@ impl<'a> LinkForm<'a> {
 
     /// The form with each address as it will be saved, so that two can be compared.
     fn resolved(&self) -> Fields {
-        let plain = self.fields.only(&["seen", "overrule", "title", "starts_at", "expires_at"]);
         let address = |url: &str| canonical::<Target>(url);
-        let mut fields = plain.with("url", address(&self.url()));
+        let mut fields =
+            (self.fields.clone().without_all(&[&RULE[..], &VARIANT, &["url"]].concat()))
+                .replacing("expired_url", |url| Some(address(url)))
+                .replacing(CARD[2], |url| Some(address(url)))
+                .with("url", address(&self.url()));
         for [countries, devices, languages, url] in self.rule_rows() {
             let cells = [
                 joined(words(countries).iter().map(|each| canonical::<Country>(each))),
@@ -201,6 +175,28 @@ impl<'a> LinkForm<'a> {
             fields = fields.with_row(&VARIANT, [name, address(&url), weight.to_string()]);
         }
         fields
+    }
+
+    fn is_ticked(&self, name: &str) -> bool {
+        self.fields.given(name).is_some()
+    }
+
+    fn precedence(&self) -> String {
+        if self.is_ticked("visit_wins") { QueryPrecedence::Visit } else { QueryPrecedence::Target }
+            .to_string()
+    }
+
+    /// The use case refuses 0, and says what a limit must be.
+    fn max_clicks(&self) -> Option<u64> {
+        self.fields
+            .given("max_clicks")
+            .map(|text| text.replace([',', ' '], "").parse().unwrap_or(0))
+    }
+
+    fn card(&self) -> Option<CardBody> {
+        let [title, description, image_url] = CARD.map(|name| self.fields.given(name));
+        let card = CardBody { title: title.unwrap_or_default(), description, image_url };
+        Some(card).filter(|card| *card != CardBody::default())
     }
 
     fn url(&self) -> String {
@@ -249,8 +245,8 @@ impl<'a> LinkForm<'a> {
         let variant = |&[name, url, weight]: &[&str; 3]| VariantBody {
             name: if name.is_empty() { letters.next().unwrap_or_default() } else { name.into() },
             url: self.utm.add_to(url),
-            // The use case refuses 0, and says what a weight must be.
-            weight: if weight.is_empty() { DEFAULT_WEIGHT } else { weight.parse().unwrap_or(0) },
+            // The use case refuses -1, and says what a weight must be.
+            weight: if weight.is_empty() { DEFAULT_WEIGHT } else { weight.parse().unwrap_or(-1) },
         };
         rows.iter().map(variant).collect()
     }

@@ -6,6 +6,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::str::FromStr;
 
+use linnet_wire::Patch;
+
 use crate::request::fields::Fields;
 
 /// One input, or the columns of a table.
@@ -61,6 +63,11 @@ pub fn changes(parts: &[Part], sent: &Fields, stored: &Stored) -> Result<Fields,
         }
     }
     if conflicts.is_empty() { Ok(changes) } else { Err(conflicts) }
+}
+
+/// `value`, if the part with this field is among the `changes`.
+pub fn patch<T>(changes: &Fields, name: &str, value: Option<T>) -> Patch<T> {
+    if changes.has(name) { value.into() } else { Patch::Keep }
 }
 
 /// An input's text as it will be stored, so that the same value is not taken for a conflict.

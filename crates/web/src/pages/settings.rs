@@ -1,5 +1,6 @@
 //! Workspaces, with their keys and domains.
 
+pub mod default_domain;
 pub mod domain_switches;
 pub mod domains;
 pub mod keys;

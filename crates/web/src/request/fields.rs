@@ -68,8 +68,12 @@ impl Fields {
         values.into_iter().fold(self, |fields, value| fields.with(name, value))
     }
 
-    pub fn without(mut self, name: &str) -> Self {
-        self.0.retain(|(each, _)| each != name);
+    pub fn without(self, name: &str) -> Self {
+        self.without_all(&[name])
+    }
+
+    pub fn without_all(mut self, names: &[&str]) -> Self {
+        self.0.retain(|(each, _)| !names.contains(&each.as_str()));
         self
     }
 

@@ -28,11 +28,19 @@ impl LinkPath {
     }
 
     pub fn path(&self, rest: &str) -> String {
-        format!("/app/links/{}{rest}", path_segment(&self.name.code))
+        let in_path = if self.code_in_query().is_some() { "-" } else { &self.name.code };
+        format!("/app/links/{}{rest}", path_segment(in_path))
     }
 
     pub fn query(&self) -> Fields {
-        Fields::default().with_all("domain", &self.name.domain).with_all("token", &self.token)
+        (Fields::default().with_all("code", self.code_in_query()))
+            .with_all("domain", &self.name.domain)
+            .with_all("token", &self.token)
+    }
+
+    /// API Gateway would take a slash in the path for the end of the code.
+    fn code_in_query(&self) -> Option<&String> {
+        Some(&self.name.code).filter(|code| code.contains('/'))
     }
 }
 
@@ -43,6 +51,7 @@ impl<S: Send + Sync> FromRequestParts<S> for LinkPath {
         let parameters = RawPathParams::from_request_parts(parts, state).await.ok();
         let code = parameters.iter().flatten().next().ok_or_else(Failure::not_found)?.1.to_owned();
         let query = Fields::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let code = query.given("code").filter(|_| code == "-").unwrap_or(code);
         Ok(Self {
             name: LinkName { code, domain: query.given("domain") },
             token: query.given("token"),

@@ -3,17 +3,17 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{RuleBody, VariantBody};
+use crate::{CardBody, RuleBody, VariantBody};
 
 /// Without a key, only the first four fields are open.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"url": "https://example.com/menu.pdf", "alias": "menu", "ttl_days": 30})))]
 pub struct CreateRequest {
-    /// http or https, at most 8,000 bytes.
+    /// http, https or a scheme that the operator lists. At most 8,000 bytes.
     #[schema(examples("https://example.com/menu.pdf"))]
     pub url: String,
-    /// 1 to 64 letters, marks and digits, `-`, `_` and inner dots. Without it, the code is random.
+    /// Letters, digits, emoji, `- _ & @ ~ +` and inner dots, in up to 8 parts joined by `/`. Without it, the code is random.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alias: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,7 +39,25 @@ pub struct CreateRequest {
     /// Append the visit's query to the target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forward_query: Option<bool>,
-    /// Whether `url`, `rules` and `variants` can be changed later. This itself cannot.
+    /// `target` (the default) or `visit`: whose value stands when both queries have a key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub query_precedence: Option<String>,
+    /// Append what follows the code in a visit's path to the target's path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_path: Option<bool>,
+    /// Visitors must give it. It is never returned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub password: Option<String>,
+    /// After this many visits, the link is used up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(minimum = 1)]
+    pub max_clicks: Option<u64>,
+    /// Where visitors go once the link has expired or is used up.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expired_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub card: Option<CardBody>,
+    /// Whether where it leads can be changed later. This itself cannot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub editable: Option<bool>,
     /// Answer 410 until an edit enables it.
@@ -69,6 +87,12 @@ pub struct ImportedRequest {
     /// Its address in a Linnet export. If that is its address here, clicks that were counted here are not added again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub short_url: Option<String>,
+    /// An argon2id or bcrypt hash, in place of `password`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub password_hash: Option<String>,
+    /// What was left of `max_clicks`. Without it, all of `clicks` count as used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clicks_left: Option<u64>,
     /// Root only: on the default domain, it belongs to no workspace.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub anonymous: Option<bool>,

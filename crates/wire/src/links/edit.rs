@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::patch::null_as_empty;
-use crate::{Patch, RuleBody, VariantBody};
+use crate::{CardBody, Patch, RuleBody, VariantBody};
 
-/// `null` clears a field, and one that is left out stays. The first three need an editable link.
+/// `null` clears a field, and one that is left out stays. The first seven need an editable link.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"title": "Lunch menu", "expires_at": null})))]
@@ -19,6 +19,27 @@ pub struct EditRequest {
     pub rules: Option<Vec<RuleBody>>,
     #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
     pub variants: Option<Vec<VariantBody>>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub expired_url: Patch<String>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub forward_query: Option<bool>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub query_precedence: Option<String>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub forward_path: Option<bool>,
+    #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
+    pub permanent: Option<bool>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub password: Patch<String>,
+    /// Raising it revives a link that is used up.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<u64>)]
+    pub max_clicks: Patch<u64>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<CardBody>)]
+    pub card: Patch<CardBody>,
     #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
     #[serde(default, deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
@@ -67,5 +88,7 @@ pub struct ChangeReply {
 #[serde(deny_unknown_fields)]
 pub struct HistoryQuery {
     pub domain: Option<String>,
+    /// With `-` in the path: the code, which may then hold slashes.
+    pub code: Option<String>,
     pub cursor: Option<String>,
 }

@@ -8,9 +8,20 @@ use utoipa::{IntoParams, ToSchema};
 #[serde(deny_unknown_fields)]
 pub struct QrQuery {
     pub domain: Option<String>,
+    /// With `-` in the path: the code, which may then hold slashes.
+    pub code: Option<String>,
     #[serde(default)]
     #[param(inline, required = false)]
     pub format: QrFormat,
+    /// The width and height in pixels, up to 4,096.
+    pub size: Option<u32>,
+    /// The blank border, in modules: 0 to 20, and 4 by default.
+    pub margin: Option<u32>,
+    /// Hex, with no `#`. It must be clearly darker than `background`.
+    pub color: Option<String>,
+    pub background: Option<String>,
+    /// How much damage it survives: `L`, `M` (the default), `Q` or `H`.
+    pub level: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]

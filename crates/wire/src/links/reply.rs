@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{RuleBody, VariantBody};
+use crate::{CardBody, RuleBody, VariantBody};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[schema(examples(json!({
@@ -13,7 +13,8 @@ use crate::{RuleBody, VariantBody};
     "title": "Lunch menu", "tags": ["print"], "status": "active", "disabled": false, "blocked": false, "erased": false,
     "permanent": false, "forward_query": false, "editable": true, "rules": [], "variants": [], "external_id": null,
     "clicks": 42, "imported": null, "created_at": "2030-01-01T12:00:00Z", "created_by": "root",
-    "starts_at": null, "expires_at": null
+    "starts_at": null, "expires_at": null, "expired_url": null, "query_precedence": "target", "forward_path": false,
+    "has_password": false, "max_clicks": null, "clicks_left": null, "card": null
 })))]
 pub struct LinkReply {
     pub id: String,
@@ -29,7 +30,7 @@ pub struct LinkReply {
     pub workspace: Option<String>,
     pub title: Option<String>,
     pub tags: Vec<String>,
-    /// `active`, `scheduled`, `expired`, `disabled`, `blocked` or `retired`.
+    /// `active`, `scheduled`, `expired`, `used_up`, `disabled`, `blocked` or `retired`.
     pub status: String,
     pub disabled: bool,
     pub blocked: bool,
@@ -51,6 +52,17 @@ pub struct LinkReply {
     pub starts_at: Option<Timestamp>,
     #[schema(value_type = Option<String>, format = DateTime)]
     pub expires_at: Option<Timestamp>,
+    pub expired_url: Option<String>,
+    #[serde(default = "target")]
+    pub query_precedence: String,
+    #[serde(default)]
+    pub forward_path: bool,
+    #[serde(default)]
+    pub has_password: bool,
+    pub max_clicks: Option<u64>,
+    /// How many more visits `max_clicks` allows.
+    pub clicks_left: Option<u64>,
+    pub card: Option<CardBody>,
     /// Only in the reply that makes an anonymous link.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manage_token: Option<String>,
@@ -61,6 +73,12 @@ pub struct ImportedReply {
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     pub clicks: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct PasswordHashReply {
+    /// Null if the link has no password.
+    pub password_hash: Option<String>,
 }
 
 /// What `POST /api/shorten` returns.
@@ -80,4 +98,8 @@ pub struct ClassicInfoReply {
     #[schema(value_type = String, format = DateTime)]
     pub created: Timestamp,
     pub clicks: u64,
+}
+
+fn target() -> String {
+    "target".to_owned()
 }

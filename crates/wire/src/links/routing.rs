@@ -26,6 +26,7 @@ pub struct RuleBody {
 pub struct VariantBody {
     pub name: String,
     pub url: String,
-    #[schema(minimum = 1, maximum = 10000)]
+    /// 0 pauses it.
+    #[schema(minimum = 0, maximum = 10000)]
     pub weight: i64,
 }

@@ -62,7 +62,7 @@ fn each_function_has_its_own_role_and_no_wildcard() {
     let functions = all("AWS::Serverless::Function");
     assert_eq!(
         functions.iter().map(|(_, each)| each["Role"].to_string()).collect::<BTreeSet<_>>().len(),
-        5
+        6
     );
     for (name, function) in functions {
         assert_eq!(function["Runtime"], "provided.al2023");
@@ -122,7 +122,7 @@ fn no_function_links_an_engine_and_the_redirect_stays_lean() {
             .unwrap();
         String::from_utf8(output.stdout).unwrap()
     };
-    for function in ["create", "redirect", "disable", "manage", "aggregate"] {
+    for function in ["create", "redirect", "disable", "manage", "aggregate", "upkeep"] {
         let tree = dependencies(function);
         assert!(
             tree.contains("aws-sdk-dynamodb")
@@ -132,7 +132,16 @@ fn no_function_links_an_engine_and_the_redirect_stays_lean() {
         );
     }
     let redirect = dependencies("redirect");
-    for heavy in ["linnet-service", "iscrawl", "datasketches", "object_store", "askama", "qrcode"] {
+    for heavy in [
+        "linnet-service",
+        "iscrawl",
+        "datasketches",
+        "object_store",
+        "askama",
+        "qrcode",
+        "argon2",
+        "bcrypt",
+    ] {
         assert!(!redirect.contains(heavy), "{heavy}");
     }
 }

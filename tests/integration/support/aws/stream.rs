@@ -20,6 +20,7 @@ pub fn click_line<'a>(path: &'a str, at: &str) -> LogLine<'a> {
         result_type: "Hit",
         country: "DE".into(),
         variant: "".into(),
+        remark: None,
     }
 }
 

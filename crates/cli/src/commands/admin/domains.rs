@@ -2,9 +2,10 @@ use std::io;
 
 use anyhow::Result;
 use linnet_domain::Host;
-use linnet_wire::{ClaimRequest, DomainEditRequest, DomainReply, DomainsReply, Patch, RecordReply};
+use linnet_wire::{ClaimRequest, DomainEditRequest, DomainReply, DomainsReply, RecordReply};
 use serde_json::json;
 
+use super::domain_settings::{self, Settings, Targets};
 use crate::context::Context;
 use crate::output::{self, Column, or_blank};
 
@@ -12,8 +13,8 @@ const COLUMNS: [Column<DomainReply>; 5] = [
     ("HOST", |domain| domain.host.clone()),
     ("STATUS", |domain| domain.status.clone()),
     ("WORKSPACE", |domain| domain.workspace.clone()),
-    ("ROOT URL", |domain| or_blank(domain.root_url.as_ref())),
-    ("NOT-FOUND URL", |domain| or_blank(domain.not_found_url.as_ref())),
+    ("ROOT URL", |domain| or_blank(domain.settings.root_url.as_ref())),
+    ("NOT-FOUND URL", |domain| or_blank(domain.settings.not_found_url.as_ref())),
 ];
 
 #[derive(clap::Subcommand)]
@@ -32,11 +33,13 @@ pub enum Command {
     Verify { host: Host },
     /// List domains
     List,
-    /// Change where the bare domain and its unknown codes lead
+    /// Show a domain's settings. For root, the host `default` is the default domain
+    Show { host: Host },
+    /// Change a domain's settings. For root, the host `default` is the default domain
     Edit {
         host: Host,
         #[command(flatten)]
-        targets: Targets,
+        settings: Settings,
     },
     /// Make all of a domain's links answer 410. `verify` brings them back
     Retire { host: Host },
@@ -44,21 +47,11 @@ pub enum Command {
     Release { host: Host },
 }
 
-#[derive(clap::Args)]
-pub struct Targets {
-    /// Where the bare domain leads; "" for nowhere
-    #[arg(long, value_name = "URL")]
-    root_url: Option<String>,
-    /// Where an unknown code leads, which may hold {code}; "" for nowhere
-    #[arg(long, value_name = "URL")]
-    not_found_url: Option<String>,
-}
-
 pub async fn run(context: &Context, command: Command) -> Result<()> {
     let client = &context.client;
     let call = match command {
         Command::Add { host, targets, skip_verification } => {
-            let DomainEditRequest { root_url, not_found_url } = targets.into();
+            let DomainEditRequest { root_url, not_found_url, .. } = targets.into();
             let claim = ClaimRequest {
                 host: host.to_string(),
                 root_url,
@@ -69,8 +62,12 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
             client.post(&["domains"], &claim)
         }
         Command::Verify { host } => client.post(&["domains", host.as_str(), "verify"], &json!({})),
-        Command::Edit { host, targets } => {
-            client.patch(&["domains", host.as_str()], &DomainEditRequest::from(targets))
+        Command::Show { host } => {
+            return domain_settings::show(context, client.get(&["domains", host.as_str()])).await;
+        }
+        Command::Edit { host, settings } => {
+            let call = client.patch(&["domains", host.as_str()], &settings.into_request()?);
+            return domain_settings::show(context, call).await;
         }
         Command::List => {
             let if_empty = "No branded domains yet. Claim one with `linnet domains add HOST`.";
@@ -106,15 +103,4 @@ fn describe(domain: &DomainReply) -> io::Result<()> {
         ]
     };
     (1..).zip(steps).try_for_each(|(number, step)| output::line(format_args!("  {number}. {step}")))
-}
-
-impl From<Targets> for DomainEditRequest {
-    fn from(Targets { root_url, not_found_url }: Targets) -> Self {
-        let patch = |url: Option<String>| match url {
-            None => Patch::Keep,
-            Some(url) if url.is_empty() => Patch::Clear,
-            Some(url) => Patch::Set(url),
-        };
-        Self { root_url: patch(root_url), not_found_url: patch(not_found_url) }
-    }
 }

@@ -1,17 +1,21 @@
 use anyhow::{Result, ensure};
-use linnet_wire::{EditRequest, Patch, RuleBody, VariantBody};
+use linnet_wire::{CardBody, EditRequest, Patch, RuleBody, VariantBody};
 use reqwest::Method;
 use serde_json::json;
 
-use super::json_argument::JsonArgument;
 use super::link::{LinkArgument, describe};
+use super::password_argument;
+use crate::commands::json_argument::JsonArgument;
 use crate::commands::times::When;
 use crate::context::Context;
 use crate::wrong_call::WrongCall;
 
 #[derive(clap::Args)]
-#[command(after_help = "--url, --rules and --variants need a link that was made --editable.\n\n\
-    Example:\n  linnet edit menu --url https://example.com/winter.pdf --expires never")]
+#[command(
+    after_help = "A change of where it leads (--url, --rules, --variants, --expired-url and forwarding) \
+    needs a link that was made --editable.\n\n\
+    Example:\n  linnet edit menu --url https://example.com/winter.pdf --expires never"
+)]
 pub struct Options {
     #[command(flatten)]
     link: LinkArgument,
@@ -35,10 +39,49 @@ pub struct Options {
     starts: Option<When>,
     /// New rules, as for `shorten`; [] removes them
     #[arg(long, value_name = "JSON")]
-    rules: Option<JsonArgument<RuleBody>>,
+    rules: Option<JsonArgument<Vec<RuleBody>>>,
     /// New variants, as for `shorten`; [] removes them
     #[arg(long, value_name = "JSON")]
-    variants: Option<JsonArgument<VariantBody>>,
+    variants: Option<JsonArgument<Vec<VariantBody>>>,
+    /// Where visitors go once it has expired or is used up; "" for nowhere
+    #[arg(long, value_name = "URL")]
+    expired_url: Option<String>,
+    /// Pass each visit's query on to the target
+    #[arg(long)]
+    forward_query: bool,
+    /// Undo --forward-query
+    #[arg(long, conflicts_with = "forward_query")]
+    no_forward_query: bool,
+    /// Whose value stands when the target and a visit have the same query key
+    #[arg(long, value_parser = ["target", "visit"])]
+    query_precedence: Option<String>,
+    /// Pass on what follows the code in a visit's path
+    #[arg(long)]
+    forward_path: bool,
+    /// Undo --forward-path
+    #[arg(long, conflicts_with = "forward_path")]
+    no_forward_path: bool,
+    /// Answer 301 in place of 302
+    #[arg(long)]
+    permanent: bool,
+    /// Undo --permanent
+    #[arg(long, conflicts_with = "permanent")]
+    no_permanent: bool,
+    /// A new password; - reads it from standard input
+    #[arg(long)]
+    password: Option<String>,
+    /// Remove its password
+    #[arg(long, conflicts_with = "password")]
+    no_password: bool,
+    /// A new click limit. Raising it revives a link that is used up
+    #[arg(long, value_name = "N")]
+    max_clicks: Option<u64>,
+    /// Remove its click limit
+    #[arg(long, conflicts_with = "max_clicks")]
+    no_max_clicks: bool,
+    /// A new card, as for `shorten`; null removes it
+    #[arg(long, value_name = "JSON")]
+    card: Option<JsonArgument<Option<CardBody>>>,
     /// Undo `linnet disable`
     #[arg(long)]
     enable: bool,
@@ -61,7 +104,20 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         expires_at: options.expires.map_or(Patch::Keep, When::as_expires_at),
         ttl_days: options.expires.and_then(When::as_ttl_days),
         disabled: options.enable.then_some(false),
-        blocked: (options.block || options.unblock).then_some(options.block),
+        blocked: switch(options.block, options.unblock),
+        expired_url: options
+            .expired_url
+            .map_or(Patch::Keep, |url| Some(url).filter(|url| !url.is_empty()).into()),
+        forward_query: switch(options.forward_query, options.no_forward_query),
+        query_precedence: options.query_precedence,
+        forward_path: switch(options.forward_path, options.no_forward_path),
+        permanent: switch(options.permanent, options.no_permanent),
+        password: patch(
+            options.password.map(password_argument::read).transpose()?,
+            options.no_password,
+        ),
+        max_clicks: patch(options.max_clicks, options.no_max_clicks),
+        card: options.card.map_or(Patch::Keep, |card| card.0.into()),
     };
     ensure!(
         json!(changes) != json!({}),
@@ -70,4 +126,12 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let call = options.link.call(&context.client, Method::PATCH, None);
     let link = call.body(&changes).json().await?;
     context.show(&link, || describe(&link))
+}
+
+fn switch(on: bool, off: bool) -> Option<bool> {
+    (on || off).then_some(on)
+}
+
+fn patch<T>(value: Option<T>, remove: bool) -> Patch<T> {
+    if value.is_some() || remove { value.into() } else { Patch::Keep }
 }

@@ -43,7 +43,8 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
     #[rustfmt::skip]
     let LinkReply {
         short_url, url, status, clicks, title, tags, workspace, external_id, created_at, created_by,
-        starts_at, expires_at, editable, permanent, forward_query, erased, rules, variants,
+        starts_at, expires_at, editable, permanent, forward_query, erased, rules, variants, expired_url,
+        query_precedence, forward_path, has_password, max_clicks, clicks_left, card,
         // The short link and the status tell these.
         code: _, alias: _, domain: _, disabled: _, blocked: _,
         id: _, imported: _, manage_token: _,
@@ -52,6 +53,9 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
         (editable, "editable"),
         (permanent, "permanent"),
         (forward_query, "forward_query"),
+        (&(query_precedence == "visit"), "the visit's query wins"),
+        (forward_path, "forward_path"),
+        (has_password, "password"),
         (erased, "erased"),
     ];
     let options = options.into_iter().filter_map(|(is_on, name)| is_on.then_some(name));
@@ -68,6 +72,14 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
         ("Created by", or_blank(created_by.as_ref())),
         ("Starts", or_blank(*starts_at)),
         ("Expires", or_blank(*expires_at)),
+        (
+            "Click limit",
+            or_blank(
+                max_clicks.zip(*clicks_left).map(|(max, left)| format!("{max}, with {left} left")),
+            ),
+        ),
+        ("Afterwards", or_blank(expired_url.as_ref())),
+        ("Card", or_blank(card.as_ref().map(|card| &card.title))),
         ("Options", Vec::from_iter(options).join(", ")),
     ];
     let rules = rules.iter().map(|RuleBody { countries, devices, languages, url }| {
@@ -97,8 +109,12 @@ impl LinkArgument {
     }
 
     pub fn call(&self, client: &Client, method: Method, part: Option<&str>) -> Call {
-        let path: Vec<_> = ["links", self.name.code.as_str()].into_iter().chain(part).collect();
-        client.call(method, &path).query(&OnDomain { domain: self.host() })
+        // API Gateway would take a slash in the path for the end of the code.
+        let code = self.name.code.as_str();
+        let in_query = code.contains('/').then(|| code.to_owned());
+        let in_path = if in_query.is_some() { "-" } else { code };
+        let path: Vec<_> = ["links", in_path].into_iter().chain(part).collect();
+        client.call(method, &path).query(&OnDomain { domain: self.host(), code: in_query })
     }
 
     pub fn host(&self) -> Option<String> {
@@ -110,12 +126,14 @@ impl FromStr for LinkName {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        if let Some((host, lookup)) = Lookup::from_short_url(text) {
-            return Ok(Self { code: lookup.into_code(), host: Some(host) });
+        if let Some((host, lookup)) = Lookup::from_short_url(text)
+            && let Some(code) = lookup.into_code()
+        {
+            return Ok(Self { code, host: Some(host) });
         }
         match Code::from_path(text.trim()) {
             Ok(code) => Ok(Self { code, host: None }),
-            Err(AliasError::Empty | AliasError::Character(':' | '/')) => {
+            Err(AliasError::Empty | AliasError::Character(':')) => {
                 Err("it is not a short link (HOST/CODE) or a code".to_owned())
             }
             Err(error) => Err(format!("the code {error}")),

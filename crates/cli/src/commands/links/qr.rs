@@ -19,6 +19,7 @@ const BLACK_ON_WHITE: (&str, &str) = ("\x1b[30;107m", "\x1b[0m");
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  linnet qr menu --output menu.svg")]
+#[command(group = clap::ArgGroup::new("image").args(["output", "format"]).multiple(true))]
 pub struct Options {
     #[command(flatten)]
     link: LinkArgument,
@@ -28,6 +29,28 @@ pub struct Options {
     /// The image's format. Without --output, the image goes to standard output
     #[arg(long)]
     format: Option<Image>,
+    #[command(flatten)]
+    look: Look,
+}
+
+/// These are for an image. The drawing in a terminal is always the same.
+#[derive(clap::Args)]
+struct Look {
+    /// The width and height
+    #[arg(long, value_name = "PIXELS", requires = "image")]
+    size: Option<u32>,
+    /// The blank border, in modules [default: 4]
+    #[arg(long, value_name = "N", requires = "image")]
+    margin: Option<u32>,
+    /// The dark colour, such as 1d4ed8
+    #[arg(long, value_name = "HEX", requires = "image")]
+    color: Option<String>,
+    /// The light colour
+    #[arg(long, value_name = "HEX", requires = "image")]
+    background: Option<String>,
+    /// How much damage it survives: L, M, Q or H [default: M]
+    #[arg(long, requires = "image")]
+    level: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -36,16 +59,15 @@ enum Image {
     Png,
 }
 
-pub async fn run(context: &Context, Options { link, output, format }: Options) -> Result<()> {
+pub async fn run(context: &Context, Options { link, output, format, look }: Options) -> Result<()> {
+    let Look { size, margin, color, background, level } = look;
+    let look = QrQuery { size, margin, color, background, level, ..QrQuery::default() };
     let fetch = async |format| {
         let format = match format {
             Image::Svg => QrFormat::Svg,
             Image::Png => QrFormat::Png,
         };
-        link.read(&context.client, "qr")
-            .query(&QrQuery { format, ..QrQuery::default() })
-            .bytes()
-            .await
+        link.read(&context.client, "qr").query(&QrQuery { format, ..look.clone() }).bytes().await
     };
     match (output, format) {
         (Some(file), _) => {

@@ -1,8 +1,9 @@
 use anyhow::Result;
 use linnet_domain::Host;
-use linnet_wire::{CreateRequest, LinkReply, RuleBody, VariantBody};
+use linnet_wire::{CardBody, CreateRequest, LinkReply, RuleBody, VariantBody};
 
-use super::json_argument::JsonArgument;
+use super::password_argument;
+use crate::commands::json_argument::JsonArgument;
 use crate::commands::times::When;
 use crate::context::Context;
 use crate::output;
@@ -31,7 +32,7 @@ pub struct Options {
     /// A name for people
     #[arg(long)]
     title: Option<String>,
-    /// Allow its target, rules and variants to be changed later
+    /// Allow where it leads to be changed later
     #[arg(long)]
     editable: bool,
     /// Answer 301 in place of 302
@@ -40,12 +41,30 @@ pub struct Options {
     /// Pass each visit's query on to the target
     #[arg(long)]
     forward_query: bool,
+    /// Whose value stands when the target and a visit have the same query key [default: target]
+    #[arg(long, value_parser = ["target", "visit"])]
+    query_precedence: Option<String>,
+    /// Pass on what follows the code in a visit's path
+    #[arg(long)]
+    forward_path: bool,
+    /// A password that visitors must give; - reads it from standard input
+    #[arg(long)]
+    password: Option<String>,
+    /// How many visits it allows; 1 makes a one-time link
+    #[arg(long, value_name = "N")]
+    max_clicks: Option<u64>,
+    /// Where visitors go once it has expired or is used up
+    #[arg(long, value_name = "URL")]
+    expired_url: Option<String>,
+    /// What chats show for it: {"title": "...", "description": "...", "image_url": "..."}
+    #[arg(long, value_name = "JSON")]
+    card: Option<JsonArgument<Option<CardBody>>>,
     /// Such as [{"countries": ["DE"], "url": "https://example.com/de"}]
     #[arg(long, value_name = "JSON")]
-    rules: Option<JsonArgument<RuleBody>>,
+    rules: Option<JsonArgument<Vec<RuleBody>>>,
     /// Such as [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...]
     #[arg(long, value_name = "JSON")]
-    variants: Option<JsonArgument<VariantBody>>,
+    variants: Option<JsonArgument<Vec<VariantBody>>>,
     /// Your own id for it; the same id and URL again give the same link
     #[arg(long, value_name = "ID")]
     external_id: Option<String>,
@@ -68,6 +87,12 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         rules: options.rules.map(|rules| rules.0),
         variants: options.variants.map(|variants| variants.0),
         external_id: options.external_id,
+        query_precedence: options.query_precedence,
+        forward_path: options.forward_path.then_some(true),
+        password: options.password.map(password_argument::read).transpose()?,
+        max_clicks: options.max_clicks,
+        expired_url: options.expired_url,
+        card: options.card.and_then(|card| card.0),
         imported: None,
     };
     let link: LinkReply = context.client.post(&["links"], &request).in_workspace().json().await?;

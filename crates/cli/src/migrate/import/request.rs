@@ -1,8 +1,8 @@
 //! The request that makes an old link here.
 
 use jiff::Timestamp;
-use linnet_domain::{Code, Host, whole_milliseconds};
-use linnet_link_files::OldLink;
+use linnet_domain::{Code, Host, QueryPrecedence, whole_milliseconds};
+use linnet_link_files::{OldLink, OldPassword};
 use linnet_wire::{CreateRequest, ImportedRequest, LinkReply};
 
 /// What differs between the links of one row, or depends on who imports it.
@@ -20,10 +20,16 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
     #[rustfmt::skip]
     let &OldLink {
         ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
-        expires_at, disabled, blocked, erased, permanent, forward_query, editable,
+        expires_at, disabled, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
+        forward_path, max_clicks, clicks_left, ref card, ref password,
         // The overrides and the report come from these.
         names: _, owner: _, clicks: _, external_id: _, doubts: _,
     } = link;
+    let (password, password_hash) = match password.clone() {
+        Some(OldPassword::Plain(text)) => (Some(text), None),
+        Some(OldPassword::Hash(hash)) => (None, Some(hash)),
+        Some(OldPassword::Withheld) | None => (None, None),
+    };
     CreateRequest {
         url: target.to_string(),
         alias: code.map(Code::to_string),
@@ -40,7 +46,19 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
         rules: unless_empty(rules),
         variants: unless_empty(variants),
         external_id,
+        expired_url: fallback.as_ref().map(ToString::to_string),
+        query_precedence: query_precedence
+            .filter(|&each| each != QueryPrecedence::default())
+            .map(|each| each.to_string()),
+        forward_path: forward_path.then_some(true),
+        max_clicks,
+        card: card.clone(),
+        password,
         imported: Some(ImportedRequest {
+            password_hash,
+            // A row's second link has none of its clicks, and must not start its limit afresh.
+            clicks_left: max_clicks
+                .and_then(|max| clicks_left.or(link.clicks.map(|used| max.saturating_sub(used)))),
             created_at: created_at.map(time),
             clicks,
             short_url: linnet_url.clone(),
@@ -56,7 +74,7 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
     #[rustfmt::skip]
     let CreateRequest {
         url, title, tags, imported, starts_at, expires_at, disabled, permanent, forward_query, rules,
-        variants,
+        variants, expired_url, query_precedence, forward_path, max_clicks, card, password,
         // The link was found by these.
         alias: _, domain: _, external_id: _,
         ttl_days: _, editable: _,
@@ -65,6 +83,8 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
         return Vec::new();
     }
     let created_at = imported.as_ref().and_then(|imported| imported.created_at.as_ref());
+    let has_password =
+        password.is_some() || imported.as_ref().is_some_and(|each| each.password_hash.is_some());
     let is_kept = [
         ("url", stored.url.as_ref() == Some(url)),
         ("title", title.is_none() || *title == stored.title),
@@ -78,6 +98,15 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
         ("forward_query", forward_query.is_none() || stored.forward_query),
         ("rules", has_all(&stored.rules, rules)),
         ("variants", has_all(&stored.variants, variants)),
+        ("expired_url", expired_url.is_none() || *expired_url == stored.expired_url),
+        (
+            "query_precedence",
+            query_precedence.as_ref().is_none_or(|asked| *asked == stored.query_precedence),
+        ),
+        ("forward_path", forward_path.is_none() || stored.forward_path),
+        ("max_clicks", max_clicks.is_none() || *max_clicks == stored.max_clicks),
+        ("card", card.is_none() || *card == stored.card),
+        ("password", !has_password || stored.has_password),
     ];
     is_kept.into_iter().filter_map(|(field, is_kept)| (!is_kept).then_some(field)).collect()
 }

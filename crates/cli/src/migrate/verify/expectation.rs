@@ -9,17 +9,27 @@ use super::probe::Answer;
 
 pub enum Expectation<'a> {
     Redirect(&'a OldLink),
+    Fallback(&'a Target),
     NoRedirect { status: StatusCode, because: &'static str },
 }
 
 impl<'a> Expectation<'a> {
     pub fn of(link: &'a OldLink, now: Timestamp) -> Self {
+        let ended = |because| match &link.fallback {
+            Some(target) => Self::Fallback(target),
+            None => Self::NoRedirect { status: StatusCode::GONE, because },
+        };
         if link.disabled || link.blocked || link.erased {
             Self::NoRedirect { status: StatusCode::GONE, because: "is stopped" }
         } else if link.expires_at.is_some_and(|end| end <= now) {
-            Self::NoRedirect { status: StatusCode::GONE, because: "has expired" }
+            ended("has expired")
         } else if link.starts_at.is_some_and(|start| start > now) {
             Self::NoRedirect { status: StatusCode::NOT_FOUND, because: "has not started" }
+        } else if link.is_used_up() {
+            ended("is used up")
+        } else if link.password.is_some() || link.max_clicks.is_some() {
+            // HEAD uses nothing up, and so learns no target.
+            Self::NoRedirect { status: StatusCode::OK, because: "has a password or a click limit" }
         } else {
             Self::Redirect(link)
         }
@@ -34,6 +44,8 @@ impl<'a> Expectation<'a> {
         match *self {
             Self::Redirect(link) if location.as_ref().is_some_and(|to| may_lead(link, to)) => None,
             Self::Redirect(link) => Some(format!("{found}, but should lead to {}", link.target)),
+            Self::Fallback(target) if location.as_deref() == Some(target.as_str()) => None,
+            Self::Fallback(target) => Some(format!("{found}, but should fall back to {target}")),
             Self::NoRedirect { status: expected, .. } if expected == *status => None,
             Self::NoRedirect { because, .. } => {
                 Some(format!("{found}, but in the file it {because}"))
@@ -46,6 +58,6 @@ impl<'a> Expectation<'a> {
 fn may_lead(link: &OldLink, location: &str) -> bool {
     let rules = link.rules.iter().map(|rule| &rule.url);
     let others = rules.chain(link.variants.iter().map(|variant| &variant.url));
-    let others = others.filter_map(|url| url.parse::<Target>().ok());
+    let others = others.filter_map(|url| Target::parse_with_any_scheme(url).ok());
     others.chain([link.target.clone()]).any(|target| target.as_str() == location)
 }

@@ -43,6 +43,10 @@ impl FormPage<'_> {
         self.link.is_none_or(|link| link.editable)
     }
 
+    fn has_password(&self) -> bool {
+        self.link.is_some_and(|link| link.password.is_some())
+    }
+
     fn destination_hint(&self) -> &'static str {
         if self.parts.variant_rows().is_empty() {
             ""

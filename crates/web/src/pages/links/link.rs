@@ -41,8 +41,8 @@ struct HistoryPage<'a> {
 
 struct VariantResult<'a> {
     name: &'a str,
-    /// With its share of the weights, in per cent. `None` if it has since been removed.
-    plan: Option<(&'a Target, u64)>,
+    /// With its share of the weights, in per cent, unless it is paused. `None` if it has since been removed.
+    plan: Option<(&'a Target, Option<u64>)>,
     clicks: u64,
     /// Of the clicks that went to any variant, in per cent.
     share: u64,
@@ -87,6 +87,9 @@ fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'stati
             Some("This link is blocked, because it leads to a site on the denylist.")
         }
         Status::Retired => Some("This link does not work, because its domain is retired."),
+        Status::UsedUp => {
+            Some("This link has reached its click limit. Raise the limit to bring it back.")
+        }
         Status::Active | Status::Scheduled | Status::Expired | Status::Disabled => None,
     }
 }
@@ -100,7 +103,10 @@ fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<
     let present = link.variants.iter().map(|variant| {
         (
             variant.name.as_str(),
-            Some((&variant.target, percent(variant.weight.into(), all_weights))),
+            Some((
+                &variant.target,
+                (variant.weight > 0).then(|| percent(variant.weight.into(), all_weights)),
+            )),
         )
     });
     let removed = (counted.iter().map(|share| (share.name.as_str(), None)))

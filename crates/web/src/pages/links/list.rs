@@ -124,9 +124,8 @@ async fn link_named(
     context: &PageContext,
     text: &str,
 ) -> Result<Option<LinkDetails>, ServiceError> {
-    let pasted = Lookup::from_short_url(text).map(|(host, lookup)| LinkName {
-        code: lookup.into_code().to_string(),
-        domain: Some(host.to_string()),
+    let pasted = Lookup::from_short_url(text).and_then(|(host, lookup)| {
+        Some(LinkName { code: lookup.into_code()?.to_string(), domain: Some(host.to_string()) })
     });
     let name = pasted.unwrap_or_else(|| LinkName { code: text.to_owned(), domain: None });
     match context.service.links().details(&context.caller, &name).await {

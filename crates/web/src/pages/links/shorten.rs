@@ -48,7 +48,9 @@ impl ReadyPage<'_> {
             Status::Scheduled => {
                 ("Your link is not open yet", "Until it is, visitors see a notice.")
             }
-            Status::Expired => ("Your link has expired", "Visitors now see a notice in its place."),
+            Status::Expired | Status::UsedUp => {
+                ("Your link has expired", "Visitors now see a notice in its place.")
+            }
             Status::Disabled | Status::Retired => {
                 ("Your link is disabled", "Visitors now see a notice in its place.")
             }

@@ -13,7 +13,7 @@ use linnet_domain::{Dimension, path_segment};
 use linnet_link_files::SheetWriter;
 use linnet_runtime::Problem;
 use linnet_service::{ClicksRequest, LinkName, RangeRequest};
-use linnet_wire::QrFormat;
+use linnet_wire::{QrFormat, QrQuery};
 use serde_json::{Value, json};
 
 use crate::analytics::Chart;
@@ -37,8 +37,8 @@ pub async fn of_link(
 ) -> Outcome {
     let PageContext { service, caller, .. } = &context;
     let contents = match file.as_str() {
-        "qr.svg" => draw_qr(QrFormat::Svg, &service.links().short_url(caller, &name).await?),
-        "qr.png" => draw_qr(QrFormat::Png, &service.links().short_url(caller, &name).await?),
+        "qr.svg" => qr_code(&context, &name, QrFormat::Svg).await?,
+        "qr.png" => qr_code(&context, &name, QrFormat::Png).await?,
         "clicks.csv" => sheet(CLICK_COLUMNS, single_clicks(&context, &archive, &name).await?)?,
         _ => report_sheet(
             &file,
@@ -117,8 +117,24 @@ fn sheet(columns: &'static [&'static str], mut rows: impl Iterator<Item = Value>
     Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], bytes).into_response())
 }
 
+async fn qr_code(context: &PageContext, name: &LinkName, format: QrFormat) -> Outcome {
+    let PageContext { service, caller, query, .. } = context;
+    // The drawing refuses a number this large, and says what is allowed.
+    let number = |name| query.given(name).map(|text| text.parse().unwrap_or(u32::MAX));
+    let options = QrQuery {
+        format,
+        size: number("size"),
+        margin: number("margin"),
+        color: query.given("color"),
+        background: query.given("background"),
+        level: query.given("level"),
+        ..QrQuery::default()
+    };
+    Ok(draw_qr(&options, &service.links().short_url(caller, name).await?)?)
+}
+
 fn attachment(subject: &str, file: &str, contents: Response) -> Response {
-    let name = path_segment(&format!("{subject}-{file}"));
+    let name = path_segment(&format!("{}-{file}", subject.replace('/', "-")));
     ([(CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}"))], contents)
         .into_response()
 }

@@ -5,7 +5,8 @@ use linnet_api::Segment;
 use linnet_domain::{BrandedDomain, DomainState};
 use linnet_service::{Dns, DomainName, ServiceError};
 
-use super::domains::{action, address, filled, name, page};
+use super::domains::{action, address, name, page};
+use crate::forms::domain_form;
 use crate::forms::form::Form;
 use crate::pages::confirm::Question;
 use crate::reply::done::Done;
@@ -78,7 +79,7 @@ async fn read(
 fn refuse(context: &PageContext, domain: &BrandedDomain, error: ServiceError) -> Outcome {
     match error {
         ServiceError::Changed(_) => Done::DomainChanged.then_show(&address(domain, "")),
-        _ => page(context, domain, &Form::refused(filled(domain), error)?),
+        _ => page(context, domain, &Form::refused(domain_form::filled(&domain.settings), error)?),
     }
 }
 

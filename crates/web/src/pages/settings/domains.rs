@@ -2,22 +2,16 @@
 
 use askama::Template;
 use linnet_api::Segment;
-use linnet_domain::{BrandedDomain, DomainState, NotFoundTarget, Role, Target};
+use linnet_domain::{BrandedDomain, DomainState, Role};
 use linnet_service::{DomainName, NewDomain};
-use linnet_wire::{DomainEditRequest, Patch};
+use linnet_wire::DomainEditRequest;
 
+use crate::forms::domain_form;
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Part, Stored, canonical};
-use crate::forms::pasted;
 use crate::reply::done::Done;
 use crate::reply::outcome::{Outcome, see_other};
 use crate::request::context::PageContext;
 use crate::request::fields::Fields;
-
-const PARTS: [Part; 2] = [
-    Part { label: "The bare domain", names: &["root_url"] },
-    Part { label: "An unknown link", names: &["not_found_url"] },
-];
 
 #[derive(Template)]
 #[template(path = "settings/domains.html")]
@@ -50,7 +44,7 @@ pub async fn claim(context: PageContext) -> Outcome {
             workspace: sent.given("workspace"),
             revision: None,
         },
-        targets: DomainEditRequest { root_url: Patch::Keep, not_found_url: Patch::Keep },
+        settings: DomainEditRequest::default(),
         skip_verification: sent.has("skip_verification"),
     };
     match context.service.domains().claim(&context.caller, &new).await {
@@ -62,36 +56,19 @@ pub async fn claim(context: PageContext) -> Outcome {
 pub async fn show(Segment(host): Segment, context: PageContext) -> Outcome {
     let domain =
         context.service.domains().own_claim(&context.caller, &name(&context, host)).await?;
-    page(&context, &domain, &Form::opened(&context, filled(&domain)))
+    page(&context, &domain, &Form::opened(&context, domain_form::filled(&domain.settings)))
 }
 
 pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
     let (PageContext { service, caller, sent, .. }, name) = (&context, name(&context, host));
     let domain = service.domains().own_claim(caller, &name).await?;
-    let stored = Stored { fields: filled(&domain), revision: domain.revision };
-    if let Some(form) = pasted::offer_address(sent, &["root_url", "not_found_url"]) {
-        return page(&context, &domain, &form);
-    }
-    let base_url = &service.policy().base_url;
-    let typed = (sent.clone().replacing("root_url", |url| Some(canonical::<Target>(url))))
-        .replacing("not_found_url", |url| {
-            Some(NotFoundTarget::parse(url, base_url).ok()?.0.to_string())
-        });
-    let changes = match merge::changes(&PARTS, &typed, &stored) {
-        Ok(changes) => changes,
-        Err(conflicts) => {
-            return page(
-                &context,
-                &domain,
-                &Form::conflicted(sent.clone(), conflicts, domain.revision),
-            );
-        }
+    let edit = match domain_form::to_edit(sent, &domain.settings, domain.revision, service.policy())
+    {
+        Ok(edit) => edit,
+        Err(form) => return page(&context, &domain, &form),
     };
-    let patch = |name| if changes.has(name) { changes.given(name).into() } else { Patch::Keep };
-    let targets =
-        DomainEditRequest { root_url: patch("root_url"), not_found_url: patch("not_found_url") };
     let name = DomainName { revision: Some(domain.revision), ..name };
-    match service.domains().change(caller, &name, &targets).await {
+    match service.domains().change(caller, &name, &edit).await {
         Ok(_) => Done::Saved.then_show(&address(&domain, "")),
         Err(error) => page(&context, &domain, &Form::refused(sent.clone(), error)?),
     }
@@ -123,11 +100,4 @@ pub(super) fn address(domain: &BrandedDomain, rest: &str) -> String {
 /// Of an action that holds only for the domain as it is now.
 pub(super) fn action(domain: &BrandedDomain, rest: &str) -> String {
     format!("{}&revision={}", address(domain, rest), domain.revision)
-}
-
-pub(super) fn filled(domain: &BrandedDomain) -> Fields {
-    let fields = (Fields::default().with_all("root_url", &domain.root_url))
-        .with_all("not_found_url", domain.not_found_url.as_ref().map(|url| &url.0));
-    let seen = merge::seen(&PARTS, &fields);
-    fields.with("seen", seen)
 }

@@ -5,6 +5,7 @@ use linnet_domain::{Link, Secret, SecretHash};
 use linnet_store::RequestName;
 use linnet_wire::ImportedRequest;
 
+use crate::links::passwords;
 use crate::{Caller, Links, NewLink, ServiceError};
 
 /// Each name that the caller gave a request, with the fingerprint that a repeat must match.
@@ -44,6 +45,22 @@ impl Links {
             }
             named => named,
         })
+    }
+
+    /// A request's fingerprint leaves its password out, so that is compared here.
+    pub(crate) async fn refuse_other_password(
+        &self,
+        new: &NewLink,
+        earlier: &Link,
+    ) -> Result<(), ServiceError> {
+        match (&new.idempotency, &new.request.password, &earlier.password) {
+            (Some(_), Some(password), Some(hash))
+                if !passwords::matches(hash, password).await? =>
+            {
+                Err(ServiceError::IdempotencyKeyUsed)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// An idempotency key may be new, though the link that answers it is not.

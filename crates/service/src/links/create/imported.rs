@@ -1,9 +1,10 @@
 //! What a link brings along from another service, or from another Linnet.
 
 use jiff::Timestamp;
-use linnet_domain::{ExpiryError, Link, parse_time};
+use linnet_domain::{ClickLimit, ExpiryError, Link, parse_time};
 use linnet_wire::ImportedRequest;
 
+use crate::links::passwords;
 use crate::{Caller, ServiceError};
 
 /// The largest whole number that every JSON reader keeps exactly.
@@ -19,12 +20,26 @@ pub fn authorise(imported: &ImportedRequest, caller: &Caller) -> Result<(), Serv
 }
 
 pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceError> {
-    let &ImportedRequest { ref created_at, clicks, blocked, erased, anonymous: _, short_url: _ } =
-        imported;
+    let &ImportedRequest {
+        ref created_at,
+        ref password_hash,
+        clicks,
+        clicks_left,
+        blocked,
+        erased,
+        anonymous: _,
+        short_url: _,
+    } = imported;
     if clicks > Some(MAX_CLICKS) {
         return Err(ServiceError::ImportedClicks(MAX_CLICKS));
     }
+    let with_use = |ClickLimit { max, .. }| ClickLimit {
+        max,
+        used_elsewhere: clicks_left.map_or(clicks.unwrap_or(0), |left| max.saturating_sub(left)),
+    };
     let link = Link {
+        password: password_hash.as_deref().map(passwords::parse_imported).transpose()?,
+        click_limit: link.click_limit.map(with_use),
         created_at: parse_created_at(created_at.as_deref(), link.stored_at)?,
         imported_clicks: Some(clicks.unwrap_or(0)),
         blocked: blocked.unwrap_or(false),

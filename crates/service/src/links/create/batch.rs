@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use futures_util::{FutureExt, StreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::Role;
+use linnet_domain::{Code, Role};
 
 use crate::{Caller, Created, Idempotency, Links, NewLink, ServiceError};
 
@@ -87,7 +87,10 @@ fn waves<E>(rows: &[Result<NewLink, E>]) -> Vec<Vec<(usize, &NewLink)>> {
         rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.as_ref().ok()?)))
     {
         let names = [
-            new.request.alias.as_deref().map(str::to_lowercase),
+            new.request
+                .alias
+                .as_deref()
+                .and_then(|alias| Some(alias.parse::<Code>().ok()?.folded().to_string())),
             new.request.external_id.as_ref().map(|id| format!("#{id}")),
         ];
         let wave = names

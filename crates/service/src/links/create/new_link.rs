@@ -1,16 +1,17 @@
 //! From what a caller asks for to a link that is ready to store.
 
 use linnet_domain::{
-    Code, Domain, DomainState, ExpiryError, Link, LinkKey, Role, Secret, SecretHash, Tag, Target,
-    Title, Workspace, check_schedule, choose_expiry, parse_time,
+    ClickLimit, Code, Domain, DomainState, ExpiryError, Link, LinkKey, Role, Secret, SecretHash,
+    Tag, Target, Title, Workspace, check_schedule, choose_expiry, parse_time,
 };
 use linnet_wire::CreateRequest;
 use serde_json::json;
 
 use super::imported;
-use super::routing::listed;
 use crate::access::caller::Identity;
-use crate::{Caller, Links, ServiceError};
+use crate::links::options::{parse_max_clicks, parse_precedence};
+use crate::links::routing::listed;
+use crate::{Caller, Links, PasswordError, ServiceError};
 
 #[derive(Debug)]
 pub struct NewLink {
@@ -36,6 +37,10 @@ impl Idempotency {
     /// The same text whatever the body's spacing and order, and whatever fields a later release adds.
     pub fn canonical(request: &CreateRequest) -> String {
         let mut body = json!(request);
+        // This text's hash is stored, and is far quicker to guess at than the password's own.
+        if let Some(password) = body.get_mut("password") {
+            *password = true.into();
+        }
         body.sort_all_objects();
         body.to_string()
     }
@@ -67,6 +72,12 @@ impl NewLink {
             variants,
             external_id,
             imported,
+            query_precedence,
+            forward_path,
+            password,
+            max_clicks,
+            expired_url,
+            card,
             // Anyone may give these.
             url: _,
             alias: _,
@@ -87,6 +98,12 @@ impl NewLink {
             ("variants", !listed(variants).is_empty()),
             ("external_id", external_id.is_some()),
             ("imported", imported.is_some()),
+            ("query_precedence", query_precedence.is_some()),
+            ("forward_path", is_on(forward_path)),
+            ("password", password.is_some()),
+            ("max_clicks", max_clicks.is_some()),
+            ("expired_url", expired_url.is_some()),
+            ("card", card.is_some()),
         ];
         asked.into_iter().find_map(|(field, is_asked)| is_asked.then_some(field))
     }
@@ -158,11 +175,27 @@ impl Links {
             variants,
             external_id,
             imported,
+            query_precedence,
+            forward_path,
+            password,
+            max_clicks,
+            expired_url,
+            card,
         } = &new.request;
         let now = self.clock.now();
         let is_erased = imported.as_ref().is_some_and(|imported| is_on(&imported.erased));
-        let target = if is_erased { Target::none() } else { self.targets.parse("url", url)? };
+        let target = match (&workspace, imported) {
+            _ if is_erased => Target::none(),
+            (None, None) => self.targets.parse_web("url", url)?,
+            _ => self.targets.parse("url", url)?,
+        };
         let alias: Option<Code> = alias.as_deref().map(str::parse).transpose()?;
+        alias.iter().try_for_each(|alias| alias.check_on(&domain))?;
+        if password.is_some() && imported.as_ref().is_some_and(|each| each.password_hash.is_some())
+        {
+            return Err(PasswordError::Both.into());
+        }
+        let max_clicks = max_clicks.map(parse_max_clicks).transpose()?;
         let label = |field| move |error| ServiceError::Label(field, error);
         let mut link = Link {
             is_alias: alias.is_some(),
@@ -170,6 +203,11 @@ impl Links {
             variants: self.parse_variants(listed(variants))?,
             permanent: is_on(permanent),
             forward_query: is_on(forward_query),
+            query_precedence: parse_precedence(query_precedence.as_deref().unwrap_or_default())?,
+            forward_path: is_on(forward_path),
+            fallback: expired_url.as_deref().map(|url| self.parse_fallback(url)).transpose()?,
+            click_limit: max_clicks.map(|max| ClickLimit { max, used_elsewhere: 0 }),
+            card: card.as_ref().map(|card| self.parse_card(card)).transpose()?,
             editable: is_on(editable),
             disabled: is_on(disabled),
             title: Title::parse(title.as_deref().unwrap_or_default()).map_err(label("title"))?,

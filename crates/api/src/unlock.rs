@@ -1,0 +1,54 @@
+//! Takes the form that stands before a link. The password is checked here so that the redirect
+//! stays small; the visitor then goes back to the link with a pass, and that visit is the click.
+
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::State;
+use axum::response::{IntoResponse, Redirect, Response};
+use linnet_domain::Brand;
+use linnet_runtime::{Problem, Viewer, logs};
+use linnet_service::{Service, Unlocked};
+use linnet_visitor_pages::{self as pages, Refusal};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde::Deserialize;
+
+use crate::{Network, read_body};
+
+/// With these escaped and one slash at its start, an address cannot leave its host.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'#');
+
+#[derive(Deserialize)]
+struct Form {
+    /// The path and query that were asked for.
+    visit: String,
+    #[serde(default)]
+    password: String,
+}
+
+pub async fn unlock(
+    State(service): State<Service>,
+    Extension(viewer): Extension<Viewer>,
+    Network(network): Network,
+    body: Body,
+) -> Result<Response, Problem> {
+    let form: Form = serde_urlencoded::from_bytes(&read_body(body).await?)
+        .map_err(|error| Problem::bad_request("invalid_field", error))?;
+    let visit = format!("/{}", utf8_percent_encode(form.visit.trim_start_matches('/'), ESCAPED));
+    let (path, separator) = visit.split_once('?').map_or((&*visit, '?'), |(path, _)| (path, '&'));
+
+    Ok(match service.links().unlock(network, &viewer.host, path, &form.password).await {
+        Ok(Unlocked::Onward(None)) => Redirect::to(&visit).into_response(),
+        Ok(Unlocked::Onward(Some(pass))) => {
+            Redirect::to(&format!("{visit}{separator}{pass}")).into_response()
+        }
+        Ok(Unlocked::Refused { link, brand, wait }) => {
+            let refusal =
+                wait.map_or(Refusal::WrongPassword, |seconds| Refusal::TooManyGuesses { seconds });
+            pages::gate(&link, &service.policy().base_url, &visit, Some(refusal)).under(&brand)
+        }
+        Err(error) => {
+            tracing::error!(error = logs::with_causes(&error), "a password could not be checked");
+            pages::unavailable().under(&Brand::default())
+        }
+    })
+}

@@ -1,0 +1,55 @@
+//! The redirect's cheap tests of who is asking. They need no database, and may be wrong: whoever
+//! is taken for a program gets a page with a button.
+
+/// The headers by which browsers mark a request that nobody has clicked for yet.
+pub const PURPOSE_HEADERS: [&str; 4] = ["sec-purpose", "purpose", "x-purpose", "x-moz"];
+
+/// Chats and social networks that draw a card for a link. In lower case.
+const PREVIEWERS: [&str; 23] = [
+    "preview",
+    "facebookexternalhit",
+    "facebot",
+    "twitterbot",
+    "slackbot",
+    "slack-imgproxy",
+    "discordbot",
+    "telegrambot",
+    "linkedinbot",
+    "pinterestbot",
+    "pinterest/0.",
+    "redditbot",
+    "mastodon/",
+    "cardyb",
+    "googlemessages",
+    "pagerenderer",
+    "kakaotalk-scrap",
+    "line-poker",
+    "vkshare",
+    "mattermost-bot",
+    "synapse (bot",
+    "iframely",
+    "embedly",
+];
+/// The same, where an app's own browser may have the name later in its user agent.
+const PREVIEWERS_AT_THE_START: [&str; 4] =
+    ["whatsapp/", "viber/", "networkingextension/", "com.apple."];
+const CRAWLERS: [&str; 8] =
+    ["bot/", "bot;", "bot)", "bot-", "crawl", "spider", "+http", "existence discovery"];
+
+/// `purpose` is the value of one of [`PURPOSE_HEADERS`].
+pub fn is_prefetch(purpose: &str) -> bool {
+    let purpose = purpose.to_ascii_lowercase();
+    ["prefetch", "prerender", "preview"].iter().any(|word| purpose.contains(word))
+}
+
+pub fn is_chat_preview(user_agent: &str) -> bool {
+    let agent = user_agent.to_ascii_lowercase();
+    PREVIEWERS.iter().any(|sign| agent.contains(sign))
+        || PREVIEWERS_AT_THE_START.iter().any(|sign| agent.starts_with(sign))
+}
+
+/// A program that follows links by itself. A script that someone runs, such as curl, is none.
+pub fn is_preview_or_crawler(user_agent: &str) -> bool {
+    let agent = user_agent.to_ascii_lowercase();
+    is_chat_preview(&agent) || CRAWLERS.iter().any(|sign| agent.contains(sign))
+}

@@ -1,0 +1,174 @@
+//! Where a link sends one visit.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::net::IpAddr;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use strum::{Display, EnumString, IntoStaticStr};
+use url::form_urlencoded;
+
+use crate::{Link, Variant, VariantName};
+
+/// What a `Location` header cannot carry, or would end the query.
+const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
+
+/// A browser reads a backslash as a slash.
+const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED.add(b'?').add(b'\\');
+
+/// Whose value stands when a target and a visit have the same key in their queries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum QueryPrecedence {
+    #[default]
+    Target,
+    Visit,
+}
+
+/// What a visit says about itself. Text that is absent is empty.
+pub struct Visitor<'a> {
+    pub address: Option<IpAddr>,
+    pub country: &'a str,
+    pub user_agent: &'a str,
+    pub accept_language: &'a str,
+    pub query: &'a str,
+    pub extra_path: &'a str,
+}
+
+pub struct Destination<'a> {
+    pub location: Cow<'a, str>,
+    pub variant: Option<&'a VariantName>,
+}
+
+impl Link {
+    /// Whether every visit gets the same answer, so that a shared cache may keep it.
+    pub fn is_plain(&self) -> bool {
+        let Self {
+            rules,
+            variants,
+            forward_query,
+            password,
+            click_limit,
+            card,
+            // These are the same for every visit to one path.
+            fallback: _,
+            query_precedence: _,
+            forward_path: _,
+            key: _,
+            id: _,
+            is_alias: _,
+            target: _,
+            permanent: _,
+            editable: _,
+            title: _,
+            tags: _,
+            external_id: _,
+            workspace: _,
+            created_by: _,
+            manage_token: _,
+            created_at: _,
+            stored_at: _,
+            imported_clicks: _,
+            starts_at: _,
+            expires_at: _,
+            reclaim_at: _,
+            disabled: _,
+            blocked: _,
+            erased: _,
+            revision: _,
+        } = self;
+        rules.is_empty()
+            && variants.is_empty()
+            && !forward_query
+            && password.is_none()
+            && click_limit.is_none()
+            && card.is_none()
+    }
+
+    /// The first rule that matches, or else a variant, or else the link's own target.
+    pub fn destination(&self, visitor: &Visitor<'_>) -> Destination<'_> {
+        let (target, variant) = match self.rules.iter().find(|rule| rule.matches(visitor)) {
+            Some(rule) => (&rule.target, None),
+            None => Variant::choose(&self.variants, &self.id, visitor)
+                .map_or((&self.target, None), |variant| (&variant.target, Some(&variant.name))),
+        };
+        let query = if self.forward_query { visitor.query } else { "" };
+        let location = match (visitor.extra_path, query) {
+            ("", "") => target.as_str().into(),
+            (path, query) => {
+                with_query(&with_path(target.as_str(), path), query, self.query_precedence).into()
+            }
+        };
+        Destination { location, variant }
+    }
+}
+
+/// An address with no host, such as `tel:`, has no path to add to.
+fn with_path(target: &str, extra: &str) -> String {
+    let (address, rest) = target.split_at(target.find(['?', '#']).unwrap_or(target.len()));
+    let has_host = address.split_once("://").is_some_and(|(_, rest)| !rest.is_empty());
+    if extra.is_empty() || !has_host {
+        return target.to_owned();
+    }
+    let address = address.strip_suffix('/').unwrap_or(address);
+    format!("{address}/{}{rest}", utf8_percent_encode(extra, ESCAPED_IN_PATH))
+}
+
+/// Appends the visit's pairs as they came. Of a key that both have, one side's pairs are dropped.
+fn with_query(target: &str, query: &str, precedence: QueryPrecedence) -> String {
+    let (address, fragment) = target.split_at(target.find('#').unwrap_or(target.len()));
+    let (address, own) = address.split_once('?').unwrap_or((address, ""));
+    let (own_keys, visits_keys): (HashSet<_>, HashSet<_>) = match precedence {
+        QueryPrecedence::Target => (keys(own).collect(), HashSet::new()),
+        QueryPrecedence::Visit => (HashSet::new(), keys(query).collect()),
+    };
+    let added: Vec<_> =
+        (query.split('&').filter(|pair| keys(pair).any(|key| !own_keys.contains(&key))))
+            .map(|pair| utf8_percent_encode(pair, ESCAPED).to_string())
+            .collect();
+    if added.is_empty() {
+        return target.to_owned();
+    }
+    let kept =
+        own.split_terminator('&').filter(|pair| keys(pair).all(|key| !visits_keys.contains(&key)));
+    let pairs: Vec<_> = kept.chain(added.iter().map(String::as_str)).collect();
+    format!("{address}?{}{fragment}", pairs.join("&"))
+}
+
+/// Decoded, since `r%65f` is `ref` to the site that reads it.
+fn keys(query: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    form_urlencoded::parse(query.as_bytes()).map(|(key, _)| key)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use url::Url;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_forwarded_query_changes_nothing_that_the_target_has(query in "([&=#?/@ é]|ref|r%65f|x|%){0,12}") {
+            let location = with_query("https://example.com/a?ref=mine#top", &query, QueryPrecedence::Target);
+            let url = Url::parse(&location).unwrap();
+            prop_assert!(location.starts_with("https://example.com/a?ref=mine") && location.is_ascii());
+            prop_assert_eq!(url.fragment(), Some("top"));
+            prop_assert_eq!(url.query_pairs().filter(|(key, _)| key == "ref").count(), 1);
+        }
+
+        #[test]
+        fn an_extra_path_stays_on_the_targets_host_and_under_its_path(
+            path in r"/docs/([/\\.?#@;:é\t ]|%2[eEfF]|%25|%5c|2e|evil){1,10}",
+        ) {
+            let lookup = crate::Lookup::from_path(&path);
+            for candidate in lookup.iter().flat_map(|each| each.candidates(&crate::Domain::Default)) {
+                let url = Url::parse(&with_path("https://example.com/a/b?q#top", candidate.extra_path)).unwrap();
+                prop_assert!(url.as_str().starts_with("https://example.com/a/b"), "{url}");
+                prop_assert_eq!((url.query(), url.fragment()), (Some("q"), Some("top")));
+            }
+        }
+    }
+}

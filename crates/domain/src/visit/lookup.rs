@@ -1,0 +1,222 @@
+//! The links that a visited path may mean. The redirect and the aggregator both go by this, so a
+//! click is counted for the link that answered it.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
+use crate::link::code::MAX_SEGMENTS;
+use crate::link::target::parse_url;
+use crate::{Code, Domain, Host, Link, LinkKey};
+
+/// What chat apps and sentences leave on the end of a link. No code ends in any of these.
+const TRAILING: &str = "/.,;:!?)]}>'\"*…»”’。、，！？）」";
+
+/// CloudFront takes no longer address.
+const MAX_PATH_BYTES: usize = 8_192;
+
+#[derive(Clone, Debug)]
+pub struct Lookup {
+    /// The whole path, if it can be a code, and whether something had to be trimmed off it.
+    whole: Option<(Code, bool)>,
+    /// Each shorter code that the path begins with, longest first, and the rest as it came.
+    beginnings: Vec<(Code, String)>,
+}
+
+/// A place where the store may hold a link.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Slot {
+    Code(LinkKey),
+    /// Under a folded code: the one alias that is another spelling of it.
+    Spelling(LinkKey),
+}
+
+/// One place to try.
+#[derive(Debug)]
+pub struct Candidate<'a> {
+    pub slot: Slot,
+    /// The visitor did not ask for exactly this code.
+    pub forgiven: bool,
+    /// What follows the code and its slash. Empty if the code is the whole path.
+    pub extra_path: &'a str,
+    aliases_only: bool,
+}
+
+impl Lookup {
+    /// Reads a path such as `/menu`. `None` if it cannot be any link's.
+    pub fn from_path(path: &str) -> Option<Self> {
+        let rest = path.strip_prefix('/').filter(|rest| rest.len() <= MAX_PATH_BYTES)?;
+        let whole = decoded(rest).and_then(|asked| code_in(&asked));
+        let beginnings = beginnings(rest.trim_start_matches('/'));
+        (whole.is_some() || !beginnings.is_empty()).then_some(Self { whole, beginnings })
+    }
+
+    /// Reads the path of a preview page, such as `/menu+`, which may end a sentence too.
+    pub fn from_preview_path(path: &str) -> Option<Self> {
+        let asked = decoded(path.strip_prefix('/').filter(|rest| rest.len() <= MAX_PATH_BYTES)?)?;
+        let whole = code_in(trimmed(&asked).strip_suffix('+')?)?;
+        Some(Self { whole: Some(whole), beginnings: Vec::new() })
+    }
+
+    /// Reads a whole short link as a person pastes it, or its preview's address.
+    pub fn from_short_url(text: &str) -> Option<(Host, Self)> {
+        let text = text.trim();
+        // `parse_url` supplies a scheme only for a dotted host.
+        let scheme = if text.starts_with("localhost") { "http://" } else { "" };
+        let url = parse_url(&format!("{scheme}{text}")).ok()?;
+        Some((
+            Host::of(&url)?,
+            Self::from_preview_path(url.path()).or_else(|| Self::from_path(url.path()))?,
+        ))
+    }
+
+    /// The whole path as a code, without what trailed it.
+    pub fn into_code(self) -> Option<Code> {
+        self.whole.map(|(code, _)| code)
+    }
+
+    /// In the order in which to try them. Each code comes as it was asked for, then in lower case,
+    /// and then in any other spelling.
+    pub fn candidates(&self, domain: &Domain) -> impl Iterator<Item = Candidate<'_>> {
+        let whole = self.whole.iter().map(|(code, is_trimmed)| (code, "", *is_trimmed));
+        let beginnings = self.beginnings.iter().map(|(code, extra)| (code, extra.as_str(), true));
+        let codes = whole.chain(beginnings).filter(|(code, ..)| code.check_on(domain).is_ok());
+        codes.flat_map(move |(code, extra_path, forgiven)| {
+            let key = move |code| LinkKey { domain: domain.clone(), code };
+            let slot = Slot::Code(key(code.clone()));
+            let others = std::iter::once_with(move || {
+                let folded = code.folded();
+                let lower_case = (folded != *code).then(|| Slot::Code(key(folded.clone())));
+                lower_case.into_iter().chain([Slot::Spelling(key(folded))])
+            });
+            let other =
+                move |slot| Candidate { slot, forgiven: true, extra_path, aliases_only: true };
+            std::iter::once(Candidate { slot, forgiven, extra_path, aliases_only: false })
+                .chain(others.flatten().map(other))
+        })
+    }
+}
+
+impl Candidate<'_> {
+    /// Two random codes that differ in case are unrelated, so case is forgiven for aliases only.
+    pub fn accepts(&self, link: &Link) -> bool {
+        (link.is_alias || !self.aliases_only) && (link.forward_path || self.extra_path.is_empty())
+    }
+}
+
+fn code_in(asked: &str) -> Option<(Code, bool)> {
+    let code = trimmed(asked);
+    Some((code.parse().ok()?, code.len() < asked.len()))
+}
+
+fn beginnings(path: &str) -> Vec<(Code, String)> {
+    let mut slashes = path.match_indices('/').take(MAX_SEGMENTS).peekable();
+    if slashes.peek().is_none() || climbs(path) {
+        return Vec::new();
+    }
+    let split = |(at, _): (usize, &str)| {
+        let extra = Some(&path[at + 1..]).filter(|extra| !extra.is_empty())?;
+        Some((decoded(&path[..at])?.parse().ok()?, extra.to_owned()))
+    };
+    let mut found: Vec<_> = slashes.filter_map(split).collect();
+    found.reverse();
+    found
+}
+
+/// Whether some browser or server could read a part of the path as `..`.
+fn climbs(path: &str) -> bool {
+    let mut text = path.to_owned();
+    while let Cow::Owned(plainer) = Cow::<[u8]>::from(percent_decode_str(&text)) {
+        text = String::from_utf8_lossy(&plainer).into_owned();
+    }
+    text.split(['/', '\\']).any(|segment| segment.split(';').next().map(str::trim) == Some(".."))
+}
+
+fn trimmed(text: &str) -> &str {
+    text.trim_start_matches(|first| first == '/' || is_invisible(first)).trim_end_matches(
+        |last: char| last.is_whitespace() || is_invisible(last) || TRAILING.contains(last),
+    )
+}
+
+/// Zero-width characters, and the marks that editors put around text of another direction.
+fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// API Gateway decodes a path and CloudFront's log may encode it again. No code contains `%`, so
+/// decoding until none is left gives every source the same answer.
+fn decoded(path: &str) -> Option<Cow<'_, str>> {
+    let mut text = Cow::Borrowed(path);
+    while let Cow::Owned(decoded) = percent_decode_str(&text).decode_utf8().ok()? {
+        text = Cow::Owned(decoded);
+    }
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn codes(path: &str) -> Vec<String> {
+        let lookup = Lookup::from_path(path);
+        let name = |Candidate { slot, extra_path, .. }| match slot {
+            Slot::Code(key) => Some(format!("{} {extra_path}", key.code).trim().to_owned()),
+            Slot::Spelling(_) => None,
+        };
+        lookup
+            .iter()
+            .flat_map(|lookup| lookup.candidates(&Domain::Default))
+            .filter_map(name)
+            .collect()
+    }
+
+    #[test]
+    fn the_asked_code_comes_before_its_lower_case_form_and_before_shorter_ones() {
+        assert_eq!(codes("/MENU)."), ["MENU", "menu"]);
+        assert_eq!(codes("//menu%E2%80%8B"), ["menu"]);
+        assert_eq!(codes("/a/b/c%20d."), ["a/b c%20d.", "a b/c%20d."]);
+        assert_eq!(codes("/a/b/"), ["a/b", "a b/"]);
+    }
+
+    #[test]
+    fn paths_that_no_link_can_have_give_nothing_to_try() {
+        let climbing =
+            ["/a/../b", "/a/%2e%2E/b", "/a/b%2F..%2Fc", "/a/..%5Cb", "/a/%252e./b", "/a/..;/b"];
+        for path in ["", "/", "/...", "/menu+", "/%FF", "/100%", "/robots.txt", "/app"]
+            .iter()
+            .chain(&climbing)
+        {
+            assert_eq!(codes(path), [""; 0], "{path}");
+        }
+    }
+
+    #[test]
+    fn a_pasted_link_needs_no_scheme() {
+        for (text, host) in
+            [("go.example/menu", "go.example"), ("localhost:8080/menu", "localhost")]
+        {
+            let (found, lookup) = Lookup::from_short_url(text).unwrap();
+            assert_eq!((found.as_str(), lookup.into_code().unwrap().as_str()), (host, "menu"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_code_is_found_however_often_its_path_was_encoded(
+            alias in "[a-zA-Z0-9é地図_-]{6,64}",
+            ending in "[/.,)!?。]{0,3}",
+            encodings in 0..3,
+        ) {
+            let mut path = format!("{alias}{ending}");
+            for _ in 0..encodings {
+                path = utf8_percent_encode(&path, NON_ALPHANUMERIC).to_string();
+            }
+            prop_assert_eq!(&codes(&format!("/{path}"))[0], &alias);
+        }
+    }
+}

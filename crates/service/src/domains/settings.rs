@@ -1,0 +1,123 @@
+//! Changing what a domain does besides redirecting its links.
+
+use linnet_domain::{
+    Brand, DefaultDomain, DomainSettings, Host, NotFoundTarget, Role, TargetError, Title,
+};
+use linnet_store::Write;
+use linnet_wire::{BrandBody, DomainEditRequest, Patch};
+use serde_json::Value;
+
+use crate::{Caller, Domains, ServiceError};
+
+/// A hundred domains with both files still fit in one reply.
+const MAX_FILE_BYTES: usize = 25_000;
+
+impl Domains {
+    /// Whether a host in a route stands for the default domain.
+    pub fn is_default(&self, host: &str) -> bool {
+        host == "default"
+            || host.parse::<Host>().is_ok_and(|host| host == *self.policy.base_url.host())
+    }
+
+    pub async fn default_domain(&self, caller: &Caller) -> Result<DefaultDomain, ServiceError> {
+        caller.require_role(Role::Admin, super::ACTION)?;
+        caller.require_root("the default domain's settings")?;
+        Ok(self.store.default_domain().await?)
+    }
+
+    /// With a `revision`, only if the domain is still at it.
+    pub async fn change_default(
+        &self,
+        caller: &Caller,
+        revision: Option<u64>,
+        edit: &DomainEditRequest,
+    ) -> Result<DomainSettings, ServiceError> {
+        let mut domain = self.default_domain(caller).await?;
+        if revision.is_some_and(|shown| shown != domain.revision) {
+            return Err(ServiceError::Changed("the domain"));
+        }
+        self.rate_limits.admit_write(caller).await?;
+        domain.settings = self.edited(&domain.settings, edit, self.policy.base_url.host()).await?;
+        match self.store.save_default_domain(&domain).await? {
+            Write::Done => Ok(domain.settings),
+            Write::Lost => Err(ServiceError::Contended),
+        }
+    }
+
+    pub(super) async fn edited(
+        &self,
+        before: &DomainSettings,
+        edit: &DomainEditRequest,
+        own_host: &Host,
+    ) -> Result<DomainSettings, ServiceError> {
+        let DomainEditRequest {
+            root_url,
+            not_found_url,
+            apple_app_site_association,
+            assetlinks,
+            brand,
+        } = edit;
+        let mut after = before.clone();
+        root_url.try_map(|url| self.targets.parse("root_url", url))?.apply(&mut after.root_url);
+        (not_found_url.try_map(|url| {
+            NotFoundTarget::parse(url, &self.policy.base_url, &self.policy.schemes)
+        }))
+        .map_err(|error| ServiceError::Target("not_found_url".to_owned(), error))?
+        .apply(&mut after.not_found_url);
+        apple_app_site_association
+            .try_map(|file| {
+                app_file("apple_app_site_association", "object", file.is_object(), file)
+            })?
+            .apply(&mut after.apple_app_site_association);
+        assetlinks
+            .try_map(|file| app_file("assetlinks", "array", file.is_array(), file))?
+            .apply(&mut after.assetlinks);
+        match brand {
+            Patch::Keep => {}
+            Patch::Clear => after.brand = Brand::default(),
+            Patch::Set(brand) => after.brand = self.parse_brand(brand)?,
+        }
+
+        let new =
+            after.named_targets().filter(|each| before.named_targets().all(|old| old != *each));
+        let new: Vec<_> = new.map(|(field, target)| (field.to_owned(), target)).collect();
+        // The host is not a registered domain while its claim is pending.
+        let is_own = |host: Host| {
+            own_host.is_domain_name() && host.and_without_www().any(|each| each == *own_host)
+        };
+        if let Some((field, _)) =
+            new.iter().find(|(_, target)| target.is_web() && target.host().is_some_and(is_own))
+        {
+            return Err(ServiceError::Target(field.clone(), TargetError::OwnDomain));
+        }
+        self.targets.screen(new).await?;
+        Ok(after)
+    }
+
+    fn parse_brand(
+        &self,
+        BrandBody { name, color, help_url }: &BrandBody,
+    ) -> Result<Brand, ServiceError> {
+        let help_url = help_url.as_deref().map(|url| self.targets.parse("brand.help_url", url));
+        Ok(Brand {
+            name: Title::parse(name.as_deref().unwrap_or_default())
+                .map_err(|error| ServiceError::Label("brand.name", error))?,
+            color: color
+                .as_deref()
+                .map(str::parse)
+                .transpose()
+                .map_err(ServiceError::BrandColor)?,
+            help_url: help_url.transpose()?,
+        })
+    }
+}
+
+fn app_file(
+    field: &'static str,
+    kind: &'static str,
+    is_of_kind: bool,
+    file: &Value,
+) -> Result<String, ServiceError> {
+    let text = Some(file.to_string()).filter(|text| is_of_kind && text.len() <= MAX_FILE_BYTES);
+    text.ok_or(ServiceError::AppFile(field, kind, MAX_FILE_BYTES))
+}

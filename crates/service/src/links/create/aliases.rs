@@ -1,0 +1,50 @@
+//! An alias holds its other spellings, since a visitor who types one of them gets its link.
+
+use jiff::SignedDuration;
+use linnet_domain::{KeyId, Link};
+use linnet_store::{Inserted, Spellings};
+
+use super::repeats::Names;
+use crate::{Links, ServiceError};
+
+/// Enough for a new or a small deployment, which then need not wait for the scheduled work.
+const TIME_FOR_BACKFILL: SignedDuration = SignedDuration::from_secs(2);
+
+impl Links {
+    pub(super) async fn insert_alias(
+        &self,
+        alias: &Link,
+        names: &Names<'_>,
+    ) -> Result<Inserted, ServiceError> {
+        let backfill = || self.store.backfill(&self.clock, TIME_FOR_BACKFILL);
+        let is_backfilled = *self.tried_backfill.get_or_try_init(backfill).await?;
+        // Until then, older aliases cannot hold their spellings against a stranger.
+        if !is_backfilled && alias.created_by.is_none() && !self.store.is_backfilled().await? {
+            return Err(ServiceError::Backfilling);
+        }
+        let spellings = self.free_spellings(alias).await?;
+        Ok(self.store.insert_alias(alias, names, &spellings).await?)
+    }
+
+    /// The alias's other spellings, unless one of them keeps it out.
+    pub(super) async fn free_spellings(&self, alias: &Link) -> Result<Spellings, ServiceError> {
+        let spellings = self.store.spellings_of(&alias.key).await?;
+        // An imported code is exact, but only root's may take another workspace's visitors.
+        let is_imported = alias.imported_clicks.is_some();
+        let by_root = is_imported && alias.created_by == Some(KeyId::root());
+        let is_own = |other: &Link| alias.workspace.is_some() && other.workspace == alias.workspace;
+        let holders = [
+            spellings.folded.as_ref().filter(|lower| !(is_imported && is_own(lower))),
+            spellings.first.as_ref().filter(|first| !is_own(first)),
+        ];
+        let keeps_out = |other: &&Link| other.is_alias && other.key != alias.key && !by_root;
+        let existing =
+            holders.into_iter().flatten().find(keeps_out).map(|other| other.key.code.clone());
+        match existing {
+            Some(existing) => {
+                Err(ServiceError::AliasShadows { alias: alias.key.code.clone(), existing })
+            }
+            None => Ok(spellings),
+        }
+    }
+}

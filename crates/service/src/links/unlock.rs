@@ -1,0 +1,72 @@
+//! A visitor sends the form that stands before a link.
+
+use linnet_domain::{AddressHash, Brand, Domain, Host, Link, Lookup, Status, pass};
+
+use super::passwords;
+use crate::{Links, ServiceError};
+
+pub enum Unlocked {
+    /// The visitor goes back to the link, with this added to the query if there is a pass.
+    Onward(Option<String>),
+    /// With the seconds to wait, if there have been too many guesses.
+    Refused { link: Box<Link>, brand: Brand, wait: Option<u32> },
+}
+
+impl Links {
+    /// Only the password is checked here. Whatever else stops a link, the redirect says so.
+    pub async fn unlock(
+        &self,
+        network: AddressHash,
+        host_header: &str,
+        path: &str,
+        password: &str,
+    ) -> Result<Unlocked, ServiceError> {
+        let site = match Host::from_header(host_header) {
+            Some(host) if self.policy.base_url.may_be_branded(&host) => {
+                self.store.domain_serving(&host).await?
+            }
+            _ => None,
+        };
+        let domain =
+            site.as_ref().map_or(Domain::Default, |site| Domain::Branded(site.host.clone()));
+        let link = match Lookup::from_path(path) {
+            Some(lookup) => self.visited(&domain, &lookup).await?,
+            None => None,
+        };
+        let Some(link) = link.filter(|link| link.status(self.clock.now()) == Status::Active) else {
+            return Ok(Unlocked::Onward(None));
+        };
+        let wait = match self.is_let_in(&link, network, password).await {
+            Ok(true) => return Ok(Unlocked::Onward(Some(pass::issue(&link, self.clock.now())))),
+            Ok(false) => None,
+            Err(ServiceError::RateLimited { seconds, .. }) => Some(seconds),
+            Err(error) => return Err(error),
+        };
+        let mut brand = match site {
+            Some(site) => site.settings.brand.clone(),
+            None => self.store.default_domain().await?.settings.brand,
+        };
+        let help_host = brand.help_url.as_ref().and_then(|url| url.host());
+        if let Some(host) = help_host
+            && !self.store.entries_over(&host).await?.is_empty()
+        {
+            brand.help_url = None;
+        }
+        Ok(Unlocked::Refused { link: Box::new(link), brand, wait })
+    }
+
+    async fn is_let_in(
+        &self,
+        link: &Link,
+        network: AddressHash,
+        guess: &str,
+    ) -> Result<bool, ServiceError> {
+        let Some(hash) = &link.password else { return Ok(true) };
+        self.rate_limits.admit_guess(&link.id, network).await?;
+        let is_right = passwords::matches(hash, guess).await?;
+        if is_right {
+            self.rate_limits.forget_guesses(&link.id, network).await?;
+        }
+        Ok(is_right)
+    }
+}

@@ -1,0 +1,66 @@
+//! Gives the aliases that Linnet 0.1.0 stored their pointers. It goes through the listing index,
+//! notes how far it has come, and may run in several places at once.
+
+use std::sync::atomic::Ordering;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::SignedDuration;
+use linnet_domain::{Clock, Cursor};
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Change, Item, Key, Read, Test, When};
+use crate::{Owner, Store, StoreError};
+
+const STRETCH: usize = 500;
+
+#[derive(Default, Serialize, Deserialize)]
+struct ProgressItem {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cursor: Option<String>,
+    done: bool,
+}
+
+impl Store {
+    pub async fn is_backfilled(&self) -> Result<bool, StoreError> {
+        Ok(self.backfill_progress().await?.done)
+    }
+
+    /// Begins no new stretch once `time` is up. Returns whether it is done.
+    pub async fn backfill(&self, clock: &Clock, time: SignedDuration) -> Result<bool, StoreError> {
+        let (deadline, mut progress) = (clock.now() + time, self.backfill_progress().await?);
+        while !progress.done && clock.now() < deadline {
+            let cursor = progress.cursor.map(Cursor);
+            let stretch = self.links_before(&Owner::Anyone, cursor.as_ref(), STRETCH).await?;
+            let mut aliases = stretch.items;
+            aliases.retain(|link| link.is_alias && link.key.code != link.key.code.folded());
+            let add = |alias| async move { self.add_pointer(&alias).await };
+            stream::iter(aliases)
+                .map(Ok)
+                .try_for_each_concurrent(self.writes_at_once(), add)
+                .await?;
+
+            progress = ProgressItem {
+                done: stretch.next.is_none(),
+                cursor: stretch.next.map(|next| next.0),
+            };
+            let is_unfinished = When::AbsentOr(Test::Equals("done", false.into()));
+            self.commit(vec![Change::Put(Item::new(key(), &progress)?, is_unfinished)])
+                .await
+                .map(drop)?;
+        }
+        Ok(progress.done)
+    }
+
+    async fn backfill_progress(&self) -> Result<ProgressItem, StoreError> {
+        if self.was_backfilled.load(Ordering::Relaxed) {
+            return Ok(ProgressItem { cursor: None, done: true });
+        }
+        let progress: ProgressItem = self.get(key(), Read::Consistent).await?.unwrap_or_default();
+        self.was_backfilled.fetch_or(progress.done, Ordering::Relaxed);
+        Ok(progress)
+    }
+}
+
+fn key() -> Key {
+    Key::new("backfill", "spellings")
+}
