@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use linnet_domain::{LogLine, Lookup, Target};
+use linnet_domain::{Domain, Host, LinkKey, LogLine, Lookup, Slot, Target};
 use linnet_link_files::{HostList, ReadOptions, Reader};
 
 type Check = fn(&[u8]);
@@ -14,7 +14,8 @@ pub const ALL: [(&str, Check); 3] =
 fn click_line(input: &[u8]) {
     for line in String::from_utf8_lossy(input).lines().filter_map(|text| LogLine::parse(text).ok())
     {
-        Lookup::from_path(line.path).iter().flat_map(Lookup::candidates).for_each(drop);
+        let lookup = Lookup::from_path(line.path);
+        assert!(lookup.is_none_or(|each| each.candidates(&Domain::Default).count() <= 3 * 8));
         let written = line.to_string();
         let [text] = written.lines().collect::<Vec<_>>()[..] else { panic!("{written:?}") };
         let again = LogLine::parse(text).expect("a written line can be read");
@@ -46,14 +47,12 @@ fn import(input: &[u8]) {
         assert!(row.line > last_line && row.line <= input.len() as u64);
         last_line = row.line;
         let Ok(link) = row.link else { continue };
-        assert!(!link.names.is_empty() && (link.erased || link.target.host().is_some()));
+        assert!(!link.names.is_empty() && (!link.target.is_web() || link.target.host().is_some()));
         for code in link.names.iter().filter_map(|name| name.code.as_ref()) {
-            let visit = Lookup::from_path(&format!("/{code}"))
-                .and_then(|lookup| lookup.candidates().next());
-            assert_eq!(
-                visit.map(|first| (first.code, first.forgiven)),
-                Some((code.clone(), false))
-            );
+            let domain = Domain::Branded(Host::from_stored("go.example"));
+            let lookup = Lookup::from_path(&format!("/{code}")).expect("a code is a path");
+            let first = lookup.candidates(&domain).next().map(|first| (first.slot, first.forgiven));
+            assert_eq!(first, Some((Slot::Code(LinkKey { domain, code: code.clone() }), false)));
         }
     }
 }

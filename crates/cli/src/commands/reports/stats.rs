@@ -34,7 +34,8 @@ pub async fn run(context: &Context, Options { code, domain, tag, range }: Option
     let (client, [from, to, tz]) = (&context.client, range.into_query());
     if let Some(name) = code {
         let call = LinkArgument { name, domain }.read(client, "stats");
-        let report = call.query(&LinkReportQuery { domain: None, from, to, tz }).json().await?;
+        let report =
+            call.query(&LinkReportQuery { domain: None, code: None, from, to, tz }).json().await?;
         return context.show(&report, || describe(&report, &[]));
     }
     let query = WorkspaceReportQuery { workspace: None, tag, from, to, tz };
