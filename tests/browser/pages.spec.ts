@@ -40,6 +40,26 @@ test('the public pages', async ({ page }) => {
   await inspect(page, 'not-found', '/app/nothing');
 });
 
+for (const color of [undefined, '#ffd400', '#10233f']) {
+  test(`the pages for visitors, in ${color ?? 'no brand'}`, async ({ page, linnet }) => {
+    const look = color?.slice(1) ?? 'plain';
+    if (color) {
+      const brand = { name: 'Example Café', color, help_url: 'cafe.example/help' };
+      await linnet.api('PATCH', '/v1/domains/default', { brand });
+    }
+    const links = { open: {}, stopped: { disabled: true }, locked: { password: 'open sesame' } };
+    for (const [alias, options] of Object.entries(links)) {
+      await linnet.api('POST', '/v1/links', { url: 'cafe.example/menu', alias, ...options });
+    }
+    for (const path of ['unknown', 'stopped', 'open+', 'locked+', 'locked']) {
+      await inspect(page, `visitor-${path}-${look}`, `/${path}`);
+    }
+    await page.getByLabel('Password').fill('a guess');
+    await press(page, 'Open the link');
+    await inspect(page, `visitor-refused-${look}`);
+  });
+}
+
 test('the pages of an empty workspace', async ({ page, linnet }) => {
   await signIn(page, linnet.rootKey);
   for (const name of LISTS) await inspect(page, `empty-${name}`, `/app/${name}`);
@@ -64,6 +84,7 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
     'no-match': 'links?q=nothing',
     everyones: 'links?all=on',
     'domain-pending': 'domains/links.cafe.example',
+        'domain-default': 'domains/default',
     'domain-active': 'domains/go.shop.example',
   };
   for (const [name, path] of Object.entries(others)) await inspect(page, name, `/app/${path}`);

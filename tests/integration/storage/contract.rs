@@ -119,6 +119,21 @@ async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
 }
 
 #[apply(in_both_homes)]
+async fn a_check_changes_nothing_and_decides_its_commit(home: Home) {
+    let (backend, _folder) = empty_backend(home).await;
+    write(&*backend, [put("there", json!({"n": 1}))]).await;
+    let before = all_items(&*backend, TABLE).await;
+    let beside_a_put = |check| vec![put("new", json!({})), Change::Check(key(check), When::Absent)];
+
+    let failed = backend.commit(TABLE, beside_a_put("there")).await.unwrap();
+    assert_eq!(failed, Some(FailedCondition { change: 1, found: before.first().cloned() }));
+    assert_eq!(all_items(&*backend, TABLE).await, before);
+
+    write(&*backend, beside_a_put("missing")).await;
+    assert!(read(&*backend, "new").await.is_some() && read(&*backend, "missing").await.is_none());
+}
+
+#[apply(in_both_homes)]
 async fn a_set_and_an_increment_keep_the_other_attributes(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     write(&*backend, [put("old", json!({"n": 1, "kept": "a", "set": "a"}))]).await;

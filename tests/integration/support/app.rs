@@ -302,8 +302,9 @@ impl App {
         }
     }
 
+    /// All of the links table but the backfill's note of its progress.
     pub async fn link_rows(&self) -> Vec<Row> {
-        self.rows(Table::Links).await
+        self.rows(Table::Links).await.into_iter().filter(|row| row["pk"] != "backfill").collect()
     }
 
     pub async fn rows(&self, table: Table) -> Vec<Row> {

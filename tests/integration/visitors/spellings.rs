@@ -3,6 +3,7 @@
 use futures_util::future::join_all;
 use jiff::SignedDuration;
 use linnet_domain::{Clock, Domain, Link, LinkKey, Target};
+use linnet_store::Inserted;
 use serde_json::json;
 
 use crate::storage::fixtures::Fixture;
@@ -24,7 +25,8 @@ async fn store_bare(app: &App, alias: &str) {
     let key = LinkKey { domain: Domain::Default, code: alias.parse().unwrap() };
     let target = Target::from_stored(format!("https://example.com/{alias}"));
     let link = Link::new(key, target, app.functions.service.now(), &mut rand::rng());
-    drop(app.store().insert_link(&Link { is_alias: true, ..link }, &[]).await.unwrap());
+    let inserted = app.store().insert_link(&Link { is_alias: true, ..link }, &[]).await;
+    assert_eq!(inserted.unwrap(), Inserted::Done);
 }
 
 #[apply(in_both_homes)]

@@ -29,7 +29,9 @@ async fn the_tables_are_those_of_the_local_runner() {
     let declared = ["LinksTable", "SummariesTable", "LimitsTable"]
         .into_iter()
         .flat_map(|table| properties(table).as_object().unwrap().keys());
-    let mut declared: Vec<_> = declared.filter(|name| *name != "Replicas").cloned().collect();
+    let only_on_aws = ["Replicas", "PointInTimeRecoverySpecification"];
+    let mut declared: Vec<_> =
+        declared.filter(|name| !only_on_aws.contains(&name.as_str())).cloned().collect();
     declared.sort();
     compared.sort();
     assert_eq!(declared, compared);

@@ -80,10 +80,10 @@ fn errors_the_api_and_the_dashboard_are_never_cached() {
         assert_eq!(error_ttl(status), Some(0), "{status}");
     }
     let behaviours = distribution()["CacheBehaviors"].as_array().unwrap();
-    // `/app*` would also take the link `/apple`.
+    // `/app` itself may be a link on a branded domain.
     assert_eq!(
         behaviours.iter().map(|each| &each["PathPattern"]).collect::<Vec<_>>(),
-        ["/v1/*", "/api/*", "/app", "/app/*"]
+        ["/v1/*", "/api/*", "/app/*"]
     );
     for behaviour in behaviours {
         assert_eq!(behaviour["CachePolicyId"]["!FindInMap"][2], "CachingDisabled");

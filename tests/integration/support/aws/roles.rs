@@ -66,6 +66,7 @@ impl Grant {
     fn allows(&self, action: &str, table: &str, request: &Value) -> bool {
         let resource = format!("{}table", table.trim_start_matches("linnet-"));
         let key = request.get("Item").unwrap_or(&request["Key"])["pk"]["S"].as_str();
+        let key = key.or(request["ExpressionAttributeValues"][":partition"]["S"].as_str());
         let is_like = |pattern: &Value| {
             let (pattern, key) = (pattern.as_str().unwrap(), key.unwrap_or_default());
             pattern.strip_suffix('*').map_or(key == pattern, |prefix| key.starts_with(prefix))

@@ -1,0 +1,52 @@
+import { counted, expect, follow, press, signIn, test } from './support/test.ts';
+
+test('a one-time link with a password opens once, and then leads to its fallback', async ({
+  page,
+  linnet,
+  site,
+}) => {
+  await signIn(page, linnet.rootKey);
+  await follow(page, 'Create your first link');
+  await page.getByLabel('Destination', { exact: true }).fill(`${site}/secret`);
+  await page.getByLabel('Alias').fill('Team/Offer');
+  await page.getByText('Schedule and limit').click();
+  await page.getByLabel('Click limit').fill('1');
+  await page.getByLabel('Fallback').fill(`${site}/too-late`);
+  await page.getByText('Password', { exact: true }).click();
+  await page.getByLabel('Password for visitors').fill('open sesame');
+  await page.getByText('More options').click();
+  await page.getByLabel('Pass the query on').check();
+  await press(page, 'Create link');
+  const linkPage = page.url();
+
+  await page.goto('/team/offer?from=poster');
+  await page.getByLabel('Password').fill('a guess');
+  await press(page, 'Open the link');
+  await expect(page.getByRole('alert')).toHaveText('That is not the password.');
+  await page.keyboard.type('open sesame');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('heading')).toHaveText('Arrived at /secret?from=poster');
+  await counted(linnet, 'Team%2FOffer', 1);
+
+  await page.goto('/Team/Offer');
+  await expect(page.getByRole('heading')).toHaveText('Arrived at /too-late');
+  await page.goto(linkPage);
+  await expect(page.locator('.heading .badge')).toHaveText('Used up');
+});
+
+test("the default domain's name and help page are on the pages for visitors", async ({
+  page,
+  linnet,
+  site,
+}) => {
+  await signIn(page, linnet.rootKey);
+  await page.goto('/app/domains/default');
+  await page.getByLabel('Name', { exact: true }).fill('Example <Café>');
+  await page.getByLabel('Help page').fill(`${site}/help`);
+  await press(page, 'Save changes');
+
+  expect((await page.goto('/nothing'))?.status()).toBe(404);
+  await expect(page.locator('body')).toContainText('Example <Café>');
+  await page.getByRole('link').click();
+  await expect(page.getByRole('heading')).toHaveText('Arrived at /help');
+});
