@@ -27,6 +27,8 @@ pub fn preview(link: &Link, targets: &BTreeSet<&Target>, base_url: &BaseUrl) -> 
     targets.iter().for_each(|target| notice.body.add(TARGET, &[target.as_str(); 2]));
     let fixedness = if link.editable {
         "It can be edited: its owner may change where it leads."
+    } else if link.fallback.is_some() {
+        "Its addresses cannot be edited. It has one for while it is open, and one for after that."
     } else {
         "It cannot be edited: it will never lead anywhere else."
     };

@@ -45,7 +45,9 @@ async fn a_damaged_link_holds_up_no_other_links_clicks(home: Home) {
     let app = App::start(home).await;
     app.alias("broken").await;
     app.alias("menu").await;
-    spoil(&app, Table::Links, &app.items(Table::Links).await[0], "url", 7.into()).await;
+    let items = app.items(Table::Links).await;
+    let broken = items.iter().find(|item| item.key.partition == "link#@#broken").unwrap();
+    spoil(&app, Table::Links, broken, "url", 7.into()).await;
     let lines = ["/broken", "/menu"].map(|path| click_line(path, "2030-01-01T10:00:00Z"));
     app.count(&mut Shard::new("clicks", 0), lines).await;
     assert_eq!((app.clicks("menu").await, app.metric(Metric::ItemsDamaged)), (1, 1));

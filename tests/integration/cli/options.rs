@@ -49,6 +49,10 @@ async fn every_option_is_set_moved_to_another_linnet_and_cleared() {
         );
         assert_eq!(copy.visit("/once").await, "410");
         copy.feed(&["verify", "-"], &file).await.succeeded().remarked("2 the same");
+        let moved = file
+            .replace("https://example.com/\"", "https://example.org/\"")
+            .replace("https://example.com/,", "https://example.org/,");
+        copy.feed(&["verify", "-"], &moved).await.printed("should lead to https://example.org/");
     }
 
     let flags = "edit team/plan --no-password --no-max-clicks --expired-url= --no-forward-path --no-forward-query --permanent --card null";
@@ -115,4 +119,14 @@ async fn the_default_domain_takes_a_brand_and_an_app_file_as_an_editor_saves_it(
     let qr = ["qr", "menu", "--color", "1d4ed8", "--size", "300", "--format", "svg"];
     terminal.run(&qr).await.printed(r#"width="300""#).printed("#1d4ed8");
     terminal.run(&qr[..6]).await.failed(2, "--output");
+}
+
+#[tokio::test]
+async fn a_fresher_file_uses_up_what_was_used_at_the_old_service_and_gives_nothing_back() {
+    let terminal = with_schemes().await;
+    for (clicks, left) in [(1, 2), (3, 0), (1, 0)] {
+        let file = format!("url,code,max_clicks,clicks\nexample.com,few,3,{clicks}\n");
+        terminal.import(&file, &[]).await.succeeded();
+        assert_eq!(terminal.json(&["info", "few"]).await["clicks_left"], left);
+    }
 }

@@ -1,6 +1,8 @@
 use std::collections::HashSet;
 
 use futures_util::future::join_all;
+use jiff::SignedDuration;
+use linnet_domain::Clock;
 use serde_json::{Value, json};
 
 use crate::support::{App, Fault, Home, apply, get, in_both_homes, post, repository_file};
@@ -130,19 +132,18 @@ async fn endless_collisions_end_in_503_and_no_link() {
 
 #[tokio::test]
 async fn a_put_whose_reply_was_lost_makes_exactly_one_link() {
-    for link in [json!({"url": "example.com"}), json!({"url": "example.com", "alias": "once"})] {
+    for (alias, write) in [(None, "PutItem"), (Some("Once"), "TransactWriteItems")] {
         let app = App::on_aws().await;
-        app.network().fail("PutItem", 1, Fault::LoseReply);
-        let link = app.create(link).await;
+        app.store().backfill(&Clock::system(), SignedDuration::from_mins(1)).await.unwrap();
+        app.network().take_operations();
+        app.network().fail(write, 1, Fault::LoseReply);
+        let link = app.create(json!({"url": "example.com", "alias": alias})).await;
 
-        assert_eq!(app.network().take_operations(), ["BatchGetItem", "PutItem", "PutItem"]);
-        let ids: Vec<_> = app
-            .link_rows()
-            .await
-            .iter()
-            .map(|row| row["id"].as_str().unwrap().to_owned())
-            .collect();
-        assert_eq!(ids, [link["id"].as_str().unwrap()]);
+        let mut writes = app.network().take_operations();
+        writes.retain(|operation| !operation.contains("Get"));
+        assert_eq!(writes, [write; 2]);
+        let rows = app.link_rows().await;
+        assert_eq!(Vec::from_iter(rows.iter().filter_map(|row| row.get("id"))), [&link["id"]]);
     }
 }
 

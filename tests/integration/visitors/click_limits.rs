@@ -47,6 +47,11 @@ async fn previews_prefetches_and_heads_neither_use_a_click_nor_learn_the_target(
             "whatsapp/2.24 A",
             "Slackbot-LinkExpanding 1.0",
             "Mozilla/5.0 (compatible; Googlebot/2.1)",
+            "Mozilla/5.0 (compatible; Yahoo! Slurp; http://help.yahoo.com/help/us/ysearch/slurp)",
+            "Mozilla/5.0 Chrome/120.0.0.0 Mobile Safari/537.36 (compatible; GoogleOther)",
+            "Microsoft Office/16.0 (Microsoft Outlook 16.0)",
+            "meta-externalagent/1.1",
+            "Zoombot",
         ];
         let others = [
             request("HEAD", "/once"),

@@ -120,6 +120,20 @@ async fn an_alias_that_could_not_be_reached_is_refused(home: Home) {
 }
 
 #[apply(in_both_homes)]
+async fn no_stranger_takes_a_path_that_a_link_forwards(home: Home) {
+    let app = App::start(home).await;
+    app.create(json!({"url": "docs.example", "alias": "docs", "forward_path": true})).await;
+    let other = app.key("other", "write").await;
+    for alias in ["docs/pricing", "DOCS/a/b"] {
+        let create = || post("/v1/links", json!({"url": "example.org", "alias": alias}));
+        for call in [create(), create().header("authorization", &format!("Bearer {other}"))] {
+            app.send(call).await.assert_problem(409, "alias_shadows", "\"docs\"");
+        }
+    }
+    assert_eq!(app.outcome(get("/docs/pricing")).await, "https://docs.example/pricing");
+}
+
+#[apply(in_both_homes)]
 async fn the_extra_path_goes_to_the_longest_code_that_takes_one(home: Home) {
     let app = App::start(home).await;
     for (alias, url, forward_path) in [

@@ -197,7 +197,7 @@ async fn a_bad_rule_or_variant_is_named(home: Home) {
             "invalid_url",
             "variants[1].url",
         ),
-        ("variants", variants([1, 0]), "invalid_rule", "variants[1].weight"),
+        ("variants", variants([1, 10_001]), "invalid_rule", "variants[1].weight"),
     ] {
         let link = json!({"url": "example.com", field: value});
         app.send(post("/v1/links", link.clone()).by_root()).await.assert_problem(400, code, cause);

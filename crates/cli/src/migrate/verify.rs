@@ -3,6 +3,7 @@
 mod expectation;
 mod findings;
 mod probe;
+mod protected;
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
@@ -15,7 +16,7 @@ use self::findings::{Difference, Finding, Totals};
 use self::probe::Probe;
 use super::places::Places;
 use super::source::FileOptions;
-use crate::client::Failure;
+use crate::client::{Client, Failure};
 use crate::context::Context;
 use crate::output::{JsonList, PipeTolerantStdout, counted};
 
@@ -51,7 +52,7 @@ pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()
                 row.link.iter().flat_map(|link| link.names.iter().map(move |name| (link, name)));
             let domains =
                 names.map(|(link, name)| domain_for(name.host.as_ref(), &link.owner)).collect();
-            tokio::spawn(check(probe.clone(), row, domains))
+            tokio::spawn(check(probe.clone(), client.clone(), row, domains))
         });
         async { anyhow::Ok(task?.await??) }
     });
@@ -75,6 +76,7 @@ pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()
 /// `domains` has the place of each of the row's addresses.
 async fn check(
     probe: Probe,
+    client: Client,
     row: Row,
     domains: Vec<Option<Host>>,
 ) -> Result<Vec<Finding>, Failure> {
@@ -90,8 +92,15 @@ async fn check(
             continue;
         };
         let answer = probe.visit(domain.as_ref(), code).await?;
+        let expectation = Expectation::of(link, Timestamp::now());
+        let fault = match (expectation.unmet_by(&answer), expectation) {
+            (None, Expectation::Protected(target)) => {
+                protected::differs(&client, domain.as_ref(), code, target).await?
+            }
+            (fault, _) => fault,
+        };
         let asked = domain.or_else(|| probe.default_host());
-        findings.push(match Expectation::of(link, Timestamp::now()).unmet_by(&answer) {
+        findings.push(match fault {
             None => Finding::Same { old_host: host.clone(), asked },
             Some(detail) => different(
                 Some(format!("{}/{code}", host.as_ref().map_or("", Host::as_str))),

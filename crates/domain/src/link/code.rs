@@ -24,8 +24,7 @@ const MAX_CHARS: usize = 128;
 pub(crate) const MAX_SEGMENTS: usize = 8;
 /// Joins two emoji into one.
 const JOINER: char = '\u{200d}';
-/// Asks for a character's emoji form. Some keyboards add it and some do not.
-const EMOJI_FORM: char = '\u{fe0f}';
+
 const ESCAPED_IN_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 text_type! {
@@ -43,7 +42,9 @@ pub enum AliasError {
     Character(char),
     #[error("may not begin or end with a dot, or have one beside a slash")]
     OuterDot,
-    #[error("may have at most {MAX_SEGMENTS} parts, with one slash between two")]
+    #[error(
+        "may have at most {MAX_SEGMENTS} parts, with one slash between two and none at either end"
+    )]
     Segments,
     #[error("may not end in +, which asks for a link's preview")]
     FinalPlus,
@@ -72,7 +73,8 @@ impl Code {
         Self(if lower.is_ascii() {
             lower
         } else {
-            lower.chars().filter(|&each| each != EMOJI_FORM).nfc().collect()
+            // Lower case leaves the dot of İ as a mark of its own.
+            lower.replace("i\u{307}", "i").chars().filter(|&each| !is_unseen(each)).nfc().collect()
         })
     }
 
@@ -163,6 +165,11 @@ fn check_segment((place, segment): (usize, &str)) -> Result<(), AliasError> {
     }
 }
 
+/// Marks and fillers with no shape of their own, such as the one that some keyboards add to an emoji.
+fn is_unseen(character: char) -> bool {
+    matches!(character, '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}' | '\u{e0100}'..='\u{e01ef}')
+}
+
 fn reserved_name(code: &str) -> Option<&'static str> {
     RESERVED.into_iter().find(|name| match code.split_once('/') {
         Some((first, _)) => first.eq_ignore_ascii_case(name),
@@ -204,6 +211,15 @@ mod tests {
     #[test]
     fn composed_and_decomposed_spellings_are_one_alias() {
         assert_eq!("cafe\u{301}".parse::<Code>(), "caf\u{e9}".parse());
+    }
+
+    #[test]
+    fn what_looks_or_reads_the_same_is_one_spelling() {
+        for (alias, folded) in
+            [("docs\u{34f}", "docs"), ("İstanbul", "istanbul"), ("❤\u{fe0f}", "❤")]
+        {
+            assert_eq!(alias.parse::<Code>().unwrap().folded().as_str(), folded);
+        }
     }
 
     #[test]

@@ -98,6 +98,7 @@ fn label<'a>(field: &'a str, value: &Value) -> &'a str {
         ("forward_path", _) => "No longer passes the extra path on",
         ("query_precedence", _) => "Query that wins",
         ("max_clicks", _) => "Click limit",
+        ("used_elsewhere", _) => "Part of the limit used before the import",
         ("expired_url", _) => "Fallback address",
         ("url", _) => "Destination",
         ("title", _) => "Title",

@@ -33,7 +33,7 @@ impl LinkChange {
 }
 
 /// Everything that an edit can change.
-fn fields(link: &Link) -> [(&'static str, Value); 17] {
+fn fields(link: &Link) -> [(&'static str, Value); 18] {
     let Link {
         target,
         rules,
@@ -103,6 +103,10 @@ fn fields(link: &Link) -> [(&'static str, Value); 17] {
         ("query_precedence", query_precedence.into_str().into()),
         ("forward_path", json!(forward_path)),
         ("max_clicks", click_limit.map(|limit| limit.max).into()),
+        (
+            "used_elsewhere",
+            click_limit.map(|limit| limit.used_elsewhere).filter(|&used| used > 0).into(),
+        ),
         ("card", card.into()),
     ]
 }

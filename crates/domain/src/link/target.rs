@@ -27,7 +27,7 @@ pub enum TargetError {
     #[error("is not a valid URL: {0}")]
     Malformed(url::ParseError),
     #[error(
-        "has the scheme {0:?}; only http and https are allowed, and for key holders those that the operator lists"
+        "has the scheme {0:?}; only http and https are allowed, and for a key holder's targets those that the operator lists"
     )]
     Scheme(String),
     #[error("begins with its scheme twice")]
@@ -99,7 +99,12 @@ impl Target {
         let url = Url::parse(&self.0).ok()?;
         match url.scheme() {
             "http" | "https" => Host::of(&url),
-            "mailto" => url.path().rsplit_once('@')?.1.parse().ok(),
+            "mailto" => percent_encoding::percent_decode_str(url.path())
+                .decode_utf8_lossy()
+                .rsplit_once('@')?
+                .1
+                .parse()
+                .ok(),
             _ => url.host_str()?.parse().ok(),
         }
     }

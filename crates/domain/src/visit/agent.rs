@@ -33,8 +33,22 @@ const PREVIEWERS: [&str; 23] = [
 /// The same, where an app's own browser may have the name later in its user agent.
 const PREVIEWERS_AT_THE_START: [&str; 4] =
     ["whatsapp/", "viber/", "networkingextension/", "com.apple."];
-const CRAWLERS: [&str; 8] =
-    ["bot/", "bot;", "bot)", "bot-", "crawl", "spider", "+http", "existence discovery"];
+/// No present browser says that it is "compatible", or gives a web address.
+const CRAWLERS: [&str; 13] = [
+    "bot/",
+    "bot;",
+    "bot)",
+    "bot-",
+    "crawl",
+    "spider",
+    "http://",
+    "https://",
+    "compatible;",
+    "-user/",
+    "meta-external",
+    "existence discovery",
+    "microsoft office",
+];
 
 /// `purpose` is the value of one of [`PURPOSE_HEADERS`].
 pub fn is_prefetch(purpose: &str) -> bool {
@@ -51,5 +65,7 @@ pub fn is_chat_preview(user_agent: &str) -> bool {
 /// A program that follows links by itself. A script that someone runs, such as curl, is none.
 pub fn is_preview_or_crawler(user_agent: &str) -> bool {
     let agent = user_agent.to_ascii_lowercase();
-    is_chat_preview(&agent) || CRAWLERS.iter().any(|sign| agent.contains(sign))
+    is_chat_preview(&agent)
+        || agent.ends_with("bot")
+        || CRAWLERS.iter().any(|sign| agent.contains(sign))
 }

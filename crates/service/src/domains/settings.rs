@@ -21,7 +21,7 @@ impl Domains {
 
     pub async fn default_domain(&self, caller: &Caller) -> Result<DefaultDomain, ServiceError> {
         caller.require_role(Role::Admin, super::ACTION)?;
-        caller.require_root("the default domain's settings")?;
+        caller.require_root("setting up the default domain")?;
         Ok(self.store.default_domain().await?)
     }
 

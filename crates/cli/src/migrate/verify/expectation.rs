@@ -10,7 +10,12 @@ use super::probe::Answer;
 pub enum Expectation<'a> {
     Redirect(&'a OldLink),
     Fallback(&'a Target),
-    NoRedirect { status: StatusCode, because: &'static str },
+    /// HEAD uses nothing up, and so learns no target.
+    Protected(&'a Target),
+    NoRedirect {
+        status: StatusCode,
+        because: &'static str,
+    },
 }
 
 impl<'a> Expectation<'a> {
@@ -28,8 +33,7 @@ impl<'a> Expectation<'a> {
         } else if link.is_used_up() {
             ended("is used up")
         } else if link.password.is_some() || link.max_clicks.is_some() {
-            // HEAD uses nothing up, and so learns no target.
-            Self::NoRedirect { status: StatusCode::OK, because: "has a password or a click limit" }
+            Self::Protected(&link.target)
         } else {
             Self::Redirect(link)
         }
@@ -46,6 +50,10 @@ impl<'a> Expectation<'a> {
             Self::Redirect(link) => Some(format!("{found}, but should lead to {}", link.target)),
             Self::Fallback(target) if location.as_deref() == Some(target.as_str()) => None,
             Self::Fallback(target) => Some(format!("{found}, but should fall back to {target}")),
+            Self::Protected(_) if *status == StatusCode::OK => None,
+            Self::Protected(_) => {
+                Some(format!("{found}, but in the file it has a password or a click limit"))
+            }
             Self::NoRedirect { status: expected, .. } if expected == *status => None,
             Self::NoRedirect { because, .. } => {
                 Some(format!("{found}, but in the file it {because}"))

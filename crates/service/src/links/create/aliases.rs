@@ -1,7 +1,7 @@
-//! An alias holds its other spellings, since a visitor who types one of them gets its link.
+//! A link holds every address that leads to it: its other spellings, and the paths that it forwards.
 
 use jiff::SignedDuration;
-use linnet_domain::{KeyId, Link};
+use linnet_domain::{KeyId, Link, Lookup};
 use linnet_store::{Inserted, Spellings};
 
 use super::repeats::Names;
@@ -26,7 +26,7 @@ impl Links {
         Ok(self.store.insert_alias(alias, names, &spellings).await?)
     }
 
-    /// The alias's other spellings, unless one of them keeps it out.
+    /// The alias's other spellings, unless a link that holds its address keeps it out.
     pub(super) async fn free_spellings(&self, alias: &Link) -> Result<Spellings, ServiceError> {
         let spellings = self.store.spellings_of(&alias.key).await?;
         // An imported code is exact, but only root's may take another workspace's visitors.
@@ -38,13 +38,21 @@ impl Links {
             spellings.first.as_ref().filter(|first| !is_own(first)),
         ];
         let keeps_out = |other: &&Link| other.is_alias && other.key != alias.key && !by_root;
-        let existing =
-            holders.into_iter().flatten().find(keeps_out).map(|other| other.key.code.clone());
-        match existing {
+        let above = self.forwarding_above(alias).await?.filter(|above| !by_root && !is_own(above));
+        let holder = holders.into_iter().flatten().find(keeps_out).or(above.as_ref());
+        match holder.map(|other| other.key.code.clone()) {
             Some(existing) => {
                 Err(ServiceError::AliasShadows { alias: alias.key.code.clone(), existing })
             }
             None => Ok(spellings),
         }
+    }
+
+    /// The link that now takes the alias's address for one of its extra paths.
+    async fn forwarding_above(&self, alias: &Link) -> Result<Option<Link>, ServiceError> {
+        let path = Some(format!("/{}", alias.key.code)).filter(|path| path[1..].contains('/'));
+        let Some(lookup) = path.as_deref().and_then(Lookup::from_path) else { return Ok(None) };
+        let found = self.store.first_match(lookup.candidates(&alias.key.domain).collect()).await?;
+        Ok(found.filter(|(_, way)| !way.extra_path.is_empty()).map(|(link, _)| link))
     }
 }

@@ -80,7 +80,7 @@ impl Links {
         Ok(())
     }
 
-    /// A fresher export replaces a link's old total.
+    /// A fresher export replaces a link's old total, and may use up more of its limit.
     pub(crate) async fn refresh_total(
         &self,
         caller: &Caller,
@@ -100,6 +100,10 @@ impl Links {
         }
         let replace = |link: &mut Link| {
             link.imported_clicks = Some(clicks);
+            if let Some((limit, fresher)) = link.click_limit.as_mut().zip(draft.click_limit) {
+                limit.used_elsewhere = limit.used_elsewhere.max(fresher.used_elsewhere);
+            }
+
             Ok(())
         };
         self.change(caller, link, replace).await
