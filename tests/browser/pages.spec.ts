@@ -13,7 +13,10 @@ const LOOKS = [
 ] as const;
 const LISTS = ['links', 'overview', 'new', 'domains', 'keys', 'abuse', 'denylist', 'workspaces'];
 
-test.use({ flags: ['--base-url', 'https://go.example', '--anonymous', 'on'], deviceScaleFactor: 1.5 });
+test.use({
+  flags: ['--base-url', 'https://go.example', '--anonymous', 'on'],
+  deviceScaleFactor: 1.5,
+});
 
 test('the public pages', async ({ page }) => {
   await inspect(page, 'public', '/');
@@ -84,7 +87,7 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
     'no-match': 'links?q=nothing',
     everyones: 'links?all=on',
     'domain-pending': 'domains/links.cafe.example',
-        'domain-default': 'domains/default',
+    'domain-default': 'domains/default',
     'domain-active': 'domains/go.shop.example',
   };
   for (const [name, path] of Object.entries(others)) await inspect(page, name, `/app/${path}`);
