@@ -126,7 +126,7 @@ async fn no_stranger_takes_a_path_that_a_link_forwards(home: Home) {
     let other = app.key("other", "write").await;
     for alias in ["docs/pricing", "DOCS/a/b"] {
         let create = || post("/v1/links", json!({"url": "example.org", "alias": alias}));
-        for call in [create(), create().header("authorization", format!("Bearer {other}"))] {
+        for call in [create(), create().bearer(&other)] {
             app.send(call).await.assert_problem(409, "alias_shadows", "\"docs\"");
         }
     }
