@@ -36,12 +36,20 @@ async fn more_stalled_connections_than_files_make_way_for_a_visitor() {
     let stalls = [
         String::new(),
         POST.to_owned(),
-        format!("{POST}Content-Length: 100\r\n\r\n{{"),
-        format!("{POST}Content-Length: 900000\r\n\r\n{{"),
+        format!("{POST}Expect: 100-continue\r\nContent-Length: 100\r\n\r\n"),
+        format!("{POST}Expect: 100-continue\r\nContent-Length: 900000\r\n\r\n"),
     ];
     let mut stalled = Vec::new();
     for sent in stalls.iter().cycle().take(250) {
-        stalled.push(connect(&server, sent).await);
+        let mut socket = connect(&server, sent).await;
+        // A connection's age runs from when the server sees its request, so wait for that to keep their order.
+        if sent.contains("Expect") {
+            let mut go_on = [0; 25];
+            socket.read_exact(&mut go_on).await.unwrap();
+            assert_eq!(&go_on, b"HTTP/1.1 100 Continue\r\n\r\n");
+            socket.write_all(b"{").await.unwrap();
+        }
+        stalled.push(socket);
     }
     assert_serves(&server, "menu").await;
 
