@@ -363,7 +363,7 @@ Resources:
             # The table also holds keys, domains and the denylist.
             Condition:
               ForAllValues:StringLike:
-                dynamodb:LeadingKeys: ["link#*", "history#*", "external#*", "retry#*", workspaces, backfill]
+                dynamodb:LeadingKeys: ["link#*", "history#*", "external#*", "retry#*", "import#*", workspaces, backfill]
 
   # For the backfill of older aliases.
   ListLinks:
@@ -558,6 +558,7 @@ Resources:
         - !Ref Administer
         - !Ref CountRequests
         - !Ref QuerySummaries
+        - !Ref UpdateSummaries
         - !Ref ReadHashingSecret
         - !Ref ReadArchive
         - !Ref WriteArchive

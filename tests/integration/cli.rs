@@ -3,9 +3,6 @@
 mod administration;
 mod export;
 mod import;
-mod import_cases;
-mod import_retries;
-mod import_spellings;
 mod links;
 mod options;
 mod verify;

@@ -1,9 +1,9 @@
 //! The dashboard, without scripts. `tests/browser` drives it in Chromium.
 
 mod access;
-mod colleagues;
+
 mod drafts;
-mod link_form;
+mod import;
 mod links;
 mod moderation;
 mod page_size;

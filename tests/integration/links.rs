@@ -4,6 +4,7 @@ mod bad_input;
 mod batch;
 mod create;
 mod edits;
+mod imports;
 mod listing;
 mod options;
 mod qr;

@@ -23,7 +23,7 @@ pub use http::{Call, Reply, get, patch, post, request};
 pub use macro_rules_attribute::apply;
 pub use process::{Server, eventually, failure, linnet};
 pub use routes::{fill, routes_of};
-pub use terminal::{Printed, Terminal};
+pub use terminal::{Printed, SOURCE_KEY, Terminal};
 
 pub fn repository_file(path: &str) -> std::path::PathBuf {
     std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)

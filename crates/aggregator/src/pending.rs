@@ -113,7 +113,7 @@ impl SortedClicks {
         let clicks = clicks.map(|click| Foldable {
             link: self.link(click),
             traits: &click.traits,
-            visitor: click.visitor,
+            visitor: Some(click.visitor),
         });
         Some((clicks, &self.0.records[last as usize]))
     }

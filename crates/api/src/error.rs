@@ -39,6 +39,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         }
         E::Rule(..) => invalid("invalid_rule"),
         E::ImportedClicks(_)
+        | E::RunId(_)
         | E::Password(_)
         | E::MaxClicks(_)
         | E::QueryPrecedence
@@ -46,7 +47,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         | E::AppFile(..) => invalid("invalid_field"),
         E::Status | E::AllWorkspaces => invalid("invalid_query"),
         E::Alias(_) => invalid("invalid_alias"),
-        E::Expiry(_) => invalid("invalid_time"),
+        E::Expiry(_) | E::VisitTime(_) => invalid("invalid_time"),
         E::Host(..) | E::ListedHost(..) | E::RegistrySuffix(_) => invalid("invalid_host"),
         E::HostingSuffix(_) => invalid("confirmation_needed"),
         E::Workspace(_) | E::ClaimAmbiguous(_) => invalid("invalid_workspace"),
@@ -64,6 +65,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::LinkNotFound => (StatusCode::NOT_FOUND, "link_not_found"),
         E::KeyNotFound => (StatusCode::NOT_FOUND, "key_not_found"),
         E::ReportNotFound => (StatusCode::NOT_FOUND, "report_not_found"),
+        E::RunNotFound => (StatusCode::NOT_FOUND, "run_not_found"),
         E::DomainNotFound(_) => (StatusCode::NOT_FOUND, "domain_not_found"),
 
         E::AliasTaken(_) => conflict("alias_taken"),
@@ -72,6 +74,9 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::IdempotencyKeyUsed => conflict("idempotency_key_used"),
         E::NotEditable => conflict("not_editable"),
         E::Erased => conflict("link_erased"),
+        E::NotImported => conflict("not_imported"),
+        E::RunTooOld => conflict("run_too_old"),
+        E::OnOthersDomain(_) => conflict("domain_of_other_workspace"),
         E::DomainIsDefault(_) | E::DomainTaken(_) => conflict("domain_taken"),
         E::DomainInactive(..) => conflict("domain_inactive"),
         E::DomainUsed(_) | E::DomainUseUnknown(_) => conflict("domain_used"),

@@ -16,6 +16,7 @@ pub use extract::{Network, Segment};
 pub use json_body::{MAX_BODY_BYTES, body_cut_off, read_body};
 pub use lambda::ApiFunction;
 pub use qr::draw_qr;
+pub use routes::create::row_reply;
 
 use extract::{Authenticated, IdempotencyKey, NamedDomain, NamedLink, Query, link_name};
 use json_body::JsonBody;

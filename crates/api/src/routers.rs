@@ -15,7 +15,9 @@ use linnet_visitor_pages::UNLOCK_PATH;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::routes::{abuse, clicks, create, denylist, domains, keys, links, meta, reports};
+use crate::routes::{
+    abuse, clicks, create, denylist, domains, imports, keys, links, meta, reports,
+};
 use crate::{ApiError, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which
@@ -85,6 +87,9 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(links::erase))
         .routes(routes!(links::classic_info))
         .routes(routes!(links::qr))
+        .routes(routes!(imports::start))
+        .routes(routes!(imports::undo))
+        .routes(routes!(imports::add_past_visits))
         .routes(routes!(reports::of_link))
         .routes(routes!(reports::of_workspace))
         .routes(routes!(clicks::list))

@@ -5,6 +5,7 @@ pub mod clicks;
 pub mod create;
 pub mod denylist;
 pub mod domains;
+pub mod imports;
 pub mod keys;
 mod link_reply;
 pub mod links;

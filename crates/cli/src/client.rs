@@ -16,7 +16,7 @@ use serde::Serialize;
 use url::Url;
 
 pub use self::call::Call;
-pub use self::failure::Failure;
+pub use self::failure::{Failure, root_cause};
 use crate::wrong_call::WrongCall;
 
 pub const MAX_LINKS_A_PAGE: usize = 1_000;

@@ -62,7 +62,7 @@ enum Command {
     Import(import::Options),
     /// Write all links to standard output
     Export(export::Options),
-    /// Check that each link in a file leads to the same place here
+    /// Check that each link of a file or an old service behaves the same here
     Verify(verify::Options),
     /// Write single clicks to standard output
     Clicks(clicks::Options),

@@ -1,8 +1,8 @@
 //! Moving links in and out.
 
 pub mod export;
-mod host_counts;
 pub mod import;
+mod old_service;
 mod places;
 mod source;
 pub mod verify;

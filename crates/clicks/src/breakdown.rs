@@ -24,13 +24,13 @@ fn places(dimension: Dimension) -> usize {
 pub fn add<'a>(
     breakdown: &mut Breakdown,
     dimension: Dimension,
-    clicks: impl Iterator<Item = (&'a str, VisitorId)>,
+    clicks: impl Iterator<Item = (&'a str, Option<VisitorId>)>,
 ) -> Result<(), DamagedSketch> {
     let mut by_name: HashMap<&str, (u64, Option<Box<Uniques>>)> = HashMap::default();
     for (name, visitor) in clicks {
         let (count, visitors) = by_name.entry(name).or_default();
         *count += 1;
-        if dimension == Dimension::Country {
+        if let Some(visitor) = visitor.filter(|_| dimension == Dimension::Country) {
             visitors.get_or_insert_with(|| Uniques::new(Precision::Coarse).into()).add(visitor);
         }
     }

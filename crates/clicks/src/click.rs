@@ -71,15 +71,13 @@ impl<'a> ClickReader<'a> {
             .referrers
             .entry(&line.referrer)
             .or_insert_with_key(|text| referrer::name(text).into());
-        let country = <[u8; 2]>::try_from(line.country.as_bytes()).ok();
+
         let traits = Traits {
             is_bot: *is_bot || line.remark == Some(Remark::Prefetch),
             variant: line.variant.parse().ok(),
             date,
             quarter,
-            country: country
-                .filter(|code| code.iter().all(u8::is_ascii_alphabetic))
-                .map(|code| code.map(|letter| letter.to_ascii_uppercase())),
+            country: country_code(&line.country),
             referrer: referrer.clone(),
             software: software.clone(),
         };
@@ -114,6 +112,26 @@ impl KnownTraits {
 }
 
 impl Traits {
+    /// For a visit that another service recorded, and may have taken for a bot's.
+    pub fn of_past_visit(
+        at: Timestamp,
+        user_agent: &str,
+        referrer: &str,
+        country: &str,
+        was_bot: bool,
+    ) -> Self {
+        let (date, quarter) = quarter_hours::containing(at);
+        Self {
+            is_bot: was_bot || (!user_agent.is_empty() && is_bot(user_agent)),
+            variant: None,
+            date,
+            quarter,
+            country: country_code(country),
+            referrer: referrer::name(referrer).into(),
+            software: Software::of(user_agent),
+        }
+    }
+
     /// The name in a breakdown of such a click on `link`.
     pub fn name<'a>(&'a self, dimension: Dimension, link: &'a ClickedLink) -> &'a str {
         let Self { country, referrer, software, variant, .. } = self;
@@ -129,4 +147,9 @@ impl Traits {
             Dimension::Link => link.id.as_str(),
         }
     }
+}
+
+fn country_code(text: &str) -> Option<[u8; 2]> {
+    let code = <[u8; 2]>::try_from(text.as_bytes()).ok()?;
+    code.iter().all(u8::is_ascii_alphabetic).then(|| code.map(|letter| letter.to_ascii_uppercase()))
 }

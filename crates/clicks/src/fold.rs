@@ -9,7 +9,8 @@ use crate::{ClickedLink, Traits, breakdown};
 pub struct Foldable<'a> {
     pub link: &'a ClickedLink,
     pub traits: &'a Traits,
-    pub visitor: VisitorId,
+    /// A visit from another service has none, and adds to no count of visitors.
+    pub visitor: Option<VisitorId>,
 }
 
 /// Adds clicks to the summary that `key` names.
@@ -35,7 +36,7 @@ pub fn fold<'a>(
     };
 
     let mut visitors = Uniques::from_sketch(Precision::Fine, &summary.visitors)?;
-    people().for_each(|click| visitors.add(click.visitor));
+    people().filter_map(|click| click.visitor).for_each(|visitor| visitors.add(visitor));
     summary.visitors = visitors.into_sketch();
 
     let is_one_link = matches!(key.subject, Subject::Link(_));

@@ -5,6 +5,7 @@ pub mod code;
 pub mod difference;
 pub mod expiry;
 pub mod history;
+pub mod import_run;
 pub mod label;
 pub mod protection;
 pub mod rule;
@@ -19,7 +20,7 @@ use rand::Rng;
 use crate::random_text::random_text;
 use crate::{
     Card, ClickLimit, Code, Domain, ExternalId, Host, KeyId, PasswordHash, QueryPrecedence,
-    Retention, Rule, SecretHash, Tag, Target, Title, Variant, Workspace,
+    Retention, Rule, RunId, SecretHash, Tag, Target, Title, Variant, Workspace,
 };
 
 /// Code that must decide about every field names them all, with no `..`. So a new field fails to
@@ -60,6 +61,8 @@ pub struct Link {
     pub stored_at: Timestamp,
     /// Its total at the service that it came from. `None` if it was made here.
     pub imported_clicks: Option<u64>,
+    /// The import that made it.
+    pub import_run: Option<RunId>,
     pub starts_at: Option<Timestamp>,
     pub expires_at: Option<Timestamp>,
     /// When the store may delete the row.
@@ -115,6 +118,7 @@ impl Link {
             created_at: now,
             stored_at: now,
             imported_clicks: None,
+            import_run: None,
             starts_at: None,
             expires_at: None,
             reclaim_at: None,
@@ -162,6 +166,7 @@ impl Link {
             created_at: _,
             stored_at: _,
             imported_clicks: _,
+            import_run: _,
             starts_at: _,
             expires_at: _,
             reclaim_at: _,
@@ -231,6 +236,7 @@ impl Link {
             created_at: self.created_at,
             stored_at: self.stored_at,
             imported_clicks: self.imported_clicks,
+            import_run: self.import_run,
             starts_at: self.starts_at,
             expires_at: self.expires_at,
             reclaim_at: self.reclaim_at,

@@ -8,11 +8,31 @@ pub enum FileError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(
-        "it is not text; save a spreadsheet as CSV first, or name the encoding with --encoding, such as utf-16le"
+        "it is not text; unpack an archive, save a spreadsheet as CSV, dump a database as plain SQL, or name the encoding with --encoding, such as utf-16le"
     )]
     Binary,
-    #[error("it is one JSON document; give one link on each line, as `jq -c '.[]'` writes them")]
-    JsonDocument,
+    #[error("it is not valid JSON: {0}")]
+    Json(String),
+    #[error("the value that begins on line {0} is longer than {limit} KB", limit = MAX_BYTES / 1024)]
+    ValueTooLong(u64),
+    #[error("it ends in the middle of the statement on line {0}; make the dump again")]
+    DumpCutOff(u64),
+    #[error("the statement on line {0} holds rows, but cannot be read: {1}")]
+    Statement(u64, String),
+    #[error(
+        "it does not name the columns of the table {0}; make the dump with its CREATE TABLE statements, or with --complete-insert"
+    )]
+    UnnamedColumns(String),
+    #[error("it has more than {0} tables")]
+    TooManyTables(usize),
+    #[error("the links may be in any of the tables {}; name one with --table", .0.join(", "))]
+    SeveralTables(Vec<String>),
+    #[error("it has no rows in the table {0:?}, which --table names")]
+    NoSuchTable(String),
+    #[error(
+        "no column of codes was found, but {0:?} may be one; say so with --map code={0:?}, or give every link a new code with --map code="
+    )]
+    OverlookedCodes(String),
     #[error(
         "no column of targets was found; name it with --map url=COLUMN, and the codes' with --map code=COLUMN"
     )]
@@ -47,13 +67,22 @@ pub enum RowError {
     )]
     ExtraCells { found: usize, expected: usize, delimiter: char },
     #[error(
-        "it has more than a URL and an alias; give the file a header, or use --whole-lines if {0:?} is part of its URLs"
+        "it has more than a URL, an alias and a title; give the file a header, or use --whole-lines if {0:?} is part of its URLs"
     )]
     NotAPair(char),
     #[error("it has a space; a list has one URL on each line, with a space in it written %20")]
     SpaceInList,
     #[error("it is not a JSON object: {0}")]
     Json(String),
+    /// Says why in its own words.
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("{0:?} is a {1}, which Linnet cannot express, so it is left out")]
+    NotLiteral(String, &'static str),
+    #[error(
+        "it is on the domain with the id {0}, whose host is not in the file; name that with --domain-id {0}=HOST, or import a dump of the whole database"
+    )]
+    UnknownDomain(String),
     #[error("url is empty")]
     NoTarget,
     #[error(
@@ -68,10 +97,16 @@ pub enum RowError {
 
 impl RowError {
     pub(crate) fn value(field: &'static str, value: &str, cause: impl ToString) -> Self {
-        Self::Value {
-            field,
-            value: value.chars().take(MAX_QUOTED_CHARS).collect(),
-            cause: cause.to_string(),
-        }
+        Self::Value { field, value: start_of(value), cause: cause.to_string() }
     }
+
+    /// `kind` is what it is instead of an address, such as "pattern".
+    pub(crate) fn not_literal(text: &str, kind: &'static str) -> Self {
+        Self::NotLiteral(start_of(text), kind)
+    }
+}
+
+/// As much of a user's text as a message should quote.
+pub fn start_of(text: &str) -> String {
+    text.chars().take(MAX_QUOTED_CHARS).collect()
 }

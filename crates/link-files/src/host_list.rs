@@ -7,8 +7,9 @@ use std::net::IpAddr;
 use linnet_domain::Host;
 
 use crate::layout::field::plain;
-use crate::text::cells::{DELIMITERS, is_blank, is_gap, split};
-use crate::text::lines::Lines;
+use crate::text::cells::{self, DELIMITERS, is_blank, is_gap, split};
+use crate::text::decoded::Decoded;
+use crate::text::lines::{Line, Lines};
 use crate::{FileError, RowError};
 
 /// Every hosts file has these, and none of them means to deny anything.
@@ -21,6 +22,8 @@ pub struct HostList {
     pub hosts: BTreeSet<Host>,
     /// By line number.
     pub rejected: Vec<(u64, RowError)>,
+    /// Rows of a Mastodon list that only limit a host, and so do not deny it.
+    pub not_suspended: u64,
 }
 
 /// Where a table has its hosts.
@@ -28,37 +31,65 @@ struct Column {
     delimiter: char,
     place: usize,
     among: usize,
+    severity: Option<usize>,
 }
 
 impl HostList {
     pub fn read(source: impl Read + Send + 'static) -> Result<Self, FileError> {
-        let (mut list, mut column) = (Self::default(), None);
-        for line in Lines::new(source, None) {
-            let line = line?;
+        let (mut list, mut column) = (Self::default(), None::<Column>);
+        let (mut lines, mut has_open_quote) = (Lines::new(Decoded::new(source, None)), false);
+        while let Some(line) = lines.next().transpose()? {
             if line.text.contains('\0') {
                 return Err(FileError::Binary);
+            }
+            let named = Column::named_in(&line.text);
+            if let Some(named) = named.filter(|named| list.hosts.is_empty() || named.among > 1) {
+                // What stood above the first header was a title.
+                list.rejected.retain(|_| column.is_some() || !list.hosts.is_empty());
+                column = Some(named).filter(|column| column.among > 1);
+                continue;
             }
             if is_blank(&line.text) || line.text.trim_start().starts_with('#') {
                 continue;
             }
-            if list.hosts.is_empty()
-                && let Some(named) = Column::named_in(&line.text)
-            {
-                // What stood above the header was a title.
-                list.rejected.clear();
-                column = Some(named).filter(|column| column.among > 1);
-                continue;
-            }
-            let hosts = match &column {
-                Some(column) => column.cell(&line.text).and_then(|cell| hosts_on(&cell)),
-                None => hosts_on(&line.text),
+            let (number, text) = (line.number, line.text.clone());
+            let opened = DELIMITERS.into_iter().find(|&each| split(&text, each).is_none());
+            let delimiter = column.as_ref().map(|column| column.delimiter).or(opened);
+            // Hosts are ASCII or are refused, so odd bytes in a comment do no harm.
+            let line = Line { flaw: line.flaw.filter(|flaw| *flaw == RowError::TooLong), ..line };
+            let hosts = match (
+                cells::read(line, &mut lines, delimiter.unwrap_or('\n'), |_| false)?,
+                &column,
+            ) {
+                (Err(cause), _) => Err(cause),
+                // It may be the rest of that cell.
+                (Ok(row), Some(column)) if has_open_quote && row.len() < column.among => {
+                    Err(RowError::OpenQuote)
+                }
+                (Ok(row), Some(column)) if !column.denies(&row) => {
+                    list.not_suspended += 1;
+                    continue;
+                }
+                (Ok(row), Some(column)) => column.hosts(&row),
+                (Ok(_), None) => hosts_on(&text),
             };
+            has_open_quote |= hosts == Err(RowError::OpenQuote);
             match hosts {
                 Ok(hosts) => list.hosts.extend(hosts),
-                Err(cause) => list.rejected.push((line.number, cause)),
+                Err(cause) => list.rejected.push((number, cause)),
             }
         }
         Ok(list)
+    }
+
+    /// What a person should know about the rows that were passed over.
+    pub fn remark(&self) -> Option<String> {
+        (self.not_suspended > 0).then(|| {
+            format!(
+                "Only rows with the severity suspend are denied; passed over: {}",
+                self.not_suspended
+            )
+        })
     }
 }
 
@@ -68,15 +99,24 @@ impl Column {
             let names = split(header, delimiter).filter(|_| !header.contains('.'))?;
             let places = (0..names.len()).filter(|&place| is_heading(&names[place]));
             let [place] = Vec::from_iter(places)[..] else { return None };
-            Some(Self { delimiter, place, among: names.len() })
+            let severity = names.iter().position(|name| plain(name) == "severity");
+            // Mastodon puts a # before each name. Any other such line is a comment.
+            let is_comment = header.trim_start().starts_with('#') && severity.is_none();
+            (!is_comment).then_some(Self { delimiter, place, among: names.len(), severity })
         });
         readings.max_by_key(|column| column.among)
     }
 
-    fn cell(&self, row: &str) -> Result<String, RowError> {
-        let cells = split(row, self.delimiter).ok_or(RowError::OpenQuote)?;
-        let cell = cells.into_iter().nth(self.place);
-        cell.ok_or_else(|| RowError::value("row", row, "ends before the column of hosts"))
+    /// Other lists have a severity too, such as "high", and deny every row.
+    fn denies(&self, row: &[String]) -> bool {
+        let severity = self.severity.and_then(|place| row.get(place)).map(|cell| plain(cell));
+        !matches!(severity.as_deref(), Some("silence" | "limit" | "noop" | "none"))
+    }
+
+    fn hosts(&self, row: &[String]) -> Result<Vec<Host>, RowError> {
+        let ends_early =
+            || RowError::value("row", &row.join(" "), "ends before the column of hosts");
+        hosts_on(row.get(self.place).ok_or_else(ends_early)?)
     }
 }
 

@@ -1,9 +1,14 @@
-//! How a file is laid out: as a list, a table or JSON Lines, and which column holds which field.
+//! Which column holds which field, and how a sheet is laid out.
 
+pub mod codes;
 pub mod columns;
 pub mod detect;
 pub mod field;
 mod headerless;
+pub mod restrictions;
+pub mod tool;
+
+use std::sync::Arc;
 
 use linnet_domain::Target;
 
@@ -12,12 +17,11 @@ use columns::Columns;
 use field::Field;
 
 pub enum Layout {
-    JsonLines,
     /// One URL on each line, commas and all.
     List,
     Table {
         delimiter: char,
-        columns: Columns,
+        columns: Arc<Columns>,
     },
 }
 
@@ -29,7 +33,7 @@ pub fn is_row(line: &str, columns: &Columns, delimiter: char) -> bool {
         && cells.iter().filter(|cell| !is_blank(cell)).count() > 1
 }
 
-fn is_address(cell: &str) -> bool {
+pub fn is_address(cell: &str) -> bool {
     let cell = cell.trim();
     !cell.contains(char::is_whitespace) && cell.contains('/') && cell.parse::<Target>().is_ok()
 }

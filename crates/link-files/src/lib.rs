@@ -4,9 +4,12 @@
 
 mod error;
 mod export;
+mod formats;
 mod host_list;
 mod layout;
+mod options;
 mod reader;
+mod record;
 mod row;
 mod text;
 
@@ -14,8 +17,10 @@ pub use encoding_rs::Encoding;
 pub use error::{FileError, RowError};
 pub use export::ExportedLink;
 pub use host_list::HostList;
-pub use layout::field::Mapping;
-pub use reader::{ReadOptions, Reader, Row};
+pub use layout::field::{Field, Mapping};
+pub use options::{DomainId, ReadOptions};
+pub use reader::{Findings, ObjectReader, Reader, Row};
+pub use record::{Position, Record};
 pub use row::dates::{DateError, DateOrder, Dates};
 pub use row::names::OldName;
 pub use row::old_link::{OldLink, Owner};

@@ -2,7 +2,11 @@
 
 pub mod dates;
 mod doubts;
+mod labels;
 pub mod names;
 pub mod old_link;
 pub mod password;
-mod values;
+mod rules;
+pub mod state;
+mod target;
+pub mod values;

@@ -48,7 +48,13 @@ pub fn open(
 }
 
 impl Handler for FrontDoor {
-    const MAX_BODY_BYTES: usize = linnet_api::MAX_BODY_BYTES;
+    fn max_body_bytes(path: &str) -> usize {
+        if path == linnet_web::UPLOAD_PATH {
+            linnet_web::MAX_UPLOAD_BYTES
+        } else {
+            linnet_api::MAX_BODY_BYTES
+        }
+    }
 
     async fn answer(&self, peer: IpAddr, request: Request) -> Response {
         let viewer = self.proxies.viewer(peer, request.headers());

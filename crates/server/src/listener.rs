@@ -33,14 +33,14 @@ const DRAIN_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub trait Handler: Send + Sync + 'static {
     /// A longer body is handed over cut short, but still too long, for the handler to refuse.
-    const MAX_BODY_BYTES: usize;
+    fn max_body_bytes(path: &str) -> usize;
 
     fn answer(&self, peer: IpAddr, request: Request) -> impl Future<Output = Response> + Send;
 }
 
 /// When this returns, no request is being answered any more.
 pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, handler: H) {
-    let shared = Arc::new((handler, Uploads::new(H::MAX_BODY_BYTES)));
+    let shared = Arc::new((handler, Uploads::new()));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
     let (graceful, mut connections) = (GracefulShutdown::new(), Connections::new());
@@ -70,8 +70,8 @@ pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, h
     connections.close_all().await;
 }
 
-async fn answer_within_bounds(
-    shared: Arc<(impl Handler, Uploads)>,
+async fn answer_within_bounds<H: Handler>(
+    shared: Arc<(H, Uploads)>,
     peer: IpAddr,
     request: Request<Incoming>,
 ) -> Response {
@@ -86,7 +86,7 @@ async fn answer_within_bounds(
         return handler.answer(peer, request.map(|_| Body::empty())).await;
     }
     let (head, body) = request.into_parts();
-    match Box::pin(uploads.read(body)).await {
+    match Box::pin(uploads.read(body, H::max_body_bytes(head.uri.path()))).await {
         Ok((bytes, _room)) => handler.answer(peer, Request::from_parts(head, bytes.into())).await,
         Err(problem) => problem.into_response(),
     }

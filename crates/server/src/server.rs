@@ -190,7 +190,9 @@ impl Tasks {
 }
 
 impl Handler for EnginesPort {
-    const MAX_BODY_BYTES: usize = Engines::MAX_BODY_BYTES;
+    fn max_body_bytes(_: &str) -> usize {
+        Engines::MAX_BODY_BYTES
+    }
 
     async fn answer(&self, _: IpAddr, request: Request) -> Response {
         let Ok(response) = self.0.clone().oneshot(request).await;

@@ -1,4 +1,5 @@
 pub mod archived_clicks;
+mod past_visits;
 pub mod reports;
 
 use linnet_domain::Clock;

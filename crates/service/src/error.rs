@@ -2,8 +2,9 @@ use hickory_resolver::net::NetError;
 use linnet_archive::ArchiveError;
 use linnet_clicks::{DamagedSketch, RangeError};
 use linnet_domain::{
-    AliasError, Code, ColorError, DomainState, ExpiryError, Host, HostError, InvalidCursor,
-    LabelError, ReasonError, Role, RuleError, TargetError, WorkspaceError,
+    AliasError, Code, ColorError, DomainState, ExpiryError, Host, HostError, ImportRun,
+    InvalidCursor, InvalidRunId, LabelError, ReasonError, Role, RuleError, TargetError,
+    WorkspaceError,
 };
 use linnet_store::StoreError;
 
@@ -22,6 +23,10 @@ pub enum ServiceError {
     Rule(String, RuleError),
     #[error("imported.clicks may be at most {0}")]
     ImportedClicks(u64),
+    #[error("imported.run {0}")]
+    RunId(#[from] InvalidRunId),
+    #[error("visits[{0}].at must be a time in the past")]
+    VisitTime(usize),
     #[error("status must be active, scheduled, expired, used_up, disabled, blocked or retired")]
     Status,
     #[error(transparent)]
@@ -92,6 +97,8 @@ pub enum ServiceError {
     KeyNotFound,
     #[error("no open report has this id")]
     ReportNotFound,
+    #[error("no import has this run, or it was not your workspace's")]
+    RunNotFound,
     #[error("{0} is not one of your workspace's domains")]
     DomainNotFound(Host),
 
@@ -109,6 +116,17 @@ pub enum ServiceError {
     NotEditable,
     #[error("the link has been erased, and cannot be changed")]
     Erased,
+    #[error("the link was made here, so it has no visits from another service")]
+    NotImported,
+    #[error(
+        "the import is more than {} days old, and its codes may be in use; disable its links instead",
+        ImportRun::UNDO_DAYS
+    )]
+    RunTooOld,
+    #[error(
+        "the link is on {0}, and a branded domain's links stay in the workspace that has the domain"
+    )]
+    OnOthersDomain(Host),
     #[error("{0} has changed since it was shown, so nothing was done")]
     Changed(&'static str),
     #[error("{0} has had links, which may be printed, so it cannot be released")]

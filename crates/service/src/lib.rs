@@ -36,6 +36,7 @@ pub use links::find::LinkName;
 pub use links::history::NamedChange;
 pub use links::inspect::LinkDetails;
 pub use links::passwords::PasswordError;
+pub use links::undo::{Kept, UndoStep};
 pub use links::unlock::Unlocked;
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;

@@ -5,10 +5,12 @@ pub mod find;
 pub mod history;
 pub mod inspect;
 mod list;
+mod moves;
 mod options;
 pub mod passwords;
 mod routing;
 pub mod survey;
+pub mod undo;
 pub mod unlock;
 
 use std::sync::Arc;

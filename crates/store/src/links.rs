@@ -3,13 +3,14 @@
 mod backfill;
 mod click_limits;
 mod history;
+mod import_runs;
 pub(crate) mod link_item;
 pub(crate) mod listing;
 pub mod receipts;
 pub mod slots;
 pub mod spellings;
 
-use linnet_domain::{Link, LinkChange, LinkKey, SecretHash};
+use linnet_domain::{Link, LinkChange, LinkKey, Secret, SecretHash};
 use strum::IntoStaticStr;
 
 use crate::backend::item::REVISION;
@@ -72,6 +73,8 @@ impl Store {
         let mut changes = receipts.collect::<Result<Vec<_>, _>>()?;
         changes.push(Change::Put(link_item::encode(link, link.revision)?, When::Absent));
         changes.extend(spelling_changes);
+        changes
+            .extend(link.import_run.as_ref().map(|run| import_runs::entry(link, run)).transpose()?);
         let Some(failed) = self.backend.commit(Table::Links, changes).await? else {
             return Ok(Inserted::Done);
         };
@@ -89,11 +92,33 @@ impl Store {
 
     /// Stores a changed link with its history, unless another change was stored since it was read.
     pub async fn update_link(&self, link: &Link, change: &LinkChange) -> Result<Write, StoreError> {
+        self.commit_to(&link.key, self.update_changes(link, change).await?).await
+    }
+
+    /// As [`Self::update_link`], for a link that leaves the workspace that it had `before`. Its external id goes with it.
+    pub async fn move_link(
+        &self,
+        before: &Link,
+        link: &Link,
+        change: &LinkChange,
+    ) -> Result<Write, StoreError> {
+        let mut changes = self.update_changes(link, change).await?;
+        changes.extend(RequestName::external_of(before).map(RequestName::release));
+        let url = Secret::offered(link.target.as_str()).hash();
+        changes
+            .extend(RequestName::external_of(link).map(|name| name.claim(link, url)).transpose()?);
+        self.commit_to(&link.key, changes).await
+    }
+
+    async fn update_changes(
+        &self,
+        link: &Link,
+        change: &LinkChange,
+    ) -> Result<Vec<Change>, StoreError> {
         let revision = link.revision + 1;
         let understand = |stored: &Item| link_item::encode(&link_item::decode(stored)?, revision);
         let item = self.replacement(link_item::encode(link, revision)?, understand).await?;
-        let put = Change::Put(item, When::unchanged(link.revision));
-        self.commit_to(&link.key, vec![put, history::entry(&link.id, revision, change)?]).await
+        Ok(vec![Change::Put(item, unchanged(link)), history::entry(&link.id, revision, change)?])
     }
 
     /// Turns on one switch, with its history, and keeps whatever was edited since the link was read.
@@ -120,9 +145,7 @@ impl Store {
         tests.extend((!link.blocked).then(|| Test::Lacks(Stop::Blocked.into())));
         let erased = link_item::encode(&link.clone().without_content(), revision)?;
         let mut changes = vec![Change::Put(erased, When::All(tests))];
-        if let Some((workspace, id)) = link.workspace.as_ref().zip(link.external_id.as_ref()) {
-            changes.push(RequestName::External(workspace, id).void(link)?);
-        }
+        changes.extend(RequestName::external_of(link).map(|name| name.void(link)).transpose()?);
         self.commit_to(&link.key, changes).await
     }
 
@@ -130,6 +153,14 @@ impl Store {
         let item = self.backend.get(Table::Links, link_item::key(key), read).await?;
         item.as_ref().map(link_item::decode).transpose()
     }
+}
+
+/// A code that was freed can be another link's by now, at the same revision.
+fn unchanged(link: &Link) -> When {
+    When::All(vec![
+        Test::Equals("id", link.id.as_str().into()),
+        Test::Equals(REVISION, link.revision.into()),
+    ])
 }
 
 fn leap(link: &Link) -> (u64, Vec<Test>) {

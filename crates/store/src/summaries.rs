@@ -52,6 +52,12 @@ impl Store {
         self.put_summary(write.0, write.1).await
     }
 
+    /// As [`Self::save_summary`], for all of them or none.
+    pub async fn save_summaries(&self, writes: Vec<SummaryWrite>) -> Result<Write, StoreError> {
+        let puts = writes.into_iter().map(|SummaryWrite(item, when)| Change::Put(item, when));
+        Ok(self.backend.commit(Table::Summaries, puts.collect()).await?.into())
+    }
+
     /// Copies a damaged summary to a key that no report reads, and puts `salvaged` in its place.
     /// Returns that key.
     pub async fn set_summary_aside(

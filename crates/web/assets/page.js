@@ -28,10 +28,18 @@ function makeReloadHarmless() {
 function sendFormsOnce() {
   let sentAt = -Infinity;
   document.addEventListener('submit', (event) => {
+    if (event.submitter?.hasAttribute('data-download')) return;
     if (event.timeStamp - sentAt < PATIENCE) event.preventDefault();
     else sentAt = event.timeStamp;
   });
   addEventListener('pageshow', () => (sentAt = -Infinity));
+}
+
+/** Long work is done in steps, each with a button that a person need not press. */
+function takeNextStep() {
+  const button = document.querySelector('[data-press-after]');
+  if (!(button instanceof HTMLElement)) return;
+  setTimeout(() => button.click(), 1000 * Number(button.dataset.pressAfter));
 }
 
 /** @param {HTMLElement} button */
@@ -80,4 +88,5 @@ document.addEventListener('keydown', ({ key }) => closeMenus(() => key === 'Esca
 shareTimeZone();
 makeReloadHarmless();
 sendFormsOnce();
+takeNextStep();
 nameCountries();

@@ -3,13 +3,13 @@
 
 use axum::body::Body;
 use axum::extract::{Request, State};
-use axum::http::header::{CONTENT_SECURITY_POLICY, ORIGIN, REFERRER_POLICY};
+use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, ORIGIN, REFERRER_POLICY};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use linnet_api::read_body;
-use linnet_domain::{BaseUrl, Secret};
+use linnet_domain::{BaseUrl, Role, Secret};
 use linnet_runtime::{Problem, Viewer, header_text};
 use linnet_service::Service;
 
@@ -18,6 +18,7 @@ use crate::pages;
 use crate::reply::failure::Failure;
 use crate::request::context::PageContext;
 use crate::request::fields::Fields;
+use crate::request::upload::{self, UPLOAD_PATH};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -50,7 +51,13 @@ async fn check(context: &mut PageContext, head: &Parts, body: Body) -> Result<()
     if head.method != Method::POST {
         return Ok(());
     }
-    context.sent = Fields::parse_form(&read_body(body).await?)?;
+    match multer::parse_boundary(header_text(&head.headers, CONTENT_TYPE)) {
+        Ok(boundary) if context.path == UPLOAD_PATH => {
+            context.caller.require_role(Role::Write, "an import")?;
+            (context.sent, context.attachments) = upload::read(body, boundary).await?;
+        }
+        _ => context.sent = Fields::parse_form(&read_body(body).await?)?,
+    }
     if context.path != REPORT_FORM && !is_from_own_page(head, &context.service.policy().base_url) {
         return Err(forged("the form was sent from another site, so nothing was changed"));
     }

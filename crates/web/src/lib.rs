@@ -17,12 +17,14 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get, post};
 use linnet_service::Service;
 
-use pages::links::{edit, link, list, shorten, switches};
+use pages::import::{undo, upload};
+use pages::links::{edit, link, list, moving, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
 use pages::reports::{downloads, overview};
 use pages::settings::{default_domain, domain_switches, domains, keys, workspaces};
 use pages::sign_in;
 use reply::failure;
+pub use request::upload::{MAX_UPLOAD_BYTES, UPLOAD_PATH};
 
 /// The caller adds the archive, the hasher and the DNS resolver as extensions.
 pub fn routes(service: Service) -> Router<Service> {
@@ -52,7 +54,10 @@ fn pages() -> Router<Service> {
         .route("/app/links/{code}/enable", post(switches::enable))
         .route("/app/links/{code}/block", post(switches::block))
         .route("/app/links/{code}/unblock", post(switches::unblock))
+        .route("/app/links/{code}/move", get(moving::show).post(moving::submit))
         .route("/app/links/{code}/{file}", get(downloads::of_link))
+        .route(UPLOAD_PATH, get(upload::show).post(upload::submit))
+        .route("/app/import/undo", get(undo::ask).post(undo::step))
         .route("/app/keys", get(keys::list).post(keys::create))
         .route("/app/keys/{id}/revoke", get(keys::ask_to_revoke).post(keys::revoke))
         .route("/app/domains", get(domains::list).post(domains::claim))

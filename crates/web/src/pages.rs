@@ -2,6 +2,7 @@
 
 mod confirm;
 pub mod failure;
+pub mod import;
 pub mod links;
 pub mod moderation;
 pub mod reports;

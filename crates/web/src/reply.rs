@@ -1,5 +1,6 @@
 //! How a request ends.
 
 pub mod done;
+pub mod download;
 pub mod failure;
 pub mod outcome;

@@ -5,3 +5,4 @@ pub mod cookies;
 pub mod fields;
 pub mod link_path;
 pub mod local_time;
+pub mod upload;

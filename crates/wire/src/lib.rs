@@ -5,6 +5,7 @@
 
 mod clicks;
 mod domains;
+mod imports;
 mod keys;
 mod links;
 mod meta;
@@ -16,6 +17,7 @@ mod reports;
 
 pub use clicks::*;
 pub use domains::*;
+pub use imports::*;
 pub use keys::*;
 pub use links::*;
 pub use meta::*;

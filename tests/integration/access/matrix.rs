@@ -60,6 +60,10 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("PATCH /v1/links/{code}", "ours", r#"{"disabled": false}"#,              "401 401 401 401 401 403 200 200 404 404 404 200"),
     ("PATCH /v1/links/{code}", "ours", r#"{"blocked": false}"#,               "401 401 401 401 401 403 403 403 404 404 404 200"),
     ("PATCH /v1/links/{code}", "anonymous", r#"{"disabled": false}"#,         "401 401 401 401 401 404 404 404 404 404 404 200"),
+    ("PATCH /v1/links/{code}", "ours", r#"{"workspace": "ours"}"#,            "401 401 401 401 401 403 403 403 404 404 404 200"),
+    ("POST /v1/imports", "?workspace=ours", "",                               "401 401 401 401 401 403 201 201 403 403 403 201"),
+    ("POST /v1/imports/{run}/undo", "RUN", "",                                "401 401 401 401 401 403 200 200 403 404 404 200"),
+    ("POST /v1/links/{code}/past-visits", "ours", r#"{"visits": []}"#,        "401 401 401 401 401 403 409 409 403 404 404 409"),
     ("POST /v1/abuse-reports", "", r#"{"short_url": "short.example/ours", "reason": "x"}"#,
                                                                               "202 202 202 202 202 202 202 202 202 202 202 202"),
     ("GET /v1/abuse-reports", "", "",                                         "401 401 401 401 401 403 403 403 403 403 403 200"),
@@ -105,6 +109,7 @@ async fn each_caller_gets_its_status_and_a_refusal_writes_nothing(home: Home) {
     let revoked_id = revoked["id"].as_str().unwrap();
     app.send(request("DELETE", &format!("/v1/keys/{revoked_id}")).by_root()).await;
 
+    let run = app.send(request("POST", "/v1/imports?workspace=ours").by_root()).await.json(201);
     let mut members = Vec::new();
     for workspace in ["ours", "theirs"] {
         for role in ["read", "write", "admin"] {
@@ -125,7 +130,10 @@ async fn each_caller_gets_its_status_and_a_refusal_writes_nothing(home: Home) {
 
     for &(route, argument, body, statuses) in ROWS {
         let (method, pattern) = route.split_once(' ').unwrap();
-        let path = fill(pattern, &argument.replace("REVOKED", revoked_id));
+        let path = fill(
+            pattern,
+            &argument.replace("REVOKED", revoked_id).replace("RUN", run["run"].as_str().unwrap()),
+        );
         let statuses: Vec<u16> =
             statuses.split(' ').map(|status| status.parse().unwrap()).collect();
         assert_eq!([statuses.len(), secrets.len()], [CALLERS.len(); 2]);

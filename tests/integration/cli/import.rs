@@ -1,3 +1,12 @@
+mod databases;
+mod exports;
+mod formats;
+mod retries;
+mod second_thoughts;
+mod services;
+mod spellings;
+mod states;
+
 use serde_json::{Value, json};
 
 use super::case;
@@ -96,7 +105,7 @@ async fn what_was_assumed_is_said() {
     terminal
         .import("url,status\nexample.com,Expired", &[])
         .await
-        .remarked("though its status is \"Expired\"");
+        .remarked("it is disabled, because its status is \"Expired\"");
     (terminal.import("url,short link\nexample.com,menu\nexample.org,never", &[]).await)
         .remarked("line 3: note: its short link \"never\" was taken as empty");
     let custom = |cell| format!("link,custom link,url\nbit.ly/AAA,{cell},example.net");
@@ -151,7 +160,10 @@ async fn a_row_of_a_domain_that_is_not_yet_verified_is_not_put_elsewhere() {
 #[tokio::test]
 async fn links_can_go_on_passing_queries_as_they_did_in_shlink() {
     let terminal = Terminal::start().await;
-    terminal.import(case("shlink.csv"), &["--forward-query"]).await.succeeded();
+    terminal.import(case("shlink.csv"), &["--dry-run"]).await.remarked("Add --forward-query");
+    let printed = terminal.import(case("shlink.csv"), &["--forward-query"]).await.succeeded();
+    assert!(!printed.stderr.contains("warning"));
+    assert_eq!(terminal.json(&["info", "Ab3"]).await["query_precedence"], "visit");
     assert_eq!(terminal.visit("/Ab3?ref=flyer").await, "https://example.com/a?ref=flyer");
 }
 
@@ -167,12 +179,12 @@ async fn links_that_had_ended_stay_ended() {
         .import(file, &[])
         .await
         .succeeded()
-        .remarked("line 5: note: it was taken as live, though its status is \"Under review\"");
+        .remarked("line 5: note: it is disabled, because its status is \"Under review\"");
     for (path, answer) in [
         ("/past", "410"),
         ("/future", "https://example.com/"),
         ("/stopped", "410"),
-        ("/odd", "https://example.com/"),
+        ("/odd", "410"),
     ] {
         assert_eq!(terminal.visit(path).await, answer, "{path}");
     }

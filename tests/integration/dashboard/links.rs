@@ -1,3 +1,6 @@
+mod colleagues;
+mod link_form;
+
 use jiff::SignedDuration;
 use serde_json::json;
 

@@ -62,10 +62,18 @@ impl<'a> Browser<'a> {
         let form = page.all(form).into_iter().next().expect(form);
         let mut fields = values_of(form);
         fields.retain(|(name, _)| typed.iter().all(|(other, _)| other != name));
-        let mut body = url::form_urlencoded::Serializer::new(String::new());
-        body.extend_pairs(fields).extend_pairs(typed);
-        let post = request("POST", form.attr("action").unwrap_or(&page.address));
-        self.arrive(post.header("sec-fetch-site", "same-origin").body(body.finish())).await
+        fields.extend(typed.iter().map(|&(name, value)| (name, value.to_owned())));
+        let post = request("POST", form.attr("action").unwrap_or(&page.address))
+            .header("sec-fetch-site", "same-origin");
+        self.arrive(match form.attr("enctype") {
+            Some(kind) => {
+                post.header("content-type", format!("{kind}; boundary=cut")).body(in_parts(&fields))
+            }
+            None => post.body(
+                url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish(),
+            ),
+        })
+        .await
     }
 
     async fn arrive(&mut self, mut call: Call) -> Page {
@@ -115,6 +123,14 @@ impl Page {
             self.text(".field:has([aria-invalid]) #error")
         )
     }
+}
+
+fn in_parts(fields: &[(&str, String)]) -> String {
+    let parts = fields.iter().map(|(name, value)| {
+        let file = if *name == "file" { "; filename=\"links.csv\"" } else { "" };
+        format!("--cut\r\nContent-Disposition: form-data; name=\"{name}\"{file}\r\n\r\n{value}\r\n")
+    });
+    parts.chain(["--cut--\r\n".to_owned()]).collect()
 }
 
 fn values_of(form: ElementRef<'_>) -> Vec<(&str, String)> {

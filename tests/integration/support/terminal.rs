@@ -9,6 +9,9 @@ use tokio::process::Command;
 
 use super::{ROOT_KEY, Server, linnet};
 
+/// The key of any old service.
+pub const SOURCE_KEY: &str = "key-of-the-old-service";
+
 /// Has the root key, unless a command gives `--key`.
 pub struct Terminal {
     pub server: Server,
@@ -41,7 +44,8 @@ impl Terminal {
     }
 
     pub async fn feed(&self, arguments: &[&str], input: impl AsRef<[u8]>) -> Printed {
-        let mut process = self.command(arguments).spawn().unwrap();
+        let mut process =
+            self.command(arguments).env("LINNET_SOURCE_KEY", SOURCE_KEY).spawn().unwrap();
         let mut stdin = process.stdin.take().unwrap();
         // A command that refuses its input may leave before reading all of it.
         let write = async move { stdin.write_all(input.as_ref()).await.ok() };

@@ -94,16 +94,21 @@ fn idempotency_of(batch: &BatchRequest, key: &str) -> Idempotency {
     Idempotency::new(key.to_owned(), &rows.collect::<String>())
 }
 
-fn row_reply(row: Result<Result<Created, ServiceError>, Problem>) -> RowReply {
+/// What a batch says about one of its rows.
+pub fn row_reply(row: Result<Result<Created, ServiceError>, Problem>) -> RowReply {
     match row.and_then(|outcome| outcome.map_err(|error| ApiError::from(error).0)) {
         Ok(created) => RowReply {
             status: status_of(&created).as_u16(),
+            changed: created.changed.clone(),
             link: Some(reply(created)),
             error: None,
         },
-        Err(problem) => {
-            RowReply { status: problem.status().as_u16(), link: None, error: Some(problem.into()) }
-        }
+        Err(problem) => RowReply {
+            status: problem.status().as_u16(),
+            link: None,
+            error: Some(problem.into()),
+            changed: Vec::new(),
+        },
     }
 }
 

@@ -24,8 +24,7 @@ pub enum Failure {
 
 impl Failure {
     pub fn unreachable(server: String, error: &reqwest::Error) -> Self {
-        let root = successors(Some(error as &dyn Error), |&error| error.source()).last();
-        Self::Unreachable { server, cause: root.map(ToString::to_string).unwrap_or_default() }
+        Self::Unreachable { server, cause: root_cause(error) }
     }
 
     pub(super) fn of_reply(server: String, status: StatusCode, body: &[u8]) -> Self {
@@ -45,6 +44,11 @@ impl Failure {
             Self::Unreachable { .. } | Self::NotLinnet { .. } => None,
         }
     }
+}
+
+pub fn root_cause(error: &reqwest::Error) -> String {
+    let root = successors(Some(error as &dyn Error), |&error| error.source()).last();
+    root.map(ToString::to_string).unwrap_or_default()
 }
 
 fn with_advice(ProblemReply { code, detail, .. }: ProblemReply) -> String {

@@ -1,70 +1,130 @@
-//! Reads rows, plans a link for each of their codes, sends those in batches, and reports in file order.
+//! Reads rows, plans a link for each of their codes, sends those in batches, and reports in the rows' order.
 
 mod batch;
-mod outcome;
-mod plan;
-mod repeats;
 mod report;
-mod request;
+mod undo;
+mod visits;
 
-use anyhow::{Context as _, Result};
-use futures_util::{StreamExt, stream};
-use linnet_link_files::Reader;
+use std::pin::pin;
 
-use self::batch::Batches;
-use self::plan::Planner;
+use anyhow::{Context as _, Result, bail};
+use futures_util::{Stream, StreamExt, stream};
+use linnet_importer::{Batch, Batcher, Planner, Settings};
+use linnet_wire::RunReply;
+use reqwest::{Method, StatusCode};
+
 use self::report::Report;
-use super::places::Places;
-use super::source::FileOptions;
-use crate::client::Client;
+use super::old_service::{Kind, OldService};
+use super::places;
+use super::source::{Rows, Source, SourceOptions};
+use crate::client::{Client, Failure};
 use crate::context::Context;
+use crate::wrong_call::WrongCall;
 
+/// Half of the API's limit, which leaves room for a row with several codes.
+const LINKS_A_BATCH: usize = 500;
 const BATCHES_AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Each link is reported as created, unchanged, conflict or rejected. No target \
-    is ever overwritten, so it is safe to run again.\n\n\
-    Example:\n  linnet import bitly.csv --dry-run"
+    after_help = "Each link is reported as created, unchanged, conflict or rejected. Without \
+    --update no target is overwritten, so it is safe to run again. A link that its old service did not \
+    serve freely never goes live freely.\n\n\
+    Examples:\n  linnet import bitly.csv --dry-run\n  \
+    LINNET_SOURCE_KEY=… linnet import --from shlink https://go.example.com --visits"
 )]
 pub struct Options {
     #[command(flatten)]
-    file: FileOptions,
+    source: SourceOptions,
     /// Report what would happen, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Make every link pass a visit's query on to its target, as Shlink does by default
+    /// Apply the rows' changes to editable links that are here already
     #[arg(long)]
-    forward_query: bool,
+    update: bool,
+    /// With --from shlink: put each link's past visits into the dated reports
+    #[arg(long, requires = "from")]
+    visits: bool,
+    /// Remove the links that this run of an import made, except those clicked or edited since
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["file", "from", "update"])]
+    undo: Option<String>,
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
-    let Options { file, dry_run, forward_query } = options;
+    let Options { source, dry_run, update, visits, undo } = options;
     let client = &context.client;
-    let (mut reader, progress) = file.open()?;
-    let places = Places::ask(client, file.domain).await?;
-    let planner = Planner::new(places, client.workspace.clone(), forward_query);
-    let mut report = Report::begin(context.json, dry_run, progress)?;
-    let outcome = send_all(client, &mut reader, planner, &mut report, dry_run).await;
-    let verdict = report.finish(&reader, outcome.is_ok());
-    outcome.context("the import stopped before the end, and is safe to run again").and(verdict)
+    if let Some(run) = undo {
+        return undo::run(context, &run, dry_run).await;
+    } else if visits && source.from != Some(Kind::Shlink) {
+        bail!(WrongCall("--visits works with --from shlink alone".to_owned()));
+    }
+    let (domain, mut source) = (source.domain.clone(), source.open()?);
+    let places = places::ask(client, domain).await?;
+    let run = if dry_run { None } else { start_run(client).await? };
+    let settings = Settings { workspace: client.workspace.clone(), run, update };
+    let mut report = Report::begin(context.json, dry_run, &settings, source.progress.clone())?;
+    let visited = match &source.rows {
+        Rows::Service(listing) if visits && !dry_run => Some(listing.service.clone()),
+        _ => None,
+    };
+    let batches = batches(&mut source, Batcher::new(Planner::new(places, settings), LINKS_A_BATCH));
+    let outcome = send_all(client, batches, visited.as_ref(), &mut report).await;
+    let advice = match &source.rows {
+        Rows::Service(listing) => listing.place_after(report.rows_done()),
+        Rows::File(_) => None,
+    };
+    let advice =
+        advice.map(|place| format!(", or to go on with --resume '{place}'")).unwrap_or_default();
+    let verdict = report.finish(source.findings(), outcome.is_ok());
+    outcome
+        .context(format!("the import stopped before the end, and is safe to run again{advice}"))
+        .and(verdict)
+}
+
+/// `None` from a deployment that is too old to undo an import.
+async fn start_run(client: &Client) -> Result<Option<String>, Failure> {
+    match client.call(Method::POST, &["imports"]).in_workspace().repeatable().json().await {
+        Err(failure) if failure.status() == Some(StatusCode::NOT_FOUND) => Ok(None),
+        reply => reply.map(|RunReply { run }| Some(run)),
+    }
+}
+
+/// When the source fails, the rows that it gave before still go in.
+fn batches(source: &mut Source, batcher: Batcher) -> impl Stream<Item = Result<Batch>> {
+    let steps = stream::unfold(Some((source, batcher)), async |state| {
+        let (source, mut batcher) = state?;
+        let failure = loop {
+            match source.next_row().await.map(|row| row.map(|row| batcher.add(row))) {
+                Ok(Some(Some(batch))) => return Some((vec![Ok(batch)], Some((source, batcher)))),
+                Ok(Some(None)) => {}
+                ended => break ended.err(),
+            }
+        };
+        Some((batcher.close().map(Ok).into_iter().chain(failure.map(Err)).collect(), None))
+    });
+    steps.flat_map(stream::iter)
 }
 
 async fn send_all(
     client: &Client,
-    reader: &mut Reader,
-    planner: Planner,
+    batches: impl Stream<Item = Result<Batch>>,
+    visited: Option<&OldService>,
     report: &mut Report,
-    dry_run: bool,
 ) -> Result<()> {
+    let dry_run = report.dry_run;
     // Each batch is a task of its own, so a slow source cannot hold up those already read.
-    let sent = stream::iter(Batches::new(reader, planner)).map(|batch| {
-        let task = batch.map(|batch| tokio::spawn(batch.send(client.clone(), dry_run)));
+    let sent = batches.map(|batch| {
+        let task = batch.map(|batch| tokio::spawn(batch::send(batch, client.clone(), dry_run)));
         async { anyhow::Ok(task?.await??) }
     });
-    let mut sent = sent.buffered(BATCHES_AT_ONCE);
-    while let Some(outcomes) = sent.next().await {
-        report.add(outcomes?)?;
+    let mut sent = pin!(sent.buffered(BATCHES_AT_ONCE));
+    while let Some(answered) = sent.next().await {
+        for outcome in report.add(answered?)? {
+            if let Some(service) = visited {
+                report.add_visits(visits::copy(service, client, &outcome).await?);
+            }
+            report.mark_done(outcome.position);
+        }
     }
     Ok(())
 }

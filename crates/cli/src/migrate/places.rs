@@ -1,39 +1,34 @@
-//! Which domain an old link belongs on.
+//! Which domains old links can go to, and where they went.
 
-use linnet_domain::{Host, Workspace};
+use linnet_domain::Host;
+use linnet_importer::{Claim, HostCount, HostCounts, Places};
 use linnet_wire::{DomainReply, DomainsReply};
 
 use crate::client::{Client, Failure};
+use crate::output::{self, counted};
 
-pub struct Places {
-    /// `--domain`.
-    chosen: Option<Host>,
-    /// The domains that the key can see. For root, those of every workspace unless it names one.
-    claims: Vec<DomainReply>,
-    is_root: bool,
+pub async fn ask(client: &Client, chosen: Option<Host>) -> Result<Places, Failure> {
+    let DomainsReply { domains } = client.get(&["domains"]).in_workspace().json().await?;
+    let claims = domains.into_iter().map(|DomainReply { host, workspace, status, .. }| Claim {
+        host,
+        workspace,
+        is_pending: status == "pending",
+    });
+    Ok(Places { chosen, claims: claims.collect(), is_root: client.is_root().await? })
 }
 
-impl Places {
-    pub async fn ask(client: &Client, chosen: Option<Host>) -> Result<Self, Failure> {
-        let DomainsReply { domains: claims } =
-            client.get(&["domains"]).in_workspace().json().await?;
-        Ok(Self { chosen, claims, is_root: client.is_root().await? })
+pub fn remark_on(hosts: &HostCounts) {
+    for HostCount { from, to, links } in &hosts.0 {
+        let links = counted(*links, "link");
+        output::remark(match from {
+            Some(from) => format!("{from} → {to}: {links}"),
+            None => format!("No host in the file → {to}: {links} (--domain chooses where)"),
+        });
     }
-
-    pub fn is_root(&self) -> bool {
-        self.is_root
-    }
-
-    /// `None` is the default domain. A domain of one's own that is not active is still the place,
-    /// so that the row is refused and not quietly put elsewhere.
-    pub fn domain_for(&self, old: Option<&Host>, workspace: Option<&Workspace>) -> Option<Host> {
-        let workspace = workspace.cloned().unwrap_or_default();
-        let is_ours = |host: &&Host| {
-            self.claims.iter().filter(|claim| claim.host == host.as_str()).any(|claim| {
-                // Anyone can claim a host. Root heeds another workspace's claim only once it is proved.
-                !self.is_root || claim.status != "pending" || claim.workspace == workspace.as_str()
-            })
-        };
-        self.chosen.as_ref().or(old.filter(is_ours)).cloned()
+    if hosts.has_moves() {
+        output::remark(
+            "Addresses on a host that you do not own stay with their service. \
+             For a host that you own, run `linnet domains add HOST` before you import.",
+        );
     }
 }

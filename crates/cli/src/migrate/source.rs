@@ -1,4 +1,4 @@
-//! The file that `import` and `verify` read.
+//! The file or the old service that `import` and `verify` read.
 
 use std::path::PathBuf;
 
@@ -6,14 +6,24 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
 use linnet_domain::Host;
-use linnet_link_files::{DateOrder, Dates, Encoding, Mapping, ReadOptions, Reader};
+use linnet_link_files::{
+    DateOrder, Dates, DomainId, Encoding, Findings, Mapping, ReadOptions, Reader, Row,
+};
 
+use super::old_service::{Kind, Listing, OldService};
 use crate::input::Input;
 
 #[derive(clap::Args)]
-pub struct FileOptions {
-    /// CSV, TSV, JSON Lines or a list of URLs; - for standard input
-    file: PathBuf,
+pub struct SourceOptions {
+    /// A CSV or JSON file, an SQL dump, a _redirects file or a list of URLs; - for standard input. With --from, the service's address
+    #[arg(required = true, value_name = "FILE|URL")]
+    file: Option<PathBuf>,
+    /// Read the links from this service's API. Its key goes in LINNET_SOURCE_KEY
+    #[arg(long, value_name = "SERVICE")]
+    pub from: Option<Kind>,
+    /// Go on from where --from was stopped; the error gives the place
+    #[arg(long, value_name = "PLACE", requires = "from")]
+    resume: Option<String>,
     /// The domain for every row [default: its own if that is yours, else the default domain]
     #[arg(long, value_name = "HOST")]
     pub domain: Option<Host>,
@@ -29,29 +39,100 @@ pub struct FileOptions {
     /// Read a field from this column, such as url="Goes to"; repeat it for more. FIELD= leaves the field out
     #[arg(long = "map", value_name = "FIELD=COLUMN")]
     mappings: Vec<Mapping>,
+    /// Leave out a column, and take it to restrict no link; repeat it for more
+    #[arg(long = "ignore", value_name = "COLUMN")]
+    ignored: Vec<String>,
+    /// The table of links, in a dump that has several
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// The host behind a domain_id, for a table that was exported alone; repeat it for more
+    #[arg(long = "domain-id", value_name = "ID=HOST")]
+    domain_ids: Vec<DomainId>,
     /// The file is a list of URLs, and its commas are part of them
     #[arg(long)]
     whole_lines: bool,
+    /// Every link passes a visit's query on to its target, as Shlink's do by default
+    #[arg(long)]
+    forward_query: bool,
 }
 
-impl FileOptions {
-    /// The bar follows the reading, and shows only on a terminal.
-    pub fn open(&self) -> Result<(Reader, ProgressBar)> {
-        let Input { name, source, length } = Input::open(&self.file)?;
-        let (bar, template) = match length {
-            Some(length) => (ProgressBar::new(length), "{wide_bar} {percent}%  {msg}  {eta} left"),
-            None => (ProgressBar::no_length(), "{spinner} {msg}"),
-        };
-        bar.set_style(ProgressStyle::with_template(template)?);
-        let options = ReadOptions {
+pub struct Source {
+    pub rows: Rows,
+    /// It shows only on a terminal.
+    pub progress: ProgressBar,
+}
+
+pub enum Rows {
+    File(Reader),
+    Service(Listing),
+}
+
+impl SourceOptions {
+    pub fn open(&self) -> Result<Source> {
+        let (file, options) = (self.file.as_ref().context("name a file")?, self.read_options());
+        let progress =
+            ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {msg}")?);
+        if let Some(kind) = self.from {
+            let service = OldService::new(kind, &file.to_string_lossy())?;
+            let rows = Rows::Service(Listing::new(service, options, self.resume.clone()));
+            return Ok(Source { rows, progress });
+        }
+        let Input { name, source, length } = Input::open(file)?;
+        if let Some(length) = length {
+            measure(&progress, length)?;
+        }
+        let reader = Reader::open(progress.wrap_read(source), options);
+        let reader = reader.inspect_err(|_| progress.finish_and_clear());
+        Ok(Source {
+            rows: Rows::File(reader.with_context(|| format!("cannot read {name}"))?),
+            progress,
+        })
+    }
+
+    fn read_options(&self) -> ReadOptions {
+        ReadOptions {
             encoding: self.encoding,
             dates: Dates { zone: self.tz.clone().unwrap_or(TimeZone::UTC), order: self.dates },
             mappings: self.mappings.clone(),
+            ignored: self.ignored.clone(),
             whole_lines: self.whole_lines,
-        };
-        let reader = Reader::open(bar.wrap_read(source), options);
-        Ok((reader.with_context(|| format!("cannot read {name}"))?, bar))
+            table: self.table.clone(),
+            domain_ids: self.domain_ids.clone(),
+            has_one_domain: self.domain.is_some(),
+            forward_query: self.forward_query,
+        }
     }
+}
+
+impl Source {
+    /// The bar follows the rows where their number is known, and otherwise the bytes.
+    pub async fn next_row(&mut self) -> Result<Option<Row>> {
+        let (row, total) = match &mut self.rows {
+            Rows::File(reader) => (reader.next().transpose()?, reader.total_rows()),
+            Rows::Service(listing) => (listing.next_row().await?, listing.total),
+        };
+        if let Some((row, total)) = row.as_ref().zip(total) {
+            if row.position.number() == 1 {
+                measure(&self.progress, total)?;
+            }
+            self.progress.set_position(row.position.number());
+        }
+        Ok(row)
+    }
+
+    pub fn findings(&self) -> &Findings {
+        match &self.rows {
+            Rows::File(reader) => reader.findings(),
+            Rows::Service(listing) => listing.findings(),
+        }
+    }
+}
+
+fn measure(progress: &ProgressBar, length: u64) -> Result<()> {
+    progress.set_style(ProgressStyle::with_template("{wide_bar} {percent}%  {msg}  {eta} left")?);
+    progress.set_length(length);
+    progress.reset();
+    Ok(())
 }
 
 fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {

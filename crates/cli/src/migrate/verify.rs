@@ -1,112 +1,167 @@
-//! Visits each old link at this deployment, and lists those that would not lead where they did.
+//! Visits each old link at this deployment, and lists those that would not behave as they did.
 
 mod expectation;
 mod findings;
 mod probe;
-mod protected;
+mod stored;
+
+use std::pin::pin;
+use std::sync::Arc;
 
 use anyhow::Result;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
-use linnet_domain::Host;
-use linnet_link_files::{OldName, Owner, Row};
+use linnet_domain::{Code, Host, Workspace};
+use linnet_importer::Places;
+use linnet_link_files::{OldLink, OldName, Owner, Row};
 
 use self::expectation::Expectation;
 use self::findings::{Difference, Finding, Totals};
 use self::probe::Probe;
-use super::places::Places;
-use super::source::FileOptions;
+use super::places;
+use super::source::SourceOptions;
 use crate::client::{Client, Failure};
 use crate::context::Context;
-use crate::output::{JsonList, PipeTolerantStdout, counted};
+use crate::output::{self, JsonList, PipeTolerantStdout, counted};
 
 const ROWS_AT_ONCE: usize = 16;
 
 #[derive(clap::Args)]
 #[command(after_help = "It sends HEAD to your deployment alone, so it counts no clicks and never \
-    asks the old service or a target.\n\n\
+    asks a target. With a key, it also compares each link's workspace, dates, limit and password.\n\n\
     Example:\n  linnet verify bitly.csv --via d111111abcdef8.cloudfront.net")]
 pub struct Options {
     #[command(flatten)]
-    file: FileOptions,
+    source: SourceOptions,
     /// The edge to ask before DNS has moved [default: --server]
     #[arg(long, value_name = "HOST")]
     via: Option<String>,
 }
 
-pub async fn run(context: &Context, Options { file, via }: Options) -> Result<()> {
-    let client = &context.client;
-    let probe = Probe::new(&client.server, via.as_deref())?;
-    let (rows, progress) = file.open()?;
-    let places =
-        if client.has_key() { Some(Places::ask(client, file.domain.clone()).await?) } else { None };
-    let domain_for = |old: Option<&Host>, owner: &Option<Owner>| match (&places, owner) {
-        (Some(places), Some(Owner::Workspace(own))) => places.domain_for(old, Some(own)),
-        (Some(places), _) => places.domain_for(old, client.workspace.as_ref()),
-        // The deployment takes a host that it does not know for its default domain.
-        (None, _) => file.domain.as_ref().or(old).cloned(),
-    };
-    let checks = stream::iter(rows).map(|row| {
-        let task = row.map(|row| {
-            let names =
-                row.link.iter().flat_map(|link| link.names.iter().map(move |name| (link, name)));
-            let domains =
-                names.map(|(link, name)| domain_for(name.host.as_ref(), &link.owner)).collect();
-            tokio::spawn(check(probe.clone(), client.clone(), row, domains))
-        });
-        async { anyhow::Ok(task?.await??) }
-    });
+struct Checker {
+    probe: Probe,
+    client: Client,
+    /// `None` without a key.
+    places: Option<Places>,
+    chosen_domain: Option<Host>,
+}
 
-    let (mut checks, mut totals) = (checks.buffered(ROWS_AT_ONCE), Totals::new(client.has_key()));
+pub async fn run(context: &Context, Options { source, via }: Options) -> Result<()> {
+    let client = context.client.clone();
+    let probe = Probe::new(&client.server, via.as_deref())?;
+    let (chosen_domain, mut source) = (source.domain.clone(), source.open()?);
+    let places = if client.has_key() {
+        Some(places::ask(&client, chosen_domain.clone()).await?)
+    } else {
+        None
+    };
+    let (progress, mut totals) = (source.progress.clone(), Totals::new(client.has_key()));
+    let checker = Arc::new(Checker { probe, client, places, chosen_domain });
     let mut list =
         context.json.then(|| JsonList::begin(PipeTolerantStdout, "differences")).transpose()?;
-    while let Some(findings) = checks.next().await {
-        for difference in findings?.into_iter().filter_map(|finding| totals.count(finding)) {
-            progress.suspend(|| match &mut list {
-                Some(list) => list.push(&difference),
-                None => difference.describe(),
-            })?;
+    {
+        let rows = stream::try_unfold(&mut source, async |source| {
+            anyhow::Ok(source.next_row().await?.map(|row| (row, source)))
+        });
+        let checks = rows.map(|row| {
+            let task = row.map(|row| tokio::spawn(checker.clone().check(row)));
+            async { anyhow::Ok(task?.await??) }
+        });
+        let mut checks = pin!(checks.buffered(ROWS_AT_ONCE));
+        while let Some(findings) = checks.next().await {
+            for difference in findings?.into_iter().filter_map(|finding| totals.count(finding)) {
+                progress.suspend(|| match &mut list {
+                    Some(list) => list.push(&difference),
+                    None => difference.describe(),
+                })?;
+            }
+            progress.set_message(counted(totals.checked(), "link"));
         }
-        progress.set_message(counted(totals.checked(), "link"));
     }
     progress.finish_and_clear();
+    source
+        .findings()
+        .warnings
+        .iter()
+        .for_each(|warning| output::remark(format_args!("warning: {warning}")));
     totals.finish(list)
 }
 
-/// `domains` has the place of each of the row's addresses.
-async fn check(
-    probe: Probe,
-    client: Client,
-    row: Row,
-    domains: Vec<Option<Host>>,
-) -> Result<Vec<Finding>, Failure> {
-    let different = |link, detail| Finding::Different(Difference { line: row.line, link, detail });
-    let link = match &row.link {
-        Ok(link) => link,
-        Err(cause) => return Ok(vec![different(None, format!("cannot be read: {cause}"))]),
-    };
-    let mut findings = Vec::new();
-    for (OldName { host, code }, domain) in link.names.iter().zip(domains) {
-        let Some(code) = code else {
-            findings.push(Finding::NoCode);
-            continue;
+impl Checker {
+    async fn check(
+        self: Arc<Self>,
+        Row { position, link, .. }: Row,
+    ) -> Result<Vec<Finding>, Failure> {
+        let different = |link, detail| Finding::Different(Difference { position, link, detail });
+        let link = match link {
+            Ok(link) => link,
+            Err(cause) => return Ok(vec![different(None, format!("cannot be read: {cause}"))]),
         };
-        let answer = probe.visit(domain.as_ref(), code).await?;
-        let expectation = Expectation::of(link, Timestamp::now());
-        let fault = match (expectation.unmet_by(&answer), expectation) {
-            (None, Expectation::Protected(target)) => {
-                protected::differs(&client, domain.as_ref(), code, target).await?
-            }
-            (fault, _) => fault,
-        };
-        let asked = domain.or_else(|| probe.default_host());
-        findings.push(match fault {
-            None => Finding::Same { old_host: host.clone(), asked },
-            Some(detail) => different(
-                Some(format!("{}/{code}", host.as_ref().map_or("", Host::as_str))),
-                detail,
-            ),
-        });
+        let mut findings = Vec::new();
+        for OldName { host, code } in &link.names {
+            let Some(code) = code else {
+                findings.push(Finding::NoCode);
+                continue;
+            };
+            let domain = match &self.places {
+                Some(places) => places.domain_for(host.as_ref(), self.workspace_of(&link)),
+                // The deployment takes a host that it does not know for its default domain.
+                None => self.chosen_domain.clone().or(host.clone()),
+            };
+            findings.push(match self.fault(&link, domain.as_ref(), code).await? {
+                None => Finding::Same {
+                    old_host: host.clone(),
+                    asked: domain.or_else(|| self.probe.default_host()),
+                },
+                Some(detail) => different(
+                    Some(format!("{}/{code}", host.as_ref().map_or("", Host::as_str))),
+                    detail,
+                ),
+            });
+        }
+        Ok(findings)
     }
-    Ok(findings)
+
+    async fn fault(
+        &self,
+        link: &OldLink,
+        domain: Option<&Host>,
+        code: &Code,
+    ) -> Result<Option<String>, Failure> {
+        let expectation = Expectation::of(link, Timestamp::now());
+        if let Some(fault) = expectation.unmet_by(&self.probe.visit(domain, code).await?) {
+            return Ok(Some(fault));
+        }
+        let Some(places) = &self.places else {
+            let fault = "is protected, so checking its target takes a key of its workspace";
+            return Ok(matches!(expectation, Expectation::Protected).then(|| fault.to_owned()));
+        };
+        let Some(stored) = stored::read(&self.client, domain, code).await? else {
+            return Ok(Some("is missing, or belongs to another workspace".to_owned()));
+        };
+        // Where root's import would have put it. Any other key sees only its own links, and anonymous ones.
+        let is_in_place = match (self.workspace_of(link), &link.owner) {
+            _ if !places.is_root => stored.workspace.is_some(),
+            (Some(workspace), _) => stored.workspace.as_deref() == Some(workspace.as_str()),
+            (None, Some(Owner::Anonymous)) => stored.workspace.is_none(),
+            (None, _) => {
+                stored.domain.is_some()
+                    || stored.workspace == Some(Workspace::default().to_string())
+            }
+        };
+        Ok(match &stored.workspace {
+            _ if is_in_place => stored::difference(link, &stored, places.is_root),
+            Some(other) => Some(format!(
+                "belongs to another workspace; if {other} is the right one, add --workspace {other}"
+            )),
+            None => Some("belongs to no workspace: someone made it without a key".to_owned()),
+        })
+    }
+
+    fn workspace_of<'a>(&'a self, link: &'a OldLink) -> Option<&'a Workspace> {
+        match (&self.client.workspace, &link.owner) {
+            (None, Some(Owner::Workspace(own))) => Some(own),
+            (named, _) => named.as_ref(),
+        }
+    }
 }

@@ -30,6 +30,9 @@ impl StreamId {
 }
 
 impl ShardId {
+    /// Where visits from another service are counted. No stream has so many shards.
+    pub const PAST_VISITS: Self = Self(1_000_000_000_000);
+
     pub fn parse(text: &str) -> Option<Self> {
         text.strip_prefix("shardId-")?.parse().ok().map(Self)
     }

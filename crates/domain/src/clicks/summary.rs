@@ -18,6 +18,9 @@ pub enum Subject {
     Link(LinkId),
     Tag(Workspace, Tag),
     Workspace(Workspace),
+    /// Holds only a mark: how many past visits to this address are in the workspace's and its tags'
+    /// summaries. It outlasts the link, so an import that is undone and made again adds none twice.
+    PastVisits(Workspace, LinkKey),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

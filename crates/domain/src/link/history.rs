@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use crate::{Card, Country, KeyId, Language, Link, Tag, Target, Title};
+use crate::{Card, Country, KeyId, Language, Link, Tag, Target, Title, Workspace};
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,10 +30,15 @@ impl LinkChange {
         }
         (!change.to.is_empty()).then_some(change)
     }
+
+    /// Whether it only took a fresher count from the link's old service.
+    pub fn is_recount(&self) -> bool {
+        self.to.keys().all(|field| matches!(field.as_str(), "imported_clicks" | "used_elsewhere"))
+    }
 }
 
 /// Everything that an edit can change.
-fn fields(link: &Link) -> [(&'static str, Value); 18] {
+fn fields(link: &Link) -> [(&'static str, Value); 19] {
     let Link {
         target,
         rules,
@@ -52,6 +57,7 @@ fn fields(link: &Link) -> [(&'static str, Value); 18] {
         forward_path,
         click_limit,
         card,
+        workspace,
         password: _,
         // No edit changes these, unless they follow from one above.
         key: _,
@@ -60,7 +66,7 @@ fn fields(link: &Link) -> [(&'static str, Value); 18] {
 
         editable: _,
         external_id: _,
-        workspace: _,
+        import_run: _,
         created_by: _,
         manage_token: _,
         created_at: _,
@@ -108,5 +114,6 @@ fn fields(link: &Link) -> [(&'static str, Value); 18] {
             click_limit.map(|limit| limit.used_elsewhere).filter(|&used| used > 0).into(),
         ),
         ("card", card.into()),
+        ("workspace", workspace.as_ref().map(Workspace::as_str).into()),
     ]
 }

@@ -4,10 +4,7 @@ use std::str::FromStr;
 
 use unicode_normalization::UnicodeNormalization;
 
-const MAX_TITLE_CHARS: usize = 500;
-const MAX_TAG_CHARS: usize = 64;
 const MAX_EXTERNAL_ID_CHARS: usize = 255;
-const MAX_TAGS: usize = 10;
 
 text_type! {
     /// One line of text.
@@ -32,19 +29,24 @@ pub enum LabelError {
     TooLong(usize),
     #[error("may not contain the control character {0:?}")]
     Control(char),
-    #[error("may have at most {MAX_TAGS} entries")]
+    #[error("may have at most {} entries", Tag::MAX_PER_LINK)]
     TooManyTags,
 }
 
 impl Title {
+    pub const MAX_CHARS: usize = 500;
+
     /// A blank title is none.
     pub fn parse(text: &str) -> Result<Option<Self>, LabelError> {
-        let line = one_line(text, MAX_TITLE_CHARS)?;
+        let line = one_line(text, Self::MAX_CHARS)?;
         Ok((!line.is_empty()).then_some(Self(line.into())))
     }
 }
 
 impl Tag {
+    pub const MAX_CHARS: usize = 64;
+    pub const MAX_PER_LINK: usize = 10;
+
     /// Keeps the order, and drops repeats.
     pub fn parse_all(texts: &[String]) -> Result<Vec<Self>, LabelError> {
         let mut tags = Vec::new();
@@ -53,7 +55,7 @@ impl Tag {
             if !tags.contains(&tag) {
                 tags.push(tag);
             }
-            if tags.len() > MAX_TAGS {
+            if tags.len() > Self::MAX_PER_LINK {
                 return Err(LabelError::TooManyTags);
             }
         }
@@ -65,7 +67,7 @@ impl FromStr for Tag {
     type Err = LabelError;
 
     fn from_str(text: &str) -> Result<Self, LabelError> {
-        let line = one_line(&text.nfc().collect::<String>(), MAX_TAG_CHARS)?;
+        let line = one_line(&text.nfc().collect::<String>(), Self::MAX_CHARS)?;
         if line.is_empty() { Err(LabelError::Empty) } else { Ok(Self(line.into())) }
     }
 }

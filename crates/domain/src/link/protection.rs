@@ -27,3 +27,8 @@ impl Link {
         self.password.is_some() || self.click_limit.is_some()
     }
 }
+
+impl PasswordHash {
+    /// An imported hash of this cost takes about a second to check.
+    pub const MAX_BCRYPT_COST: u32 = 13;
+}

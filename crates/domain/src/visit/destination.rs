@@ -69,6 +69,7 @@ impl Link {
             created_at: _,
             stored_at: _,
             imported_clicks: _,
+            import_run: _,
             starts_at: _,
             expires_at: _,
             reclaim_at: _,

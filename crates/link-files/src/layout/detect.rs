@@ -1,4 +1,4 @@
-//! Works out how a file is laid out, from its first lines.
+//! Works out how a sheet is laid out, from its first lines.
 
 use super::{Layout, headerless, is_address, is_row};
 use crate::layout::columns::Columns;
@@ -7,7 +7,7 @@ use crate::text::cells::{DELIMITERS, is_blank, split};
 use crate::text::lines::{Line, Lines};
 use crate::{FileError, ReadOptions};
 
-const LINES_EXAMINED: usize = 200;
+pub const LINES_EXAMINED: usize = 200;
 
 /// Leaves `lines` at the first row. Also returns how many lines of text stood above the header.
 pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize), FileError> {
@@ -15,19 +15,9 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
         lines.pass_over(1);
     }
     let start = lines.peek(LINES_EXAMINED)?;
-    let Some(first) = start.first().map(|line| line.text.trim()) else {
+    if start.is_empty() {
         return Ok((Layout::List, 0));
-    };
-    if start.iter().take(3).any(|line| line.text.contains('\0')) {
-        return Err(FileError::Binary);
     }
-    if matches!(first, "[" | "{") || first.starts_with("[{") {
-        return Err(FileError::JsonDocument);
-    }
-    if first.starts_with('{') {
-        return Ok((Layout::JsonLines, 0));
-    }
-
     let Some((index, delimiter, columns)) = find_header(start, options) else {
         return Ok((headerless::detect(start, options)?, 0));
     };
@@ -37,8 +27,11 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
     }
     let above = start[..index].iter().filter(|line| !is_blank(&line.text)).count();
     lines.pass_over(index + 1);
-    let layout =
-        if columns.header.len() == 1 { Layout::List } else { Layout::Table { delimiter, columns } };
+    let layout = if columns.header.len() == 1 {
+        Layout::List
+    } else {
+        Layout::Table { delimiter, columns: columns.into() }
+    };
     Ok((layout, above))
 }
 
@@ -57,8 +50,8 @@ fn find_header(start: &[Line], options: &ReadOptions) -> Option<(usize, char, Co
             continue;
         }
         for (delimiter, cells) in readings {
-            let columns = Columns::by_name(cells, &options.mappings);
-            let mut mapped = options.mappings.iter().filter(|mapping| !mapping.column.is_empty());
+            let columns = Columns::by_name(cells, options);
+            let mut mapped = options.mappings.iter().filter(|mapping| mapping.names_a_column());
             let is_header = columns.place(Field::Url).is_some()
                 && columns.fields_found() > addresses_seen
                 && mapped.all(|mapping| columns.place(mapping.field).is_some());

@@ -17,6 +17,7 @@ pub enum Field {
     Clicks,
     Status,
     Disabled,
+    Enabled,
     Blocked,
     Erased,
     Permanent,
@@ -35,19 +36,24 @@ pub enum Field {
     HasPassword,
     PasswordHash,
     Password,
+    UtmSource,
+    UtmMedium,
+    UtmCampaign,
+    UtmTerm,
+    UtmContent,
 }
 
 /// Each field's own name, then its other names from the surest down. Fields choose columns in this
 /// order, so `Link` is the target only where no better name is, and otherwise the short link.
 #[rustfmt::skip]
-pub const NAMES: [(Field, &str, &[&str]); 31] = [
+pub const NAMES: [(Field, &str, &[&str]); 37] = [
     (Field::Url, "url", &[
         "long url", "destination url", "original url", "target url", "destination", "target", "long link",
-        "original link", "destination link", "full url", "redirect url", "url", "link", "urls", "links",
+        "original link", "destination link", "full url", "redirect url", "long", "url", "link", "urls", "links",
     ]),
     (Field::Code, "code", &[
         "short code", "keyword", "slashtag", "alias", "custom alias", "slug", "custom slug", "back half",
-        "custom back half", "code", "key", "path",
+        "custom back half", "code", "key", "path", "short",
     ]),
     (Field::ShortUrl, "short_url", &["short url", "short link", "bitlink", "shortened url", "link", "url"]),
     (Field::CustomUrl, "custom_url", &["custom link", "custom bitlink", "custom links", "custom bitlinks", "custom url"]),
@@ -57,18 +63,22 @@ pub const NAMES: [(Field, &str, &[&str]); 31] = [
     (Field::CreatedAt, "created_at", &[
         "created at", "date created", "created", "created on", "created date", "creation date", "timestamp", "date",
     ]),
-    (Field::StartsAt, "starts_at", &["starts at", "valid since", "valid from"]),
+    (Field::StartsAt, "starts_at", &["starts at", "valid since", "valid from", "start date", "active from"]),
     (Field::ExpiresAt, "expires_at", &[
         "expires at", "valid until", "expires", "expires on", "expire at", "expired at", "expiry", "expiry date",
-        "expiration", "expiration date",
+        "expiration", "expiration date", "expire in", "expiry time", "expiration at", "end date",
     ]),
-    (Field::Clicks, "clicks", &["total clicks", "clicks", "visits", "engagements", "total engagements", "click count", "hits"]),
+    (Field::Clicks, "clicks", &[
+        "total clicks", "clicks", "visits", "engagements", "total engagements", "click count", "hits", "visit count",
+        "visits count",
+    ]),
     (Field::Status, "status", &["status"]),
-    (Field::Disabled, "disabled", &["disabled"]),
-    (Field::Blocked, "blocked", &["blocked"]),
+    (Field::Disabled, "disabled", &["disabled", "is disabled", "disabled at", "deleted", "is deleted", "deleted at"]),
+    (Field::Enabled, "enabled", &["enabled", "is enabled", "active", "is active"]),
+    (Field::Blocked, "blocked", &["blocked", "is blocked", "banned", "is banned"]),
     (Field::Erased, "erased", &["erased"]),
     (Field::Permanent, "permanent", &["permanent"]),
-    (Field::ForwardQuery, "forward_query", &["forward query"]),
+    (Field::ForwardQuery, "forward_query", &["forward query", "redirect with query"]),
     (Field::Editable, "editable", &["editable"]),
     (Field::Rules, "rules", &["rules"]),
     (Field::Variants, "variants", &["variants"]),
@@ -77,12 +87,17 @@ pub const NAMES: [(Field, &str, &[&str]); 31] = [
     (Field::ExpiredUrl, "expired_url", &["expired url", "fallback url", "expiration url"]),
     (Field::QueryPrecedence, "query_precedence", &["query precedence"]),
     (Field::ForwardPath, "forward_path", &["forward path"]),
-    (Field::MaxClicks, "max_clicks", &["max clicks", "max visits", "click limit"]),
+    (Field::MaxClicks, "max_clicks", &["max clicks", "max visits", "click limit", "clicks limit"]),
     (Field::ClicksLeft, "clicks_left", &["clicks left"]),
     (Field::Card, "card", &["card"]),
-    (Field::HasPassword, "has_password", &["has password"]),
+    (Field::HasPassword, "has_password", &["has password", "password protected", "password enabled at"]),
     (Field::PasswordHash, "password_hash", &["password hash"]),
     (Field::Password, "password", &["password"]),
+    (Field::UtmSource, "utm_source", &["utm source"]),
+    (Field::UtmMedium, "utm_medium", &["utm medium"]),
+    (Field::UtmCampaign, "utm_campaign", &["utm campaign"]),
+    (Field::UtmTerm, "utm_term", &["utm term"]),
+    (Field::UtmContent, "utm_content", &["utm content"]),
 ];
 
 /// `FIELD=COLUMN`, as given to `--map`. With no column, the field is not read.
@@ -99,6 +114,10 @@ impl Field {
 }
 
 impl Mapping {
+    pub(crate) fn names_a_column(&self) -> bool {
+        !self.column.is_empty()
+    }
+
     /// Counted from 0. A file without a header has only numbers to name its columns by.
     pub(crate) fn position(&self) -> Option<usize> {
         usize::from(self.column.parse::<u8>().ok()?).checked_sub(1)

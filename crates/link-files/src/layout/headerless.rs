@@ -1,13 +1,15 @@
-//! Tells a list of URLs from `url,alias` rows. A URL may have commas of its own.
+//! Tells a list of URLs from `url,alias` and `url,alias,title` rows. A URL may have commas of its own.
 
 use linnet_domain::{Code, Target};
 
 use super::{Layout, is_address};
 use crate::layout::columns::Columns;
 use crate::layout::field::Field;
+use crate::row::state::Status;
+use crate::row::values;
 use crate::text::cells::{DELIMITERS, is_blank, split};
 use crate::text::lines::Line;
-use crate::{FileError, ReadOptions};
+use crate::{DateError, Dates, FileError, ReadOptions};
 
 /// What one line says about a delimiter.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +26,7 @@ pub fn detect(start: &[Line], options: &ReadOptions) -> Result<Layout, FileError
     if options.whole_lines {
         return Ok(Layout::List);
     }
-    if options.mappings.iter().any(|mapping| !mapping.column.is_empty()) {
+    if options.mappings.iter().any(|mapping| mapping.names_a_column()) {
         return numbered(&rows, options);
     }
 
@@ -80,24 +82,41 @@ fn sign(line: &Line, cells: &[String], delimiter: char) -> Sign {
     }
 }
 
-/// More columns than two need a header that is understood.
+/// More columns than three, or a third that is no title, need a header that is understood.
 fn pairs(
     rows: &[(&Line, Vec<String>)],
     delimiter: char,
     places: [(Field, usize); 2],
 ) -> Result<Layout, FileError> {
-    if rows.iter().all(|(_, cells)| cells.iter().skip(2).any(|cell| !cell.trim().is_empty())) {
+    let filled = |place: usize| {
+        let cells = rows.iter().filter_map(move |(_, cells)| Some(cells.get(place)?.trim()));
+        cells.filter(|cell| !cell.is_empty())
+    };
+    let has_header = rows[0].1.get(places[0].1).is_none_or(|cell| cell.parse::<Target>().is_err());
+    let has_titles = !has_header
+        && 2 * rows.iter().filter(|(_, cells)| cells.len() == 3).count() > rows.len()
+        && filled(2).all(may_be_title);
+    if filled(if has_titles { 3 } else { 2 }).count() == rows.len() {
         return Err(FileError::NoTargets);
     }
     if rows.iter().all(|(_, cells)| cells.iter().filter(|cell| is_address(cell)).count() == 2) {
         return Err(FileError::TwoTargets("1".to_owned(), "2".to_owned()));
     }
-    Ok(Layout::Table { delimiter, columns: Columns::by_position(places) })
+    let places = places.into_iter().chain(has_titles.then_some((Field::Title, 2)));
+    Ok(Layout::Table { delimiter, columns: Columns::by_position(places).into() })
+}
+
+/// A date, a flag or a status could be what stops the link.
+fn may_be_title(cell: &str) -> bool {
+    Dates::default().parse(cell) == Err(DateError::Unknown)
+        && values::flag(cell).is_err()
+        && Status::parse(cell) == Status::Unknown
+        && !is_address(cell)
 }
 
 fn numbered(rows: &[&Line], options: &ReadOptions) -> Result<Layout, FileError> {
     let places =
-        options.mappings.iter().filter(|mapping| !mapping.column.is_empty()).map(|mapping| {
+        options.mappings.iter().filter(|mapping| mapping.names_a_column()).map(|mapping| {
             let place = mapping
                 .position()
                 .ok_or_else(|| FileError::NoSuchColumn(mapping.column.clone()))?;
@@ -117,5 +136,5 @@ fn numbered(rows: &[&Line], options: &ReadOptions) -> Result<Layout, FileError> 
     widths.sort_unstable();
     let usual_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
     columns.header = (1..=usual_width).map(|number| number.to_string()).collect();
-    Ok(Layout::Table { delimiter, columns })
+    Ok(Layout::Table { delimiter, columns: columns.into() })
 }

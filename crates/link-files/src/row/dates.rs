@@ -30,6 +30,7 @@ const WEEKDAYS: [&str; 7] =
 const DAY_ZERO: Date = date(1899, 12, 30);
 
 /// What a file's times leave unsaid.
+#[derive(Clone)]
 pub struct Dates {
     /// For a time without an offset.
     pub zone: TimeZone,

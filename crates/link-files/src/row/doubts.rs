@@ -2,32 +2,23 @@
 
 use linnet_domain::Code;
 
-use super::values;
-use crate::layout::columns::Cells;
-use crate::layout::field::Field;
-use crate::{OldLink, OldPassword};
+use super::{password, values};
+use crate::{Field, OldLink, OldPassword, Record};
 
-pub fn about(link: &OldLink, cells: &Cells) -> Vec<String> {
-    let cell = |field| cells.get(&field).map(|text| text.trim());
-    let mut doubts = Vec::from_iter(cell(Field::Status).and_then(|text| status(text, link)));
-    doubts.extend(cell(Field::CustomUrl).and_then(|text| code_taken_as_empty("custom link", text)));
+pub fn about(link: &OldLink, record: &Record) -> Vec<String> {
+    let taken_as_empty = |column, field| code_taken_as_empty(column, record.text(field)?);
+    let mut doubts = Vec::from_iter(taken_as_empty("custom link", Field::CustomUrl));
     if link.password == Some(OldPassword::Withheld) {
-        let advice = "it had a password that the file does not hold, so it is disabled; give it one with `linnet edit --password`, then --enable";
-        doubts.push(advice.to_owned());
+        doubts.push(format!(
+            "{}, so it is disabled; give it a password with `linnet edit --password`, then --enable",
+            password::why_withheld(record)
+        ));
     }
     if link.names.iter().all(|name| name.code.is_none()) {
-        doubts
-            .extend(cell(Field::ShortUrl).and_then(|text| code_taken_as_empty("short link", text)));
+        doubts.extend(taken_as_empty("short link", Field::ShortUrl));
         doubts.extend(alias_taken_as_url(link));
     }
     doubts
-}
-
-/// Stopping a printed link is the greater harm.
-fn status(text: &str, link: &OldLink) -> Option<String> {
-    let lacks_its_date = text.eq_ignore_ascii_case("expired") && link.expires_at.is_none();
-    (values::is_stopped(text).is_none() || lacks_its_date)
-        .then(|| format!("it was taken as live, though its status is {text:?}"))
 }
 
 /// A word such as `none` or `never`.

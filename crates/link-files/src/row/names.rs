@@ -2,10 +2,9 @@
 
 use linnet_domain::{Code, Host};
 
-use crate::RowError;
-use crate::layout::columns::Cells;
-use crate::layout::field::Field;
+use crate::error::start_of;
 use crate::row::values::is_nothing;
+use crate::{Field, ReadOptions, Record, RowError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OldName {
@@ -15,17 +14,17 @@ pub struct OldName {
 }
 
 /// At least one, with the one that people know first: Bitly's custom link before its random one.
-pub fn read(cells: &Cells) -> Result<Vec<OldName>, RowError> {
-    let cell = |field| cells.get(&field).map(|text| text.trim());
-    let address = |field| cell(field).filter(|text| !is_nothing(text));
+pub fn read(record: &Record, options: &ReadOptions) -> Result<Vec<OldName>, RowError> {
+    let is_code = |field| field == Field::ShortUrl && record.columns.tool.has_bare_codes();
+    let address = |field| record.text(field).filter(|text| is_code(field) || !is_nothing(text));
     // Shlink writes DEFAULT for its own default domain.
     let domain = address(Field::Domain)
         .filter(|text| *text != "DEFAULT")
         .map(|text| host_of(without_scheme(text).trim_end_matches('/'), Field::Domain, text));
-    let domain = domain.transpose()?;
+    let domain = domain.or_else(|| domain_by_id(record, options)).transpose()?;
 
     let mut names = custom_names(address(Field::CustomUrl).unwrap_or_default())?;
-    names.extend(match (cell(Field::Code), address(Field::ShortUrl)) {
+    names.extend(match (record.text(Field::Code), address(Field::ShortUrl)) {
         (Some(code), Some(address)) => Some(from_both(code, address)?),
         (Some(code), None) => {
             Some(OldName { host: None, code: Some(code_of(code, Field::Code, code)?) })
@@ -40,8 +39,23 @@ pub fn read(cells: &Cells) -> Result<Vec<OldName>, RowError> {
     Ok(names)
 }
 
+/// A table that was exported alone has only a number, and the default domain would be the wrong place.
+fn domain_by_id(record: &Record, options: &ReadOptions) -> Option<Result<Host, RowError>> {
+    let is_read =
+        record.columns.tool.own_columns().contains(&"domainid") && !options.has_one_domain;
+    let id = record.named("domainid").filter(|id| is_read && !is_nothing(id))?;
+    let named = options.domain_ids.iter().find(|domain| domain.id == id);
+    Some(
+        named
+            .map(|domain| domain.host.clone())
+            .ok_or_else(|| RowError::UnknownDomain(start_of(id))),
+    )
+}
+
+/// With any separator, or as a JSON list.
 fn custom_names(cell: &str) -> Result<Vec<OldName>, RowError> {
-    let parts: Vec<_> = cell.split([',', '|', ';', ' ']).filter(|part| !part.is_empty()).collect();
+    let parts = cell.split([',', '|', ';', ' ', '[', ']', '"']);
+    let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
     if parts.len() > 1 && !parts.iter().all(|part| part.contains('/')) {
         return Err(RowError::value(Field::CustomUrl.name(), cell, "is not a list of short links"));
     }

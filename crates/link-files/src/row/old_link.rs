@@ -1,13 +1,13 @@
 //! One row's link.
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use linnet_domain::{QueryPrecedence, Target, Workspace};
 use linnet_wire::{CardBody, RuleBody, VariantBody};
 
-use super::{doubts, names, values};
-use crate::layout::columns::Cells;
-use crate::layout::field::Field;
-use crate::{Dates, OldName, OldPassword, RowError};
+use super::{doubts, labels, names, password, rules, state, target, values};
+use crate::layout::tool::Tool;
+use crate::{Dates, Field, OldName, OldPassword, ReadOptions, Record, RowError};
 
 /// Stands for the workspace of an anonymous link. No workspace has this name.
 pub const ANONYMOUS: &str = "(anonymous)";
@@ -43,8 +43,8 @@ pub struct OldLink {
     pub clicks_left: Option<u64>,
     pub card: Option<CardBody>,
     pub password: Option<OldPassword>,
-    /// Where the row may have meant something else than was read.
-    pub doubts: Vec<String>,
+    /// What was not kept as the row had it, or may have meant something else.
+    pub notes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,83 +54,79 @@ pub enum Owner {
 }
 
 impl OldLink {
-    pub(crate) fn read(cells: &Cells, dates: &Dates) -> Result<Self, RowError> {
-        let time = |field| parse(cells, field, |text| dates.parse(text)).map(Option::flatten);
-        let flag = |field| parse(cells, field, values::flag);
+    pub(crate) fn read(record: &Record, options: &ReadOptions) -> Result<Self, RowError> {
+        let (tool, mut notes) = (record.columns.tool, Vec::new());
+        let mut dates: Dates = options.dates.clone();
+        if record.columns.say_utc {
+            dates.zone = TimeZone::UTC;
+        }
+        let time = |field| record.parse(field, |text| dates.parse(text)).map(Option::flatten);
+        let count = |field| record.parse(field, values::count).map(Option::flatten);
+        let flag = |field| record.parse(field, values::flag);
         let erased = flag(Field::Erased)?.unwrap_or(false);
-        let is_stopped = cells.get(&Field::Status).and_then(|status| values::is_stopped(status));
-        let cell = |field| cells.get(&field).map(|text| text.trim());
-        let password = (cell(Field::PasswordHash)
-            .filter(|text| !values::is_nothing(text))
-            .map(OldPassword::of_hash))
-        .or_else(|| OldPassword::of_cell(cell(Field::Password)?))
-        .or(flag(Field::HasPassword)?.unwrap_or(false).then_some(OldPassword::Withheld));
-        let link = Self {
-            target: match parse(cells, Field::Url, values::target)? {
-                _ if erased => Target::none(),
-                target => target.ok_or(RowError::NoTarget)?,
-            },
-            names: names::read(cells)?,
-            owner: parse(cells, Field::Workspace, |name| match name {
+        // golink always passes both the query and the rest of the path on.
+        let forward_query =
+            flag(Field::ForwardQuery)?.unwrap_or(tool == Tool::Golink) || options.forward_query;
+        // Some services write 0 for no limit.
+        let max_clicks = count(Field::MaxClicks)?.filter(|&max| max > 0);
+        // Shlink counts bots against a limit too.
+        let used = record.named("visitssummarytotal").and_then(|text| values::count(text).ok()?);
+        let mut link = Self {
+            target: if erased { Target::none() } else { target::read(record)? },
+            names: names::read(record, options)?,
+            owner: record.parse(Field::Workspace, |name| match name {
                 ANONYMOUS => Ok(Owner::Anonymous),
                 _ => name.parse().map(Owner::Workspace).map_err(|error| {
                     format!("{error}; leave the column out with --map workspace=")
                 }),
             })?,
-            title: cells.get(&Field::Title).map(|title| values::one_line(title)),
-            tags: cells.get(&Field::Tags).map(|tags| values::tags(tags)).unwrap_or_default(),
+            title: labels::title(record, &mut notes),
+            tags: labels::tags(record, &mut notes),
             created_at: time(Field::CreatedAt)?,
             starts_at: time(Field::StartsAt)?,
             expires_at: time(Field::ExpiresAt)?,
-            clicks: parse(cells, Field::Clicks, values::count)?.flatten(),
-            // No other shortener has such a column.
-            linnet_url: cells
-                .get(&Field::ShortUrl)
-                .filter(|_| cells.contains_key(&Field::Erased))
-                .cloned(),
-            // Without its password, a protected link would be open to everyone.
-            disabled: flag(Field::Disabled)?.or(is_stopped).unwrap_or(false)
-                || password == Some(OldPassword::Withheld),
-            blocked: flag(Field::Blocked)?.unwrap_or(false),
+            clicks: count(Field::Clicks)?,
+            linnet_url: record
+                .text(Field::ShortUrl)
+                .filter(|_| tool == Tool::Linnet)
+                .map(str::to_owned),
+            disabled: false,
+            blocked: false,
             erased,
             permanent: flag(Field::Permanent)?.unwrap_or(false),
-            forward_query: flag(Field::ForwardQuery)?.unwrap_or(false),
+            forward_query,
             editable: flag(Field::Editable)?.unwrap_or(true),
-            rules: parse(cells, Field::Rules, values::json_list)?.unwrap_or_default(),
-            variants: parse(cells, Field::Variants, values::json_list)?.unwrap_or_default(),
-            external_id: cells.get(&Field::ExternalId).cloned(),
-            fallback: parse(cells, Field::ExpiredUrl, |text| {
-                (!values::is_nothing(text)).then(|| values::target(text)).transpose()
-            })?
-            .flatten(),
-            query_precedence: parse(cells, Field::QueryPrecedence, |text| {
-                text.to_lowercase().parse().map_err(|_| "must be target or visit")
-            })?,
-            forward_path: flag(Field::ForwardPath)?.unwrap_or(false),
-            // Some services write 0 for no limit.
-            max_clicks: parse(cells, Field::MaxClicks, values::count)?
-                .flatten()
-                .filter(|&max| max > 0),
-            clicks_left: parse(cells, Field::ClicksLeft, values::count)?.flatten(),
-            card: parse(cells, Field::Card, values::json_object)?,
-            password,
-            doubts: Vec::new(),
+            rules: rules::read(record, &mut notes)?,
+            variants: record.parse(Field::Variants, values::json_list)?.unwrap_or_default(),
+            external_id: record.exact(Field::ExternalId).map(str::to_owned),
+            fallback: target::fallback(record)?,
+            query_precedence: record
+                .parse(Field::QueryPrecedence, |text| {
+                    text.to_lowercase().parse().map_err(|_| "must be target or visit")
+                })?
+                .or((forward_query && matches!(tool, Tool::Shlink | Tool::Sink))
+                    .then_some(QueryPrecedence::Visit)),
+            forward_path: flag(Field::ForwardPath)?.unwrap_or(tool == Tool::Golink),
+            max_clicks,
+            clicks_left: count(Field::ClicksLeft)?
+                .or(max_clicks.zip(used).map(|(max, used)| max.saturating_sub(used))),
+            card: record.parse(Field::Card, values::json_object)?,
+            password: password::read(record),
+            notes,
         };
-        Ok(Self { doubts: doubts::about(&link, cells), ..link })
+        state::apply(record, &mut link);
+        link.notes.extend(doubts::about(&link, record));
+        Ok(link)
     }
 
-    /// Whether it had reached its click limit when the file was written.
-    pub fn is_used_up(&self) -> bool {
-        self.max_clicks
-            .is_some_and(|max| self.clicks_left.map_or(self.clicks >= Some(max), |left| left == 0))
+    /// What was left of its click limit when the file was written.
+    pub fn clicks_allowed(&self) -> Option<u64> {
+        let max = self.max_clicks?;
+        Some(self.clicks_left.unwrap_or(max.saturating_sub(self.clicks.unwrap_or(0))))
     }
-}
 
-fn parse<T, E: ToString>(
-    cells: &Cells,
-    field: Field,
-    read: impl Fn(&str) -> Result<T, E>,
-) -> Result<Option<T>, RowError> {
-    let read = |text: &str| read(text).map_err(|cause| RowError::value(field.name(), text, cause));
-    cells.get(&field).map(|text| read(text.trim())).transpose()
+    /// Whether it must come in disabled. Without its password, a protected link would be open to everyone.
+    pub fn is_held_back(&self) -> bool {
+        self.disabled || self.password == Some(OldPassword::Withheld)
+    }
 }

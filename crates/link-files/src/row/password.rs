@@ -1,6 +1,19 @@
 //! A row's password, in whatever form its file has it.
 
+use std::sync::LazyLock;
+
+use linnet_domain::PasswordHash;
+use regex::Regex;
+
 use super::values;
+use crate::{Field, Record};
+
+/// What stands for a password and is not one: a mask, a bare digest, or a hash with its method before it.
+static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix) ^(?: [*•●]{3,} | \[?(?:redacted|filtered|hidden)\]? | __SINK_MASKED__.* | sink-pwd:.*
+        | [0-9a-f]{32,} | \$[^$]+\$.{16,} | (?:pbkdf2|scrypt|argon2|bcrypt|sha[0-9]+|md5) .* [$:] .{16,} | \{[a-z0-9-]+\}.{16,} )$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OldPassword {
@@ -11,22 +24,40 @@ pub enum OldPassword {
     Withheld,
 }
 
-impl OldPassword {
-    /// Services write the password itself, its hash, or only whether there is one, all under one heading.
-    pub(crate) fn of_cell(text: &str) -> Option<Self> {
-        match values::flag(text) {
-            _ if values::is_nothing(text) => None,
-            Ok(has_one) => has_one.then_some(Self::Withheld),
-            Err(_) if text.starts_with('$') && text.matches('$').count() >= 3 => {
-                Some(Self::of_hash(text))
-            }
-            Err(_) => Some(Self::Plain(text.to_owned())),
-        }
-    }
+pub fn read(record: &Record) -> Option<OldPassword> {
+    let given = |field| record.text(field).filter(|text| !values::is_unset(text));
+    (given(Field::PasswordHash).map(of_hash))
+        .or_else(|| given(Field::Password).map(of_cell))
+        .or(given(Field::HasPassword).map(|_| OldPassword::Withheld))
+}
 
-    pub(crate) fn of_hash(text: &str) -> Self {
-        let is_known =
-            ["$argon2id$", "$2a$", "$2b$", "$2y$"].iter().any(|kind| text.starts_with(kind));
-        if is_known { Self::Hash(text.to_owned()) } else { Self::Withheld }
+/// Why a link with [`OldPassword::Withheld`] is disabled.
+pub fn why_withheld(record: &Record) -> &'static str {
+    let cell = record.text(Field::PasswordHash).or(record.text(Field::Password));
+    if cell.is_some_and(|text| text.len() > 16) {
+        "its password's hash is of a kind that cannot be kept"
+    } else {
+        "it had a password that the file does not hold"
     }
+}
+
+/// Services write the password itself, its hash, or only whether there is one, all under one heading.
+fn of_cell(text: &str) -> OldPassword {
+    if values::flag(text).is_ok() || STAND_IN.is_match(text) {
+        of_hash(text)
+    } else {
+        OldPassword::Plain(text.to_owned())
+    }
+}
+
+fn of_hash(text: &str) -> OldPassword {
+    let is_known = match Vec::from_iter(text.split('$'))[..] {
+        ["", "argon2id", ..] => true,
+        ["", "2a" | "2b" | "2y", cost, rest] => {
+            cost.parse().is_ok_and(|cost: u32| cost <= PasswordHash::MAX_BCRYPT_COST)
+                && rest.len() == 53
+        }
+        _ => false,
+    };
+    if is_known { OldPassword::Hash(text.to_owned()) } else { OldPassword::Withheld }
 }

@@ -1,12 +1,9 @@
-//! Counts, flags, tags and the like, as people and spreadsheets write them.
+//! Counts, flags and the like, as people and spreadsheets write them.
 
 use std::sync::LazyLock;
 
-use linnet_domain::Target;
 use regex::Regex;
 use serde::de::DeserializeOwned;
-
-use crate::text::spreadsheet::TAG_SEPARATORS;
 
 /// Clicks are whole, so a mark before three digits can only group them.
 static COUNT: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,57 +20,38 @@ pub fn is_nothing(text: &str) -> bool {
     )
 }
 
-/// A URL parser drops line breaks, which would join two addresses into one.
-pub fn target(text: &str) -> Result<Target, String> {
-    if text.contains(['\n', '\t']) {
-        return Err("has a line break or a tab".to_owned());
-    }
-    Target::parse_with_any_scheme(text).map_err(|error| error.to_string())
+/// Whether a cell that could hold a flag, a time, a limit or a list says that there is none.
+pub fn is_unset(text: &str) -> bool {
+    is_nothing(text)
+        || flag(text) == Ok(false)
+        || matches!(text, "[]" | "{}")
+        || text.starts_with("0000-00-00")
 }
 
 pub fn count(text: &str) -> Result<Option<u64>, &'static str> {
     if is_nothing(text) {
         return Ok(None);
     }
+    if let Some(number) = with_exponent(text) {
+        return Ok(Some(number));
+    }
     let whole = COUNT.captures(text).and_then(|parts| parts.get(1).or(parts.get(2)));
     let digits = whole.map(|whole| whole.as_str().replace(|each: char| !each.is_ascii_digit(), ""));
     digits.and_then(|digits| digits.parse().ok()).map(Some).ok_or("is not a whole number")
 }
 
+/// A spreadsheet writes a count in a narrow column as `1.2E+03`.
+fn with_exponent(text: &str) -> Option<u64> {
+    let number: f64 = text.contains(['e', 'E']).then(|| text.replace(',', ".").parse().ok())??;
+    (number.fract() == 0.0 && (0.0..1e15).contains(&number)).then_some(number as u64)
+}
+
 pub fn flag(text: &str) -> Result<bool, &'static str> {
     match text.to_lowercase().as_str() {
-        "true" | "yes" | "y" | "1" => Ok(true),
-        "false" | "no" | "n" | "0" => Ok(false),
+        "true" | "t" | "yes" | "y" | "on" | "1" | "1.0" => Ok(true),
+        "false" | "f" | "no" | "n" | "off" | "0" | "0.0" => Ok(false),
         _ => Err("must be true or false"),
     }
-}
-
-/// `None` for a status that no shortener is known to write. Bitly's hidden links still redirect.
-pub fn is_stopped(status: &str) -> Option<bool> {
-    match status.trim().to_lowercase().as_str() {
-        "active" | "enabled" | "live" | "hidden" | "archived" | "scheduled" | "expired"
-        | "used_up" | "retired" => Some(false),
-        "disabled" | "inactive" | "deactivated" | "deleted" | "blocked" | "banned" => Some(true),
-        _ => None,
-    }
-}
-
-/// Titles that were taken from web pages often have line breaks.
-pub fn one_line(text: &str) -> String {
-    let parts = text.split(['\n', '\r', '\t']).map(str::trim).filter(|part| !part.is_empty());
-    parts.collect::<Vec<_>>().join(" ")
-}
-
-pub fn tags(text: &str) -> Vec<String> {
-    serde_json::from_str(text).unwrap_or_else(|_| {
-        let separator =
-            TAG_SEPARATORS.into_iter().find(|&separator| text.contains(separator)).unwrap_or('|');
-        text.split(separator)
-            .map(str::trim)
-            .filter(|tag| !tag.is_empty())
-            .map(str::to_owned)
-            .collect()
-    })
 }
 
 pub fn json_list<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
@@ -102,15 +80,17 @@ mod tests {
             "1,20,400",
             "120400.0",
             "120.400,00",
+            "1.204E+05",
+            "1,204e5",
         ] {
             assert_eq!(count(text), Ok(Some(120_400)), "{text}");
         }
     }
 
     #[test]
-    fn a_rounded_or_broken_count_is_refused() {
+    fn a_vague_or_broken_count_is_refused() {
         for text in
-            ["1.2K", "1.2E+03", "12.5", "1,20", "-3", "0.500", "1234,567", "99999999999999999999"]
+            ["1.2K", "1.25E+01", "12.5", "1,20", "-3", "0.500", "1234,567", "99999999999999999999"]
         {
             assert!(count(text).is_err(), "{text}");
         }

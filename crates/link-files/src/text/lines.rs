@@ -1,12 +1,10 @@
 //! Numbered lines of text, with a look ahead.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Read};
-
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::io::{self, BufRead};
 
 use crate::RowError;
+use crate::text::decoded::Decoded;
 
 /// Four times what a link's targets may have together.
 pub const MAX_BYTES: usize = 256 * 1024;
@@ -21,30 +19,15 @@ pub struct Line {
 }
 
 pub struct Lines {
-    source: Box<dyn BufRead + Send>,
-    encoding: &'static Encoding,
+    source: Decoded,
     ahead: VecDeque<Line>,
     count: u64,
     after_return: bool,
 }
 
 impl Lines {
-    pub fn new(source: impl Read + Send + 'static, encoding: Option<&'static Encoding>) -> Self {
-        // UTF-8 passes through unchecked, so that a bad byte can be laid at its own line.
-        let encoding = encoding.filter(|&encoding| encoding != UTF_8);
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(encoding)
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(source);
-        Self {
-            source: Box::new(BufReader::new(decoded)),
-            encoding: encoding.unwrap_or(UTF_8),
-            ahead: VecDeque::new(),
-            count: 0,
-            after_return: false,
-        }
+    pub fn new(source: Decoded) -> Self {
+        Self { source, ahead: VecDeque::new(), count: 0, after_return: false }
     }
 
     /// The next `count` lines, or as many as are left. They stay unread.
@@ -64,18 +47,18 @@ impl Lines {
 
     /// A line ends with LF, CRLF or, from Excel for Mac, CR.
     fn read(&mut self) -> io::Result<Option<Line>> {
-        if self.after_return && self.source.fill_buf()?.starts_with(b"\n") {
-            self.source.consume(1);
+        if self.after_return && self.source.bytes.fill_buf()?.starts_with(b"\n") {
+            self.source.bytes.consume(1);
         }
         let mut bytes = Vec::new();
         loop {
-            let buffer = self.source.fill_buf()?;
+            let buffer = self.source.bytes.fill_buf()?;
             let end = buffer.iter().position(|byte| b"\r\n".contains(byte));
             let (taken, ending) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
             if bytes.len() <= MAX_BYTES {
                 bytes.extend_from_slice(&buffer[..taken]);
             }
-            self.source.consume(taken + usize::from(ending.is_some()));
+            self.source.bytes.consume(taken + usize::from(ending.is_some()));
             self.after_return = ending == Some(b'\r');
             match (ending, taken) {
                 (None, 0) if bytes.is_empty() => return Ok(None),
@@ -87,14 +70,8 @@ impl Lines {
 
     fn line_of(&mut self, bytes: &[u8], is_ended: bool) -> Line {
         self.count += 1;
-        let (text, is_malformed) = UTF_8.decode_with_bom_removal(bytes);
-        let flaw = if bytes.len() > MAX_BYTES {
-            Some(RowError::TooLong)
-        } else {
-            let was_replaced = self.encoding != UTF_8 && text.contains(char::REPLACEMENT_CHARACTER);
-            (is_malformed || was_replaced).then(|| RowError::Encoding(self.encoding.name()))
-        };
-        Line { number: self.count, text: text.into_owned(), flaw, is_ended }
+        let (text, flaw) = self.source.text_of(bytes);
+        Line { number: self.count, text, flaw, is_ended }
     }
 }
 

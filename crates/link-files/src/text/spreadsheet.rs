@@ -16,18 +16,19 @@ pub const TAG_SEPARATORS: [char; 3] = ['|', ',', ';'];
 /// Writes chosen fields of JSON objects as CSV.
 pub struct SheetWriter<W: Write> {
     csv: csv::Writer<W>,
-    fields: &'static [&'static str],
+    fields: Vec<String>,
 }
 
 impl<W: Write> SheetWriter<W> {
-    pub fn new(output: W, fields: &'static [&'static str]) -> io::Result<Self> {
+    pub fn new(output: W, fields: &[&str]) -> io::Result<Self> {
+        let fields: Vec<_> = fields.iter().map(ToString::to_string).collect();
         let mut csv = csv::Writer::from_writer(output);
-        csv.write_record(fields).map_err(io_error)?;
+        csv.write_record(fields.iter().cloned().map(write_cell)).map_err(io_error)?;
         Ok(Self { csv, fields })
     }
 
     pub fn write(&mut self, object: &Value) -> io::Result<()> {
-        let cells = self.fields.iter().map(|&field| write_cell(text_of(&object[field])));
+        let cells = self.fields.iter().map(|field| write_cell(text_of(&object[field])));
         self.csv.write_record(cells).map_err(io_error)
     }
 

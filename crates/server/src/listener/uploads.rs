@@ -29,7 +29,6 @@ const WAIT_FOR_ROOM: Duration = Duration::from_millis(100);
 const MAX_DISCARDED_BYTES: usize = 16 * 1024 * 1024;
 
 pub struct Uploads {
-    max_body_bytes: usize,
     room: Semaphore,
     /// Those that hold room and are not whole yet, oldest first.
     unfinished: Mutex<BTreeMap<UploadId, CancellationToken>>,
@@ -45,18 +44,20 @@ struct Upload<'a> {
 }
 
 impl Uploads {
-    pub fn new(max_body_bytes: usize) -> Self {
-        Self { max_body_bytes, room: Semaphore::new(ROOM_BYTES), unfinished: Mutex::default() }
+    pub fn new() -> Self {
+        Self { room: Semaphore::new(ROOM_BYTES), unfinished: Mutex::default() }
     }
 
     /// The body's room is taken until the permits are dropped.
     pub async fn read(
         &self,
         body: Incoming,
+        max_bytes: usize,
     ) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Problem> {
         let id = (Instant::now(), rand::random());
         let upload = Upload { uploads: self, id, cut_off: CancellationToken::new() };
-        let read = upload.cut_off.run_until_cancelled(self.read_into_room(&upload, body));
+        let read =
+            upload.cut_off.run_until_cancelled(self.read_into_room(&upload, body, max_bytes));
         timeout(BODY_TIMEOUT, read).await.ok().flatten().unwrap_or_else(|| {
             let detail = "the body did not arrive in time";
             Err(Problem::new(StatusCode::REQUEST_TIMEOUT, "request_timeout", detail))
@@ -67,6 +68,7 @@ impl Uploads {
         &self,
         upload: &Upload<'_>,
         body: Incoming,
+        max_bytes: usize,
     ) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Problem> {
         let (mut chunks, mut length) = (Body::new(body).into_data_stream(), 0);
         let (mut bytes, mut room) = (Vec::new(), Vec::<SemaphorePermit<'_>>::new());
@@ -74,7 +76,7 @@ impl Uploads {
             && let Some(chunk) = chunks.try_next().await.map_err(|_| linnet_api::body_cut_off())?
         {
             length += chunk.len();
-            let kept = &chunk[..chunk.len().min(self.max_body_bytes + 1 - bytes.len())];
+            let kept = &chunk[..chunk.len().min(max_bytes + 1 - bytes.len())];
             // Taken in steps, so that a trickle of single bytes makes no long list.
             while bytes.len() + kept.len() > SMALL_BYTES * (room.len() + 1) {
                 self.unfinished().entry(upload.id).or_insert_with(|| upload.cut_off.clone());

@@ -54,6 +54,9 @@ impl Links {
                     let change = change.ok_or(ServiceError::Contended)?;
                     (stopped, self.store.stop_link(&before, stop, &change).await?)
                 }
+                None if after.workspace != before.workspace => {
+                    (after.clone(), self.store.move_link(&before, &after, &change).await?)
+                }
                 None => (after.clone(), self.store.update_link(&after, &change).await?),
             };
             if write == Write::Done && written == after {
@@ -62,7 +65,10 @@ impl Links {
             tokio::time::sleep(pause).await;
             let current = self.store.link(&before.key).await?;
             before = current
-                .filter(|current| current.id == before.id)
+                .filter(|current| {
+                    current.id == before.id
+                        && (current.workspace == before.workspace || caller.reaches(current))
+                })
                 .ok_or(ServiceError::LinkNotFound)?;
         }
         Err(ServiceError::Contended)

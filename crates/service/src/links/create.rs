@@ -5,6 +5,7 @@ pub mod batch;
 mod imported;
 pub mod new_link;
 mod repeats;
+mod update;
 
 use linnet_domain::{AddressHash, Code, KeyId, Link, Secret, SecretKind};
 use linnet_store::{Inserted, Screening, Write};
@@ -24,6 +25,8 @@ pub struct Created {
     pub manage_token: Option<Secret>,
     /// The link was there already, from an earlier try of the same request.
     pub is_repeat: bool,
+    /// The fields of that link which `imported.update` changed.
+    pub changed: Vec<String>,
 }
 
 impl Links {
@@ -63,6 +66,10 @@ impl Links {
         new: &NewLink,
         draft: Link,
     ) -> Result<Created, ServiceError> {
+        let changed = match self.plan_update(new, &draft).await? {
+            Some(update) => self.apply_update(caller, update).await?,
+            None => Vec::new(),
+        };
         let names = names_of(&draft, new);
         let random_token = || Secret::random(&mut rand::rng(), SecretKind::ManageToken);
         let manage_token = (draft.created_by.is_none())
@@ -74,13 +81,15 @@ impl Links {
                 details: self.with_status(link, &Screening::default(), 0),
                 manage_token,
                 is_repeat: false,
+                changed: Vec::new(),
             }),
             Err(error @ (ServiceError::Store(_) | ServiceError::DamagedItem(_))) => Err(error),
             Err(error) => {
                 let earlier = self.earlier_link(new, &draft, &names).await?.ok_or(error)?;
                 self.refuse_other_password(new, &earlier).await?;
                 self.hold_key(&names, &earlier, draft.stored_at).await?;
-                self.repeat_of(self.refresh_total(caller, new, &draft, earlier).await?).await
+                self.repeat_of(self.refresh_total(caller, new, &draft, earlier).await?, changed)
+                    .await
             }
         }
     }
@@ -91,8 +100,11 @@ impl Links {
         new: &NewLink,
         mut draft: Link,
     ) -> Result<Created, ServiceError> {
+        if let Some(update) = self.plan_update(new, &draft).await? {
+            return self.repeat_of(update.after, update.changed).await;
+        }
         if let Some(earlier) = self.earlier_link(new, &draft, &names_of(&draft, new)).await? {
-            return self.repeat_of(earlier).await;
+            return self.repeat_of(earlier, Vec::new()).await;
         }
         self.check(&mut draft).await?;
         if draft.is_alias {
@@ -105,11 +117,21 @@ impl Links {
             details: self.with_status(draft, &Screening::default(), 0),
             manage_token: None,
             is_repeat: false,
+            changed: Vec::new(),
         })
     }
 
-    async fn repeat_of(&self, earlier: Link) -> Result<Created, ServiceError> {
-        Ok(Created { details: self.describe(earlier).await?, manage_token: None, is_repeat: true })
+    async fn repeat_of(
+        &self,
+        earlier: Link,
+        changed: Vec<String>,
+    ) -> Result<Created, ServiceError> {
+        Ok(Created {
+            details: self.describe(earlier).await?,
+            manage_token: None,
+            is_repeat: true,
+            changed,
+        })
     }
 
     async fn check(&self, link: &mut Link) -> Result<(), ServiceError> {

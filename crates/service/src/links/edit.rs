@@ -35,6 +35,10 @@ impl Links {
             Some(_) => caller.require_root("changing blocked")?,
             None => self.rate_limits.admit_write(caller).await?,
         }
+        let destination = match &edit.workspace {
+            Some(name) => Some(self.destination(caller, &link, name).await?),
+            None => None,
+        };
         if changes_where_visitors_go(edit) && !link.editable {
             return Err(ServiceError::NotEditable);
         }
@@ -48,9 +52,15 @@ impl Links {
             self.apply(edit, &password, &mut edited)?;
             self.targets.screen_link(&edited).await?;
         }
-        let apply = |link: &mut Link| match revision {
-            Some(revision) if revision != link.revision => Err(ServiceError::Changed("the link")),
-            _ => self.apply(edit, &password, link),
+        let apply = |link: &mut Link| {
+            if revision.is_some_and(|revision| revision != link.revision) {
+                return Err(ServiceError::Changed("the link"));
+            }
+            if destination.is_some() {
+                // Whoever made it anonymously has no say in a workspace.
+                (link.workspace, link.manage_token) = (destination.clone(), None);
+            }
+            self.apply(edit, &password, link)
         };
         self.describe(self.change(caller, link, apply).await?).await
     }
@@ -80,6 +90,7 @@ impl Links {
             ttl_days,
             disabled,
             blocked,
+            workspace: _,
         } = edit;
         if let Some(url) = url {
             link.target = self.targets.parse("url", url)?;
@@ -162,6 +173,7 @@ fn changes_where_visitors_go(edit: &EditRequest) -> bool {
         ttl_days: _,
         disabled: _,
         blocked: _,
+        workspace: _,
     } = edit;
     let sets_targets =
         url.is_some() || rules.is_some() || variants.is_some() || !expired_url.is_keep();

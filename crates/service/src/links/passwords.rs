@@ -13,7 +13,7 @@ const MAX_HASH_BYTES: usize = 256;
 const MAX_KIB: u32 = 65_536;
 const MAX_PASSES: u32 = 10;
 const MAX_LANES: u32 = 8;
-const MAX_BCRYPT_COST: u32 = 13;
+const MAX_BCRYPT_COST: u32 = PasswordHash::MAX_BCRYPT_COST;
 
 /// Bounds the memory and the cores that a flood of guesses can take.
 static AT_ONCE: Semaphore = Semaphore::const_new(2);

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use linnet_domain::{
     Card, ClickLimit, Code, Country, Cursor, Device, Domain, ExternalId, Host, KeyId, Language,
-    Link, LinkId, LinkKey, PasswordHash, QueryPrecedence, Rule, Tag, Target, Title, Variant,
+    Link, LinkId, LinkKey, PasswordHash, QueryPrecedence, Rule, RunId, Tag, Target, Title, Variant,
     VariantName, Workspace,
 };
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,8 @@ struct LinkItem<'a> {
     token_hash: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     imported_clicks: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    import_run: Option<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
     starts_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -155,6 +157,7 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item, StoreError> {
         created_by: link.created_by.as_ref().map(KeyId::as_str),
         token_hash: link.manage_token.map(|hash| hash.to_string()),
         imported_clicks: link.imported_clicks,
+        import_run: link.import_run.as_ref().map(RunId::as_str),
         starts_at: link.starts_at.map(Timestamp::as_millisecond),
         expires_at: link.expires_at.map(Timestamp::as_millisecond),
         ttl: link.reclaim_at.map(Timestamp::as_second),
@@ -211,6 +214,7 @@ pub fn decode(item: &Item) -> Result<Link, StoreError> {
         created_at: time(item.created_at)?,
         stored_at: time(item.stored_at)?,
         imported_clicks: item.imported_clicks,
+        import_run: item.import_run.map(RunId::from_stored),
         starts_at: item.starts_at.map(time).transpose()?,
         expires_at: item.expires_at.map(time).transpose()?,
         reclaim_at: item.ttl.map(|seconds| time(seconds.saturating_mul(1000))).transpose()?,

@@ -44,7 +44,16 @@ struct BatchItem {
     ttl: i64,
 }
 
-impl RequestName<'_> {
+impl<'a> RequestName<'a> {
+    /// A link's external id, if it has one.
+    pub fn external_of(link: &'a Link) -> Option<Self> {
+        Some(Self::External(link.workspace.as_ref()?, link.external_id.as_ref()?))
+    }
+
+    pub(crate) fn release(self) -> Change {
+        Change::Delete(self.key(), When::Always)
+    }
+
     fn key(self) -> Key {
         let hash = |name| Secret::offered(name).hash();
         let partition = match self {

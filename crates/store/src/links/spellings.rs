@@ -1,20 +1,26 @@
 //! An alias that is not in its folded form leaves a pointer there, which finds it by any spelling.
 
-use jiff::Timestamp;
 use linnet_domain::{Code, Link, LinkKey, SecretHash};
 use serde::{Deserialize, Serialize};
 
 use super::link_item;
-use crate::backend::{Attributes, Change, Item, Key, Read, Table, When};
-use crate::{Inserted, RequestName, Store, StoreError};
+use crate::backend::item::is_default;
+use crate::backend::{Change, Item, Key, Read, Table, When};
+use crate::{Inserted, RequestName, Store, StoreError, Write};
 
-#[derive(Serialize, Deserialize)]
+/// Past this, a pointer no longer knows all of its aliases, and stays as it is for good.
+const MAX_OTHERS: usize = 100;
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct PointerItem {
+    rev: u64,
     /// The first alias that came.
-    pub code: String,
+    code: String,
     /// When a second came. From then on, the pointer means neither.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ambiguous_since: Option<i64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    others: Vec<String>,
 }
 
 /// The links that hold an alias's other spellings.
@@ -24,6 +30,7 @@ pub struct Spellings {
     pub folded: Option<Link>,
     /// The first alias that had any other form.
     pub first: Option<Link>,
+    pointer: Option<PointerItem>,
 }
 
 impl Store {
@@ -32,7 +39,9 @@ impl Store {
         let keys = [pointer_key(&folded), link_item::key(&folded)];
         for item in self.backend.get_many(Table::Links, keys.into(), Read::Consistent).await? {
             if item.key == pointer_key(&folded) {
-                spellings.first = self.link(&item.decode::<PointerItem>()?.link(&folded)).await?;
+                let pointer: PointerItem = item.decode()?;
+                spellings.first = self.link(&pointer.link(&folded)).await?;
+                spellings.pointer = Some(pointer);
             } else {
                 spellings.folded = Some(link_item::decode(&item)?);
             }
@@ -51,13 +60,9 @@ impl Store {
         let is_absent = |key| Change::Check(key, When::Absent);
         let mut changes = Vec::new();
         if folded == link.key {
-            changes.extend(known.first.is_none().then(|| is_absent(pointer_key(&folded))));
+            changes.extend(known.pointer.is_none().then(|| is_absent(pointer_key(&folded))));
         } else {
-            changes.push(if known.first.is_none() {
-                point_at(link)?
-            } else {
-                make_ambiguous(link)?
-            });
+            changes.extend(add_to(known.pointer.clone(), link)?);
             changes.extend(known.folded.is_none().then(|| is_absent(link_item::key(&folded))));
         }
         self.insert_with(link, names, changes).await
@@ -65,19 +70,52 @@ impl Store {
 
     /// For an alias that was stored without a pointer. Doing it again changes nothing.
     pub(super) async fn add_pointer(&self, alias: &Link) -> Result<(), StoreError> {
-        let failed = self.backend.commit(Table::Links, vec![point_at(alias)?]).await?;
-        match failed.and_then(|failed| failed.found) {
-            Some(other) if !other.has("code", alias.key.code.as_str()) => {
-                self.commit(vec![make_ambiguous(alias)?]).await.map(drop)
-            }
-            _ => Ok(()),
+        while let Some(change) = add_to(self.pointer_of(alias).await?, alias)?
+            && self.commit(vec![change]).await? == Write::Lost
+        {}
+        Ok(())
+    }
+
+    /// The write that takes an alias out of its pointer, as if it had never come.
+    pub(super) async fn release_spelling(
+        &self,
+        alias: &Link,
+    ) -> Result<Option<Change>, StoreError> {
+        let code = alias.key.code.as_str();
+        let pointer = self.pointer_of(alias).await?;
+        let Some(mut pointer) =
+            pointer.filter(|each| each.has(code) && each.others.len() < MAX_OTHERS)
+        else {
+            return Ok(None);
+        };
+        pointer.others.retain(|other| other != code);
+        if pointer.code == code && pointer.others.is_empty() {
+            let key = pointer_key(&folded(&alias.key));
+            return Ok(Some(Change::Delete(key, When::unchanged(pointer.rev))));
+        } else if pointer.code == code {
+            pointer.code = pointer.others.remove(0);
         }
+        pointer.ambiguous_since = pointer.ambiguous_since.filter(|_| !pointer.others.is_empty());
+        pointer.write(alias).map(Some)
+    }
+
+    async fn pointer_of(&self, alias: &Link) -> Result<Option<PointerItem>, StoreError> {
+        self.get(pointer_key(&folded(&alias.key)), Read::Consistent).await
     }
 }
 
 impl PointerItem {
     pub fn link(&self, folded: &LinkKey) -> LinkKey {
         LinkKey { domain: folded.domain.clone(), code: Code::from_stored(&self.code) }
+    }
+
+    fn has(&self, code: &str) -> bool {
+        self.code == code || self.others.iter().any(|other| other == code)
+    }
+
+    fn write(self, alias: &Link) -> Result<Change, StoreError> {
+        let (key, unchanged) = (pointer_key(&folded(&alias.key)), When::unchanged(self.rev));
+        Ok(Change::Put(Item::new(key, &Self { rev: self.rev + 1, ..self })?, unchanged))
     }
 }
 
@@ -89,13 +127,19 @@ fn folded(alias: &LinkKey) -> LinkKey {
     LinkKey { domain: alias.domain.clone(), code: alias.code.folded() }
 }
 
-fn point_at(alias: &Link) -> Result<Change, StoreError> {
-    let pointer = PointerItem { code: alias.key.code.to_string(), ambiguous_since: None };
-    Ok(Change::Put(Item::new(pointer_key(&folded(&alias.key)), &pointer)?, When::Absent))
-}
-
-fn make_ambiguous(alias: &Link) -> Result<Change, StoreError> {
-    let since = Timestamp::as_millisecond(alias.stored_at);
-    let attributes = Attributes::from([("ambiguous_since".to_owned(), since.into())]);
-    Ok(Change::Set(Item::new(pointer_key(&folded(&alias.key)), &attributes)?, When::Always))
+/// `None` if the pointer needs no change.
+fn add_to(pointer: Option<PointerItem>, alias: &Link) -> Result<Option<Change>, StoreError> {
+    let code = alias.key.code.to_string();
+    let pointer = match pointer {
+        None => PointerItem { rev: 0, code, ambiguous_since: None, others: Vec::new() },
+        Some(pointer) if pointer.has(&code) || pointer.others.len() >= MAX_OTHERS => {
+            return Ok(None);
+        }
+        Some(mut pointer) => {
+            pointer.ambiguous_since.get_or_insert(alias.stored_at.as_millisecond());
+            pointer.others.push(code);
+            pointer
+        }
+    };
+    pointer.write(alias).map(Some)
 }

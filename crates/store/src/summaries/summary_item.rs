@@ -57,7 +57,8 @@ pub fn key(key: &SummaryKey) -> Key {
 
 /// Every partition that can hold the subject's summaries.
 pub fn partitions(subject: &Subject) -> Vec<String> {
-    let buckets = if matches!(subject, Subject::Link(_)) { 1 } else { BUCKETS };
+    let buckets =
+        if matches!(subject, Subject::Link(_) | Subject::PastVisits(..)) { 1 } else { BUCKETS };
     (0..buckets).map(|bucket| partition(subject, bucket)).collect()
 }
 
@@ -66,6 +67,9 @@ fn partition(subject: &Subject, bucket: u64) -> String {
         Subject::Link(id) => format!("link#{id}"),
         Subject::Workspace(workspace) => format!("workspace#{workspace}#{bucket}"),
         Subject::Tag(workspace, tag) => format!("tag#{workspace}#{bucket}#{tag}"),
+        Subject::PastVisits(workspace, link) => {
+            format!("past#{workspace}#{}#{}", domain_name(&link.domain), link.code)
+        }
     }
 }
 

@@ -151,6 +151,7 @@ impl<'a> LinkForm<'a> {
             ttl_days: None,
             disabled: None,
             blocked: None,
+            workspace: None,
         })
     }
 

@@ -3,5 +3,6 @@
 pub mod edit;
 pub mod link;
 pub mod list;
+pub mod moving;
 pub mod shorten;
 pub mod switches;

@@ -20,6 +20,8 @@ pub enum Done {
     Enabled,
     #[strum(message = "The link is erased.")]
     Erased,
+    #[strum(message = "The link is moved.")]
+    Moved,
     #[strum(message = "The link is blocked.")]
     Blocked,
     #[strum(message = "The block is lifted.")]

@@ -10,6 +10,7 @@ use crate::reply::failure::Failure;
 use crate::request::cookies;
 use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
+use crate::request::upload::Attachments;
 
 /// One request for a page: who is asking, and what they sent. The gate makes it.
 #[derive(Clone)]
@@ -29,6 +30,7 @@ pub struct PageContext {
     pub query: Fields,
     /// The form that was posted.
     pub sent: Fields,
+    pub attachments: Attachments,
     /// What was typed into this page's form before the session ended.
     pub draft: Option<Fields>,
 }
@@ -47,6 +49,7 @@ impl PageContext {
             is_repeatable: head.method != Method::POST && draft.is_none(),
             query: Fields::parse(head.uri.query().unwrap_or_default().as_bytes()),
             sent: Fields::default(),
+            attachments: Attachments::new(),
             draft,
             service,
         }

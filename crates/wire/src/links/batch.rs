@@ -39,4 +39,7 @@ pub struct RowReply {
     pub link: Option<LinkReply>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<ProblemReply>,
+    /// The fields that `imported.update` changed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
 }

@@ -102,4 +102,35 @@ pub struct ImportedRequest {
     /// It was erased: `url` is ignored, and the code answers 410 for good.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub erased: Option<bool>,
+    /// From `POST /v1/imports`, so that the import can be undone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// If the link is here already and editable, these fields take the request's values, with history. One
+    /// that the request leaves out is cleared. `blocked` is never lifted, and `has_password` disables a link that has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub update: Option<Vec<UpdatedField>>,
+}
+
+/// What a fresher file can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UpdatedField {
+    Url,
+    Title,
+    Tags,
+    StartsAt,
+    ExpiresAt,
+    Disabled,
+    Blocked,
+    Permanent,
+    ForwardQuery,
+    QueryPrecedence,
+    ForwardPath,
+    Rules,
+    Variants,
+    ExpiredUrl,
+    MaxClicks,
+    Card,
+    Password,
+    HasPassword,
 }

@@ -59,6 +59,9 @@ pub struct EditRequest {
     /// Root only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocked: Option<bool>,
+    /// Root only: moves the link. Its past clicks stay in the old workspace's totals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -73,6 +73,9 @@ pub struct ImportedReply {
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     pub clicks: u64,
+    /// The import that made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -42,10 +42,10 @@ fn import(input: &[u8]) {
     let Ok(rows) = Reader::open(Cursor::new(input.to_vec()), ReadOptions::default()) else {
         return;
     };
-    let mut last_line = 0;
+    let mut last_number = 0;
     for row in rows.map_while(Result::ok) {
-        assert!(row.line > last_line && row.line <= input.len() as u64);
-        last_line = row.line;
+        assert!(row.position.number() > last_number && row.position.line <= input.len() as u64);
+        last_number = row.position.number();
         let Ok(link) = row.link else { continue };
         assert!(!link.names.is_empty() && (!link.target.is_web() || link.target.host().is_some()));
         for code in link.names.iter().filter_map(|name| name.code.as_ref()) {

@@ -25,7 +25,8 @@ pub enum Command {
     },
     /// Deny every host in a file
     #[command(after_help = "The file has a host on each line, is in hosts-file form \
-        (0.0.0.0 bad.example), or is a table with a column named host or domain. # begins a comment.")]
+        (0.0.0.0 bad.example), or is a table with a column named host or domain. # begins a comment. \
+        Of a Mastodon list, only the suspend rows are denied.")]
     Load {
         /// The file, or - for standard input
         file: PathBuf,
@@ -70,8 +71,9 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
 
 async fn load(context: &Context, file: &Path, confirm: Confirm) -> Result<()> {
     let Input { name, source, .. } = Input::open(file)?;
-    let HostList { mut hosts, rejected } =
-        HostList::read(source).with_context(|| format!("cannot read {name}"))?;
+    let list = HostList::read(source).with_context(|| format!("cannot read {name}"))?;
+    list.remark().iter().for_each(output::remark);
+    let HostList { mut hosts, rejected, .. } = list;
     let mut complaints: Vec<_> =
         rejected.iter().map(|(line, cause)| format!("line {line}: rejected: {cause}")).collect();
     // The server would refuse a whole request for one of these.

@@ -91,6 +91,9 @@ pub struct Options {
     /// Undo --block (root)
     #[arg(long, conflicts_with = "block")]
     unblock: bool,
+    /// Move it to another workspace (root)
+    #[arg(long, value_name = "WORKSPACE")]
+    move_to: Option<String>,
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
@@ -105,6 +108,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         ttl_days: options.expires.and_then(When::as_ttl_days),
         disabled: options.enable.then_some(false),
         blocked: switch(options.block, options.unblock),
+        workspace: options.move_to,
         expired_url: options
             .expired_url
             .map_or(Patch::Keep, |url| Some(url).filter(|url| !url.is_empty()).into()),

@@ -1,112 +1,162 @@
 //! Tells what an import did: link by link, then in sum.
 
-use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use linnet_link_files::Reader;
+use linnet_domain::ImportRun;
+use linnet_importer::{Answered, Outcome, Settings, Tally, Verdict};
+use linnet_link_files::{Findings, Position};
 use serde_json::json;
 use strum::VariantArray;
 
-use super::outcome::{Answered, Outcome, Verdict, host_of};
-use crate::migrate::host_counts::HostCounts;
+use crate::migrate::places;
 use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
 
 /// Enough to find the trouble again after it has scrolled away.
-const FAILED_LINES_NAMED: usize = 20;
+const FAILED_ROWS_NAMED: usize = 20;
 
 pub struct Report {
+    pub dry_run: bool,
     json: Option<JsonList<PipeTolerantStdout>>,
-    dry_run: bool,
+    run: Option<String>,
+    is_update: bool,
     progress: ProgressBar,
-    counts: [u64; Verdict::VARIANTS.len()],
-    failed_lines: BTreeSet<u64>,
-    hosts: HostCounts,
+    tally: Tally,
+    /// `None` unless they were asked for.
+    visits: Option<u64>,
+    last_done: Option<Position>,
 }
 
 impl Report {
-    pub fn begin(json: bool, dry_run: bool, progress: ProgressBar) -> io::Result<Self> {
+    pub fn begin(
+        json: bool,
+        dry_run: bool,
+        settings: &Settings,
+        progress: ProgressBar,
+    ) -> io::Result<Self> {
         let json = json.then(|| JsonList::begin(PipeTolerantStdout, "rows")).transpose()?;
-        let (counts, failed_lines, hosts) = Default::default();
-        Ok(Self { json, dry_run, progress, counts, failed_lines, hosts })
+        let (run, is_update) = (settings.run.clone(), settings.update);
+        // An import that is interrupted has no summary, and may be the one to undo.
+        if let Some(run) = &run {
+            progress.suspend(|| output::remark(format_args!("Importing as run {run}")));
+        }
+        Ok(Self {
+            dry_run,
+            json,
+            run,
+            is_update,
+            progress,
+            tally: Tally::default(),
+            visits: None,
+            last_done: None,
+        })
     }
 
-    pub fn add(&mut self, batch: Vec<Answered>) -> io::Result<()> {
-        let progress = self.progress.clone();
-        progress.suspend(|| batch.into_iter().try_for_each(|answered| self.add_one(answered)))?;
-        progress.set_message(counted(self.counts.iter().sum(), "link"));
-        Ok(())
+    pub fn add(&mut self, batch: Vec<Answered>) -> io::Result<Vec<Outcome>> {
+        let outcomes: Vec<_> =
+            batch.into_iter().map(|answered| self.tally.add(answered, self.dry_run)).collect();
+        self.progress.suspend(|| {
+            outcomes.iter().try_for_each(|outcome| match &mut self.json {
+                Some(list) => list.push(outcome),
+                None => describe(outcome),
+            })
+        })?;
+        self.show_progress();
+        Ok(outcomes)
+    }
+
+    pub fn add_visits(&mut self, count: u64) {
+        *self.visits.get_or_insert(0) += count;
+        self.show_progress();
+    }
+
+    pub fn mark_done(&mut self, position: Position) {
+        self.last_done = Some(position);
+    }
+
+    pub fn rows_done(&self) -> u64 {
+        self.last_done.map_or(0, Position::number)
     }
 
     /// Fails if any row did not go in.
-    pub fn finish(self, reader: &Reader, is_complete: bool) -> Result<()> {
+    pub fn finish(mut self, findings: &Findings, is_complete: bool) -> Result<()> {
         self.progress.finish_and_clear();
-        let failed = counted(self.failed_lines.len() as u64, "row");
-        let mut lines: Vec<_> =
-            self.failed_lines.iter().take(FAILED_LINES_NAMED).map(u64::to_string).collect();
-        lines.extend((self.failed_lines.len() > FAILED_LINES_NAMED).then(|| "…".to_owned()));
-        let tense = if self.dry_run { "would" } else { "did" };
-
-        match self.json {
+        match self.json.take() {
             Some(list) => {
                 let mut summary = json!({
+                    "run": self.run,
                     "dry_run": self.dry_run,
                     "complete": is_complete,
-                    "hosts": self.hosts.to_json(),
-                    "unused_columns": reader.unused_columns(),
-                    "lines_above_header": reader.lines_above_header(),
+                    "hosts": self.tally.hosts,
+                    "unused_columns": findings.unused_columns,
+                    "lines_above_header": findings.lines_above_header,
+                    "warnings": findings.warnings,
+                    "visits": self.visits,
                 });
                 for &verdict in Verdict::VARIANTS {
-                    summary[verdict.to_string()] = self.counts[verdict as usize].into();
+                    summary[verdict.to_string()] = self.tally.of(verdict).into();
                 }
                 list.finish(&summary)?;
             }
-            None => self.sum_up(reader),
+            None => self.sum_up(findings),
         }
-        let lines = lines.join(", ");
-        ensure!(self.failed_lines.is_empty(), "{failed} {tense} not go in: see line {lines}");
-        ensure!(self.counts.iter().any(|&count| count > 0), "the file has no links");
+        findings
+            .warnings
+            .iter()
+            .for_each(|warning| output::remark(format_args!("warning: {warning}")));
+
+        let failed = &self.tally.failed;
+        let mut numbers: Vec<_> =
+            failed.iter().take(FAILED_ROWS_NAMED).map(u64::to_string).collect();
+        numbers.extend((failed.len() > FAILED_ROWS_NAMED).then(|| "…".to_owned()));
+        let (rows, tense) =
+            (counted(failed.len() as u64, "row"), if self.dry_run { "would" } else { "did" });
+        let unit = self.last_done.map_or("row", Position::unit);
+        ensure!(failed.is_empty(), "{rows} {tense} not go in: see {unit} {}", numbers.join(", "));
+        ensure!(self.tally.total() > 0, "the file has no links");
         Ok(())
     }
 
-    fn add_one(&mut self, answered: Answered) -> io::Result<()> {
-        let outcome = answered.judge(&self.failed_lines, self.dry_run);
-        self.counts[outcome.verdict as usize] += 1;
-        if !outcome.verdict.went_in() {
-            self.failed_lines.insert(outcome.line);
-        }
-        let new_host = outcome.short_url.as_deref().and_then(host_of);
-        if let Some(new_host) = new_host.filter(|_| outcome.had_code) {
-            self.hosts.count(outcome.old_host.clone(), new_host);
-        }
-        match &mut self.json {
-            Some(list) => list.push(&outcome),
-            None => describe(&outcome),
-        }
+    fn show_progress(&self) {
+        let visits = self.visits.map(|count| format!(", {}", counted(count, "visit")));
+        self.progress
+            .set_message(counted(self.tally.total(), "link") + &visits.unwrap_or_default());
     }
 
-    fn sum_up(&self, reader: &Reader) {
-        let counts = self.counts.iter().zip(Verdict::VARIANTS);
-        let counts: Vec<_> = counts.map(|(count, verdict)| format!("{count} {verdict}")).collect();
+    fn sum_up(&self, findings: &Findings) {
+        let shown = Verdict::VARIANTS
+            .iter()
+            .filter(|&&verdict| self.is_update || verdict != Verdict::Updated);
+        let counts: Vec<_> =
+            shown.map(|&verdict| format!("{} {verdict}", self.tally.of(verdict))).collect();
         let mode = if self.dry_run { "Dry run, with nothing written: " } else { "" };
         output::remark(format_args!("{mode}{}", counts.join(", ")));
-        if let lines @ 1.. = reader.lines_above_header() {
+        if let Some(count) = self.visits {
+            output::remark(format_args!("Added {} to the reports", counted(count, "past visit")));
+        }
+        if let lines @ 1.. = findings.lines_above_header {
             let lines = counted(lines as u64, "line");
             output::remark(format_args!("Passed over {lines} above the header"));
         }
-        if !reader.unused_columns().is_empty() {
-            let names = Vec::from_iter(reader.unused_columns().iter().cloned()).join(", ");
+        if !findings.unused_columns.is_empty() {
+            let names = Vec::from_iter(findings.unused_columns.iter().cloned()).join(", ");
             output::remark(format_args!("Unused columns: {names} (to use one, see --map)"));
         }
-        self.hosts.remark();
+        places::remark_on(&self.tally.hosts);
+        if let Some(run) = self.run.as_ref().filter(|_| self.tally.of(Verdict::Created) > 0) {
+            let days = ImportRun::UNDO_DAYS;
+            output::remark(format_args!(
+                "For {days} days, you can take this run back: linnet import --undo {run}"
+            ));
+        }
     }
 }
 
 fn describe(outcome: &Outcome) -> io::Result<()> {
-    let (line, verdict) = (outcome.line, outcome.verdict);
+    let (position, verdict) = (outcome.position, outcome.verdict);
     match &outcome.detail {
-        Some(detail) => output::remark(format_args!("line {line}: {verdict}: {detail}")),
+        Some(detail) => output::remark(format_args!("{position}: {verdict}: {detail}")),
         None => {
             let name =
                 outcome.short_url.as_deref().or(outcome.code.as_deref()).unwrap_or("(new code)");
@@ -118,6 +168,12 @@ fn describe(outcome: &Outcome) -> io::Result<()> {
             )?;
         }
     }
-    outcome.notes.iter().for_each(|note| output::remark(format_args!("line {line}: note: {note}")));
+    // Nobody can find a dump's or a service's row by its number alone.
+    let code = outcome.code.as_ref().filter(|_| position.row.is_some());
+    let code = code.map(|code| format!(" /{code}")).unwrap_or_default();
+    outcome
+        .notes
+        .iter()
+        .for_each(|note| output::remark(format_args!("{position}{code}: note: {note}")));
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use linnet_domain::Target;
-use linnet_link_files::OldLink;
+use linnet_link_files::{OldLink, OldPassword};
 use reqwest::StatusCode;
 
 use super::probe::Answer;
@@ -11,7 +11,9 @@ pub enum Expectation<'a> {
     Redirect(&'a OldLink),
     Fallback(&'a Target),
     /// HEAD uses nothing up, and so learns no target.
-    Protected(&'a Target),
+    Protected,
+    /// The file lacks its password, so it is stopped until it has been given one.
+    StoppedOrProtected,
     NoRedirect {
         status: StatusCode,
         because: &'static str,
@@ -26,14 +28,16 @@ impl<'a> Expectation<'a> {
         };
         if link.disabled || link.blocked || link.erased {
             Self::NoRedirect { status: StatusCode::GONE, because: "is stopped" }
+        } else if link.password == Some(OldPassword::Withheld) {
+            Self::StoppedOrProtected
         } else if link.expires_at.is_some_and(|end| end <= now) {
             ended("has expired")
         } else if link.starts_at.is_some_and(|start| start > now) {
             Self::NoRedirect { status: StatusCode::NOT_FOUND, because: "has not started" }
-        } else if link.is_used_up() {
+        } else if link.clicks_allowed() == Some(0) {
             ended("is used up")
         } else if link.password.is_some() || link.max_clicks.is_some() {
-            Self::Protected(&link.target)
+            Self::Protected
         } else {
             Self::Redirect(link)
         }
@@ -50,8 +54,11 @@ impl<'a> Expectation<'a> {
             Self::Redirect(link) => Some(format!("{found}, but should lead to {}", link.target)),
             Self::Fallback(target) if location.as_deref() == Some(target.as_str()) => None,
             Self::Fallback(target) => Some(format!("{found}, but should fall back to {target}")),
-            Self::Protected(_) if *status == StatusCode::OK => None,
-            Self::Protected(_) => {
+            Self::Protected if *status == StatusCode::OK => None,
+            Self::StoppedOrProtected if matches!(*status, StatusCode::OK | StatusCode::GONE) => {
+                None
+            }
+            Self::Protected | Self::StoppedOrProtected => {
                 Some(format!("{found}, but in the file it has a password or a click limit"))
             }
             Self::NoRedirect { status: expected, .. } if expected == *status => None,

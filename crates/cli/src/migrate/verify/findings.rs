@@ -4,10 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use linnet_domain::Host;
+use linnet_importer::HostCounts;
+use linnet_link_files::Position;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::migrate::host_counts::HostCounts;
+use crate::migrate::places;
 use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
 
 /// What one of a row's addresses, or a row that could not be read, came to.
@@ -19,7 +21,8 @@ pub enum Finding {
 
 #[derive(Serialize)]
 pub struct Difference {
-    pub line: u64,
+    #[serde(flatten)]
+    pub position: Position,
     pub link: Option<String>,
     pub detail: String,
 }
@@ -46,7 +49,7 @@ impl Totals {
             Finding::Same { old_host, asked } => {
                 self.same += 1;
                 if let Some((hosts, asked)) = self.hosts.as_mut().zip(asked) {
-                    hosts.count(old_host, asked);
+                    hosts.count(old_host.as_ref(), &asked);
                 }
             }
             Finding::NoCode => self.without_code += 1,
@@ -61,11 +64,10 @@ impl Totals {
     pub fn finish(self, list: Option<JsonList<PipeTolerantStdout>>) -> Result<()> {
         let Self { same, different, without_code, hosts } = self;
         let hosts = hosts.unwrap_or_else(|| {
-            output::remark("Without a key, it is not known which of the file's hosts are yours.");
+            output::remark("Without a key, only what a visitor gets today was compared, and it is not known which of the file's hosts are yours.");
             HostCounts::default()
         });
         if let Some(list) = list {
-            let hosts = hosts.to_json();
             list.finish(&json!({"same": same, "different": different, "without_code": without_code, "hosts": hosts}))?;
         } else {
             output::remark(format_args!("{same} the same, {different} different"));
@@ -73,7 +75,7 @@ impl Totals {
                 let rows = counted(without_code, "row");
                 output::remark(format_args!("Passed over {rows} with no code"));
             }
-            hosts.remark();
+            places::remark_on(&hosts);
         }
         ensure!(different == 0, "{} would not work as before", counted(different, "link"));
         ensure!(
@@ -86,8 +88,8 @@ impl Totals {
 
 impl Difference {
     pub fn describe(&self) -> io::Result<()> {
-        let Self { line, link, detail } = self;
+        let Self { position, link, detail } = self;
         let link = link.as_deref().unwrap_or("the row");
-        writeln!(PipeTolerantStdout, "{}", harmless(format_args!("line {line}: {link} {detail}")))
+        writeln!(PipeTolerantStdout, "{}", harmless(format_args!("{position}: {link} {detail}")))
     }
 }

@@ -27,6 +27,8 @@ pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceErro
         clicks_left,
         blocked,
         erased,
+        ref run,
+        update: _,
         anonymous: _,
         short_url: _,
     } = imported;
@@ -42,6 +44,7 @@ pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceErro
         click_limit: link.click_limit.map(with_use),
         created_at: parse_created_at(created_at.as_deref(), link.stored_at)?,
         imported_clicks: Some(clicks.unwrap_or(0)),
+        import_run: run.as_deref().map(str::parse).transpose()?,
         blocked: blocked.unwrap_or(false),
         ..link
     };

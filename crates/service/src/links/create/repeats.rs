@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use linnet_domain::{Link, Secret, SecretHash};
-use linnet_store::RequestName;
+use linnet_store::{Receipt, RequestName};
 use linnet_wire::ImportedRequest;
 
 use crate::links::passwords;
@@ -22,10 +22,7 @@ pub(crate) fn names_of<'a>(draft: &'a Link, new: &'a NewLink) -> Names<'a> {
         .as_ref()
         .map(|given| (RequestName::Idempotency(workspace, &given.key), given.body));
     let url = Secret::offered(draft.target.as_str()).hash();
-    by_key
-        .into_iter()
-        .chain(draft.external_id.as_ref().map(|id| (RequestName::External(workspace, id), url)))
-        .collect()
+    by_key.into_iter().chain(RequestName::external_of(draft).map(|name| (name, url))).collect()
 }
 
 impl Links {
@@ -124,6 +121,10 @@ impl Links {
             && imported.clicks <= Some(old_total + self.store.total_clicks(&link.id).await?))
     }
 
+    pub(super) async fn link_of(&self, receipt: &Receipt) -> Result<Option<Link>, ServiceError> {
+        Ok(self.store.link(&receipt.link).await?.filter(|link| link.id == receipt.link_id))
+    }
+
     async fn link_by_name(
         &self,
         draft: &Link,
@@ -131,8 +132,7 @@ impl Links {
     ) -> Result<Option<Link>, ServiceError> {
         for &(name, fingerprint) in names {
             let Some(receipt) = self.store.receipt(name, draft.stored_at).await? else { continue };
-            let link =
-                self.store.link(&receipt.link).await?.filter(|link| link.id == receipt.link_id);
+            let link = self.link_of(&receipt).await?;
             let is_same = receipt.fingerprint == fingerprint;
             return match (name, link) {
                 (RequestName::External(..), Some(link))

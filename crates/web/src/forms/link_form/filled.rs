@@ -41,6 +41,7 @@ impl LinkForm<'_> {
             created_at: _,
             stored_at: _,
             imported_clicks: _,
+            import_run: _,
             reclaim_at: _,
             disabled: _,
             blocked: _,

@@ -73,6 +73,8 @@ fn read_hosts(sent: &Fields) -> Result<Vec<String>, String> {
     let list = HostList::read(Cursor::new(text)).map_err(|error| error.to_string())?;
     if let Some((line, cause)) = list.rejected.first() {
         Err(format!("line {line}: {cause}"))
+    } else if let Some(remark) = list.remark().filter(|_| list.hosts.is_empty()) {
+        Err(remark)
     } else if list.hosts.is_empty() {
         Err("enter a host, such as bad.example".to_owned())
     } else if sent.has("remove") && list.hosts.len() > MAX_REMOVALS {

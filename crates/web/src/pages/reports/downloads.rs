@@ -2,21 +2,19 @@
 
 use axum::Extension;
 use axum::extract::Path;
-use axum::http::StatusCode;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use axum::response::{IntoResponse, Response};
 use jiff::SignedDuration;
 use linnet_api::draw_qr;
 use linnet_archive::Archive;
 use linnet_clicks::Report;
-use linnet_domain::{Dimension, path_segment};
-use linnet_link_files::SheetWriter;
+use linnet_domain::Dimension;
+
 use linnet_runtime::Problem;
 use linnet_service::{ClicksRequest, LinkName, RangeRequest};
 use linnet_wire::{QrFormat, QrQuery};
 use serde_json::{Value, json};
 
 use crate::analytics::Chart;
+use crate::reply::download::{attachment, sheet};
 use crate::reply::failure::Failure;
 use crate::reply::outcome::Outcome;
 use crate::request::context::PageContext;
@@ -106,17 +104,6 @@ async fn single_clicks(
     Err(Problem::bad_request("too_many_entries", detail).into())
 }
 
-fn sheet(columns: &'static [&'static str], mut rows: impl Iterator<Item = Value>) -> Outcome {
-    let mut bytes = Vec::new();
-    let written = SheetWriter::new(&mut bytes, columns).and_then(|mut sheet| {
-        rows.try_for_each(|row| sheet.write(&row))?;
-        sheet.finish()
-    });
-    written
-        .map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "page_failed", error))?;
-    Ok(([(CONTENT_TYPE, "text/csv; charset=utf-8")], bytes).into_response())
-}
-
 async fn qr_code(context: &PageContext, name: &LinkName, format: QrFormat) -> Outcome {
     let PageContext { service, caller, query, .. } = context;
     // The drawing refuses a number this large, and says what is allowed.
@@ -131,10 +118,4 @@ async fn qr_code(context: &PageContext, name: &LinkName, format: QrFormat) -> Ou
         ..QrQuery::default()
     };
     Ok(draw_qr(&options, &service.links().short_url(caller, name).await?)?)
-}
-
-fn attachment(subject: &str, file: &str, contents: Response) -> Response {
-    let name = path_segment(&format!("{}-{file}", subject.replace('/', "-")));
-    ([(CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}"))], contents)
-        .into_response()
 }

@@ -5,7 +5,8 @@ use std::collections::btree_map::Entry;
 use std::hash::{BuildHasher, Hash, RandomState};
 
 pub struct Repeat {
-    pub first_line: u64,
+    /// The earlier row's number.
+    pub first: u64,
     /// The field that the two rows share.
     pub field: &'static str,
     pub agrees: bool,
@@ -15,7 +16,7 @@ pub struct Repeat {
 #[derive(Default)]
 pub struct Repeats {
     hasher: RandomState,
-    /// From a name to the first line that had it, and what it stood for there.
+    /// From a name to the first row that had it, and what it stood for there.
     claims: BTreeMap<u64, (u32, u32)>,
     counts: BTreeMap<u64, u32>,
 }
@@ -23,7 +24,7 @@ pub struct Repeats {
 impl Repeats {
     pub fn claim(
         &mut self,
-        line: u64,
+        row: u64,
         field: &'static str,
         name: impl Hash,
         meaning: impl Hash,
@@ -31,16 +32,12 @@ impl Repeats {
         let meaning = self.hasher.hash_one(meaning) as u32;
         match self.claims.entry(self.hasher.hash_one((field, name))) {
             Entry::Vacant(free) => {
-                free.insert((line as u32, meaning));
+                free.insert((row as u32, meaning));
                 None
             }
             Entry::Occupied(taken) => {
-                let &(first_line, first_meaning) = taken.get();
-                Some(Repeat {
-                    first_line: first_line.into(),
-                    field,
-                    agrees: first_meaning == meaning,
-                })
+                let &(first, first_meaning) = taken.get();
+                Some(Repeat { first: first.into(), field, agrees: first_meaning == meaning })
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::case;
+use crate::cli::case;
 use crate::support::{Terminal, files_in, text_of};
 
 #[tokio::test]

@@ -1,22 +1,25 @@
 //! Decides what to ask of the server for each row.
 
+use std::sync::Arc;
+
 use linnet_domain::{Code, Host, Target, Workspace};
-use linnet_link_files::{OldLink, OldName, Owner, Row};
+use linnet_link_files::{OldLink, OldName, Owner, Position, Record, Row};
 use linnet_wire::CreateRequest;
 use sha2::{Digest, Sha256};
 
-use super::repeats::{Repeat, Repeats};
-use super::request::{self, Overrides};
-use crate::migrate::places::Places;
+use crate::repeats::{Repeat, Repeats};
+use crate::request::{self, Overrides};
+use crate::{Places, update};
 
 /// One of a row's links, or a row that could not be read.
 pub struct Entry {
-    pub line: u64,
-    pub old_host: Option<Host>,
-    pub code: Option<Code>,
-    pub target: Option<Target>,
-    pub notes: Vec<String>,
-    pub step: Step,
+    pub(crate) position: Position,
+    pub(crate) record: Arc<Record>,
+    pub(crate) old_host: Option<Host>,
+    pub(crate) code: Option<Code>,
+    pub(crate) target: Option<Target>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) step: Step,
 }
 
 pub enum Step {
@@ -25,34 +28,58 @@ pub enum Step {
     Repeat(Repeat),
 }
 
+pub struct Settings {
+    /// It overrules the file's.
+    pub workspace: Option<Workspace>,
+    pub run: Option<String>,
+    /// Whether links that are here already take their rows' changes.
+    pub update: bool,
+}
+
 pub struct Planner {
     places: Places,
-    /// `--workspace`, which overrules the file.
-    workspace: Option<Workspace>,
-    forward_query: bool,
+    settings: Settings,
     repeats: Repeats,
 }
 
+impl Entry {
+    /// `None` if nothing is to be asked of the server.
+    pub fn request(&self) -> Option<&CreateRequest> {
+        let Step::Send(request) = &self.step else { return None };
+        Some(request)
+    }
+}
+
 impl Planner {
-    pub fn new(places: Places, workspace: Option<Workspace>, forward_query: bool) -> Self {
-        Self { places, workspace, forward_query, repeats: Repeats::default() }
+    pub fn new(places: Places, settings: Settings) -> Self {
+        Self { places, settings, repeats: Repeats::default() }
     }
 
     /// The workspace to name for a row. Only root can choose one.
-    pub fn workspace_of(&self, row: &Row) -> Option<Workspace> {
-        match (&self.workspace, row.link.as_ref().map(|link| &link.owner)) {
-            (None, Ok(Some(Owner::Workspace(own)))) if self.places.is_root() => Some(own.clone()),
+    pub(crate) fn workspace_of(&self, row: &Row) -> Option<Workspace> {
+        match (&self.settings.workspace, row.link.as_ref().map(|link| &link.owner)) {
+            (None, Ok(Some(Owner::Workspace(own)))) if self.places.is_root => Some(own.clone()),
             (named, _) => named.clone(),
         }
     }
 
-    pub fn entries(&mut self, row: Row) -> Vec<Entry> {
-        let (workspace, line) = (self.workspace_of(&row), row.line);
+    pub(crate) fn entries(&mut self, row: Row) -> Vec<Entry> {
+        let workspace = self.workspace_of(&row);
+        let (position, record, number) =
+            (row.position, Arc::new(row.record), row.position.number());
         let link = match row.link {
-            Ok(link) => OldLink { forward_query: link.forward_query || self.forward_query, ..link },
+            Ok(link) => link,
             Err(cause) => {
                 let (notes, step) = (Vec::new(), Step::Reject(cause.to_string()));
-                return vec![Entry { line, old_host: None, code: None, target: None, notes, step }];
+                return vec![Entry {
+                    position,
+                    record,
+                    old_host: None,
+                    code: None,
+                    target: None,
+                    notes,
+                    step,
+                }];
             }
         };
         let (mut entries, mut taken) = (Vec::new(), Vec::new());
@@ -65,17 +92,24 @@ impl Planner {
             let (is_first, target) = (taken.is_empty(), &link.target);
             let by_code = code
                 .as_ref()
-                .and_then(|code| self.repeats.claim(line, "code", (&domain, code), target));
+                .and_then(|code| self.repeats.claim(number, "code", (&domain, code), target));
             let repeat = by_code.or_else(|| {
                 let id = link.external_id.as_ref().filter(|_| is_first)?;
-                self.repeats.claim(line, "external_id", (&workspace, id), (&domain, code, target))
+                self.repeats.claim(number, "external_id", (&workspace, id), (&domain, code, target))
             });
             let step = match repeat {
                 Some(repeat) => Step::Repeat(repeat),
-                None => Step::Send(self.request(&link, domain.as_ref(), code.as_ref(), is_first)),
+                None => Step::Send(self.request(
+                    &link,
+                    &record,
+                    domain.as_ref(),
+                    code.as_ref(),
+                    is_first,
+                )),
             };
             entries.push(Entry {
-                line,
+                position,
+                record: record.clone(),
                 old_host: host.clone(),
                 code: code.clone(),
                 target: Some(link.target.clone()).filter(|_| !link.erased),
@@ -91,6 +125,7 @@ impl Planner {
     fn request(
         &mut self,
         link: &OldLink,
+        record: &Record,
         domain: Option<&Host>,
         code: Option<&Code>,
         is_first: bool,
@@ -100,7 +135,7 @@ impl Planner {
             (None, Some(_)) => None,
             (None, None) => Some(self.made_up_id(domain, &link.target)),
         };
-        let is_root = self.places.is_root();
+        let is_root = self.places.is_root;
         let overrides = Overrides {
             code,
             domain,
@@ -108,9 +143,11 @@ impl Planner {
             // An earlier file may have given them to what is now the second link.
             clicks: link.clicks.map(|clicks| if is_first { clicks } else { 0 }),
             is_anonymous: is_root
-                && self.workspace.is_none()
+                && self.settings.workspace.is_none()
                 && link.owner == Some(Owner::Anonymous),
             may_block: is_root,
+            run: self.settings.run.clone(),
+            update: self.settings.update.then(|| update::fields(link, record, is_root)),
         };
         Box::new(request::build(link, overrides))
     }
@@ -123,8 +160,8 @@ impl Planner {
     }
 
     fn notes(&self, link: &OldLink) -> Vec<String> {
-        let block = (link.blocked && !self.places.is_root())
+        let block = (link.blocked && !self.places.is_root)
             .then(|| "only root can block a link, so it was taken as disabled".to_owned());
-        link.doubts.iter().cloned().chain(block).collect()
+        link.notes.iter().cloned().chain(block).collect()
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use linnet_domain::{Code, Host, QueryPrecedence, whole_milliseconds};
 use linnet_link_files::{OldLink, OldPassword};
-use linnet_wire::{CreateRequest, ImportedRequest, LinkReply};
+use linnet_wire::{CreateRequest, ImportedRequest, LinkReply, UpdatedField};
 
 /// What differs between the links of one row, or depends on who imports it.
 pub struct Overrides<'a> {
@@ -13,17 +13,22 @@ pub struct Overrides<'a> {
     pub clicks: Option<u64>,
     pub is_anonymous: bool,
     pub may_block: bool,
+    pub run: Option<String>,
+    pub update: Option<Vec<UpdatedField>>,
 }
 
 pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
-    let Overrides { code, domain, external_id, clicks, is_anonymous, may_block } = overrides;
+    let Overrides { code, domain, external_id, clicks, is_anonymous, may_block, run, update } =
+        overrides;
     #[rustfmt::skip]
     let &OldLink {
         ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
-        expires_at, disabled, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
-        forward_path, max_clicks, clicks_left, ref card, ref password,
+        expires_at, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
+        forward_path, max_clicks, ref card, ref password,
         // The overrides and the report come from these.
-        names: _, owner: _, clicks: _, external_id: _, doubts: _,
+        names: _, owner: _, clicks: _, external_id: _, notes: _,
+        // Its own methods read these.
+        disabled: _, clicks_left: _,
     } = link;
     let (password, password_hash) = match password.clone() {
         Some(OldPassword::Plain(text)) => (Some(text), None),
@@ -42,7 +47,7 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
         permanent: permanent.then_some(true),
         forward_query: forward_query.then_some(true),
         editable: editable.then_some(true),
-        disabled: (disabled || (blocked && !may_block)).then_some(true),
+        disabled: (link.is_held_back() || (blocked && !may_block)).then_some(true),
         rules: unless_empty(rules),
         variants: unless_empty(variants),
         external_id,
@@ -57,14 +62,15 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
         imported: Some(ImportedRequest {
             password_hash,
             // A row's second link has none of its clicks, and must not start its limit afresh.
-            clicks_left: max_clicks
-                .and_then(|max| clicks_left.or(link.clicks.map(|used| max.saturating_sub(used)))),
+            clicks_left: link.clicks_allowed(),
             created_at: created_at.map(time),
             clicks,
             short_url: linnet_url.clone(),
             anonymous: is_anonymous.then_some(true),
             blocked: (blocked && may_block).then_some(true),
             erased: erased.then_some(true),
+            run,
+            update,
         }),
     }
 }
@@ -90,10 +96,11 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
         ("title", title.is_none() || *title == stored.title),
         ("tags", has_all(&stored.tags, tags)),
         ("created_at", created_at.is_none_or(|asked| *asked == time(stored.created_at))),
-        // These three stop a link, so they matter even where the row has none.
+        // These stop a link, so they matter even where the row has none.
         ("starts_at", *starts_at == stored.starts_at.map(time)),
         ("expires_at", *expires_at == stored.expires_at.map(time)),
         ("disabled", disabled.unwrap_or(false) == stored.disabled),
+        ("blocked", stored.blocked || imported.as_ref().is_none_or(|each| each.blocked.is_none())),
         ("permanent", permanent.is_none() || stored.permanent),
         ("forward_query", forward_query.is_none() || stored.forward_query),
         ("rules", has_all(&stored.rules, rules)),

@@ -1,15 +1,17 @@
 //! What became of each link.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use linnet_domain::Host;
+use linnet_link_files::{Position, Record};
 use linnet_wire::{CreateRequest, LinkReply, ProblemReply, RowReply};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
-use super::plan::{Entry, Step};
-use super::repeats::Repeat;
-use super::request::differences;
+use crate::plan::{Entry, Step};
+use crate::repeats::Repeat;
+use crate::request::differences;
 
 pub struct Answered {
     pub entry: Entry,
@@ -17,11 +19,12 @@ pub struct Answered {
     pub result: Option<RowReply>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Display, VariantArray, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Created,
+    Updated,
     Unchanged,
     Conflict,
     Rejected,
@@ -29,7 +32,8 @@ pub enum Verdict {
 
 #[derive(Serialize)]
 pub struct Outcome {
-    pub line: u64,
+    #[serde(flatten)]
+    pub position: Position,
     #[serde(rename = "status")]
     pub verdict: Verdict,
     pub code: Option<String>,
@@ -42,32 +46,37 @@ pub struct Outcome {
     pub old_host: Option<Host>,
     #[serde(skip)]
     pub had_code: bool,
+    #[serde(skip)]
+    pub record: Arc<Record>,
+    /// The link as it is here.
+    #[serde(skip)]
+    pub link: Option<LinkReply>,
 }
 
 impl Verdict {
     pub fn went_in(self) -> bool {
-        matches!(self, Self::Created | Self::Unchanged)
+        matches!(self, Self::Created | Self::Updated | Self::Unchanged)
     }
 }
 
 impl Answered {
-    /// `failed_lines` are the earlier lines that did not go in.
-    pub fn judge(self, failed_lines: &BTreeSet<u64>, dry_run: bool) -> Outcome {
-        let Entry { line, old_host, code, target, mut notes, step } = self.entry;
+    /// `failed` are the earlier rows that did not go in.
+    pub(crate) fn judge(self, failed: &BTreeSet<u64>, dry_run: bool) -> Outcome {
+        let Entry { position, record, old_host, code, target, mut notes, step } = self.entry;
+        let unit = position.unit();
         let link = self.result.as_ref().and_then(|result| result.link.as_ref());
         let (verdict, detail) = match step {
             Step::Send(request) => judge_reply(&request, self.result.as_ref(), &mut notes),
             Step::Reject(cause) => (Verdict::Rejected, Some(cause)),
-            Step::Repeat(Repeat { first_line, field, agrees: false }) => (
+            Step::Repeat(Repeat { first, field, agrees: false }) => (
                 Verdict::Conflict,
-                Some(format!("line {first_line} has the same {field}, for another link")),
+                Some(format!("{unit} {first} has the same {field}, for another link")),
             ),
-            Step::Repeat(Repeat { first_line, .. }) if failed_lines.contains(&first_line) => (
-                Verdict::Rejected,
-                Some(format!("it repeats line {first_line}, which did not go in")),
-            ),
-            Step::Repeat(Repeat { first_line, .. }) => {
-                notes.push(format!("it repeats line {first_line}, whose other cells were kept"));
+            Step::Repeat(Repeat { first, .. }) if failed.contains(&first) => {
+                (Verdict::Rejected, Some(format!("it repeats {unit} {first}, which did not go in")))
+            }
+            Step::Repeat(Repeat { first, .. }) => {
+                notes.push(format!("it repeats {unit} {first}, whose other cells were kept"));
                 (Verdict::Unchanged, None)
             }
         };
@@ -76,7 +85,9 @@ impl Answered {
             verdict.went_in() && !(dry_run && verdict == Verdict::Created && code.is_none());
         let stored = link.filter(|_| is_real);
         Outcome {
-            line,
+            position,
+            record,
+            link: stored.cloned(),
             verdict,
             had_code: code.is_some(),
             code: code.map(|code| code.to_string()).or_else(|| Some(stored?.code.clone())),
@@ -99,12 +110,19 @@ fn judge_reply(
         Some(RowReply { link: Some(link), .. }) if !is_in_place(request, link) => {
             (Verdict::Conflict, Some(format!("its external_id belongs to {}", link.short_url)))
         }
-        Some(RowReply { link: Some(link), .. }) => {
+        Some(RowReply { link: Some(link), changed, .. }) => {
             let kept = differences(request, link).join(", ");
             if !kept.is_empty() {
-                notes.push(format!("the link here keeps its own {kept}; see `linnet edit`"));
+                notes.push(format!(
+                    "the link here keeps its own {kept}; {}",
+                    how_to_change(request)
+                ));
             }
-            (Verdict::Unchanged, None)
+            if changed.is_empty() {
+                return (Verdict::Unchanged, None);
+            }
+            notes.push(format!("changed: {}", changed.join(", ")));
+            (Verdict::Updated, None)
         }
         Some(RowReply { error: Some(problem), .. }) => {
             let (verdict, detail) = judge_problem(request, problem);
@@ -119,14 +137,20 @@ fn judge_problem(request: &CreateRequest, problem: &ProblemReply) -> (Verdict, S
     match (status, code.as_str(), &request.alias) {
         (_, "alias_taken", Some(alias)) => {
             let cause = "is taken here, by another target or another workspace";
+            let cause = format!("{cause}; {}", how_to_change(request));
             (Verdict::Conflict, format!("the code \"{alias}\" {cause}"))
-        }
-        (_, "invalid_text", _) => {
-            let advice = "mend the cell, or leave its column out, as with --map title=";
-            (Verdict::Rejected, format!("{detail}; {advice}"))
         }
         (409, code, _) if code != "domain_inactive" => (Verdict::Conflict, detail.clone()),
         _ => (Verdict::Rejected, detail.clone()),
+    }
+}
+
+fn how_to_change(request: &CreateRequest) -> &'static str {
+    match request.imported.as_ref().and_then(|imported| imported.update.as_ref()) {
+        None => "--update changes your own editable links",
+        Some(_) => {
+            "an update changes only your own editable links, and only what the file has a column for"
+        }
     }
 }
 

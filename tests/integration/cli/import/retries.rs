@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::TcpListener;
 
-use super::{case, numbered_rows};
+use crate::cli::{case, numbered_rows};
 use crate::support::Terminal;
 
 #[tokio::test]

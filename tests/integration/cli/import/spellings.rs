@@ -2,7 +2,7 @@
 
 use linnet_link_files::{OldLink, ReadOptions, Reader, RowError};
 
-use super::case;
+use crate::cli::case;
 use crate::support::Terminal;
 
 fn read(file: impl Into<Vec<u8>>) -> Vec<Result<OldLink, RowError>> {

@@ -1,0 +1,65 @@
+//! What an import needs besides making links.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use linnet_service::{LinkName, Service, UndoStep};
+use linnet_wire::{
+    InWorkspace, KeptLink, OnDomain, PastVisitsReply, PastVisitsRequest, RunReply, UndoQuery,
+    UndoReply,
+};
+
+use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment};
+
+/// Begin an import that can be undone
+#[utoipa::path(
+    post, path = "/v1/imports", operation_id = "start_import", tag = "imports", params(InWorkspace),
+    responses((status = 201, description = "The new run", body = RunReply))
+)]
+pub async fn start(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Query(InWorkspace { workspace }): Query<InWorkspace>,
+) -> Result<(StatusCode, Json<RunReply>), ApiError> {
+    let run = service.links().start_import(&caller, workspace.as_deref()).await?;
+    Ok((StatusCode::CREATED, Json(RunReply { run: run.to_string() })))
+}
+
+/// Remove the links that an import made, except those clicked or edited since
+#[utoipa::path(
+    post, path = "/v1/imports/{run}/undo", operation_id = "undo_import", tag = "imports",
+    params(("run" = String, Path, example = "k7PqW2mXc9Rt"), UndoQuery),
+    responses((status = 200, description = "One step", body = UndoReply))
+)]
+pub async fn undo(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Segment(run): Segment,
+    Query(UndoQuery { cursor, dry_run }): Query<UndoQuery>,
+) -> Result<Json<UndoReply>, ApiError> {
+    let step =
+        service.links().undo_import(&caller, &run, cursor.as_deref(), dry_run.unwrap_or(false));
+    let UndoStep { removed, kept, next, wait_seconds } = step.await?;
+    let kept = kept.into_iter().map(|(details, reason)| {
+        let LinkName { code, domain } = LinkName::from(&details.link.key);
+        KeptLink { code, domain, short_url: details.short_url, reason: reason.to_string() }
+    });
+    let next_cursor = next.map(|next| next.to_string());
+    Ok(Json(UndoReply { removed, kept: kept.collect(), next_cursor, wait_seconds }))
+}
+
+/// Put an imported link's visits at its old service into the dated reports
+#[utoipa::path(
+    post, path = "/v1/links/{code}/past-visits", operation_id = "add_past_visits", tag = "imports",
+    params(("code" = String, Path, example = "menu"), OnDomain), request_body = PastVisitsRequest,
+    responses((status = 200, description = "They are in the reports", body = PastVisitsReply))
+)]
+pub async fn add_past_visits(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    NamedLink(name): NamedLink,
+    JsonBody(request): JsonBody<PastVisitsRequest>,
+) -> Result<Json<PastVisitsReply>, ApiError> {
+    let added = service.analytics().add_past_visits(&caller, &name, &request).await?;
+    Ok(Json(PastVisitsReply { added }))
+}

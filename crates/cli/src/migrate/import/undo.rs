@@ -1,0 +1,55 @@
+//! Takes back what one run of an import made.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use linnet_wire::{KeptLink, UndoQuery, UndoReply};
+use reqwest::Method;
+use serde_json::json;
+
+use crate::context::Context;
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
+
+pub async fn run(context: &Context, run: &str, dry_run: bool) -> Result<()> {
+    let step = async |cursor| {
+        let query = UndoQuery { cursor, dry_run: dry_run.then_some(true) };
+        let call = context.client.call(Method::POST, &["imports", run.trim(), "undo"]);
+        call.query(&query).repeatable().json::<UndoReply>().await
+    };
+    let mut reply = step(None).await?;
+    let mut list = context.json.then(|| JsonList::begin(PipeTolerantStdout, "kept")).transpose()?;
+    let (progress, mut removed, mut kept) = (ProgressBar::new_spinner(), 0, 0);
+    loop {
+        for link @ KeptLink { short_url, reason, .. } in &reply.kept {
+            progress.suspend(|| match &mut list {
+                Some(list) => list.push(link),
+                None => writeln!(
+                    PipeTolerantStdout,
+                    "{}",
+                    harmless(format_args!("kept  {short_url}  ({reason})"))
+                ),
+            })?;
+        }
+        (removed, kept) = (removed + reply.removed, kept + reply.kept.len() as u64);
+        let Some(cursor) = reply.next_cursor else { break };
+        if let seconds @ 1.. = reply.wait_seconds {
+            output::remark(format_args!(
+                "Waiting {seconds} s, until the latest clicks have been counted"
+            ));
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
+        }
+        progress.set_message(counted(removed + kept, "link"));
+        reply = step(Some(cursor)).await?;
+    }
+    progress.finish_and_clear();
+    match list {
+        Some(list) => list.finish(&json!({"run": run, "dry_run": dry_run, "removed": removed}))?,
+        None if dry_run => output::remark(format_args!(
+            "Dry run, with nothing removed: {removed} to remove, {kept} to keep"
+        )),
+        None => output::remark(format_args!("{removed} removed, {kept} kept")),
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! One run of an import, which can be taken back for a while.
+
+use std::str::FromStr;
+
+use jiff::{SignedDuration, Timestamp};
+use rand::Rng;
+
+use crate::Workspace;
+use crate::random_text::random_text;
+
+const ID_CHARS: usize = 12;
+
+text_type! {
+    RunId
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ImportRun {
+    pub id: RunId,
+    /// `None` if root began it and named none, since its rows may then name their own.
+    pub workspace: Option<Workspace>,
+    pub started_at: Timestamp,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("must be the {ID_CHARS} letters and digits that an import gave as its run")]
+pub struct InvalidRunId;
+
+impl ImportRun {
+    /// After this, its codes may have been printed.
+    pub const UNDO_DAYS: i64 = 7;
+
+    pub fn new(workspace: Option<Workspace>, now: Timestamp, rng: &mut impl Rng) -> Self {
+        Self { id: RunId(random_text(rng, ID_CHARS).into()), workspace, started_at: now }
+    }
+
+    pub fn can_be_undone(&self, now: Timestamp) -> bool {
+        now.duration_since(self.started_at) <= SignedDuration::from_hours(24 * Self::UNDO_DAYS)
+    }
+}
+
+impl FromStr for RunId {
+    type Err = InvalidRunId;
+
+    fn from_str(text: &str) -> Result<Self, InvalidRunId> {
+        let is_id = text.len() == ID_CHARS && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        is_id.then(|| Self(text.into())).ok_or(InvalidRunId)
+    }
+}

@@ -1,0 +1,18 @@
+//! An import, apart from its I/O: rows become batches of requests, and replies become outcomes.
+//!
+//! The command line sends the batches over HTTP, and the dashboard hands them to the use case.
+
+mod batches;
+mod outcome;
+mod places;
+mod plan;
+mod repeats;
+mod request;
+mod tally;
+mod update;
+
+pub use batches::{Batch, Batcher};
+pub use outcome::{Answered, Outcome, Verdict, host_of};
+pub use places::{Claim, Places};
+pub use plan::{Entry, Planner, Settings};
+pub use tally::{HostCount, HostCounts, Tally};

@@ -1,0 +1,141 @@
+//! What Kutt and Shlink keep about a link in other tables: its domain, tags, visits and rules.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde_json::Value;
+
+use crate::Record;
+use crate::layout::columns::{ColumnCache, Columns};
+use crate::layout::tool::Tool;
+use crate::row::values::flag;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    Domains,
+    Tags,
+    LinksTags,
+    /// A row for each visit.
+    Visits,
+    /// Shlink's running totals of those, since its version 4.1.
+    VisitCounts,
+    Rules,
+}
+
+/// How each table's name ends, and a column that it must have.
+const TABLES: [(&str, &str, Relation); 8] = [
+    ("domains", "address", Relation::Domains),
+    ("domains", "authority", Relation::Domains),
+    ("short_urls_in_tags", "shorturlid", Relation::LinksTags),
+    ("tags", "name", Relation::Tags),
+    ("short_url_visits_counts", "shorturlid", Relation::VisitCounts),
+    ("visits", "shorturlid", Relation::Visits),
+    ("short_url_redirect_rules", "shorturlid", Relation::Rules),
+    ("device_long_urls", "shorturlid", Relation::Rules),
+];
+
+/// Ids are held as small numbers, so that a million links cost about 20 MB.
+#[derive(Default)]
+pub struct Related {
+    domains: HashMap<u32, String>,
+    tag_names: HashMap<u32, String>,
+    links_tags: BTreeSet<(u32, u32)>,
+    visits: BTreeMap<u32, Visits>,
+    /// Whether a link that `visits` lacks has had none.
+    knows_visits: bool,
+    has_visit_counts: bool,
+    with_rules: BTreeSet<u32>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Visits {
+    all: u32,
+    by_people: u32,
+}
+
+impl Relation {
+    /// With what the table's name has before its usual one.
+    pub fn of<'a>(table: &'a str, columns: &Columns) -> Option<(&'a str, Self)> {
+        TABLES.iter().find_map(|&(ending, column, relation)| {
+            let prefix = table.strip_suffix(ending)?;
+            (columns.place_of_name(column).is_some() && !columns.has_codes())
+                .then_some((prefix, relation))
+        })
+    }
+}
+
+pub fn prefix_of_links(table: &str) -> &str {
+    ["short_urls", "links"].iter().find_map(|ending| table.strip_suffix(ending)).unwrap_or(table)
+}
+
+impl Related {
+    pub fn declare(&mut self, relation: Relation) {
+        self.knows_visits |= matches!(relation, Relation::Visits | Relation::VisitCounts);
+    }
+
+    pub fn add(&mut self, relation: Relation, row: &Record) {
+        self.declare(relation);
+        let (id, link) = (number(row, "id"), number(row, "shorturlid"));
+        let named = |name: Option<&str>| id.zip(name.map(str::to_owned));
+        match relation {
+            Relation::Domains => {
+                self.domains.extend(named(row.named("address").or(row.named("authority"))))
+            }
+            Relation::Tags => self.tag_names.extend(named(row.named("name"))),
+            Relation::LinksTags => self.links_tags.extend(link.zip(number(row, "tagid"))),
+            Relation::Rules => self.with_rules.extend(link),
+            Relation::Visits if self.has_visit_counts => {}
+            Relation::Visits => self.count(link, 1, row),
+            Relation::VisitCounts => {
+                if !std::mem::replace(&mut self.has_visit_counts, true) {
+                    self.visits.clear();
+                }
+                self.count(link, number(row, "count").unwrap_or(0), row);
+            }
+        }
+    }
+
+    /// The link's row, with more columns under the names that the tool's API has for them.
+    pub fn join(&self, link: Record, cache: &mut ColumnCache) -> Record {
+        let mut added = Vec::new();
+        if matches!(link.columns.tool, Tool::Kutt | Tool::Shlink) && !self.domains.is_empty() {
+            let host = number(&link, "domainid").and_then(|id| self.domains.get(&id));
+            added.push(("domain", host.cloned()));
+        }
+        if let Some(id) = number(&link, "id").filter(|_| link.columns.tool == Tool::Shlink) {
+            if !self.tag_names.is_empty() {
+                let tags = self.links_tags.range((id, 0)..=(id, u32::MAX));
+                let names = tags.filter_map(|(_, tag)| self.tag_names.get(tag).cloned());
+                added.push(("tags", Some(Value::from_iter(names).to_string())));
+            }
+            if self.knows_visits {
+                let Visits { all, by_people } = self.visits.get(&id).copied().unwrap_or_default();
+                added.push(("visitsSummary.total", Some(all.to_string())));
+                added.push(("visitsSummary.nonBots", Some(by_people.to_string())));
+            }
+            added.extend(
+                self.with_rules.contains(&id).then(|| ("hasRedirectRules", Some(true.to_string()))),
+            );
+        }
+        if added.is_empty() {
+            return link;
+        }
+        let Record { columns, mut cells } = link;
+        let mut header = columns.header.clone();
+        header.extend(added.iter().map(|(name, _)| (*name).to_owned()));
+        cells.extend(added.into_iter().map(|(_, cell)| cell));
+        Record { columns: cache.columns(header), cells }
+    }
+
+    fn count(&mut self, link: Option<u32>, count: u32, row: &Record) {
+        let Some(link) = link else { return };
+        let visits = self.visits.entry(link).or_default();
+        visits.all = visits.all.saturating_add(count);
+        if row.named("potentialbot").is_none_or(|cell| flag(cell) != Ok(true)) {
+            visits.by_people = visits.by_people.saturating_add(count);
+        }
+    }
+}
+
+fn number(row: &Record, column: &str) -> Option<u32> {
+    row.named(column)?.parse().ok()
+}

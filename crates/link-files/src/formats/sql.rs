@@ -1,0 +1,167 @@
+//! Dumps from mysqldump, phpMyAdmin, pg_dump and SQLite. They are read as text, and nothing is run.
+
+mod splitter;
+mod statement;
+mod values;
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use sqlparser::dialect::{Dialect, MySqlDialect, PostgreSqlDialect, SQLiteDialect};
+
+use self::splitter::{Kind, Piece, Splitter};
+use self::statement::Statement;
+use super::Opened;
+use super::database::{Database, MAX_TABLES};
+use crate::layout::columns::{ColumnCache, Columns};
+use crate::text::decoded::Decoded;
+use crate::{FileError, ReadOptions, Record, RowError};
+
+static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix) ^(?: (?:insert|replace) \s (?:\w+\s+){0,2} into \s | (?:create|drop) \s+ (?:table|database|schema) \s
+        | copy \s .* \s from \s+ stdin | (?:set|pragma|use|lock|begin|start) \b .* ;$ | /\*M?! )";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// What each kind of dump says about itself at its top.
+const MARKS: [(Flavour, &[&str]); 3] = [
+    (Flavour::MySql, &["MySQL", "MariaDB", "phpMyAdmin", "/*!", "ENGINE="]),
+    (Flavour::Sqlite, &["PRAGMA", "BEGIN TRANSACTION"]),
+    (Flavour::Postgres, &["PostgreSQL", "standard_conforming_strings"]),
+];
+
+/// They differ in how a string is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flavour {
+    MySql,
+    Postgres,
+    Sqlite,
+}
+
+struct Dump {
+    splitter: Splitter,
+    flavour: Flavour,
+    cache: ColumnCache,
+    database: Database,
+    /// From `CREATE TABLE`, for rows that come without their columns' names.
+    created: HashMap<String, Arc<Columns>>,
+    /// From `USE`, with a final dot.
+    schema: String,
+    /// Where the rows that come next belong. `None` if they are of no use.
+    table: Option<(String, Arc<Columns>)>,
+    first_unnamed: Option<String>,
+    is_in_trigger: bool,
+}
+
+impl Flavour {
+    /// `None` if the lines are not the start of a dump.
+    pub fn of(lines: &[&str]) -> Option<Self> {
+        let is_aside = |line: &&&str| ["--", "#", "\\"].iter().any(|mark| line.starts_with(mark));
+        let first = lines.iter().find(|line| !is_aside(line))?;
+        let is_dump = STATEMENT.is_match(first)
+            || (first.starts_with("/*") && lines.iter().any(|line| STATEMENT.is_match(line)));
+        // Rows can hold any text, so the marks are looked for above the first.
+        let is_rows = |line: &&&str| line.starts_with("INSERT") || line.starts_with("COPY");
+        let head = &lines[..lines.iter().take_while(|line| !is_rows(&line)).count()];
+        let has = |lines: &[&str], marks: &[&str]| {
+            lines.iter().any(|line| marks.iter().any(|mark| line.contains(mark)))
+        };
+        let named =
+            MARKS.into_iter().find(|(_, marks)| has(head, marks)).map(|(flavour, _)| flavour);
+        let is_like_mysql = has(lines, &["`", "\\'"]) && !has(lines, &["FROM stdin"]);
+        is_dump.then_some(named.unwrap_or(if is_like_mysql { Self::MySql } else { Self::Postgres }))
+    }
+
+    fn dialect(self) -> &'static dyn Dialect {
+        match self {
+            Self::MySql => &MySqlDialect {},
+            Self::Postgres => &PostgreSqlDialect {},
+            Self::Sqlite => &SQLiteDialect {},
+        }
+    }
+}
+
+pub fn read(source: Decoded, flavour: Flavour, options: &ReadOptions) -> Result<Opened, FileError> {
+    let mut dump = Dump {
+        splitter: Splitter::new(source, flavour),
+        flavour,
+        cache: ColumnCache::new(options),
+        database: Database::new(options),
+        created: HashMap::new(),
+        schema: String::new(),
+        table: None,
+        first_unnamed: None,
+        is_in_trigger: false,
+    };
+    while let Some(piece) = dump.splitter.next_piece()? {
+        match piece.kind {
+            Kind::Row => dump.add_row(piece, |text| values::of_tuple(text, flavour.dialect()))?,
+            Kind::Statement | Kind::InsertHead => dump.take_statement(&piece)?,
+        }
+    }
+    match (dump.database.into_links()?, dump.first_unnamed) {
+        (Opened { total_rows: None, .. }, Some(table)) => Err(FileError::UnnamedColumns(table)),
+        (Opened { total_rows: None, .. }, None) => Err(FileError::NoTargets),
+        (opened, _) => Ok(opened),
+    }
+}
+
+impl Dump {
+    fn take_statement(&mut self, piece: &Piece) -> Result<(), FileError> {
+        self.table = None;
+        let unreadable = |cause| FileError::Statement(piece.line, cause);
+        match Statement::parse(piece, self.flavour.dialect()).map_err(unreadable)? {
+            Statement::TriggerBegins => self.is_in_trigger = true,
+            Statement::End => self.is_in_trigger = false,
+            _ if self.is_in_trigger => {}
+            Statement::Use(schema) => self.schema = format!("{schema}."),
+            Statement::Create { .. } if self.created.len() >= MAX_TABLES => {
+                return Err(FileError::TooManyTables(MAX_TABLES));
+            }
+            Statement::Create { table, columns } => {
+                let (table, columns) = (self.schema.clone() + &table, self.cache.columns(columns));
+                self.database.declare(&table, &columns);
+                self.created.insert(table, columns);
+            }
+            Statement::Insert { table, columns } => self.begin_rows(&table, columns),
+            Statement::Copy { table, columns } => {
+                self.begin_rows(&table, columns);
+                while let Some(row) = self.splitter.next_copied_row(piece.line)? {
+                    self.add_row(row, |text| Ok(values::of_copied_row(text)))?;
+                }
+            }
+            Statement::Other => {}
+        }
+        Ok(())
+    }
+
+    fn begin_rows(&mut self, table: &str, names: Vec<String>) {
+        let table = self.schema.clone() + table;
+        let named = (!names.is_empty()).then(|| self.cache.columns(names));
+        match named.or_else(|| self.created.get(&table).cloned()) {
+            Some(columns) => {
+                self.table = self.database.declare(&table, &columns).then_some((table, columns));
+            }
+            None => _ = self.first_unnamed.get_or_insert(table),
+        }
+    }
+
+    fn add_row(
+        &mut self,
+        Piece { line, text, flaw, .. }: Piece,
+        read: impl Fn(&str) -> Result<Vec<Option<String>>, RowError>,
+    ) -> Result<(), FileError> {
+        let Some((table, columns)) = &self.table else { return Ok(()) };
+        let expected = columns.header.len();
+        let cells = flaw.map_or_else(|| read(&text), Err).and_then(|cells| match cells.len() {
+            found if found == expected => Ok(cells),
+            found => {
+                Err(RowError::Unreadable(format!("it has {found} values for {expected} columns")))
+            }
+        });
+        let (cells, flaw) =
+            cells.map_or_else(|flaw| (Vec::new(), Some(flaw)), |cells| (cells, None));
+        self.database.add(table, line, Record { columns: columns.clone(), cells }, flaw)
+    }
+}

@@ -1,0 +1,50 @@
+//! Keeps a file from going in under new codes because its own were not recognised.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use linnet_domain::Code;
+
+use super::is_address;
+use crate::row::values::{flag, is_nothing};
+use crate::{Dates, Field, FileError, ReadOptions, Record};
+
+pub fn refuse_overlooked_codes<'a>(
+    records: impl Iterator<Item = &'a Record>,
+    options: &ReadOptions,
+) -> Result<(), FileError> {
+    if options.mappings.iter().any(|each| matches!(each.field, Field::Code | Field::ShortUrl)) {
+        return Ok(());
+    }
+    let mut candidates = BTreeMap::<_, Vec<_>>::new();
+    for record in records {
+        let columns = &record.columns;
+        if columns.has_codes() {
+            return Ok(());
+        }
+        // `Name` is taken for the title, but people also put codes under it.
+        let name = columns.place_of_name("name").filter(|&place| {
+            record.at(place).is_some_and(|cell| !cell.starts_with(char::is_uppercase))
+        });
+        let name = name.map(|place| (place, columns.name_at(place)));
+        for (place, name) in columns.unexplained().chain(name) {
+            candidates.entry(name).or_default().extend(record.at(place));
+        }
+    }
+    let likely = candidates.into_iter().filter(|(_, cells)| are_codes(cells));
+    // A column of numbers is more often an id.
+    let has_letters = |cells: &[&str]| cells.iter().any(|cell| cell.contains(char::is_alphabetic));
+    match likely.min_by_key(|(_, cells)| (!has_letters(cells), cells[0].len())) {
+        Some((name, _)) => Err(FileError::OverlookedCodes(name.to_owned())),
+        None => Ok(()),
+    }
+}
+
+/// Most of them could be, and few repeat.
+fn are_codes(cells: &[&str]) -> bool {
+    let is_code = |cell: &&&str| {
+        let is_date = cell.contains(['-', '/', '.']) && Dates::default().parse(cell).is_ok();
+        let is_word = cell.len() > 1 && (flag(cell).is_ok() || is_nothing(cell));
+        (Code::from_path(cell).is_ok() || is_address(cell)) && !is_date && !is_word
+    };
+    3 * BTreeSet::from_iter(cells.iter().filter(is_code)).len() > 2 * cells.len()
+}

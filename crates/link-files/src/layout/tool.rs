@@ -1,0 +1,87 @@
+//! The tools whose files can be told by their columns, and the names that mean something special in each.
+
+use crate::Field;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    Linnet,
+    Shlink,
+    Kutt,
+    Polr,
+    Chhoto,
+    Yourls,
+    Golink,
+    Sink,
+    Dub,
+    Bitly,
+    #[default]
+    Other,
+}
+
+/// A file is the first tool's whose names it all has. All names here are in their plain form.
+const SIGNATURES: [(Tool, &[&str]); 13] = [
+    (Tool::Linnet, &["url", "erased"]),
+    (Tool::Shlink, &["shortcode", "longurl"]),
+    (Tool::Shlink, &["shortcode", "originalurl", "datecreated"]),
+    (Tool::Kutt, &["address", "target"]),
+    (Tool::Polr, &["shorturl", "longurl", "secretkey"]),
+    (Tool::Chhoto, &["shorturl", "longurl", "hits"]),
+    (Tool::Chhoto, &["shortlink", "longlink", "hits"]),
+    (Tool::Yourls, &["keyword", "url"]),
+    (Tool::Golink, &["short", "long", "lastedit"]),
+    (Tool::Golink, &["short", "long", "owner"]),
+    (Tool::Sink, &["id", "slug", "url", "createdat", "updatedat"]),
+    (Tool::Dub, &["domain", "key", "url"]),
+    (Tool::Bitly, &["link", "longurl", "archived"]),
+];
+
+impl Tool {
+    pub fn of(names: &[String]) -> Self {
+        let has = |wanted: &&str| names.iter().any(|name| name == wanted);
+        let found = SIGNATURES.iter().find(|(_, signature)| signature.iter().all(has));
+        found.map_or(Self::Other, |&(tool, _)| tool)
+    }
+
+    /// These come before the usual names.
+    pub fn names(self) -> &'static [(Field, &'static str)] {
+        match self {
+            Self::Shlink => &[
+                (Field::StartsAt, "metavalidsince"),
+                (Field::ExpiresAt, "metavaliduntil"),
+                (Field::MaxClicks, "metamaxvisits"),
+                (Field::Clicks, "visitssummarynonbots"),
+            ],
+            Self::Kutt => &[(Field::Code, "address"), (Field::Title, "description")],
+            Self::Polr => &[(Field::Code, "shorturl"), (Field::Password, "secretkey")],
+            Self::Chhoto => &[(Field::Title, "notes")],
+            Self::Sink => &[(Field::Title, "title"), (Field::Title, "comment")],
+            _ => &[],
+        }
+    }
+
+    /// Columns that hold no one field, and are read by their names.
+    pub fn own_columns(self) -> &'static [&'static str] {
+        match self {
+            Self::Shlink => &[
+                "domainid",
+                "visitssummarytotal",
+                "visitssummarybots",
+                "hasredirectrules",
+                "redirectrules",
+                "devicelongurlsios",
+                "devicelongurlsandroid",
+                "devicelongurlsdesktop",
+            ],
+            Self::Kutt => &["domainid"],
+            Self::Sink => &["apple", "google", "geo"],
+            Self::Dub => &["ios", "android", "geo"],
+            Self::Bitly => &["deeplinks", "dynamicrouting"],
+            _ => &[],
+        }
+    }
+
+    /// Whether a column called "short URL" holds the bare code, which may be any word.
+    pub fn has_bare_codes(self) -> bool {
+        self == Self::Chhoto
+    }
+}

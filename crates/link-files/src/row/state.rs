@@ -1,0 +1,88 @@
+//! Whether the old service served a link. One that it did not serve freely never goes live freely.
+
+use super::rules;
+use super::values::{flag, is_nothing, is_unset};
+use crate::error::start_of;
+use crate::layout::tool::Tool;
+use crate::{Field, OldLink, Record};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Live,
+    Permanent,
+    Disabled,
+    Blocked,
+    Expired,
+    Scheduled,
+    UsedUp,
+    Unknown,
+}
+
+impl Status {
+    pub fn parse(text: &str) -> Self {
+        match text.to_lowercase().replace([' ', '-'], "_").as_str() {
+            // Bitly's hidden and archived links still redirect.
+            "active" | "enabled" | "live" | "published" | "ok" | "hidden" | "archived" => {
+                Self::Live
+            }
+            "302" | "303" | "307" => Self::Live,
+            "301" | "308" => Self::Permanent,
+            "disabled" | "inactive" | "deactivated" | "deleted" => Self::Disabled,
+            "blocked" | "banned" => Self::Blocked,
+            "expired" => Self::Expired,
+            "scheduled" => Self::Scheduled,
+            "used_up" => Self::UsedUp,
+            _ if is_nothing(text) => Self::Live,
+            _ => flag(text)
+                .map_or(Self::Unknown, |is_on| if is_on { Self::Live } else { Self::Disabled }),
+        }
+    }
+}
+
+/// Stops the link where the row says so, or has something that may say so and is not understood.
+pub fn apply(record: &Record, link: &mut OldLink) {
+    // Such a column may hold a flag, or the time at which it was set.
+    let is_set = |field| record.text(field).is_some_and(|text| !is_unset(text));
+    // In Linnet's own export the status only follows from other things.
+    let status_text = record.text(Field::Status).filter(|_| record.columns.tool != Tool::Linnet);
+    let status = status_text.map_or(Status::Live, Status::parse);
+    link.permanent |= status == Status::Permanent;
+    link.blocked = is_set(Field::Blocked) || status == Status::Blocked;
+    link.disabled = is_set(Field::Disabled)
+        || record.text(Field::Enabled).is_some_and(|text| flag(text) != Ok(true))
+        || status == Status::Disabled;
+
+    let is_explained = match status {
+        Status::Expired => link.expires_at.is_some(),
+        Status::Scheduled => link.starts_at.is_some(),
+        Status::UsedUp => link.clicks_allowed() == Some(0),
+        other => other != Status::Unknown,
+    };
+    let mut causes = Vec::new();
+    if !is_explained {
+        let status = start_of(status_text.unwrap_or_default());
+        causes.push(format!(
+            "its status is {status:?}; if that does not stop a link, add --map status="
+        ));
+    }
+    for &(place, restriction) in &record.columns.restrictions {
+        // The cell is not quoted, since it may be a secret.
+        if record.at(place).is_some_and(|cell| restriction.holds_for(cell)) {
+            let name = start_of(record.columns.name_at(place).trim());
+            causes.push(format!(
+                "it is marked {name:?}, which may restrict it and is not understood; if it does not, add --ignore {name:?}"
+            ));
+        }
+    }
+    if record.named("maxvisits").is_some()
+        && record.named("datecreated").is_some()
+        && !record.has(Field::Clicks)
+    {
+        causes.push("the file does not say how many of its visits are used up; import a dump of the whole database, or use --from shlink".to_owned());
+    }
+    if rules::depend_on_the_date(record) {
+        causes.push("it has a rule by date, which Linnet cannot express".to_owned());
+    }
+    link.disabled |= !causes.is_empty();
+    link.notes.extend(causes.into_iter().map(|cause| format!("it is disabled, because {cause}")));
+}

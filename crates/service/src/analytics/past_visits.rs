@@ -1,0 +1,129 @@
+//! Visits that another service recorded, put into the dated reports.
+//!
+//! They are counted in a shard of their own, under their numbers among the link's visits of a day, so the marks
+//! that make a stream's replay harmless do the same for a repeated import. A link's total has them already.
+
+use std::collections::BTreeMap;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use linnet_clicks::{ClickedLink, Foldable, Traits};
+use linnet_domain::{Period, Role, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey};
+use linnet_store::{StoredSummary, SummaryWrite, Write};
+use linnet_wire::{PastVisit, PastVisitsRequest};
+
+use crate::{Analytics, Caller, LinkName, ServiceError, pauses};
+
+const MAX_VISITS: usize = 1_000;
+/// More says nothing new about a browser, and only takes longer to read.
+const USER_AGENT_BYTES: usize = 512;
+
+type Visits = [(Sequence, Traits)];
+
+impl Analytics {
+    /// Returns how many were new to the link's reports.
+    pub async fn add_past_visits(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        PastVisitsRequest { visits }: &PastVisitsRequest,
+    ) -> Result<u64, ServiceError> {
+        caller.require_role(Role::Write, "adding past visits")?;
+        let link = self.links.reachable(caller, name).await?;
+        self.links.rate_limits.admit_write(caller).await?;
+        let is_past =
+            |visit: &PastVisit| (Timestamp::UNIX_EPOCH..=self.clock.now()).contains(&visit.at);
+        if link.imported_clicks.is_none() {
+            return Err(ServiceError::NotImported);
+        } else if visits.len() > MAX_VISITS {
+            return Err(ServiceError::TooMany("visits", MAX_VISITS));
+        } else if let Some(index) = visits.iter().position(|visit| !is_past(visit)) {
+            return Err(ServiceError::VisitTime(index));
+        }
+        let mut days = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for visit in visits {
+            let traits = traits_of(visit);
+            days.entry(traits.date)
+                .or_default()
+                .insert(Sequence::from(u64::from(visit.number)), traits);
+        }
+        let link = &ClickedLink::from(&link);
+        let adds = stream::iter(days).map(|(date, visits)| async move {
+            self.add_day(link, date, &Vec::from_iter(visits)).await
+        });
+        adds.buffer_unordered(self.store.writes_at_once())
+            .try_fold(0, async |sum, added| Ok(sum + added))
+            .await
+    }
+
+    /// All of a day's summaries change in one commit, with the marks that guard them.
+    async fn add_day(
+        &self,
+        link: &ClickedLink,
+        date: Date,
+        visits: &Visits,
+    ) -> Result<u64, ServiceError> {
+        let key = |subject| SummaryKey {
+            subject,
+            period: Period::Day(date),
+            shard: ShardId::PAST_VISITS,
+        };
+        let mut keys = vec![key(Subject::Link(link.id.clone()))];
+        if let Some(workspace) = &link.workspace {
+            keys.push(key(Subject::PastVisits(workspace.clone(), link.key.clone())));
+            keys.push(key(Subject::Workspace(workspace.clone())));
+            keys.extend(
+                link.tags.iter().map(|tag| key(Subject::Tag(workspace.clone(), tag.clone()))),
+            );
+        }
+        for pause in pauses() {
+            let stored = self.store.summaries(&Vec::from_iter(&keys)).await?;
+            let summaries =
+                stored.iter().map(StoredSummary::read).collect::<Result<Vec<_>, _>>()?;
+            let (mut writes, mut new_to_link, mut new) = (Vec::new(), 0, visits);
+            for (key, mut summary) in keys.iter().zip(summaries) {
+                // The workspace's and the tags' go by the mark before them.
+                if matches!(key.subject, Subject::Link(_) | Subject::PastVisits(..)) {
+                    new = take_beyond_mark(&mut summary, visits);
+                }
+                if matches!(key.subject, Subject::Link(_)) {
+                    new_to_link = new.len() as u64;
+                }
+                if !matches!(key.subject, Subject::PastVisits(..)) {
+                    let clicks =
+                        new.iter().map(|(_, traits)| Foldable { link, traits, visitor: None });
+                    linnet_clicks::fold(&mut summary, key, clicks)?;
+                }
+                if !new.is_empty() {
+                    writes.push(SummaryWrite::new(key, summary)?);
+                }
+            }
+            if writes.is_empty() || self.store.save_summaries(writes).await? == Write::Done {
+                return Ok(new_to_link);
+            }
+            tokio::time::sleep(pause).await;
+        }
+        Err(ServiceError::Contended)
+    }
+}
+
+/// The visits that the summary's mark does not cover. It then covers them all.
+fn take_beyond_mark<'a>(summary: &mut Summary, visits: &'a Visits) -> &'a Visits {
+    let stream = StreamId::from_stored("past");
+    let new =
+        &visits[visits.partition_point(|(number, _)| summary.marks.covers(&stream, number))..];
+    if let Some((last, _)) = new.last() {
+        summary.marks.advance(&stream, last);
+    }
+    new
+}
+
+fn traits_of(
+    PastVisit { at, referrer, user_agent, country, bot, number: _ }: &PastVisit,
+) -> Traits {
+    let [referrer, user_agent, country] =
+        [referrer, user_agent, country].map(|text| text.as_deref().unwrap_or_default());
+    let user_agent = &user_agent[..user_agent.floor_char_boundary(USER_AGENT_BYTES)];
+    Traits::of_past_visit(*at, user_agent, referrer, country, bot.unwrap_or(false))
+}

@@ -1,0 +1,110 @@
+//! Brings an imported link up to date with a fresher row.
+
+use linnet_domain::{ClickLimit, Link, LinkChange, check_schedule};
+use linnet_store::RequestName;
+use linnet_wire::UpdatedField;
+
+use crate::links::passwords;
+use crate::{Caller, Links, NewLink, ServiceError};
+
+/// A link before and after a row's fields are put in.
+pub struct Update<'a> {
+    before: Link,
+    pub after: Link,
+    /// By their names in the API.
+    pub changed: Vec<String>,
+    fields: &'a [UpdatedField],
+    fresher: Link,
+}
+
+impl Links {
+    /// `None` if no update is asked for, or it would change nothing.
+    pub(super) async fn plan_update<'a>(
+        &self,
+        new: &'a NewLink,
+        draft: &Link,
+    ) -> Result<Option<Update<'a>>, ServiceError> {
+        let fields = new.request.imported.as_ref().and_then(|imported| imported.update.as_deref());
+        let Some(fields) = fields.filter(|_| !draft.erased) else { return Ok(None) };
+        let Some(before) = self.updatable(draft).await? else { return Ok(None) };
+        let mut fresher = draft.clone();
+        // Each hash of one password is different.
+        if let Some((hash, password)) = before.password.as_ref().zip(new.request.password.as_ref())
+            && passwords::matches(hash, password).await?
+        {
+            fresher.password = Some(hash.clone());
+        }
+        let mut after = before.clone();
+        self.take_fields(fields, &fresher, &mut after)?;
+        let Some(change) = LinkChange::between(&before, &after, draft.stored_at, None) else {
+            return Ok(None);
+        };
+        if !before.targets().eq(after.targets()) {
+            self.targets.screen_link(&after).await?;
+        }
+        let changed = change.to.into_iter().map(|(field, _)| field).collect();
+        Ok(Some(Update { before, after, changed, fields, fresher }))
+    }
+
+    /// Returns the fields that changed.
+    pub(super) async fn apply_update(
+        &self,
+        caller: &Caller,
+        update: Update<'_>,
+    ) -> Result<Vec<String>, ServiceError> {
+        let Update { before, changed, fields, fresher, .. } = update;
+        self.change(caller, before, |link| self.take_fields(fields, &fresher, link)).await?;
+        Ok(changed)
+    }
+
+    /// The link that a row stands for, by its code or else by its external id.
+    async fn updatable(&self, draft: &Link) -> Result<Option<Link>, ServiceError> {
+        let link = match RequestName::external_of(draft) {
+            _ if draft.is_alias => self.store.link(&draft.key).await?,
+            None => None,
+            Some(name) => match self.store.receipt(name, draft.stored_at).await? {
+                Some(receipt) => self.link_of(&receipt).await?,
+                None => None,
+            },
+        };
+        Ok(link.filter(|link| link.workspace == draft.workspace && link.editable && !link.erased))
+    }
+
+    fn take_fields(
+        &self,
+        fields: &[UpdatedField],
+        fresher: &Link,
+        link: &mut Link,
+    ) -> Result<(), ServiceError> {
+        for field in fields {
+            match field {
+                UpdatedField::Url => link.target = fresher.target.clone(),
+                UpdatedField::Title => link.title = fresher.title.clone(),
+                UpdatedField::Tags => link.tags = fresher.tags.clone(),
+                UpdatedField::StartsAt => link.starts_at = fresher.starts_at,
+                UpdatedField::ExpiresAt => {
+                    link.set_expiry(fresher.expires_at, self.policy.expired_retention)
+                }
+                UpdatedField::Disabled => link.disabled = fresher.disabled,
+                UpdatedField::Blocked => link.blocked |= fresher.blocked,
+                UpdatedField::Permanent => link.permanent = fresher.permanent,
+                UpdatedField::ForwardQuery => link.forward_query = fresher.forward_query,
+                UpdatedField::QueryPrecedence => link.query_precedence = fresher.query_precedence,
+                UpdatedField::ForwardPath => link.forward_path = fresher.forward_path,
+                UpdatedField::Rules => link.rules = fresher.rules.clone(),
+                UpdatedField::Variants => link.variants = fresher.variants.clone(),
+                UpdatedField::ExpiredUrl => link.fallback = fresher.fallback.clone(),
+                UpdatedField::Card => link.card = fresher.card.clone(),
+                UpdatedField::Password => link.password = fresher.password.clone(),
+                UpdatedField::HasPassword => link.disabled |= link.password.is_none(),
+                // What has been used of it is brought up to date with the link's total.
+                UpdatedField::MaxClicks => {
+                    let own = link.click_limit;
+                    link.click_limit = (fresher.click_limit)
+                        .map(|limit| ClickLimit { max: limit.max, ..own.unwrap_or(limit) });
+                }
+            }
+        }
+        Ok(check_schedule(link.starts_at, link.expires_at)?)
+    }
+}

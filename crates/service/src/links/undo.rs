@@ -1,0 +1,157 @@
+//! Taking an import back. A code that may be in use is never freed.
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::{Cursor, ImportRun, Link, LinkChange, Order, Role, RunId, Status};
+use linnet_store::Write;
+use strum::Display;
+
+use crate::{Caller, Home, LinkDetails, Links, ServiceError, parse_cursor, pauses};
+
+const LINKS_A_STEP: usize = 500;
+/// A link with a longer history has surely been edited.
+const CHANGES_EXAMINED: usize = 100;
+/// Begins the cursor of an undo that has not begun, before the time at which it may.
+const WAITING: &str = "after ";
+
+#[derive(Debug, Default)]
+pub struct UndoStep {
+    pub removed: u64,
+    pub kept: Vec<(LinkDetails, Kept)>,
+    pub next: Option<Cursor>,
+    pub wait_seconds: u64,
+}
+
+/// Why a link stays.
+#[derive(Clone, Copy, Debug, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Kept {
+    Clicked,
+    Edited,
+    /// It is evidence, which only root may remove.
+    Blocked,
+}
+
+impl Links {
+    pub async fn start_import(
+        &self,
+        caller: &Caller,
+        workspace: Option<&str>,
+    ) -> Result<RunId, ServiceError> {
+        let workspace = caller.scope(Role::Write, workspace, "an import")?;
+        self.rate_limits.admit_write(caller).await?;
+        let run = ImportRun::new(workspace, self.clock.now(), &mut rand::rng());
+        self.store.start_import(&run).await?;
+        Ok(run.id)
+    }
+
+    /// One step. The first removes nothing, and asks for a wait: a click is counted a little after it is made.
+    pub async fn undo_import(
+        &self,
+        caller: &Caller,
+        run: &str,
+        cursor: Option<&str>,
+        dry_run: bool,
+    ) -> Result<UndoStep, ServiceError> {
+        let run = self.undoable(caller, run).await?;
+        self.rate_limits.admit_write(caller).await?;
+        let cursor = parse_cursor(cursor)?;
+        let begins = match &cursor {
+            None => (!dry_run).then(|| self.clock.now() + self.counting_time()),
+            Some(Cursor(text)) => {
+                text.strip_prefix(WAITING).and_then(|time| time.parse::<Timestamp>().ok())
+            }
+        };
+        if let Some(begins) = begins.filter(|&begins| begins > self.clock.now()) {
+            let wait_seconds = begins.duration_since(self.clock.now()).as_secs_f64().ceil() as u64;
+            let next = Some(Cursor(format!("{WAITING}{begins}")));
+            return Ok(UndoStep { next, wait_seconds, ..UndoStep::default() });
+        }
+
+        let page = self
+            .store
+            .links_of_run(&run, cursor.filter(|_| begins.is_none()).as_ref(), LINKS_A_STEP)
+            .await?;
+        let (found, run) = (page.items.len() as u64, &run);
+        let undos = stream::iter(page.items).map(|link| self.undo_link(caller, run, link, dry_run));
+        let outcomes: Vec<_> = undos.buffered(self.store.writes_at_once()).try_collect().await?;
+        let kept: Vec<_> = outcomes.into_iter().flatten().collect();
+        Ok(UndoStep { removed: found - kept.len() as u64, kept, next: page.next, wait_seconds: 0 })
+    }
+
+    async fn undoable(&self, caller: &Caller, id: &str) -> Result<RunId, ServiceError> {
+        let own = caller.scope(Role::Write, None, "undoing an import")?;
+        let run =
+            self.store.import_run(&id.parse().map_err(|_| ServiceError::RunNotFound)?).await?;
+        let run = run
+            .filter(|run| own.is_none() || run.workspace == own)
+            .ok_or(ServiceError::RunNotFound)?;
+        if run.can_be_undone(self.clock.now()) { Ok(run.id) } else { Err(ServiceError::RunTooOld) }
+    }
+
+    /// Well above how long a click takes to be counted, when counting is not behind.
+    fn counting_time(&self) -> SignedDuration {
+        SignedDuration::from_secs(match self.policy.home {
+            Home::Machine => 3,
+            Home::Aws => 60,
+        })
+    }
+
+    /// Returns the link if it stays.
+    async fn undo_link(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        mut link: Link,
+        dry_run: bool,
+    ) -> Result<Option<(LinkDetails, Kept)>, ServiceError> {
+        for pause in pauses() {
+            let details = self.describe(link).await?;
+            if let Some(reason) = self.reason_to_keep(caller, &details).await? {
+                return Ok(Some((details, reason)));
+            }
+            let LinkDetails { link: judged, .. } = details;
+            if dry_run {
+                return Ok(None);
+            } else if self.store.remove_imported(&judged, run).await? == Write::Done {
+                if judged.revision > 1 {
+                    self.store.delete_history(&judged.id).await?;
+                }
+                return Ok(None);
+            }
+            tokio::time::sleep(pause).await;
+            match self.store.link(&judged.key).await?.filter(|current| current.id == judged.id) {
+                Some(current) => link = current,
+                None => return Ok(None),
+            }
+        }
+        Err(ServiceError::Contended)
+    }
+
+    async fn reason_to_keep(
+        &self,
+        caller: &Caller,
+        details: &LinkDetails,
+    ) -> Result<Option<Kept>, ServiceError> {
+        let LinkDetails { link, status, clicks, clicks_left, .. } = details;
+        let is_clicked = *clicks > link.imported_clicks.unwrap_or(0)
+            || *clicks_left != link.click_limit.map(|limit| limit.left(0));
+        Ok(if is_clicked {
+            Some(Kept::Clicked)
+        } else if !caller.reaches(link) || self.is_edited(link).await? {
+            Some(Kept::Edited)
+        } else {
+            (*status == Status::Blocked && !caller.is_root()).then_some(Kept::Blocked)
+        })
+    }
+
+    async fn is_edited(&self, link: &Link) -> Result<bool, ServiceError> {
+        // Erasing a link also erases its history.
+        if link.revision == 1 || link.erased {
+            return Ok(link.revision > 1);
+        }
+        let history =
+            self.store.history(&link.id, Order::NewestFirst, CHANGES_EXAMINED, None).await?;
+        Ok(history.next.is_some() || !history.items.iter().all(LinkChange::is_recount))
+    }
+}

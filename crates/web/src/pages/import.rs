@@ -1,0 +1,10 @@
+//! Importing a file: a dry run, the import, its failed rows, and taking it back.
+//!
+//! The server keeps nothing between the steps. The page carries the file and how far the work has come,
+//! so a step fits in one of Lambda's requests, and no password in a file is ever stored in clear.
+
+mod choices;
+mod job;
+mod packed;
+pub mod undo;
+pub mod upload;

@@ -1,0 +1,163 @@
+//! A dry run or an import, done a few seconds at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
+use std::io::Cursor;
+
+use axum::body::Bytes;
+use jiff::SignedDuration;
+use linnet_api::row_reply;
+use linnet_domain::DomainState;
+use linnet_importer::{Answered, Batch, Batcher, Claim, Outcome, Places, Planner, Settings, Tally};
+use linnet_link_files::{FileError, Reader};
+use linnet_service::{BatchOptions, NewLink, ServiceError};
+use serde::{Deserialize, Serialize};
+
+use super::choices::Choices;
+use crate::request::context::PageContext;
+
+/// No batch is begun after this, so a step ends well within API Gateway's 30 s.
+const TIME_TO_BEGIN: SignedDuration = SignedDuration::from_secs(5);
+const LINKS_A_BATCH: usize = 200;
+/// For each of the page's lists.
+const ROWS_SHOWN: usize = 50;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Job {
+    /// The options and the workspace that it is for.
+    pub terms: String,
+    /// `None` in a dry run.
+    pub run: Option<String>,
+    pub total_rows: u64,
+    pub is_complete: bool,
+    batches_done: usize,
+    pub tally: Tally,
+    /// Why each row that failed did, by its number.
+    pub causes: BTreeMap<u64, String>,
+    pub failures: Excerpt,
+    pub noted: Excerpt,
+    pub plain: Excerpt,
+    pub unused_columns: BTreeSet<String>,
+    pub warnings: BTreeSet<String>,
+}
+
+/// The first links of a kind, and how many there are.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub rows: Vec<ShownRow>,
+    pub count: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ShownRow {
+    pub position: String,
+    pub verdict: String,
+    pub name: Option<String>,
+    pub url: Option<String>,
+    pub remarks: Vec<String>,
+}
+
+pub fn open(file: &Bytes, choices: &Choices) -> Result<Reader, FileError> {
+    Reader::open(Cursor::new(file.clone()), choices.reading.clone())
+}
+
+impl Job {
+    pub fn new(terms: String, total_rows: u64, run: Option<String>) -> Self {
+        Self { terms, total_rows, run, ..Self::default() }
+    }
+
+    /// Goes on for a few seconds. After an error, it still holds all that was done.
+    pub async fn advance(
+        &mut self,
+        context: &PageContext,
+        mut rows: Reader,
+        choices: &Choices,
+    ) -> Result<(), ServiceError> {
+        let deadline = context.service.now() + TIME_TO_BEGIN;
+        let mut batcher = Batcher::new(self.planner(context, choices).await?, LINKS_A_BATCH);
+        // The rows that are done are planned again, since a later row may repeat one of them.
+        for number in 0.. {
+            let batch = rows.by_ref().map_while(Result::ok).find_map(|row| batcher.add(row));
+            let Some(batch) = batch.or_else(|| batcher.close()) else { break };
+            if number >= self.batches_done {
+                self.send(context, batch).await?;
+                self.batches_done += 1;
+                if context.service.now() > deadline {
+                    return Ok(());
+                }
+            }
+        }
+        let findings = rows.findings().clone();
+        (self.unused_columns, self.warnings) = (findings.unused_columns, findings.warnings);
+        self.is_complete = true;
+        Ok(())
+    }
+
+    async fn planner(
+        &self,
+        context: &PageContext,
+        choices: &Choices,
+    ) -> Result<Planner, ServiceError> {
+        let PageContext { service, caller, chosen_workspace, .. } = context;
+        let domains = service.domains().list(caller, chosen_workspace.as_deref()).await?;
+        let claims = domains.into_iter().map(|domain| Claim {
+            host: domain.host.to_string(),
+            workspace: domain.workspace.to_string(),
+            is_pending: domain.state == DomainState::Pending,
+        });
+        let places = Places {
+            chosen: choices.domain.clone(),
+            claims: claims.collect(),
+            is_root: caller.is_root(),
+        };
+        let workspace = chosen_workspace.as_deref().map(str::parse).transpose()?;
+        Ok(Planner::new(
+            places,
+            Settings { workspace, run: self.run.clone(), update: choices.update },
+        ))
+    }
+
+    async fn send(&mut self, context: &PageContext, batch: Batch) -> Result<(), ServiceError> {
+        let (workspace, dry_run) =
+            (batch.workspace.map(|name| name.to_string()), self.run.is_none());
+        let requests = batch.entries.iter().filter_map(|entry| entry.request().cloned());
+        let rows = requests
+            .map(|request| Ok::<_, Infallible>(NewLink::new(request, workspace.clone(), None)));
+        let options = BatchOptions { workspace: workspace.clone(), idempotency: None, dry_run };
+        let replies =
+            context.service.links().create_many(&context.caller, options, rows.collect()).await?;
+        let mut replies = replies.into_iter().map(|Ok(outcome)| row_reply(Ok(outcome)));
+        for entry in batch.entries {
+            let result = entry.request().and_then(|_| replies.next());
+            let outcome = self.tally.add(Answered { entry, result }, dry_run);
+            self.note(outcome);
+        }
+        Ok(())
+    }
+
+    fn note(
+        &mut self,
+        Outcome { position, verdict, code, short_url, url, detail, notes, .. }: Outcome,
+    ) {
+        let excerpt = match &detail {
+            Some(cause) => {
+                self.causes.insert(position.number(), cause.clone());
+                &mut self.failures
+            }
+            None if notes.is_empty() => &mut self.plain,
+            None => &mut self.noted,
+        };
+        excerpt.count += 1;
+        if excerpt.rows.len() < ROWS_SHOWN {
+            let (position, verdict) = (position.to_string(), verdict.to_string());
+            let remarks = detail.into_iter().chain(notes).collect();
+            excerpt.rows.push(ShownRow {
+                position,
+                verdict,
+                name: short_url.or(code),
+                url,
+                remarks,
+            });
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The one form that carries a file.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+
+use axum::body::{Body, Bytes, to_bytes};
+use axum::http::StatusCode;
+use futures_util::stream;
+use linnet_runtime::Problem;
+
+use super::fields::Fields;
+
+pub const UPLOAD_PATH: &str = "/app/import";
+/// In Base64, this still fits in one of Lambda's requests.
+pub const MAX_UPLOAD_BYTES: usize = 4 * 1024 * 1024;
+pub const TOO_LARGE: &str =
+    "the file is larger than 3 MB; split it, or use the `linnet import` command";
+const MAX_PARTS: usize = 100;
+/// These are kept apart from the form's fields, which a page may show again.
+const ATTACHMENTS: [&str; 3] = ["file", "kept_file", "progress"];
+
+pub type Attachments = HashMap<&'static str, Bytes>;
+
+pub async fn read(body: Body, boundary: String) -> Result<(Fields, Attachments), Problem> {
+    let too_large = |_| Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "body_too_large", TOO_LARGE);
+    let malformed = |error| Problem::bad_request("invalid_field", error);
+    let bytes = to_bytes(body, MAX_UPLOAD_BYTES).await.map_err(too_large)?;
+    let mut parts = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
+    let (mut fields, mut attachments) = (Fields::default(), Attachments::new());
+    while fields.pairs().len() < MAX_PARTS
+        && let Some(part) = parts.next_field().await.map_err(malformed)?
+    {
+        let name = part.name().unwrap_or_default().to_owned();
+        fields = fields.with_all("file_name", part.file_name().filter(|name| !name.is_empty()));
+        match ATTACHMENTS.into_iter().find(|each| *each == name) {
+            Some(name) => _ = attachments.insert(name, part.bytes().await.map_err(malformed)?),
+            None => fields = fields.with(&name, part.text().await.map_err(malformed)?),
+        }
+    }
+    Ok((fields, attachments))
+}
