@@ -25,6 +25,8 @@ def creates(peer: Shortener | None) -> None:
 
 
 def move_links() -> None:
+    print("From a dump")
+    import_dump(SIZES[-1])
     for has_codes in [True, False]:
         print("With codes" if has_codes else "Without codes")
         few, many = (import_rows(count, has_codes) for count in SIZES)
@@ -35,8 +37,7 @@ def import_rows(count: int, has_codes: bool) -> float:
     with linnet() as server, tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
         file.write("Link,Date created,Title,Destination URL,Engagements,Tags\n")
         for row in range(count):
-            # Real codes come in no order, which is harder on a database.
-            link = f"bit.ly/{row * 2_654_435_761 % 2**32:x}" if has_codes else ""
+            link = f"bit.ly/{scattered(row):x}" if has_codes else ""
             target = f"https://example.com/{row}?utm_source=print"
             file.write(
                 f'{link},2024-05-01 10:00:00,"Page {row}, spring",{target},{row % 999},print\n'
@@ -47,6 +48,30 @@ def import_rows(count: int, has_codes: bool) -> float:
             measure(server, count, "verify", file.name)
             measure(server, count, "export")
         return seconds
+
+
+def import_dump(count: int) -> None:
+    """Shlink's is the hardest dump: each link's tags and visits are in other tables."""
+    tables = {
+        "short_url_visits_counts (short_url_id, potential_bot, count)": "{0}\tf\t7",
+        "short_urls (id, short_code, original_url, date_created, forward_query)": (
+            "{0}\t{1:x}\thttps://example.com/{0}\t2024-05-01 10:00:00\tt"
+        ),
+        "short_urls_in_tags (short_url_id, tag_id)": "{0}\t1",
+    }
+    with linnet() as server, tempfile.NamedTemporaryFile("w", suffix=".sql") as file:
+        for table, form in tables.items():
+            file.write(f"COPY {table} FROM stdin;\n")
+            file.writelines(form.format(row, scattered(row)) + "\n" for row in range(count))
+            file.write("\\.\n")
+        file.write("COPY tags (id, name) FROM stdin;\n1\tprint\n\\.\n")
+        file.flush()
+        measure(server, count, "import", file.name)
+
+
+def scattered(row: int) -> int:
+    """Real codes come in no order, which is harder on a database."""
+    return row * 2_654_435_761 % 2**32
 
 
 def measure(server: Linnet, count: int, *command: str) -> float:

@@ -1,5 +1,6 @@
 // Every page, empty and with a month of clicks. With SCREENSHOTS=DIR, it keeps a picture of each.
 
+import { readFile } from 'node:fs/promises';
 import type { Page } from '@playwright/test';
 import axe from 'axe-core';
 import { seedMonth } from './support/month.ts';
@@ -108,6 +109,32 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
   await page.getByLabel('Name').fill('Checkout');
   await press(page, 'Create key');
   await inspect(page, 'new-key');
+});
+
+test('a file is imported, and taken back', async ({ page, linnet }) => {
+  await signIn(page, linnet.rootKey);
+  await follow(page, 'Import');
+  await inspect(page, 'import');
+  const rows = 'url,code,unsafe\nexample.com,menu,\nexample.net,prize,true\nnope,broken,';
+  const file = { name: 'links.csv', mimeType: 'text/csv', buffer: Buffer.from(rows) };
+  await page.getByLabel('File', { exact: true }).setInputFiles(file);
+  await press(page, 'Check the file');
+  await page.getByText('How to read the file').click();
+  await inspect(page, 'import-dry-run');
+
+  const download = page.waitForEvent('download');
+  await press(page, 'Download the failed rows');
+  expect(await readFile(await (await download).path(), 'utf8')).toContain('nope,broken');
+  await press(page, 'Import 2 links');
+  await expect(page.getByText('The import is done')).toBeVisible();
+  await inspect(page, 'import-done');
+
+  await linnet.api('PATCH', '/v1/links/menu', { title: 'Lunch' });
+  await follow(page, 'Undo');
+  await press(page, 'Undo import');
+  await expect(page.getByText('1 removed, 1 kept.')).toBeVisible({ timeout: 30_000 });
+  await inspect(page, 'import-undone');
+  await inspect(page, 'move', '/app/links/menu/move');
 });
 
 async function inspect(page: Page, name: string, path?: string) {

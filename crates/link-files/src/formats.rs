@@ -10,7 +10,6 @@ mod sql;
 
 use std::io::{self, Read};
 
-use crate::layout::detect::LINES_EXAMINED;
 use crate::record::Found;
 use crate::text::decoded::Decoded;
 use crate::text::lines::Lines;
@@ -28,12 +27,10 @@ pub fn open(
     source: impl Read + Send + 'static,
     options: &ReadOptions,
 ) -> Result<Opened, FileError> {
-    let (start, source) = Decoded::new(source, options.encoding).look_ahead(LINES_EXAMINED)?;
+    let (start, source) = Decoded::open(source, options.encoding)?;
     let lines: Vec<_> =
         start.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
-    if lines.iter().take(3).any(|line| line.contains('\0')) {
-        Err(FileError::Binary)
-    } else if json_lines::begins_with(&lines) {
+    if json_lines::begins_with(&lines) {
         Ok(Opened::streaming(json_lines::rows(Lines::new(source), options)))
     } else if json_document::begins_with(&start) {
         json_document::read(source, options)

@@ -37,11 +37,8 @@ struct Column {
 impl HostList {
     pub fn read(source: impl Read + Send + 'static) -> Result<Self, FileError> {
         let (mut list, mut column) = (Self::default(), None::<Column>);
-        let (mut lines, mut has_open_quote) = (Lines::new(Decoded::new(source, None)), false);
+        let (mut lines, mut has_open_quote) = (Lines::new(Decoded::open(source, None)?.1), false);
         while let Some(line) = lines.next().transpose()? {
-            if line.text.contains('\0') {
-                return Err(FileError::Binary);
-            }
             let named = Column::named_in(&line.text);
             if let Some(named) = named.filter(|named| list.hosts.is_empty() || named.among > 1) {
                 // What stood above the first header was a title.

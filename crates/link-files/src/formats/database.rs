@@ -103,6 +103,10 @@ impl Database {
         Ok(self.waiting.write_all(b"\n")?)
     }
 
+    pub fn table_count(&self) -> usize {
+        self.tables.len()
+    }
+
     pub fn into_links(mut self) -> Result<Opened, FileError> {
         let Some((name, &Table { number, rows: total, .. })) = self.links_table()? else {
             return Ok(Opened::streaming(std::iter::empty()));

@@ -1,7 +1,9 @@
 //! JSON whose links are in an array, which objects may wrap. It is streamed, so its size costs no memory.
 
 use std::io::{BufReader, Read, Take};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::{Map, Value};
 use struson::reader::{JsonReader, JsonStreamReader, ReaderSettings, ValueType};
 
@@ -35,6 +37,7 @@ struct Walk {
     /// What the wrappers say about the rows that the file lacks.
     stated_total: u64,
     has_more: bool,
+    is_phpmyadmin: bool,
 }
 
 /// How an object is held.
@@ -46,12 +49,12 @@ enum Place<'a> {
 }
 
 pub fn begins_with(start: &str) -> bool {
-    let text = start.trim_start();
-    let in_array = text.strip_prefix('[').map(str::trim_start);
-    text.starts_with('{')
-        || in_array.is_some_and(|rest| rest.starts_with(['{', '[', ']', '"']))
-        // phpMyAdmin before 4.7 begins with comments.
-        || (text.starts_with("/*") && text.contains("Export to JSON plugin"))
+    // phpMyAdmin before 4.7 begins with comments.
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r#"^(?:\s|//[^\r\n]*[\r\n]|/\*(?:[^*]|\*+[^*/])*\*+/)*(?:\{|\[\s*[\[\]{"])"#;
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    START.is_match(start)
 }
 
 pub fn is_wrapper(object: &Map<String, Value>) -> bool {
@@ -80,6 +83,7 @@ pub fn read(source: Decoded, options: &ReadOptions) -> Result<Opened, FileError>
         database: Database::new(options),
         stated_total: 0,
         has_more: false,
+        is_phpmyadmin: false,
     };
     loop {
         walk.value("", Place::Top)?;
@@ -132,12 +136,17 @@ impl Walk {
                 continue;
             }
             is_wrapper = true;
-            match phpmyadmin_table(&object) {
+            // A table whose name comes after its rows is at least kept apart from the others.
+            match phpmyadmin_table(&object).or(self
+                .is_phpmyadmin
+                .then(|| format!("table {}", self.database.table_count() + 1)))
+            {
                 Some(table) => self.value(&table, Place::Element)?,
                 None => self.value(&inner_table(table, place), Place::Member(&name))?,
             }
         }
         self.step(JsonReader::end_object)?;
+        self.is_phpmyadmin |= object.get("type").is_some_and(|kind| kind == "header");
         if is_wrapper || !matches!(place, Place::Element) {
             self.note_totals(&object);
         }
@@ -212,6 +221,7 @@ fn phpmyadmin_table(object: &Map<String, Value>) -> Option<String> {
 /// The library counts lines from 0, so its own position is left out.
 fn describe(error: &str, line: u64) -> String {
     let cause = error.split(" at line").next().unwrap_or(error);
+    let cause = cause.rsplit("syntax error ").next().unwrap_or(cause);
     if cause.contains("UTF-8") {
         format!(
             "line {line} is not UTF-8; name the file's encoding with --encoding, such as windows-1252"

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use super::Opened;
 use crate::layout::columns::Columns;
 use crate::layout::detect::detect;
+use crate::layout::field::plain;
 use crate::layout::tool::Tool;
 use crate::layout::{Layout, is_row};
 use crate::record::Found;
+use crate::row::values::is_nothing;
 use crate::text::cells::{self, is_blank};
 use crate::text::lines::{Line, Lines};
 use crate::text::spreadsheet;
@@ -50,6 +52,7 @@ impl Table {
             let row = match cells::read(first, &mut self.lines, self.delimiter, is_row)? {
                 // Files that were joined repeat it.
                 Ok(row) if row == self.columns.header => continue,
+                Ok(row) if self.is_about_the_columns(&row) => continue,
                 Ok(row) => row,
                 Err(flaw) => return Ok(Some(Found::unread(line, text, flaw))),
             };
@@ -62,6 +65,24 @@ impl Table {
             }));
         }
         Ok(None)
+    }
+
+    /// A row of totals below the links, or of units below the header.
+    fn is_about_the_columns(&self, row: &[String]) -> bool {
+        let mut filled =
+            row.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty() && !is_nothing(cell));
+        let is_total =
+            |cell: &str| matches!(plain(cell).as_str(), "total" | "totals" | "sum" | "grandtotal");
+        let is_number = |cell: &str| !cell.contains(char::is_alphabetic);
+        let is_unit = |cell: &str| cell.starts_with(['(', '[']) && cell.ends_with([')', ']']);
+        let has_target = self
+            .columns
+            .place(Field::Url)
+            .and_then(|place| row.get(place))
+            .is_some_and(|cell| cell.contains('.'));
+        !has_target
+            && (filled.clone().all(is_unit)
+                || (filled.next().is_some_and(is_total) && filled.all(is_number)))
     }
 
     fn excess(&self, row: &[String]) -> Option<RowError> {

@@ -1,13 +1,14 @@
 //! Works out how a sheet is laid out, from its first lines.
 
+use linnet_domain::Target;
+
 use super::{Layout, headerless, is_address, is_row};
 use crate::layout::columns::Columns;
 use crate::layout::field::{Field, plain};
 use crate::text::cells::{DELIMITERS, is_blank, split};
+use crate::text::decoded::LINES_EXAMINED;
 use crate::text::lines::{Line, Lines};
 use crate::{FileError, ReadOptions};
-
-pub const LINES_EXAMINED: usize = 200;
 
 /// Leaves `lines` at the first row. Also returns how many lines of text stood above the header.
 pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize), FileError> {
@@ -19,7 +20,12 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
         return Ok((Layout::List, 0));
     }
     let Some((index, delimiter, columns)) = find_header(start, options) else {
-        return Ok((headerless::detect(start, options)?, 0));
+        let layout = headerless::detect(start, options)?;
+        let titles = start.iter().take_while(|line| is_title(&line.text, &layout));
+        let (count, above) =
+            (titles.clone().count(), titles.filter(|line| !is_blank(&line.text)).count());
+        lines.pass_over(count);
+        return Ok((layout, above));
     };
     refuse_doubtful_target(&columns, &start[index + 1..], delimiter, options)?;
     if let Some(row) = start[..index].iter().find(|line| is_row(&line.text, &columns, delimiter)) {
@@ -33,6 +39,14 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
         Layout::Table { delimiter, columns: columns.into() }
     };
     Ok((layout, above))
+}
+
+/// Above rows of several cells, a line with one that is no address cannot be a link.
+fn is_title(line: &str, layout: &Layout) -> bool {
+    let Layout::Table { delimiter, .. } = layout else { return false };
+    let cells = split(line, *delimiter).unwrap_or_default();
+    let mut filled = cells.iter().filter(|cell| !is_blank(cell));
+    filled.next().is_none_or(|cell| cell.parse::<Target>().is_err()) && filled.next().is_none()
 }
 
 /// Of the lines above the rows, the one that names the most fields. A title may name one too.

@@ -92,9 +92,15 @@ fn pairs(
         let cells = rows.iter().filter_map(move |(_, cells)| Some(cells.get(place)?.trim()));
         cells.filter(|cell| !cell.is_empty())
     };
-    let has_header = rows[0].1.get(places[0].1).is_none_or(|cell| cell.parse::<Target>().is_err());
+    let is_link = |cells: &[String]| {
+        cells.get(places[0].1).is_some_and(|cell| cell.parse::<Target>().is_ok())
+    };
+    let mut above = rows.iter().take_while(|(_, cells)| !is_link(cells));
+    let has_header =
+        above.any(|(_, cells)| cells.iter().filter(|cell| !is_blank(cell)).count() > 2);
+    let links = || rows.iter().filter(|(_, cells)| is_link(cells));
     let has_titles = !has_header
-        && 2 * rows.iter().filter(|(_, cells)| cells.len() == 3).count() > rows.len()
+        && 2 * links().filter(|(_, cells)| cells.len() > 2).count() > links().count()
         && filled(2).all(may_be_title);
     if filled(if has_titles { 3 } else { 2 }).count() == rows.len() {
         return Err(FileError::NoTargets);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::row::values::{flag, is_unset};
+use crate::row::values::{flag, is_unset, keyword};
 
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\p{Lu}?\p{Ll}+|\p{Lu}+").expect("the pattern is valid"));
@@ -68,7 +68,7 @@ impl Restriction {
         match self {
             Self::WhenSet => !is_unset(cell),
             Self::UnlessAdmitting => {
-                flag(cell) != Ok(true) && !ADMITTING_VALUES.contains(&cell.to_lowercase().as_str())
+                flag(cell) != Ok(true) && !ADMITTING_VALUES.contains(&keyword(cell).as_str())
             }
         }
     }

@@ -74,7 +74,7 @@ impl FromStr for DateOrder {
 impl Dates {
     /// `None` for the ways to say that there is no date. A date alone is the start of its day.
     pub fn parse(&self, text: &str) -> Result<Option<Timestamp>, DateError> {
-        if is_nothing(text) || text == "0" || text.starts_with("0000-00-00") {
+        if is_nothing(text) || matches!(text, "0" | "0.0") || text.starts_with("0000-00-00") {
             return Ok(None);
         }
         if let Some(time) = text.parse().ok().or_else(|| self.read_number(text)) {

@@ -1,10 +1,9 @@
 //! Titles and tags. They are cut to fit, since a label must never cost a link.
 
-use std::borrow::Cow;
-
 use linnet_domain::{Tag, Title};
 use serde_json::Value;
 
+use super::values::tidy;
 use crate::layout::tool::Tool;
 use crate::text::spreadsheet::TAG_SEPARATORS;
 use crate::{Field, Record};
@@ -13,8 +12,8 @@ pub fn title(record: &Record, notes: &mut Vec<String>) -> Option<String> {
     let text = record.text(Field::Title)?;
     // Titles are mostly taken from web pages, and some services keep them as HTML.
     let text = match record.columns.tool {
-        Tool::Linnet => Cow::from(text),
-        _ => html_escape::decode_html_entities(text),
+        Tool::Linnet => text.to_owned(),
+        _ => tidy(&html_escape::decode_html_entities(text)),
     };
     Some(fit(&text, Title::MAX_CHARS, "its title", notes)).filter(|title| !title.is_empty())
 }

@@ -71,6 +71,14 @@ impl OldLink {
         let max_clicks = count(Field::MaxClicks)?.filter(|&max| max > 0);
         // Shlink counts bots against a limit too.
         let used = record.named("visitssummarytotal").and_then(|text| values::count(text).ok()?);
+        let clicks = match count(Field::Clicks) {
+            // Unless a limit depends on it, a total is not worth a link.
+            Err(cause) if max_clicks.is_none() => {
+                notes.push(format!("warning: {cause}, so it comes without its total"));
+                None
+            }
+            clicks => clicks?,
+        };
         let mut link = Self {
             target: if erased { Target::none() } else { target::read(record)? },
             names: names::read(record, options)?,
@@ -85,7 +93,7 @@ impl OldLink {
             created_at: time(Field::CreatedAt)?,
             starts_at: time(Field::StartsAt)?,
             expires_at: time(Field::ExpiresAt)?,
-            clicks: count(Field::Clicks)?,
+            clicks,
             linnet_url: record
                 .text(Field::ShortUrl)
                 .filter(|_| tool == Tool::Linnet)

@@ -1,7 +1,7 @@
 //! Whether the old service served a link. One that it did not serve freely never goes live freely.
 
 use super::rules;
-use super::values::{flag, is_nothing, is_unset};
+use super::values::{flag, is_nothing, is_unset, keyword};
 use crate::error::start_of;
 use crate::layout::tool::Tool;
 use crate::{Field, OldLink, Record};
@@ -20,7 +20,7 @@ pub enum Status {
 
 impl Status {
     pub fn parse(text: &str) -> Self {
-        match text.to_lowercase().replace([' ', '-'], "_").as_str() {
+        match keyword(text).replace([' ', '-'], "_").as_str() {
             // Bitly's hidden and archived links still redirect.
             "active" | "enabled" | "live" | "published" | "ok" | "hidden" | "archived" => {
                 Self::Live

@@ -6,7 +6,7 @@ use linnet_domain::{Target, path_segment};
 use regex::Regex;
 use url::Url;
 
-use super::values::is_nothing;
+use super::values::{is_nothing, tidy};
 use crate::layout::tool::Tool;
 use crate::{Field, Record, RowError};
 
@@ -66,7 +66,7 @@ fn with_utm(target: Target, record: &Record) -> Result<Target, String> {
             url.set_query(Some(&format!(
                 "{}{name}={}",
                 before.unwrap_or_default(),
-                path_segment(value)
+                path_segment(&tidy(value))
             )));
         }
     }

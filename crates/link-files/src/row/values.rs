@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::de::DeserializeOwned;
+use unicode_normalization::UnicodeNormalization;
 
 /// Clicks are whole, so a mark before three digits can only group them.
 static COUNT: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,10 +29,21 @@ pub fn is_unset(text: &str) -> bool {
         || text.starts_with("0000-00-00")
 }
 
+/// A word or a number without what people vary: case, full-width characters and a final full stop.
+pub fn keyword(text: &str) -> String {
+    text.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// Text as it looks, whichever keyboard wrote its accents and spaces.
+pub fn tidy(text: &str) -> String {
+    text.replace('\u{a0}', " ").nfc().collect()
+}
+
 pub fn count(text: &str) -> Result<Option<u64>, &'static str> {
     if is_nothing(text) {
         return Ok(None);
     }
+    let text = &keyword(text);
     if let Some(number) = with_exponent(text) {
         return Ok(Some(number));
     }
@@ -42,12 +54,12 @@ pub fn count(text: &str) -> Result<Option<u64>, &'static str> {
 
 /// A spreadsheet writes a count in a narrow column as `1.2E+03`.
 fn with_exponent(text: &str) -> Option<u64> {
-    let number: f64 = text.contains(['e', 'E']).then(|| text.replace(',', ".").parse().ok())??;
+    let number: f64 = text.contains('e').then(|| text.replace(',', ".").parse().ok())??;
     (number.fract() == 0.0 && (0.0..1e15).contains(&number)).then_some(number as u64)
 }
 
 pub fn flag(text: &str) -> Result<bool, &'static str> {
-    match text.to_lowercase().as_str() {
+    match keyword(text).as_str() {
         "true" | "t" | "yes" | "y" | "on" | "1" | "1.0" => Ok(true),
         "false" | "f" | "no" | "n" | "off" | "0" | "0.0" => Ok(false),
         _ => Err("must be true or false"),

@@ -124,7 +124,7 @@ mod tests {
         ) {
             let mut writer = csv::WriterBuilder::new().delimiter(delimiter as u8).from_writer(Vec::new());
             rows.iter().for_each(|row| writer.write_record(row).unwrap());
-            let mut lines = Lines::new(Decoded::new(io::Cursor::new(writer.into_inner().unwrap()), None));
+            let mut lines = Lines::new(Decoded::open(io::Cursor::new(writer.into_inner().unwrap()), None).unwrap().1);
             let mut found = Vec::new();
             while let Some(first) = lines.next() {
                 found.push(read(first.unwrap(), &mut lines, delimiter, |_| false).unwrap().unwrap());

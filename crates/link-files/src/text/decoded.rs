@@ -1,12 +1,16 @@
 //! A file's bytes, turned into UTF-8 as they are read.
 
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::RowError;
 use crate::text::lines::MAX_BYTES;
+use crate::{FileError, RowError};
+
+/// What kind of file it is, and where its header is, must show in these.
+pub const LINES_EXAMINED: usize = 200;
+const FENCE: &str = "```";
 
 pub struct Decoded {
     pub bytes: BufReader<Box<dyn Read + Send>>,
@@ -14,7 +18,11 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    pub fn new(source: impl Read + Send + 'static, encoding: Option<&'static Encoding>) -> Self {
+    /// Also returns the first lines, which stay unread.
+    pub fn open(
+        source: impl Read + Send + 'static,
+        encoding: Option<&'static Encoding>,
+    ) -> Result<(String, Self), FileError> {
         // UTF-8 passes through unchecked, so that a bad byte can be laid at its own row.
         let encoding = encoding.filter(|&encoding| encoding != UTF_8);
         let decoded = DecodeReaderBytesBuilder::new()
@@ -23,20 +31,27 @@ impl Decoded {
             .utf8_passthru(true)
             .strip_bom(true)
             .build(source);
-        Self { bytes: BufReader::new(Box::new(decoded)), encoding: encoding.unwrap_or(UTF_8) }
-    }
-
-    /// The first lines, which stay unread.
-    pub fn look_ahead(mut self, lines: usize) -> io::Result<(String, Self)> {
-        let (mut start, mut limited) = (Vec::new(), self.bytes.by_ref().take(MAX_BYTES as u64));
-        for _ in 0..lines {
-            if limited.read_until(b'\n', &mut start)? == 0 {
-                break;
-            }
+        let (mut rest, mut start) = (BufReader::new(decoded), Vec::new());
+        let (mut limited, mut lines) = (rest.by_ref().take(MAX_BYTES as u64), 0);
+        // Text that was pasted from a chat has a Markdown fence around it, and is short.
+        let is_fenced = |start: &[u8]| start.starts_with(FENCE.as_bytes());
+        while (lines < LINES_EXAMINED || is_fenced(&start))
+            && limited.read_until(b'\n', &mut start)? > 0
+        {
+            lines += 1;
+        }
+        if is_fenced(&start) {
+            let kept = start
+                .split_inclusive(|&byte| byte == b'\n')
+                .map(|line| if is_fenced(line) { b"\n" } else { line });
+            start = Vec::from_iter(kept).concat();
         }
         let text = String::from_utf8_lossy(&start).into_owned();
-        let bytes: Box<dyn Read + Send> = Box::new(Cursor::new(start).chain(self.bytes));
-        Ok((text, Self { bytes: BufReader::new(bytes), ..self }))
+        if text.lines().next().is_some_and(|line| line.contains('\0')) {
+            return Err(FileError::Binary);
+        }
+        let bytes: Box<dyn Read + Send> = Box::new(Cursor::new(start).chain(rest));
+        Ok((text, Self { bytes: BufReader::new(bytes), encoding: encoding.unwrap_or(UTF_8) }))
     }
 
     /// One row's text. If it comes with a flaw, it is not what the file meant.

@@ -220,3 +220,31 @@ async fn a_denylist_denies_only_the_hosts_that_it_means() {
         ["forged.example", "malware.example", "phish.example", "spam.example", "worse.example"]
     );
 }
+
+#[test]
+fn what_stands_around_the_links_makes_no_difference() {
+    let (sheet, dump, tables) =
+        (case("dub.csv"), case("dumps/polr-mysqldump.sql"), case("json/yourls-phpmyadmin.json"));
+    let (header, rows) = sheet.split_once('\n').unwrap();
+    let data_first = serde_json::from_str::<serde_json::Value>(&tables).unwrap().to_string();
+    let pairs = case("sheets/no-header.csv");
+    for (file, clean) in [
+        (format!("Our links,,\n\n{pairs}"), &pairs),
+        (format!("{header}\n,,(count),-\n{rows}Total,,310,\n"), &sheet),
+        (format!("```csv\n{sheet}```\n"), &sheet),
+        (format!("```sql\n{dump}```\n"), &dump),
+        (format!("// Our links\n{tables}"), &tables),
+        (data_first, &tables),
+    ] {
+        assert_eq!(links(&file), links(clean), "{file}");
+    }
+}
+
+#[test]
+fn a_total_that_cannot_be_read_costs_the_link_only_if_it_has_a_limit() {
+    let [link] = &links("url,clicks\nexample.com,#DIV/0!")[..] else { panic!() };
+    assert!(link.clicks.is_none() && link.notes[0].contains("comes without its total"));
+    assert!(
+        refusal("url,clicks,max clicks\nexample.com,#DIV/0!,5").contains("is not a whole number")
+    );
+}
