@@ -63,7 +63,7 @@ impl Flavour {
             || (first.starts_with("/*") && lines.iter().any(|line| STATEMENT.is_match(line)));
         // Rows can hold any text, so the marks are looked for above the first.
         let is_rows = |line: &&&str| line.starts_with("INSERT") || line.starts_with("COPY");
-        let head = &lines[..lines.iter().take_while(|line| !is_rows(&line)).count()];
+        let head = &lines[..lines.iter().take_while(|line| !is_rows(line)).count()];
         let has = |lines: &[&str], marks: &[&str]| {
             lines.iter().any(|line| marks.iter().any(|mark| line.contains(mark)))
         };
