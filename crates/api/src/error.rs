@@ -40,6 +40,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Rule(..) => invalid("invalid_rule"),
         E::ImportedClicks(_)
         | E::RunId(_)
+        | E::Hold
         | E::Password(_)
         | E::MaxClicks(_)
         | E::QueryPrecedence

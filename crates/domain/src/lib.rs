@@ -39,7 +39,7 @@ pub use link::code::{AliasError, Code, CodeLength, path_segment};
 pub use link::difference::Difference;
 pub use link::expiry::{ExpiryError, check_schedule, choose_expiry, parse_time};
 pub use link::history::LinkChange;
-pub use link::import_run::{ImportRun, InvalidRunId, RunId};
+pub use link::import_run::{Hold, ImportRun, InvalidRunId, RunId};
 pub use link::label::{ExternalId, LabelError, Tag, Title};
 pub use link::protection::{ClickLimit, PasswordHash};
 pub use link::rule::{Country, Device, Language, Rule, RuleError};

@@ -14,12 +14,14 @@ pub mod status;
 pub mod target;
 pub mod variant;
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use rand::Rng;
 
 use crate::random_text::random_text;
 use crate::{
-    Card, ClickLimit, Code, Domain, ExternalId, Host, KeyId, PasswordHash, QueryPrecedence,
+    Card, ClickLimit, Code, Domain, ExternalId, Hold, Host, KeyId, PasswordHash, QueryPrecedence,
     Retention, Rule, RunId, SecretHash, Tag, Target, Title, Variant, Workspace,
 };
 
@@ -70,6 +72,8 @@ pub struct Link {
 
     /// The owner's switch.
     pub disabled: bool,
+    /// Empty unless an import disabled it for more than being disabled before.
+    pub held_for: BTreeSet<Hold>,
     /// The operator's, which the owner cannot lift.
     pub blocked: bool,
     /// Its content is gone, and its target is empty. Only the code remains taken.
@@ -119,6 +123,7 @@ impl Link {
             stored_at: now,
             imported_clicks: None,
             import_run: None,
+            held_for: BTreeSet::new(),
             starts_at: None,
             expires_at: None,
             reclaim_at: None,
@@ -167,6 +172,7 @@ impl Link {
             stored_at: _,
             imported_clicks: _,
             import_run: _,
+            held_for: _,
             starts_at: _,
             expires_at: _,
             reclaim_at: _,
@@ -237,6 +243,7 @@ impl Link {
             stored_at: self.stored_at,
             imported_clicks: self.imported_clicks,
             import_run: self.import_run,
+            held_for: BTreeSet::new(),
             starts_at: self.starts_at,
             expires_at: self.expires_at,
             reclaim_at: self.reclaim_at,

@@ -62,16 +62,28 @@ impl Verdict {
 impl Answered {
     /// `failed` are the earlier rows that did not go in.
     pub(crate) fn judge(self, failed: &BTreeSet<u64>, dry_run: bool) -> Outcome {
-        let Entry { position, record, old_host, code, target, mut notes, step } = self.entry;
+        let Entry { position, record, old_host, code, target, mut notes, why_disabled, step } =
+            self.entry;
         let unit = position.unit();
         let link = self.result.as_ref().and_then(|result| result.link.as_ref());
+        notes.extend(why_disabled.into_iter().filter(|_| link.is_some_and(|link| link.disabled)));
         let (verdict, detail) = match step {
             Step::Send(request) => judge_reply(&request, self.result.as_ref(), &mut notes),
             Step::Reject(cause) => (Verdict::Rejected, Some(cause)),
-            Step::Repeat(Repeat { first, field, agrees: false }) => (
-                Verdict::Conflict,
-                Some(format!("{unit} {first} has the same {field}, for another link")),
-            ),
+            Step::Repeat(Repeat { first, field, agrees: false }) => {
+                let advice = old_host.as_ref().map(|host| {
+                    format!(
+                        "; if they were on two hosts and {host} is yours, add that domain first"
+                    )
+                });
+                (
+                    Verdict::Conflict,
+                    Some(format!(
+                        "{unit} {first} has the same {field}, for another link{}",
+                        advice.unwrap_or_default()
+                    )),
+                )
+            }
             Step::Repeat(Repeat { first, .. }) if failed.contains(&first) => {
                 (Verdict::Rejected, Some(format!("it repeats {unit} {first}, which did not go in")))
             }

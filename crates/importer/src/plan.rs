@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use linnet_domain::{Code, Host, Target, Workspace};
 use linnet_link_files::{OldLink, OldName, Owner, Position, Record, Row};
 use linnet_wire::CreateRequest;
@@ -19,6 +20,8 @@ pub struct Entry {
     pub(crate) code: Option<Code>,
     pub(crate) target: Option<Target>,
     pub(crate) notes: Vec<String>,
+    /// They hold only if the link here is indeed disabled.
+    pub(crate) why_disabled: Vec<String>,
     pub(crate) step: Step,
 }
 
@@ -34,6 +37,7 @@ pub struct Settings {
     pub run: Option<String>,
     /// Whether links that are here already take their rows' changes.
     pub update: bool,
+    pub now: Timestamp,
 }
 
 pub struct Planner {
@@ -67,10 +71,11 @@ impl Planner {
         let workspace = self.workspace_of(&row);
         let (position, record, number) =
             (row.position, Arc::new(row.record), row.position.number());
-        let link = match row.link {
+        let mut link = match row.link {
             Ok(link) => link,
             Err(cause) => {
-                let (notes, step) = (Vec::new(), Step::Reject(cause.to_string()));
+                let (notes, why_disabled, step) =
+                    (Vec::new(), Vec::new(), Step::Reject(cause.to_string()));
                 return vec![Entry {
                     position,
                     record,
@@ -78,10 +83,14 @@ impl Planner {
                     code: None,
                     target: None,
                     notes,
+                    why_disabled,
                     step,
                 }];
             }
         };
+        if link.created_at.take_if(|time| *time > self.settings.now).is_some() {
+            link.notes.push("warning: it was made in the future, so it comes as made now; if the file's times are not UTC, add --tz".to_owned());
+        }
         let (mut entries, mut taken) = (Vec::new(), Vec::new());
         for OldName { host, code } in &link.names {
             let domain = self.places.domain_for(host.as_ref(), workspace.as_ref());
@@ -113,7 +122,8 @@ impl Planner {
                 old_host: host.clone(),
                 code: code.clone(),
                 target: Some(link.target.clone()).filter(|_| !link.erased),
-                notes: self.notes(&link),
+                notes: link.notes.clone(),
+                why_disabled: self.why_disabled(&link),
                 step,
             });
             taken.push((domain, code));
@@ -159,9 +169,9 @@ impl Planner {
         format!("import:{}:{count}", hex::encode(&Sha256::digest(&name)[..16]))
     }
 
-    fn notes(&self, link: &OldLink) -> Vec<String> {
+    fn why_disabled(&self, link: &OldLink) -> Vec<String> {
         let block = (link.blocked && !self.places.is_root)
             .then(|| "only root can block a link, so it was taken as disabled".to_owned());
-        link.notes.iter().cloned().chain(block).collect()
+        link.holds.iter().map(|(_, cause)| cause.clone()).chain(block).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The request that makes an old link here.
 
 use jiff::Timestamp;
-use linnet_domain::{Code, Host, QueryPrecedence, whole_milliseconds};
+use linnet_domain::{Code, Hold, Host, QueryPrecedence, whole_milliseconds};
 use linnet_link_files::{OldLink, OldPassword};
 use linnet_wire::{CreateRequest, ImportedRequest, LinkReply, UpdatedField};
 
@@ -23,18 +23,21 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
     #[rustfmt::skip]
     let &OldLink {
         ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
-        expires_at, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
+        expires_at, disabled, ref holds, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
         forward_path, max_clicks, ref card, ref password,
         // The overrides and the report come from these.
         names: _, owner: _, clicks: _, external_id: _, notes: _,
-        // Its own methods read these.
-        disabled: _, clicks_left: _,
+        // `clicks_allowed` reads this.
+        clicks_left: _,
     } = link;
     let (password, password_hash) = match password.clone() {
         Some(OldPassword::Plain(text)) => (Some(text), None),
         Some(OldPassword::Hash(hash)) => (None, Some(hash)),
         Some(OldPassword::Withheld) | None => (None, None),
     };
+    let is_stopped = disabled || (blocked && !may_block);
+    let held_for = holds.iter().map(|(hold, _)| *hold).chain(is_stopped.then_some(Hold::Disabled));
+    let held_for = (!holds.is_empty()).then(|| held_for.map(|hold| hold.to_string()).collect());
     CreateRequest {
         url: target.to_string(),
         alias: code.map(Code::to_string),
@@ -47,7 +50,7 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
         permanent: permanent.then_some(true),
         forward_query: forward_query.then_some(true),
         editable: editable.then_some(true),
-        disabled: (link.is_held_back() || (blocked && !may_block)).then_some(true),
+        disabled: (is_stopped || !holds.is_empty()).then_some(true),
         rules: unless_empty(rules),
         variants: unless_empty(variants),
         external_id,
@@ -71,6 +74,7 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
             erased: erased.then_some(true),
             run,
             update,
+            held_for,
         }),
     }
 }
@@ -91,6 +95,9 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
     let created_at = imported.as_ref().and_then(|imported| imported.created_at.as_ref());
     let has_password =
         password.is_some() || imported.as_ref().is_some_and(|each| each.password_hash.is_some());
+    let held_for = imported.as_ref().and_then(|imported| imported.held_for.as_ref());
+    let lacks_only_password =
+        held_for.is_some_and(|causes| *causes == [Hold::Password.to_string()]);
     let is_kept = [
         ("url", stored.url.as_ref() == Some(url)),
         ("title", title.is_none() || *title == stored.title),
@@ -99,8 +106,15 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
         // These stop a link, so they matter even where the row has none.
         ("starts_at", *starts_at == stored.starts_at.map(time)),
         ("expires_at", *expires_at == stored.expires_at.map(time)),
-        ("disabled", disabled.unwrap_or(false) == stored.disabled),
-        ("blocked", stored.blocked || imported.as_ref().is_none_or(|each| each.blocked.is_none())),
+        (
+            if stored.disabled { "state (disabled)" } else { "state (not disabled)" },
+            disabled.unwrap_or(false) == stored.disabled
+                || (lacks_only_password && stored.has_password),
+        ),
+        (
+            "state (not blocked)",
+            stored.blocked || imported.as_ref().is_none_or(|each| each.blocked.is_none()),
+        ),
         ("permanent", permanent.is_none() || stored.permanent),
         ("forward_query", forward_query.is_none() || stored.forward_query),
         ("rules", has_all(&stored.rules, rules)),

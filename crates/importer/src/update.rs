@@ -7,8 +7,6 @@ pub fn fields(link: &OldLink, record: &Record, may_block: bool) -> Vec<UpdatedFi
     use UpdatedField as Updated;
     let has = |fields: &[Field]| fields.iter().any(|&field| record.has(field));
     let lacks_password = link.password == Some(OldPassword::Withheld);
-    let is_stopped = link.disabled || (link.blocked && !may_block);
-    let says_if_stopped = has(&[Field::Disabled, Field::Enabled, Field::Status]);
     let has_passwords = has(&[Field::Password, Field::PasswordHash, Field::HasPassword]);
     let spoken_for = [
         (Updated::Url, true),
@@ -16,9 +14,8 @@ pub fn fields(link: &OldLink, record: &Record, may_block: bool) -> Vec<UpdatedFi
         (Updated::Tags, has(&[Field::Tags])),
         (Updated::StartsAt, has(&[Field::StartsAt])),
         (Updated::ExpiresAt, has(&[Field::ExpiresAt])),
-        // A link whose password the file lacks may have been given one here, and then stays as it is.
-        (Updated::Disabled, is_stopped || (says_if_stopped && !lacks_password)),
-        (Updated::HasPassword, lacks_password),
+        (Updated::Disabled, has(&[Field::Disabled, Field::Enabled, Field::Status])),
+        (Updated::Restrictions, record.speaks_of_restrictions()),
         (Updated::Password, has_passwords && !lacks_password),
         (Updated::Blocked, link.blocked && may_block),
         (Updated::Permanent, link.permanent || has(&[Field::Permanent])),

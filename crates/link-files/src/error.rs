@@ -37,6 +37,10 @@ pub enum FileError {
         "no column of targets was found; name it with --map url=COLUMN, and the codes' with --map code=COLUMN"
     )]
     NoTargets,
+    #[error(
+        "it has no header, and more than a URL, an alias and a title in its rows; add a header, or number the columns, as with --map url=1 --map code=2"
+    )]
+    NoHeader,
     #[error("line {0} looks like a link, but stands above the header; move it below, or remove it")]
     RowAboveHeader(u64),
     #[error("no header has the column {0:?}, which --map names")]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::layout::columns::Columns;
+
 use crate::{Field, RowError};
 
 #[derive(Clone, Debug, Default)]
@@ -42,6 +43,12 @@ impl Record {
     /// Whether there is a column for the field, though its cell may be empty.
     pub fn has(&self, field: Field) -> bool {
         self.columns.place(field).is_some()
+    }
+
+    /// Whether it has a column that may be a restriction, or one that a flag has cleared of that doubt.
+    pub fn speaks_of_restrictions(&self) -> bool {
+        !self.columns.restrictions.is_empty()
+            || self.columns.unused().count() > self.columns.unexplained().count()
     }
 
     /// A field's cell as it was written. Here and below, a blank cell is `None`.

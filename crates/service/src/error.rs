@@ -23,6 +23,8 @@ pub enum ServiceError {
     Rule(String, RuleError),
     #[error("imported.clicks may be at most {0}")]
     ImportedClicks(u64),
+    #[error("imported.held_for may have password, restriction and disabled")]
+    Hold,
     #[error("imported.run {0}")]
     RunId(#[from] InvalidRunId),
     #[error("visits[{0}].at must be a time in the past")]

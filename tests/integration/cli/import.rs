@@ -88,7 +88,9 @@ async fn a_link_that_keeps_other_dates_than_its_row_gets_a_note() {
     terminal.import(&first, &[]).await.succeeded();
     assert!(!terminal.import(&first, &[]).await.succeeded().stderr.contains("note"));
     (terminal.import(format!("{header}\nexample.com,a,2020-02-01,never,active"), &[]).await)
-        .remarked("line 2: note: the link here keeps its own created_at, expires_at, disabled");
+        .remarked(
+            "line 2: note: the link here keeps its own created_at, expires_at, state (disabled)",
+        );
 }
 
 #[tokio::test]

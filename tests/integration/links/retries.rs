@@ -31,9 +31,7 @@ async fn thirty_two_concurrent_retries_make_one_link_whichever_store_call_fails(
         .collect();
     cases.push(("TransactWriteItems", Fault::Refuse(conflict)));
 
-    for (make_request, (operation, fault)) in
-        requests.into_iter().flat_map(|request| cases.iter().map(move |case| (request, case)))
-    {
+    let check = async |make_request: fn() -> Call, (operation, fault): &(&'static str, Fault)| {
         let app = App::on_aws().await;
         // Enough to outlast the SDK's own retries for some of the callers.
         app.network().fail(operation, 80, fault.clone());
@@ -53,7 +51,16 @@ async fn thirty_two_concurrent_retries_make_one_link_whichever_store_call_fails(
         assert!(codes.iter().all(|code| *code == codes[0]), "{operation}");
         assert!(replies.iter().filter(|reply| reply.status == 201).count() <= 1, "{operation}");
         assert_eq!(link_count(&app).await, 1, "{operation}");
-    }
+    };
+    // Most of a case's time goes in the SDK's pauses, so a few run side by side.
+    let cases =
+        requests.into_iter().flat_map(|request| cases.iter().map(move |case| (request, case)));
+    futures_util::StreamExt::for_each_concurrent(
+        futures_util::stream::iter(cases),
+        4,
+        |(request, case)| check(request, case),
+    )
+    .await;
 }
 
 #[apply(in_both_homes)]

@@ -25,6 +25,8 @@ pub fn link_reply(
         created_at,
         imported_clicks,
         import_run,
+        held_for: _,
+
         starts_at,
         expires_at,
         disabled,

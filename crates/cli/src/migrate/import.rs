@@ -9,6 +9,7 @@ use std::pin::pin;
 
 use anyhow::{Context as _, Result, bail};
 use futures_util::{Stream, StreamExt, stream};
+use jiff::Timestamp;
 use linnet_importer::{Batch, Batcher, Planner, Settings};
 use linnet_wire::RunReply;
 use reqwest::{Method, StatusCode};
@@ -61,7 +62,8 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let (domain, mut source) = (source.domain.clone(), source.open()?);
     let places = places::ask(client, domain).await?;
     let run = if dry_run { None } else { start_run(client).await? };
-    let settings = Settings { workspace: client.workspace.clone(), run, update };
+    let settings =
+        Settings { workspace: client.workspace.clone(), run, update, now: Timestamp::now() };
     let mut report = Report::begin(context.json, dry_run, &settings, source.progress.clone())?;
     let visited = match &source.rows {
         Rows::Service(listing) if visits && !dry_run => Some(listing.service.clone()),

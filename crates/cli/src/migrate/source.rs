@@ -64,7 +64,7 @@ pub struct Source {
 
 pub enum Rows {
     File(Reader),
-    Service(Listing),
+    Service(Box<Listing>),
 }
 
 impl SourceOptions {
@@ -74,7 +74,7 @@ impl SourceOptions {
             ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {msg}")?);
         if let Some(kind) = self.from {
             let service = OldService::new(kind, &file.to_string_lossy())?;
-            let rows = Rows::Service(Listing::new(service, options, self.resume.clone()));
+            let rows = Rows::Service(Listing::new(service, options, self.resume.clone()).into());
             return Ok(Source { rows, progress });
         }
         let Input { name, source, length } = Input::open(file)?;

@@ -103,6 +103,7 @@ fn label<'a>(field: &'a str, value: &Value) -> &'a str {
         ("url", _) => "Destination",
         ("title", _) => "Title",
         ("tags", _) => "Tags",
+        ("held_for", _) => "Held back by the import for",
         ("workspace", _) => "Workspace",
         ("starts_at", _) => "Start",
         ("expires_at", _) => "Expiry",

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use crate::{Card, Country, KeyId, Language, Link, Tag, Target, Title, Workspace};
+use crate::{Card, Country, Hold, KeyId, Language, Link, Tag, Target, Title, Workspace};
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +38,7 @@ impl LinkChange {
 }
 
 /// Everything that an edit can change.
-fn fields(link: &Link) -> [(&'static str, Value); 19] {
+fn fields(link: &Link) -> [(&'static str, Value); 20] {
     let Link {
         target,
         rules,
@@ -58,6 +58,7 @@ fn fields(link: &Link) -> [(&'static str, Value); 19] {
         click_limit,
         card,
         workspace,
+        held_for,
         password: _,
         // No edit changes these, unless they follow from one above.
         key: _,
@@ -114,6 +115,7 @@ fn fields(link: &Link) -> [(&'static str, Value); 19] {
             click_limit.map(|limit| limit.used_elsewhere).filter(|&used| used > 0).into(),
         ),
         ("card", card.into()),
+        ("held_for", held_for.iter().map(Hold::to_string).collect()),
         ("workspace", workspace.as_ref().map(Workspace::as_str).into()),
     ]
 }

@@ -1,9 +1,10 @@
-//! One run of an import, which can be taken back for a while.
+//! One run of an import, which can be taken back for a while, and what makes it hold a link back.
 
 use std::str::FromStr;
 
 use jiff::{SignedDuration, Timestamp};
 use rand::Rng;
+use strum::{Display, EnumString};
 
 use crate::Workspace;
 use crate::random_text::random_text;
@@ -20,6 +21,18 @@ pub struct ImportRun {
     /// `None` if root began it and named none, since its rows may then name their own.
     pub workspace: Option<Workspace>,
     pub started_at: Timestamp,
+}
+
+/// Why an import disabled a link. An update enables it only once its file has spoken to each cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Hold {
+    /// It was disabled at its old service.
+    Disabled,
+    /// It had a password that the file lacks.
+    Password,
+    /// It had something that may be a restriction, and is not understood.
+    Restriction,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -70,6 +70,7 @@ impl Link {
             stored_at: _,
             imported_clicks: _,
             import_run: _,
+            held_for: _,
             starts_at: _,
             expires_at: _,
             reclaim_at: _,

@@ -154,14 +154,28 @@ impl Dump {
     ) -> Result<(), FileError> {
         let Some((table, columns)) = &self.table else { return Ok(()) };
         let expected = columns.header.len();
-        let cells = flaw.map_or_else(|| read(&text), Err).and_then(|cells| match cells.len() {
-            found if found == expected => Ok(cells),
-            found => {
-                Err(RowError::Unreadable(format!("it has {found} values for {expected} columns")))
+        let (cells, flaw) = match (read(&text), flaw) {
+            (Ok(cells), flaw) if cells.len() == expected && flaw != Some(RowError::TooLong) => {
+                // A column that is not read may be binary, as Shlink's hash of the target is.
+                let is_spoilt = |place: usize| {
+                    cells[place]
+                        .as_ref()
+                        .is_some_and(|cell| cell.contains(char::REPLACEMENT_CHARACTER))
+                };
+                let is_read = |place: &usize| columns.unused().all(|(unused, _)| unused != *place);
+                let flaw = flaw.filter(|_| (0..expected).filter(is_read).any(is_spoilt));
+                (cells, flaw)
             }
-        });
-        let (cells, flaw) =
-            cells.map_or_else(|flaw| (Vec::new(), Some(flaw)), |cells| (cells, None));
+            (cells, flaw) => {
+                let miscount = |cells: Vec<_>| {
+                    RowError::Unreadable(format!(
+                        "it has {} values for {expected} columns",
+                        cells.len()
+                    ))
+                };
+                (vec![Some(text)], flaw.or(Some(cells.map_or_else(|cause| cause, miscount))))
+            }
+        };
         self.database.add(table, line, Record { columns: columns.clone(), cells }, flaw)
     }
 }

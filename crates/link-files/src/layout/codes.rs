@@ -22,10 +22,7 @@ pub fn refuse_overlooked_codes<'a>(
             return Ok(());
         }
         // `Name` is taken for the title, but people also put codes under it.
-        let name = columns.place_of_name("name").filter(|&place| {
-            record.at(place).is_some_and(|cell| !cell.starts_with(char::is_uppercase))
-        });
-        let name = name.map(|place| (place, columns.name_at(place)));
+        let name = columns.place_of_name("name").map(|place| (place, columns.name_at(place)));
         for (place, name) in columns.unexplained().chain(name) {
             candidates.entry(name).or_default().extend(record.at(place));
         }

@@ -103,7 +103,7 @@ fn pairs(
         && 2 * links().filter(|(_, cells)| cells.len() > 2).count() > links().count()
         && filled(2).all(may_be_title);
     if filled(if has_titles { 3 } else { 2 }).count() == rows.len() {
-        return Err(FileError::NoTargets);
+        return Err(if has_header { FileError::NoTargets } else { FileError::NoHeader });
     }
     if rows.iter().all(|(_, cells)| cells.iter().filter(|cell| is_address(cell)).count() == 2) {
         return Err(FileError::TwoTargets("1".to_owned(), "2".to_owned()));

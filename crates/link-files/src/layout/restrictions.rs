@@ -11,27 +11,36 @@ static WORD: LazyLock<Regex> =
 
 /// How the words of a column that stops visitors begin.
 #[rustfmt::skip]
-const STOPPING_STEMS: [&str; 38] = [
-    "passw", "passc", "passphr", "pwd", "secret", "protect", "privat", "restrict", "banned", "block", "disabl",
-    "inactiv", "deactiv", "delet", "remov", "trash", "suspen", "lock", "pause", "revok", "expir", "limit", "unsafe",
-    "spam", "malware", "malicious", "phish", "abus", "flagged", "quarantin", "allowlist", "allowed", "whitelist",
-    "blacklist", "denylist", "schedul", "permission", "embargo",
+const STOPPING_STEMS: &[&str] = &[
+    "passw", "passc", "passphr", "pwd", "secret", "protect", "privat", "restrict", "banned", "blocked", "blocklist",
+    "disabl", "inactiv", "deactiv", "activat", "delet", "remov", "trash", "suspen", "lock", "unlock", "pause", "revok",
+    "retired", "expir", "limit", "unsafe", "spam", "malware", "malicious", "phish", "abus", "flagged", "quarantin",
+    "allowlist", "allowed", "whitelist", "blacklist", "denylist", "schedul", "permission", "embargo", "security",
 ];
 #[rustfmt::skip]
-const STOPPING_WORDS: [&str; 24] = [
-    "pass", "pin", "ban", "max", "maximum", "until", "start", "starts", "end", "ends", "deadline", "ttl", "once",
-    "onetime", "burn", "auth", "login", "role", "roles", "acl", "deny", "draft", "remaining", "uses",
+const STOPPING_WORDS: &[&str] = &[
+    "pass", "pw", "pin", "ban", "block", "max", "maximum", "cap", "quota", "until", "till", "before", "after", "start",
+    "starts", "end", "ends", "deadline", "ttl", "once", "onetime", "burn", "auth", "login", "role", "roles", "acl", "deny",
+    "draft", "remaining", "uses",
 ];
+/// Whole names, whose words alone say nothing.
+const STOPPING_NAMES: &[&str] = &["accesscode", "pincode", "onetime", "singleuse", "useby"];
+/// With one of these, a column is about something else: `banned_by_id`, `public_stats`, `private_note`.
+const ASIDE_WORDS: &[&str] = &["id", "stats", "utm", "note", "notes", "comment"];
+
 /// A column with one of these lets visitors through when it says yes, or has a word such as "public".
 #[rustfmt::skip]
-const ADMITTING_WORDS: [&str; 12] = [
+const ADMITTING_WORDS: &[&str] = &[
     "enabled", "active", "public", "published", "approved", "visible", "visibility", "access", "state", "status",
     "valid", "live",
 ];
-const ADMITTING_VALUES: [&str; 9] =
-    ["public", "active", "enabled", "live", "published", "approved", "open", "ok", "everyone"];
-/// With one of these, a column is about something else: `banned_by_id`, `public_stats`, `http_status`.
-const ASIDE_WORDS: [&str; 8] = ["id", "by", "stats", "last", "reason", "http", "code", "utm"];
+#[rustfmt::skip]
+const ADMITTING_VALUES: &[&str] = &[
+    "public", "active", "enabled", "live", "published", "approved", "open", "ok", "everyone", "200", "301", "302", "303",
+    "307", "308",
+];
+/// These only keep a record: `last_active`, `approved_by`, `access_count`.
+const RECORDING_WORDS: &[&str] = &["last", "by", "count"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Restriction {
@@ -46,20 +55,20 @@ impl Restriction {
         let words: Vec<_> =
             WORD.find_iter(column).map(|word| word.as_str().to_lowercase()).collect();
         let has = |list: &[&str]| words.iter().any(|word| list.contains(&word.as_str()));
-        let joined = words.concat();
         let has_stem = words.iter().any(|word| {
             let word = word.strip_prefix("is").unwrap_or(word);
             STOPPING_STEMS.iter().any(|stem| word.starts_with(stem))
         });
-        if ["accesscode", "passcode", "pincode", "onetime", "singleuse"].contains(&joined.as_str())
+        if has(ASIDE_WORDS) {
+            None
+        } else if has_stem
+            || has(STOPPING_WORDS)
+            || STOPPING_NAMES.contains(&words.concat().as_str())
         {
             Some(Self::WhenSet)
-        } else if has(&ASIDE_WORDS) && !joined.starts_with("secret") {
-            None
-        } else if has_stem || has(&STOPPING_WORDS) {
-            Some(Self::WhenSet)
         } else {
-            has(&ADMITTING_WORDS).then_some(Self::UnlessAdmitting)
+            (has(ADMITTING_WORDS) && (has(&["valid"]) || !has(RECORDING_WORDS)))
+                .then_some(Self::UnlessAdmitting)
         }
     }
 
@@ -92,6 +101,11 @@ mod tests {
             ("suspendedAt", "2024-01-02", "0000-00-00 00:00:00"),
             ("Published?", "no", "yes"),
             ("visibility", "team", "Public"),
+            ("Expires by", "2020-01-01", "never"),
+            ("Last valid day", "2020-01-01", "yes"),
+            ("Ban reason", "phishing", "-"),
+            ("http_status", "410", "301"),
+            ("not_before", "2040-01-01", "0"),
         ] {
             assert!(stops(column, stopping) && !stops(column, open), "{column}");
         }
@@ -113,6 +127,9 @@ mod tests {
             "title_was_auto_resolved",
             "Owner",
             "sender",
+            "access_count",
+            "Private note",
+            "Blockchain",
         ] {
             assert_eq!(Restriction::named(column), None, "{column}");
         }

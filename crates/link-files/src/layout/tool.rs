@@ -54,7 +54,11 @@ impl Tool {
             Self::Kutt => &[(Field::Code, "address"), (Field::Title, "description")],
             Self::Polr => &[(Field::Code, "shorturl"), (Field::Password, "secretkey")],
             Self::Chhoto => &[(Field::Title, "notes")],
-            Self::Sink => &[(Field::Title, "title"), (Field::Title, "comment")],
+            Self::Sink => &[
+                (Field::Title, "title"),
+                (Field::Title, "comment"),
+                (Field::ExpiresAt, "effectiveexpiresat"),
+            ],
             _ => &[],
         }
     }
@@ -73,7 +77,7 @@ impl Tool {
                 "devicelongurlsdesktop",
             ],
             Self::Kutt => &["domainid"],
-            Self::Sink => &["apple", "google", "geo"],
+            Self::Sink => &["apple", "google", "geo", "expiration"],
             Self::Dub => &["ios", "android", "geo"],
             Self::Bitly => &["deeplinks", "dynamicrouting"],
             _ => &[],

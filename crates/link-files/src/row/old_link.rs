@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use linnet_domain::{QueryPrecedence, Target, Workspace};
+use linnet_domain::{Hold, QueryPrecedence, Target, Workspace};
 use linnet_wire::{CardBody, RuleBody, VariantBody};
 
 use super::{doubts, labels, names, password, rules, state, target, values};
@@ -26,7 +26,10 @@ pub struct OldLink {
     pub clicks: Option<u64>,
     /// Its short link, if the row is from a Linnet export.
     pub linnet_url: Option<String>,
+    /// At its old service.
     pub disabled: bool,
+    /// What else keeps it from going live here, each with the reason in words.
+    pub holds: Vec<(Hold, String)>,
     pub blocked: bool,
     pub erased: bool,
     pub permanent: bool,
@@ -67,8 +70,10 @@ impl OldLink {
         // golink always passes both the query and the rest of the path on.
         let forward_query =
             flag(Field::ForwardQuery)?.unwrap_or(tool == Tool::Golink) || options.forward_query;
-        // Some services write 0 for no limit.
-        let max_clicks = count(Field::MaxClicks)?.filter(|&max| max > 0);
+        // Some services write 0 for no limit. In Shlink it lets nobody through.
+        let allows_none = tool == Tool::Shlink && count(Field::MaxClicks)? == Some(0);
+        let max_clicks =
+            count(Field::MaxClicks)?.filter(|&max| max > 0).or(allows_none.then_some(1));
         // Shlink counts bots against a limit too.
         let used = record.named("visitssummarytotal").and_then(|text| values::count(text).ok()?);
         let clicks = match count(Field::Clicks) {
@@ -99,6 +104,7 @@ impl OldLink {
                 .filter(|_| tool == Tool::Linnet)
                 .map(str::to_owned),
             disabled: false,
+            holds: Vec::new(),
             blocked: false,
             erased,
             permanent: flag(Field::Permanent)?.unwrap_or(false),
@@ -117,6 +123,7 @@ impl OldLink {
             forward_path: flag(Field::ForwardPath)?.unwrap_or(tool == Tool::Golink),
             max_clicks,
             clicks_left: count(Field::ClicksLeft)?
+                .or(allows_none.then_some(0))
                 .or(max_clicks.zip(used).map(|(max, used)| max.saturating_sub(used))),
             card: record.parse(Field::Card, values::json_object)?,
             password: password::read(record),
@@ -133,8 +140,8 @@ impl OldLink {
         Some(self.clicks_left.unwrap_or(max.saturating_sub(self.clicks.unwrap_or(0))))
     }
 
-    /// Whether it must come in disabled. Without its password, a protected link would be open to everyone.
-    pub fn is_held_back(&self) -> bool {
-        self.disabled || self.password == Some(OldPassword::Withheld)
+    /// Whether it is disabled here for more than want of its password.
+    pub fn is_stopped(&self) -> bool {
+        self.disabled || self.holds.iter().any(|(hold, _)| *hold == Hold::Restriction)
     }
 }

@@ -6,6 +6,7 @@ use linnet_domain::PasswordHash;
 use regex::Regex;
 
 use super::values;
+use crate::layout::tool::Tool;
 use crate::{Field, Record};
 
 /// What stands for a password and is not one: a mask, a bare digest, or a hash with its method before it.
@@ -27,7 +28,12 @@ pub enum OldPassword {
 pub fn read(record: &Record) -> Option<OldPassword> {
     let given = |field| record.text(field).filter(|text| !values::is_unset(text));
     (given(Field::PasswordHash).map(of_hash))
-        .or_else(|| given(Field::Password).map(of_cell))
+        .or_else(|| {
+            record
+                .text(Field::Password)
+                .filter(|text| !says_none(text, record.columns.tool))
+                .map(of_cell)
+        })
         .or(given(Field::HasPassword).map(|_| OldPassword::Withheld))
 }
 
@@ -38,6 +44,18 @@ pub fn why_withheld(record: &Record) -> &'static str {
         "its password's hash is of a kind that cannot be kept"
     } else {
         "it had a password that the file does not hold"
+    }
+}
+
+/// Any word can be a password, so few are taken to mean that there is none.
+fn says_none(text: &str, tool: Tool) -> bool {
+    match tool {
+        Tool::Sink => false,
+        Tool::Polr => text == "0",
+        _ => {
+            values::is_unset(text)
+                && !["never", "off", "na"].contains(&text.to_lowercase().as_str())
+        }
     }
 }
 

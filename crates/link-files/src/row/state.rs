@@ -1,10 +1,12 @@
 //! Whether the old service served a link. One that it did not serve freely never goes live freely.
 
-use super::rules;
+use linnet_domain::Hold;
+
 use super::values::{flag, is_nothing, is_unset, keyword};
+use super::{password, rules};
 use crate::error::start_of;
 use crate::layout::tool::Tool;
-use crate::{Field, OldLink, Record};
+use crate::{Field, OldLink, OldPassword, Record};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -83,6 +85,12 @@ pub fn apply(record: &Record, link: &mut OldLink) {
     if rules::depend_on_the_date(record) {
         causes.push("it has a rule by date, which Linnet cannot express".to_owned());
     }
-    link.disabled |= !causes.is_empty();
-    link.notes.extend(causes.into_iter().map(|cause| format!("it is disabled, because {cause}")));
+    let held = |cause| (Hold::Restriction, format!("it is disabled, because {cause}"));
+    link.holds.extend(causes.into_iter().map(held));
+    // Without its password, a protected link would be open to everyone.
+    if link.password == Some(OldPassword::Withheld) {
+        let advice =
+            "so it is disabled; give it a password with `linnet edit --password`, then --enable";
+        link.holds.push((Hold::Password, format!("{}, {advice}", password::why_withheld(record))));
+    }
 }

@@ -126,7 +126,10 @@ impl Links {
         if let Some(tags) = tags {
             link.tags = Tag::parse_all(tags).map_err(|error| ServiceError::Label("tags", error))?;
         }
-        link.disabled = disabled.unwrap_or(link.disabled);
+        if let Some(disabled) = *disabled {
+            link.disabled = disabled;
+            link.held_for.retain(|_| disabled);
+        }
         link.blocked = blocked.unwrap_or(link.blocked);
         Ok(())
     }

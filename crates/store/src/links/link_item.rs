@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 use linnet_domain::{
-    Card, ClickLimit, Code, Country, Cursor, Device, Domain, ExternalId, Host, KeyId, Language,
-    Link, LinkId, LinkKey, PasswordHash, QueryPrecedence, Rule, RunId, Tag, Target, Title, Variant,
-    VariantName, Workspace,
+    Card, ClickLimit, Code, Country, Cursor, Device, Domain, ExternalId, Hold, Host, KeyId,
+    Language, Link, LinkId, LinkKey, PasswordHash, QueryPrecedence, Rule, RunId, Tag, Target,
+    Title, Variant, VariantName, Workspace,
 };
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +67,8 @@ struct LinkItem<'a> {
     imported_clicks: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
     import_run: Option<&'a str>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    held_for: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     starts_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -158,6 +160,7 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item, StoreError> {
         token_hash: link.manage_token.map(|hash| hash.to_string()),
         imported_clicks: link.imported_clicks,
         import_run: link.import_run.as_ref().map(RunId::as_str),
+        held_for: link.held_for.iter().map(Hold::to_string).collect(),
         starts_at: link.starts_at.map(Timestamp::as_millisecond),
         expires_at: link.expires_at.map(Timestamp::as_millisecond),
         ttl: link.reclaim_at.map(Timestamp::as_second),
@@ -215,6 +218,11 @@ pub fn decode(item: &Item) -> Result<Link, StoreError> {
         stored_at: time(item.stored_at)?,
         imported_clicks: item.imported_clicks,
         import_run: item.import_run.map(RunId::from_stored),
+        held_for: item
+            .held_for
+            .iter()
+            .map(|hold| hold.parse().unwrap_or(Hold::Restriction))
+            .collect(),
         starts_at: item.starts_at.map(time).transpose()?,
         expires_at: item.expires_at.map(time).transpose()?,
         reclaim_at: item.ttl.map(|seconds| time(seconds.saturating_mul(1000))).transpose()?,

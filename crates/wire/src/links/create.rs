@@ -102,11 +102,15 @@ pub struct ImportedRequest {
     /// It was erased: `url` is ignored, and the code answers 410 for good.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub erased: Option<bool>,
+    /// Makes it disabled, for these causes: `password`, `restriction` or `disabled`. An update enables it only
+    /// once it has named the field behind each.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_for: Option<Vec<String>>,
     /// From `POST /v1/imports`, so that the import can be undone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
     /// If the link is here already and editable, these fields take the request's values, with history. One
-    /// that the request leaves out is cleared. `blocked` is never lifted, and `has_password` disables a link that has none.
+    /// that the request leaves out is cleared. `blocked` is never lifted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub update: Option<Vec<UpdatedField>>,
 }
@@ -132,5 +136,6 @@ pub enum UpdatedField {
     MaxClicks,
     Card,
     Password,
-    HasPassword,
+    /// The row has what the link was held back for, as `restriction`.
+    Restrictions,
 }

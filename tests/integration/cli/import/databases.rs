@@ -1,6 +1,6 @@
 //! SQL dumps.
 
-use linnet_link_files::ReadOptions;
+use linnet_link_files::{ReadOptions, Reader};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -56,7 +56,7 @@ fn shlinks_tags_visits_and_domains_are_joined_wherever_their_tables_stand() {
     let named =
         ReadOptions { domain_ids: vec!["7=go.example".parse().unwrap()], ..ReadOptions::default() };
     assert!(
-        read_with(&limited, named).unwrap()[0].as_ref().unwrap().disabled,
+        read_with(&limited, named).unwrap()[0].as_ref().unwrap().is_stopped(),
         "its use is not known"
     );
 
@@ -68,7 +68,7 @@ fn shlinks_tags_visits_and_domains_are_joined_wherever_their_tables_stand() {
         let cakes = links(&whole).remove(0);
         let host = cakes.names[0].host.as_ref().unwrap().as_str();
         assert_eq!(
-            json!([host, cakes.tags, cakes.clicks, cakes.clicks_left, cakes.disabled]),
+            json!([host, cakes.tags, cakes.clicks, cakes.clicks_left, cakes.is_stopped()]),
             json!(["go.example", ["sweet"], 1, 3, false])
         );
     }
@@ -117,6 +117,30 @@ fn a_dump_that_could_lose_links_is_refused_whole() {
     assert!(refusal(&two).contains("any of the tables links, old_links"));
     let chosen = ReadOptions { table: Some("old_links".to_owned()), ..ReadOptions::default() };
     assert_eq!(read_with(&two, chosen).unwrap().len(), 3);
+}
+
+#[test]
+fn a_shlink_dump_brings_its_rules_and_its_binary_column_does_no_harm() {
+    let mut dump = b"-- MySQL dump\nINSERT INTO short_urls (id, short_code, original_url, date_created, max_visits, title, long_url_hash) VALUES \
+        (1,'app1','example.com',NULL,NULL,'Caf\xc3\xa9',_binary '\xff\\'\xc3'),(2,'soon','example.com',NULL,NULL,NULL,''),(3,'none','example.com',NULL,0,NULL,''),(4,'bad','example.com',NULL,NULL,'Caf\xe9','');".to_vec();
+    dump.extend(b"INSERT INTO short_url_redirect_rules (id, priority, long_url, short_url_id) VALUES (5,1,'example.com/ios',1),(6,1,'example.com/wait',2);\
+        INSERT INTO redirect_conditions (id, type, match_key, match_value) VALUES (7,'device',NULL,'ios'),(8,'before-date',NULL,'2040-01-01');\
+        INSERT INTO redirect_conditions_in_short_url_redirect_rules (redirect_condition_id, short_url_redirect_rule_id) VALUES (7,5),(8,6);");
+    let reader = Reader::open(std::io::Cursor::new(dump), ReadOptions::default()).unwrap();
+    let [Ok(app), Ok(soon), Ok(none), Err(bad)] =
+        &Vec::from_iter(reader.map(|row| row.unwrap().link))[..]
+    else {
+        panic!()
+    };
+    assert_eq!(
+        json!([app.title, app.rules]),
+        json!(["Café", [{"devices": ["ios"], "url": "example.com/ios"}]])
+    );
+    assert!(
+        soon.is_stopped()
+            && none.clicks_allowed() == Some(0)
+            && bad.to_string().contains("--encoding")
+    );
 }
 
 proptest! {

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use linnet_link_files::{OldLink, ReadOptions, Reader};
+use linnet_link_files::{OldLink, OldPassword, ReadOptions, Reader};
 use serde_json::json;
 
 use super::states::{imported, summary};
@@ -124,7 +124,7 @@ fn a_third_column_without_a_header_is_a_title_unless_it_could_stop_the_link() {
 fn codes_under_an_unknown_name_never_go_in_as_new_codes() {
     for (file, column) in [
         ("id,Handle,url\n1,menu,example.com/a\n2,Tq5,example.com/b", "Handle"),
-        ("name,url\nmenu,example.com/a", "name"),
+        ("Name,url\nMenu,example.com/a", "Name"),
         (r#"[{"hash": "Tq5", "url": "example.com"}]"#, "hash"),
         (r#"{"menu": {"url": "example.com"}}"#, "json_key"),
     ] {
@@ -151,8 +151,8 @@ fn targets_by_device_and_country_become_rules() {
 async fn too_many_tags_or_a_long_title_is_cut_and_the_link_goes_in() {
     let (terminal, printed) = imported("sheets/too-much.csv").await;
     (printed.succeeded())
-        .remarked("line 2: note: warning: its tags were cut to the first 10 of 12")
-        .remarked("line 3: note: warning: its title was cut to 500 characters");
+        .remarked("line 2: warning: its tags were cut to the first 10 of 12")
+        .remarked("line 3: warning: its title was cut to 500 characters");
     let tags: Vec<_> = (1..=10).map(|number| format!("t{number:02}")).collect();
     assert_eq!(
         summary(&terminal, &["tags", "title"]).await,
@@ -247,4 +247,34 @@ fn a_total_that_cannot_be_read_costs_the_link_only_if_it_has_a_limit() {
     assert!(
         refusal("url,clicks,max clicks\nexample.com,#DIV/0!,5").contains("is not a whole number")
     );
+}
+
+#[test]
+fn a_redirect_that_an_earlier_line_takes_the_visitors_of_is_left_out() {
+    for earlier in [
+        "/members/* /login 401",
+        "/members/doc/ https://example.com 410",
+        "/:area/doc https://example.com",
+        "/mem* /x 404",
+    ] {
+        let file = format!(
+            "{earlier}\n/members/doc https://example.com/doc 302\n/other https://example.com/:w:/x"
+        );
+        let rows = read_with(&file, ReadOptions::default()).unwrap();
+        assert!(
+            rows[1].as_ref().unwrap_err().starts_with("line 1 takes all") && rows[2].is_ok(),
+            "{earlier}"
+        );
+    }
+    assert!(refusal("/p https://example.com/:slug").contains("is a pattern"));
+}
+
+#[test]
+fn a_password_may_be_a_word_that_elsewhere_means_nothing() {
+    let sink = json!([{"id": "a", "slug": "a", "url": "example.com", "createdAt": 0, "updatedAt": 0, "password": "none"}]);
+    for (file, password) in
+        [(sink.to_string(), "none"), ("url,password\nexample.com,never".to_owned(), "never")]
+    {
+        assert_eq!(links(&file)[0].password, Some(OldPassword::Plain(password.to_owned())));
+    }
 }

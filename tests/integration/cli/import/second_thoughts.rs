@@ -67,3 +67,45 @@ async fn an_undo_frees_its_runs_codes_except_one_clicked_a_moment_ago() {
     assert_eq!(terminal.visit("/FREE").await, "https://example.org/");
     terminal.run(&["import", "--undo", "k7PqW2mXc9Rt"]).await.failed(1, "no import has this run");
 }
+
+#[tokio::test]
+async fn an_update_enables_a_link_only_if_its_file_speaks_to_what_stopped_it() {
+    let terminal = Terminal::start().await;
+    let first = "code,url,password,unsafe,disabled\nhidden,example.com,true,,0\nrisky,example.com,,true,0\n\
+        off,example.com,,,1\nboth,example.com,true,,1";
+    terminal.import(first, &[]).await.succeeded();
+    let live_after = async |column: &str, cell: &str| {
+        let rows =
+            ["hidden", "risky", "off", "both"].map(|code| format!("{code},example.com,{cell}\n"));
+        terminal
+            .import(format!("code,url,{column}\n{}", rows.concat()), &["--update"])
+            .await
+            .succeeded();
+        let links = terminal.links().await.into_iter().filter(|link| link["status"] == "active");
+        serde_json::Value::from_iter(links.map(|link| link["code"].clone()))
+    };
+    assert_eq!(live_after("password", "sesame").await, json!(["hidden"]));
+    assert_eq!(live_after("status", "active").await, json!(["both", "hidden", "off"]));
+    assert_eq!(live_after("unsafe", "false").await, json!(["both", "hidden", "off", "risky"]));
+}
+
+#[tokio::test]
+async fn what_a_plain_import_leaves_as_it_is_shows_in_its_notes_and_in_verify() {
+    let terminal = Terminal::start().await;
+    let file = |rule: &str, locked| {
+        json!({"code": "a", "url": "example.com", "locked": locked, "created": "2999-01-01", "rules": [{"devices": ["iOS"], "url": rule}]}).to_string()
+    };
+    terminal
+        .import(file("example.com/ios", false), &[])
+        .await
+        .succeeded()
+        .remarked("warning: it was made in the future");
+    terminal.feed(&["verify", "-"], file("example.com/ios", false)).await.succeeded();
+    terminal
+        .feed(&["verify", "-"], file("example.com/other", false))
+        .await
+        .printed("has other rules");
+    let printed =
+        terminal.import(file("example.com/ios", true), &[]).await.remarked("state (not disabled)");
+    assert!(!printed.stderr.contains("it is disabled"));
+}

@@ -93,7 +93,7 @@ async fn shlinks_rules_come_whole_or_not_at_all() {
         .await
         .succeeded())
     .remarked("429 Too Many Requests; trying again")
-    .remarked("/app1: note: warning: its rule for https://example.com/office is left out")
+    .remarked("/app1: warning: its rule for https://example.com/office is left out")
     .remarked("/timed: note: it is disabled, because it has a rule by date");
     assert_eq!(
         terminal.json(&["info", "app1"]).await["rules"],

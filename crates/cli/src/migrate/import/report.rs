@@ -171,9 +171,9 @@ fn describe(outcome: &Outcome) -> io::Result<()> {
     // Nobody can find a dump's or a service's row by its number alone.
     let code = outcome.code.as_ref().filter(|_| position.row.is_some());
     let code = code.map(|code| format!(" /{code}")).unwrap_or_default();
-    outcome
-        .notes
-        .iter()
-        .for_each(|note| output::remark(format_args!("{position}{code}: note: {note}")));
+    for note in &outcome.notes {
+        let kind = if note.starts_with("warning: ") { "" } else { "note: " };
+        output::remark(format_args!("{position}{code}: {kind}{note}"));
+    }
     Ok(())
 }

@@ -26,7 +26,7 @@ impl<'a> Expectation<'a> {
             Some(target) => Self::Fallback(target),
             None => Self::NoRedirect { status: StatusCode::GONE, because },
         };
-        if link.disabled || link.blocked || link.erased {
+        if link.is_stopped() || link.blocked || link.erased {
             Self::NoRedirect { status: StatusCode::GONE, because: "is stopped" }
         } else if link.password == Some(OldPassword::Withheld) {
             Self::StoppedOrProtected
@@ -57,6 +57,9 @@ impl<'a> Expectation<'a> {
             Self::Protected if *status == StatusCode::OK => None,
             Self::StoppedOrProtected if matches!(*status, StatusCode::OK | StatusCode::GONE) => {
                 None
+            }
+            Self::Protected if location.is_none() => {
+                Some(format!("{found}, but in the file it still lets visitors through"))
             }
             Self::Protected | Self::StoppedOrProtected => {
                 Some(format!("{found}, but in the file it has a password or a click limit"))

@@ -1,9 +1,9 @@
 //! What one visit cannot show: a protected link's target, and what will stop a link later.
 
 use jiff::Timestamp;
-use linnet_domain::{Code, Host, whole_milliseconds};
+use linnet_domain::{Code, Host, Target, whole_milliseconds};
 use linnet_link_files::OldLink;
-use linnet_wire::{LinkReply, OnDomain};
+use linnet_wire::{LinkReply, OnDomain, RuleBody};
 use reqwest::StatusCode;
 
 use crate::client::{Client, Failure};
@@ -52,7 +52,7 @@ pub fn difference(old: &OldLink, here: &LinkReply, may_block: bool) -> Option<St
             "is not blocked, but in the file it is",
         ),
         unless(
-            here.disabled || here.blocked || !old.disabled,
+            here.disabled || here.blocked || !old.is_stopped(),
             "is not disabled, but in the file it is",
         ),
         unless(
@@ -81,7 +81,25 @@ pub fn difference(old: &OldLink, here: &LinkReply, may_block: bool) -> Option<St
             old.query_precedence.is_none_or(|own| own.into_str() == here.query_precedence),
             "lets the other query win than in the file",
         ),
-        unless(here.rules.len() >= old.rules.len(), "lacks some of the file's rules"),
+        unless(
+            old.rules.is_empty()
+                || old.rules.iter().map(meaning).eq(here.rules.iter().map(meaning)),
+            "has other rules than in the file",
+        ),
+        unless(
+            old.fallback
+                .as_ref()
+                .is_none_or(|url| here.expired_url.as_deref() == Some(url.as_str())),
+            "has another fallback than in the file",
+        ),
     ];
     differences.into_iter().flatten().next()
+}
+
+/// A rule without the spelling that the server settles.
+fn meaning(RuleBody { countries, devices, languages, url }: &RuleBody) -> impl PartialEq {
+    let plain = |value: &String| value.trim().to_lowercase().replace('_', "-");
+    let conditions = [countries, devices, languages]
+        .map(|values| Vec::from_iter(values.iter().flatten().map(plain)));
+    (conditions, Target::parse_with_any_scheme(url).ok())
 }

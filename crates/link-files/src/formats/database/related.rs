@@ -1,8 +1,9 @@
 //! What Kutt and Shlink keep about a link in other tables: its domain, tags, visits and rules.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Record;
 use crate::layout::columns::{ColumnCache, Columns};
@@ -19,16 +20,24 @@ pub enum Relation {
     /// Shlink's running totals of those, since its version 4.1.
     VisitCounts,
     Rules,
+    Conditions,
+    RulesConditions,
 }
 
 /// How each table's name ends, and a column that it must have.
-const TABLES: [(&str, &str, Relation); 8] = [
+const TABLES: [(&str, &str, Relation); 10] = [
     ("domains", "address", Relation::Domains),
     ("domains", "authority", Relation::Domains),
     ("short_urls_in_tags", "shorturlid", Relation::LinksTags),
     ("tags", "name", Relation::Tags),
     ("short_url_visits_counts", "shorturlid", Relation::VisitCounts),
     ("visits", "shorturlid", Relation::Visits),
+    ("redirect_conditions", "matchvalue", Relation::Conditions),
+    (
+        "redirect_conditions_in_short_url_redirect_rules",
+        "redirectconditionid",
+        Relation::RulesConditions,
+    ),
     ("short_url_redirect_rules", "shorturlid", Relation::Rules),
     ("device_long_urls", "shorturlid", Relation::Rules),
 ];
@@ -43,7 +52,10 @@ pub struct Related {
     /// Whether a link that `visits` lacks has had none.
     knows_visits: bool,
     has_visit_counts: bool,
-    with_rules: BTreeSet<u32>,
+    /// By link and rule.
+    rules: BTreeMap<(u32, u32), Value>,
+    conditions: HashMap<u32, Value>,
+    rules_conditions: BTreeSet<(u32, u32)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -82,7 +94,20 @@ impl Related {
             }
             Relation::Tags => self.tag_names.extend(named(row.named("name"))),
             Relation::LinksTags => self.links_tags.extend(link.zip(number(row, "tagid"))),
-            Relation::Rules => self.with_rules.extend(link),
+            Relation::Rules => {
+                let rule = json!({"longUrl": row.named("longurl"), "priority": number(row, "priority").unwrap_or(0)});
+                self.rules.extend(link.zip(id).map(|key| (key, rule)));
+            }
+            Relation::Conditions => {
+                let condition =
+                    json!({"type": row.named("type"), "matchValue": row.named("matchvalue")});
+                self.conditions.extend(id.map(|id| (id, condition)));
+            }
+            Relation::RulesConditions => {
+                self.rules_conditions.extend(
+                    number(row, "shorturlredirectruleid").zip(number(row, "redirectconditionid")),
+                );
+            }
             Relation::Visits if self.has_visit_counts => {}
             Relation::Visits => self.count(link, 1, row),
             Relation::VisitCounts => {
@@ -103,7 +128,7 @@ impl Related {
         }
         if let Some(id) = number(&link, "id").filter(|_| link.columns.tool == Tool::Shlink) {
             if !self.tag_names.is_empty() {
-                let tags = self.links_tags.range((id, 0)..=(id, u32::MAX));
+                let tags = self.links_tags.range(all_of(id));
                 let names = tags.filter_map(|(_, tag)| self.tag_names.get(tag).cloned());
                 added.push(("tags", Some(Value::from_iter(names).to_string())));
             }
@@ -112,9 +137,7 @@ impl Related {
                 added.push(("visitsSummary.total", Some(all.to_string())));
                 added.push(("visitsSummary.nonBots", Some(by_people.to_string())));
             }
-            added.extend(
-                self.with_rules.contains(&id).then(|| ("hasRedirectRules", Some(true.to_string()))),
-            );
+            added.extend(self.rules_of(id));
         }
         if added.is_empty() {
             return link;
@@ -124,6 +147,24 @@ impl Related {
         header.extend(added.iter().map(|(name, _)| (*name).to_owned()));
         cells.extend(added.into_iter().map(|(_, cell)| cell));
         Record { columns: cache.columns(header), cells }
+    }
+
+    /// A column that holds the link's rules or, without their conditions, only says that it has some.
+    fn rules_of(&self, link: u32) -> Option<(&'static str, Option<String>)> {
+        let rules = self.rules.range(all_of(link)).map(|(&(_, id), rule)| {
+            let conditions = self.rules_conditions.range(all_of(id));
+            let mut rule = rule.clone();
+            rule["conditions"] = conditions
+                .map(|(_, id)| self.conditions.get(id).cloned())
+                .collect::<Option<_>>()?;
+            Some(rule).filter(|_| !self.conditions.is_empty())
+        });
+        match rules.collect::<Option<Vec<_>>>() {
+            None => Some(("hasRedirectRules", Some(true.to_string()))),
+            Some(rules) => {
+                (!rules.is_empty()).then(|| ("redirectRules", Some(Value::from(rules).to_string())))
+            }
+        }
     }
 
     fn count(&mut self, link: Option<u32>, count: u32, row: &Record) {
@@ -138,4 +179,9 @@ impl Related {
 
 fn number(row: &Record, column: &str) -> Option<u32> {
     row.named(column)?.parse().ok()
+}
+
+/// Every pair that begins with this id.
+fn all_of(id: u32) -> RangeInclusive<(u32, u32)> {
+    (id, 0)..=(id, u32::MAX)
 }

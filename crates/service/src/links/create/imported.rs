@@ -1,10 +1,13 @@
 //! What a link brings along from another service, or from another Linnet.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use linnet_domain::{ClickLimit, ExpiryError, Link, parse_time};
 use linnet_wire::ImportedRequest;
 
 use crate::links::passwords;
+use crate::links::routing::listed;
 use crate::{Caller, ServiceError};
 
 /// The largest whole number that every JSON reader keeps exactly.
@@ -28,6 +31,7 @@ pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceErro
         blocked,
         erased,
         ref run,
+        ref held_for,
         update: _,
         anonymous: _,
         short_url: _,
@@ -39,7 +43,12 @@ pub fn apply(imported: &ImportedRequest, link: Link) -> Result<Link, ServiceErro
         max,
         used_elsewhere: clicks_left.map_or(clicks.unwrap_or(0), |left| max.saturating_sub(left)),
     };
+    let held_for =
+        listed(held_for).iter().map(|cause| cause.parse().map_err(|_| ServiceError::Hold));
+    let held_for: BTreeSet<_> = held_for.collect::<Result<_, _>>()?;
     let link = Link {
+        disabled: link.disabled || !held_for.is_empty(),
+        held_for,
         password: password_hash.as_deref().map(passwords::parse_imported).transpose()?,
         click_limit: link.click_limit.map(with_use),
         created_at: parse_created_at(created_at.as_deref(), link.stored_at)?,

@@ -1,6 +1,8 @@
 //! Brings an imported link up to date with a fresher row.
 
-use linnet_domain::{ClickLimit, Link, LinkChange, check_schedule};
+use std::collections::BTreeSet;
+
+use linnet_domain::{ClickLimit, Hold, Link, LinkChange, check_schedule};
 use linnet_store::RequestName;
 use linnet_wire::UpdatedField;
 
@@ -42,7 +44,12 @@ impl Links {
         if !before.targets().eq(after.targets()) {
             self.targets.screen_link(&after).await?;
         }
-        let changed = change.to.into_iter().map(|(field, _)| field).collect();
+        let changed = change.to.into_iter().filter_map(|(field, _)| match field.as_str() {
+            "used_elsewhere" | "held_for" => None,
+            "has_password" => Some("password".to_owned()),
+            _ => Some(field),
+        });
+        let changed = changed.collect();
         Ok(Some(Update { before, after, changed, fields, fresher }))
     }
 
@@ -85,7 +92,7 @@ impl Links {
                 UpdatedField::ExpiresAt => {
                     link.set_expiry(fresher.expires_at, self.policy.expired_retention)
                 }
-                UpdatedField::Disabled => link.disabled = fresher.disabled,
+                UpdatedField::Disabled | UpdatedField::Restrictions => {}
                 UpdatedField::Blocked => link.blocked |= fresher.blocked,
                 UpdatedField::Permanent => link.permanent = fresher.permanent,
                 UpdatedField::ForwardQuery => link.forward_query = fresher.forward_query,
@@ -96,7 +103,7 @@ impl Links {
                 UpdatedField::ExpiredUrl => link.fallback = fresher.fallback.clone(),
                 UpdatedField::Card => link.card = fresher.card.clone(),
                 UpdatedField::Password => link.password = fresher.password.clone(),
-                UpdatedField::HasPassword => link.disabled |= link.password.is_none(),
+
                 // What has been used of it is brought up to date with the link's total.
                 UpdatedField::MaxClicks => {
                     let own = link.click_limit;
@@ -105,6 +112,36 @@ impl Links {
                 }
             }
         }
+        take_holds(fields, fresher, link);
         Ok(check_schedule(link.starts_at, link.expires_at)?)
     }
+}
+
+/// A link stays disabled for each cause that the row has, and each that the row's file says nothing about.
+fn take_holds(fields: &[UpdatedField], fresher: &Link, link: &mut Link) {
+    let only_disabled = BTreeSet::from([Hold::Disabled]);
+    let causes = |link: &Link| {
+        if link.disabled && link.held_for.is_empty() {
+            only_disabled.clone()
+        } else {
+            link.held_for.clone()
+        }
+    };
+    let is_spoken_to = |cause: &Hold| {
+        fields.contains(&match cause {
+            Hold::Disabled => UpdatedField::Disabled,
+            Hold::Password => UpdatedField::Password,
+            Hold::Restriction => UpdatedField::Restrictions,
+        })
+    };
+    let mut holds = causes(link);
+    holds.retain(|cause| !is_spoken_to(cause));
+    // It may have been given a password here, in place of the one that the file lacks.
+    holds.extend(
+        causes(fresher)
+            .into_iter()
+            .filter(|&cause| cause != Hold::Password || link.password.is_none()),
+    );
+    link.disabled = !holds.is_empty();
+    link.held_for = if holds == only_disabled { BTreeSet::new() } else { holds };
 }

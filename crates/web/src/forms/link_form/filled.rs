@@ -42,6 +42,7 @@ impl LinkForm<'_> {
             stored_at: _,
             imported_clicks: _,
             import_run: _,
+            held_for: _,
             reclaim_at: _,
             disabled: _,
             blocked: _,

@@ -7,8 +7,10 @@ use std::io::Cursor;
 use axum::body::Bytes;
 use jiff::SignedDuration;
 use linnet_api::row_reply;
-use linnet_domain::DomainState;
-use linnet_importer::{Answered, Batch, Batcher, Claim, Outcome, Places, Planner, Settings, Tally};
+use linnet_domain::{DomainState, Status};
+use linnet_importer::{
+    Answered, Batch, Batcher, Claim, Outcome, Places, Planner, Settings, Tally, Verdict,
+};
 use linnet_link_files::{FileError, Reader};
 use linnet_service::{BatchOptions, NewLink, ServiceError};
 use serde::{Deserialize, Serialize};
@@ -51,7 +53,8 @@ pub struct Excerpt {
 #[derive(Serialize, Deserialize)]
 pub struct ShownRow {
     pub position: String,
-    pub verdict: String,
+    /// What the import does with it, and its status if it will not simply redirect.
+    pub badges: Vec<String>,
     pub name: Option<String>,
     pub url: Option<String>,
     pub remarks: Vec<String>,
@@ -113,7 +116,12 @@ impl Job {
         let workspace = chosen_workspace.as_deref().map(str::parse).transpose()?;
         Ok(Planner::new(
             places,
-            Settings { workspace, run: self.run.clone(), update: choices.update },
+            Settings {
+                workspace,
+                run: self.run.clone(),
+                update: choices.update,
+                now: service.now(),
+            },
         ))
     }
 
@@ -137,7 +145,7 @@ impl Job {
 
     fn note(
         &mut self,
-        Outcome { position, verdict, code, short_url, url, detail, notes, .. }: Outcome,
+        Outcome { position, verdict, code, short_url, url, detail, notes, link, .. }: Outcome,
     ) {
         let excerpt = match &detail {
             Some(cause) => {
@@ -149,11 +157,16 @@ impl Job {
         };
         excerpt.count += 1;
         if excerpt.rows.len() < ROWS_SHOWN {
-            let (position, verdict) = (position.to_string(), verdict.to_string());
+            let verdict =
+                if verdict == Verdict::Created { "new".to_owned() } else { verdict.to_string() };
+            let status =
+                link.map(|link| link.status).filter(|status| status != Status::Active.into_str());
+            let (position, badges) =
+                (position.to_string(), [verdict].into_iter().chain(status).collect());
             let remarks = detail.into_iter().chain(notes).collect();
             excerpt.rows.push(ShownRow {
                 position,
-                verdict,
+                badges,
                 name: short_url.or(code),
                 url,
                 remarks,
