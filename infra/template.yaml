@@ -726,6 +726,7 @@ Resources:
           LINNET_HASHING_SECRET_ARN: !GetAtt HashingSecret.Id
           LINNET_ARCHIVE: !Sub s3://${ArchiveBucket}
           LINNET_RATE_LIMIT: !Ref AnonymousRateLimit
+          LINNET_ARCHIVE_DAYS: !Ref ArchiveDays
           LINNET_KEY_RATE_LIMIT: !Ref KeyRateLimit
           LINNET_OTHER_HOSTS: !Join [",", [!GetAtt Distribution.DomainName, !Join [",", !Ref DomainNames]]]
           LINNET_ANONYMOUS_MAX_DAYS: !If [CapsAnonymousLife, !Ref AnonymousMaxDays, ""]

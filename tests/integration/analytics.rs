@@ -8,3 +8,5 @@ mod data_sets;
 mod exactly_once;
 mod reports;
 mod summary_bounds;
+mod tables;
+mod time_zones;

@@ -3,10 +3,13 @@
 //! A source delivers records at least once, and a retry need not hold the same ones. So every
 //! summary remembers the last record folded into it, and takes only what lies beyond.
 
+mod days;
 mod kinesis;
 mod pending;
 mod rows;
 mod summaries;
+
+use std::collections::BTreeSet;
 
 use linnet_archive::{Archive, ArchiveError, RowId};
 use linnet_clicks::Click;
@@ -16,6 +19,7 @@ use linnet_store::{Store, StoreError};
 
 pub use kinesis::KinesisReader;
 
+use days::Days;
 use pending::Pending;
 
 #[derive(Clone)]
@@ -30,6 +34,7 @@ pub struct Batch<'a> {
     aggregator: &'a Aggregator,
     stream: StreamId,
     shard: ShardId,
+    days: Days,
     pending: Pending,
 }
 
@@ -55,7 +60,13 @@ pub enum AggregateError {
 
 impl Aggregator {
     pub fn begin(&self, stream: StreamId, shard: ShardId) -> Batch<'_> {
-        Batch { aggregator: self, stream, shard, pending: Pending::default() }
+        Batch {
+            aggregator: self,
+            stream,
+            shard,
+            days: Days::default(),
+            pending: Pending::default(),
+        }
     }
 }
 
@@ -68,7 +79,12 @@ impl Batch<'_> {
             rows::row(RowId { stream, shard: self.shard, record, line }, click)
         });
         self.aggregator.archive.append(rows).await?;
-        clicks.into_iter().for_each(|placed| self.pending.add(placed.record, placed.click));
+        let mut workspaces = BTreeSet::new();
+        workspaces.extend(clicks.iter().filter_map(|placed| placed.click.link.workspace.as_ref()));
+        self.days.learn(self.aggregator, workspaces).await?;
+        for PlacedClick { record, click, .. } in clicks {
+            self.pending.add(record, self.days.of(click.link.workspace.as_ref(), click.at), click);
+        }
         Ok(())
     }
 

@@ -6,7 +6,9 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use linnet_clicks::{Click, ClickedLink, Foldable, KnownTraits, Traits};
-use linnet_domain::{Marks, Period, Sequence, ShardId, StreamId, Subject, SummaryKey, VisitorId};
+use linnet_domain::{
+    Day, Marks, Period, Sequence, ShardId, StreamId, Subject, SummaryKey, VisitorId,
+};
 
 const MAX_BYTES: usize = 8 * 1024 * 1024;
 /// About what one link, or one set of traits, takes here.
@@ -18,6 +20,7 @@ pub struct Pending {
     records: Vec<Sequence>,
     /// A link is here twice if its tags changed between two clicks.
     links: IndexSet<Arc<ClickedLink>, RandomState>,
+    days: IndexSet<Day, RandomState>,
     traits: KnownTraits,
     clicks: Vec<Held>,
 }
@@ -26,6 +29,7 @@ pub struct Pending {
 pub struct Held {
     record: u32,
     link: u32,
+    day: u32,
     traits: Arc<Traits>,
     visitor: VisitorId,
 }
@@ -41,13 +45,14 @@ pub struct Update<'a> {
 }
 
 impl Pending {
-    pub fn add(&mut self, record: &Sequence, Click { link, traits, visitor, .. }: Click) {
+    pub fn add(&mut self, record: &Sequence, day: Day, Click { link, traits, visitor, .. }: Click) {
         if self.records.last() != Some(record) {
             self.records.push(record.clone());
         }
         self.clicks.push(Held {
             record: self.records.len() as u32 - 1,
             link: self.links.insert_full(link).0 as u32,
+            day: self.days.insert_full(day).0 as u32,
             traits: self.traits.share(traits),
             visitor,
         });
@@ -65,7 +70,7 @@ impl Pending {
         for (rank, same_id) in (0..).zip(ids.chunk_by(|(one, _), (other, _)| one == other)) {
             same_id.iter().for_each(|&(_, link): &(_, usize)| ranks[link] = rank);
         }
-        self.clicks.sort_unstable_by_key(|click| (ranks[click.link as usize], click.traits.date));
+        self.clicks.sort_unstable_by_key(|click| (ranks[click.link as usize], click.day));
         SortedClicks(self)
     }
 }
@@ -76,8 +81,8 @@ impl SortedClicks {
             one.link == other.link || self.link(one).id == self.link(other).id
         };
         self.0.clicks.chunk_by(of_one_link).flat_map(move |clicks| {
-            let days = clicks.chunk_by(|one, other| one.traits.date == other.traits.date);
-            let days = days.map(|run| (Period::Day(run[0].traits.date), run));
+            let days = clicks.chunk_by(|one, other| one.day == other.day);
+            let days = days.map(|run| (self.period(&run[0]), run));
             days.chain([(Period::AllTime, clicks)]).map(move |(period, run)| {
                 let subject = Subject::Link(self.link(&run[0]).id.clone());
                 Update { key: SummaryKey { subject, period, shard }, runs: vec![run] }
@@ -87,9 +92,9 @@ impl SortedClicks {
 
     pub fn for_workspaces_and_tags(&self, shard: ShardId) -> impl Iterator<Item = Update<'_>> {
         let mut summaries: HashMap<_, Vec<_>> = HashMap::default();
-        let place = |click: &Held| (click.link, click.traits.date);
+        let place = |click: &Held| (click.link, click.day);
         for run in self.0.clicks.chunk_by(|one, other| place(one) == place(other)) {
-            let (link, period) = (self.link(&run[0]), Period::Day(run[0].traits.date));
+            let (link, period) = (self.link(&run[0]), self.period(&run[0]));
             let Some(workspace) = &link.workspace else { continue };
             let tags = link.tags.iter().map(|tag| Subject::Tag(workspace.clone(), tag.clone()));
             for subject in tags.chain([Subject::Workspace(workspace.clone())]) {
@@ -116,6 +121,10 @@ impl SortedClicks {
             visitor: Some(click.visitor),
         });
         Some((clicks, &self.0.records[last as usize]))
+    }
+
+    fn period(&self, click: &Held) -> Period {
+        Period::Day(self.0.days[click.day as usize])
     }
 
     fn link(&self, click: &Held) -> &ClickedLink {

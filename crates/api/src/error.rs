@@ -41,6 +41,8 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::ImportedClicks(_)
         | E::RunId(_)
         | E::Hold
+        | E::TimeZone
+        | E::TooManyZoneChanges(_)
         | E::Password(_)
         | E::MaxClicks(_)
         | E::QueryPrecedence
@@ -56,7 +58,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Range(_) => invalid("invalid_range"),
         E::Label(..) | E::Reason(_) => invalid("invalid_text"),
         E::Cursor(_) => invalid("invalid_cursor"),
-        E::Limit(_) => invalid("invalid_limit"),
+        E::Limit(_) | E::Top(_) => invalid("invalid_limit"),
         E::TooMany(..) => invalid("too_many_entries"),
         E::Address => invalid("invalid_ip"),
 

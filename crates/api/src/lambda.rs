@@ -32,6 +32,7 @@ impl ApiFunction {
             expired_retention: settings::KEEP_EXPIRED_DAYS
                 .optional()?
                 .unwrap_or(Retention::EXPIRED_LINKS),
+            archive_retention: settings::ARCHIVE_DAYS.optional()?.unwrap_or(Retention::ARCHIVE),
         };
         Ok(Self { service: Service::new(aws::store(&sdk)?, Clock::system(), policy), sdk, front })
     }

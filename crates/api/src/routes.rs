@@ -11,6 +11,7 @@ mod link_reply;
 pub mod links;
 pub mod meta;
 pub mod reports;
+pub mod workspaces;
 
 use linnet_domain::Page;
 use linnet_wire::Paged;

@@ -44,7 +44,7 @@ enum Command {
     Serve(Box<serve::Options>),
     /// Make a short link, and print it
     Shorten(shorten::Options),
-    /// List links, newest first
+    /// List links, the newest or the most clicked first
     List(list::Options),
     /// Show a link
     Info(link::LinkArgument),
@@ -68,6 +68,8 @@ enum Command {
     Clicks(clicks::Options),
     /// Remove one visitor's clicks from the archive (root)
     Erase(clicks::EraseOptions),
+    /// Show or set the workspace's time zone
+    Workspace(workspaces::Options),
     /// Make, list and revoke keys
     #[command(subcommand)]
     Keys(keys::Command),
@@ -104,6 +106,7 @@ async fn run(Arguments { command, client }: Arguments) -> Result<()> {
         command,
         Command::Shorten(_)
             | Command::Import(_)
+            | Command::Workspace(_)
             | Command::Keys(keys::Command::Remote(keys::RemoteCommand::Create { .. }))
             | Command::Domains(domains::Command::Add { .. })
     );
@@ -134,6 +137,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Erase(options) => clicks::erase(&context()?, options).await,
         Command::Keys(keys::Command::Remote(command)) => keys::run(&context()?, command).await,
         Command::Keys(keys::Command::ResetRoot(option)) => root_key::reset(&option.data),
+        Command::Workspace(options) => workspaces::run(&context()?, options).await,
         Command::Domains(command) => domains::run(&context()?, command).await,
         Command::Denylist(command) => denylist::run(&context()?, command).await,
         Command::Abuse(command) => abuse::run(&context()?, command).await,

@@ -60,6 +60,7 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         schemes: options.schemes.unwrap_or_default(),
         code_length: options.code_length,
         expired_retention: options.keep_expired_days,
+        archive_retention: options.archive_days,
     };
     let engines_address = engines_listener.as_ref().map(TcpListener::local_addr).transpose()?;
 
@@ -80,7 +81,6 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
             .map_or_else(|| folder.hashing_secret(), Ok)?,
         dns: Dns(options.dns_server),
         trusted_proxies: options.trusted_proxies.unwrap_or_default(),
-        archive_retention: options.archive_days,
     };
     let server = RunningServer::start(&folder, config).await?;
     let message =

@@ -11,7 +11,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_clicks::{Click, ClickedLink, Software, Traits};
 use linnet_domain::{
-    AddressHash, Code, Domain, Host, LinkId, LinkKey, Tag, VariantName, VisitorId, Workspace,
+    AddressHash, Code, Domain, Host, LinkId, LinkKey, RuleName, Tag, VariantName, VisitorId,
+    Workspace,
 };
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,8 @@ struct StoredTraits<'a> {
     device: &'a str,
     browser: &'a str,
     system: &'a str,
+    #[serde(default)]
+    rule: Option<&'a str>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -134,11 +137,20 @@ impl From<StoredLink<'_>> for ClickedLink {
 
 impl<'a> From<&'a Traits> for StoredTraits<'a> {
     fn from(traits: &'a Traits) -> Self {
-        let &Traits { is_bot, ref variant, date, quarter, country, ref referrer, ref software } =
-            traits;
+        let &Traits {
+            is_bot,
+            ref variant,
+            ref rule,
+            date,
+            quarter,
+            country,
+            ref referrer,
+            ref software,
+        } = traits;
         let Software { device, browser, system } = software;
         let variant = variant.as_ref().map(VariantName::as_str);
-        Self { is_bot, variant, date, quarter, country, referrer, device, browser, system }
+        let rule = rule.as_ref().map(RuleName::as_str);
+        Self { is_bot, variant, rule, date, quarter, country, referrer, device, browser, system }
     }
 }
 
@@ -149,6 +161,7 @@ impl From<StoredTraits<'_>> for Traits {
         Self {
             is_bot: stored.is_bot,
             variant: stored.variant.map(VariantName::from_stored),
+            rule: stored.rule.map(RuleName::from_stored),
             date: stored.date,
             quarter: stored.quarter,
             country: stored.country,
@@ -177,6 +190,7 @@ mod tests {
         let traits = StoredTraits {
             is_bot: is_odd,
             variant: is_odd.then_some("b"),
+            rule: (!is_odd).then_some("DE, ios"),
             date: jiff::civil::date(2030, 1, 1),
             quarter: (number % 96) as u8,
             country: is_odd.then_some(*b"DE"),

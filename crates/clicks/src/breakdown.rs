@@ -6,16 +6,21 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use linnet_domain::{Breakdown, Dimension, Tally, VisitorId};
+use linnet_domain::{Breakdown, Dimension, Summary, Tag, Tally, VisitorId};
 
 use crate::OTHER;
 use crate::uniques::{DamagedSketch, Precision, Uniques};
 
-/// Names kept besides `other`. With these, the largest summary stays under 16 KB.
+/// A batch's clicks by name, with their visitors where those are kept.
+type Counts<'a> = HashMap<&'a str, (u64, Option<Box<Uniques>>)>;
+
+/// Names kept besides `other`. With these, the largest summary stays under 32 KB.
 fn places(dimension: Dimension) -> usize {
     match dimension {
         Dimension::Country => 24,
-        Dimension::Variant => 20,
+        Dimension::Variant | Dimension::Rule | Dimension::Domain | Dimension::Tag => 20,
+        // A report lists up to 100.
+        Dimension::Link => 110,
         _ => 30,
     }
 }
@@ -26,7 +31,7 @@ pub fn add<'a>(
     dimension: Dimension,
     clicks: impl Iterator<Item = (&'a str, Option<VisitorId>)>,
 ) -> Result<(), DamagedSketch> {
-    let mut by_name: HashMap<&str, (u64, Option<Box<Uniques>>)> = HashMap::default();
+    let mut by_name = Counts::default();
     for (name, visitor) in clicks {
         let (count, visitors) = by_name.entry(name).or_default();
         *count += 1;
@@ -34,6 +39,29 @@ pub fn add<'a>(
             visitors.get_or_insert_with(|| Uniques::new(Precision::Coarse).into()).add(visitor);
         }
     }
+    merge(breakdown, dimension, by_name)
+}
+
+/// Takes each of the clicks' tags. They are stored with a `#`, since one may be called "other".
+pub fn add_tags<'a>(
+    summary: &mut Summary,
+    tags: impl Iterator<Item = &'a Tag>,
+) -> Result<(), DamagedSketch> {
+    let mut counts = HashMap::<_, u64>::default();
+    tags.for_each(|tag| *counts.entry(tag).or_default() += 1);
+    let names: Vec<_> = counts.into_iter().map(|(tag, count)| (format!("#{tag}"), count)).collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    let by_name = names.iter().map(|(name, count)| (name.as_str(), (*count, None))).collect();
+    merge(summary.breakdowns.entry(Dimension::Tag).or_default(), Dimension::Tag, by_name)
+}
+
+fn merge(
+    breakdown: &mut Breakdown,
+    dimension: Dimension,
+    by_name: Counts<'_>,
+) -> Result<(), DamagedSketch> {
     let mut busiest_first = Vec::from_iter(by_name);
     busiest_first.sort_unstable_by_key(|&(name, (count, _))| (Reverse(count), name));
 

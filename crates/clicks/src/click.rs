@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_domain::{
-    AddressHash, Dimension, Link, LinkId, LinkKey, LogLine, Remark, Tag, VariantName,
-    VisitorHasher, VisitorId, Workspace,
+    AddressHash, Dimension, Host, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
+    VariantName, VisitorHasher, VisitorId, Workspace,
 };
 
 use crate::software::Software;
@@ -36,6 +36,8 @@ pub struct ClickedLink {
 pub struct Traits {
     pub is_bot: bool,
     pub variant: Option<VariantName>,
+    pub rule: Option<RuleName>,
+    /// In UTC, as is the quarter hour of it.
     pub date: Date,
     pub quarter: u8,
     pub country: Option<[u8; 2]>,
@@ -75,6 +77,7 @@ impl<'a> ClickReader<'a> {
         let traits = Traits {
             is_bot: *is_bot || line.remark == Some(Remark::Prefetch),
             variant: line.variant.parse().ok(),
+            rule: RuleName::from_note(&line.variant),
             date,
             quarter,
             country: country_code(&line.country),
@@ -124,6 +127,7 @@ impl Traits {
         Self {
             is_bot: was_bot || (!user_agent.is_empty() && is_bot(user_agent)),
             variant: None,
+            rule: None,
             date,
             quarter,
             country: country_code(country),
@@ -134,7 +138,7 @@ impl Traits {
 
     /// The name in a breakdown of such a click on `link`.
     pub fn name<'a>(&'a self, dimension: Dimension, link: &'a ClickedLink) -> &'a str {
-        let Self { country, referrer, software, variant, .. } = self;
+        let Self { country, referrer, software, variant, rule, .. } = self;
         match dimension {
             Dimension::Country => {
                 country.as_ref().and_then(|code| str::from_utf8(code).ok()).unwrap_or(UNKNOWN)
@@ -144,7 +148,13 @@ impl Traits {
             Dimension::Browser => &software.browser,
             Dimension::System => &software.system,
             Dimension::Variant => variant.as_ref().map_or(OTHER, VariantName::as_str),
+            Dimension::Rule => rule.as_ref().map_or(OTHER, RuleName::as_str),
             Dimension::Link => link.id.as_str(),
+            Dimension::Domain => {
+                link.key.domain.host().map_or(Dimension::DEFAULT_DOMAIN, Host::as_str)
+            }
+            // A click has any number of these.
+            Dimension::Tag => OTHER,
         }
     }
 }

@@ -27,8 +27,8 @@ pub fn fold<'a>(
             (&mut summary.clicks, &mut summary.clicks_by_quarter)
         };
         *total += 1;
-        if key.period != Period::AllTime {
-            *by_quarter.entry(traits.quarter).or_default() += 1;
+        if let Period::Day(day) = &key.period {
+            *by_quarter.entry(day.quarter_of(traits.date, traits.quarter)).or_default() += 1;
         }
     }
     let Some(first) = people().next().filter(|_| key.period != Period::AllTime) else {
@@ -43,10 +43,12 @@ pub fn fold<'a>(
     summary.link = is_one_link.then(|| first.link.key.clone());
     for &dimension in Dimension::VARIANTS {
         let is_kept = match dimension {
-            Dimension::Link => !is_one_link,
+            Dimension::Link | Dimension::Domain => !is_one_link,
+            Dimension::Tag => false,
             Dimension::Variant => {
                 is_one_link && people().any(|click| click.traits.variant.is_some())
             }
+            Dimension::Rule => is_one_link && people().any(|click| click.traits.rule.is_some()),
             _ => true,
         };
         if is_kept {
@@ -54,6 +56,9 @@ pub fn fold<'a>(
                 people().map(|click| (click.traits.name(dimension, click.link), click.visitor));
             breakdown::add(summary.breakdowns.entry(dimension).or_default(), dimension, named)?;
         }
+    }
+    if !is_one_link {
+        breakdown::add_tags(summary, people().flat_map(|click| &click.link.tags))?;
     }
     Ok(())
 }

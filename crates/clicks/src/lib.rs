@@ -15,10 +15,10 @@ mod uniques;
 pub use bots::{is_bot, load_bot_list};
 pub use click::{Click, ClickReader, ClickedLink, KnownTraits, Traits};
 pub use fold::{Foldable, drop_damaged_sketches, fold};
-pub use range::{DateRange, RangeError, parse_zone};
+pub use range::{Cut, DateRange, RangeError, parse_zone};
 pub use report::{Report, ReportBuilder, Share};
 pub use software::Software;
-pub use timeline::{Day, Timeline};
+pub use timeline::{Counts, Timeline};
 pub use uniques::DamagedSketch;
 
 /// The name for what did not fit in a breakdown, or fits no other name.

@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use linnet_domain::{Dimension, LinkId, Summary};
+use linnet_domain::{Day, Dimension, LinkId, Summary};
 
 use crate::uniques::{DamagedSketch, Precision, Uniques};
 use crate::{DateRange, OTHER, Timeline};
@@ -10,14 +10,16 @@ use crate::{DateRange, OTHER, Timeline};
 /// Names that a report lists in a breakdown, besides `other`. Every country fits.
 const MAX_NAMES: usize = 250;
 
-/// Everything but the timeline covers whole UTC days: those that overlap the range.
+/// Everything but the timeline covers whole summaries: those that overlap the range.
 #[derive(Debug)]
 pub struct Report {
     pub timeline: Timeline,
     /// What each breakdown adds up to.
-    pub utc_clicks: u64,
+    pub listed_clicks: u64,
+    /// Whether those summaries cover just the timeline's days, so that all numbers agree.
+    pub is_one_span: bool,
     pub uniques: u64,
-    pub uniques_by_utc_day: BTreeMap<Date, u64>,
+    pub uniques_by_day: BTreeMap<Date, u64>,
     /// Each has its busiest name first, and `other` last.
     pub breakdowns: BTreeMap<Dimension, Vec<Share>>,
 }
@@ -34,7 +36,9 @@ pub struct Share {
 pub struct ReportBuilder {
     timeline: Timeline,
     whole: Total,
-    utc_days: BTreeMap<Date, Total>,
+    /// `None` until there is a summary.
+    all_fit: Option<bool>,
+    days: BTreeMap<Date, Total>,
     breakdowns: BTreeMap<Dimension, BTreeMap<String, Total>>,
 }
 
@@ -49,14 +53,19 @@ impl ReportBuilder {
         Self {
             timeline: Timeline::new(range),
             whole: Total::default(),
-            utc_days: BTreeMap::new(),
+            all_fit: None,
+            days: BTreeMap::new(),
             breakdowns: BTreeMap::new(),
         }
     }
 
-    pub fn add(&mut self, utc_date: Date, summary: Summary) -> Result<(), DamagedSketch> {
-        self.timeline.add(utc_date, &summary);
-        for total in [&mut self.whole, self.utc_days.entry(utc_date).or_default()] {
+    pub fn add(&mut self, day: Day, summary: Summary) -> Result<(), DamagedSketch> {
+        if !self.timeline.range.takes(day) {
+            return Ok(());
+        }
+        *self.all_fit.get_or_insert(true) &= self.timeline.range.fits(day);
+        self.timeline.add(day, &summary);
+        for total in [&mut self.whole, self.days.entry(day.date).or_default()] {
             total.add(summary.clicks, &summary.visitors, Precision::Fine)?;
         }
         for (dimension, breakdown) in summary.breakdowns {
@@ -73,18 +82,20 @@ impl ReportBuilder {
     }
 
     pub fn finish(mut self) -> Report {
-        // Batches in which no variant was served left nothing here, and the breakdown must add up.
-        if let Some(variants) = self.breakdowns.get_mut(&Dimension::Variant) {
-            let listed: u64 = variants.values().map(|total| total.clicks).sum();
-            variants.entry(OTHER.to_owned()).or_default().clicks +=
+        // Not every batch has left something in these, and they must add up.
+        for dimension in [Dimension::Variant, Dimension::Rule, Dimension::Domain] {
+            let Some(totals) = self.breakdowns.get_mut(&dimension) else { continue };
+            let listed: u64 = totals.values().map(|total| total.clicks).sum();
+            totals.entry(OTHER.to_owned()).or_default().clicks +=
                 self.whole.clicks.saturating_sub(listed);
         }
         Report {
+            is_one_span: self.all_fit.unwrap_or(self.timeline.range.is_in_counted_zone()),
             timeline: self.timeline,
-            utc_clicks: self.whole.clicks,
+            listed_clicks: self.whole.clicks,
             uniques: self.whole.uniques().unwrap_or(0),
-            uniques_by_utc_day: self
-                .utc_days
+            uniques_by_day: self
+                .days
                 .iter()
                 .map(|(&date, day)| (date, day.uniques().unwrap_or(0)))
                 .collect(),
@@ -98,12 +109,30 @@ impl ReportBuilder {
 }
 
 impl Report {
-    /// The links that the summaries saw most of. Their counts there may be short.
-    pub fn busiest_links(&self) -> impl Iterator<Item = LinkId> {
-        let shares = self.breakdowns.get(&Dimension::Link).into_iter().flatten();
-        shares
-            .filter(|share| share.name != OTHER)
-            .map(|share| LinkId::from_stored(share.name.clone()))
+    /// The links that the summaries saw most of, each with the most clicks that it can have here. That is
+    /// its very count, unless some day had more links than a summary keeps.
+    pub fn busiest_links(&self) -> impl Iterator<Item = (LinkId, u64)> {
+        let (other, named): (Vec<_>, Vec<_>) =
+            self.shares(Dimension::Link).iter().partition(|share| share.name == OTHER);
+        let unnamed: u64 = other.iter().map(|share| share.clicks).sum();
+        named
+            .into_iter()
+            .map(move |share| (LinkId::from_stored(share.name.as_str()), share.clicks + unnamed))
+    }
+
+    pub fn shares(&self, dimension: Dimension) -> &[Share] {
+        self.breakdowns.get(&dimension).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Share {
+    /// Its name as people know it, which for two dimensions is not how it is stored.
+    pub fn shown_name<'a>(&'a self, dimension: Dimension, default_host: &'a str) -> &'a str {
+        match dimension {
+            Dimension::Tag => self.name.strip_prefix('#').unwrap_or(&self.name),
+            Dimension::Domain if self.name == Dimension::DEFAULT_DOMAIN => default_host,
+            _ => &self.name,
+        }
     }
 }
 

@@ -1,31 +1,43 @@
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
-use linnet_domain::{QuarterHours, Summary};
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::{Day, QuarterHours, Summary};
 
 use crate::DateRange;
 
-/// Clicks and bots on every date of a range, with the days cut in the range's time zone.
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
+
+/// Clicks and bots on every date of a range.
 #[derive(Debug)]
 pub struct Timeline {
     pub range: DateRange,
-    pub days: BTreeMap<Date, Day>,
+    pub days: BTreeMap<Date, Counts>,
+    /// By their starts. Empty unless the range is short enough.
+    pub hours: BTreeMap<Timestamp, Counts>,
 }
 
 #[derive(Debug, Default)]
-pub struct Day {
+pub struct Counts {
     pub clicks: u64,
     pub bots: u64,
 }
 
 impl Timeline {
     pub fn new(range: DateRange) -> Self {
-        Self { days: range.dates().map(|date| (date, Day::default())).collect(), range }
+        let span = range.span().clone();
+        let hours = std::iter::successors(Some(span.start), |start| start.checked_add(HOUR).ok());
+        let hours = hours.take_while(|start| *start < span.end && range.check_by_hour().is_ok());
+        Self {
+            days: range.dates().map(|date| (date, Counts::default())).collect(),
+            hours: hours.map(|start| (start, Counts::default())).collect(),
+            range,
+        }
     }
 
-    pub fn add(&mut self, utc_date: Date, summary: &Summary) {
-        self.spread(utc_date, &summary.clicks_by_quarter, |day| &mut day.clicks);
-        self.spread(utc_date, &summary.bots_by_quarter, |day| &mut day.bots);
+    pub fn add(&mut self, day: Day, summary: &Summary) {
+        self.spread(day, &summary.clicks_by_quarter, |counts| &mut counts.clicks);
+        self.spread(day, &summary.bots_by_quarter, |counts| &mut counts.bots);
     }
 
     pub fn clicks(&self) -> u64 {
@@ -36,17 +48,16 @@ impl Timeline {
         self.days.values().map(|day| day.bots).sum()
     }
 
-    fn spread(
-        &mut self,
-        utc_date: Date,
-        quarters: &QuarterHours,
-        counter: fn(&mut Day) -> &mut u64,
-    ) {
+    fn spread(&mut self, day: Day, quarters: &QuarterHours, counter: fn(&mut Counts) -> &mut u64) {
         for (&quarter, count) in quarters {
-            if let Some(day) =
-                self.range.date_of(utc_date, quarter).and_then(|date| self.days.get_mut(&date))
+            let time = day.start_of(quarter);
+            let Some(of_day) = self.days.get_mut(&self.range.date_of(day, time)) else { continue };
+            *counter(of_day) += count;
+            // A day that was counted in another zone may begin before the first hour.
+            if let Some((_, hour)) =
+                self.hours.range_mut(..=time.max(self.range.span().start)).next_back()
             {
-                *counter(day) += count;
+                *counter(hour) += count;
             }
         }
     }

@@ -1,5 +1,6 @@
 //! A click on its way to a summary.
 
+pub mod calendar;
 pub mod log_line;
 pub mod stream_position;
 pub mod summary;

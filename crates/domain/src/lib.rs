@@ -21,6 +21,7 @@ pub use access::api_key::{ApiKey, KeyId, Role, descendants};
 pub use access::secret::{Secret, SecretHash, SecretKind, WeakSecret};
 pub use access::session::Session;
 pub use access::workspace::{Workspace, WorkspaceError};
+pub use clicks::calendar::{Calendar, Day, ZoneChange};
 pub use clicks::log_line::{self, LogLine, Remark};
 pub use clicks::stream_position::{Marks, Sequence, ShardId, StreamId};
 pub use clicks::summary::{
@@ -42,7 +43,7 @@ pub use link::history::LinkChange;
 pub use link::import_run::{Hold, ImportRun, InvalidRunId, RunId};
 pub use link::label::{ExternalId, LabelError, Tag, Title};
 pub use link::protection::{ClickLimit, PasswordHash};
-pub use link::rule::{Country, Device, Language, Rule, RuleError};
+pub use link::rule::{Country, Device, Language, Rule, RuleError, RuleName};
 pub use link::schemes::{Schemes, SchemesError};
 pub use link::status::Status;
 pub use link::target::{Target, TargetError};

@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use linnet_domain::staleness::CdnLifetime;
-use linnet_domain::{Brand, Destination, Host, LogLine, Lookup, Remark, VariantName, pass};
+use linnet_domain::{Brand, Destination, Host, LogLine, Lookup, Remark, pass};
 use linnet_runtime::{Viewer, header_text};
 use linnet_visitor_pages::{self as pages, Notice};
 
@@ -15,7 +15,7 @@ use crate::admission::{self, Admission};
 use crate::resolve::{Found, NOT_STORED, NoRedirect, redirect};
 use crate::{ClickSource, Redirector};
 
-/// The edge moves this into its log line, which has no `Location`. It holds a variant or a remark.
+/// The edge moves this into its log line, which has no `Location`. It holds a variant, a rule or a remark.
 const VARIANT_HEADER: &str = "x-linnet-variant";
 
 impl Redirector {
@@ -77,13 +77,13 @@ impl Redirector {
         request: &Parts,
         query: &str,
     ) -> Response {
-        let Destination { location, variant } = found.destination(viewer, &request.headers, query);
+        let Destination { location, note } = found.destination(viewer, &request.headers, query);
         let source = &self.click_source;
         if request.method == Method::GET {
-            source.record(&found.link, || log_line(request, viewer, found, variant)).await;
+            source.record(&found.link, || log_line(request, viewer, found, note.as_deref())).await;
         }
         let response = redirect(found.status(), &location, cache_control(found, source));
-        self.with_note_for_edge(variant.map(VariantName::as_str), response)
+        self.with_note_for_edge(note.as_deref(), response)
     }
 
     async fn preview(&self, found: &Found) -> Result<Notice, NoRedirect> {
@@ -132,7 +132,7 @@ fn log_line<'a>(
     request: &'a Parts,
     viewer: &'a Viewer,
     found: &Found,
-    variant: Option<&'a VariantName>,
+    note: Option<&'a str>,
 ) -> LogLine<'a> {
     LogLine {
         // The aggregator ignores a link that is newer than its click, and clocks differ a little.
@@ -146,7 +146,7 @@ fn log_line<'a>(
         referrer: header_text(&request.headers, REFERER),
         result_type: "Miss",
         country: viewer.country.as_str().into(),
-        variant: variant.map_or("", VariantName::as_str).into(),
+        variant: note.unwrap_or_default().into(),
         remark: admission::is_prefetch(&request.headers).then_some(Remark::Prefetch),
     }
 }

@@ -28,6 +28,7 @@ pub const KEY_RATE_LIMIT: Setting<u32> = Setting::named("LINNET_KEY_RATE_LIMIT")
 pub const DNS_SERVER: Setting<SocketAddr> = Setting::named("LINNET_DNS_SERVER");
 pub const CODE_LENGTH: Setting<CodeLength> = Setting::named("LINNET_CODE_LENGTH");
 pub const KEEP_EXPIRED_DAYS: Setting<Retention> = Setting::named("LINNET_KEEP_EXPIRED_DAYS");
+pub const ARCHIVE_DAYS: Setting<Retention> = Setting::named("LINNET_ARCHIVE_DAYS");
 
 pub const HASHING_SECRET: Setting<Secret> = Setting::named("LINNET_HASHING_SECRET");
 pub const HASHING_SECRET_ARN: Setting<String> = Setting::named("LINNET_HASHING_SECRET_ARN");

@@ -12,7 +12,7 @@ use futures_util::future::join3;
 use linnet_aggregator::{Aggregator, KinesisReader};
 use linnet_archive::{Archive, ArchiveError};
 use linnet_click_log::ClickLog;
-use linnet_domain::{Clock, Retention, Secret, VisitorHasher};
+use linnet_domain::{Clock, Secret, VisitorHasher};
 use linnet_engines::{Engines, Poller};
 use linnet_redirector::ClickSource;
 use linnet_runtime::Metrics;
@@ -41,7 +41,6 @@ pub struct ServerConfig {
     pub hashing_secret: Secret,
     pub dns: Dns,
     pub trusted_proxies: TrustedProxies,
-    pub archive_retention: Retention,
 }
 
 pub struct RunningServer {
@@ -79,7 +78,8 @@ struct EnginesPort(Router);
 
 impl RunningServer {
     pub async fn start(folder: &DataFolder, config: ServerConfig) -> Result<Self, ServerError> {
-        let has_engines = config.engines_listener.is_some();
+        let (has_engines, archive_retention) =
+            (config.engines_listener.is_some(), config.policy.archive_retention);
         let kind = if has_engines { BackendKind::Engines } else { BackendKind::Sqlite };
         let database = folder.open_database(kind).await?;
         let (store, archive) = (Store::new(database.backend()), Archive::in_folder(folder.path())?);
@@ -134,7 +134,7 @@ impl RunningServer {
             if let Err(error) = linnet_archive::remove_leftovers(&path, started) {
                 tracing::error!(%error, "half-written archive files could not be deleted");
             }
-            let sweeps = background::sweep(&swept, &archive, config.archive_retention);
+            let sweeps = background::sweep(&swept, &archive, archive_retention);
             let (erasures, backfill) =
                 (background::finish_erasures(&swept), background::finish_backfill(&store));
             stop.run_until_cancelled(join3(sweeps, erasures, backfill)).await;

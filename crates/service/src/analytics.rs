@@ -1,6 +1,7 @@
 pub mod archived_clicks;
 mod past_visits;
 pub mod reports;
+mod time_zones;
 
 use linnet_domain::Clock;
 use linnet_store::Store;

@@ -71,6 +71,12 @@ pub enum ServiceError {
     Limit(usize),
     #[error("{0} may have at most {1} entries; send the rest in another request")]
     TooMany(&'static str, usize),
+    #[error("top may be at most {0}")]
+    Top(usize),
+    #[error("time_zone must be an IANA time zone such as Europe/Berlin")]
+    TimeZone,
+    #[error("a workspace's time zone can be changed at most {0} times")]
+    TooManyZoneChanges(usize),
     #[error("ip must be an IPv4 or IPv6 address")]
     Address,
     #[error("short_url must be a short link, such as https://short.example/abc")]

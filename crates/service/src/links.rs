@@ -4,7 +4,7 @@ mod edit;
 pub mod find;
 pub mod history;
 pub mod inspect;
-mod list;
+pub mod list;
 mod moves;
 mod options;
 pub mod passwords;

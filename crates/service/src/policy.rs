@@ -24,6 +24,8 @@ pub struct Policy {
     pub key_rate_limit: u32,
     pub code_length: CodeLength,
     pub expired_retention: Retention,
+    /// How long single clicks are kept.
+    pub archive_retention: Retention,
 }
 
 /// Where this deployment runs, so that advice can fit it.

@@ -1,12 +1,13 @@
 //! The summaries that reports are made from.
 
+mod calendars;
 mod summary_item;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
-use linnet_domain::{LinkId, Period, Subject, Summary, SummaryKey};
+use linnet_domain::{Day, LinkId, Period, Subject, Summary, SummaryKey};
 
 use crate::backend::item::REVISION;
 use crate::backend::{Attributes, Change, Item, Key, Query, Read, SortKeys, Table, When};
@@ -83,15 +84,15 @@ impl Store {
         Ok(aside)
     }
 
-    /// Hands over each summary of these UTC days as it arrives: a day has one for every shard.
+    /// Hands over each summary of these dates as it arrives: a day has one for every shard.
     pub async fn each_daily_summary<E: From<StoreError>>(
         &self,
         subject: &Subject,
         days: &RangeInclusive<Date>,
-        mut take: impl FnMut(Date, Summary) -> Result<(), E>,
+        mut take: impl FnMut(Day, Summary) -> Result<(), E>,
     ) -> Result<(), E> {
-        let periods = Period::Day(*days.start())..=Period::Day(*days.end());
-        let take = |item: Item| take(summary_item::date(&item.key)?, summary_item::decode(&item)?);
+        let periods = Period::Day(Day::utc(*days.start()))..=Period::Day(Day::utc(*days.end()));
+        let take = |item: Item| take(summary_item::day(&item)?, summary_item::decode(&item)?);
         self.each_item(subject, periods, take).await
     }
 
@@ -114,7 +115,7 @@ impl Store {
         mut take: impl FnMut(Item) -> Result<(), E>,
     ) -> Result<(), E> {
         let first = summary_item::period_name(*periods.start());
-        // `$` sorts right after the `#` that comes before the shard.
+        // `$` sorts right after the `#` that comes before the start or the shard.
         let last = summary_item::period_name(*periods.end()) + "$";
         for partition in &summary_item::partitions(subject) {
             let mut after = None;

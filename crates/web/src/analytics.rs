@@ -6,7 +6,7 @@ mod period;
 use linnet_clicks::{OTHER, Report, Share};
 use linnet_domain::Dimension;
 
-pub use chart::Chart;
+pub use chart::{Chart, Point};
 pub use period::Period;
 
 /// Keeps a page small. The CSV has them all.
@@ -22,23 +22,44 @@ pub struct Bar {
     pub length: u64,
 }
 
-pub fn bars(report: &Report, dimension: Dimension) -> Vec<Bar> {
-    let shares = report.breakdowns.get(&dimension).map_or(&[][..], Vec::as_slice);
+pub fn bars(report: &Report, dimension: Dimension, default_host: &str) -> Vec<Bar> {
+    let shares = report.shares(dimension);
     let named = shares.iter().filter(|share| share.name != OTHER).take(MAX_BARS);
-    let mut rows: Vec<_> =
-        named.map(|Share { name, clicks, .. }| (name.as_str(), *clicks)).collect();
-    let rest = report.utc_clicks.saturating_sub(rows.iter().map(|(_, clicks)| clicks).sum());
-    rows.extend((rest > 0).then_some((OTHER, rest)));
+    let name = |share| match dimension {
+        Dimension::Tag | Dimension::Domain => Share::shown_name(share, dimension, default_host),
+        _ => label(&share.name),
+    };
+    let mut rows: Vec<_> = named.map(|share| (name(share), share.clicks)).collect();
+    // A click counts for each of its tags, or for none.
+    let whole = if dimension == Dimension::Tag {
+        shares.iter().map(|share| share.clicks).sum()
+    } else {
+        report.listed_clicks
+    };
+    let rest = whole.saturating_sub(rows.iter().map(|(_, clicks)| clicks).sum());
+    rows.extend(
+        (rest > 0)
+            .then_some((if dimension == Dimension::Rule { "No rule" } else { "Other" }, rest)),
+    );
 
     let longest = rows.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
     let bar = |(name, clicks): (&str, u64)| Bar {
-        name: label(name).to_owned(),
+        name: name.to_owned(),
         is_country: dimension == Dimension::Country && name.len() == 2,
         clicks,
-        share: share(clicks, report.utc_clicks),
+        share: share(clicks, report.listed_clicks),
         length: percent(clicks, longest).max(1),
     };
     rows.into_iter().map(bar).collect()
+}
+
+/// How a total compares with the one of as many days before.
+pub fn change(now: u64, before: u64) -> String {
+    match percent(now.abs_diff(before), before) {
+        _ if now == before => "unchanged".to_owned(),
+        _ if before == 0 => "up from none".to_owned(),
+        percent => format!("{}{percent}% from {before}", if now > before { '+' } else { '−' }),
+    }
 }
 
 pub fn percent(part: u64, whole: u64) -> u64 {
@@ -59,7 +80,7 @@ fn label(name: &str) -> &str {
         "desktop" => "Desktop",
         "mobile" => "Phone",
         "tablet" => "Tablet",
-        OTHER => "Other",
+
         _ => name,
     }
 }

@@ -11,6 +11,8 @@ pub struct ClicksQuery {
     pub workspace: Option<String>,
     pub code: Option<String>,
     pub domain: Option<String>,
+    /// Only clicks whose link had this tag at the time.
+    pub tag: Option<String>,
     pub from: Option<String>,
     pub to: Option<String>,
     pub tz: Option<String>,

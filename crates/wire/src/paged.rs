@@ -15,12 +15,12 @@ pub trait Paged: DeserializeOwned {
 }
 
 macro_rules! paged {
-    ($reply:ident, $field:ident: $item:ty) => {
+    ($reply:ident, $field:ident: $item:ty $(, $optional:ident)?) => {
         impl Paged for $reply {
             type Item = $item;
 
             fn new($field: Vec<$item>, next_cursor: Option<String>) -> Self {
-                Self { $field, next_cursor }
+                Self { $field, next_cursor, $($optional: None)? }
             }
 
             fn into_parts(self) -> (Vec<$item>, Option<String>) {
@@ -35,5 +35,5 @@ paged!(ClicksReply, clicks: ClickReply);
 paged!(DenylistReply, hosts: String);
 paged!(HistoryReply, changes: ChangeReply);
 paged!(KeysReply, keys: KeyReply);
-paged!(LinksReply, links: LinkReply);
+paged!(LinksReply, links: LinkReply, note);
 paged!(WorkspacesReply, workspaces: String);

@@ -71,6 +71,8 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /v1/keys", "", r#"{"workspace": "ours", "role": "admin"}"#,        "401 401 401 401 401 403 403 201 403 403 403 201"),
     ("GET /v1/keys", "?workspace=ours", "",                                   "401 401 401 401 401 403 403 200 403 403 403 200"),
     ("GET /v1/workspaces", "", "",                                            "401 401 401 401 401 403 403 403 403 403 403 200"),
+    ("GET /v1/workspaces/{name}", "ours", "",                                "401 401 401 401 401 200 200 200 403 403 403 200"),
+    ("PATCH /v1/workspaces/{name}", "ours", r#"{"time_zone": "Asia/Tokyo"}"#, "401 401 401 401 401 403 403 200 403 403 403 200"),
     ("DELETE /v1/keys/{id}", "REVOKED", "",                                   "401 401 401 401 401 403 403 204 403 403 404 204"),
     ("POST /v1/domains", "", r#"{"host": "new.example", "workspace": "ours"}"#,
                                                                               "401 401 401 401 401 403 403 201 403 403 403 201"),

@@ -180,3 +180,33 @@ async fn each_shell_gets_completions() {
         terminal.run(&["completions", shell]).await.succeeded().printed("dry-run");
     }
 }
+
+#[tokio::test]
+async fn reports_follow_the_workspaces_zone_and_can_be_by_hour_or_compared() {
+    let terminal = Terminal::start().await;
+    assert_eq!(terminal.ok(&["workspace"]).await, "The days of default are cut in UTC.");
+    assert!(
+        terminal
+            .ok(&["workspace", "--time-zone", "Asia/Tokyo"])
+            .await
+            .contains("Asia/Tokyo from 20")
+    );
+    terminal
+        .import("url,code,clicks\nexample.com,few,1\nexample.com,many,9\nexample.com,some,5", &[])
+        .await
+        .succeeded();
+    let list = terminal.json(&["list", "--by-clicks", "--limit", "2"]).await;
+    assert_eq!(
+        json!([list["links"][0]["code"], list["links"][1]["code"], list["has_more"]]),
+        json!(["many", "some", true])
+    );
+
+    let day = ["stats", "--from", "2030-01-01", "--to", "2030-01-01", "--by-hour", "--compare"];
+    terminal
+        .run(&day)
+        .await
+        .succeeded()
+        .printed("(Asia/Tokyo)")
+        .printed("0 bots, in as many days before");
+    assert_eq!(terminal.json(&day).await["hours"][0]["start"], "2029-12-31T15:00:00Z");
+}

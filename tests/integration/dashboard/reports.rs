@@ -27,16 +27,16 @@ async fn app_with_clicks(home: Home) -> App {
 }
 
 #[apply(in_both_homes)]
-async fn a_links_page_cuts_days_in_the_browsers_zone(home: Home) {
+async fn a_links_page_is_the_same_in_every_browsers_zone(home: Home) {
     let app = app_with_clicks(home).await;
-    for (zone, clicks) in
-        [("Europe/Berlin", ["0", "3"]), ("America/Lima", ["3", "0"]), ("Mars/Base", ["3", "0"])]
-    {
+    for zone in ["Europe/Berlin", "America/Lima", "Mars/Base"] {
         let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone(zone);
         let page = browser.open("/app/links/menu?from=2030-01-02&to=2030-01-03").await;
-        assert_eq!(page.texts("#days td:nth-child(2)"), clicks, "{zone}");
+        assert_eq!(page.texts("#days td:nth-child(2)"), ["3", "0"], "{zone}");
         assert_eq!(page.texts(".totals dd"), ["3", "2", "1"]);
-        assert!(page.text(".footnote p").contains(&zone.replace("Mars/Base", "UTC")));
+        assert!(
+            page.text(".footnote p").ends_with("Jan 2, 2030, 00:00 to Jan 4, 2030, 00:00 in UTC.")
+        );
     }
 }
 
@@ -58,7 +58,7 @@ async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
     assert_eq!(page.texts(".variants p"), ["2 clicks · 67%", "1 click · 33%", "0 clicks · 0%"]);
     assert_eq!(page.texts(".variants small")[2], "Gets 50% of visitors");
 
-    let one_day = browser.open("/app/links/menu?from=2030-01-02&to=2030-01-02").await;
+    let one_day = browser.open("/app/links/menu?from=2030-01-02&to=2030-01-02&by=day").await;
     assert_eq!(one_day.attribute("polyline.clicks", "points"), "0,250 1000,250");
     let backwards = browser.open("/app/links/menu?from=2030-01-03&to=2030-01-02").await;
     assert_eq!(backwards.error(), "from=2030-01-03: The first day is after the last.");
@@ -80,7 +80,7 @@ async fn the_overview_covers_the_workspace_or_a_tag(home: Home) {
     );
 
     let tagged = browser.open("/app/overview?tag=print").await;
-    let week = browser.open(tagged.attribute(".segments a", "href")).await;
+    let week = browser.open(tagged.attribute(".segments a:nth-child(2)", "href")).await;
     assert_eq!((week.text(".totals .clicks dd").as_str(), week.all(".ruled li").len()), ("3", 1));
 }
 

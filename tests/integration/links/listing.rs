@@ -5,7 +5,7 @@ use linnet_domain::{Domain, Link, LinkKey, Target, Workspace};
 use linnet_store::Inserted;
 use serde_json::json;
 
-use crate::support::{App, Home, apply, get, in_both_homes, post, request};
+use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post, request};
 
 async fn codes(app: &App, query: &str) -> Vec<String> {
     let page = app.read(&format!("/v1/links?{query}")).await;
@@ -142,4 +142,25 @@ async fn paging_while_more_links_are_made_yields_each_once(home: Home) {
         app.create(json!({"url": "example.com"})).await;
     }
     assert_eq!(seen, (0..5_000).map(|number| format!("link{number}")).collect());
+}
+
+#[tokio::test]
+async fn a_search_covers_tags_and_codes_and_the_dashboard_takes_it_to_the_end() {
+    let app = App::start(Home::Machine).await;
+    app.create(json!({"url": "example.com", "alias": "menu", "tags": ["Posters"], "imported": {"created_at": "2001-01-01T00:00:00Z", "clicks": 1}})).await;
+    app.create(json!({"url": "example.com", "alias": "lunch-menu"})).await;
+    assert_eq!([codes(&app, "q=poster").await, codes(&app, "q=/menu").await], [["menu"], ["menu"]]);
+
+    store_links(&app, 0..20_500).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    assert!(
+        browser.open("/app/links?q=poster").await.text(".links").contains("short.example/menu")
+    );
+    assert_eq!(
+        browser.open("/app/links?q=nothing-has-this").await.text(".empty h2"),
+        "No link matches"
+    );
+    let ranked = app.read("/v1/links?sort=clicks&limit=1").await;
+    assert_eq!(ranked["note"], "only the newest 20000 matching links were ranked");
+    assert!(app.read("/v1/links?sort=clicks&tag=Posters").await["note"].is_null());
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use jiff::civil::date;
 use linnet_domain::{
-    AbuseReport, ApiKey, BrandedDomain, Dimension, Domain, DomainState, Host, KeyId, Link,
+    AbuseReport, ApiKey, BrandedDomain, Day, Dimension, Domain, DomainState, Host, KeyId, Link,
     LinkChange, LinkId, LinkKey, Order, Period, Reason, Retention, Role, Rule, Secret, Sequence,
     ShardId, StreamId, Subject, Summary, SummaryKey, Tally, Target, Title, Variant, Workspace,
 };
@@ -136,7 +136,7 @@ async fn an_item_of_a_newer_format_is_an_error_not_a_missing_link(home: Home) {
 async fn a_summary_is_saved_only_over_the_one_that_was_read(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     let store = Store::new(backend);
-    let key = summary_key(&link(Domain::Default).id, Period::Day(date(2030, 1, 1)), 0);
+    let key = summary_key(&link(Domain::Default).id, Period::Day(Day::utc(date(2030, 1, 1))), 0);
     for digits in [56, 129] {
         let mut summary = store.summaries(&[&key]).await.unwrap()[0].read().unwrap();
         summary.clicks += 2;
@@ -167,7 +167,7 @@ async fn reads_cover_every_shard_of_their_own_period_and_link(home: Home) {
     let store = Store::new(backend);
     let (mine, other) = (link(Domain::Default).id, link(Domain::Default).id);
     let periods = [1, 2, 3, 4]
-        .map(|day| Period::Day(date(2030, 1, day)))
+        .map(|day| Period::Day(Day::utc(date(2030, 1, day))))
         .into_iter()
         .chain([Period::AllTime]);
     for period in periods {
@@ -180,8 +180,8 @@ async fn reads_cover_every_shard_of_their_own_period_and_link(home: Home) {
 
     let mut seen = Vec::new();
     let days = date(2030, 1, 2)..=date(2030, 1, 3);
-    let take = |date: jiff::civil::Date, summary: Summary| {
-        seen.push((date.day(), summary.clicks));
+    let take = |day: Day, summary: Summary| {
+        seen.push((day.date.day(), summary.clicks));
         Ok::<_, StoreError>(())
     };
     store.each_daily_summary(&Subject::Link(mine), &days, take).await.unwrap();
@@ -196,7 +196,7 @@ async fn a_workspaces_shards_are_spread_over_partitions_and_all_read(home: Home)
     for shard in 0..20 {
         let key = SummaryKey {
             subject: subject.clone(),
-            period: Period::Day(day),
+            period: Period::Day(Day::utc(day)),
             shard: ShardId(shard),
         };
         assert_eq!(

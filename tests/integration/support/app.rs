@@ -118,6 +118,7 @@ impl App {
             key_rate_limit: 0,
             code_length: Default::default(),
             expired_retention: Retention::EXPIRED_LINKS,
+            archive_retention: Retention::ARCHIVE,
         };
         change(&mut policy);
 

@@ -3,6 +3,7 @@
 use axum::extract::State;
 use axum::{Extension, Json};
 use linnet_archive::{Archive, Erased, Row};
+use linnet_clicks::Cut;
 use linnet_domain::VisitorHasher;
 use linnet_service::{ClicksRequest, LinkName, RangeRequest, Service};
 use linnet_wire::{ClickReply, ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
@@ -20,13 +21,16 @@ pub async fn list(
     State(service): State<Service>,
     Extension(archive): Extension<Archive>,
     Authenticated(caller): Authenticated,
-    Query(ClicksQuery { workspace, code, domain, from, to, tz, limit, cursor }): Query<ClicksQuery>,
+    Query(ClicksQuery { workspace, code, domain, tag, from, to, tz, limit, cursor }): Query<
+        ClicksQuery,
+    >,
 ) -> Result<Json<ClicksReply>, ApiError> {
     let link = code.map(|code| LinkName { code, domain });
     let asked = ClicksRequest {
         workspace,
         link,
-        range: RangeRequest { from, to, zone: tz },
+        tag,
+        range: RangeRequest { from, to, cut: Cut::Zone(tz) },
         limit,
         cursor,
     };

@@ -5,10 +5,10 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
-use linnet_service::{NamedChange, Service};
+use linnet_service::{NamedChange, Ranking, Service};
 use linnet_wire::{
-    ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkReply, LinksQuery,
-    LinksReply, OnDomain, PasswordHashReply, QrQuery,
+    ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkOrder, LinkReply,
+    LinksQuery, LinksReply, OnDomain, PasswordHashReply, QrQuery,
 };
 
 use super::link_reply::link_reply;
@@ -28,7 +28,13 @@ pub async fn list(
     Authenticated(caller): Authenticated,
     Query(query): Query<LinksQuery>,
 ) -> Result<Json<LinksReply>, ApiError> {
-    Ok(Json(paged(service.links().list(&caller, &query).await?, link_reply)))
+    if query.sort != Some(LinkOrder::Clicks) {
+        return Ok(Json(paged(service.links().list(&caller, &query).await?, link_reply)));
+    }
+    let Ranking { page, ranked_only } = service.links().list_by_clicks(&caller, &query).await?;
+    let note =
+        ranked_only.map(|count| format!("only the newest {count} matching links were ranked"));
+    Ok(Json(LinksReply { note, ..paged(page, link_reply) }))
 }
 
 /// Read a link

@@ -2,18 +2,18 @@
 
 use axum::Json;
 use axum::extract::State;
-use linnet_clicks::{Report, Share};
+use linnet_clicks::{Cut, Report};
 use linnet_domain::Dimension;
-use linnet_service::{RangeRequest, Service, TopLink, WorkspaceReport};
+use linnet_service::{RangeRequest, ReportRequest, Reports, Service, TopLink};
 use linnet_wire::{
-    DayReply, LinkReportQuery, ReportReply, ShareReply, TopLinkReply, UtcDaysReply,
-    WorkspaceReportQuery, WorkspaceReportReply,
+    Comparison, DayReply, HourReply, Interval, LinkReportQuery, ReportReply, ShareReply,
+    TopLinkReply, TotalsReply, UtcDaysReply, WorkspaceReportQuery, WorkspaceReportReply,
 };
 
 use crate::{ApiError, Authenticated, Query, Segment, link_name};
 
-const ZONE_NOTE: &str =
-    "clicks and bots are cut in tz; uniques and breakdowns are by UTC day, and cover utc_days";
+const ZONE_NOTE: &str = "clicks and bots are cut in tz; uniques and breakdowns are by the days that they were counted in \
+    (UTC until the workspace has a time zone), and cover utc_days";
 
 /// Report on a link
 #[utoipa::path(
@@ -25,11 +25,12 @@ pub async fn of_link(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Segment(code): Segment,
-    Query(LinkReportQuery { domain, code: in_query, from, to, tz }): Query<LinkReportQuery>,
+    Query(query): Query<LinkReportQuery>,
 ) -> Result<Json<ReportReply>, ApiError> {
+    let LinkReportQuery { domain, code: in_query, from, to, tz, interval, compare } = query;
     let name = link_name(code, in_query, domain).map_err(ApiError)?;
-    let range = RangeRequest { from, to, zone: tz };
-    Ok(Json(reply(service.analytics().link_report(&caller, &name, &range).await?)))
+    let asked = request(RangeRequest { from, to, cut: Cut::Zone(tz) }, interval, compare);
+    Ok(Json(reply(&service.analytics().link_report(&caller, &name, &asked).await?, &asked)))
 }
 
 /// Report on the workspace, or one tag
@@ -41,49 +42,91 @@ pub async fn of_link(
 pub async fn of_workspace(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
-    Query(WorkspaceReportQuery { workspace, tag, from, to, tz }): Query<WorkspaceReportQuery>,
+    Query(query): Query<WorkspaceReportQuery>,
 ) -> Result<Json<WorkspaceReportReply>, ApiError> {
-    let range = RangeRequest { from, to, zone: tz };
-    let WorkspaceReport { report, top_links } = service
+    let WorkspaceReportQuery { workspace, tag, top, from, to, tz, interval, compare } = query;
+    let asked = request(RangeRequest { from, to, cut: Cut::Zone(tz) }, interval, compare);
+    let reports = service
         .analytics()
-        .workspace_report(&caller, workspace.as_deref(), tag.as_deref(), &range)
+        .workspace_report(&caller, workspace.as_deref(), tag.as_deref(), top, &asked)
         .await?;
-    let top_links = top_links.into_iter().map(|TopLink { link, clicks }| TopLinkReply {
+    let top_links = reports.top_links.iter().map(|TopLink { link, clicks }| TopLinkReply {
         code: link.code.to_string(),
         domain: link.domain.host().map(ToString::to_string),
-        clicks,
+        clicks: *clicks,
     });
-    Ok(Json(WorkspaceReportReply { report: reply(report), top_links: top_links.collect() }))
+    let default_host = service.policy().base_url.host().as_str();
+    Ok(Json(WorkspaceReportReply {
+        report: reply(&reports, &asked),
+        top_links: top_links.collect(),
+        tags: shares(&reports.report, Dimension::Tag, default_host),
+        domains: shares(&reports.report, Dimension::Domain, default_host),
+    }))
 }
 
-fn reply(report: Report) -> ReportReply {
-    let Report { timeline, utc_clicks, uniques, uniques_by_utc_day, mut breakdowns } = report;
-    let (range, utc_days) = (&timeline.range, timeline.range.utc_days());
+fn request(
+    range: RangeRequest,
+    interval: Option<Interval>,
+    compare: Option<Comparison>,
+) -> ReportRequest {
+    ReportRequest {
+        range,
+        needs_hours: interval == Some(Interval::Hour),
+        compares: compare.is_some(),
+    }
+}
+
+fn reply(Reports { report, previous, .. }: &Reports, asked: &ReportRequest) -> ReportReply {
+    let Report { timeline, listed_clicks, is_one_span, uniques_by_day, .. } = report;
+    let (range, counted_days) = (&timeline.range, timeline.range.counted_days());
     let days = timeline.days.iter().map(|(&date, day)| DayReply {
         date,
         clicks: day.clicks,
         bots: day.bots,
-        uniques: uniques_by_utc_day.get(&date).copied().unwrap_or(0),
+        uniques: uniques_by_day.get(&date).copied().unwrap_or(0),
     });
-    let mut shares = |dimension| {
-        let shares = breakdowns.remove(&dimension).into_iter().flatten();
-        shares.map(|Share { name, clicks, uniques }| ShareReply { name, clicks, uniques }).collect()
-    };
+    let hours = timeline.hours.iter().map(|(&start, hour)| HourReply {
+        start,
+        clicks: hour.clicks,
+        bots: hour.bots,
+    });
+    let TotalsReply { clicks, bots, uniques } = totals(report);
+    let shares = |dimension| shares(report, dimension, "");
     ReportReply {
         from: range.from(),
         to: range.to(),
-        tz: range.zone_name().to_owned(),
-        clicks: timeline.clicks(),
-        bots: timeline.bots(),
+        tz: range.zone_name(),
+        clicks,
+        bots,
         uniques,
         days: days.collect(),
+        hours: asked.needs_hours.then(|| hours.collect()),
+        previous: previous.as_ref().map(totals),
         countries: shares(Dimension::Country),
         referrers: shares(Dimension::Referrer),
         devices: shares(Dimension::Device),
         browsers: shares(Dimension::Browser),
         systems: shares(Dimension::System),
         variants: shares(Dimension::Variant),
-        utc_days: UtcDaysReply { from: *utc_days.start(), to: *utc_days.end(), clicks: utc_clicks },
-        note: (range.zone_name() != "UTC").then(|| ZONE_NOTE.to_owned()),
+        rules: shares(Dimension::Rule),
+        utc_days: UtcDaysReply {
+            from: *counted_days.start(),
+            to: *counted_days.end(),
+            clicks: *listed_clicks,
+        },
+        note: (!is_one_span).then(|| ZONE_NOTE.to_owned()),
     }
+}
+
+fn totals(Report { timeline, uniques, .. }: &Report) -> TotalsReply {
+    TotalsReply { clicks: timeline.clicks(), bots: timeline.bots(), uniques: *uniques }
+}
+
+fn shares(report: &Report, dimension: Dimension, default_host: &str) -> Vec<ShareReply> {
+    let shares = report.shares(dimension).iter().map(|share| ShareReply {
+        name: share.shown_name(dimension, default_host).to_owned(),
+        clicks: share.clicks,
+        uniques: share.uniques,
+    });
+    shares.collect()
 }

@@ -77,11 +77,19 @@ impl Call {
 
     /// The items of every page.
     pub fn pages<P: Paged>(self) -> impl Stream<Item = Result<P::Item, Failure>> + Unpin {
+        self.pages_with(|_: &P| {})
+    }
+
+    /// As [`Self::pages`], and shows each page to `inspect` first.
+    pub fn pages_with<P: Paged>(
+        self,
+        inspect: impl Fn(&P) + Copy,
+    ) -> impl Stream<Item = Result<P::Item, Failure>> + Unpin {
         let pages = stream::try_unfold(Some(self.clone()), move |next: Option<Self>| {
             let first = self.clone();
             async move {
                 let Some(call) = next else { return Ok::<_, Failure>(None) };
-                let (items, cursor) = call.json::<P>().await?.into_parts();
+                let (items, cursor) = call.json::<P>().await.inspect(inspect)?.into_parts();
                 let next = cursor.is_some().then(|| first.query(&FromCursor { cursor }));
                 Ok(Some((stream::iter(items.into_iter().map(Ok)), next)))
             }

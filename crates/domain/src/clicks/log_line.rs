@@ -48,7 +48,7 @@ pub struct LogLine<'a> {
     /// How CloudFront classed its answer: `Hit`, `Miss`, `Redirect` and so on.
     pub result_type: &'a str,
     pub country: Cow<'a, str>,
-    /// The name of the variant that was served.
+    /// The name of the variant that was served, or the note of the rule that took the visitor.
     pub variant: Cow<'a, str>,
     pub remark: Option<Remark>,
 }

@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
 
-use jiff::civil::Date;
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::{LinkId, LinkKey, Marks, ShardId, Tag, Workspace};
+use crate::{Day, LinkId, LinkKey, Marks, ShardId, Tag, Workspace};
 
 /// Names one summary. Only its own shard writes to it, which is what lets one mark guard it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,8 +24,7 @@ pub enum Subject {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Period {
-    /// A day in UTC.
-    Day(Date),
+    Day(Day),
     AllTime,
 }
 
@@ -47,7 +45,7 @@ pub struct Summary {
     pub link: Option<LinkKey>,
 }
 
-/// Counts by quarter hour of a UTC day, 0 to 95. Every time zone's midnight falls on one.
+/// Counts by [quarter hour](Day::quarter_of) of the summary's day.
 pub type QuarterHours = BTreeMap<u8, u64>;
 
 /// A serialised HyperLogLog sketch, or no bytes for no visitors.
@@ -66,8 +64,18 @@ pub enum Dimension {
     System,
     /// In a link's own summaries, from the batches in which one was served.
     Variant,
-    /// By link id, in the summaries of tags and workspaces.
+    /// In a link's own summaries, from the batches in which one took a visitor.
+    Rule,
+    /// By link id, in the summaries of tags and workspaces, as the next two are.
     Link,
+    /// By host, with [`Dimension::DEFAULT_DOMAIN`] for that one.
+    Domain,
+    /// By `#` and the tag. A click counts for each tag that it has, so these do not add up.
+    Tag,
+}
+
+impl Dimension {
+    pub const DEFAULT_DOMAIN: &str = "@";
 }
 
 /// Clicks by name. They add up to the summary's clicks.

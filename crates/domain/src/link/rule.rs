@@ -6,6 +6,9 @@ use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
 use crate::{Target, Visitor};
 
+/// Of each condition, in a rule's name.
+const VALUES_NAMED: usize = 4;
+
 /// Matches a visitor who meets every condition that it has. An empty list is no condition.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
@@ -13,6 +16,11 @@ pub struct Rule {
     pub devices: Vec<Device>,
     pub languages: Vec<Language>,
     pub target: Target,
+}
+
+text_type! {
+    /// A rule's conditions in short, such as `DE AT, ios`. Reports go by this, so a rule keeps its clicks when it is moved.
+    RuleName
 }
 
 text_type! {
@@ -63,12 +71,48 @@ impl RuleError {
 }
 
 impl Rule {
+    /// It is plain enough to travel in a header and a log line.
+    pub fn name(&self) -> RuleName {
+        let conditions = [
+            Vec::from_iter(self.countries.iter().map(Country::as_str)),
+            Vec::from_iter(self.devices.iter().map(|device| device.into_str())),
+            Vec::from_iter(self.languages.iter().map(Language::as_str)),
+        ];
+        let described = conditions.iter().filter(|values| !values.is_empty()).map(|values| {
+            match values.split_at_checked(VALUES_NAMED) {
+                Some((first, more @ [_, ..])) => {
+                    format!("{} and {} more", first.join(" "), more.len())
+                }
+                _ => values.join(" "),
+            }
+        });
+        let name = Vec::from_iter(described).join(", ");
+        RuleName(name[..name.floor_char_boundary(RuleName::MAX_BYTES)].trim_end().into())
+    }
+
     pub(crate) fn matches(&self, visitor: &Visitor<'_>) -> bool {
         holds(&self.countries, |country| country.0.eq_ignore_ascii_case(visitor.country))
             && holds(&self.devices, |&device| Device::of(visitor.user_agent) == Some(device))
             && holds(&self.languages, |language| {
                 language.covers(first_choice(visitor.accept_language))
             })
+    }
+}
+
+impl RuleName {
+    const MAX_BYTES: usize = 64;
+
+    /// How a log line names a rule, in the place of a variant. No variant's name begins so.
+    pub fn to_note(&self) -> String {
+        format!("#{self}")
+    }
+
+    pub fn from_note(note: &str) -> Option<Self> {
+        let is_plain = |name: &&str| {
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" ,-".contains(&byte))
+        };
+        let name = note.strip_prefix('#').filter(is_plain)?;
+        (1..=Self::MAX_BYTES).contains(&name.len()).then(|| Self(name.into()))
     }
 }
 

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use strum::{Display, EnumString, IntoStaticStr};
 use url::form_urlencoded;
 
-use crate::{Link, Variant, VariantName};
+use crate::{Link, Variant};
 
 /// What a `Location` header cannot carry, or would end the query.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
@@ -37,7 +37,8 @@ pub struct Visitor<'a> {
 
 pub struct Destination<'a> {
     pub location: Cow<'a, str>,
-    pub variant: Option<&'a VariantName>,
+    /// The variant or the rule that chose it, as a log line has it.
+    pub note: Option<Cow<'a, str>>,
 }
 
 impl Link {
@@ -89,10 +90,12 @@ impl Link {
 
     /// The first rule that matches, or else a variant, or else the link's own target.
     pub fn destination(&self, visitor: &Visitor<'_>) -> Destination<'_> {
-        let (target, variant) = match self.rules.iter().find(|rule| rule.matches(visitor)) {
-            Some(rule) => (&rule.target, None),
+        let (target, note) = match self.rules.iter().find(|rule| rule.matches(visitor)) {
+            Some(rule) => (&rule.target, Some(rule.name().to_note().into())),
             None => Variant::choose(&self.variants, &self.id, visitor)
-                .map_or((&self.target, None), |variant| (&variant.target, Some(&variant.name))),
+                .map_or((&self.target, None), |variant| {
+                    (&variant.target, Some(variant.name.as_str().into()))
+                }),
         };
         let query = if self.forward_query { visitor.query } else { "" };
         let location = match (visitor.extra_path, query) {
@@ -101,7 +104,7 @@ impl Link {
                 with_query(&with_path(target.as_str(), path), query, self.query_precedence).into()
             }
         };
-        Destination { location, variant }
+        Destination { location, note }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Single clicks: reading them, and erasing a visitor's.
 
 use linnet_archive::{Archive, Erased, Position, Row};
-use linnet_domain::{InvalidCursor, Page, Role, VisitorHasher};
+use linnet_domain::{InvalidCursor, Page, Role, Tag, VisitorHasher};
 
 use crate::{Analytics, Caller, LinkName, RangeRequest, ServiceError, parse_cursor};
 
@@ -13,6 +13,7 @@ const MAX_PAGE: usize = 1500;
 pub struct ClicksRequest {
     pub workspace: Option<String>,
     pub link: Option<LinkName>,
+    pub tag: Option<String>,
     pub range: RangeRequest,
     pub limit: Option<usize>,
     pub cursor: Option<String>,
@@ -28,8 +29,9 @@ impl Analytics {
         let workspace = caller
             .scope(Role::Read, asked.workspace.as_deref(), "reading single clicks")?
             .unwrap_or_default();
-        let (range, cursor) =
-            (self.date_range(&asked.range)?, parse_position(asked.cursor.as_deref())?);
+        let cursor = parse_position(asked.cursor.as_deref())?;
+        let tag = asked.tag.as_deref().map(str::parse::<Tag>).transpose();
+        let tag = tag.map_err(|error| ServiceError::Label("tag", error))?;
         let limit = asked.limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(ServiceError::Limit(MAX_PAGE));
@@ -38,12 +40,16 @@ impl Analytics {
             Some(name) => Some(self.links.reachable(caller, name).await?),
             None => None,
         };
+        let owner = link.as_ref().map_or(Some(&workspace), |link| link.workspace.as_ref());
+        let range = self.date_range(owner, &asked.range).await?;
         let is_wanted = |row: &Row<'_>| {
             let is_asked_for = match &link {
                 Some(link) => row.link_id == link.id.as_str(),
                 None => row.workspace.as_deref() == Some(workspace.as_str()),
             };
-            is_asked_for && range.contains(row.clicked_at)
+            is_asked_for
+                && tag.as_ref().is_none_or(|tag| row.tags.iter().any(|own| own == tag.as_str()))
+                && range.contains(row.clicked_at)
         };
         Ok(archive.page(range.utc_days(), is_wanted, limit, cursor).await?)
     }

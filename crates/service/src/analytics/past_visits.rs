@@ -9,7 +9,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_clicks::{ClickedLink, Foldable, Traits};
-use linnet_domain::{Period, Role, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey};
+use linnet_domain::{Day, Period, Role, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey};
 use linnet_store::{StoredSummary, SummaryWrite, Write};
 use linnet_wire::{PastVisit, PastVisitsRequest};
 
@@ -66,7 +66,7 @@ impl Analytics {
     ) -> Result<u64, ServiceError> {
         let key = |subject| SummaryKey {
             subject,
-            period: Period::Day(date),
+            period: Period::Day(Day::utc(date)),
             shard: ShardId::PAST_VISITS,
         };
         let mut keys = vec![key(Subject::Link(link.id.clone()))];

@@ -2,27 +2,41 @@
 
 use std::cmp::Reverse;
 
-use futures_util::future::try_join_all;
-use linnet_clicks::{DateRange, RangeError, Report, ReportBuilder, Timeline};
-use linnet_domain::{LinkId, LinkKey, Role, Subject, Summary};
+use futures_util::future::OptionFuture;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use linnet_clicks::{Cut, DateRange, Report, ReportBuilder, Timeline};
+use linnet_domain::{Calendar, LinkId, LinkKey, Role, Subject, Summary, Workspace};
 
 use crate::{Analytics, Caller, LinkName, ServiceError};
 
-const TOP_LINKS: usize = 10;
+const DEFAULT_TOP_LINKS: usize = 10;
+const MAX_TOP_LINKS: usize = 100;
 /// The workspace's summaries rank links only roughly, so more than are shown get counted exactly.
-const TOP_LINK_CANDIDATES: usize = 2 * TOP_LINKS;
+const SPARE_CANDIDATES: usize = 10;
+const COUNTED_AT_ONCE: usize = 32;
 
-/// A report's dates and time zone, as a caller gives them.
-#[derive(Debug)]
+/// A report's dates, as a caller gives them.
+#[derive(Clone, Debug)]
 pub struct RangeRequest {
     pub from: Option<String>,
     pub to: Option<String>,
-    pub zone: Option<String>,
+    pub cut: Cut,
+}
+
+#[derive(Clone, Debug)]
+pub struct ReportRequest {
+    pub range: RangeRequest,
+    /// Refuse a range that is too long to have its hours.
+    pub needs_hours: bool,
+    pub compares: bool,
 }
 
 #[derive(Debug)]
-pub struct WorkspaceReport {
+pub struct Reports {
     pub report: Report,
+    /// Of as many days just before, if that was asked for.
+    pub previous: Option<Report>,
+    /// Empty for a link.
     pub top_links: Vec<TopLink>,
 }
 
@@ -37,10 +51,10 @@ impl Analytics {
         &self,
         caller: &Caller,
         name: &LinkName,
-        range: &RangeRequest,
-    ) -> Result<Report, ServiceError> {
+        asked: &ReportRequest,
+    ) -> Result<Reports, ServiceError> {
         let link = self.links.reachable(caller, name).await?;
-        self.report(&Subject::Link(link.id), self.date_range(range)?).await
+        self.reports(&Subject::Link(link.id), link.workspace.as_ref(), asked).await
     }
 
     /// The report of a whole workspace, or of one of its tags.
@@ -49,61 +63,101 @@ impl Analytics {
         caller: &Caller,
         workspace: Option<&str>,
         tag: Option<&str>,
-        range: &RangeRequest,
-    ) -> Result<WorkspaceReport, ServiceError> {
+        top: Option<usize>,
+        asked: &ReportRequest,
+    ) -> Result<Reports, ServiceError> {
         let workspace =
             caller.scope(Role::Read, workspace, "a workspace's report")?.unwrap_or_default();
         let subject = match tag {
             Some(tag) => Subject::Tag(
-                workspace,
+                workspace.clone(),
                 tag.parse().map_err(|error| ServiceError::Label("tag", error))?,
             ),
-            None => Subject::Workspace(workspace),
+            None => Subject::Workspace(workspace.clone()),
         };
-        let range = self.date_range(range)?;
-        let report = self.report(&subject, range.clone()).await?;
-
-        let candidates: Vec<_> = report
-            .busiest_links()
-            .take(TOP_LINK_CANDIDATES)
-            .map(|id| self.count_link(id, &range))
-            .collect();
-        let mut top_links: Vec<_> = try_join_all(candidates).await?.into_iter().flatten().collect();
-        top_links.sort_by_key(|top| (Reverse(top.clicks), top.link.clone()));
-        top_links.truncate(TOP_LINKS);
-        Ok(WorkspaceReport { report, top_links })
+        let top = top.unwrap_or(DEFAULT_TOP_LINKS);
+        if top > MAX_TOP_LINKS {
+            return Err(ServiceError::Top(MAX_TOP_LINKS));
+        }
+        let reports = self.reports(&subject, Some(&workspace), asked).await?;
+        Ok(Reports { top_links: self.top_links(&reports.report, top).await?, ..reports })
     }
 
-    pub(crate) fn date_range(&self, asked: &RangeRequest) -> Result<DateRange, RangeError> {
-        DateRange::parse(
-            asked.from.as_deref(),
-            asked.to.as_deref(),
-            asked.zone.as_deref(),
-            self.clock.now(),
-        )
+    /// Links of no workspace are counted in UTC.
+    pub async fn calendar_of(
+        &self,
+        workspace: Option<&Workspace>,
+    ) -> Result<Calendar, ServiceError> {
+        match workspace {
+            Some(workspace) => Ok(self.store.calendar(workspace).await?),
+            None => Ok(Calendar::default()),
+        }
+    }
+
+    pub(crate) async fn date_range(
+        &self,
+        workspace: Option<&Workspace>,
+        RangeRequest { from, to, cut }: &RangeRequest,
+    ) -> Result<DateRange, ServiceError> {
+        let calendar = self.calendar_of(workspace).await?;
+        Ok(DateRange::parse(from.as_deref(), to.as_deref(), cut, calendar, self.clock.now())?)
+    }
+
+    async fn reports(
+        &self,
+        subject: &Subject,
+        workspace: Option<&Workspace>,
+        asked: &ReportRequest,
+    ) -> Result<Reports, ServiceError> {
+        let range = self.date_range(workspace, &asked.range).await?;
+        if asked.needs_hours {
+            range.check_by_hour()?;
+        }
+        let previous =
+            OptionFuture::from(asked.compares.then(|| self.report(subject, range.previous())));
+        let (report, previous) = tokio::join!(self.report(subject, range), previous);
+        Ok(Reports { report: report?, previous: previous.transpose()?, top_links: Vec::new() })
     }
 
     async fn report(&self, subject: &Subject, range: DateRange) -> Result<Report, ServiceError> {
-        let days = range.utc_days();
+        let dates = range.summary_dates();
         let mut report = ReportBuilder::new(range);
-        let add = |date, summary| report.add(date, summary).map_err(ServiceError::from);
-        self.store.each_daily_summary(subject, &days, add).await?;
+        let add = |day, summary| report.add(day, summary).map_err(ServiceError::from);
+        self.store.each_daily_summary(subject, &dates, add).await?;
         Ok(report.finish())
+    }
+
+    /// A link's own count also has its clicks from before it got a tag or was moved here, which are not this report's.
+    async fn top_links(&self, report: &Report, top: usize) -> Result<Vec<TopLink>, ServiceError> {
+        let candidates =
+            report.busiest_links().take(if top == 0 { 0 } else { top + SPARE_CANDIDATES });
+        let counts: Vec<_> = candidates
+            .map(|(id, most)| self.count_link(id, most, &report.timeline.range))
+            .collect();
+        let counted: Vec<_> =
+            stream::iter(counts).buffer_unordered(COUNTED_AT_ONCE).try_collect().await?;
+        let mut top_links: Vec<_> = counted.into_iter().flatten().collect();
+        top_links.sort_by_key(|top| (Reverse(top.clicks), top.link.clone()));
+        top_links.truncate(top);
+        Ok(top_links)
     }
 
     /// `None` if the link has no click in the range.
     async fn count_link(
         &self,
         id: LinkId,
+        most: u64,
         range: &DateRange,
     ) -> Result<Option<TopLink>, ServiceError> {
         let (mut timeline, mut key) = (Timeline::new(range.clone()), None);
-        let add = |date, summary: Summary| {
-            timeline.add(date, &summary);
+        let add = |day, summary: Summary| {
+            timeline.add(day, &summary);
             key = key.take().or(summary.link);
             Ok::<_, ServiceError>(())
         };
-        self.store.each_daily_summary(&Subject::Link(id), &range.utc_days(), add).await?;
-        Ok(key.map(|link| TopLink { link, clicks: timeline.clicks() }).filter(|top| top.clicks > 0))
+        self.store.each_daily_summary(&Subject::Link(id), &range.summary_dates(), add).await?;
+        Ok(key
+            .map(|link| TopLink { link, clicks: timeline.clicks().min(most) })
+            .filter(|top| top.clicks > 0))
     }
 }

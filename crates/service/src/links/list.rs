@@ -1,6 +1,7 @@
 //! Lists a workspace's links. Filters are applied to a bounded stretch of the index, so a page
 //! costs the same in any size of workspace, and may be short.
 
+pub mod by_clicks;
 mod filter;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -49,10 +50,7 @@ impl Links {
         let (filter, cursor) =
             (Filter::new(&self.policy, asked)?, parse_cursor(asked.cursor.as_deref())?);
         cursor.iter().try_for_each(|cursor| owner.check_cursor(cursor))?;
-        let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
-        if !(1..=MAX_LIMIT).contains(&limit) {
-            return Err(ServiceError::Limit(MAX_LIMIT));
-        }
+        let limit = limit_asked_for(asked)?;
 
         let Some(id) = &asked.external_id else {
             return self.next_matches(&owner, &filter, cursor, limit).await;
@@ -70,9 +68,12 @@ impl Links {
         limit: usize,
     ) -> Result<Page<LinkDetails>, ServiceError> {
         let (mut items, mut examined, mut bytes) = (Vec::<LinkDetails>::new(), 0, 0);
+        let is_later_page = next.is_some();
         loop {
             // A filter that has let few through gets longer stretches.
-            let wanted = (limit - items.len()).max(examined).min(MAX_EXAMINED - examined);
+            // So does a search that is past its first page.
+            let least = if is_later_page && filter.is_search() { MAX_EXAMINED } else { examined };
+            let wanted = (limit - items.len()).max(least).min(MAX_EXAMINED - examined);
             let stretch = self.store.links_before(owner, next.as_ref(), wanted).await?;
             (examined, next) = (examined + stretch.items.len().max(LEAST_STRETCH), stretch.next);
             for details in self.matching(stretch.items, filter).await? {
@@ -129,6 +130,11 @@ impl Links {
             .await?
             .filter(|link| link.id == receipt.link_id && !link.erased))
     }
+}
+
+fn limit_asked_for(asked: &LinksQuery) -> Result<usize, ServiceError> {
+    let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
+    if (1..=MAX_LIMIT).contains(&limit) { Ok(limit) } else { Err(ServiceError::Limit(MAX_LIMIT)) }
 }
 
 fn owner_asked_for(caller: &Caller, asked: &LinksQuery) -> Result<Owner, ServiceError> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use jiff::civil::Date;
+use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{
-    Breakdown, Marks, Period, QuarterHours, Sequence, Sketch, StreamId, Subject, Summary,
+    Breakdown, Day, Marks, Period, QuarterHours, Sequence, Sketch, StreamId, Subject, Summary,
     SummaryKey, Tally,
 };
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use crate::links::link_item::{domain_name, link_key};
 
 /// Every shard writes to a busy workspace's summaries, so they are spread over this many partitions.
 const BUCKETS: u64 = 8;
+const WHOLE_DAY: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Serialize, Deserialize)]
 struct SummaryItem<'a> {
@@ -24,6 +25,9 @@ struct SummaryItem<'a> {
     marks: Vec<String>,
     clicks: u64,
     bots: u64,
+    /// In epoch seconds. Left out for a day of 24 hours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ends_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
     clicks_by_quarter: BTreeMap<String, u64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -76,7 +80,10 @@ fn partition(subject: &Subject, bucket: u64) -> String {
 /// Begins the sort key, so that one range covers some days in all their shards.
 pub fn period_name(period: Period) -> String {
     match period {
-        Period::Day(date) => format!("day#{date}"),
+        Period::Day(Day { date, start, .. }) if start == Day::utc(date).start => {
+            format!("day#{date}")
+        }
+        Period::Day(Day { date, start, .. }) => format!("day#{date}#{}", start.as_second()),
         Period::AllTime => "all".to_owned(),
     }
 }
@@ -94,6 +101,12 @@ pub fn encode(summary_key: &SummaryKey, summary: Summary) -> Result<Item, StoreE
         marks: marks.collect(),
         clicks: summary.clicks,
         bots: summary.bots,
+        ends_at: match summary_key.period {
+            Period::Day(Day { start, end, .. }) if end.duration_since(start) != WHOLE_DAY => {
+                Some(end.as_second())
+            }
+            _ => None,
+        },
         clicks_by_quarter: with_text_keys(summary.clicks_by_quarter),
         bots_by_quarter: with_text_keys(summary.bots_by_quarter),
         visitors: summary.visitors,
@@ -104,8 +117,19 @@ pub fn encode(summary_key: &SummaryKey, summary: Summary) -> Result<Item, StoreE
     Item::new(key(summary_key), &fields)
 }
 
-pub fn date(key: &Key) -> Result<Date, StoreError> {
-    key.sort.split('#').nth(1).unwrap_or_default().parse().map_err(StoreError::malformed)
+pub fn day(item: &Item) -> Result<Day, StoreError> {
+    let read = || {
+        let parts: Vec<_> = item.key.sort.split('#').collect();
+        let date = parts.get(1)?.parse().ok()?;
+        let start = match parts[..] {
+            [_, _, start, _] => Timestamp::from_second(start.parse().ok()?).ok()?,
+            _ => Day::utc(date).start,
+        };
+        let stored_end =
+            item.attribute("ends_at").and_then(|end| Timestamp::from_second(end.as_i64()?).ok());
+        Some(Day { date, start, end: stored_end.or(start.checked_add(WHOLE_DAY).ok())? })
+    };
+    read().ok_or_else(|| StoreError::malformed("unreadable day"))
 }
 
 pub fn decode(item: &Item) -> Result<Summary, StoreError> {

@@ -1,20 +1,23 @@
 //! The geometry of the chart. Lines are drawn in a square that the page stretches.
 
-use jiff::civil::Date;
-use linnet_clicks::Report;
+use jiff::civil::DateTime;
+use linnet_clicks::{Counts, Report, Timeline};
 
 const SIDE: f64 = 1000.0;
 const GRID_STEPS: u64 = 4;
 const DATE_STEPS: usize = 4;
 
 pub struct Chart {
-    pub days: Vec<Day>,
+    pub points: Vec<Point>,
+    /// Visitors are not known by the hour.
+    pub is_by_hour: bool,
     /// The value at the top edge.
     pub top: u64,
 }
 
-pub struct Day {
-    pub date: Date,
+/// A day or an hour.
+pub struct Point {
+    pub start: DateTime,
     pub clicks: u64,
     pub uniques: u64,
     pub bots: u64,
@@ -27,30 +30,46 @@ pub struct Tick {
 }
 
 impl Chart {
-    pub fn of(report: &Report) -> Self {
-        let days: Vec<_> = (report.timeline.days.iter())
-            .map(|(&date, day)| Day {
-                date,
-                clicks: day.clicks,
-                uniques: report.uniques_by_utc_day.get(&date).copied().unwrap_or(0),
-                bots: day.bots,
-            })
-            .collect();
-        let highest = days.iter().map(|day| day.clicks.max(day.uniques)).max().unwrap_or(0);
-        Self { days, top: GRID_STEPS * round_step(highest.div_ceil(GRID_STEPS)) }
+    pub fn of(report: &Report, by_hour: bool) -> Self {
+        let Timeline { range, days, hours } = &report.timeline;
+        let point = |start, counts: &Counts, uniques| Point {
+            start,
+            clicks: counts.clicks,
+            uniques,
+            bots: counts.bots,
+        };
+        let (is_by_hour, zone) = (by_hour && !hours.is_empty(), range.calendar().zone());
+        let points: Vec<_> = if is_by_hour {
+            hours.iter().map(|(&start, hour)| point(zone.to_datetime(start), hour, 0)).collect()
+        } else {
+            let uniques = |date| report.uniques_by_day.get(date).copied().unwrap_or(0);
+            days.iter().map(|(date, day)| point((*date).into(), day, uniques(date))).collect()
+        };
+        let highest = points.iter().map(|point| point.clicks.max(point.uniques)).max().unwrap_or(0);
+        Self { points, is_by_hour, top: GRID_STEPS * round_step(highest.div_ceil(GRID_STEPS)) }
+    }
+
+    pub fn label(&self, point: &Point) -> String {
+        point
+            .start
+            .strftime(if self.is_by_hour { "%a, %b %-d, %H:%M" } else { "%a, %b %-d, %Y" })
+            .to_string()
     }
 
     pub fn clicks_line(&self) -> String {
-        self.points(|day| day.clicks, self.top)
+        self.line(|point| point.clicks, self.top)
     }
 
     pub fn uniques_line(&self) -> String {
-        self.points(|day| day.uniques, self.top)
+        self.line(|point| point.uniques, self.top)
     }
 
     /// On a scale of its own, since bots may outnumber people many times.
     pub fn bots_line(&self) -> String {
-        self.points(|day| day.bots, self.days.iter().map(|day| day.bots).max().unwrap_or(0).max(1))
+        self.line(
+            |point| point.bots,
+            self.points.iter().map(|point| point.bots).max().unwrap_or(0).max(1),
+        )
     }
 
     pub fn value_ticks(&self) -> impl Iterator<Item = Tick> {
@@ -61,7 +80,7 @@ impl Chart {
     }
 
     pub fn date_ticks(&self) -> impl Iterator<Item = Tick> {
-        let last = self.days.len().saturating_sub(1);
+        let last = self.points.len().saturating_sub(1);
         let steps = last.min(DATE_STEPS);
         // A week is cut evenly in three.
         let steps = if last == 6 { 3 } else { steps };
@@ -70,12 +89,15 @@ impl Chart {
                 "{:.1}",
                 if last == 0 { 50.0 } else { 100.0 * index as f64 / last as f64 }
             ),
-            label: self.days[index].date.strftime("%b %-d").to_string(),
+            label: self.points[index]
+                .start
+                .strftime(if self.is_by_hour { "%a %H:%M" } else { "%b %-d" })
+                .to_string(),
         })
     }
 
-    fn points(&self, value: impl Fn(&Day) -> u64, top: u64) -> String {
-        let mut values: Vec<_> = self.days.iter().map(value).collect();
+    fn line(&self, value: impl Fn(&Point) -> u64, top: u64) -> String {
+        let mut values: Vec<_> = self.points.iter().map(value).collect();
         // A single day is a level line.
         if let [only] = values[..] {
             values.push(only);

@@ -22,6 +22,8 @@ pub enum Done {
     Erased,
     #[strum(message = "The link is moved.")]
     Moved,
+    #[strum(message = "Within a minute, new clicks are counted by the days of that zone.")]
+    ZoneSet,
     #[strum(message = "The link is blocked.")]
     Blocked,
     #[strum(message = "The block is lifted.")]

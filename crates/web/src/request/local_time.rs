@@ -1,5 +1,5 @@
 use jiff::Timestamp;
-use jiff::civil::{Date, DateTime};
+use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use linnet_clicks::parse_zone;
 
@@ -25,10 +25,6 @@ impl LocalTime {
 
     pub fn zone_name(&self) -> &str {
         self.zone.iana_name().unwrap_or("UTC")
-    }
-
-    pub fn today(&self) -> Date {
-        self.zone.to_datetime(self.now).date()
     }
 
     pub fn date(&self, time: &Timestamp) -> String {

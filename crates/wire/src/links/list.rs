@@ -13,7 +13,7 @@ pub struct LinksQuery {
     pub limit: Option<usize>,
     pub cursor: Option<String>,
     pub tag: Option<String>,
-    /// Words that are all in the code, the title or the targets, in any case.
+    /// Words that are all in `/code`, the title, the tags or the targets, in any case.
     pub q: Option<String>,
     /// `active`, `scheduled`, `expired`, `disabled`, `blocked` or `retired`.
     pub status: Option<String>,
@@ -29,6 +29,8 @@ pub struct LinksQuery {
     pub anonymous: Option<bool>,
     /// For the root key: the links made without a key, and then each workspace's in turn.
     pub all_workspaces: Option<bool>,
+    /// Newest first by default.
+    pub sort: Option<LinkOrder>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -36,4 +38,15 @@ pub struct LinksReply {
     pub links: Vec<LinkReply>,
     /// Only null ends the list: a page may be short or empty.
     pub next_cursor: Option<String>,
+    /// With `sort=clicks`, if not every matching link was ranked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkOrder {
+    Newest,
+    /// Most clicked first, by all-time total.
+    Clicks,
 }

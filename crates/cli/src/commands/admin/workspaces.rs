@@ -1,11 +1,37 @@
-//! A workspace exists once something names it, so a typing error in `--workspace` makes one.
+//! A workspace's settings. It exists once something names it, so a typing error in `--workspace` makes one.
 
 use anyhow::Result;
 use linnet_domain::Workspace;
-use linnet_wire::WorkspacesReply;
+use linnet_wire::{WorkspaceReply, WorkspaceRequest, WorkspacesReply};
 
 use crate::client::Client;
+use crate::context::Context;
 use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  linnet workspace --time-zone Pacific/Auckland")]
+pub struct Options {
+    /// Cut its reports' days in this zone from now on (admin)
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<String>,
+}
+
+pub async fn run(context: &Context, Options { time_zone }: Options) -> Result<()> {
+    let client = &context.client;
+    let path = ["workspaces", client.workspace.as_ref().map_or("@", Workspace::as_str)];
+    let call = match time_zone {
+        Some(time_zone) => client.patch(&path, &WorkspaceRequest { time_zone }).repeatable(),
+        None => client.get(&path),
+    };
+    let reply: WorkspaceReply = call.json().await?;
+    let since = reply.time_zone_since.map(|time| format!(" from {time} on")).unwrap_or_default();
+    context.show(&reply, || {
+        output::line(format_args!(
+            "The days of {} are cut in {}{since}.",
+            reply.name, reply.time_zone
+        ))
+    })
+}
 
 /// Runs a command, and says so if it made the workspace that it was given.
 pub async fn announcing_a_new_one(

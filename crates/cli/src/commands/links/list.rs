@@ -1,9 +1,10 @@
 use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt};
 use linnet_domain::Host;
-use linnet_wire::{LinkReply, LinksQuery, LinksReply};
+use linnet_wire::{LinkOrder, LinkReply, LinksQuery, LinksReply};
 use serde_json::json;
 
 use crate::client::MAX_LINKS_A_PAGE;
@@ -24,7 +25,7 @@ const COLUMNS: [Column<LinkReply>; 6] = [
 #[command(after_help = "Example, for links that end within a week:\n  \
     linnet list --status active --expires-before 7d")]
 pub struct Options {
-    /// Text in the code, the title or a target
+    /// Text in /code, the title, a tag or a target
     #[arg(long, short = 'q', value_name = "TEXT")]
     search: Option<String>,
     /// Only links with this tag
@@ -51,6 +52,9 @@ pub struct Options {
     /// The links of every workspace, and those made without a key (root)
     #[arg(long, conflicts_with_all = ["anonymous", "external_id"])]
     all_workspaces: bool,
+    /// Put the most clicked first
+    #[arg(long)]
+    by_clicks: bool,
     /// How many to show
     #[arg(long, value_name = "N", default_value = "50")]
     limit: NonZeroUsize,
@@ -74,9 +78,13 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         all_workspaces: options.all_workspaces.then_some(true),
         workspace: None,
         cursor: None,
+        sort: options.by_clicks.then_some(LinkOrder::Clicks),
     };
     let call = context.client.get(&["links"]).in_workspace().query(&query);
-    let mut links = call.pages::<LinksReply>().fuse();
+    let note = OnceLock::new();
+    let keep_note =
+        |page: &LinksReply| page.note.iter().for_each(|text| _ = note.set(text.clone()));
+    let mut links = call.pages_with(&keep_note).fuse();
     let Some(first) = links.try_next().await? else {
         return context.show(&json!({"links": [], "has_more": false}), || {
             output::remark("No links match. Make one with `linnet shorten URL`.");
@@ -91,7 +99,9 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         while let Some(link) = rest.try_next().await? {
             list.push(&link)?;
         }
-        return Ok(list.finish(&json!({"has_more": links.try_next().await?.is_some()}))?);
+        let mut rest = json!({"has_more": links.try_next().await?.is_some()});
+        note.get().iter().for_each(|&note| rest["note"] = note.as_str().into());
+        return Ok(list.finish(&rest)?);
     }
     let mut table = Table::headed(&COLUMNS)?;
     table.item(&COLUMNS, &first)?;
@@ -99,6 +109,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         table.item(&COLUMNS, &link)?;
     }
     table.finish()?;
+    note.get().iter().for_each(|note| output::remark(format_args!("Note: {note}.")));
     if links.try_next().await?.is_some() {
         output::remark("There are more. See them with --all or --limit.");
     }

@@ -5,10 +5,10 @@ const HEIGHT: u64 = 5;
 const MAX_WIDTH: usize = 62;
 const BAR_WIDTH: u64 = 20;
 
-/// The lines of a column chart, from the top. In a long range, a column is several days.
-pub fn columns(counts: &[u64], first: &str, last: &str) -> Vec<String> {
-    let days_a_column = counts.len().div_ceil(MAX_WIDTH).max(1);
-    let sums: Vec<u64> = counts.chunks(days_a_column).map(|days| days.iter().sum()).collect();
+/// The lines of a column chart, from the top. In a long range, a column is several of `unit`.
+pub fn columns(counts: &[u64], unit: &str, first: &str, last: &str) -> Vec<String> {
+    let units_a_column = counts.len().div_ceil(MAX_WIDTH).max(1);
+    let sums: Vec<u64> = counts.chunks(units_a_column).map(|units| units.iter().sum()).collect();
     let (top, thickness) = (sums.iter().fold(1, |a, &b| a.max(b)), MAX_WIDTH / sums.len().max(1));
     let (margin, thickness) = (top.to_string().len(), thickness.min(4));
 
@@ -26,8 +26,8 @@ pub fn columns(counts: &[u64], first: &str, last: &str) -> Vec<String> {
     let mut lines: Vec<_> = rows.collect();
     lines.push(format!("{:>margin$} └{}", 0, "─".repeat(width)));
     lines.push(format!("{:margin$}  {first} {last:>gap$}", ""));
-    if days_a_column > 1 {
-        lines.push(format!("{:margin$}  Each column is {days_a_column} days.", ""));
+    if units_a_column > 1 {
+        lines.push(format!("{:margin$}  Each column is {units_a_column} {unit}s.", ""));
     }
     lines
 }

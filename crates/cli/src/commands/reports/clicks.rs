@@ -27,6 +27,9 @@ pub struct Options {
     /// The link's branded domain
     #[arg(long, value_name = "HOST", requires = "code")]
     domain: Option<Host>,
+    /// Only clicks whose link had this tag at the time
+    #[arg(long)]
+    tag: Option<String>,
     #[command(flatten)]
     range: Range,
     /// [default: csv, or jsonl with --json]
@@ -50,6 +53,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let query = ClicksQuery {
         code: link.as_ref().map(|link| link.name.code.to_string()),
         domain: link.as_ref().and_then(LinkArgument::host),
+        tag: options.tag,
         from,
         to,
         tz,

@@ -3,8 +3,8 @@ use std::io;
 use anyhow::Result;
 use linnet_domain::Host;
 use linnet_wire::{
-    LinkReportQuery, ReportReply, ShareReply, TopLinkReply, WorkspaceReportQuery,
-    WorkspaceReportReply,
+    Comparison, Interval, LinkReportQuery, ReportReply, ShareReply, TopLinkReply, TotalsReply,
+    WorkspaceReportQuery, WorkspaceReportReply,
 };
 
 use super::chart;
@@ -28,50 +28,92 @@ pub struct Options {
     tag: Option<String>,
     #[command(flatten)]
     range: Range,
+    /// Chart the clicks by hour, for up to 7 days
+    #[arg(long)]
+    by_hour: bool,
+    /// Also give the totals of as many days just before
+    #[arg(long)]
+    compare: bool,
+    /// List this many of the busiest links, up to 100
+    #[arg(long, value_name = "N", conflicts_with = "code")]
+    top: Option<usize>,
 }
 
-pub async fn run(context: &Context, Options { code, domain, tag, range }: Options) -> Result<()> {
+pub async fn run(context: &Context, options: Options) -> Result<()> {
+    let Options { code, domain, tag, range, by_hour, compare, top } = options;
     let (client, [from, to, tz]) = (&context.client, range.into_query());
+    let (interval, compare) =
+        (by_hour.then_some(Interval::Hour), compare.then_some(Comparison::Previous));
     if let Some(name) = code {
-        let call = LinkArgument { name, domain }.read(client, "stats");
+        let query = LinkReportQuery { domain: None, code: None, from, to, tz, interval, compare };
         let report =
-            call.query(&LinkReportQuery { domain: None, code: None, from, to, tz }).json().await?;
+            LinkArgument { name, domain }.read(client, "stats").query(&query).json().await?;
         return context.show(&report, || describe(&report, &[]));
     }
-    let query = WorkspaceReportQuery { workspace: None, tag, from, to, tz };
+    let query = WorkspaceReportQuery { workspace: None, tag, top, from, to, tz, interval, compare };
     let reply: WorkspaceReportReply =
         client.get(&["stats"]).in_workspace().query(&query).json().await?;
-    context.show(&reply, || describe(&reply.report, &reply.top_links))
+    let top_links =
+        Vec::from_iter(reply.top_links.iter().take(top.unwrap_or(SHOWN_OF_EACH)).map(as_share));
+    let lists = [
+        ("Top links", &top_links[..]),
+        ("Tags", first_of(&reply.tags)),
+        ("Domains", first_of(&reply.domains)),
+    ];
+    context.show(&reply, || describe(&reply.report, &lists))
 }
 
-fn describe(report: &ReportReply, top_links: &[TopLinkReply]) -> io::Result<()> {
+fn first_of(shares: &[ShareReply]) -> &[ShareReply] {
+    &shares[..shares.len().min(SHOWN_OF_EACH)]
+}
+
+/// `lists` come before those that every report has.
+fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result<()> {
     let ReportReply { from, to, tz, .. } = report;
+    let totals = |clicks, uniques, bots| {
+        format!(
+            "{}, {} and {}",
+            counted(clicks, "click"),
+            counted(uniques, "unique visitor"),
+            counted(bots, "bot")
+        )
+    };
     output::line(format_args!(
-        "{}, {} and {}, from {from} to {to} ({tz})",
-        counted(report.clicks, "click"),
-        counted(report.uniques, "unique visitor"),
-        counted(report.bots, "bot"),
+        "{}, from {from} to {to} ({tz})",
+        totals(report.clicks, report.uniques, report.bots)
     ))?;
-    let days: Vec<_> = report.days.iter().map(|day| day.clicks).collect();
-    if days.iter().all(|&clicks| clicks == 0) {
+    if let Some(TotalsReply { clicks, bots, uniques }) = report.previous {
+        output::line(format_args!("{}, in as many days before", totals(clicks, uniques, bots)))?;
+    }
+    if report.clicks == 0 {
         return Ok(());
     }
+    let (counts, unit): (Vec<_>, _) = match &report.hours {
+        Some(hours) => (hours.iter().map(|hour| hour.clicks).collect(), "hour"),
+        None => (report.days.iter().map(|day| day.clicks).collect(), "day"),
+    };
     output::line("")?;
-    chart::columns(&days, &from.to_string(), &to.to_string()).iter().try_for_each(output::line)?;
+    chart::columns(&counts, unit, &from.to_string(), &to.to_string())
+        .iter()
+        .try_for_each(output::line)?;
     output::line("")?;
 
     let breakdowns = [
-        ("Top links", &Vec::from_iter(top_links.iter().map(as_share))),
         ("Countries", &report.countries),
         ("Referrers", &report.referrers),
         ("Devices", &report.devices),
         ("Browsers", &report.browsers),
         ("Systems", &report.systems),
         ("Variants", &report.variants),
+        ("Rules", &report.rules),
     ];
+    let breakdowns = lists
+        .iter()
+        .copied()
+        .chain(breakdowns.map(|(heading, shares)| (heading, first_of(shares))));
     let mut table = Table::new();
     for (heading, shares) in breakdowns {
-        for (index, share) in shares.iter().take(SHOWN_OF_EACH).enumerate() {
+        for (index, share) in shares.iter().enumerate() {
             let heading = if index == 0 { heading } else { "" };
             let bar = chart::bar(share.clicks, report.utc_days.clicks);
             table.row([heading, &share.name, &share.clicks.to_string(), &bar])?;
@@ -79,7 +121,9 @@ fn describe(report: &ReportReply, top_links: &[TopLinkReply]) -> io::Result<()> 
     }
     table.finish()?;
     if report.note.is_some() {
-        output::remark("Unique visitors and the lists are by UTC day.");
+        output::remark(
+            "Unique visitors and the lists go by the days that they were counted in; see `linnet workspace`.",
+        );
     }
     Ok(())
 }

@@ -1,7 +1,9 @@
 //! Which links a listing asks for.
 
 use jiff::Timestamp;
-use linnet_domain::{Domain, LabelError, Link, Status, Tag, Target, Title, parse_time};
+use linnet_domain::{
+    Domain, Host, LabelError, Link, LinkKey, Status, Tag, Target, Title, parse_time,
+};
 use linnet_wire::LinksQuery;
 use percent_encoding::percent_decode_str;
 
@@ -43,6 +45,10 @@ impl<'a> Filter<'a> {
         })
     }
 
+    pub fn is_search(&self) -> bool {
+        !self.words.is_empty()
+    }
+
     /// All but the status, which needs the store.
     pub fn admits(&self, link: &Link) -> bool {
         self.tag.as_ref().is_none_or(|tag| link.tags.contains(tag))
@@ -59,10 +65,16 @@ impl<'a> Filter<'a> {
         if self.words.is_empty() {
             return true;
         }
-        let mut text =
-            format!("{} {}", link.key.code, link.title.as_ref().map_or("", Title::as_str));
+        let LinkKey { domain, code } = &link.key;
+        let mut text = [domain.host().map_or("", Host::as_str), "/", code.as_str()].concat();
+        for label in link.title.iter().map(Title::as_str).chain(link.tags.iter().map(Tag::as_str)) {
+            text.extend([" ", label]);
+        }
         for target in link.targets().map(Target::as_str) {
-            text.extend([" ", target, " ", &percent_decode_str(target).decode_utf8_lossy()]);
+            text.extend([" ", target]);
+            if target.contains('%') {
+                text.extend([" ", &percent_decode_str(target).decode_utf8_lossy()]);
+            }
         }
         let text = text.to_lowercase();
         self.words.iter().all(|word| text.contains(word))

@@ -3,7 +3,7 @@
 use askama::Template;
 use linnet_clicks::{OTHER, Report};
 use linnet_domain::{Dimension, Link, Status, Target};
-use linnet_service::LinkDetails;
+use linnet_service::{LinkDetails, Reports};
 
 use crate::analytics::{self, Chart, Period, percent};
 use crate::filters;
@@ -21,6 +21,7 @@ struct LinkPage<'a> {
     path: &'a LinkPath,
     period: &'a Period,
     report: &'a Report,
+    previous: Option<Report>,
     chart: Chart,
     variants: Vec<VariantResult<'a>>,
     changes: Vec<Entry>,
@@ -51,8 +52,10 @@ struct VariantResult<'a> {
 pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
     let PageContext { service, caller, .. } = &context;
     let details = service.links().details(caller, &path.name).await?;
-    let period = Period::new(&context, path.path(""), path.query())?;
-    let report = service.analytics().link_report(caller, &path.name, &period.request()).await?;
+    let calendar = service.analytics().calendar_of(details.link.workspace.as_ref()).await?;
+    let period = Period::new(&context, path.path(""), path.query(), calendar)?;
+    let Reports { report, previous, .. } =
+        service.analytics().link_report(caller, &path.name, &period.request()).await?;
     let (changes, has_older_changes) = history::recent(&context, &path.name).await?;
     let maker_name = service.links().maker_name(&details.link).await?;
     period.form.send(&LinkPage {
@@ -61,7 +64,8 @@ pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
         path: &path,
         period: &period,
         report: &report,
-        chart: Chart::of(&report),
+        previous,
+        chart: Chart::of(&report, period.by_hour),
         variants: variant_results(&details.link, &report),
         changes,
         has_older_changes,
@@ -95,7 +99,7 @@ fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'stati
 }
 
 fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<'a>> {
-    let counted = report.breakdowns.get(&Dimension::Variant).into_iter().flatten();
+    let counted = report.shares(Dimension::Variant).iter();
     let counted: Vec<_> = counted.filter(|share| share.name != OTHER).collect();
     let all_clicks = counted.iter().map(|share| share.clicks).sum();
     let all_weights = link.variants.iter().map(|variant| u64::from(variant.weight)).sum();

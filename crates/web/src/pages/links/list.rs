@@ -1,6 +1,7 @@
 //! The list of links, with its search and filters.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use askama::Template;
 use jiff::SignedDuration;
@@ -22,7 +23,7 @@ const FILTERS: [&str; 4] = ["q", "status", "tag", "domain"];
 const SCOPES: [&str; 2] = ["anonymous", "all"];
 const PAGE_SIZE: usize = 25;
 /// The use case examines a bounded stretch of links in a call, and a person expects a full page.
-const MAX_STRETCHES: usize = 5;
+const TIME_FOR_A_PAGE: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Template)]
 #[template(path = "links/list.html")]
@@ -33,6 +34,8 @@ struct LinksPage<'a> {
     named: Option<LinkDetails>,
     domains: Vec<BrandedDomain>,
     pager: Pager,
+    /// How many of the newest links were sorted by clicks, if that was not all.
+    ranked_only: Option<usize>,
 }
 
 impl LinksPage<'_> {
@@ -61,8 +64,18 @@ pub async fn show(context: PageContext) -> Outcome {
     let PageContext { service, caller, query, .. } = &context;
     let kept =
         FILTERS.iter().fold(scope(query), |kept, name| kept.with_all(name, query.given(name)));
-    let asked = request(&context, &kept);
-    let read = |cursor| full_page(&context, LinksQuery { cursor, ..asked.clone() });
+    let by_clicks = query.text("sort") == "clicks";
+    let kept = kept.with_all("sort", by_clicks.then_some("clicks"));
+    let (asked, ranked_only) = (request(&context, &kept), OnceLock::new());
+    let read = async |cursor| {
+        let asked = LinksQuery { cursor, limit: Some(PAGE_SIZE), ..asked.clone() };
+        if !by_clicks {
+            return full_page(&context, asked).await;
+        }
+        let ranking = service.links().list_by_clicks(caller, &asked).await?;
+        ranked_only.get_or_init(|| ranking.ranked_only);
+        Ok(ranking.page)
+    };
     let (links, pager) = Pager::read(&context, "/app/links", &kept, read).await?;
     let named = match query.given("q").filter(|_| pager.previous.is_none()) {
         Some(text) => link_named(&context, &text).await?,
@@ -71,7 +84,14 @@ pub async fn show(context: PageContext) -> Outcome {
     let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
 
     let domains = service.domains().list(caller, asked.workspace.as_deref()).await?;
-    render(&LinksPage { context: &context, links, named, domains, pager })
+    render(&LinksPage {
+        context: &context,
+        links,
+        named,
+        domains,
+        pager,
+        ranked_only: ranked_only.into_inner().flatten(),
+    })
 }
 
 fn scope(query: &Fields) -> Fields {
@@ -106,17 +126,19 @@ async fn full_page(
 ) -> Result<Page<LinkDetails>, ServiceError> {
     let mut page = Page { items: Vec::new(), next: None };
 
-    for _ in 0..MAX_STRETCHES {
+    let deadline = context.service.now() + TIME_FOR_A_PAGE;
+    loop {
         asked.limit = Some(PAGE_SIZE - page.items.len());
         let stretch = context.service.links().list(&context.caller, &asked).await?;
         page.items.extend(stretch.items);
         page.next = stretch.next;
         asked.cursor = page.next.as_ref().map(ToString::to_string);
-        if page.next.is_none() || page.items.len() == PAGE_SIZE {
-            break;
+        if page.next.is_none() || page.items.len() == PAGE_SIZE || context.service.now() > deadline
+        {
+            return Ok(page);
         }
+        tokio::task::yield_now().await;
     }
-    Ok(page)
 }
 
 /// A code or a whole short link is found by its key, however old it is.
@@ -127,7 +149,10 @@ async fn link_named(
     let pasted = Lookup::from_short_url(text).and_then(|(host, lookup)| {
         Some(LinkName { code: lookup.into_code()?.to_string(), domain: Some(host.to_string()) })
     });
-    let name = pasted.unwrap_or_else(|| LinkName { code: text.to_owned(), domain: None });
+    let name = pasted.unwrap_or_else(|| LinkName {
+        code: text.trim_start_matches('/').to_owned(),
+        domain: None,
+    });
     match context.service.links().details(&context.caller, &name).await {
         Err(ServiceError::LinkNotFound) => Ok(None),
         found => found.map(Some),

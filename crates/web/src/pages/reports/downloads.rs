@@ -5,15 +5,15 @@ use axum::extract::Path;
 use jiff::SignedDuration;
 use linnet_api::draw_qr;
 use linnet_archive::Archive;
-use linnet_clicks::Report;
+use linnet_clicks::{Cut, Report};
 use linnet_domain::Dimension;
 
 use linnet_runtime::Problem;
-use linnet_service::{ClicksRequest, LinkName, RangeRequest};
+use linnet_service::{ClicksRequest, LinkName, RangeRequest, ReportRequest};
 use linnet_wire::{QrFormat, QrQuery};
 use serde_json::{Value, json};
 
-use crate::analytics::Chart;
+use crate::analytics::{Chart, Point};
 use crate::reply::download::{attachment, sheet};
 use crate::reply::failure::Failure;
 use crate::reply::outcome::Outcome;
@@ -38,44 +38,54 @@ pub async fn of_link(
         "qr.svg" => qr_code(&context, &name, QrFormat::Svg).await?,
         "qr.png" => qr_code(&context, &name, QrFormat::Png).await?,
         "clicks.csv" => sheet(CLICK_COLUMNS, single_clicks(&context, &archive, &name).await?)?,
-        _ => report_sheet(
-            &file,
-            &service.analytics().link_report(caller, &name, &range(&context)).await?,
-        )?,
+        _ => {
+            let found = service.analytics().link_report(caller, &name, &request(&context)).await?;
+            report_sheet(&context, &file, &found.report)?
+        }
     };
     Ok(attachment(&name.code, &file, contents))
 }
 
 pub async fn of_workspace(Path(file): Path<String>, context: PageContext) -> Outcome {
     let PageContext { service, caller, chosen_workspace, .. } = &context;
-    let (tag, range) = (context.query.given("tag"), range(&context));
+    let (tag, range) = (context.query.given("tag"), request(&context));
     let found = service
         .analytics()
-        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), &range)
+        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), Some(0), &range)
         .await?;
     let subject = tag.as_deref().unwrap_or(context.workspace());
-    Ok(attachment(subject, &file, report_sheet(&file, &found.report)?))
+    Ok(attachment(subject, &file, report_sheet(&context, &file, &found.report)?))
 }
 
-fn range(PageContext { query, time, .. }: &PageContext) -> RangeRequest {
-    let zone = Some(time.zone_name().to_owned());
-    RangeRequest { from: query.given("from"), to: query.given("to"), zone }
+fn request(PageContext { query, .. }: &PageContext) -> ReportRequest {
+    let range =
+        RangeRequest { from: query.given("from"), to: query.given("to"), cut: Cut::AsCounted };
+    ReportRequest { range, needs_hours: false, compares: false }
 }
 
-fn report_sheet(file: &str, report: &Report) -> Outcome {
+fn report_sheet(context: &PageContext, file: &str, report: &Report) -> Outcome {
     match file {
         "days.csv" => {
-            let rows = Chart::of(report).days.into_iter().map(|day| {
-                json!({"date": day.date, "clicks": day.clicks, "uniques_utc_day": day.uniques, "bots": day.bots})
+            let calendar = report.timeline.range.calendar();
+            let rows = Chart::of(report, false).points.into_iter().map(|Point { start, clicks, uniques, bots }| {
+                let spans = calendar.spans_of(&(start.date()..=start.date()));
+                let zones = Vec::from_iter(spans.iter().filter_map(|(zone, _)| zone.iana_name()));
+                json!({"date": start.date(), "clicks": clicks, "bots": bots, "uniques": uniques, "uniques_utc_day": uniques, "time_zone": zones})
             });
-            sheet(&["date", "clicks", "bots", "uniques_utc_day"], rows)
+            let last: &[_] = if calendar.changes.is_empty() {
+                &["uniques_utc_day"]
+            } else {
+                &["uniques", "time_zone"]
+            };
+            sheet(&[&["date", "clicks", "bots"], last].concat(), rows)
         }
         "breakdowns.csv" => {
             // Links are known here only by their ids.
             let named = report.breakdowns.iter().filter(|(each, _)| **each != Dimension::Link);
-            let rows = named.flat_map(|(dimension, shares)| {
+            let rows = named.flat_map(|(&dimension, shares)| {
                 shares.iter().map(move |share| {
-                    json!({"breakdown": dimension.into_str(), "name": share.name, "clicks": share.clicks})
+                    let name = share.shown_name(dimension, context.default_host());
+                    json!({"breakdown": dimension.into_str(), "name": name, "clicks": share.clicks})
                 })
             });
             sheet(&["breakdown", "name", "clicks"], rows)
@@ -90,8 +100,9 @@ async fn single_clicks(
     archive: &Archive,
     link: &LinkName,
 ) -> Result<impl Iterator<Item = Value>, Failure> {
-    let (link, range) = (Some(link.clone()), range(context));
-    let mut asked = ClicksRequest { workspace: None, link, range, limit: None, cursor: None };
+    let (link, range) = (Some(link.clone()), request(context).range);
+    let mut asked =
+        ClicksRequest { workspace: None, link, tag: None, range, limit: None, cursor: None };
     let (mut rows, deadline) = (Vec::new(), context.service.now() + MAX_READING_TIME);
     while rows.len() < MAX_CLICKS && context.service.now() < deadline {
         let page =

@@ -6,7 +6,7 @@ use askama::Template;
 use futures_util::future::try_join_all;
 use linnet_clicks::Report;
 use linnet_domain::{Dimension, Link, Tag, Title};
-use linnet_service::{ServiceError, TopLink, WorkspaceReport};
+use linnet_service::{Reports, ServiceError, TopLink};
 use linnet_wire::LinksQuery;
 
 use crate::analytics::{self, Chart, Period};
@@ -16,6 +16,8 @@ use crate::reply::outcome::Outcome;
 use crate::request::context::PageContext;
 use crate::request::link_path::LinkPath;
 
+const TOP_LINKS: usize = 10;
+const MORE_TOP_LINKS: usize = 100;
 const EXPIRING_SHOWN: usize = 8;
 /// They come by age, so more are read than shown to find the soonest.
 const EXPIRING_READ: usize = 100;
@@ -26,6 +28,7 @@ struct OverviewPage<'a> {
     context: &'a PageContext,
     period: &'a Period,
     report: &'a Report,
+    previous: Option<Report>,
     chart: Chart,
     top_links: Vec<(TopLink, Option<Title>)>,
     expiring: Vec<Link>,
@@ -40,6 +43,19 @@ impl OverviewPage<'_> {
         self.newest.iter().flat_map(|link| &link.tags).collect()
     }
 
+    /// The browser's zone, if an admin might want the workspace's days cut in it.
+    fn zone_to_offer(&self) -> Option<&str> {
+        let (calendar, zone) = (self.period.range.calendar(), self.context.time.zone_name());
+        (self.context.may_administer()
+            && calendar.changes.is_empty()
+            && zone != calendar.zone_name())
+        .then_some(zone)
+    }
+
+    fn may_have_more_top_links(&self) -> bool {
+        self.top_links.len() == TOP_LINKS && !self.context.query.has("top")
+    }
+
     /// Against the busiest link's, in per cent.
     fn bar_length(&self, top: &TopLink) -> u64 {
         let most = self.top_links.first().map_or(0, |(busiest, _)| busiest.clicks);
@@ -49,11 +65,13 @@ impl OverviewPage<'_> {
 
 pub async fn show(context: PageContext) -> Outcome {
     let PageContext { service, caller, query, chosen_workspace, .. } = &context;
-    let period = Period::new(&context, "/app/overview".to_owned(), query.only(&["tag"]))?;
+    let (_, calendar) = service.analytics().calendar(caller, chosen_workspace.as_deref()).await?;
+    let period = Period::new(&context, "/app/overview".to_owned(), query.only(&["tag"]), calendar)?;
+    let top = if query.has("top") { MORE_TOP_LINKS } else { TOP_LINKS };
     let (tag, range) = (query.given("tag"), period.request());
-    let WorkspaceReport { report, top_links } = service
+    let Reports { report, previous, top_links } = service
         .analytics()
-        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), &range)
+        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), Some(top), &range)
         .await?;
     let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&context, top)).collect();
 
@@ -69,7 +87,8 @@ pub async fn show(context: PageContext) -> Outcome {
         context: &context,
         period: &period,
         report: &report,
-        chart: Chart::of(&report),
+        previous,
+        chart: Chart::of(&report, period.by_hour),
         top_links: try_join_all(titled).await?,
         expiring: expiring.items,
         may_have_more_expiring,

@@ -1,0 +1,51 @@
+//! A workspace's own settings.
+
+use axum::Json;
+use axum::extract::State;
+use linnet_domain::{Calendar, Workspace};
+use linnet_service::Service;
+use linnet_wire::{WorkspaceReply, WorkspaceRequest};
+
+use crate::{ApiError, Authenticated, JsonBody, Segment};
+
+/// Read a workspace's time zone
+#[utoipa::path(
+    get, path = "/v1/workspaces/{name}", operation_id = "read_workspace", tag = "reports",
+    params(("name" = String, Path, example = "default", description = "`@` is the caller's own")),
+    responses((status = 200, description = "The workspace", body = WorkspaceReply))
+)]
+pub async fn read(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Segment(name): Segment,
+) -> Result<Json<WorkspaceReply>, ApiError> {
+    Ok(reply(service.analytics().calendar(&caller, named(&name)).await?))
+}
+
+/// Set the time zone that a workspace's days are cut in
+#[utoipa::path(
+    patch, path = "/v1/workspaces/{name}", operation_id = "change_workspace", tag = "reports",
+    params(("name" = String, Path, example = "default", description = "`@` is the caller's own")),
+    request_body = WorkspaceRequest,
+    responses((status = 200, description = "The workspace", body = WorkspaceReply))
+)]
+pub async fn change(
+    State(service): State<Service>,
+    Authenticated(caller): Authenticated,
+    Segment(name): Segment,
+    JsonBody(WorkspaceRequest { time_zone }): JsonBody<WorkspaceRequest>,
+) -> Result<Json<WorkspaceReply>, ApiError> {
+    Ok(reply(service.analytics().set_time_zone(&caller, named(&name), &time_zone).await?))
+}
+
+fn named(name: &str) -> Option<&str> {
+    Some(name).filter(|name| *name != "@")
+}
+
+fn reply((workspace, calendar): (Workspace, Calendar)) -> Json<WorkspaceReply> {
+    Json(WorkspaceReply {
+        name: workspace.to_string(),
+        time_zone: calendar.zone_name(),
+        time_zone_since: calendar.changes.last().map(|change| change.since),
+    })
+}

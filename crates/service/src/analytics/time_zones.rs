@@ -1,0 +1,66 @@
+//! The time zone that a workspace's days are cut in.
+
+use jiff::{SignedDuration, Timestamp};
+use linnet_clicks::parse_zone;
+use linnet_domain::{Calendar, Role, Workspace, ZoneChange};
+use linnet_store::Write;
+
+use crate::{Analytics, Caller, Home, ServiceError, pauses};
+
+/// Every change is kept, since old days stay as they were cut.
+const MAX_CHANGES: usize = 100;
+
+impl Analytics {
+    /// With no name, the caller's own.
+    pub async fn calendar(
+        &self,
+        caller: &Caller,
+        workspace: Option<&str>,
+    ) -> Result<(Workspace, Calendar), ServiceError> {
+        let workspace =
+            caller.scope(Role::Read, workspace, "reading a workspace")?.unwrap_or_default();
+        let calendar = self.store.calendar(&workspace).await?;
+        Ok((workspace, calendar))
+    }
+
+    pub async fn set_time_zone(
+        &self,
+        caller: &Caller,
+        workspace: Option<&str>,
+        name: &str,
+    ) -> Result<(Workspace, Calendar), ServiceError> {
+        let workspace =
+            caller.scope(Role::Admin, workspace, "setting a time zone")?.unwrap_or_default();
+        let zone = parse_zone(name.trim()).map_err(|_| ServiceError::TimeZone)?;
+        self.links.rate_limits.admit_write(caller).await?;
+        self.store.note_workspace(&workspace).await?;
+        for pause in pauses() {
+            let mut calendar = self.store.calendar(&workspace).await?;
+            if calendar.zone().iana_name() == zone.iana_name() {
+                return Ok((workspace, calendar));
+            } else if calendar.changes.len() >= MAX_CHANGES {
+                return Err(ServiceError::TooManyZoneChanges(MAX_CHANGES));
+            }
+            let since = calendar
+                .changes
+                .iter()
+                .map(|change| change.since)
+                .fold(self.soon(), Timestamp::max);
+            calendar.changes.push(ZoneChange { since, zone: zone.clone() });
+            if self.store.extend_calendar(&workspace, &calendar).await? == Write::Done {
+                return Ok((workspace, calendar));
+            }
+            tokio::time::sleep(pause).await;
+        }
+        Err(ServiceError::Contended)
+    }
+
+    /// A whole second by which a write that is made now has landed, on every clock that times a click.
+    fn soon(&self) -> Timestamp {
+        let lead = SignedDuration::from_secs(match self.links.policy.home {
+            Home::Machine => 5,
+            Home::Aws => 45,
+        });
+        Timestamp::from_second((self.clock.now() + lead).as_second()).unwrap_or(Timestamp::MAX)
+    }
+}
