@@ -965,7 +965,7 @@ Resources:
       FunctionCode: |
         import cf from 'cloudfront';
         // The real-time log has neither the Location nor the request's other headers. So the redirect names
-        // the variant that it served in a header, and a prefetch is noted here, where cache hits pass too.
+        // the variant or the rule in a header, and a prefetch is noted here, where cache hits pass too.
         function handler(event) {
           const headers = event.response.headers;
           let note = headers['x-linnet-variant'] ? headers['x-linnet-variant'].value : '';

@@ -75,6 +75,11 @@ test('the pages of an empty workspace', async ({ page, linnet }) => {
 
 test('the pages with a month of clicks', async ({ page, linnet }) => {
   await seedMonth(linnet);
+  await page.request.get('/spring-flyer', {
+    headers: {
+      'user-agent': 'Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0',
+    },
+  });
   await signIn(page, linnet.rootKey);
   for (const name of LISTS) await inspect(page, name, `/app/${name}`);
   const others = {
@@ -85,9 +90,10 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
     'edit-variants': 'links/spring/edit',
     'edit-rules': 'links/get-app/edit',
     'overview-tag': 'overview?tag=print&days=7',
-'overview-hours': 'overview?days=7&by=hour',
-'by-clicks': 'links?sort=clicks',
-'time-zone': 'time-zone',
+    'overview-hours': 'overview?days=7&by=hour',
+    'by-clicks': 'links?sort=clicks',
+    'time-zone': 'time-zone',
+    misses: 'misses?domain=' + new URL(page.url()).hostname,
     'no-match': 'links?q=nothing',
     everyones: 'links?all=on',
     'domain-pending': 'domains/links.cafe.example',

@@ -6,6 +6,7 @@ mod clicks;
 mod damage;
 mod data_sets;
 mod exactly_once;
+mod misses;
 mod reports;
 mod summary_bounds;
 mod tables;

@@ -5,7 +5,7 @@ mod lines;
 mod links;
 
 use aws_lambda_events::kinesis::KinesisEvent;
-use linnet_clicks::ClickReader;
+use linnet_clicks::{ClickReader, Miss};
 use linnet_domain::{BaseUrl, VisitorHasher};
 use linnet_runtime::{Metric, logs};
 use linnet_store::StoreError;
@@ -58,7 +58,13 @@ impl KinesisReader {
             && !batch.is_full()
             && let Some(part) = parts.next()
         {
-            let lines = lines::parse(&part, &mut skipped.unparsed);
+            let mut lines = lines::parse(&part, &mut skipped.unparsed);
+            finder.read_domains(&lines).await?;
+            for ClickLine { record, line, .. } in lines.extract_if(.., |each| each.line.is_miss()) {
+                if let Some(miss) = Miss::read(&line, finder.domain_of(&line)) {
+                    batch.add_miss(record, miss);
+                }
+            }
             let links = finder.find(&lines).await?;
             let mut reader = ClickReader::new(&self.hasher);
             let clicks = lines.iter().zip(links).filter_map(|(line, link)| {

@@ -5,6 +5,7 @@
 
 mod days;
 mod kinesis;
+mod misses;
 mod pending;
 mod rows;
 mod summaries;
@@ -12,7 +13,7 @@ mod summaries;
 use std::collections::BTreeSet;
 
 use linnet_archive::{Archive, ArchiveError, RowId};
-use linnet_clicks::Click;
+use linnet_clicks::{Click, Miss};
 use linnet_domain::{Sequence, ShardId, StreamId};
 use linnet_runtime::Metrics;
 use linnet_store::{Store, StoreError};
@@ -20,6 +21,7 @@ use linnet_store::{Store, StoreError};
 pub use kinesis::KinesisReader;
 
 use days::Days;
+use misses::PendingMisses;
 use pending::Pending;
 
 #[derive(Clone)]
@@ -36,6 +38,7 @@ pub struct Batch<'a> {
     shard: ShardId,
     days: Days,
     pending: Pending,
+    misses: PendingMisses,
 }
 
 /// A click with its place in the shard, which is the same however often it is delivered.
@@ -66,6 +69,7 @@ impl Aggregator {
             shard,
             days: Days::default(),
             pending: Pending::default(),
+            misses: PendingMisses::default(),
         }
     }
 }
@@ -88,18 +92,23 @@ impl Batch<'_> {
         Ok(())
     }
 
+    /// Misses too must come in the order of their records.
+    pub fn add_miss(&mut self, record: &Sequence, miss: Miss) {
+        self.misses.add(self.shard, record, miss);
+    }
+
     /// Whether it holds as much memory as it should.
     pub fn is_full(&self) -> bool {
-        self.pending.is_full()
+        self.pending.is_full() || self.misses.is_full()
     }
 
     /// Writes the summaries, and returns how many the clicks belong in.
     pub async fn finish(self) -> Result<usize, AggregateError> {
         let (stream, clicks) = (&self.stream, self.pending.sorted());
-        let writer =
-            summaries::SummaryWriter { aggregator: self.aggregator, stream, clicks: &clicks };
+        let writer = summaries::SummaryWriter { aggregator: self.aggregator, stream };
         // Links come first, so that a workspace's total is never ahead of theirs.
         let links = writer.write(clicks.for_links(self.shard)).await?;
-        Ok(links + writer.write(clicks.for_workspaces_and_tags(self.shard)).await?)
+        let groups = writer.write(clicks.for_workspaces_and_tags(self.shard)).await?;
+        Ok(links + groups + writer.write(self.misses.into_updates()).await?)
     }
 }

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use linnet_clicks::{Click, ClickedLink, Foldable, KnownTraits, Traits};
+use linnet_clicks::{Click, ClickedLink, DamagedSketch, Foldable, KnownTraits, Traits};
 use linnet_domain::{
-    Day, Marks, Period, Sequence, ShardId, StreamId, Subject, SummaryKey, VisitorId,
+    Day, Period, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey, VisitorId,
 };
+
+use crate::summaries::Update;
 
 const MAX_BYTES: usize = 8 * 1024 * 1024;
 /// About what one link, or one set of traits, takes here.
@@ -39,8 +41,9 @@ pub struct Held {
 pub struct SortedClicks(Pending);
 
 /// A summary, and the clicks that belong in it.
-pub struct Update<'a> {
-    pub key: SummaryKey,
+struct ClicksUpdate<'a> {
+    all: &'a SortedClicks,
+    key: SummaryKey,
     runs: Vec<&'a [Held]>,
 }
 
@@ -76,7 +79,7 @@ impl Pending {
 }
 
 impl SortedClicks {
-    pub fn for_links(&self, shard: ShardId) -> impl Iterator<Item = Update<'_>> {
+    pub fn for_links(&self, shard: ShardId) -> impl Iterator<Item = impl Update> {
         let of_one_link = |one: &Held, other: &Held| {
             one.link == other.link || self.link(one).id == self.link(other).id
         };
@@ -85,12 +88,16 @@ impl SortedClicks {
             let days = days.map(|run| (self.period(&run[0]), run));
             days.chain([(Period::AllTime, clicks)]).map(move |(period, run)| {
                 let subject = Subject::Link(self.link(&run[0]).id.clone());
-                Update { key: SummaryKey { subject, period, shard }, runs: vec![run] }
+                ClicksUpdate {
+                    all: self,
+                    key: SummaryKey { subject, period, shard },
+                    runs: vec![run],
+                }
             })
         })
     }
 
-    pub fn for_workspaces_and_tags(&self, shard: ShardId) -> impl Iterator<Item = Update<'_>> {
+    pub fn for_workspaces_and_tags(&self, shard: ShardId) -> impl Iterator<Item = impl Update> {
         let mut summaries: HashMap<_, Vec<_>> = HashMap::default();
         let place = |click: &Held| (click.link, click.day);
         for run in self.0.clicks.chunk_by(|one, other| place(one) == place(other)) {
@@ -101,26 +108,7 @@ impl SortedClicks {
                 summaries.entry(SummaryKey { subject, period, shard }).or_default().push(run);
             }
         }
-        summaries.into_iter().map(|(key, runs)| Update { key, runs })
-    }
-
-    /// The update's clicks that lie beyond a summary's marks, and the last record that has one.
-    pub fn beyond<'a>(
-        &'a self,
-        update: &'a Update<'_>,
-        marks: &Marks,
-        stream: &StreamId,
-    ) -> Option<(impl Iterator<Item = Foldable<'a>> + Clone + use<'a>, &'a Sequence)> {
-        let covered = self.0.records.partition_point(|record| marks.covers(stream, record)) as u32;
-        let runs: &'a [&'a [Held]] = &update.runs;
-        let clicks = runs.iter().copied().flatten().filter(move |click| click.record >= covered);
-        let last = clicks.clone().map(|click| click.record).max()?;
-        let clicks = clicks.map(|click| Foldable {
-            link: self.link(click),
-            traits: &click.traits,
-            visitor: Some(click.visitor),
-        });
-        Some((clicks, &self.0.records[last as usize]))
+        summaries.into_iter().map(|(key, runs)| ClicksUpdate { all: self, key, runs })
     }
 
     fn period(&self, click: &Held) -> Period {
@@ -129,5 +117,29 @@ impl SortedClicks {
 
     fn link(&self, click: &Held) -> &ClickedLink {
         &self.0.links[click.link as usize]
+    }
+}
+
+impl Update for ClicksUpdate<'_> {
+    fn key(&self) -> &SummaryKey {
+        &self.key
+    }
+
+    fn fold(
+        &self,
+        summary: &mut Summary,
+        stream: &StreamId,
+    ) -> Result<Option<&Sequence>, DamagedSketch> {
+        let records = &self.all.0.records;
+        let covered = records.partition_point(|record| summary.marks.covers(stream, record)) as u32;
+        let clicks = self.runs.iter().copied().flatten().filter(|click| click.record >= covered);
+        let Some(last) = clicks.clone().map(|click| click.record).max() else { return Ok(None) };
+        let clicks = clicks.map(|click| Foldable {
+            link: self.all.link(click),
+            traits: &click.traits,
+            visitor: Some(click.visitor),
+        });
+        linnet_clicks::fold(summary, &self.key, clicks)?;
+        Ok(Some(&records[last as usize]))
     }
 }

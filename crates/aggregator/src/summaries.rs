@@ -4,11 +4,11 @@ use std::error::Error;
 
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{StreamId, Summary, SummaryKey};
+use linnet_clicks::DamagedSketch;
+use linnet_domain::{Sequence, StreamId, Summary, SummaryKey};
 use linnet_runtime::{Metric, logs};
 use linnet_store::{StoreError, StoredSummary, SummaryWrite, Write};
 
-use crate::pending::{SortedClicks, Update};
 use crate::{AggregateError, Aggregator};
 
 /// Only a late write from an earlier try, or a stream being replaced, competes for a summary.
@@ -20,7 +20,18 @@ const GROUPS_AT_ONCE: usize = 2;
 pub struct SummaryWriter<'a> {
     pub aggregator: &'a Aggregator,
     pub stream: &'a StreamId,
-    pub clicks: &'a SortedClicks,
+}
+
+/// What a batch has for one summary.
+pub trait Update {
+    fn key(&self) -> &SummaryKey;
+
+    /// Adds what lies beyond the summary's marks, and returns the last record of that.
+    fn fold(
+        &self,
+        summary: &mut Summary,
+        stream: &StreamId,
+    ) -> Result<Option<&Sequence>, DamagedSketch>;
 }
 
 enum Folded {
@@ -38,7 +49,7 @@ impl SummaryWriter<'_> {
     /// Returns how many updates there were.
     pub async fn write(
         &self,
-        updates: impl Iterator<Item = Update<'_>>,
+        updates: impl Iterator<Item = impl Update>,
     ) -> Result<usize, AggregateError> {
         let groups =
             stream::iter(updates).chunks(self.aggregator.store.writes_at_once().max(MIN_GROUP));
@@ -46,14 +57,14 @@ impl SummaryWriter<'_> {
         written.try_fold(0, async |total, updates| Ok(total + updates)).await
     }
 
-    async fn write_group(&self, mut unwritten: Vec<Update<'_>>) -> Result<usize, AggregateError> {
+    async fn write_group(&self, mut unwritten: Vec<impl Update>) -> Result<usize, AggregateError> {
         let updates = unwritten.len();
         for _ in 0..MAX_TRIES {
-            let keys: Vec<_> = unwritten.iter().map(|update| &update.key).collect();
+            let keys: Vec<_> = unwritten.iter().map(Update::key).collect();
             let stored = self.aggregator.store.summaries(&keys).await?;
             // All are folded before any is saved, so that the writes arrive together.
             let saves = (unwritten.iter().zip(stored))
-                .map(|(update, stored)| Ok(self.save(&update.key, self.fold(update, stored)?)))
+                .map(|(update, stored)| Ok(self.save(update.key(), self.fold(update, stored)?)))
                 .collect::<Result<Vec<_>, StoreError>>()?;
             let mut outcomes = try_join_all(saves).await?.into_iter();
             unwritten.retain(|_| outcomes.next() == Some(Write::Lost));
@@ -64,7 +75,7 @@ impl SummaryWriter<'_> {
         Err(AggregateError::Contended)
     }
 
-    fn fold(&self, update: &Update<'_>, stored: StoredSummary) -> Result<Folded, StoreError> {
+    fn fold(&self, update: &impl Update, stored: StoredSummary) -> Result<Folded, StoreError> {
         let mut summary = match stored.read() {
             Err(cause @ StoreError::Malformed(_)) => {
                 let salvaged = Box::default();
@@ -72,17 +83,18 @@ impl SummaryWriter<'_> {
             }
             summary => summary?,
         };
-        let Some((clicks, last_record)) = self.clicks.beyond(update, &summary.marks, self.stream)
-        else {
-            return Ok(Folded::HadThemAll);
-        };
-        if let Err(cause) = linnet_clicks::fold(&mut summary, &update.key, clicks) {
-            let mut salvaged = Box::new(stored.read()?);
-            linnet_clicks::drop_damaged_sketches(&mut salvaged);
-            return Ok(Folded::Damaged { stored, salvaged, cause: cause.into() });
+        match update.fold(&mut summary, self.stream) {
+            Ok(None) => Ok(Folded::HadThemAll),
+            Ok(Some(last_record)) => {
+                summary.marks.advance(self.stream, last_record);
+                Ok(Folded::Changed(SummaryWrite::new(update.key(), summary)?))
+            }
+            Err(cause) => {
+                let mut salvaged = Box::new(stored.read()?);
+                linnet_clicks::drop_damaged_sketches(&mut salvaged);
+                Ok(Folded::Damaged { stored, salvaged, cause: cause.into() })
+            }
         }
-        summary.marks.advance(self.stream, last_record);
-        Ok(Folded::Changed(SummaryWrite::new(&update.key, summary)?))
     }
 
     /// `Lost` means that the summary must be read again.

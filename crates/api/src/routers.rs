@@ -16,7 +16,8 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::routes::{
-    abuse, clicks, create, denylist, domains, imports, keys, links, meta, reports, workspaces,
+    abuse, clicks, create, denylist, domains, imports, keys, links, meta, misses, reports,
+    workspaces,
 };
 use crate::{ApiError, unlock};
 
@@ -97,6 +98,7 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(keys::create, keys::list))
         .routes(routes!(keys::revoke))
         .routes(routes!(keys::workspaces))
+        .routes(routes!(misses::list))
         .routes(routes!(workspaces::read, workspaces::change))
         .routes(routes!(links::password_hash))
         .routes(routes!(domains::claim, domains::list))

@@ -10,6 +10,7 @@ pub mod keys;
 mod link_reply;
 pub mod links;
 pub mod meta;
+pub mod misses;
 pub mod reports;
 pub mod workspaces;
 

@@ -20,7 +20,7 @@ use clap_complete::Shell;
 use crate::client::{Client, ClientOptions};
 use crate::commands::admin::{abuse, denylist, domains, keys, workspaces};
 use crate::commands::links::{edit, history, link, list, qr, shorten};
-use crate::commands::reports::{clicks, stats};
+use crate::commands::reports::{clicks, misses, stats};
 use crate::context::Context;
 use crate::migrate::{export, import, verify};
 use crate::wrong_call::WrongCall;
@@ -66,6 +66,8 @@ enum Command {
     Verify(verify::Options),
     /// Write single clicks to standard output
     Clicks(clicks::Options),
+    /// List the codes that people asked for and did not find (admin)
+    Misses(misses::Options),
     /// Remove one visitor's clicks from the archive (root)
     Erase(clicks::EraseOptions),
     /// Show or set the workspace's time zone
@@ -134,6 +136,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Export(options) => export::run(&context()?, options).await,
         Command::Verify(options) => verify::run(&context()?, options).await,
         Command::Clicks(options) => clicks::run(&context()?, options).await,
+        Command::Misses(options) => misses::run(&context()?, options).await,
         Command::Erase(options) => clicks::erase(&context()?, options).await,
         Command::Keys(keys::Command::Remote(command)) => keys::run(&context()?, command).await,
         Command::Keys(keys::Command::ResetRoot(option)) => root_key::reset(&option.data),

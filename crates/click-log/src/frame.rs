@@ -1,4 +1,4 @@
-//! The clicks of one write: a length, a CRC-32, and MessagePack arrays.
+//! The visits of one write: a length, a CRC-32, and MessagePack arrays.
 //!
 //! A later release reads what this one leaves. So a new field goes at the end, with a default.
 
@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use jiff::Timestamp;
 use jiff::civil::Date;
-use linnet_clicks::{Click, ClickedLink, Software, Traits};
+use linnet_clicks::{Click, ClickedLink, Miss, Software, Traits};
 use linnet_domain::{
     AddressHash, Code, Domain, Host, LinkId, LinkKey, RuleName, Tag, VariantName, VisitorId,
     Workspace,
@@ -22,6 +22,21 @@ struct Frame<'a> {
     links: Vec<StoredLink<'a>>,
     traits: Vec<StoredTraits<'a>>,
     clicks: Vec<StoredClick>,
+    #[serde(default)]
+    misses: Vec<StoredMiss<'a>>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Visits {
+    pub clicks: Vec<Click>,
+    pub misses: Vec<Miss>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredMiss<'a> {
+    milliseconds: i64,
+    domain: Option<&'a str>,
+    code: &'a str,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +73,7 @@ struct StoredClick {
     address: Option<u128>,
 }
 
-pub fn encode(clicks: &[Click]) -> io::Result<Vec<u8>> {
+pub fn encode(Visits { clicks, misses }: &Visits) -> io::Result<Vec<u8>> {
     let mut links = IndexSet::<&ClickedLink, RandomState>::default();
     let mut traits = IndexSet::<&Traits, RandomState>::default();
     let clicks = clicks.iter().map(|click| StoredClick {
@@ -68,7 +83,13 @@ pub fn encode(clicks: &[Click]) -> io::Result<Vec<u8>> {
         visitor: click.visitor.0,
         address: click.address.map(|address| address.0),
     });
+    let misses = misses.iter().map(|Miss { at, domain, code }| StoredMiss {
+        milliseconds: at.as_millisecond(),
+        domain: domain.host().map(Host::as_str),
+        code: code.as_str(),
+    });
     let frame = Frame {
+        misses: misses.collect(),
         clicks: clicks.collect(),
         links: links.into_iter().map(StoredLink::from).collect(),
         traits: traits.into_iter().map(StoredTraits::from).collect(),
@@ -78,17 +99,18 @@ pub fn encode(clicks: &[Click]) -> io::Result<Vec<u8>> {
     Ok([&length.to_le_bytes(), &checksum.to_le_bytes(), body.as_slice()].concat())
 }
 
-/// The clicks of the whole frames at the start, and how many bytes those take.
-pub fn decode_all(bytes: &[u8]) -> (Vec<Click>, usize) {
-    let (mut clicks, mut rest) = (Vec::new(), bytes);
-    while let Some((more, after)) = decode(rest) {
-        clicks.extend(more);
+/// The visits of the whole frames at the start, and how many bytes those take.
+pub fn decode_all(bytes: &[u8]) -> (Visits, usize) {
+    let (mut visits, mut rest) = (Visits::default(), bytes);
+    while let Some((Visits { clicks, misses }, after)) = decode(rest) {
+        visits.clicks.extend(clicks);
+        visits.misses.extend(misses);
         rest = after;
     }
-    (clicks, bytes.len() - rest.len())
+    (visits, bytes.len() - rest.len())
 }
 
-fn decode(bytes: &[u8]) -> Option<(Vec<Click>, &[u8])> {
+fn decode(bytes: &[u8]) -> Option<(Visits, &[u8])> {
     let (length, bytes) = bytes.split_first_chunk()?;
     let (checksum, bytes) = bytes.split_first_chunk()?;
     let (body, rest) = bytes.split_at_checked(u32::from_le_bytes(*length) as usize)?;
@@ -107,7 +129,18 @@ fn decode(bytes: &[u8]) -> Option<(Vec<Click>, &[u8])> {
             address: click.address.map(AddressHash),
         })
     });
-    Some((clicks.collect::<Option<_>>()?, rest))
+    let misses = frame.misses.into_iter().map(|StoredMiss { milliseconds, domain, code }| {
+        let at = Timestamp::from_millisecond(milliseconds).ok()?;
+        Some(Miss { at, domain: stored_domain(domain), code: Code::from_stored(code) })
+    });
+    Some((
+        Visits { clicks: clicks.collect::<Option<_>>()?, misses: misses.collect::<Option<_>>()? },
+        rest,
+    ))
+}
+
+fn stored_domain(host: Option<&str>) -> Domain {
+    host.map(Host::from_stored).map_or(Domain::Default, Domain::Branded)
 }
 
 impl<'a> From<&'a ClickedLink> for StoredLink<'a> {
@@ -124,11 +157,9 @@ impl<'a> From<&'a ClickedLink> for StoredLink<'a> {
 
 impl From<StoredLink<'_>> for ClickedLink {
     fn from(StoredLink { id, domain, code, workspace, tags }: StoredLink<'_>) -> Self {
-        let host = domain.map(Host::from_stored);
-        let domain = host.map_or(Domain::Default, Domain::Branded);
         Self {
             id: LinkId::from_stored(id),
-            key: LinkKey { domain, code: Code::from_stored(code) },
+            key: LinkKey { domain: stored_domain(domain), code: Code::from_stored(code) },
             workspace: workspace.map(Workspace::from_stored),
             tags: tags.into_iter().map(Tag::from_stored).collect(),
         }
@@ -208,6 +239,14 @@ mod tests {
         }
     }
 
+    fn visits(clicks: &[Click]) -> Visits {
+        let miss = |click: &Click| {
+            let LinkKey { domain, code } = click.link.key.clone();
+            Miss { at: click.at, domain, code }
+        };
+        Visits { clicks: clicks.to_vec(), misses: clicks.iter().map(miss).collect() }
+    }
+
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
@@ -217,16 +256,16 @@ mod tests {
             place: prop::sample::Index,
             flipped_bits in 1..=255_u8,
         ) {
-            let frames: Vec<_> = writes.iter().map(|clicks| encode(clicks).unwrap()).collect();
+            let frames: Vec<_> = writes.iter().map(|clicks| encode(&visits(clicks)).unwrap()).collect();
             let log = frames.concat();
-            prop_assert_eq!(decode_all(&[log.as_slice(), &[0; 64]].concat()), (writes.concat(), log.len()));
+            prop_assert_eq!(decode_all(&[log.as_slice(), &[0; 64]].concat()), (visits(&writes.concat()), log.len()));
 
             let place = place.index(log.len());
             let whole = (0..frames.len()).take_while(|&last| frames[..=last].concat().len() <= place).count();
             let mut altered = log.clone();
             altered[place] ^= flipped_bits;
             for damaged in [&log[..place], &altered] {
-                prop_assert_eq!(decode_all(damaged).0, writes[..whole].concat());
+                prop_assert_eq!(decode_all(damaged).0, visits(&writes[..whole].concat()));
             }
         }
     }

@@ -15,11 +15,13 @@ mod waiting;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io, mem};
 
-use linnet_domain::{Link, LogLine, VisitorHasher};
+use linnet_clicks::Miss;
+use linnet_domain::{Answer, LogLine, VisitorHasher};
 
+pub use frame::Visits;
 pub use segment::Segment;
 
 use segment::OpenSegment;
@@ -62,9 +64,18 @@ impl ClickLog {
         })
     }
 
-    pub fn record(&self, link: &Arc<Link>, line: &LogLine<'_>) {
-        if !lock(&self.waiting).push(link, line) {
-            self.note_dropped(1, io::Error::other("the disk is too slow"));
+    pub fn record(&self, answer: Answer<'_>, line: &LogLine<'_>) {
+        match answer {
+            Answer::Link(link) => {
+                if !lock(&self.waiting).push(link, line) {
+                    self.note_dropped(1, io::Error::other("the disk is too slow"));
+                }
+            }
+            Answer::NoLink(domain) => {
+                if let Some(miss) = Miss::read(line, domain) {
+                    lock(&self.waiting).push_miss(miss);
+                }
+            }
         }
     }
 
@@ -72,17 +83,17 @@ impl ClickLog {
         // Held from the start, so that no seal can come between taking the clicks and writing them.
         let mut open = lock(&self.open);
         let waiting = lock(&self.waiting).take();
-        let clicks = waiting.to_clicks(&self.hasher);
-        if clicks.is_empty() {
+        let visits = waiting.into_visits(&self.hasher);
+        if visits == Visits::default() {
             return;
         }
         let backlog = self.sealed_bytes.load(Ordering::Relaxed) + open.segment.bytes;
         let written = if backlog < MAX_BACKLOG_BYTES {
-            frame::encode(&clicks).and_then(|frame| open.append(&frame))
+            frame::encode(&visits).and_then(|frame| open.append(&frame))
         } else {
             Err(io::Error::other("counting is too far behind"))
         };
-        written.unwrap_or_else(|cause| self.note_dropped(clicks.len() as u64, cause));
+        written.unwrap_or_else(|cause| self.note_dropped(visits.clicks.len() as u64, cause));
     }
 
     /// Does nothing while the open segment is empty. Writes go on while this waits for the disk.

@@ -9,10 +9,10 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use linnet_clicks::Click;
+
 use linnet_domain::StreamId;
 
-use crate::frame;
+use crate::frame::{self, Visits};
 
 const SUFFIX: &str = ".clicks";
 
@@ -46,17 +46,17 @@ impl Segment {
     }
 
     /// Ends at the first frame that is not whole, which is what a crash leaves.
-    pub fn read(&self) -> io::Result<Vec<Click>> {
+    pub fn read(&self) -> io::Result<Visits> {
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             bytes => bytes?,
         };
-        let (clicks, whole_bytes) = frame::decode_all(&bytes);
+        let (visits, whole_bytes) = frame::decode_all(&bytes);
         if let lost @ 1.. = self.bytes.saturating_sub(whole_bytes as u64) {
             let file = self.path.display();
             tracing::warn!(%file, bytes = lost, "the end of a click log is torn or damaged, and was skipped");
         }
-        Ok(clicks)
+        Ok(visits)
     }
 
     pub(crate) fn remove(&self) -> io::Result<()> {

@@ -3,17 +3,22 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use linnet_clicks::{Click, ClickReader, ClickedLink};
+use linnet_clicks::{ClickReader, ClickedLink, Miss};
 use linnet_domain::log_line::shortened;
 use linnet_domain::{Link, LogLine, VisitorHasher};
 
+use crate::Visits;
+
 /// About 50,000 clicks.
 const MAX_BYTES: usize = 16 * 1024 * 1024;
+/// In one write. They have a limit of their own, so that a flood of them displaces no click.
+const MAX_MISSES: usize = 200;
 
 #[derive(Default)]
 pub struct Waiting {
     visits: Vec<(Arc<Link>, LogLine<'static>)>,
     text_bytes: usize,
+    misses: Vec<Miss>,
 }
 
 impl Waiting {
@@ -46,19 +51,25 @@ impl Waiting {
         true
     }
 
+    pub fn push_miss(&mut self, miss: Miss) {
+        if self.misses.len() < MAX_MISSES {
+            self.misses.push(miss);
+        }
+    }
+
     /// Leaves room for as many again.
     pub fn take(&mut self) -> Self {
         let visits = Vec::with_capacity(self.visits.len());
-        std::mem::replace(self, Self { visits, text_bytes: 0 })
+        std::mem::replace(self, Self { visits, ..Self::default() })
     }
 
-    pub fn to_clicks(&self, hasher: &VisitorHasher) -> Vec<Click> {
+    pub fn into_visits(self, hasher: &VisitorHasher) -> Visits {
         let (mut reader, mut links) = (ClickReader::new(hasher), HashMap::default());
         let clicks = self.visits.iter().map(|(link, line)| {
             let clicked = links.entry(Arc::as_ptr(link));
             reader
                 .read(line, clicked.or_insert_with(|| Arc::new(ClickedLink::from(&**link))).clone())
         });
-        clicks.collect()
+        Visits { clicks: clicks.collect(), misses: self.misses }
     }
 }

@@ -20,7 +20,7 @@ fn places(dimension: Dimension) -> usize {
         Dimension::Country => 24,
         Dimension::Variant | Dimension::Rule | Dimension::Domain | Dimension::Tag => 20,
         // A report lists up to 100.
-        Dimension::Link => 110,
+        Dimension::Link | Dimension::Code => 110,
         _ => 30,
     }
 }

@@ -153,8 +153,8 @@ impl Traits {
             Dimension::Domain => {
                 link.key.domain.host().map_or(Dimension::DEFAULT_DOMAIN, Host::as_str)
             }
-            // A click has any number of these.
-            Dimension::Tag => OTHER,
+            // A click has any number of tags, and missed no code.
+            Dimension::Tag | Dimension::Code => OTHER,
         }
     }
 }

@@ -44,7 +44,7 @@ pub fn fold<'a>(
     for &dimension in Dimension::VARIANTS {
         let is_kept = match dimension {
             Dimension::Link | Dimension::Domain => !is_one_link,
-            Dimension::Tag => false,
+            Dimension::Tag | Dimension::Code => false,
             Dimension::Variant => {
                 is_one_link && people().any(|click| click.traits.variant.is_some())
             }

@@ -165,6 +165,10 @@ impl DateRange {
         self.asked.as_ref().map_or(day.date, |asked| asked.day_of(time).date)
     }
 
+    pub fn was_counted_in_utc(&self) -> bool {
+        self.counted.changes.is_empty()
+    }
+
     pub(crate) fn is_in_counted_zone(&self) -> bool {
         self.zone_name() == self.counted.zone_name()
     }

@@ -22,7 +22,7 @@ pub use access::secret::{Secret, SecretHash, SecretKind, WeakSecret};
 pub use access::session::Session;
 pub use access::workspace::{Workspace, WorkspaceError};
 pub use clicks::calendar::{Calendar, Day, ZoneChange};
-pub use clicks::log_line::{self, LogLine, Remark};
+pub use clicks::log_line::{self, Answer, LogLine, Remark};
 pub use clicks::stream_position::{Marks, Sequence, ShardId, StreamId};
 pub use clicks::summary::{
     Breakdown, Dimension, Period, QuarterHours, Sketch, Subject, Summary, SummaryKey, Tally,

@@ -1,7 +1,5 @@
-use std::sync::Arc;
-
 use aws_config::SdkConfig;
-use linnet_domain::{Link, LogLine};
+use linnet_domain::{Answer, LogLine};
 use linnet_runtime::Metrics;
 use linnet_runtime::settings::{self, SettingError};
 
@@ -17,7 +15,7 @@ pub enum ClickSource {
     Local(ClickSink),
 }
 
-pub type ClickSink = Box<dyn Fn(&Arc<Link>, &LogLine<'_>) + Send + Sync>;
+pub type ClickSink = Box<dyn Fn(Answer<'_>, &LogLine<'_>) + Send + Sync>;
 
 impl ClickSource {
     pub fn from_env(sdk: &SdkConfig, metrics: &Metrics) -> Result<Self, SettingError> {
@@ -33,11 +31,11 @@ impl ClickSource {
     }
 
     /// Never fails: a lost click is reported in a metric, and the visitor goes on.
-    pub(crate) async fn record<'a>(&self, link: &Arc<Link>, line: impl FnOnce() -> LogLine<'a>) {
+    pub(crate) async fn record<'a>(&self, answer: Answer<'_>, line: impl FnOnce() -> LogLine<'a>) {
         match self {
             Self::Edge => {}
-            Self::Inline(stream) => Box::pin(stream.put(line().to_string())).await,
-            Self::Local(sink) => sink(link, &line()),
+            Self::Inline(stream) => Box::pin(stream.put(&line())).await,
+            Self::Local(sink) => sink(answer, &line()),
         }
     }
 }

@@ -6,8 +6,9 @@ use axum::http::header::{REFERER, USER_AGENT};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
+use jiff::Timestamp;
 use linnet_domain::staleness::CdnLifetime;
-use linnet_domain::{Brand, Destination, Host, LogLine, Lookup, Remark, pass};
+use linnet_domain::{Answer, Brand, Destination, Host, LogLine, Lookup, Remark, pass};
 use linnet_runtime::{Viewer, header_text};
 use linnet_visitor_pages::{self as pages, Notice};
 
@@ -29,8 +30,12 @@ impl Redirector {
 
     /// A redirect that is no click.
     pub(crate) fn uncounted(&self, location: &str) -> Response {
+        self.remarked(Remark::Uncounted, location)
+    }
+
+    pub(crate) fn remarked(&self, remark: Remark, location: &str) -> Response {
         self.with_note_for_edge(
-            Some(Remark::Uncounted.into_str()),
+            Some(remark.into_str()),
             redirect(StatusCode::FOUND, location, NOT_STORED),
         )
     }
@@ -52,7 +57,7 @@ impl Redirector {
         let found = match self.resolve_visit(host, Lookup::from_path(path).as_ref()).await? {
             (_, Some(found)) => found,
             (_, None) if preview.is_some() => return Err(pages::unknown()),
-            (site, None) => return Box::pin(self.without_link(&site, path)).await,
+            (site, None) => return Box::pin(self.without_link(&site, viewer, request)).await,
         };
 
         let mut query = Cow::Borrowed(request.uri.query().unwrap_or_default());
@@ -80,7 +85,10 @@ impl Redirector {
         let Destination { location, note } = found.destination(viewer, &request.headers, query);
         let source = &self.click_source;
         if request.method == Method::GET {
-            source.record(&found.link, || log_line(request, viewer, found, note.as_deref())).await;
+            // The aggregator ignores a link that is newer than its click, and clocks differ a little.
+            let at = found.at.max(found.link.stored_at);
+            let line = || log_line(request, viewer, at, found.status(), note.as_deref());
+            source.record(Answer::Link(&found.link), line).await;
         }
         let response = redirect(found.status(), &location, cache_control(found, source));
         self.with_note_for_edge(note.as_deref(), response)
@@ -128,17 +136,17 @@ fn cache_control(found: &Found, click_source: &ClickSource) -> HeaderValue {
     directives.try_into().unwrap_or(NOT_STORED)
 }
 
-fn log_line<'a>(
+pub(crate) fn log_line<'a>(
     request: &'a Parts,
     viewer: &'a Viewer,
-    found: &Found,
+    at: Timestamp,
+    status: StatusCode,
     note: Option<&'a str>,
 ) -> LogLine<'a> {
     LogLine {
-        // The aggregator ignores a link that is newer than its click, and clocks differ a little.
-        at: found.at.max(found.link.stored_at),
+        at,
         address: viewer.address,
-        status: found.status().as_u16(),
+        status: status.as_u16(),
         method: request.method.as_str(),
         host: viewer.host.as_str().into(),
         path: request.uri.path(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::BoxError;
 use linnet_aggregator::{Aggregator, KinesisReader, PlacedClick};
-use linnet_click_log::ClickLog;
+use linnet_click_log::{ClickLog, Visits};
 use linnet_domain::{Sequence, ShardId};
 use linnet_engines::Poller;
 
@@ -41,7 +41,9 @@ impl Counter {
             && let Some(segment) = segments.get(taken).filter(|next| next.stream == first.stream)
         {
             let record = &Sequence::from(segment.number);
-            let clicks = segment.read()?.into_iter().enumerate();
+            let Visits { clicks, misses } = segment.read()?;
+            misses.into_iter().for_each(|miss| batch.add_miss(record, miss));
+            let clicks = clicks.into_iter().enumerate();
             batch
                 .add(clicks.map(|(line, click)| PlacedClick { record, line, click }).collect())
                 .await?;

@@ -104,7 +104,9 @@ impl RunningServer {
         let sink = log.clone();
         let functions = Arc::new(Functions::new(Wiring {
             store: store.clone(),
-            click_source: ClickSource::Local(Box::new(move |link, line| sink.record(link, line))),
+            click_source: ClickSource::Local(Box::new(move |answer, line| {
+                sink.record(answer, line)
+            })),
             clock: Clock::system(),
             metrics: metrics.clone(),
             policy: config.policy,

@@ -1,4 +1,5 @@
 pub mod archived_clicks;
+pub mod misses;
 mod past_visits;
 pub mod reports;
 mod time_zones;

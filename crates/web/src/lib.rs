@@ -20,7 +20,7 @@ use linnet_service::Service;
 use pages::import::{undo, upload};
 use pages::links::{edit, link, list, moving, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
-use pages::reports::{downloads, overview};
+use pages::reports::{downloads, misses, overview};
 use pages::settings::{default_domain, domain_switches, domains, keys, time_zone, workspaces};
 use pages::sign_in;
 use reply::failure;
@@ -72,6 +72,7 @@ fn pages() -> Router<Service> {
             "/app/domains/{host}/release",
             get(domain_switches::ask_to_release).post(domain_switches::release),
         )
+        .route("/app/misses", get(misses::show))
         .route("/app/time-zone", get(time_zone::show).post(time_zone::save))
         .route("/app/denylist", get(denylist::list).post(denylist::submit))
         .route("/app/abuse", get(abuse::list).post(abuse::decide))

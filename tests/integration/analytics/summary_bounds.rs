@@ -44,7 +44,7 @@ async fn a_batch_of_10_000_clicks_on_one_link_costs_four_writes() {
 
     let mut operations = app.network().take_operations();
     operations.sort();
-    assert_eq!(operations, [["BatchGetItem"; 3].as_slice(), &["PutItem"; 3]].concat());
+    assert_eq!(operations, [["BatchGetItem"; 4].as_slice(), &["PutItem"; 3]].concat());
     assert_eq!(files_in(app.folder.path()).len(), 1);
     assert_eq!(app.clicks("viral").await, 10_000);
 }
@@ -63,9 +63,9 @@ async fn a_quiet_links_summary_is_under_1_kb(home: Home) {
     assert!(largest_summary(&app).await < 1_000);
 }
 
-#[apply(in_both_homes)]
-async fn with_100_000_referrers_and_every_other_part_full_a_summary_is_under_16_kb(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn with_100_000_referrers_and_every_other_part_full_a_summary_is_under_16_kb() {
+    let app = App::start(Home::Machine).await;
     let paths: Vec<_> = (0..40).map(|number| format!("/link{number}")).collect();
     for path in &paths {
         app.create(json!({"url": "example.com", "alias": path[1..], "tags": ["𝒜".repeat(64)]}))

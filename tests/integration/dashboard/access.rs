@@ -69,6 +69,8 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/domains/{host}/retire", "domains/go.example/retire", "",     "--- 403 403 303 404 303"),
     ("GET /app/domains/{host}/release", "domains/go.example/release", "",    "--- 403 403 403 403 200"),
     ("POST /app/domains/{host}/release", "domains/go.example/release", "",   "--- 403 403 403 403 303"),
+    ("GET /app/misses", "", "",                                              "--- 403 403 200 200 200"),
+    ("GET /app/misses", "misses?domain=short.example", "",                   "--- 403 403 403 403 200"),
     ("GET /app/time-zone", "", "",                                           "--- 403 403 200 200 200"),
     ("POST /app/time-zone", "", "time_zone=Asia/Tokyo",                      "--- 403 403 303 303 303"),
     ("GET /app/denylist", "", "",                                            "--- 403 403 403 403 200"),

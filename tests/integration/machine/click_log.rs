@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use linnet_click_log::ClickLog;
-use linnet_domain::{Domain, Link, LinkKey, LogLine};
+use linnet_domain::{Answer, Domain, Link, LinkKey, LogLine};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use reqwest::Method;
@@ -33,7 +33,7 @@ fn open(app: &App, folder: &Path) -> Arc<ClickLog> {
 fn write(log: &ClickLog, link: &Arc<Link>, clicks: u32) {
     for visitor in 0..clicks {
         let line = click_line("/menu", "2030-01-01T10:00:00Z");
-        log.record(link, &LogLine { address: address(visitor), ..line });
+        log.record(Answer::Link(link), &LogLine { address: address(visitor), ..line });
     }
     log.write();
 }
@@ -122,7 +122,7 @@ async fn clicks_that_find_no_room_are_dropped_and_reported() {
         referrer: "a".repeat(2_000).into(),
         ..click_line("/menu", "2030-01-01T10:00:00Z")
     };
-    (0..10_000).for_each(|_| log.record(&link, &line));
+    (0..10_000).for_each(|_| log.record(Answer::Link(&link), &line));
     log.write();
     log.seal().unwrap();
     app.counter(&log).count_batch().await.unwrap();

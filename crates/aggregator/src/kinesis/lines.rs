@@ -1,4 +1,4 @@
-//! Picks the lines of a batch that may be clicks.
+//! Picks the lines of a batch that may be clicks or misses.
 
 use linnet_domain::log_line::LineError;
 use linnet_domain::{LogLine, Sequence};
@@ -27,7 +27,9 @@ pub fn parse<'batch, 'text>(
     for (record, text) in part {
         for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.is_empty()) {
             match LogLine::parse(line) {
-                Ok(line) if line.is_click() => lines.push(ClickLine { record, index, line }),
+                Ok(line) if line.is_click() || line.is_miss() => {
+                    lines.push(ClickLine { record, index, line })
+                }
                 Ok(_) => {}
                 Err(error) => {
                     unparsed.lines += 1;

@@ -66,12 +66,16 @@ impl<'a> LinkFinder<'a> {
         self.links.len()
     }
 
-    /// One for each visit.
+    /// Only for a line whose domains have been read.
+    pub fn domain_of(&self, line: &LogLine<'_>) -> Domain {
+        address(line, &self.branded).0.cloned().map_or(Domain::Default, Domain::Branded)
+    }
+
+    /// One for each visit, once their domains have been read.
     pub async fn find(
         &mut self,
         lines: &[ClickLine<'_, '_>],
     ) -> Result<Vec<Option<Arc<ClickedLink>>>, StoreError> {
-        self.read_domains(lines).await?;
         let Self { store, branded, links, unmatched, damaged, .. } = self;
         let mut earliest: HashMap<Address<'_>, Timestamp> = HashMap::default();
         for ClickLine { line, .. } in lines {
@@ -115,7 +119,7 @@ impl<'a> LinkFinder<'a> {
         Ok(lines.iter().map(answerer).collect())
     }
 
-    async fn read_domains(&mut self, lines: &[ClickLine<'_, '_>]) -> Result<(), StoreError> {
+    pub async fn read_domains(&mut self, lines: &[ClickLine<'_, '_>]) -> Result<(), StoreError> {
         for logged in lines.iter().map(|click| &*click.line.host) {
             if self.branded.contains_key(logged) {
                 continue;

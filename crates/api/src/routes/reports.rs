@@ -12,8 +12,10 @@ use linnet_wire::{
 
 use crate::{ApiError, Authenticated, Query, Segment, link_name};
 
+const UTC_NOTE: &str =
+    "clicks and bots are cut in tz; uniques and breakdowns are by UTC day, and cover utc_days";
 const ZONE_NOTE: &str = "clicks and bots are cut in tz; uniques and breakdowns are by the days that they were counted in \
-    (UTC until the workspace has a time zone), and cover utc_days";
+    (UTC until the workspace had a time zone), and cover utc_days";
 
 /// Report on a link
 #[utoipa::path(
@@ -90,6 +92,7 @@ fn reply(Reports { report, previous, .. }: &Reports, asked: &ReportRequest) -> R
         clicks: hour.clicks,
         bots: hour.bots,
     });
+    let note = if range.was_counted_in_utc() { UTC_NOTE } else { ZONE_NOTE };
     let TotalsReply { clicks, bots, uniques } = totals(report);
     let shares = |dimension| shares(report, dimension, "");
     ReportReply {
@@ -114,7 +117,7 @@ fn reply(Reports { report, previous, .. }: &Reports, asked: &ReportRequest) -> R
             to: *counted_days.end(),
             clicks: *listed_clicks,
         },
-        note: (!is_one_span).then(|| ZONE_NOTE.to_owned()),
+        note: (!is_one_span).then(|| note.to_owned()),
     }
 }
 

@@ -2,4 +2,5 @@
 
 mod chart;
 pub mod clicks;
+pub mod misses;
 pub mod stats;

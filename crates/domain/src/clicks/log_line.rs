@@ -3,10 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use strum::{EnumString, IntoStaticStr};
+
+use crate::{Domain, Link};
 
 /// The columns, in the order that AWS fixes whatever order they are asked for in.
 pub const FIELDS: [&str; 12] = [
@@ -63,6 +66,15 @@ pub enum Remark {
     /// It was a redirect, but not to a link's target.
     #[strum(serialize = "!uncounted")]
     Uncounted,
+    /// It was a redirect to the domain's address for unknown codes.
+    #[strum(serialize = "!missed")]
+    Missed,
+}
+
+/// What a line's path led to, which the line itself does not say.
+pub enum Answer<'a> {
+    Link(&'a Arc<Link>),
+    NoLink(Domain),
 }
 
 /// Why a line was skipped. It never quotes the line, which holds an address.
@@ -122,7 +134,12 @@ impl<'a> LogLine<'a> {
         self.method == "GET"
             && matches!(self.status, 301 | 302)
             && self.result_type != "Redirect"
-            && self.remark != Some(Remark::Uncounted)
+            && !matches!(self.remark, Some(Remark::Uncounted | Remark::Missed))
+    }
+
+    /// Whether a GET found nothing at its path.
+    pub fn is_miss(&self) -> bool {
+        self.method == "GET" && (self.status == 404 || self.remark == Some(Remark::Missed))
     }
 }
 

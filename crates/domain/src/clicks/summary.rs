@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Day, LinkId, LinkKey, Marks, ShardId, Tag, Workspace};
+use crate::{Day, Domain, LinkId, LinkKey, Marks, ShardId, Tag, Workspace};
 
 /// Names one summary. Only its own shard writes to it, which is what lets one mark guard it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub enum Subject {
     /// Holds only a mark: how many past visits to this address are in the workspace's and its tags'
     /// summaries. It outlasts the link, so an import that is undone and made again adds none twice.
     PastVisits(Workspace, LinkKey),
+    /// The codes that people asked for in vain, by UTC day.
+    Misses(Domain),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,6 +74,8 @@ pub enum Dimension {
     Domain,
     /// By `#` and the tag. A click counts for each tag that it has, so these do not add up.
     Tag,
+    /// By `/` and the code, in the summaries of misses.
+    Code,
 }
 
 impl Dimension {

@@ -112,7 +112,7 @@ impl Database {
             return Ok(Opened::streaming(std::iter::empty()));
         };
         let prefix = related::prefix_of_links(name).to_owned();
-        let related = self.related.remove(&prefix).unwrap_or_default();
+        let related = self.related.remove(&prefix).unwrap_or_default().packed();
         let mut waiting = self.waiting.into_inner().map_err(io::IntoInnerError::into_error)?;
         waiting.rewind()?;
 

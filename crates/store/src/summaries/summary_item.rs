@@ -71,6 +71,7 @@ fn partition(subject: &Subject, bucket: u64) -> String {
         Subject::Link(id) => format!("link#{id}"),
         Subject::Workspace(workspace) => format!("workspace#{workspace}#{bucket}"),
         Subject::Tag(workspace, tag) => format!("tag#{workspace}#{bucket}#{tag}"),
+        Subject::Misses(domain) => format!("missed#{}#{bucket}", domain_name(domain)),
         Subject::PastVisits(workspace, link) => {
             format!("past#{workspace}#{}#{}", domain_name(&link.domain), link.code)
         }

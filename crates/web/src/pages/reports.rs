@@ -1,4 +1,5 @@
 //! A workspace's clicks, on a page and as files.
 
 pub mod downloads;
+pub mod misses;
 pub mod overview;

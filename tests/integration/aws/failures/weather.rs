@@ -38,10 +38,18 @@ pub fn begin(app: &App, seed: u64) -> Arc<Mutex<Record>> {
 
         let mut record = kept.lock().unwrap();
         record.broken.insert(call.operation.clone());
-        if call.operation == "PutRecord" && matches!(fault, Fault::LoseReply | Fault::Delay) {
+        if call.operation == "PutRecord"
+            && is_click(&call.body)
+            && matches!(fault, Fault::LoseReply | Fault::Delay)
+        {
             record.clicks_put_unawares += 1;
         }
         Some(fault)
     });
     record
+}
+
+fn is_click(put: &serde_json::Value) -> bool {
+    let line = aws_smithy_types::base64::decode(put["Data"].as_str().unwrap()).unwrap();
+    linnet_domain::LogLine::parse(str::from_utf8(&line).unwrap().trim_end()).unwrap().is_click()
 }

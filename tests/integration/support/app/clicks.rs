@@ -34,7 +34,10 @@ impl Clicks {
     pub fn in_log(folder: &Path, hasher: &VisitorHasher) -> (Self, ClickSource) {
         let log = Arc::new(ClickLog::open(folder, hasher.clone()).unwrap());
         let sink = log.clone();
-        (Self::Log(log), ClickSource::Local(Box::new(move |link, line| sink.record(link, line))))
+        (
+            Self::Log(log),
+            ClickSource::Local(Box::new(move |answer, line| sink.record(answer, line))),
+        )
     }
 }
 

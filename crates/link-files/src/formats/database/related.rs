@@ -42,7 +42,7 @@ const TABLES: [(&str, &str, Relation); 10] = [
     ("device_long_urls", "shorturlid", Relation::Rules),
 ];
 
-/// Ids are held as small numbers, so that a million links cost about 20 MB.
+/// Ids are held as small numbers, so that a million links cost about 25 MB.
 #[derive(Default)]
 pub struct Related {
     domains: HashMap<u32, String>,
@@ -117,6 +117,12 @@ impl Related {
                 self.count(link, number(row, "count").unwrap_or(0), row);
             }
         }
+    }
+
+    /// A tree that grew in order is half empty. One that is collected is full.
+    pub fn packed(self) -> Self {
+        let links_tags = self.links_tags.into_iter().collect();
+        Self { links_tags, visits: self.visits.into_iter().collect(), ..self }
     }
 
     /// The link's row, with more columns under the names that the tool's API has for them.

@@ -70,7 +70,10 @@ impl FormPage<'_> {
 }
 
 pub async fn show_new(context: PageContext) -> Outcome {
-    let fields = LinkForm::blank(&context.time).with_all("workspace", &context.chosen_workspace);
+    let fields = LinkForm::blank(&context.time)
+        .with_all("workspace", &context.chosen_workspace)
+        .with_all("domain", context.query.given("domain"))
+        .with_all("alias", context.query.given("alias"));
     new_page(&context, &Form::opened(&context, fields)).await
 }
 
