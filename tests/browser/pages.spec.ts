@@ -93,7 +93,7 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
     'overview-hours': 'overview?days=7&by=hour',
     'by-clicks': 'links?sort=clicks',
     'time-zone': 'time-zone',
-    misses: 'misses?domain=' + new URL(page.url()).hostname,
+    misses: 'misses?domain=go.example',
     'no-match': 'links?q=nothing',
     everyones: 'links?all=on',
     'domain-pending': 'domains/links.cafe.example',

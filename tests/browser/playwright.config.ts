@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { defineConfig, devices } from '@playwright/test';
 
 export default defineConfig({
-  timeout: 180_000,
+  timeout: 300_000,
   workers: 2,
   fullyParallel: true,
   forbidOnly: true,

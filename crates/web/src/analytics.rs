@@ -9,6 +9,8 @@ use linnet_domain::Dimension;
 pub use chart::{Chart, Point};
 pub use period::Period;
 
+use crate::filters::in_thousands;
+
 /// Keeps a page small. The CSV has them all.
 const MAX_BARS: usize = 40;
 
@@ -58,7 +60,10 @@ pub fn change(now: u64, before: u64) -> String {
     match percent(now.abs_diff(before), before) {
         _ if now == before => "unchanged".to_owned(),
         _ if before == 0 => "up from none".to_owned(),
-        percent => format!("{}{percent}% from {before}", if now > before { '+' } else { '−' }),
+        percent => {
+            let sign = if now > before { '+' } else { '−' };
+            format!("{sign}{}% from {}", in_thousands(percent), in_thousands(before))
+        }
     }
 }
 

@@ -11,11 +11,15 @@ const HUES: u8 = 6;
 /// With commas between the thousands.
 #[filter_fn]
 pub fn number(value: impl Display, _: &dyn Values) -> Result<String> {
+    Ok(in_thousands(value))
+}
+
+pub fn in_thousands(value: impl Display) -> String {
     let mut digits = value.to_string();
     for place in (1..digits.len()).rev().skip(2).step_by(3) {
         digits.insert(place, ',');
     }
-    Ok(digits)
+    digits
 }
 
 /// Short enough for one line of a list.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::numbered_rows;
-use crate::support::Terminal;
+use crate::support::{Terminal, eventually};
 
 async fn counted(terminal: &Terminal, code: &str, clicks: u64) {
     let wait = async {
@@ -209,4 +209,14 @@ async fn reports_follow_the_workspaces_zone_and_can_be_by_hour_or_compared() {
         .printed("(Asia/Tokyo)")
         .printed("0 bots, in as many days before");
     assert_eq!(terminal.json(&day).await["hours"][0]["start"], "2029-12-31T15:00:00Z");
+}
+
+#[tokio::test]
+async fn a_code_that_was_not_found_is_listed() {
+    let terminal = Terminal::start().await;
+    terminal.visit("/flyer").await;
+    eventually("the miss is listed", async || {
+        terminal.ok(&["misses"]).await.ends_with("1       flyer")
+    })
+    .await;
 }

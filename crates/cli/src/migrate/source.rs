@@ -63,7 +63,7 @@ pub struct Source {
 }
 
 pub enum Rows {
-    File(Reader),
+    File(Box<Reader>),
     Service(Box<Listing>),
 }
 
@@ -84,7 +84,7 @@ impl SourceOptions {
         let reader = Reader::open(progress.wrap_read(source), options);
         let reader = reader.inspect_err(|_| progress.finish_and_clear());
         Ok(Source {
-            rows: Rows::File(reader.with_context(|| format!("cannot read {name}"))?),
+            rows: Rows::File(Box::new(reader.with_context(|| format!("cannot read {name}"))?)),
             progress,
         })
     }

@@ -22,7 +22,7 @@ struct MissesPage<'a> {
 
 impl MissesPage<'_> {
     fn host(&self) -> &str {
-        self.branded_host().map_or(self.context.default_host(), Host::as_str)
+        self.branded_host().unwrap_or(self.context.service.policy().base_url.host()).as_str()
     }
 
     fn form_for(&self, code: &Code) -> String {
@@ -40,7 +40,7 @@ pub async fn show(context: PageContext) -> Outcome {
     let claims = service.domains().list(caller, Some(context.workspace())).await?;
     let held = claims.iter().filter(|claim| claim.verified_at.is_some());
     let mut hosts: Vec<_> = held.map(|BrandedDomain { host, .. }| host.to_string()).collect();
-    hosts.extend(caller.is_root().then(|| context.default_host().to_owned()));
+    hosts.extend(caller.is_root().then(|| service.policy().base_url.host().to_string()));
 
     let period = Period::new(
         &context,
