@@ -104,7 +104,7 @@ def test_no_visitor_gets_anothers_answer_and_variants_are_counted_from_the_log(f
         direct = request(API, "GET", f"/v1/links/split?n={visitor}", headers)
         assert reply.getheader("Location") == direct.getheader("Location")
         assert reply.getheader("X-Cache") == "MISS"
-        served[reply.getheader("X-Linnet-Variant", "other")] += 1
+        served[reply.getheader("X-Linnet-Variant")] += 1
     assert len(served) == 3
 
     wait_until(lambda: "/split?n=59" in (folder / "clicks.log").read_text(), 10)
@@ -113,8 +113,12 @@ def test_no_visitor_gets_anothers_answer_and_variants_are_counted_from_the_log(f
         StreamName="linnet-clicks", Data="\n".join(lines), PartitionKey="edge"
     )
     wait_until(lambda: api("GET", "/v1/links/split/stats")["clicks"] == 60, 60)
-    reported = api("GET", "/v1/links/split/stats")["variants"]
-    assert {share["name"]: share["clicks"] for share in reported} == served
+    report = api("GET", "/v1/links/split/stats")
+    by_variant, by_rule = (
+        {share["name"]: share["clicks"] for share in report[name]} for name in ["variants", "rules"]
+    )
+    assert by_variant == {"a": served["a"], "b": served["b"], "other": served["#de"]}
+    assert by_rule == {"de": 30, "other": 30}
 
 
 def test_two_hosts_never_share_an_entry(origin):
