@@ -11,8 +11,7 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_clicks::{Click, ClickedLink, Miss, Software, Traits};
 use linnet_domain::{
-    AddressHash, Code, Domain, Host, LinkId, LinkKey, RuleName, Tag, VariantName, VisitorId,
-    Workspace,
+    AddressHash, Code, Host, LinkId, LinkKey, RuleName, Tag, VariantName, VisitorId, Workspace,
 };
 use serde::{Deserialize, Serialize};
 
@@ -131,16 +130,16 @@ fn decode(bytes: &[u8]) -> Option<(Visits, &[u8])> {
     });
     let misses = frame.misses.into_iter().map(|StoredMiss { milliseconds, domain, code }| {
         let at = Timestamp::from_millisecond(milliseconds).ok()?;
-        Some(Miss { at, domain: stored_domain(domain), code: Code::from_stored(code) })
+        Some(Miss {
+            at,
+            domain: domain.map(Host::from_stored).into(),
+            code: Code::from_stored(code),
+        })
     });
     Some((
         Visits { clicks: clicks.collect::<Option<_>>()?, misses: misses.collect::<Option<_>>()? },
         rest,
     ))
-}
-
-fn stored_domain(host: Option<&str>) -> Domain {
-    host.map(Host::from_stored).map_or(Domain::Default, Domain::Branded)
 }
 
 impl<'a> From<&'a ClickedLink> for StoredLink<'a> {
@@ -159,7 +158,10 @@ impl From<StoredLink<'_>> for ClickedLink {
     fn from(StoredLink { id, domain, code, workspace, tags }: StoredLink<'_>) -> Self {
         Self {
             id: LinkId::from_stored(id),
-            key: LinkKey { domain: stored_domain(domain), code: Code::from_stored(code) },
+            key: LinkKey {
+                domain: domain.map(Host::from_stored).into(),
+                code: Code::from_stored(code),
+            },
             workspace: workspace.map(Workspace::from_stored),
             tags: tags.into_iter().map(Tag::from_stored).collect(),
         }

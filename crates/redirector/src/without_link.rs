@@ -48,8 +48,7 @@ impl Redirector {
 
     async fn record_miss(&self, site: &Site, viewer: &Viewer, request: &Parts) {
         if request.method == Method::GET && Lookup::from_path(request.uri.path()).is_some() {
-            let domain =
-                site.as_ref().map_or(Domain::Default, |site| Domain::Branded(site.host.clone()));
+            let domain = Domain::from(site.as_ref().map(|site| site.host.clone()));
             let line = || log_line(request, viewer, self.clock.now(), StatusCode::NOT_FOUND, None);
             self.click_source.record(Answer::NoLink(domain), line).await;
         }

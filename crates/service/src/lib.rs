@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::Timestamp;
-use linnet_domain::{Clock, Cursor, InvalidCursor};
+use linnet_domain::{Clock, Cursor, InvalidCursor, Tag};
 use linnet_store::Store;
 
 pub use access::Access;
@@ -118,6 +118,10 @@ impl Service {
 
 fn parse_cursor(text: Option<&str>) -> Result<Option<Cursor>, InvalidCursor> {
     text.map(str::parse).transpose()
+}
+
+fn parse_tag(text: Option<&str>) -> Result<Option<Tag>, ServiceError> {
+    text.map(str::parse).transpose().map_err(|error| ServiceError::Label("tag", error))
 }
 
 /// The waits between tries of a write that others keep getting ahead of.

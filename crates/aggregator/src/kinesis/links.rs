@@ -68,7 +68,7 @@ impl<'a> LinkFinder<'a> {
 
     /// Only for a line whose domains have been read.
     pub fn domain_of(&self, line: &LogLine<'_>) -> Domain {
-        address(line, &self.branded).0.cloned().map_or(Domain::Default, Domain::Branded)
+        address(line, &self.branded).0.cloned().into()
     }
 
     /// One for each visit, once their domains have been read.
@@ -162,7 +162,7 @@ fn links_at(
     known: &HashMap<Slot, Option<Arc<Known>>>,
     unread: &mut BTreeSet<Slot>,
 ) -> Vec<Arc<Known>> {
-    let (mut links, domain) = (Vec::new(), host.cloned().map_or(Domain::Default, Domain::Branded));
+    let (mut links, domain) = (Vec::new(), Domain::from(host.cloned()));
     for candidate in Lookup::from_path(path).iter().flat_map(|lookup| lookup.candidates(&domain)) {
         let Some(link) = known.get(&candidate.slot) else {
             unread.insert(candidate.slot);

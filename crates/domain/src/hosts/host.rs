@@ -106,6 +106,13 @@ impl Domain {
     }
 }
 
+/// The reverse of [`Domain::host`].
+impl From<Option<Host>> for Domain {
+    fn from(host: Option<Host>) -> Self {
+        host.map_or(Self::Default, Self::Branded)
+    }
+}
+
 fn is_plain_label(label: &str) -> bool {
     (1..=63).contains(&label.len())
         && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))

@@ -1,9 +1,9 @@
 //! Single clicks: reading them, and erasing a visitor's.
 
 use linnet_archive::{Archive, Erased, Position, Row};
-use linnet_domain::{InvalidCursor, Page, Role, Tag, VisitorHasher};
+use linnet_domain::{InvalidCursor, Page, Role, VisitorHasher};
 
-use crate::{Analytics, Caller, LinkName, RangeRequest, ServiceError, parse_cursor};
+use crate::{Analytics, Caller, LinkName, RangeRequest, ServiceError, parse_cursor, parse_tag};
 
 const DEFAULT_PAGE: usize = 1000;
 /// A full page stays well inside Lambda's 6 MB, also with long codes and many tags.
@@ -30,8 +30,7 @@ impl Analytics {
             .scope(Role::Read, asked.workspace.as_deref(), "reading single clicks")?
             .unwrap_or_default();
         let cursor = parse_position(asked.cursor.as_deref())?;
-        let tag = asked.tag.as_deref().map(str::parse::<Tag>).transpose();
-        let tag = tag.map_err(|error| ServiceError::Label("tag", error))?;
+        let tag = parse_tag(asked.tag.as_deref())?;
         let limit = asked.limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(ServiceError::Limit(MAX_PAGE));

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_clicks::{Cut, DateRange, Report, ReportBuilder, Timeline};
 use linnet_domain::{Calendar, LinkId, LinkKey, Role, Subject, Summary, Workspace};
 
-use crate::{Analytics, Caller, LinkName, ServiceError};
+use crate::{Analytics, Caller, LinkName, ServiceError, parse_tag};
 
 const DEFAULT_TOP_LINKS: usize = 10;
 const MAX_TOP_LINKS: usize = 100;
@@ -68,11 +68,8 @@ impl Analytics {
     ) -> Result<Reports, ServiceError> {
         let workspace =
             caller.scope(Role::Read, workspace, "a workspace's report")?.unwrap_or_default();
-        let subject = match tag {
-            Some(tag) => Subject::Tag(
-                workspace.clone(),
-                tag.parse().map_err(|error| ServiceError::Label("tag", error))?,
-            ),
+        let subject = match parse_tag(tag)? {
+            Some(tag) => Subject::Tag(workspace.clone(), tag),
             None => Subject::Workspace(workspace.clone()),
         };
         let top = top.unwrap_or(DEFAULT_TOP_LINKS);

@@ -27,8 +27,7 @@ impl Links {
             }
             _ => None,
         };
-        let domain =
-            site.as_ref().map_or(Domain::Default, |site| Domain::Branded(site.host.clone()));
+        let domain = Domain::from(site.as_ref().map(|site| site.host.clone()));
         let link = match Lookup::from_path(path) {
             Some(lookup) => self.visited(&domain, &lookup).await?,
             None => None,

@@ -7,7 +7,7 @@ use linnet_domain::{
 use linnet_wire::LinksQuery;
 use percent_encoding::percent_decode_str;
 
-use crate::{Policy, ServiceError};
+use crate::{Policy, ServiceError, parse_tag};
 
 const MAX_SEARCH_CHARS: usize = 200;
 
@@ -28,11 +28,11 @@ impl<'a> Filter<'a> {
         if search.chars().count() > MAX_SEARCH_CHARS {
             return Err(ServiceError::Label("q", LabelError::TooLong(MAX_SEARCH_CHARS)));
         }
-        let tag = tag.as_deref().map(str::parse).transpose();
+
         let domain = domain.as_deref().map(|host| policy.domain_named(Some(host)));
         let end = expires_before.as_deref().map(|text| parse_time("expires_before", text));
         Ok(Self {
-            tag: tag.map_err(|error| ServiceError::Label("tag", error))?,
+            tag: parse_tag(tag.as_deref())?,
             words: search.split_whitespace().map(str::to_lowercase).collect(),
             status: status
                 .as_deref()
