@@ -20,6 +20,8 @@ def machine(tmp_path_factory):
             ROOT / "tests/server/node_modules" / COUNTRIES, container.path("/root/countries.mmdb")
         )
         container.run(f"echo 127.0.0.1 localhost {NAMES} >/etc/hosts")
+        # The packages are there already, and the container can reach no mirror.
+        container.run("rm -rf /etc/apt/sources.list* /var/lib/apt/lists/*")
         start_pebble(container)
         yield container
 

@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 use std::{fs, io, mem};
 
 use linnet_clicks::Miss;
-use linnet_domain::{Answer, LogLine, VisitorHasher};
+use linnet_domain::{Answer, CountryLookup, LogLine, VisitorHasher};
 
 pub use frame::Visits;
 pub use segment::Segment;
@@ -34,6 +34,7 @@ const MAX_BACKLOG_BYTES: u64 = 1024 * 1024 * 1024;
 pub struct ClickLog {
     folder: PathBuf,
     hasher: VisitorHasher,
+    countries: Option<CountryLookup>,
     waiting: Mutex<Waiting>,
     open: Mutex<OpenSegment>,
     /// Oldest first.
@@ -59,6 +60,7 @@ impl ClickLog {
         Ok(Self {
             folder: folder.to_owned(),
             hasher,
+            countries: None,
             waiting: Mutex::default(),
             open: Mutex::new(OpenSegment::create(folder, sealed.last())?),
             sealed_bytes: sealed.iter().map(|segment| segment.bytes).sum::<u64>().into(),
@@ -66,6 +68,11 @@ impl ClickLog {
             sealed: Mutex::new(sealed),
             dropped: Mutex::default(),
         })
+    }
+
+    /// Clicks without a country get one as they are written, so that no visitor waits for the look-up.
+    pub fn with_countries(self, countries: Option<CountryLookup>) -> Self {
+        Self { countries, ..self }
     }
 
     pub fn record(&self, answer: Answer<'_>, line: &LogLine<'_>) {
@@ -86,7 +93,10 @@ impl ClickLog {
     pub fn write(&self) {
         // Held from the start, so that no seal can come between taking the clicks and writing them.
         let mut open = lock(&self.open);
-        let waiting = lock(&self.waiting).take();
+        let mut waiting = lock(&self.waiting).take();
+        if let Some(countries) = &self.countries {
+            waiting.add_countries(countries);
+        }
         let visits = waiting.into_visits(&self.hasher);
         if visits == Visits::default() {
             return;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use linnet_clicks::{ClickReader, ClickedLink, Miss};
 use linnet_domain::log_line::shortened;
-use linnet_domain::{Link, LogLine, VisitorHasher};
+use linnet_domain::{CountryLookup, Link, LogLine, VisitorHasher};
 
 use crate::Visits;
 
@@ -61,6 +61,12 @@ impl Waiting {
     pub fn take(&mut self) -> Self {
         let visits = Vec::with_capacity(self.visits.len());
         std::mem::replace(self, Self { visits, ..Self::default() })
+    }
+
+    pub fn add_countries(&mut self, lookup: &CountryLookup) {
+        for (_, line) in self.visits.iter_mut().filter(|(_, line)| line.country.is_empty()) {
+            line.country = line.address.and_then(&**lookup).unwrap_or_default().into();
+        }
     }
 
     pub fn into_visits(self, hasher: &VisitorHasher) -> Visits {

@@ -63,7 +63,7 @@ pub use link::variant::{Variant, VariantName};
 pub use link::{Link, LinkId, LinkKey};
 pub use page::{Cursor, InvalidCursor, Order, Page};
 pub use retention::Retention;
-pub use visit::destination::{Destination, QueryPrecedence, Visitor};
+pub use visit::destination::{CountryLookup, Destination, QueryPrecedence, Visitor};
 pub use visit::lookup::{Candidate, Lookup, Slot};
 pub use visit::{agent, pass};
 pub use webhook::delivery::{Attempt, Delivery, EventContent};

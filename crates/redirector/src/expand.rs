@@ -56,7 +56,7 @@ pub async fn expand(
     let is_ours =
         |pair: &str| pair.starts_with("domain=") || (named.is_some() && pair.starts_with("code="));
     let visitors_pairs: Vec<_> = query.split('&').filter(|pair| !is_ours(pair)).collect();
-    let destination = found.destination(&viewer, &headers, &visitors_pairs.join("&"));
+    let destination = redirector.destination(&found, &viewer, &headers, &visitors_pairs.join("&"));
     Ok(redirect(found.status(), &destination.location, NOT_STORED))
 }
 

@@ -18,7 +18,7 @@ use axum::extract::State;
 use axum::http::request::Parts;
 use axum::routing::get;
 use axum::{Extension, Router};
-use linnet_domain::{BaseUrl, Clock};
+use linnet_domain::{BaseUrl, Clock, CountryLookup};
 use linnet_runtime::{Metrics, Problem};
 use linnet_store::Store;
 
@@ -40,6 +40,8 @@ pub struct Config {
     pub base_url: BaseUrl,
     pub click_source: ClickSource,
     pub cache_lifetime: Lifetime,
+    /// For visitors whose country no proxy has named.
+    pub countries: Option<CountryLookup>,
 }
 
 pub struct Redirector {
@@ -50,11 +52,21 @@ pub struct Redirector {
     clock: Clock,
     base_url: BaseUrl,
     click_source: ClickSource,
+    countries: Option<CountryLookup>,
 }
 
 impl Redirector {
     pub fn new(config: Config) -> Arc<Self> {
-        let Config { store, home, clock, metrics, base_url, click_source, cache_lifetime } = config;
+        let Config {
+            store,
+            home,
+            clock,
+            metrics,
+            base_url,
+            click_source,
+            cache_lifetime,
+            countries,
+        } = config;
         let finder = |store: &Store, is_replica| {
             let (store, clock, metrics) = (store.clone(), clock.clone(), metrics.clone());
             Finder::new(CacheContext { store, is_replica, clock, metrics }, cache_lifetime)
@@ -66,6 +78,7 @@ impl Redirector {
             clock,
             base_url,
             click_source,
+            countries,
         })
     }
 

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use axum::http::header::{ACCEPT_LANGUAGE, CACHE_CONTROL, LOCATION, USER_AGENT};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::header::{CACHE_CONTROL, LOCATION};
+use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use linnet_domain::{
-    BrandedDomain, Candidate, Clock, Destination, Domain, DomainSettings, DomainState, Host, Link,
-    Lookup, Slot, Visitor,
+    BrandedDomain, Candidate, Clock, Domain, DomainSettings, DomainState, Host, Link, Lookup, Slot,
 };
-use linnet_runtime::{Viewer, header_text, logs};
+use linnet_runtime::logs;
 use linnet_store::{Store, StoreError};
 use linnet_visitor_pages::{self as pages, Notice};
 
@@ -147,22 +146,6 @@ impl From<StoreError> for NoRedirect {
 impl Found {
     pub fn status(&self) -> StatusCode {
         if self.link.permanent { StatusCode::MOVED_PERMANENTLY } else { StatusCode::FOUND }
-    }
-
-    pub fn destination(
-        &self,
-        viewer: &Viewer,
-        headers: &HeaderMap,
-        query: &str,
-    ) -> Destination<'_> {
-        self.link.destination(&Visitor {
-            address: viewer.address,
-            country: &viewer.country,
-            user_agent: &header_text(headers, USER_AGENT),
-            accept_language: &header_text(headers, ACCEPT_LANGUAGE),
-            query,
-            extra_path: &self.extra_path,
-        })
     }
 }
 

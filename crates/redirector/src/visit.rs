@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use axum::http::header::{REFERER, USER_AGENT};
+use axum::http::header::{ACCEPT_LANGUAGE, REFERER, USER_AGENT};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use linnet_domain::staleness::CdnLifetime;
-use linnet_domain::{Answer, Brand, Destination, Host, LogLine, Lookup, Remark, pass};
+use linnet_domain::{Answer, Brand, Destination, Host, LogLine, Lookup, Remark, Visitor, pass};
 use linnet_runtime::{Viewer, header_text};
 use linnet_visitor_pages::{self as pages, Notice};
 
@@ -34,6 +34,27 @@ impl Redirector {
             .filter(|header| *header != self.base_url.authority())
             .and_then(Host::from_header);
         host.filter(|host| self.base_url.may_be_branded(host))
+    }
+
+    pub(crate) fn destination<'a>(
+        &self,
+        found: &'a Found,
+        viewer: &Viewer,
+        headers: &HeaderMap,
+        query: &str,
+    ) -> Destination<'a> {
+        // Only a rule needs the country now. For reports, the click log looks it up later.
+        let needs_country = viewer.country.is_empty() && !found.link.rules.is_empty();
+        let lookup = self.countries.as_ref().filter(|_| needs_country);
+        let looked_up = lookup.zip(viewer.address).and_then(|(lookup, address)| lookup(address));
+        found.link.destination(&Visitor {
+            address: viewer.address,
+            country: looked_up.as_deref().unwrap_or(&viewer.country),
+            user_agent: &header_text(headers, USER_AGENT),
+            accept_language: &header_text(headers, ACCEPT_LANGUAGE),
+            query,
+            extra_path: &found.extra_path,
+        })
     }
 
     /// A redirect that is no click.
@@ -90,7 +111,8 @@ impl Redirector {
         request: &Parts,
         query: &str,
     ) -> Response {
-        let Destination { location, note } = found.destination(viewer, &request.headers, query);
+        let Destination { location, note } =
+            self.destination(found, viewer, &request.headers, query);
         let source = &self.click_source;
         if request.method == Method::GET {
             // The aggregator ignores a link that is newer than its click, and clocks differ a little.

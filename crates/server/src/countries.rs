@@ -1,11 +1,11 @@
 //! Finds a visitor's country in a file of MaxMind's format.
 
-use std::net::IpAddr;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use axum::BoxError;
+use linnet_domain::CountryLookup;
 use maxminddb::PathElement::{self, Key};
 use maxminddb::Reader;
 
@@ -36,9 +36,11 @@ impl Countries {
         Ok(Self { path: path.to_owned(), database: RwLock::new(Database::read(path)?), version })
     }
 
-    pub fn of(&self, address: IpAddr) -> Option<String> {
-        let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
-        database.reader.lookup(address).ok()?.decode_path(database.layout).ok()?
+    pub(crate) fn into_lookup(self: Arc<Self>) -> CountryLookup {
+        Arc::new(move |address| {
+            let database = self.database.read().unwrap_or_else(PoisonError::into_inner);
+            database.reader.lookup(address).ok()?.decode_path(database.layout).ok()?
+        })
     }
 
     /// After a failure, the file that was read before stays in use.

@@ -16,12 +16,11 @@ use tokio_util::sync::CancellationToken;
 use crate::listener::{self, Handler};
 use crate::monitor::Monitor;
 use crate::routes::{self, Function};
-use crate::{Countries, Functions, TrustedProxies};
+use crate::{Functions, TrustedProxies};
 
 pub struct FrontDoor {
     pub functions: Arc<Functions>,
     pub proxies: TrustedProxies,
-    pub countries: Option<Arc<Countries>>,
     pub monitor: Arc<Monitor>,
     /// Where everything but redirects is answered.
     pub others: Handle,
@@ -70,13 +69,8 @@ impl Handler for FrontDoor {
 
 impl FrontDoor {
     async fn hand_to(&self, function: Function, peer: IpAddr, request: Request) -> Response {
-        let mut viewer = self.proxies.viewer(peer, request.headers());
+        let viewer = self.proxies.viewer(peer, request.headers());
         if function == Function::Redirect {
-            if let (Some(countries), Some(address), "") =
-                (&self.countries, viewer.address, &*viewer.country)
-            {
-                viewer.country = countries.of(address).unwrap_or_default();
-            }
             return self.functions.answer(function, viewer, request).await;
         }
         // As a task of its own, a write also runs to its end when its caller hangs up.

@@ -7,7 +7,7 @@ use axum::response::Response;
 use linnet_api::Readiness;
 use linnet_api::routers::{self, ManageConfig};
 use linnet_archive::Archive;
-use linnet_domain::{Clock, VisitorHasher, staleness};
+use linnet_domain::{Clock, CountryLookup, VisitorHasher, staleness};
 use linnet_redirector::{ClickSource, Lifetime, Redirector};
 use linnet_runtime::{Metrics, Viewer};
 use linnet_service::{Dns, Policy, Service};
@@ -37,12 +37,23 @@ pub struct Wiring {
     pub hasher: VisitorHasher,
     pub dns: Dns,
     pub readiness: Readiness,
+    pub countries: Option<CountryLookup>,
 }
 
 impl Functions {
     pub fn new(wiring: Wiring) -> Self {
-        let Wiring { store, click_source, clock, metrics, policy, archive, hasher, dns, readiness } =
-            wiring;
+        let Wiring {
+            store,
+            click_source,
+            clock,
+            metrics,
+            policy,
+            archive,
+            hasher,
+            dns,
+            readiness,
+            countries,
+        } = wiring;
         let redirector = Redirector::new(linnet_redirector::Config {
             home: None,
             store: store.clone(),
@@ -50,6 +61,7 @@ impl Functions {
             metrics,
             base_url: policy.base_url.clone(),
             click_source,
+            countries,
             cache_lifetime: Lifetime {
                 fresh: staleness::SERVER_CACHE,
                 grace: staleness::OUTAGE_GRACE,

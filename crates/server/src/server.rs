@@ -91,10 +91,12 @@ impl RunningServer {
         let database = folder.open_database(kind).await?;
         let (store, archive) = (Store::new(database.backend()), Archive::in_folder(folder.path())?);
         let hasher = VisitorHasher::new(&config.hashing_secret);
-        let log = Arc::new(folder.open_click_log(hasher.clone())?);
+        let countries = config.countries.map(Arc::new);
+        let lookup = countries.clone().map(Countries::into_lookup);
+        let log = Arc::new(folder.open_click_log(hasher.clone())?.with_countries(lookup.clone()));
 
         let monitor = Arc::new(Monitor::new(log.clone(), folder.path().to_owned())?);
-        let (metrics, countries) = (monitor.metrics(), config.countries.map(Arc::new));
+        let metrics = monitor.metrics();
         let probed = monitor.clone();
         let readiness = Readiness::of_store_and(move || probed.verdict());
         let aggregator = Aggregator {
@@ -129,6 +131,7 @@ impl RunningServer {
             hasher,
             dns: config.dns,
             readiness: readiness.clone(),
+            countries: lookup,
         }));
         if let Some(socket) = config.metrics_listener {
             let port =
@@ -138,7 +141,6 @@ impl RunningServer {
         let door = FrontDoor {
             functions: functions.clone(),
             proxies: config.trusted_proxies,
-            countries: countries.clone(),
             monitor: monitor.clone(),
             others: Handle::current(),
         };

@@ -26,6 +26,7 @@ async fn main() -> Result<(), Error> {
                 }),
         },
         metrics,
+        countries: None,
     };
     // Lambda gives a starting function more CPU, so the TLS handshake is quicker now than later.
     if let Err(error) = config.store.denylist_revision().await {

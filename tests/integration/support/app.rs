@@ -163,6 +163,7 @@ impl App {
             archive: archive.clone(),
             hasher: hasher.clone(),
             dns: Dns(Some(dns.address)),
+            countries: None,
         });
         #[rustfmt::skip]
         let app = Self {

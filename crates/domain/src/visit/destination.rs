@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use strum::{Display, EnumString, IntoStaticStr};
@@ -24,6 +25,9 @@ pub enum QueryPrecedence {
     Target,
     Visit,
 }
+
+/// Finds the two-letter code of an address's country.
+pub type CountryLookup = Arc<dyn Fn(IpAddr) -> Option<String> + Send + Sync>;
 
 /// What a visit says about itself. Text that is absent is empty.
 pub struct Visitor<'a> {
