@@ -116,7 +116,7 @@ async fn change(
     tags: &[String],
     new_name: Option<&str>,
 ) -> Result<StatusCode, Error> {
-    let deadline = service.now() + TIME_TO_BEGIN;
+    let deadline = service.deadline_in(TIME_TO_BEGIN);
     let unfinished = |tag| {
         let detail = format!(
             "some links still have the tag {tag:?}; finish with `linnet tags`, or in the dashboard"
@@ -126,7 +126,7 @@ async fn change(
     for tag in tags {
         let mut cursor = None;
         loop {
-            if service.now() > deadline {
+            if deadline.has_passed() {
                 return Err(unfinished(tag));
             }
             let step =

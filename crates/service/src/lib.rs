@@ -15,8 +15,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use jiff::Timestamp;
-use linnet_domain::{Clock, Cursor, InvalidCursor, Role, Tag};
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::{Clock, Cursor, Deadline, InvalidCursor, Role, Tag};
 use linnet_store::Store;
 use linnet_webhooks::Sender;
 
@@ -46,7 +46,7 @@ pub use links::create::new_link::{Idempotency, NewLink};
 pub use links::find::LinkName;
 pub use links::history::NamedChange;
 pub use links::inspect::LinkDetails;
-pub use links::list::by_clicks::Ranking;
+pub use links::list::ranking::Ranking;
 pub use links::list::whole::{CountedLink, LinkSelection, Selected, WorkspaceTotals};
 pub use links::passwords::PasswordError;
 pub use links::unlock::Unlocked;
@@ -147,6 +147,10 @@ impl Service {
 
     pub fn now(&self) -> Timestamp {
         self.0.links.clock.now()
+    }
+
+    pub fn deadline_in(&self, time: SignedDuration) -> Deadline {
+        self.0.links.clock.deadline_in(time)
     }
 }
 

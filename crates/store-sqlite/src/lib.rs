@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use linnet_domain::Page;
+use linnet_domain::{Order, Page};
 use linnet_store::backend::{
     Change, FailedCondition, Item, Key, Query, Read, Table, async_trait, check_limits,
 };
@@ -117,10 +117,11 @@ impl Backend for Sqlite {
     async fn query_listing(
         &self,
         partition: &str,
-        before: &str,
+        order: Order,
+        past: &str,
         limit: usize,
     ) -> Result<Page<Item>, StoreError> {
-        self.readers(Table::Links).run(|db| rows::query_listing(db, partition, before, limit))
+        self.readers(Table::Links).run(|db| rows::query_listing(db, partition, order, past, limit))
     }
 
     async fn commit(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use linnet_domain::{Cursor, Page};
+use linnet_domain::{Cursor, Order, Page};
 use linnet_store::backend::{Item, Key, MAX_PAGE_BYTES, Query, SortKeys};
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 use serde::Deserialize;
@@ -58,12 +58,16 @@ pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {
 pub fn query_listing(
     db: &Connection,
     partition: &str,
-    before: &str,
+    order: Order,
+    past: &str,
     limit: usize,
 ) -> Result<Page<Item>> {
-    let sql = "SELECT format, attributes, pk, sk FROM items
-               WHERE list_pk = ? AND list_sk < ? ORDER BY list_sk DESC";
-    let (items, has_more) = page(db, sql, [partition, before], limit)?;
+    let rest = match order {
+        Order::NewestFirst => "list_sk < ? ORDER BY list_sk DESC",
+        Order::OldestFirst => "list_sk > ? ORDER BY list_sk",
+    };
+    let sql = format!("SELECT format, attributes, pk, sk FROM items WHERE list_pk = ? AND {rest}");
+    let (items, has_more) = page(db, &sql, [partition, past], limit)?;
     let position = items.last().filter(|_| has_more).and_then(|last| indexed(last).list_sk);
     let next = position.map(|position| Cursor(position.to_owned()));
     Ok(Page { items, next })

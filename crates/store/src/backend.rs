@@ -7,7 +7,7 @@ mod limits;
 use std::collections::BTreeSet;
 
 pub use async_trait::async_trait;
-use linnet_domain::Page;
+use linnet_domain::{Order, Page};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
@@ -39,12 +39,13 @@ pub trait Backend: Send + Sync {
     /// The page's cursor is a sort key.
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>, StoreError>;
 
-    /// Goes backwards through one partition of the listing index, which may lag by a second.
-    /// The page's cursor is a position.
+    /// Reads one partition of the listing index, beginning just past a position. The page's cursor is
+    /// such a position. The index may lag by a second.
     async fn query_listing(
         &self,
         partition: &str,
-        before: &str,
+        order: Order,
+        past: &str,
         limit: usize,
     ) -> Result<Page<Item>, StoreError>;
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::error::{BuildError, SdkError};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use linnet_domain::Page;
+use linnet_domain::{Order, Page};
 
 use crate::backend::{Change, FailedCondition, Item, Key, Query, Read, Table, async_trait};
 use crate::{Backend, StoreError};
@@ -68,10 +68,11 @@ impl Backend for DynamoDb {
     async fn query_listing(
         &self,
         partition: &str,
-        before: &str,
+        order: Order,
+        past: &str,
         limit: usize,
     ) -> Result<Page<Item>, StoreError> {
-        read::query_listing(&self.client, &self.names.links, partition, before, limit).await
+        read::query_listing(&self.client, &self.names.links, partition, order, past, limit).await
     }
 
     async fn commit(

@@ -1,4 +1,4 @@
-// What every page has: the time zone, copy buttons, menus and country names. Pages work without it.
+// What every page has: the time zone, copy buttons and menus. Pages work without it.
 
 /** Milliseconds until a form that got no answer may be sent again. */
 const PATIENCE = 10_000;
@@ -61,25 +61,11 @@ async function copy(button) {
   setTimeout(() => show(false), 2000);
 }
 
-/** One box ticks a whole page of links, and shows how many of them are ticked. */
-function tickAll() {
-  const all = document.querySelector('[data-tick-all]');
-  if (!(all instanceof HTMLInputElement)) return;
-  const boxes = [...document.querySelectorAll('input')].filter((box) => box.name === 'link');
-  document.addEventListener('change', ({ target }) => {
-    if (target === all) boxes.forEach((box) => (box.checked = all.checked));
-    const ticked = boxes.filter((box) => box.checked).length;
-    all.checked = ticked === boxes.length;
-    all.indeterminate = ticked > 0 && !all.checked;
-    const label = ticked > 0 ? `${ticked} ticked` : 'Ticked links';
-    document.querySelector('option[value=ticked]')?.replaceChildren(label);
-  });
-}
-
-function nameCountries() {
-  const names = new Intl.DisplayNames('en', { type: 'region', fallback: 'none' });
-  for (const code of document.querySelectorAll('[data-country]')) {
-    code.after(names.of(code.textContent) ?? '');
+/** A way back to a list leads to the filter, order and page that it last had in this tab. */
+function returnToSameList() {
+  for (const back of document.querySelectorAll('a.back')) {
+    const last = back instanceof HTMLAnchorElement && !back.search && sessionStorage[back.pathname];
+    if (last) back.search = last;
   }
 }
 
@@ -104,5 +90,4 @@ shareTimeZone();
 makeReloadHarmless();
 sendFormsOnce();
 takeNextStep();
-tickAll();
-nameCountries();
+returnToSameList();

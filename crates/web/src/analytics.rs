@@ -1,6 +1,7 @@
 //! What a link's page and the overview have in common: a period, a chart and breakdowns.
 
 mod chart;
+mod map;
 mod period;
 
 use jiff::{SignedDuration, Timestamp};
@@ -9,16 +10,18 @@ use linnet_domain::Dimension;
 use linnet_service::Freshness;
 
 pub use chart::{Chart, Point};
+pub use map::{WorldMap, is_dot};
 pub use period::Period;
 
 use crate::filters::in_thousands;
+use crate::names::{self, Country};
 
 /// Keeps a page small. The CSV has them all.
 const MAX_BARS: usize = 40;
 
 pub struct Bar {
     pub name: String,
-    pub is_country: bool,
+    pub flag: Option<String>,
     pub clicks: u64,
     /// Of all clicks.
     pub share: String,
@@ -29,11 +32,8 @@ pub struct Bar {
 pub fn bars(report: &Report, dimension: Dimension, default_host: &str) -> Vec<Bar> {
     let shares = report.shares(dimension);
     let named = shares.iter().filter(|share| share.name != OTHER).take(MAX_BARS);
-    let name = |share| match dimension {
-        Dimension::Tag | Dimension::Domain => Share::shown_name(share, dimension, default_host),
-        _ => label(&share.name),
-    };
-    let mut rows: Vec<_> = named.map(|share| (name(share), share.clicks)).collect();
+    let mut rows: Vec<_> =
+        named.map(|share| (label(share, dimension, default_host), share.clicks)).collect();
     // A click counts for each of its tags, or for none.
     let whole = if dimension == Dimension::Tag {
         shares.iter().map(|share| share.clicks).sum()
@@ -41,15 +41,15 @@ pub fn bars(report: &Report, dimension: Dimension, default_host: &str) -> Vec<Ba
         report.listed_clicks
     };
     let rest = whole.saturating_sub(rows.iter().map(|(_, clicks)| clicks).sum());
-    rows.extend(
-        (rest > 0)
-            .then_some((if dimension == Dimension::Rule { "No rule" } else { "Other" }, rest)),
-    );
+    if rest > 0 {
+        let name = if dimension == Dimension::Rule { "No rule" } else { "Other" };
+        rows.push(((name.to_owned(), None), rest));
+    }
 
     let longest = rows.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
-    let bar = |(name, clicks): (&str, u64)| Bar {
-        name: name.to_owned(),
-        is_country: dimension == Dimension::Country && name.len() == 2,
+    let bar = |((name, flag), clicks)| Bar {
+        name,
+        flag,
         clicks,
         share: share(clicks, report.listed_clicks),
         length: percent(clicks, longest).max(1),
@@ -98,14 +98,22 @@ pub fn share(part: u64, whole: u64) -> String {
     }
 }
 
-fn label(name: &str) -> &str {
-    match name {
-        "direct" => "Direct, QR code or app",
-        "unknown" => "Unknown",
-        "desktop" => "Desktop",
-        "mobile" => "Phone",
-        "tablet" => "Tablet",
-
-        _ => name,
+/// A row's name, and its flag if it is a country.
+fn label(share: &Share, dimension: Dimension, default_host: &str) -> (String, Option<String>) {
+    if dimension == Dimension::Country
+        && let Some(country) = Country::with_code(&share.name)
+    {
+        return (country.name.to_owned(), Some(country.flag()));
     }
+    let name = match (dimension, share.name.as_str()) {
+        (Dimension::Tag | Dimension::Domain, _) => share.shown_name(dimension, default_host),
+        (Dimension::Rule, rule) => &names::rule(rule),
+        (_, "direct") => "Direct, QR code or app",
+        (_, "unknown") => "Unknown",
+        (_, "desktop") => "Desktop",
+        (_, "mobile") => "Phone",
+        (_, "tablet") => "Tablet",
+        (_, name) => name,
+    };
+    (name.to_owned(), None)
 }

@@ -13,14 +13,17 @@ const STYLES: &str = concat!(
     include_str!("../assets/controls.css"),
     include_str!("../assets/layout.css"),
     include_str!("../assets/links.css"),
+    include_str!("../assets/link-form.css"),
     include_str!("../assets/analytics.css"),
 );
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 5] = [
+const FILES: [(&str, &str, &str); 7] = [
     ("app.css", "text/css; charset=utf-8", STYLES),
     ("page.js", SCRIPT, include_str!("../assets/page.js")),
     ("chart.js", SCRIPT, include_str!("../assets/chart.js")),
     ("link-form.js", SCRIPT, include_str!("../assets/link-form.js")),
+    ("link-preview.js", SCRIPT, include_str!("../assets/link-preview.js")),
+    ("lists.js", SCRIPT, include_str!("../assets/lists.js")),
     ("logo.svg", "image/svg+xml", include_str!("../assets/logo.svg")),
 ];
 

@@ -21,7 +21,7 @@ use crate::request::fields::Fields;
 use crate::request::upload::{self, UPLOAD_PATH};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
-                      form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+                      connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 /// The preview page holds this form, on any branded domain. Anyone may send it, so there is nothing to forge.
 const REPORT_FORM: &str = "/app/report";
 /// These do nothing in a session's name.

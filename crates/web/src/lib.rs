@@ -7,6 +7,7 @@ mod filters;
 mod forms;
 mod gate;
 mod history;
+mod names;
 mod pager;
 mod pages;
 mod reply;
@@ -20,7 +21,7 @@ use linnet_service::{HANDOVER_PATH, SIGN_ON_RETURN_PATH, Service};
 use pages::access::{audit, grants, handover, keys, members, sign_in, sign_on, workspaces};
 use pages::bulk::{change, export, tags};
 use pages::import::{undo, upload};
-use pages::links::{bookmarklet, edit, link, list, moving, shorten, switches};
+use pages::links::{bookmarklet, edit, link, list, moving, preview, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
 use pages::reports::{downloads, misses, overview};
 use pages::settings::{default_domain, domain_switches, domains, time_zone, webhooks};
@@ -49,6 +50,8 @@ fn pages() -> Router<Service> {
         .route("/app/overview", get(overview::show))
         .route("/app/overview/{file}", get(downloads::of_workspace))
         .route("/app/new", get(edit::show_new).post(edit::create))
+        .route("/app/new/preview", get(preview::show))
+        .route("/app/new/qr.svg", get(preview::qr_code))
         .route("/app/bookmarklet", get(bookmarklet::show))
         .route("/app/links", get(list::show))
         .route("/app/bulk", get(change::ask).post(change::step))
@@ -60,6 +63,7 @@ fn pages() -> Router<Service> {
         .route("/app/links/{code}/ready", get(shorten::ready))
         .route("/app/links/{code}/history", get(link::history))
         .route("/app/links/{code}/edit", get(edit::show).post(edit::save))
+        .route("/app/links/{code}/duplicate", get(edit::show_copy))
         .route("/app/links/{code}/disable", get(switches::ask_to_disable).post(switches::disable))
         .route("/app/links/{code}/erase", get(switches::ask_to_erase).post(switches::erase))
         .route("/app/links/{code}/enable", post(switches::enable))

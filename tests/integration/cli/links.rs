@@ -195,7 +195,7 @@ async fn reports_follow_the_workspaces_zone_and_can_be_by_hour_or_compared() {
         .import("url,code,clicks\nexample.com,few,1\nexample.com,many,9\nexample.com,some,5", &[])
         .await
         .succeeded();
-    let list = terminal.json(&["list", "--by-clicks", "--limit", "2"]).await;
+    let list = terminal.json(&["list", "--sort", "clicks", "--limit", "2"]).await;
     assert_eq!(
         json!([list["links"][0]["code"], list["links"][1]["code"], list["has_more"]]),
         json!(["many", "some", true])

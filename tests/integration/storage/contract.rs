@@ -1,6 +1,7 @@
 //! What every backend does alike.
 
 use futures_util::future::join_all;
+use linnet_domain::Order;
 use linnet_store::Backend;
 use linnet_store::backend::{
     Attributes, Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table, Test, Value, When,
@@ -205,20 +206,24 @@ async fn a_query_goes_by_bytes_in_either_direction_with_pages_of_any_size(home: 
 }
 
 #[apply(in_both_homes)]
-async fn the_listing_follows_its_items_and_goes_backwards(home: Home) {
+async fn the_listing_follows_its_items_and_goes_both_ways(home: Home) {
     let (backend, _folder) = empty_backend(home).await;
     let listed = |sort, list, position| put(sort, json!({"list_pk": list, "list_sk": position}));
     let positions = [("a", "4"), ("b", "1"), ("c", "3"), ("d", "2"), ("e", "5"), ("f", "9")];
     write(&*backend, positions.map(|(sort, position)| listed(sort, "list", position))).await;
     write(&*backend, [put("c", json!({})), listed("e", "other", "5")]).await;
 
-    let (mut found, mut before) = (Vec::new(), Some("9".to_owned()));
-    while let Some(position) = before {
-        let page = backend.query_listing("list", &position, 2).await.unwrap();
-        found.extend(page.items.into_iter().map(|item| item.key.sort));
-        before = page.next.map(|next| next.0);
+    for (order, start, expected) in
+        [(Order::NewestFirst, "9", ["a", "d", "b"]), (Order::OldestFirst, "1", ["d", "a", "f"])]
+    {
+        let (mut found, mut past) = (Vec::new(), Some(start.to_owned()));
+        while let Some(position) = past {
+            let page = backend.query_listing("list", order, &position, 2).await.unwrap();
+            found.extend(page.items.into_iter().map(|item| item.key.sort));
+            past = page.next.map(|next| next.0);
+        }
+        assert_eq!(found, expected);
     }
-    assert_eq!(found, ["a", "d", "b"]);
 }
 
 #[apply(in_both_homes)]

@@ -204,6 +204,7 @@ impl App {
             metrics: self.metrics.clone(),
             base_url: BASE_URL.parse().unwrap(),
             click_source,
+            countries: None,
             cache_lifetime: Lifetime {
                 fresh: staleness::FUNCTION_CACHE,
                 grace: staleness::OUTAGE_GRACE,

@@ -7,8 +7,8 @@ use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
 use linnet_service::{NamedChange, Ranking, Service};
 use linnet_wire::{
-    ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkOrder, LinkReply,
-    LinksQuery, LinksReply, OnDomain, PasswordHashReply, QrQuery,
+    ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkReply, LinksQuery,
+    LinksReply, OnDomain, PasswordHashReply, QrQuery,
 };
 
 use super::paged;
@@ -27,10 +27,7 @@ pub async fn list(
     Authenticated(caller): Authenticated,
     Query(query): Query<LinksQuery>,
 ) -> Result<Json<LinksReply>, ApiError> {
-    if query.sort != Some(LinkOrder::Clicks) {
-        return Ok(Json(paged(service.links().list(&caller, &query).await?, LinkReply::from)));
-    }
-    let Ranking { page, ranked_only } = service.links().list_by_clicks(&caller, &query).await?;
+    let Ranking { page, ranked_only } = service.links().list_sorted(&caller, &query).await?;
     let note =
         ranked_only.map(|count| format!("only the newest {count} matching links were ranked"));
     Ok(Json(LinksReply { note, ..paged(page, LinkReply::from) }))

@@ -112,10 +112,7 @@ impl Links {
         }
         self.check(&mut draft).await?;
         if draft.is_alias {
-            self.free_spellings(&draft).await?;
-        }
-        if draft.is_alias && self.store.link(&draft.key).await?.is_some() {
-            return Err(ServiceError::AliasTaken(draft.key.code));
+            self.require_free_alias(&draft).await?;
         }
         Ok(Created {
             details: self.with_status(draft, &Screening::default(), 0),

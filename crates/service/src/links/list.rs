@@ -1,15 +1,15 @@
 //! Lists a workspace's links. Filters are applied to a bounded stretch of the index, so a page
 //! costs the same in any size of workspace, and may be short.
 
-pub mod by_clicks;
 mod filter;
+pub mod ranking;
 pub mod walk;
 pub mod whole;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{Cursor, ExternalId, Link, Page, Role};
+use linnet_domain::{Cursor, ExternalId, Link, Order, Page, Role};
 use linnet_store::{Owner, RequestName};
-use linnet_wire::LinksQuery;
+use linnet_wire::{LinkOrder, LinksQuery};
 
 use self::filter::Filter;
 use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
@@ -17,6 +17,7 @@ use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
 const MAX_EXAMINED: usize = 2_000;
+const TOTALS_AT_ONCE: usize = 64;
 /// What a shorter stretch counts as, so that a page also visits a bounded number of empty workspaces.
 const LEAST_STRETCH: usize = 20;
 /// With the links' other fields, a page stays inside Lambda's 6 MB.
@@ -29,9 +30,7 @@ impl Links {
         asked: &LinksQuery,
     ) -> Result<Page<LinkDetails>, ServiceError> {
         let Page { items, next } = self.uncounted_page(caller, asked).await?;
-        let counts: Vec<_> =
-            items.into_iter().map(|details| self.with_counted_clicks(details)).collect();
-        Ok(Page { items: stream::iter(counts).buffered(32).try_collect().await?, next })
+        Ok(Page { items: self.all_with_clicks(items).await?, next })
     }
 
     /// As [`Self::list`], without the read for each link that its clicks cost.
@@ -55,7 +54,9 @@ impl Links {
         let limit = limit_asked_for(asked)?;
 
         let Some(id) = &asked.external_id else {
-            return self.next_matches(&owner, &filter, cursor, limit).await;
+            let is_by_oldest = asked.sort == Some(LinkOrder::Oldest);
+            let order = if is_by_oldest { Order::OldestFirst } else { Order::NewestFirst };
+            return self.next_matches(&owner, &filter, order, cursor, limit).await;
         };
         let id = id.parse().map_err(|error| ServiceError::Label("external_id", error))?;
         let link = self.link_by_external_id(&owner, &id).await?;
@@ -66,6 +67,7 @@ impl Links {
         &self,
         owner: &Owner,
         filter: &Filter<'_>,
+        order: Order,
         mut next: Option<Cursor>,
         limit: usize,
     ) -> Result<Page<LinkDetails>, ServiceError> {
@@ -76,7 +78,7 @@ impl Links {
             // So does a search that is past its first page.
             let least = if is_later_page && filter.is_search() { MAX_EXAMINED } else { examined };
             let wanted = (limit - items.len()).max(least).min(MAX_EXAMINED - examined);
-            let stretch = self.store.links_before(owner, next.as_ref(), wanted).await?;
+            let stretch = self.store.links_in_order(owner, order, next.as_ref(), wanted).await?;
             (examined, next) = (examined + stretch.items.len().max(LEAST_STRETCH), stretch.next);
             for details in self.matching(stretch.items, filter).await? {
                 if items.len() == limit || bytes > MAX_TARGET_BYTES {
@@ -107,12 +109,16 @@ impl Links {
             .collect())
     }
 
-    async fn with_counted_clicks(
+    async fn all_with_clicks(
         &self,
-        mut details: LinkDetails,
-    ) -> Result<LinkDetails, ServiceError> {
-        details.clicks += self.store.total_clicks(&details.link.id).await?;
-        Ok(details)
+        links: Vec<LinkDetails>,
+    ) -> Result<Vec<LinkDetails>, ServiceError> {
+        let with_clicks = async |mut details: LinkDetails| {
+            details.clicks += self.store.total_clicks(&details.link.id).await?;
+            Ok(details)
+        };
+        let reads = Vec::from_iter(links.into_iter().map(with_clicks));
+        stream::iter(reads).buffered(TOTALS_AT_ONCE).try_collect().await
     }
 
     async fn link_by_external_id(

@@ -1,17 +1,12 @@
-//! The index that lists a workspace's links, newest first.
-
-use std::cmp::Reverse;
+//! The index that lists a workspace's links by their age.
 
 use futures_util::future::try_join_all;
-use linnet_domain::{Cursor, InvalidCursor, Link, Page, Workspace};
+use linnet_domain::{Cursor, InvalidCursor, Link, Order, Page, Workspace};
 
 use super::link_item::{
     self, LISTING_BUCKETS, NOBODY, TIME_DIGITS, listing_partition, position_of,
 };
 use crate::{Store, StoreError};
-
-/// Comes before every link's position, and passes for one.
-const START: &str = "999999999999999";
 
 /// Whose links a list holds.
 #[derive(Clone)]
@@ -42,17 +37,28 @@ impl Owner {
 }
 
 impl Store {
-    /// The next links of a list: roughly `wanted`, with none skipped.
+    /// The next links of a list, newest first: roughly `wanted`, with none skipped.
     pub async fn links_before(
         &self,
         owner: &Owner,
         before: Option<&Cursor>,
         wanted: usize,
     ) -> Result<Page<Link>, StoreError> {
+        self.links_in_order(owner, Order::NewestFirst, before, wanted).await
+    }
+
+    pub async fn links_in_order(
+        &self,
+        owner: &Owner,
+        order: Order,
+        past: Option<&Cursor>,
+        wanted: usize,
+    ) -> Result<Page<Link>, StoreError> {
+        let position = past.map_or(start(order), |cursor| &cursor.0);
         match owner {
-            Owner::Workspace(workspace) => self.merged(Some(workspace), before, wanted).await,
-            Owner::Nobody => self.merged(None, before, wanted).await,
-            Owner::Anyone => self.anyones_before(before, wanted).await,
+            Owner::Workspace(name) => self.merged(Some(name), order, position, wanted).await,
+            Owner::Nobody => self.merged(None, order, position, wanted).await,
+            Owner::Anyone => self.each_owner_in_turn(order, position, wanted).await,
         }
     }
 
@@ -64,21 +70,20 @@ impl Store {
         Ok(!page.items.is_empty())
     }
 
-    async fn anyones_before(
+    async fn each_owner_in_turn(
         &self,
-        before: Option<&Cursor>,
+        order: Order,
+        cursor: &str,
         wanted: usize,
     ) -> Result<Page<Link>, StoreError> {
-        let (position, turn) =
-            before.and_then(|cursor| cursor.0.split_once(' ')).unwrap_or((START, NOBODY));
+        let (position, turn) = cursor.split_once(' ').unwrap_or((cursor, NOBODY));
         let workspace = (turn != NOBODY).then(|| Workspace::from_stored(turn));
-        let page = self.merged(workspace.as_ref(), Some(&Cursor(position.into())), wanted).await?;
+        let page = self.merged(workspace.as_ref(), order, position, wanted).await?;
+        let start_of = |workspace| in_turn_of(Some(&workspace), start(order));
         let next = match (page.next, workspace) {
             (Some(next), same) => Some(in_turn_of(same.as_ref(), &next.0)),
-            (None, None) => Some(in_turn_of(Some(&Workspace::default()), START)),
-            (None, Some(done)) => {
-                self.workspace_after(&done).await?.map(|next| in_turn_of(Some(&next), START))
-            }
+            (None, None) => Some(start_of(Workspace::default())),
+            (None, Some(done)) => self.workspace_after(&done).await?.map(start_of),
         };
         Ok(Page { items: page.items, next })
     }
@@ -86,33 +91,50 @@ impl Store {
     async fn merged(
         &self,
         workspace: Option<&Workspace>,
-        before: Option<&Cursor>,
+        order: Order,
+        past: &str,
         wanted: usize,
     ) -> Result<Page<Link>, StoreError> {
         // Buckets are uneven, and the merge ends where the first of them runs out.
         let each = wanted.div_ceil(LISTING_BUCKETS) * 3 / 2 + 4;
         let reads: Vec<_> = (0..LISTING_BUCKETS)
-            .map(|bucket| self.bucket_before(listing_partition(workspace, bucket), before, each))
+            .map(|bucket| self.bucket(listing_partition(workspace, bucket), order, past, each))
             .collect();
         let pages = try_join_all(reads).await?;
 
-        let next = pages.iter().filter_map(|page| page.next.clone()).max();
+        let ends = pages.iter().filter_map(|page| page.next.clone());
+        let next = if order == Order::NewestFirst { ends.max() } else { ends.min() };
         let mut items: Vec<_> = pages.into_iter().flat_map(|page| page.items).collect();
-        items.retain(|link| Some(position_of(link)) >= next);
-        items.sort_by_cached_key(|link| Reverse(position_of(link)));
+        items.sort_by_cached_key(position_of);
+        if order == Order::NewestFirst {
+            items.reverse();
+        }
+        if let Some(end) = &next {
+            items.truncate(items.partition_point(|link| match order {
+                Order::NewestFirst => position_of(link) >= *end,
+                Order::OldestFirst => position_of(link) <= *end,
+            }));
+        }
         Ok(Page { items, next })
     }
 
-    async fn bucket_before(
+    async fn bucket(
         &self,
         partition: String,
-        before: Option<&Cursor>,
+        order: Order,
+        past: &str,
         limit: usize,
     ) -> Result<Page<Link>, StoreError> {
-        // `~` sorts after every position.
-        let before = before.map_or("~", |cursor| &cursor.0);
-        let page = self.backend.query_listing(&partition, before, limit).await?;
+        let page = self.backend.query_listing(&partition, order, past, limit).await?;
         page.try_map(|item| link_item::decode(&item))
+    }
+}
+
+/// A position that comes before every link's.
+fn start(order: Order) -> &'static str {
+    match order {
+        Order::NewestFirst => "999999999999999",
+        Order::OldestFirst => "000000000000000",
     }
 }
 

@@ -73,6 +73,15 @@ impl<'a> LinkForm<'a> {
     pub fn slip(&self) -> Option<Form> {
         pasted::offer_address(self.fields, &[&ADDRESSES[..], &["expired_url"]].concat())
             .or_else(|| self.wasted_utm())
+            .or_else(|| self.forgotten_password())
+    }
+
+    /// A copy of a protected link must not become public by oversight.
+    fn forgotten_password(&self) -> Option<Form> {
+        let is_decided = self.is_ticked("password") || self.is_ticked("remove_password");
+        let complaint = "the original has a password; enter one, or choose to do without";
+        (self.is_ticked("had_password") && !is_decided)
+            .then(|| Form::faulted(self.fields.clone(), "password", complaint))
     }
 
     fn wasted_utm(&self) -> Option<Form> {
@@ -94,7 +103,9 @@ impl<'a> LinkForm<'a> {
             alias: self.fields.given("alias"),
             domain: self.fields.given("domain"),
             title: self.fields.given("title"),
-            tags: Some(self.typed_tags().collect()),
+            tags: Some(
+                self.fields.all("tag").map(str::to_owned).chain(self.typed_tags()).collect(),
+            ),
             starts_at: self.time("starts_at"),
             expires_at: self.time("expires_at"),
             permanent: is_ticked("permanent"),

@@ -5,5 +5,6 @@ pub mod edit;
 pub mod link;
 pub mod list;
 pub mod moving;
+pub mod preview;
 pub mod shorten;
 pub mod switches;

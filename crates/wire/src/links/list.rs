@@ -38,7 +38,7 @@ pub struct LinksReply {
     pub links: Vec<LinkReply>,
     /// Only null ends the list: a page may be short or empty.
     pub next_cursor: Option<String>,
-    /// With `sort=clicks`, if not every matching link was ranked.
+    /// With `sort=clicks` or `sort=code`, if not every matching link was sorted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
@@ -47,6 +47,9 @@ pub struct LinksReply {
 #[serde(rename_all = "snake_case")]
 pub enum LinkOrder {
     Newest,
+    Oldest,
     /// Most clicked first, by all-time total.
     Clicks,
+    /// From A to Z, in any case.
+    Code,
 }

@@ -35,15 +35,23 @@ pub struct Options {
     /// The links of every workspace, and those made without a key (root)
     #[arg(long, conflicts_with_all = ["anonymous", "external_id"])]
     all_workspaces: bool,
-    /// Put the most clicked first
-    #[arg(long)]
-    by_clicks: bool,
+    /// The order of the list
+    #[arg(long, value_name = "ORDER", default_value = "newest")]
+    sort: Sort,
     /// How many to show
     #[arg(long, value_name = "N", default_value = "50")]
     limit: NonZeroUsize,
     /// Show every one
     #[arg(long, conflicts_with = "limit")]
     all: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Sort {
+    Newest,
+    Oldest,
+    Clicks,
+    Code,
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
@@ -53,7 +61,13 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         external_id: options.external_id,
         anonymous: options.anonymous.then_some(true),
         all_workspaces: options.all_workspaces.then_some(true),
-        sort: options.by_clicks.then_some(LinkOrder::Clicks),
+        sort: match options.sort {
+            // A server of 0.1.0 would refuse the parameter.
+            Sort::Newest => None,
+            Sort::Oldest => Some(LinkOrder::Oldest),
+            Sort::Clicks => Some(LinkOrder::Clicks),
+            Sort::Code => Some(LinkOrder::Code),
+        },
         ..options.filter.into_query()
     };
     let call = context.client.get(&["links"]).in_workspace().query(&query);

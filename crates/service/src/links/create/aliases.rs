@@ -1,16 +1,43 @@
-//! A link holds every address that leads to it: its other spellings, and the paths that it forwards.
+//! Whether an alias is free. Besides its own code, a link also takes the other upper and lower case
+//! spellings of it, and the longer paths that it forwards.
 
 use jiff::SignedDuration;
-use linnet_domain::{Actor, Link, Lookup};
+use linnet_domain::{Actor, Link, LinkKey, Lookup, Role};
 use linnet_store::{Inserted, Notices, Spellings};
+use linnet_wire::CreateRequest;
 
 use super::repeats::Names;
-use crate::{Links, ServiceError};
+use crate::{Caller, Links, NewLink, ServiceError};
 
 /// Enough for a new or a small deployment, which then need not wait for the scheduled work.
 const TIME_FOR_BACKFILL: SignedDuration = SignedDuration::from_secs(2);
 
 impl Links {
+    /// The link that an alias would name, or why it cannot be had. Nothing is written.
+    pub async fn try_alias(
+        &self,
+        caller: &Caller,
+        workspace: Option<String>,
+        domain: Option<String>,
+        alias: String,
+    ) -> Result<LinkKey, ServiceError> {
+        caller.require_role(Role::Write, "creating a link")?;
+        // The answer does not depend on the target, so any will do.
+        let url = "https://target.example/".to_owned();
+        let request = CreateRequest { url, alias: Some(alias), domain, ..CreateRequest::default() };
+        let draft = self.authorised_draft(caller, &NewLink::new(request, workspace, None)).await?;
+        self.require_free_alias(&draft).await?;
+        Ok(draft.key)
+    }
+
+    pub(super) async fn require_free_alias(&self, alias: &Link) -> Result<(), ServiceError> {
+        self.free_spellings(alias).await?;
+        match self.store.link(&alias.key).await? {
+            Some(_) => Err(ServiceError::AliasTaken(alias.key.code.clone())),
+            None => Ok(()),
+        }
+    }
+
     pub(super) async fn insert_alias(
         &self,
         alias: &Link,
@@ -29,7 +56,7 @@ impl Links {
     }
 
     /// The alias's other spellings, unless a link that holds its address keeps it out.
-    pub(super) async fn free_spellings(&self, alias: &Link) -> Result<Spellings, ServiceError> {
+    async fn free_spellings(&self, alias: &Link) -> Result<Spellings, ServiceError> {
         let spellings = self.store.spellings_of(&alias.key).await?;
         // An imported code is exact, but only root's may take another workspace's visitors.
         let is_imported = alias.imported_clicks.is_some();

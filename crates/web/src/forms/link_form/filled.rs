@@ -10,6 +10,15 @@ use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
 
 impl LinkForm<'_> {
+    /// A new link like this one. Only a password's hash is stored, so the form asks for it again.
+    pub fn copied(link: &Link, time: &LocalTime) -> Fields {
+        (Self::filled(link, time).without("seen"))
+            .with_all("domain", link.key.domain.host())
+            .with_all("editable", link.editable.then_some("on"))
+            .with_all("had_password", link.password.as_ref().map(|_| "on"))
+            .with("nonce", rand::random::<u64>())
+    }
+
     pub fn filled(link: &Link, time: &LocalTime) -> Fields {
         let Link {
             target,
@@ -32,7 +41,6 @@ impl LinkForm<'_> {
             key: _,
             id: _,
             is_alias: _,
-
             editable: _,
             external_id: _,
             workspace: _,

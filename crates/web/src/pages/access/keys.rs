@@ -1,6 +1,6 @@
 use askama::Template;
 use linnet_api::Segment;
-use linnet_domain::{Actor, ApiKey, Role, choose_expiry};
+use linnet_domain::{Actor, ApiKey, Role, Title, choose_expiry};
 use linnet_service::{KeyDetails, NewKey, ServiceError};
 use linnet_wire::KeyRequest;
 
@@ -38,6 +38,14 @@ struct NewKeyPage<'a> {
     context: &'a PageContext,
     key: ApiKey,
     shown: NewKey,
+}
+
+impl KeysPage<'_> {
+    /// The name of the key that made another, if it is on this page.
+    fn name_of(&self, maker: &Actor) -> Option<&str> {
+        let maker = self.keys.iter().find(|each| Some(&each.key.id) == maker.key().as_ref())?;
+        maker.key.name.as_ref().map(Title::as_str)
+    }
 }
 
 pub async fn list(context: PageContext) -> Outcome {

@@ -130,7 +130,7 @@ async fn preview(
         context.service.links().check_hosts(hosts).await?;
     }
     let (deadline, mut preview, mut cursor) =
-        (context.service.now() + TIME_TO_COUNT, Preview::default(), None);
+        (context.service.deadline_in(TIME_TO_COUNT), Preview::default(), None);
     loop {
         let page = selection.page(cursor, MAX_BATCH_ROWS).await?;
         for link in page.items.into_iter().filter(|link| is_affected(link, edit)) {
@@ -142,7 +142,7 @@ async fn preview(
             }
         }
         cursor = page.next.map(|next| next.to_string());
-        if cursor.is_none() || context.service.now() > deadline {
+        if cursor.is_none() || deadline.has_passed() {
             return Ok(Preview { has_more: cursor.is_some(), ..preview });
         }
         tokio::task::yield_now().await;

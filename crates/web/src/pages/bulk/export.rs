@@ -17,7 +17,7 @@ const MAX_TIME: SignedDuration = SignedDuration::from_secs(20);
 pub async fn download(context: PageContext) -> Outcome {
     context.caller.require_role(Role::Read, "listing links")?;
     let selection = Selection::read(&context)?;
-    let (deadline, bytes, mut cursor) = (context.service.now() + MAX_TIME, Vec::new(), None);
+    let (deadline, bytes, mut cursor) = (context.service.deadline_in(MAX_TIME), Vec::new(), None);
     let mut sheet = SheetWriter::new(bytes, ExportedLink::FIELDS).map_err(unwritable)?;
     loop {
         let page = selection.page_with_clicks(cursor).await?;
@@ -31,9 +31,7 @@ pub async fn download(context: PageContext) -> Outcome {
             ExportedLink::new(details.into(), hash).write_to(&mut sheet).map_err(unwritable)?;
         }
         cursor = page.next.map(|next| next.to_string());
-        if sheet.written().len() as u64 > MAX_BYTES
-            || (cursor.is_some() && context.service.now() > deadline)
-        {
+        if sheet.written().len() as u64 > MAX_BYTES || (cursor.is_some() && deadline.has_passed()) {
             return Err(ServiceError::TooMuch(
                 "these links",
                 "use a filter, or the `linnet export` command",

@@ -1,5 +1,6 @@
 //! The workspace's tags: listing them, and changing one on every link.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use askama::Template;
@@ -46,18 +47,21 @@ impl TagsPage<'_> {
 }
 
 pub async fn list(context: PageContext) -> Outcome {
-    let (mut counts, is_complete) = count(&context).await?;
+    let (counts, is_complete) = count(&context).await?;
     let search = context.query.text("q").to_lowercase();
-    counts.retain(|tag, _| tag.as_str().to_lowercase().contains(&search));
+    let mut sorted = Vec::from_iter(counts);
+    sorted.retain(|(tag, _)| tag.as_str().to_lowercase().contains(&search));
+    if context.query.text("sort") == "links" {
+        sorted.sort_by_key(|&(_, links)| Reverse(links));
+    }
     let read = async |cursor: Option<String>| {
-        let after = cursor.and_then(|text| text.parse::<Cursor>().ok()).map(|Cursor(name)| name);
-        let mut rest = counts.iter().filter(|(tag, _)| Some(tag.as_str()) > after.as_deref());
-        let items =
-            Vec::from_iter(rest.by_ref().take(PAGE_SIZE).map(|(tag, &links)| (tag.clone(), links)));
-        let next = rest.next().and(items.last()).map(|(last, _)| Cursor(last.to_string()));
-        Ok(Page { items, next })
+        let passed = cursor.and_then(|text| text.parse::<Cursor>().ok()?.0.parse().ok());
+        let mut rest = sorted.iter().enumerate().skip(passed.unwrap_or(0));
+        let items = Vec::from_iter(rest.by_ref().take(PAGE_SIZE).map(|(_, each)| each.clone()));
+        Ok(Page { items, next: rest.next().map(|(place, _)| Cursor(place.to_string())) })
     };
-    let (tags, pager) = Pager::read(&context, PATH, &context.query.only(&["q"]), read).await?;
+    let kept = context.query.only(&["q", "sort"]);
+    let (tags, pager) = Pager::read(&context, PATH, &kept, read).await?;
     render(&TagsPage { context: &context, tags, pager, is_complete })
 }
 
@@ -113,13 +117,14 @@ async fn step(context: &PageContext, new_name: Option<&str>) -> Result<Outcome, 
 /// Also says whether there was time for every link.
 async fn count(context: &PageContext) -> Result<(BTreeMap<Tag, u64>, bool), ServiceError> {
     let PageContext { service, caller, chosen_workspace, .. } = context;
-    let (deadline, mut counts, mut cursor) = (service.now() + TIME_TO_COUNT, BTreeMap::new(), None);
+    let (deadline, mut counts, mut cursor) =
+        (service.deadline_in(TIME_TO_COUNT), BTreeMap::new(), None);
     loop {
         let page =
             service.links().tags(caller, chosen_workspace.as_deref(), cursor.as_deref()).await?;
         page.items.into_iter().for_each(|(tag, links)| *counts.entry(tag).or_default() += links);
         cursor = page.next.map(|next| next.to_string());
-        if cursor.is_none() || service.now() >= deadline {
+        if cursor.is_none() || deadline.has_passed() {
             return Ok((counts, cursor.is_none()));
         }
     }

@@ -76,7 +76,7 @@ impl Job {
         mut rows: Reader,
         choices: &Choices,
     ) -> Result<(), ServiceError> {
-        let deadline = context.service.now() + TIME_TO_BEGIN;
+        let deadline = context.service.deadline_in(TIME_TO_BEGIN);
         let mut batcher = Batcher::new(self.planner(context, choices).await?, LINKS_A_BATCH);
         // The rows that are done are planned again, since a later row may repeat one of them.
         for number in 0.. {
@@ -85,7 +85,7 @@ impl Job {
             if number >= self.batches_done {
                 self.send(context, batch).await?;
                 self.batches_done += 1;
-                if context.service.now() > deadline {
+                if deadline.has_passed() {
                     return Ok(());
                 }
             }

@@ -47,6 +47,19 @@ impl FormPage<'_> {
         self.link.is_some_and(|link| link.password.is_some())
     }
 
+    fn title(&self) -> &'static str {
+        match self.link {
+            Some(_) => "Edit link",
+            None if self.form.fields.has("copy_of") => "Duplicate link",
+            None => "Create link",
+        }
+    }
+
+    /// A refused form puts the cursor in the field at fault instead.
+    fn first_focus(&self) -> &'static str {
+        if self.form.fields.has("url") { "" } else { " autofocus" }
+    }
+
     fn destination_hint(&self) -> &'static str {
         if self.parts.variant_rows().is_empty() {
             ""
@@ -77,6 +90,18 @@ pub async fn show_new(context: PageContext) -> Outcome {
         .with_all("url", context.query.given("url"))
         .with_all("title", context.query.given("title").map(|title| fitted_title(&title)));
     new_page(&context, &Form::opened(&context, fields)).await
+}
+
+/// The form for a new link, filled in from an existing one.
+pub async fn show_copy(path: LinkPath, context: PageContext) -> Outcome {
+    let link = link_to_edit(&context, &path).await?;
+    // Root's copy stays in the original's workspace, which may be the only one with its domain.
+    let workspace = (context.chosen_workspace.clone())
+        .map(|chosen| link.workspace.as_ref().map_or(chosen, ToString::to_string));
+    let fields = LinkForm::copied(&link, &context.time)
+        .with_all("workspace", workspace)
+        .with("copy_of", context.short_name(&link.key));
+    new_page(&context, &Form::of(fields)).await
 }
 
 /// A page's title, as the bookmarklet sends it, may be longer than a link's or have several lines.

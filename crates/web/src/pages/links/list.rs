@@ -7,7 +7,7 @@ use askama::Template;
 use jiff::SignedDuration;
 use linnet_domain::{BrandedDomain, Lookup, Page, Status, Tag};
 use linnet_service::{LinkDetails, LinkName, ServiceError};
-use linnet_wire::LinksQuery;
+use linnet_wire::{LinkOrder, LinksQuery};
 use strum::VariantArray;
 
 use crate::filters;
@@ -23,6 +23,15 @@ pub const EXPIRING_DAYS: i64 = 14;
 const FILTERS: [&str; 4] = ["q", "status", "tag", "domain"];
 /// Root's ways to look beyond its chosen workspace.
 const SCOPES: [&str; 2] = ["anonymous", "all"];
+/// Each with its name in the address, and its label.
+const ORDERS: [(LinkOrder, &str, &str); 4] = [
+    (LinkOrder::Newest, "", "Newest first"),
+    (LinkOrder::Oldest, "oldest", "Oldest first"),
+    (LinkOrder::Clicks, "clicks", "Most clicked"),
+    (LinkOrder::Code, "code", "A to Z"),
+];
+/// A workspace with no more links than this is still shown how to move in.
+const FEW_LINKS: usize = 3;
 const PAGE_SIZE: usize = 25;
 /// The use case examines a bounded stretch of links in a call, and a person expects a full page.
 const TIME_FOR_A_PAGE: SignedDuration = SignedDuration::from_secs(10);
@@ -36,7 +45,7 @@ struct LinksPage<'a> {
     named: Option<LinkDetails>,
     domains: Vec<BrandedDomain>,
     pager: Pager,
-    /// How many of the newest links were sorted by clicks, if that was not all.
+    /// How many of the newest links were sorted, if that was not all.
     ranked_only: Option<usize>,
 }
 
@@ -62,6 +71,11 @@ impl LinksPage<'_> {
         filters(&self.context.query)
     }
 
+    fn is_just_starting(&self) -> bool {
+        let is_whole = self.filters().is_empty() && self.pager.previous.is_none();
+        is_whole && self.links.len() <= FEW_LINKS && self.context.may_write()
+    }
+
     fn tags(&self) -> BTreeSet<&Tag> {
         self.links.iter().flat_map(|each| &each.link.tags).collect()
     }
@@ -69,15 +83,16 @@ impl LinksPage<'_> {
 
 pub async fn show(context: PageContext) -> Outcome {
     let PageContext { service, caller, query, .. } = &context;
-    let by_clicks = query.text("sort") == "clicks";
-    let kept = filters(query).with_all("sort", by_clicks.then_some("clicks"));
+    let order = ORDERS[1..].iter().find(|(_, name, _)| *name == query.text("sort"));
+    let kept = filters(query).with_all("sort", order.map(|(_, name, _)| name));
+    let sort = order.map(|&(order, ..)| order);
     let (asked, ranked_only) = (request(&context, &kept), OnceLock::new());
     let read = async |cursor| {
-        let asked = LinksQuery { cursor, limit: Some(PAGE_SIZE), ..asked.clone() };
-        if !by_clicks {
+        let asked = LinksQuery { cursor, limit: Some(PAGE_SIZE), sort, ..asked.clone() };
+        if matches!(sort, None | Some(LinkOrder::Oldest)) {
             return full_page(&context, asked).await;
         }
-        let ranking = service.links().list_by_clicks(caller, &asked).await?;
+        let ranking = service.links().list_sorted(caller, &asked).await?;
         ranked_only.get_or_init(|| ranking.ranked_only);
         Ok(ranking.page)
     };
@@ -134,16 +149,14 @@ async fn full_page(
     mut asked: LinksQuery,
 ) -> Result<Page<LinkDetails>, ServiceError> {
     let mut page = Page { items: Vec::new(), next: None };
-
-    let deadline = context.service.now() + TIME_FOR_A_PAGE;
+    let deadline = context.service.deadline_in(TIME_FOR_A_PAGE);
     loop {
         asked.limit = Some(PAGE_SIZE - page.items.len());
         let stretch = context.service.links().list(&context.caller, &asked).await?;
         page.items.extend(stretch.items);
         page.next = stretch.next;
         asked.cursor = page.next.as_ref().map(ToString::to_string);
-        if page.next.is_none() || page.items.len() == PAGE_SIZE || context.service.now() > deadline
-        {
+        if page.next.is_none() || page.items.len() == PAGE_SIZE || deadline.has_passed() {
             return Ok(page);
         }
         tokio::task::yield_now().await;

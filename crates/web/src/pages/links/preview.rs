@@ -1,0 +1,43 @@
+//! The short link and QR code that the link form shows while an alias is being typed.
+
+use askama::Template;
+use linnet_api::draw_qr;
+use linnet_domain::LinkKey;
+use linnet_service::ServiceError;
+use linnet_wire::{QrFormat, QrQuery};
+
+use crate::forms::form::Form;
+use crate::reply::outcome::{Outcome, render};
+use crate::request::context::PageContext;
+use crate::request::fields::Fields;
+
+/// A part of the form's page, which its script puts in place.
+#[derive(Template)]
+#[template(path = "links/preview.html")]
+struct Preview<'a> {
+    context: &'a PageContext,
+    /// Or else why the alias cannot be had.
+    link: Result<LinkKey, String>,
+}
+
+pub async fn show(context: PageContext) -> Outcome {
+    let link = match try_alias(&context).await {
+        Ok(link) => Ok(link),
+        Err(error) => {
+            let form = Form::refused(Fields::default(), error)?;
+            Err(form.general_error().unwrap_or_default().to_owned())
+        }
+    };
+    render(&Preview { context: &context, link })
+}
+
+pub async fn qr_code(context: PageContext) -> Outcome {
+    let short_url = context.service.policy().base_url.short_url(&try_alias(&context).await?);
+    Ok(draw_qr(&QrQuery { format: QrFormat::Svg, ..QrQuery::default() }, &short_url)?)
+}
+
+async fn try_alias(context: &PageContext) -> Result<LinkKey, ServiceError> {
+    let PageContext { service, caller, query, .. } = context;
+    let (workspace, domain) = (query.given("workspace"), query.given("domain"));
+    service.links().try_alias(caller, workspace, domain, query.text("alias").to_owned()).await
+}
