@@ -1,5 +1,8 @@
 //! Reads a request's credential, path and query. Each failure is a problem reply.
 
+pub mod form_body;
+pub mod json_body;
+
 use axum::Extension;
 use axum::extract::rejection::ExtensionRejection;
 use axum::extract::{FromRequestParts, Path};

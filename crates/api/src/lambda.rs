@@ -55,6 +55,10 @@ impl ApiFunction {
         })
     }
 
+    pub fn policy(&self) -> &Policy {
+        self.service.policy()
+    }
+
     pub async fn visitor_hasher(&self) -> Result<VisitorHasher, Error> {
         secrets::visitor_hasher(&self.sdk, &self.store).await
     }

@@ -3,8 +3,6 @@
 mod cors;
 mod error;
 mod extract;
-mod form_body;
-mod json_body;
 mod lambda;
 pub mod openapi;
 mod qr;
@@ -15,9 +13,9 @@ mod routes;
 mod unlock;
 
 pub use error::ApiError;
+pub use extract::form_body::read_form;
+pub use extract::json_body::{JsonBody, MAX_BODY_BYTES, body_cut_off, read_body};
 pub use extract::{Network, Segment};
-pub use form_body::read_form;
-pub use json_body::{JsonBody, MAX_BODY_BYTES, body_cut_off, read_body};
 pub use lambda::ApiFunction;
 pub use qr::draw_qr;
 pub use readiness::{Readiness, Verdict};

@@ -16,9 +16,9 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::routes::access::{audit, grants, keys, members, workspaces};
-use crate::routes::{
-    abuse, bulk, clicks, create, denylist, domains, imports, links, meta, misses, reports, webhooks,
-};
+use crate::routes::analytics::{clicks, misses, reports};
+use crate::routes::moderation::{abuse, denylist};
+use crate::routes::{bulk, create, domains, imports, links, meta, webhooks};
 use crate::{ApiError, Readiness, cors, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which

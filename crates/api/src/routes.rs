@@ -1,17 +1,14 @@
 //! The handlers. Each extracts, calls one use case, and converts the result.
 
-pub mod abuse;
 pub mod access;
+pub mod analytics;
 pub mod bulk;
-pub mod clicks;
 pub mod create;
-pub mod denylist;
 pub mod domains;
 pub mod imports;
 pub mod links;
 pub mod meta;
-pub mod misses;
-pub mod reports;
+pub mod moderation;
 pub mod webhooks;
 
 use linnet_domain::Page;

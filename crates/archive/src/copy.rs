@@ -7,8 +7,9 @@ use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::listing::{self, Listed, MAX_LISTED};
-use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId, file, names};
+use crate::files::listing::{self, Listed, MAX_LISTED};
+use crate::files::{file, names};
+use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId};
 
 const BYTES_AT_ONCE: u64 = 4 * 1024 * 1024;
 

@@ -4,19 +4,11 @@
 //! are replaced by a few *packs*. Files can overlap, after a replay or a crash, so readers go by each row's
 //! `Place` and take it once. `docs/storage.md` has the layout.
 
-mod bucket;
 mod copy;
-mod erase;
-mod file;
-mod leftovers;
-mod listing;
-mod names;
-mod pack;
+mod files;
 mod place;
 mod read;
-mod row;
-mod tidy;
-mod versions;
+mod upkeep;
 mod write;
 
 use std::path::Path;
@@ -26,14 +18,14 @@ use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 use tokio::sync::Mutex;
 
-pub use bucket::{bucket_settings, delete_all, open_bucket};
 pub use copy::ArchiveFile;
-pub use erase::{Erased, ErasedUpTo};
-pub use leftovers::remove_leftovers;
-pub use names::FOLDER;
+pub use files::bucket::{bucket_settings, delete_all, open_bucket};
+pub use files::names::FOLDER;
+pub use files::row::{Row, RowId};
 pub use place::Position;
 pub use read::{Rows, Selection};
-pub use row::{Row, RowId};
+pub use upkeep::erase::{Erased, ErasedUpTo};
+pub use upkeep::leftovers::remove_leftovers;
 
 /// How many files are read or written at once.
 const CONCURRENCY: usize = 32;

@@ -5,7 +5,8 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use linnet_domain::{Cursor, InvalidCursor, ShardId, StreamId};
 
-use crate::{Row, RowId, names};
+use crate::files::names;
+use crate::{Row, RowId};
 
 /// Every file has its rows in this order, and loose files' names sort by their first rows.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,10 +9,11 @@ use jiff::Timestamp;
 use linnet_domain::Deadline;
 use object_store::path::Path;
 
-use crate::listing::{self, Listed, MAX_LISTED};
-use crate::names::{self, Extent};
+use crate::files::file;
+use crate::files::listing::{self, Listed, MAX_LISTED};
+use crate::files::names::{self, Extent};
 use crate::place::Place;
-use crate::{Archive, ArchiveError, Position, Row, file};
+use crate::{Archive, ArchiveError, Position, Row};
 use sorter::Sorter;
 
 /// The first files to be fetched together would about fill the page. Each time that they do not, twice as many follow.

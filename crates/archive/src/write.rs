@@ -3,9 +3,10 @@ use std::collections::BTreeMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStoreExt;
 
-use crate::file::{self, FileWriter};
+use crate::files::file::{self, FileWriter};
+use crate::files::names;
 use crate::place::Place;
-use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, Row, names};
+use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, Row};
 
 const SECONDS_IN_HOUR: i64 = 60 * 60;
 

@@ -9,8 +9,9 @@ use linnet_domain::{
     VariantName, VisitorHasher, VisitorId, Workspace,
 };
 
-use crate::software::Software;
-use crate::{OTHER, UNKNOWN, is_bot, quarter_hours, referrer};
+use crate::visitor::referrer;
+use crate::visitor::software::Software;
+use crate::{OTHER, UNKNOWN, is_bot, quarter_hours};
 
 /// All that is kept of one redirect.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,29 +1,25 @@
 //! Counting: tells who clicked, folds clicks into summaries, and summaries into reports.
 
-mod bots;
 mod breakdown;
 mod click;
 mod fold;
 mod merge;
 mod misses;
 mod quarter_hours;
-mod range;
-mod referrer;
-mod report;
-mod software;
-mod timeline;
+mod reports;
 mod uniques;
+mod visitor;
 
-pub use bots::{is_bot, load_bot_list};
 pub use click::{Click, ClickReader, ClickedLink, KnownTraits, Traits};
 pub use fold::{Foldable, drop_damaged_sketches, fold};
 pub use merge::merge;
 pub use misses::{Miss, MissedCodes, fold_misses};
-pub use range::{Cut, DateRange, RangeError, parse_zone};
-pub use report::{Report, ReportBuilder, Share};
-pub use software::Software;
-pub use timeline::{Counts, Timeline};
+pub use reports::range::{Cut, DateRange, RangeError, parse_zone};
+pub use reports::report::{Report, ReportBuilder, Share};
+pub use reports::timeline::{Counts, Timeline};
 pub use uniques::DamagedSketch;
+pub use visitor::bots::{is_bot, load_bot_list};
+pub use visitor::software::Software;
 
 /// The name for what did not fit in a breakdown, or fits no other name.
 pub const OTHER: &str = "other";

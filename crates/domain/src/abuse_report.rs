@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use rand::Rng;
 
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 use crate::{Link, LinkKey, Target};
 
 const MAX_REASON_CHARS: usize = 2_000;

@@ -2,7 +2,6 @@
 
 pub mod card;
 pub mod code;
-pub mod difference;
 pub mod expiry;
 pub mod history;
 pub mod import_run;
@@ -19,7 +18,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use rand::Rng;
 
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 use crate::{
     Actor, Card, ClickLimit, Code, Domain, ExternalId, Hold, Host, PasswordHash, QueryPrecedence,
     Retention, Rule, RunId, SecretHash, Tag, Target, Title, Variant, Workspace,

@@ -10,7 +10,7 @@ use rand::{CryptoRng, RngExt};
 use strum::{Display, EnumString, IntoStaticStr};
 use url::Url;
 
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 use crate::{Actor, Secret, Workspace};
 
 const ID_CHARS: usize = 12;

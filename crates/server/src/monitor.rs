@@ -16,14 +16,13 @@ use prometheus::core::Collector;
 use prometheus::{
     Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, Opts, Registry,
 };
+use strum::VariantArray;
 
 pub use metrics_port::MetricsPort;
 
 use crate::DiskSpace;
 use crate::routes::Function;
 
-/// In the order of [`Function`]'s variants.
-const FUNCTIONS: [&str; 4] = ["create", "redirect", "disable", "manage"];
 const STATUS_CLASSES: [&str; 4] = ["2xx", "3xx", "4xx", "5xx"];
 const SECONDS: [f64; 12] =
     [0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 30.0];
@@ -33,7 +32,7 @@ const LONGEST_GOOD_WAIT: Duration = Duration::from_secs(60);
 pub struct Monitor {
     registry: Registry,
     /// By function. They are looked up once, since a visitor waits for this.
-    requests: [([IntCounter; 4], Histogram); 4],
+    requests: [([IntCounter; 4], Histogram); Function::VARIANTS.len()],
     clicks_dropped: IntCounter,
     items_damaged: IntCounter,
     stale_answers: IntCounter,
@@ -57,7 +56,8 @@ impl Monitor {
         )?;
         let counter = |name, help| registered(&registry, IntCounter::new(name, help)?);
         Ok(Self {
-            requests: FUNCTIONS.map(|function| {
+            requests: std::array::from_fn(|index| {
+                let function: &str = Function::VARIANTS[index].into();
                 (
                     STATUS_CLASSES.map(|class| counts.with_label_values(&[function, class])),
                     times.with_label_values(&[function]),

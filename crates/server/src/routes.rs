@@ -2,8 +2,10 @@
 
 use axum::http::Method;
 use linnet_domain::CompatibleApis;
+use strum::{IntoStaticStr, VariantArray};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Function {
     Create,
     Redirect,

@@ -1,8 +1,10 @@
 //! What the store needs of a database. `tests/integration/storage/contract.rs` holds each backend to it.
 
 mod change;
+pub mod dynamodb;
 pub(crate) mod item;
 mod limits;
+pub mod probe;
 
 use std::collections::BTreeSet;
 

@@ -5,18 +5,14 @@
 
 mod access;
 pub mod backend;
-mod backups;
-mod copier;
+mod copying;
 mod domains;
-mod dynamodb;
 mod error;
 mod links;
+mod memory;
 mod moderation;
-mod noted;
 mod notices;
-mod probe;
 mod summaries;
-mod versions;
 mod webhooks;
 
 use std::sync::atomic::AtomicBool;
@@ -29,9 +25,9 @@ use uuid::{ContextV7, Uuid};
 
 pub use access::rate_limits::{Allowance, Limited};
 pub use backend::Backend;
-pub use backups::{check_item, is_backed_up, is_link};
-pub use copier::{Copier, CopyError, CopyProgress};
-pub use dynamodb::{DynamoDb, TableNames};
+pub use backend::dynamodb::{DynamoDb, TableNames};
+pub use copying::backups::{check_item, is_backed_up, is_link};
+pub use copying::copier::{Copier, CopyError, CopyProgress};
 pub use error::StoreError;
 pub use links::listing::Owner;
 pub use links::receipts::{Receipt, RequestName};
@@ -48,8 +44,8 @@ pub use webhooks::outbox::{Lane, Queued};
 
 use access::key_use::NextNotes;
 use backend::{Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table};
-use noted::Noted;
-use versions::Versions;
+use memory::noted::Noted;
+use memory::versions::Versions;
 use webhooks::subscriptions::KnownSubscriptions;
 
 #[derive(Clone)]

@@ -9,7 +9,7 @@ use linnet_service::Dns;
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     let function = ApiFunction::start().await?;
-    let apis = settings::COMPAT.optional()?.unwrap_or_default();
+    let apis = function.policy().compatible_apis;
     let config = ManageConfig {
         archive: Archive::at(&settings::ARCHIVE.required()?)?,
         hasher: function.visitor_hasher().await?,

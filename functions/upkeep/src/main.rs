@@ -1,10 +1,13 @@
 //! Does the work that no request asks for, on a schedule.
 
+use std::sync::Arc;
+
 use jiff::SignedDuration;
 use lambda_runtime::{LambdaEvent, service_fn};
 use linnet_aggregator::Aggregator;
 use linnet_runtime::aws::{self, CallTimeout};
 use linnet_runtime::{Error, logs, settings};
+use linnet_store::Store;
 use serde::de::IgnoredAny;
 
 /// It ends before the next run begins.
@@ -14,7 +17,8 @@ const TIME_FOR_A_RUN: SignedDuration = SignedDuration::from_mins(4);
 async fn main() -> Result<(), Error> {
     logs::start_for_lambda();
     let sdk = aws::load_config(CallTimeout::BACKGROUND).await;
-    let (store, tables) = (aws::store(&sdk)?, aws::dynamodb(&sdk)?);
+    let tables = Arc::new(aws::dynamodb(&sdk)?);
+    let store = Store::new(tables.clone());
     let aggregator = Aggregator::on_lambda(store.clone())?;
     // It deletes what is older, so it must never fall back on a default.
     let retention = settings::ARCHIVE_DAYS.required()?;

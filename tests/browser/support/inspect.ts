@@ -7,6 +7,7 @@ const LOOKS = [
   { name: 'wide', width: 1280, colorScheme: 'light' },
   { name: 'narrow', width: 375, colorScheme: 'light' },
   { name: 'dark', width: 1280, colorScheme: 'dark' },
+  { name: 'narrow-dark', width: 375, colorScheme: 'dark' },
 ] as const;
 
 /** Holds a page to the bounds on size, width and accessibility, in each look. */
@@ -30,7 +31,10 @@ export async function inspect(page: Page, name: string, path?: string) {
     const drawnWidth = await page.evaluate(() => document.documentElement.scrollWidth);
     expect.soft(drawnWidth, `width of ${name}, ${look}`).toBeLessThanOrEqual(width);
 
-    const { violations } = await page.evaluate<axe.AxeResults>('axe.run({ preload: false })');
+    // The theme changes only colours, so the other rules need not run twice.
+    const runOnly = colorScheme === 'dark' ? ['color-contrast', 'link-in-text-block'] : undefined;
+    const settings = JSON.stringify({ preload: false, resultTypes: ['violations'], runOnly });
+    const { violations } = await page.evaluate<axe.AxeResults>(`axe.run(${settings})`);
     const findings = violations.flatMap(({ id, nodes }) =>
       nodes.map(({ html }) => `${id}: ${html}`),
     );

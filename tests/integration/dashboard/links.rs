@@ -1,4 +1,5 @@
 mod colleagues;
+mod duplicating;
 mod link_form;
 
 use jiff::SignedDuration;

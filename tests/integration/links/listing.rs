@@ -50,6 +50,10 @@ async fn every_filter_picks_its_links_newest_first(home: Home) {
     for (query, expected) in [
         ("", "f e d spring b a old"),
         ("limit=2", "f e"),
+        ("sort=oldest", "old a b spring d e f"),
+        ("sort=oldest&tag=print", "a spring"),
+        ("sort=code", "a b d e f old spring"),
+        ("sort=code&q=spring&limit=2", "a b"),
         ("tag=print", "spring a"),
         ("q=sPRING", "spring b a"),
         ("status=scheduled", "d"),
@@ -75,6 +79,8 @@ async fn a_bad_cursor_or_filter_is_named(home: Home) {
     for (query, code, cause) in [
         ("cursor=abc", "invalid_cursor", "cursor"),
         (&format!("cursor={of_another_list}"), "invalid_cursor", "cursor"),
+        (&format!("sort=code&cursor={of_another_list}"), "invalid_cursor", "cursor"),
+        ("sort=title", "invalid_query", "sort"),
         ("limit=1001", "invalid_limit", "limit"),
         ("status=live", "invalid_query", "status must be"),
         ("expires_before=tomorrow", "invalid_time", "expires_before"),
@@ -85,6 +91,30 @@ async fn a_bad_cursor_or_filter_is_named(home: Home) {
             .await
             .assert_problem(400, code, cause);
     }
+}
+
+#[apply(in_both_homes)]
+async fn pages_in_any_order_hold_each_link_once(home: Home) {
+    let app = App::start(home).await;
+    store_links(&app, 0..150).await;
+    let whole_list = async |query: &str| {
+        let (mut all, mut cursor) = (Vec::new(), Some(String::new()));
+        while let Some(text) = cursor {
+            let page = app.read(&format!("/v1/links?limit=40&cursor={text}&{query}")).await;
+            let links = page["links"].as_array().unwrap();
+            all.extend(links.iter().map(|link| link["code"].as_str().unwrap().to_owned()));
+            cursor = page["next_cursor"].as_str().map(str::to_owned);
+        }
+        all
+    };
+    let mut expected = whole_list("sort=newest").await;
+    assert_eq!(expected.len(), 150);
+
+    expected.reverse();
+    assert_eq!(whole_list("sort=oldest").await, expected);
+    assert_eq!(whole_list("sort=oldest&all_workspaces=true").await, expected);
+    expected.sort();
+    assert_eq!(whole_list("sort=code").await, expected);
 }
 
 /// Four to a millisecond, as under load.

@@ -14,8 +14,8 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{failed_row, paged};
-use crate::extract::in_path_or_query;
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment, json_body};
+use crate::extract::{in_path_or_query, json_body};
+use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
 
 #[derive(Deserialize)]
 struct NamedRow {

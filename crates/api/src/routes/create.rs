@@ -13,7 +13,8 @@ use linnet_wire::{
 };
 
 use super::failed_row;
-use crate::{ApiError, Authenticated, IdempotencyKey, JsonBody, Network, Query, json_body};
+use crate::extract::json_body;
+use crate::{ApiError, Authenticated, IdempotencyKey, JsonBody, Network, Query};
 
 /// Make a link
 #[utoipa::path(

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::{Rows, Selection};
-use crate::names::Extent;
+use crate::files::file;
+use crate::files::names::Extent;
 use crate::place::Place;
-use crate::{Position, Row, file};
+use crate::{Position, Row};
 
 /// Takes files in the order of their first rows.
 pub struct Sorter<'a> {

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rand::Rng;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 use crate::{Actor, SecretHash, Title, Workspace};
 
 pub(crate) const ID_CHARS: usize = 12;

@@ -7,7 +7,7 @@ use subtle::ConstantTimeEq;
 
 use super::api_key;
 use crate::KeyId;
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 
 /// 186 bits, so a fast unsalted hash is enough to store one.
 const RANDOM_CHARS: usize = 32;

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use rand::Rng;
 use strum::{Display, EnumString, IntoStaticStr};
 
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 use crate::{DomainSettings, Host, Workspace};
 
 /// One workspace's claim to a host. Many may claim it, but only one can verify it.

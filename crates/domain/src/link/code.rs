@@ -11,7 +11,7 @@ use unicode_properties::{
 };
 
 use crate::Domain;
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 
 /// Never grows: a new entry could break a printed link. API Gateway answers the pings itself.
 const RESERVED: [&str; 7] = ["v1", "api", "app", "ping", "sping", "robots.txt", "favicon.ico"];

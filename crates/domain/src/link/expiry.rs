@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 
-use crate::clock::whole_milliseconds;
-use crate::retention::{MAX_DAYS, Retention, in_days};
+use crate::time::clock::whole_milliseconds;
+use crate::time::retention::{MAX_DAYS, Retention, in_days};
 
 /// RFC 3339 cannot write an earlier time.
 const YEAR_ZERO_SECOND: i64 = -62_167_219_200;

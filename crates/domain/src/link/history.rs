@@ -1,3 +1,5 @@
+pub mod difference;
+
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 

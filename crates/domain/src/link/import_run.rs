@@ -7,7 +7,7 @@ use rand::Rng;
 use strum::{Display, EnumString};
 
 use crate::Workspace;
-use crate::random_text::random_text;
+use crate::text::random_text::random_text;
 
 const ID_CHARS: usize = 12;
 

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use askama::Template;
 use jiff::SignedDuration;
-use linnet_domain::{Host, Link, Role};
+use linnet_domain::{Host, Link, Role, Target};
 use linnet_service::{Edited, LinkEdit, LinkName, MAX_BATCH_ROWS, ServiceError};
 use linnet_wire::EditRequest;
 
@@ -69,7 +69,8 @@ pub async fn step(context: PageContext) -> Outcome {
     }
 
     let mut page = selection.page(sent.given("cursor"), LINKS_A_STEP).await?;
-    page.items.retain(|link| is_affected(link, &edit));
+    let hosts = hosts_to_replace(&edit);
+    page.items.retain_mut(|link| effect_on(link, hosts.as_ref()).is_some());
     let rows = page.items.iter().map(|link| {
         Ok::<_, Infallible>(LinkEdit { name: LinkName::from(&link.key), edit: edit.clone() })
     });
@@ -129,12 +130,13 @@ async fn preview(
     if let Some(hosts) = &edit.replace_host {
         context.service.links().check_hosts(hosts).await?;
     }
+    let hosts = hosts_to_replace(edit);
     let (deadline, mut preview, mut cursor) =
         (context.service.deadline_in(TIME_TO_COUNT), Preview::default(), None);
     loop {
         let page = selection.page(cursor, MAX_BATCH_ROWS).await?;
-        for link in page.items.into_iter().filter(|link| is_affected(link, edit)) {
-            let moves = moves(&link, edit);
+        for mut link in page.items {
+            let Some(moves) = effect_on(&mut link, hosts.as_ref()) else { continue };
             preview.count += 1;
             preview.fixed += u64::from(!moves.is_empty() && !link.editable);
             if preview.links.len() < LINKS_SHOWN {
@@ -149,17 +151,19 @@ async fn preview(
     }
 }
 
-fn is_affected(link: &Link, edit: &EditRequest) -> bool {
-    !link.erased && (edit.replace_host.is_none() || !moves(link, edit).is_empty())
+/// The old and the new host. If either is malformed, the use case has refused the edit already.
+fn hosts_to_replace(edit: &EditRequest) -> Option<(Host, Host)> {
+    let hosts = edit.replace_host.as_ref()?;
+    hosts.from.parse().ok().zip(hosts.to.parse().ok())
 }
 
-fn moves(link: &Link, edit: &EditRequest) -> Vec<[String; 2]> {
-    let parse = |text: &str| text.parse::<Host>().ok();
-    let hosts =
-        edit.replace_host.as_ref().and_then(|hosts| parse(&hosts.from).zip(parse(&hosts.to)));
-    let Some((from, to)) = hosts else { return Vec::new() };
-    let mut link = link.clone();
-    link.destinations_mut()
-        .filter_map(|target| Some([target.to_string(), target.moved(&from, &to)?]))
-        .collect()
+/// `None` if the edit passes the link by. Otherwise, the targets that would move, before and after.
+fn effect_on(link: &mut Link, hosts: Option<&(Host, Host)>) -> Option<Vec<[String; 2]>> {
+    if link.erased {
+        return None;
+    }
+    let Some((from, to)) = hosts else { return Some(Vec::new()) };
+    let moved = |target: &mut Target| Some([target.to_string(), target.moved(from, to)?]);
+    Some(Vec::from_iter(link.destinations_mut().filter_map(moved)))
+        .filter(|moves| !moves.is_empty())
 }

@@ -1,4 +1,4 @@
-import { counted, expect, follow, press, signIn, test } from './support/test.ts';
+import { counted, expect, follow, press, signIn, test } from '../support/test.ts';
 
 test('a one-time link with a password opens once, and then leads to its fallback', async ({
   page,
@@ -6,7 +6,7 @@ test('a one-time link with a password opens once, and then leads to its fallback
   site,
 }) => {
   await signIn(page, linnet.rootKey);
-  await follow(page, 'Create your first link');
+  await follow(page, 'Create link');
   await page.getByLabel('Destination', { exact: true }).fill(`${site}/secret`);
   await page.getByLabel('Alias').fill('Team/Offer');
   await page.getByText('Schedule and limit').click();

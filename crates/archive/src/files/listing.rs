@@ -6,7 +6,8 @@ use jiff::civil::Date;
 use object_store::ObjectMeta;
 use object_store::path::Path;
 
-use crate::{Archive, ArchiveError, FOLDER, Storage, names};
+use crate::files::names;
+use crate::{Archive, ArchiveError, FOLDER, Storage};
 
 /// What S3 lists in one call.
 pub const MAX_LISTED: usize = 1000;

@@ -7,10 +7,11 @@ use futures_util::TryStreamExt;
 use object_store::path::Path;
 use object_store::{Error, ObjectStoreExt, PutMode};
 
-use crate::listing::Listed;
+use crate::files::listing::Listed;
+use crate::files::versions::Version;
+use crate::files::{file, names};
 use crate::place::Place;
-use crate::versions::Version;
-use crate::{Archive, ArchiveError, Storage, delete_all, file, names};
+use crate::{Archive, ArchiveError, Storage, delete_all};
 
 impl Archive {
     /// Takes loose files of one day, as they were listed. If another changes them meanwhile, they are left for the next run.

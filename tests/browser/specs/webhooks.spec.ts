@@ -3,8 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
-import { inspect } from './support/inspect.ts';
-import { expect, follow, press, signIn, test } from './support/test.ts';
+import { inspect } from '../support/inspect.ts';
+import { expect, follow, press, signIn, test } from '../support/test.ts';
 
 test.use({ flags: ['--webhook-networks', '127.0.0.1'] });
 

@@ -1,5 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
-import { counted, expect, test } from './support/test.ts';
+import { counted, expect, test } from '../support/test.ts';
 
 async function tabTo(page: Page, target: Locator) {
   await expect(target).toBeAttached();

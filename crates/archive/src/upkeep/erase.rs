@@ -8,8 +8,9 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{AddressHash, Cursor, Deadline, InvalidCursor};
 use object_store::path::Path;
 
-use crate::listing::Listed;
-use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId, file, names};
+use crate::files::listing::Listed;
+use crate::files::{file, names};
+use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId};
 
 /// How far an erasure has come: the files whose names sort after this are left.
 pub struct ErasedUpTo(String);

@@ -9,7 +9,7 @@ use linnet_wire::{
     DeniedReply, DenyQuery, DenyRequest, DenylistQuery, DenylistReply, StillDeniedReply,
 };
 
-use super::paged;
+use crate::routes::paged;
 use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
 
 /// Deny a host and its subdomains

@@ -2,7 +2,7 @@
 
 import { ShlinkApiClient } from '@shlinkio/shlink-js-sdk';
 import { FetchHttpClient } from '@shlinkio/shlink-js-sdk/fetch';
-import { counted, expect, test } from './support/test.ts';
+import { counted, expect, test } from '../support/test.ts';
 
 test.use({ flags: ['--compat', 'shlink'] });
 

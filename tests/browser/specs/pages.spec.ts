@@ -1,9 +1,9 @@
 // Every page, empty and with a month of clicks. With SCREENSHOTS=DIR, it keeps a picture of each.
 
 import { readFile } from 'node:fs/promises';
-import { inspect } from './support/inspect.ts';
-import { seedMonth } from './support/month.ts';
-import { expect, follow, press, signIn, test } from './support/test.ts';
+import { inspect } from '../support/inspect.ts';
+import { seedMonth } from '../support/month.ts';
+import { expect, follow, press, signIn, test } from '../support/test.ts';
 
 const LISTS = [
   'links',
@@ -91,6 +91,7 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
     'link-bad-dates': 'links/menu?from=2030-02-01&to=2030-01-01',
     history: 'links/spring/history',
     'edit-variants': 'links/spring/edit',
+    duplicate: 'links/get-app/duplicate',
     'edit-rules': 'links/get-app/edit',
     'overview-tag': 'overview?tag=print&days=7',
     'overview-hours': 'overview?days=7&by=hour',

@@ -4,8 +4,9 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Day, Deadline, Retention};
 
-use crate::listing::{self, Listed, MAX_LISTED};
-use crate::{Archive, ArchiveError, FOLDER, delete_all, names};
+use crate::files::listing::{self, Listed, MAX_LISTED};
+use crate::files::names;
+use crate::{Archive, ArchiveError, FOLDER, delete_all};
 
 /// Clicks that come later than this get a small pack of their own.
 const PACKED_AFTER: SignedDuration = SignedDuration::from_hours(1);

@@ -9,7 +9,7 @@ use linnet_wire::{
     ReportedTargetReply,
 };
 
-use super::paged;
+use crate::routes::paged;
 use crate::{ApiError, Authenticated, JsonBody, Network, Query, Segment};
 
 /// Report a link

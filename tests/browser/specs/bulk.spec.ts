@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { inspect } from './support/inspect.ts';
-import { startLinnet } from './support/linnet.ts';
-import { expect, follow, press, signIn, test } from './support/test.ts';
+import { inspect } from '../support/inspect.ts';
+import { startLinnet } from '../support/linnet.ts';
+import { expect, follow, press, signIn, test } from '../support/test.ts';
 
 test('many links are changed at once', async ({ page, linnet }) => {
   const filler = Array(300).fill({ url: 'example.com/flyer', tags: ['flyers'] });
@@ -15,6 +15,7 @@ test('many links are changed at once', async ({ page, linnet }) => {
     await linnet.api('POST', '/v1/links', link);
   }
   const choose = async (which: string, action: string) => {
+    if (which === 'matching') await page.getByLabel('Select all on this page').check();
     await page.getByLabel('Which links').selectOption(which);
     await page.getByLabel('Action').selectOption(action);
     await press(page, 'Continue');
@@ -70,7 +71,7 @@ test('the bookmarklet opens the form for the page, even by way of signing in', a
   site,
 }) => {
   await signIn(page, linnet.rootKey);
-  await follow(page, 'Create your first link');
+  await follow(page, 'Create link');
   await follow(page, 'Get the bookmarklet');
   await inspect(page, 'bookmarklet');
   const script =

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { counted, expect, follow, press, signIn, test } from './support/test.ts';
+import { counted, expect, follow, press, signIn, test } from '../support/test.ts';
 
 test('shorten, follow, sign in, see the click, edit and disable', async ({
   page,
@@ -44,7 +44,7 @@ test('a link with UTM, rules and variants leads where the form showed', async ({
   site,
 }) => {
   await signIn(page, linnet.rootKey);
-  await follow(page, 'Create your first link');
+  await follow(page, 'Create link');
   await page.getByLabel('Destination', { exact: true }).fill(`${site}/?utm_medium=own&a=%7e#top`);
   await page.getByLabel('Alias').fill('sale');
   await page.getByText('UTM builder').click();

@@ -8,7 +8,7 @@ use linnet_domain::{Cursor, VisitorHasher};
 use linnet_service::{ClicksFilter, ClicksPage, ClicksRequest, LinkName, RangeRequest, Service};
 use linnet_wire::{ClickReply, ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
 
-use super::paged;
+use crate::routes::paged;
 use crate::{ApiError, Authenticated, JsonBody, Query};
 
 /// List single clicks

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::backend::{Attributes, Change, Item, Key, Read, Table, When};
-use crate::copier::put_all;
+use crate::copying::copier::put_all;
 use crate::links::{backfill, link_item};
 use crate::summaries::{hashing_secret, summary_item};
 use crate::{Store, StoreError, Write};

@@ -1,0 +1,4 @@
+//! Abuse reports and the denylist.
+
+pub mod abuse;
+pub mod denylist;

@@ -1,0 +1,8 @@
+//! The archive's files: their names and contents, and how they are listed and replaced.
+
+pub mod bucket;
+pub mod file;
+pub mod listing;
+pub mod names;
+pub mod row;
+pub mod versions;

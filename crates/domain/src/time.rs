@@ -1,0 +1,5 @@
+//! The clock, and how long things are kept.
+
+pub mod clock;
+pub mod retention;
+pub mod staleness;

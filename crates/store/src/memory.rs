@@ -1,0 +1,4 @@
+//! What one process remembers between calls.
+
+pub mod noted;
+pub mod versions;
