@@ -1,4 +1,4 @@
-"""Measures what each operation uses, and works out monthly bills from that. See docs/performance.md."""
+"""Measures what each operation uses, and works out monthly bills from that. See docs/reference/performance.md."""
 
 from .model import Traffic, month
 from .prices import ALWAYS_FREE, PRICES, dollars

@@ -21,7 +21,7 @@ def run(*command: str | Path) -> str:
 def find(program: str | Path) -> str:
     if path := shutil.which(program):
         return path
-    raise SystemExit(f"{program} is needed; docs/performance.md lists the tools")
+    raise SystemExit(f"{program} is needed; docs/reference/performance.md lists the tools")
 
 
 def release_binary() -> Path:

@@ -8,6 +8,7 @@ mod aws;
 mod cli;
 mod compat;
 mod dashboard;
+mod first_release;
 mod fuzzed;
 mod links;
 mod machine;

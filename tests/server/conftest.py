@@ -29,7 +29,7 @@ def machine(tmp_path_factory):
 @pytest.fixture(scope="session")
 def manual():
     """The commands of the page, by the heading that they stand under."""
-    sections = re.split(r"(?m)^## ", (ROOT / "docs/server.md").read_text())
+    sections = re.split(r"(?m)^## ", (ROOT / "docs/running/server.md").read_text())
     commands = {
         section.splitlines()[0]: "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", section))
         for section in sections

@@ -27,7 +27,7 @@ impl Aggregator {
         Ok(packed?)
     }
 
-    /// The buckets take turns, so that a backlog starves none.
+    /// The list of days to merge is split into buckets. They take turns, so a long one holds up no other.
     async fn merge_due_days(&self, deadline: &Deadline) -> Result<(), StoreError> {
         let mut turns = VecDeque::from_iter((0..MergeNotes::BUCKETS).map(|bucket| (bucket, None)));
         while !deadline.has_passed()
@@ -62,7 +62,7 @@ impl Aggregator {
     async fn merge(&self, day: &NotedDay) -> Result<Write, StoreError> {
         let add_up = |parts| linnet_clicks::merge(parts).map_err(StoreError::malformed);
         match self.store.merge_day(day, add_up).await {
-            // No retry would mend it.
+            // A damaged item stays damaged, so trying again is pointless.
             Err(error @ (StoreError::Malformed(_) | StoreError::BeyondLimit(_))) => {
                 tracing::error!(error = logs::with_causes(&error), ?day, "a day was left unmerged");
                 self.metrics.count(Metric::ItemsDamaged, 1);

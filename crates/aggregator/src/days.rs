@@ -10,8 +10,8 @@ use linnet_store::StoreError;
 
 use crate::Aggregator;
 
-/// Calendars are read afresh for each batch, after its clicks were made. A change of zone is stored
-/// before it takes effect, so none that matters can be missed.
+/// Each workspace's calendar, read afresh for every batch. A change of time zone is stored before it
+/// takes effect, so the calendar is always new enough for the batch's clicks.
 #[derive(Default)]
 pub struct Days(HashMap<Option<Workspace>, (Calendar, Option<Day>)>);
 
@@ -24,7 +24,8 @@ impl Days {
         workspaces.retain(|&workspace| !self.0.contains_key(&Some(workspace.clone())));
         for (workspace, calendar) in aggregator.store.calendars(workspaces).await? {
             let calendar = match calendar {
-                // No retry would mend it, and it would block its shard.
+                // A damaged item stays damaged. Failing the batch for it would stop this shard's counting
+                // for good.
                 Err(error @ StoreError::Malformed(_)) => {
                     tracing::error!(error = logs::with_causes(&error), %workspace, "a damaged time zone was taken as UTC");
                     aggregator.metrics.count(Metric::ItemsDamaged, 1);

@@ -1,7 +1,7 @@
-//! Folds clicks into the archive and the summaries, each click exactly once.
+//! Adds clicks to the archive and to the summaries, counting each click exactly once.
 //!
-//! A source delivers records at least once, and a retry need not hold the same ones. So every
-//! summary remembers the last record folded into it, and takes only what lies beyond.
+//! Clicks arrive in numbered records, and a record can arrive again after a failure. So every summary
+//! stores a *mark*, the number of the last record that it has counted, and takes only later records.
 
 mod closed_days;
 mod days;
@@ -38,7 +38,8 @@ pub struct Aggregator {
     pub clock: Clock,
 }
 
-/// Records of one shard, in order. It costs by its summaries, and hardly by its clicks.
+/// Records of one shard, in order. Its cost depends on how many summaries it writes, and hardly on how
+/// many clicks it has.
 pub struct Batch<'a> {
     aggregator: &'a Aggregator,
     stream: StreamId,
@@ -55,12 +56,12 @@ pub struct PlacedClick<'a> {
     pub click: Click,
 }
 
-/// Fails the batch, which its source then delivers again.
+/// Any of these fails the whole batch, and the click source then delivers it again.
 #[derive(Debug, thiserror::Error)]
 pub enum AggregateError {
     #[error("a record has no valid {0}")]
     Record(&'static str),
-    #[error("a summary, or a mark of progress, kept changing under other writers")]
+    #[error("another writer kept changing the same summary, so the batch will be counted again")]
     Contended,
     #[error("the bucket of log files is unavailable")]
     LogFiles(#[from] object_store::Error),
@@ -114,12 +115,13 @@ impl Batch<'_> {
         rows::row(RowId { stream, shard: self.shard, record, line: *line }, click, now)
     }
 
-    /// Misses too must come in the order of their records.
+    /// A miss is a visit to a code that has no link. Misses, like clicks, must be added in the order of
+    /// their records.
     pub fn add_miss(&mut self, record: &Sequence, miss: Miss) {
         self.misses.add(self.shard, record, miss);
     }
 
-    /// Whether it holds as much memory as it should.
+    /// Whether the batch has reached its memory limit, and should be written out.
     pub fn is_full(&self) -> bool {
         self.pending.is_full() || self.misses.is_full()
     }

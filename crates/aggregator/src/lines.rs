@@ -29,7 +29,8 @@ pub struct LineCounter {
     pub base_url: BaseUrl,
 }
 
-/// It is reported only when all the records are counted, since they come again after a failure.
+/// What could not be counted. It is reported only once the batch has succeeded, or a retry would report
+/// it twice.
 #[derive(Default)]
 pub(crate) struct Skipped {
     unmatched: u64,

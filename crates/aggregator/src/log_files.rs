@@ -1,8 +1,9 @@
-//! The click source of `logs`: CloudFront's standard log, whose files come late, twice and in no order.
+//! The click source of `logs`: CloudFront's standard log, whose files can come late, twice and in any
+//! order.
 //!
-//! A few files at a time get numbers, in one conditional write, and are then the records of a stream with one shard.
-//! They are deleted once all are counted, and only then do the next get numbers. So marks make a second try
-//! harmless, as they do for Kinesis.
+//! To count them exactly once, this turns them into a numbered stream. One conditional write gives a few
+//! files the next numbers. Those files are counted and deleted before any others get numbers, so a second
+//! try sees the same records under the same numbers, as with Kinesis.
 
 mod file;
 
@@ -23,7 +24,7 @@ use file::{LogFile, Refusal};
 
 /// Where CloudFront puts its files.
 const DELIVERED: &str = "AWSLogs";
-/// It expires as the other files do.
+/// Where files that cannot be counted are moved. The bucket deletes them after a week, like all others.
 const SET_ASIDE: &str = "set-aside";
 const MAX_BYTES_AT_ONCE: u64 = 32 * 1024 * 1024;
 const FETCHED_AT_ONCE: usize = 16;
@@ -83,7 +84,8 @@ impl LogFiles {
         Ok(files)
     }
 
-    /// It is never 0, which would not be reported. So silence means that this does not run.
+    /// Reports at least 1, because a metric of 0 is not sent. So the alarm can take missing data to mean
+    /// that counting has stopped.
     fn report_wait(&self, waiting: &[ObjectMeta]) {
         let aggregator = &self.counter.aggregator;
         let now = aggregator.clock.now().as_second();
@@ -122,7 +124,8 @@ impl LogFiles {
         Ok(None)
     }
 
-    /// A copy of a file that has had its number is queued only to be deleted.
+    /// A file that has been counted before is queued without its hash, which means that it is only
+    /// deleted.
     async fn to_queue(&self, fetched: &Fetched) -> Result<Vec<QueuedFile>, AggregateError> {
         let hashes = BTreeSet::from_iter(fetched.values().map(|file| file.hash.as_str()));
         let mut new = self.counter.aggregator.store.new_log_files(hashes).await?;

@@ -1,4 +1,4 @@
-//! A batch's misses on their way into the summaries.
+//! Holds a batch's visits to unknown codes until they are written to the summaries.
 
 use foldhash::HashMap;
 use jiff::tz::Offset;

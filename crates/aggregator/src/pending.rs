@@ -1,4 +1,4 @@
-//! A batch's clicks on their way into the summaries.
+//! Holds a batch's clicks until they are written to the summaries.
 
 use std::sync::Arc;
 

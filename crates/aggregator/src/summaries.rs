@@ -28,7 +28,7 @@ pub struct SummaryWriter<'a> {
 pub trait Update {
     fn key(&self) -> &SummaryKey;
 
-    /// Adds what lies beyond the summary's marks, and returns the last record of that.
+    /// Adds the records that the summary has not counted yet, and returns the last of them.
     fn fold(
         &self,
         summary: &mut Summary,
@@ -39,7 +39,7 @@ pub trait Update {
 enum Folded {
     HadThemAll,
     Changed(SummaryWrite),
-    /// No retry would mend it, and it would block its shard.
+    /// A damaged item stays damaged. Failing the batch for it would stop this shard's counting for good.
     Damaged {
         stored: StoredSummary,
         salvaged: Box<Summary>,
@@ -112,7 +112,8 @@ impl SummaryWriter<'_> {
             Folded::HadThemAll => Ok(Write::Done),
             Folded::Changed(write) => {
                 let written = store.save_summary(write).await?;
-                // A merge between the read and the write would have outdated it.
+                // If the day was merged between this read and this write, the write is out of date and
+                // must be made again.
                 Ok(if key.may_be_merged(clock.now()) { Write::Lost } else { written })
             }
             Folded::Damaged { stored, salvaged, cause } => {

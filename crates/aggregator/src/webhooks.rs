@@ -10,7 +10,7 @@ use linnet_wire::ClickReply;
 
 use crate::{AggregateError, Batch, PlacedClick};
 
-/// Of clicks in one message, before the click that fills it. Express takes 100 KB by default.
+/// A message is closed once its clicks reach this size. Express refuses more than 100 KB by default.
 const MESSAGE_BYTES: usize = 80_000;
 const WORKSPACES_AT_ONCE: usize = 16;
 
@@ -51,7 +51,7 @@ impl Batch<'_> {
         Ok(())
     }
 
-    /// Takes clicks from the end of the list, where the earliest are.
+    /// Builds one message. It takes clicks from the end of the list, which is where the earliest are.
     fn next_message(
         &self,
         waiting: &mut Vec<(ClickPlace, &PlacedClick<'_>)>,
@@ -72,7 +72,8 @@ impl Batch<'_> {
     async fn subscribers(&self, workspace: &Workspace) -> Result<Vec<WebhookId>, StoreError> {
         let (aggregator, event) = (self.aggregator, EventType::LinkClicked);
         match aggregator.store.subscribers(workspace, event, aggregator.clock.now()).await {
-            // No retry would mend it, and it would block its shard.
+            // A damaged item stays damaged. Failing the batch for it would stop this shard's counting for
+            // good.
             Err(error @ StoreError::Malformed(_)) => {
                 tracing::error!(error = logs::with_causes(&error), %workspace, "a damaged list of webhooks was skipped");
                 aggregator.metrics.count(Metric::ItemsDamaged, 1);

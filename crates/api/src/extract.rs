@@ -62,7 +62,8 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         let pairs = parse(parts.uri.query().unwrap_or_default().as_bytes());
-        // A form sends the fields that were left blank, too. A bare `dry_run` must not pass for none.
+        // Blank parameters are dropped, since a form sends every field. `dry_run` is kept, and so
+        // refused: dropping it would turn a rehearsal into a real write.
         let filled = Serializer::new(String::new())
             .extend_pairs(pairs.filter(|(name, value)| !value.is_empty() || name == "dry_run"))
             .finish();

@@ -31,7 +31,7 @@ const ERRORS: [(u16, &str, &str, &str); 9] = [
         401,
         "No credential, or a bad one",
         "invalid_credential",
-        "the bearer credential is not a valid key",
+        "the key that was sent is wrong, or has been revoked",
     ),
     (403, "The key's role is too weak", "forbidden", "creating a link needs the write role"),
     (
@@ -49,7 +49,7 @@ const ERRORS: [(u16, &str, &str, &str); 9] = [
         "the limit is 30 links from one address a minute; try again in 12 s",
     ),
     (500, "Stored data is damaged", "damaged_data", "a stored summary is damaged"),
-    (503, "Unavailable; see Retry-After", "unavailable", "the store is unavailable; try again"),
+    (503, "Unavailable; see Retry-After", "unavailable", "the database is unavailable; try again"),
 ];
 
 pub fn document() -> Value {

@@ -18,7 +18,7 @@ pub type Verdict = Result<(), String>;
 
 #[derive(Clone)]
 pub struct Readiness {
-    /// What only the home knows. On AWS, alarms watch counting.
+    /// Checks of the disk and of counting, which only `linnet serve` has. On AWS, alarms watch counting.
     probe_home: Arc<dyn Fn() -> Verdict + Send + Sync>,
     last: Arc<Mutex<Option<(Timestamp, Verdict)>>>,
 }

@@ -1,5 +1,6 @@
-//! Takes the form that stands before a link. The password is checked here so that the redirect
-//! stays small; the visitor then goes back to the link with a pass, and that visit is the click.
+//! Handles the form of a link that has a password or a click limit. The password is checked here, so that
+//! the redirect function needs no hashing code. The visitor is then sent back to the link with a
+//! short-lived pass, and that visit counts as the click.
 
 use axum::Extension;
 use axum::body::Body;
@@ -14,7 +15,8 @@ use serde::Deserialize;
 
 use crate::{Network, read_body};
 
-/// With these escaped and one slash at its start, an address cannot leave its host.
+/// With these characters escaped and exactly one slash at its start, a path cannot redirect to another
+/// host.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'\\').add(b'#');
 
 #[derive(Deserialize)]

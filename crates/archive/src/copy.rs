@@ -37,7 +37,7 @@ impl Archive {
         let (mut fetched, mut files) =
             (self.fetch_all(wanted.iter().map(Listed::name).collect()), Vec::new());
         for each in wanted {
-            // Its rows are in a pack by now, which the next listing has.
+            // The file has been packed and deleted since it was listed. The next listing has the pack.
             let Some(found) = fetched.try_next().await?.flatten() else { break };
             files.push(ArchiveFile {
                 name: each.name().to_string(),

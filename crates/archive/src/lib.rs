@@ -2,7 +2,7 @@
 //!
 //! Counting writes small *loose* files, each with one hour's clicks from a run of records. Once a day is over, they
 //! are replaced by a few *packs*. Files can overlap, after a replay or a crash, so readers go by each row's
-//! `Place` and take it once. `docs/storage.md` has the layout.
+//! `Place` and take it once. `docs/reference/storage.md` has the layout.
 
 mod copy;
 mod files;
@@ -40,7 +40,8 @@ pub struct Archive {
 enum Storage {
     /// It lists files in order, and can replace one on condition that it is still the one that was read.
     S3,
-    /// It can do neither. But it has only one server, whose erasing and packing take turns.
+    /// A folder can do neither of those. But only one server uses it, and this lock makes erasing and
+    /// packing take turns.
     Folder(Arc<Mutex<()>>),
 }
 

@@ -16,14 +16,15 @@ use crate::place::Place;
 use crate::{Archive, ArchiveError, Position, Row};
 use sorter::Sorter;
 
-/// The first files to be fetched together would about fill the page. Each time that they do not, twice as many follow.
+/// About how large a row is, to guess how many files fill a page. Each time that they do not, twice as
+/// many are fetched.
 const BYTES_OF_A_ROW: u64 = 80;
 const MAX_BYTES_AT_ONCE: u64 = 8 * 1024 * 1024;
 
 pub struct Selection<'a> {
     /// Other hours' files are not read.
     pub times: Range<Timestamp>,
-    /// Nor are files that were last written before this.
+    /// Files that were last written before this are not read.
     pub written_since: Timestamp,
     pub is_wanted: &'a (dyn Fn(&Row<'_>) -> bool + Sync),
     pub limit: usize,
@@ -111,7 +112,8 @@ impl Archive {
             let names: Vec<&Path> = batch.iter().map(|(each, _)| each.name()).collect();
             let mut fetched = self.fetch_all(names);
             for (each, extent) in batch {
-                // Its rows are in a pack by now, which the next listing has.
+                // The file has been packed and deleted since it was listed. The next listing has the
+                // pack.
                 let Some(contents) = fetched.try_next().await?.flatten() else { return Ok(false) };
                 sorter
                     .add(extent, &contents.bytes, sorter.room(page))

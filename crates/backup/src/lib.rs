@@ -1,4 +1,4 @@
-//! One file that holds a whole deployment, and that either home can be made from. `docs/storage.md` has its format.
+//! One file that holds a whole deployment, and that either home can be made from. `docs/reference/storage.md` has its format.
 
 mod check;
 mod error;

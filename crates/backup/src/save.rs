@@ -52,8 +52,8 @@ pub async fn back_up(
     Ok(saving.tally)
 }
 
-/// Counting is somewhere in the middle of the click log. A restore counts those segments again, and the
-/// summaries' marks keep it from counting a click twice.
+/// The backup includes the click log, some of which is counted already. A restore counts all of it again,
+/// and the summaries' marks keep a click from being counted twice.
 async fn save_folder<'a>(
     path: &Path,
     output: &Path,
@@ -61,7 +61,8 @@ async fn save_folder<'a>(
 ) -> Result<Saving<'a>, BackupError> {
     let began = Timestamp::now().as_second() - MARGIN_SECONDS;
     let FolderSnapshot { folder, tables, segments } = DataFolder::snapshot(path).await?;
-    // An empty file may be replaced elsewhere, but here it is the lock or an open segment.
+    // Never write inside the data folder. A backup may replace an empty file, and there that could be the
+    // lock or the click log.
     if let (Ok(file), Ok(inside)) = (output.canonicalize(), path.canonicalize())
         && file.starts_with(inside)
         && file.metadata().is_ok_and(|file| file.len() == 0)
@@ -86,7 +87,8 @@ async fn save_folder<'a>(
     }
     saving.add_tables(tables).await?;
 
-    // The archive has gone on meanwhile. Its later rows would be in no summary.
+    // The archive has grown since the snapshot. Its later rows are left out, because no summary in the
+    // backup has counted them.
     let is_earlier = |row: &RowId| {
         newest.as_ref().is_none_or(|(stream, number)| row.stream != *stream || row.record < *number)
     };

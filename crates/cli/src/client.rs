@@ -29,16 +29,16 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 #[derive(clap::Args)]
 #[command(next_help_heading = "Client options")]
 pub struct ClientOptions {
-    /// The deployment's address
+    /// The address of your Linnet
     #[arg(long, global = true, env = "LINNET_SERVER", value_name = "URL")]
     #[arg(default_value = "http://127.0.0.1:8080")]
     server: String,
 
-    /// A key, or a link's manage token
+    /// Your key. The manage token of a link that was made without a key also works, for that link
     #[arg(long, global = true, env = "LINNET_KEY", hide_env_values = true)]
     key: Option<String>,
 
-    /// With the root key: the workspace to act in
+    /// The workspace (team) to act in. Only the root key needs this
     #[arg(long, global = true, value_name = "NAME")]
     workspace: Option<Workspace>,
 
@@ -60,9 +60,12 @@ impl Client {
         let server = parse_origin("--server", &options.server)?;
         let key = options.key.as_deref().map(str::trim).filter(|key| !key.is_empty());
         let authorization = key.map(|key| HeaderValue::try_from(format!("Bearer {key}")));
-        let mut authorization = authorization
-            .transpose()
-            .map_err(|_| WrongCall("--key has a character that no key has".to_owned()))?;
+        let mut authorization = authorization.transpose().map_err(|_| {
+            WrongCall(
+                "--key contains a character that keys never have; check that it was pasted whole"
+                    .to_owned(),
+            )
+        })?;
         authorization.iter_mut().for_each(|header| header.set_sensitive(true));
         let (http, workspace) = (http_client(&server)?, options.workspace.clone());
         Ok(Self { http, server, authorization, workspace })

@@ -30,10 +30,17 @@ use crate::wrong_call::WrongCall;
 
 /// A URL shortener for your own AWS account, or for one machine.
 ///
-/// With no command, runs `linnet serve`. Most other commands talk to a running Linnet, wherever it is.
+/// With no command, it runs `linnet serve`. Most other commands talk to a running Linnet: put its address
+/// in LINNET_SERVER and your key in LINNET_KEY.
+///
+/// A command marked (admin) needs a key with the admin role. One marked (root) needs the root key, which
+/// the server shows at its first start.
 #[derive(Parser)]
 #[command(name = "linnet", version)]
-#[command(after_help = "Exit status: 0 done, 1 something failed, 2 wrong call.")]
+#[command(
+    after_help = "Example:\n  linnet shorten https://example.com/menu.pdf --alias menu\n  linnet stats menu\n\n\
+    The exit status is 0 on success, 1 if something failed, and 2 if the arguments are wrong."
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -45,15 +52,15 @@ struct Arguments {
 enum Command {
     /// Run Linnet on this machine
     Serve(Box<serve::Options>),
-    /// Write a data folder or a stack to one file
+    /// Back up a server's data folder, or an AWS stack, to one file
     Backup(backups::BackupOptions),
-    /// Put a backup into a new data folder or an empty stack
+    /// Restore a backup into a new data folder or an empty AWS stack
     Restore(backups::RestoreOptions),
-    /// Read all of a data folder, and say whether it is whole
+    /// Check a data folder for damage
     Check(serve::DataOption),
     /// Make a short link, and print it
     Shorten(shorten::Options),
-    /// List links, the newest or the most clicked first
+    /// List and search links
     List(list::Options),
     /// Show a link
     Info(link::LinkArgument),
@@ -63,7 +70,7 @@ enum Command {
     Edit(edit::Options),
     /// Show who changed a link, and how
     History(link::LinkArgument),
-    /// Stop a link: it answers 410 until `edit --enable`
+    /// Stop a link. Visitors get a notice until you run `edit --enable`
     Disable(link::LinkArgument),
     /// Change many links at once
     #[command(subcommand)]
@@ -75,39 +82,39 @@ enum Command {
     Qr(qr::Options),
     /// Bring links in from another shortener, a spreadsheet or a Linnet export
     Import(import::Options),
-    /// Write all links, or some, to standard output
+    /// Export all links, or some, as CSV or JSON Lines
     Export(export::Options),
     /// Check that each link of a file or an old service behaves the same here
     Verify(verify::Options),
-    /// Write single clicks to standard output
+    /// Export clicks, one row for each
     Clicks(clicks::Options),
-    /// List the codes that people asked for and did not find (admin)
+    /// List the short links that people tried and that do not exist (admin)
     Misses(misses::Options),
-    /// Remove one visitor's clicks from the archive (root)
+    /// Delete the stored clicks of one IP address (root)
     Erase(clicks::EraseOptions),
     /// Show or set the workspace's time zone, or make a workspace
     Workspace(workspaces::Options),
     /// Add, list and remove the people who may sign in (admin)
     #[command(subcommand)]
     Members(members::Command),
-    /// Give a role to everyone of a mail domain or a group (admin)
+    /// Let in everyone from a mail domain or a group (admin)
     #[command(subcommand)]
     Grants(grants::Command),
     /// Show who signed in, changed a setting or erased something (admin)
     Audit(audit::Options),
-    /// Have changes and clicks sent to another program (admin)
+    /// Send changes and clicks to another program (admin)
     #[command(subcommand)]
     Webhooks(webhooks::Command),
     /// Make, list and revoke keys
     #[command(subcommand)]
     Keys(keys::Command),
-    /// Claim, verify and retire branded domains
+    /// Add and manage your own domains for short links
     #[command(subcommand)]
     Domains(domains::Command),
-    /// Keep links from leading to certain hosts (root)
+    /// Forbid links to certain sites (root)
     #[command(subcommand)]
     Denylist(denylist::Command),
-    /// Report a link, or review the reports
+    /// Report a harmful link, or review such reports
     #[command(subcommand)]
     Abuse(abuse::Command),
     /// Print a script that completes commands in your shell

@@ -80,8 +80,8 @@ impl Segment {
 }
 
 impl OpenSegment {
-    /// Numbers keep up with the clock's milliseconds. So a log that is put back from an old backup
-    /// still goes on beyond the marks of newer summaries.
+    /// A segment's number is at least the present time in milliseconds. So even a log that is restored
+    /// from an old backup goes on with numbers that no summary has counted.
     pub fn create(folder: &Path, after: Option<&Segment>) -> io::Result<Self> {
         let new_stream = || StreamId::from_stored(format!("{:016x}", rand::random::<u64>()));
         let stream = after.map_or_else(new_stream, |last| last.stream.clone());

@@ -1,7 +1,9 @@
-//! Keeps the busiest names of a breakdown in bounded space, by the Space-Saving algorithm.
+//! Keeps the busiest names of a breakdown, such as countries or referrers, in bounded space. It uses the
+//! Space-Saving algorithm.
 //!
-//! A new name ranks as if it had been just below the last place all along. So one that turns busy
-//! late in the day still gets in, however much noise came first. What is pushed out goes to `other`.
+//! When the list is full, a new name is ranked as if it had already had nearly as many clicks as the last
+//! one. So a name that turns busy late in the day still gets in. The clicks of a name that is pushed out
+//! go to `other`.
 
 use std::cmp::Reverse;
 

@@ -32,7 +32,8 @@ pub struct ClickedLink {
     pub tags: Vec<Tag>,
 }
 
-/// What many clicks have in common. It holds no address, user agent or referring page.
+/// The country, referrer, browser and so on of a click, which many clicks share. It holds no address,
+/// user agent or referring page.
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Traits {
     pub is_bot: bool,
@@ -154,7 +155,7 @@ impl Traits {
             Dimension::Domain => {
                 link.key.domain.host().map_or(Dimension::DEFAULT_DOMAIN, Host::as_str)
             }
-            // A click has any number of tags, and missed no code.
+            // These two are not counted here: a click has any number of tags, and only a miss has a code.
             Dimension::Tag | Dimension::Code => OTHER,
         }
     }

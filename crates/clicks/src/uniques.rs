@@ -15,7 +15,7 @@ pub enum Precision {
 pub struct Uniques(HllUnion);
 
 #[derive(Debug, thiserror::Error)]
-#[error("a stored sketch of visitors is damaged")]
+#[error("a stored count of unique visitors is damaged")]
 pub struct DamagedSketch(#[from] datasketches::error::Error);
 
 impl Uniques {

@@ -18,7 +18,7 @@ use crate::input::Input;
 pub struct Call {
     pub service: Service,
     pub caller: Caller,
-    /// The one that was called. To the client, this is the default domain.
+    /// The domain that the client called. To the client, this is the default domain.
     pub home: Domain,
     pub query: Input,
 }

@@ -51,7 +51,7 @@ fn describe(call: &Call, CountedLink { link, clicks }: &CountedLink) -> Value {
     })
 }
 
-/// Reads the switches of which Linnet has only one position.
+/// Refuses the options that Linnet cannot turn the other way, such as `validateUrl: true`.
 fn check_fixed_switches(body: &mut Input) -> Result<(), Error> {
     if body.flag("crawlable")? == Some(false) {
         return Err(Error::invalid(

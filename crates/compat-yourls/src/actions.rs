@@ -25,7 +25,7 @@ const MAX_LIMIT: usize = 500;
 pub struct Call<'a> {
     pub service: &'a Service,
     pub caller: Caller,
-    /// The one that was called. A keyword means a link on it.
+    /// The domain that the client called. A keyword means a link on it.
     pub domain: Domain,
     pub network: AddressHash,
     pub parameters: &'a Parameters,

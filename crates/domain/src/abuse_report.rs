@@ -1,4 +1,4 @@
-//! People's word that a link does harm. It never says who they are.
+//! Reports that a link does harm. They never say who sent them.
 
 use jiff::Timestamp;
 use rand::Rng;

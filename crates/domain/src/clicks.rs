@@ -1,4 +1,4 @@
-//! A click on its way to a summary.
+//! Clicks: how they are logged, numbered and summed up.
 
 pub mod calendar;
 pub mod checkpoints;

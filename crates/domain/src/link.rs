@@ -69,11 +69,12 @@ pub struct Link {
     /// When the store may delete the row.
     pub reclaim_at: Option<Timestamp>,
 
-    /// The owner's switch.
+    /// Stopped by its owner.
     pub disabled: bool,
-    /// Empty unless an import disabled it for more than being disabled before.
+    /// Why an import disabled it, such as a missing password. Empty if no import did, or it was merely
+    /// disabled at its old service.
     pub held_for: BTreeSet<Hold>,
-    /// The operator's, which the owner cannot lift.
+    /// Stopped by root. The owner cannot undo this.
     pub blocked: bool,
     /// Its content is gone, and its target is empty. Only the code remains taken.
     pub erased: bool,
@@ -88,7 +89,8 @@ pub struct LinkKey {
 }
 
 text_type! {
-    /// What statistics hang on, so that a reclaimed code starts again from nothing.
+    /// A random id under which a link's clicks are stored. A code that is used again later therefore
+    /// starts with none.
     LinkId
 }
 

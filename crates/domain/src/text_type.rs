@@ -6,7 +6,8 @@ macro_rules! text_type {
         pub struct $name(compact_str::CompactString);
 
         impl $name {
-            /// Takes back a stored value unchecked, so that a stricter rule never locks out old data.
+            /// Reads a stored value without checking it, so that a stricter rule never locks out old
+            /// data.
             pub fn from_stored(text: impl Into<compact_str::CompactString>) -> Self {
                 Self(text.into())
             }

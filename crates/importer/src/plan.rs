@@ -20,7 +20,7 @@ pub struct Entry {
     pub(crate) code: Option<Code>,
     pub(crate) target: Option<Target>,
     pub(crate) notes: Vec<String>,
-    /// They hold only if the link here is indeed disabled.
+    /// Notes on why the link is disabled. They are shown only if it does end up disabled.
     pub(crate) why_disabled: Vec<String>,
     pub(crate) step: Step,
 }
@@ -150,7 +150,8 @@ impl Planner {
             code,
             domain,
             external_id,
-            // An earlier file may have given them to what is now the second link.
+            // A row's second link gets 0, and not nothing, since an earlier import may have given the
+            // row's clicks to it.
             clicks: link.clicks.map(|clicks| if is_first { clicks } else { 0 }),
             is_anonymous: is_root
                 && self.settings.workspace.is_none()

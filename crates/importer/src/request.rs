@@ -25,7 +25,7 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
         ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
         expires_at, disabled, ref holds, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
         forward_path, max_clicks, ref card, ref password,
-        // The overrides and the report come from these.
+        // These are not sent as they are. They go into the overrides and the report.
         names: _, owner: _, clicks: _, external_id: _, notes: _,
         // `clicks_allowed` reads this.
         clicks_left: _,

@@ -1,4 +1,4 @@
-//! Which fields a fresher row speaks for. One that its file has no column for stays as it is.
+//! Which fields `--update` changes. A field that the file has no column for stays as it is.
 
 use linnet_link_files::{Field, OldLink, OldPassword, Record};
 use linnet_wire::UpdatedField;

@@ -81,7 +81,7 @@ pub enum RowError {
     /// Says why in its own words.
     #[error("{0}")]
     Unreadable(String),
-    #[error("{0:?} is a {1}, which Linnet cannot express, so it is left out")]
+    #[error("{0:?} is a {1}, which Linnet does not support, so the row is left out")]
     NotLiteral(String, &'static str),
     #[error(
         "it is on the domain with the id {0}, whose host is not in the file; name that with --domain-id {0}=HOST, or import a dump of the whole database"

@@ -83,7 +83,7 @@ impl Record {
 }
 
 impl Position {
-    /// Tells it from the other rows of its source.
+    /// The row's number, which is unique in its source.
     pub fn number(self) -> u64 {
         self.row.unwrap_or(self.line)
     }

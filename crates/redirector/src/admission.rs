@@ -1,4 +1,5 @@
-//! Whether a link that was found gives its target to this visitor.
+//! Decides whether a visitor gets a link's target, or a page: it checks the status, the password and the
+//! click limit.
 
 use axum::http::header::USER_AGENT;
 use axum::http::request::Parts;
@@ -58,7 +59,7 @@ impl Redirector {
     }
 }
 
-/// Whether a link may put a page before its target, and so takes a pass.
+/// Whether a link may show a password form or a button in place of redirecting.
 pub fn has_gate(link: &Link) -> bool {
     link.is_protected() || link.card.is_some()
 }

@@ -11,7 +11,8 @@ const REMEMBERED_HOSTS: usize = 8_192;
 pub struct Denylist {
     store: Store,
     revision: Cache<(), Revision>,
-    /// A replica keeps none. Items reach it in no order, so a revision can come before its entries.
+    /// A replica caches no verdicts. Items reach it in any order, so the list's new revision can arrive
+    /// before its new entries.
     verdicts: Option<quick_cache::sync::Cache<Host, (Revision, bool)>>,
 }
 
@@ -20,7 +21,8 @@ pub struct Revision(u64);
 
 impl Denylist {
     pub fn new(context: &CacheContext) -> Self {
-        // No grace: an outage is bridged by the caches that hold the verdicts' results.
+        // Nothing is kept for an outage here. The caches of links and domains, which hold the verdicts'
+        // results, do that.
         let lifetime = Lifetime { fresh: staleness::DENYLIST_CACHE, grace: SignedDuration::ZERO };
         Self {
             store: context.store.clone(),

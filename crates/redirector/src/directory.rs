@@ -83,14 +83,15 @@ impl Directory {
     }
 }
 
-/// A link's absence is never kept, so a new one works at once.
+/// That a link does not exist is never cached, so a new link works at once.
 impl Cached for Option<Arc<Link>> {
     fn text_bytes(&self) -> Option<usize> {
         self.as_ref().map(|link| link.target_bytes())
     }
 }
 
-/// A domain's absence is kept, since any unregistered host serves the default domain's links.
+/// That a host is no branded domain is cached, since every visit to the default domain's other names
+/// asks.
 impl Cached for Option<Arc<BrandedDomain>> {
     fn text_bytes(&self) -> Option<usize> {
         self.as_ref().map_or(Some(0), |domain| domain.settings.text_bytes())

@@ -86,7 +86,7 @@ impl From<NoRedirect> for Problem {
             NoRedirect::Unavailable => Self::new(
                 StatusCode::SERVICE_UNAVAILABLE,
                 "unavailable",
-                "the store is unavailable; try again",
+                "the database is unavailable; try again",
             ),
         }
     }

@@ -1,4 +1,5 @@
-//! In a region that has only a copy of the links table, asks the home region about what the copy cannot settle.
+//! In a replica region, asks the home region about whatever the copy of the links table may be too old to
+//! know.
 
 use std::sync::atomic::{AtomicI64, Ordering};
 

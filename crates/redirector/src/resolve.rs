@@ -62,7 +62,8 @@ impl Finder {
         Ok(None)
     }
 
-    /// No visit to a link needs these, so they cost it no read.
+    /// A domain's settings. They are read only for pages and unknown codes, so a redirect costs no read
+    /// for them.
     pub async fn settings(&self, site: &Site) -> Result<Arc<DomainSettings>, NoRedirect> {
         match site {
             Some(domain) => Ok(domain.settings.clone()),

@@ -16,7 +16,8 @@ use crate::admission::{self, Admission};
 use crate::resolve::{Found, NOT_STORED, NoRedirect, redirect};
 use crate::{ClickSource, Redirector};
 
-/// The edge moves this into its log line, which has no `Location`. It holds a variant, a rule or a remark.
+/// Tells CloudFront which variant or rule was served, or that the answer is no click. An edge function
+/// moves it into the log line.
 const VARIANT_HEADER: &str = "x-linnet-variant";
 
 impl Redirector {
@@ -150,8 +151,9 @@ impl Redirector {
     }
 }
 
-/// Browsers never keep a redirect. The CDN may, if it is the one that logs clicks, and if the
-/// answer is everyone's and not a guess that a new link could overturn.
+/// Browsers may never cache a redirect. CloudFront may, if it logs the clicks itself, the answer is the
+/// same for everyone, and the code was exact. An inexact one, such as `/MENU`, could become another
+/// link's.
 fn cache_control(found: &Found, click_source: &ClickSource) -> HeaderValue {
     if found.forgiven || !found.link.is_plain() || !matches!(click_source, ClickSource::Edge) {
         return NOT_STORED;

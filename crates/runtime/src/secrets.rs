@@ -16,8 +16,9 @@ pub async fn spare_root_key(sdk: &SdkConfig) -> Result<Option<Secret>, SettingEr
     fetch(sdk, &settings::SPARE_ADMIN_KEY_ARN).await
 }
 
-/// The table's secret holds for good. The first function to start puts there the one from Secrets Manager or, in a
-/// stack that saves the price of that, a random one. So a change of click source keeps it.
+/// The secret in the table is the one that counts, and never changes. The first function to start stores
+/// it there: the one from Secrets Manager, or a random one if the stack has none. So changing the click
+/// source keeps it.
 pub async fn visitor_hasher(sdk: &SdkConfig, store: &Store) -> Result<VisitorHasher, Error> {
     if let Some(given) = settings::HASHING_SECRET.optional()? {
         return Ok(VisitorHasher::new(&given));

@@ -1,6 +1,6 @@
 //! Every setting that a function reads from its environment.
 //!
-//! A missing or malformed one stops the function at start. `docs/settings.md` explains each.
+//! A missing or malformed one stops the function at start. `docs/reference/settings.md` explains each.
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;

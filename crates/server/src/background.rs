@@ -31,7 +31,8 @@ const TIDYING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(4);
 const REST_AFTER_TIDYING: Duration = Duration::from_secs(60);
 const FINISH_ERASURES_EVERY: Duration = Duration::from_secs(5);
 const PAUSE_AFTER_FAILED_REWRITE: Duration = Duration::from_secs(10 * 60);
-/// Also the most that it adds to the first start after an upgrade.
+/// How long one step of the backfill runs. It is also the most that the backfill delays the first start
+/// after an upgrade.
 const BACKFILL_AT_A_TIME: SignedDuration = SignedDuration::from_secs(3);
 const LOOK_FOR_DELIVERIES_EVERY: Duration = Duration::from_millis(250);
 const REST_OF_A_LANE: Duration = Duration::from_secs(2);
@@ -176,8 +177,8 @@ pub async fn finish_erasures(database: &Database) {
     }
 }
 
-/// A batch costs by its summaries, not its clicks. So after a costly one the next is left to grow,
-/// for as long as visits keep coming.
+/// A batch costs as much for one click on a link as for a thousand. So after a costly batch, this waits
+/// for more clicks to gather, as long as visits keep coming.
 async fn rest(summaries: usize, log: &ClickLog) {
     let end = Instant::now() + REST_PER_SUMMARY.mul_f64(summaries as f64).min(LONGEST_REST);
     let mut sealed = log.sealed().len();

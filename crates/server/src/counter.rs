@@ -17,7 +17,7 @@ pub struct Counter {
 
 #[derive(Default)]
 pub struct Counted {
-    /// How many summaries the log's clicks belonged in, which is what they cost by.
+    /// How many summaries were written, which is what a batch's cost depends on.
     pub summaries: usize,
     /// More may be waiting.
     pub is_behind: bool,

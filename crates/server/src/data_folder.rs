@@ -1,4 +1,4 @@
-//! The folder that holds everything that lasts. `docs/storage.md` lists its files.
+//! The folder that holds everything that lasts. `docs/reference/storage.md` lists its files.
 
 mod conversion;
 mod database;
@@ -145,7 +145,7 @@ impl DataFolder {
     }
 }
 
-/// Makes a folder's list of files last.
+/// Syncs a folder, so that new or renamed files survive a power cut.
 fn sync_folder(path: &Path) -> io::Result<()> {
     File::open(path)?.sync_all()
 }

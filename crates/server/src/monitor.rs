@@ -103,7 +103,7 @@ impl Monitor {
         })
     }
 
-    /// Of the disk and of counting.
+    /// Whether the disk has room and counting keeps up.
     pub fn verdict(&self) -> Verdict {
         let (wait, _) = self.log.backlog();
         if DiskSpace::at(&self.folder).is_ok_and(|space| space.is_used_up()) {

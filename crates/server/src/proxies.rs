@@ -30,7 +30,8 @@ impl TrustedProxies {
         Viewer { host, address: Some(self.nearest_stranger(peer, headers)), country }
     }
 
-    /// Each proxy appends its own peer. Whatever stands left of the first stranger, the stranger wrote.
+    /// The last address in `X-Forwarded-For` that is not a trusted proxy. Each proxy appends its peer, so
+    /// anything before that address could be made up.
     fn nearest_stranger(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
         let lines = headers.get_all("x-forwarded-for").into_iter().rev();
         let hops = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));

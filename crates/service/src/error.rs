@@ -44,7 +44,7 @@ pub enum ServiceError {
     BrandColor(ColorError),
     #[error("{0} must be a JSON {1} of at most {2} bytes")]
     AppFile(&'static str, &'static str, usize),
-    #[error("all_workspaces cannot go with workspace, anonymous or external_id")]
+    #[error("all_workspaces cannot be combined with workspace, anonymous or external_id")]
     AllWorkspaces,
     #[error("alias {0}")]
     Alias(#[from] AliasError),
@@ -55,7 +55,7 @@ pub enum ServiceError {
     #[error("host {0:?} {1}")]
     ListedHost(String, HostError),
     #[error(
-        "{0} is a registry's ending, shared by sites that have nothing to do with each other; name one site under it"
+        "{0} is a public ending such as co.uk, shared by sites that have nothing to do with each other; name one site under it"
     )]
     RegistrySuffix(Host),
     #[error("{0} hosts the sites of many unrelated people; confirm that you mean to deny them all")]
@@ -111,7 +111,7 @@ pub enum ServiceError {
     KeyNeeded(&'static str),
     #[error("send a key, or the link's manage_token, as \"Authorization: Bearer SECRET\"")]
     CredentialNeeded,
-    #[error("the bearer credential is not a valid key")]
+    #[error("the key that was sent is wrong, or has been revoked")]
     BadCredential,
     #[error("the key expired at {0:.0}")]
     KeyExpired(Timestamp),
@@ -142,7 +142,7 @@ pub enum ServiceError {
     NoSignOn,
     #[error("no open report has this id")]
     ReportNotFound,
-    #[error("no import has this run, or it was not your workspace's")]
+    #[error("no import has this run id, or it was not your workspace's")]
     RunNotFound,
     #[error("{0} is not one of your workspace's domains")]
     DomainNotFound(Host),
@@ -200,15 +200,15 @@ pub enum ServiceError {
     #[error("the limit is {limit} {what} a minute; try again in {seconds} s")]
     RateLimited { limit: u32, what: &'static str, seconds: u32 },
 
-    #[error("the row was not begun in time; send it again")]
+    #[error("the request ran out of time before it reached this row; send the row again")]
     NotBegun,
     #[error(
         "aliases from before an upgrade are still being indexed; try again, or leave out alias"
     )]
     Backfilling,
-    #[error("too many other requests got in the way; try again")]
+    #[error("too many other requests changed the same thing at once; try again")]
     Contended,
-    #[error("the store is unavailable; try again")]
+    #[error("the database is unavailable; try again")]
     Store(#[source] StoreError),
     #[error("{}", ServiceError::DISK_FULL)]
     DiskFull(#[source] StoreError),

@@ -26,6 +26,6 @@ pub struct Links {
     pub(crate) policy: Arc<Policy>,
     pub(crate) rate_limits: RateLimits,
     pub(crate) targets: Targets,
-    /// Whether this process has had its turn at the store's backfill.
+    /// Whether this process has tried to finish the store's backfill of older aliases.
     pub(crate) tried_backfill: Arc<tokio::sync::OnceCell<bool>>,
 }

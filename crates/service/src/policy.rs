@@ -28,7 +28,8 @@ pub struct Policy {
     pub webhook_networks: Networks,
     /// Whether links can be made without a key.
     pub anonymous: bool,
-    /// That is so by default alone, although the base URL says that strangers can reach this server.
+    /// Links can be made without a key only because that is the default, although the base URL looks
+    /// public. Linnet then warns.
     pub is_open_unawares: bool,
     /// The longest that an anonymous link may live.
     pub anonymous_life: Option<Retention>,

@@ -105,7 +105,8 @@ fn serve(db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<AtomicBool
 fn commit_together(db: &Connection, commits: impl Iterator<Item = Commit>) {
     let mut transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate);
     let mut answers = Vec::new();
-    // Whoever gave up on a write has told the caches already, which would miss it if it came now.
+    // Skips the commits whose callers have given up. They have cleared their caches already, so a write
+    // that landed now would go unnoticed.
     for commit in commits.filter(|commit| !commit.reply.is_closed()).take(MAX_COMMITS_AT_ONCE) {
         let outcome = transaction.as_ref().ok().map(|db| apply(db, commit.changes));
         match outcome.unwrap_or(Ok(Ok(None))) {

@@ -13,7 +13,7 @@ pub enum StoreError {
     Malformed(#[source] Cause),
     #[error("a stored item has format {0}, which only a newer Linnet can read")]
     NewerFormat(u32),
-    #[error("a write is beyond the limit of {0}")]
+    #[error("this change is too large to store: the limit is {0}")]
     BeyondLimit(&'static str),
 }
 

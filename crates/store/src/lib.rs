@@ -1,7 +1,7 @@
 //! Everything that Linnet keeps in tables. No other crate knows the keys, item formats or conditions.
 //!
 //! [`Store`] speaks of links, keys and summaries. Below it, a [`Backend`] knows only items.
-//! `docs/storage.md` describes the formats.
+//! `docs/reference/storage.md` describes the formats.
 
 mod access;
 pub mod backend;
@@ -60,7 +60,7 @@ pub struct Store {
     ids: Arc<Mutex<ContextV7>>,
 }
 
-/// How a conditional write ended.
+/// How a conditional write ended. Comments say that a write "is lost" when it returns `Lost`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Write {

@@ -1,4 +1,4 @@
-//! Links, with their history, their receipts and their place in a list.
+//! Links, with their history, the requests that made them, and the index that lists them.
 
 pub(crate) mod backfill;
 mod click_limits;
@@ -17,8 +17,8 @@ use crate::backend::item::REVISION;
 use crate::backend::{Attributes, Change, Item, Read, Table, Test, When};
 use crate::{Notices, RequestName, Store, StoreError, Write};
 
-/// A write that must win takes a revision this far ahead, and holds as long as the link has not
-/// reached it. So edits cannot keep it out, and its history still comes after theirs.
+/// Disabling, blocking and erasing raise the revision by this much, and succeed as long as the link's is
+/// still lower. So a stream of edits cannot keep them out, and their history entry still comes last.
 const LEAP: u64 = 1_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +26,7 @@ const LEAP: u64 = 1_000;
 pub enum Inserted {
     Done,
     CodeTaken,
-    /// One of the request's names has a receipt already.
+    /// The request's idempotency key or external id has been used before.
     NameTaken,
     /// Another spelling of the alias was stored since its spellings were read.
     Respelt,
@@ -54,7 +54,8 @@ impl Store {
         }
     }
 
-    /// Stores a new link together with a receipt under each of the request's names.
+    /// Stores a new link. In the same commit, it notes the link under the request's idempotency key and
+    /// external id.
     pub async fn insert_link(
         &self,
         link: &Link,

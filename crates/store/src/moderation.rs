@@ -1,4 +1,4 @@
-//! What the operator holds against links.
+//! Abuse reports and the denylist.
 
 mod abuse_reports;
 pub mod denylist;

@@ -4,7 +4,8 @@ use linnet_domain::{AuditEntry, EventType, Link, WebhookId};
 use crate::backend::Change;
 use crate::{Store, StoreError};
 
-/// What tells of a link's change. It is in the same commit, so neither can exist without the other.
+/// The audit entries and the webhook event for a link's change. They are in the same commit as the
+/// change, so neither can exist without the other.
 #[derive(Default)]
 pub struct Notices {
     pub audit: Vec<AuditEntry>,

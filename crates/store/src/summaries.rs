@@ -22,7 +22,8 @@ use crate::{Store, StoreError, Write};
 #[derive(Default)]
 pub struct StoredSummary {
     item: Option<Item>,
-    /// What counting starts from. It has marks if the shard's earlier clicks are in a merged day.
+    /// The empty summary that counting starts from. If this shard's earlier clicks are in a merged day,
+    /// it has their marks.
     blank: Summary,
 }
 
@@ -118,7 +119,7 @@ impl Store {
         }
         let salvaged = Summary { revision: revision.unwrap_or(0), ..salvaged };
         let when = revision.map_or(When::Always, When::unchanged);
-        // If this is lost, the summary is read again in any case.
+        // If this write loses a race, the caller reads the summary again anyway.
         let _ = self.put_summary(SummaryWrite::new(key, salvaged)?.0, when).await?;
         Ok(aside)
     }

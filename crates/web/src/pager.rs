@@ -1,7 +1,7 @@
-//! The ways on from a page of a list.
+//! The Previous and Next buttons of a list.
 //!
-//! A cursor only leads forwards, so an address holds its page's number and a trail of the latest
-//! cursors. When going back has used up the trail, the list is walked again from its start.
+//! A cursor only leads forwards, so an address holds its page's number and the latest few cursors. When
+//! going back has used those up, the list is read again from its start.
 
 use linnet_domain::Page;
 use linnet_service::ServiceError;

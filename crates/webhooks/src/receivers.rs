@@ -49,7 +49,7 @@ pub enum ReceiverError {
     #[error("must begin with https://, unless the operator has listed its network for webhooks")]
     NotHttps,
     #[error(
-        "is not on the public internet, and the operator has not listed its network for webhooks"
+        "is not on the public internet; to allow it, start Linnet with its network in --webhook-networks"
     )]
     NotPublic,
 }

@@ -91,6 +91,36 @@ test('props reach their resources, also when they come from other constructs', (
   assert.match(JSON.stringify(template.findOutputs('BaseUrl')), /"https:\/\/","go.example"/);
 });
 
+test('every prop of 0.1.0 is still taken', () => {
+  const arn = 'arn:aws:acm:us-east-1:123456789012:certificate/1';
+  const template = synthesise((stack) => ({
+    domain: { names: ['go.example'], certificate: Certificate.fromCertificateArn(stack, 'C', arn) },
+    alarmEmail: 'ops@example.com',
+    clickSource: 'origin',
+    streamShards: 'on-demand',
+    streamRetention: Duration.days(2),
+    codeLength: 9,
+    keepExpired: Duration.days(30),
+    archiveRetention: Duration.days(30),
+    outageGrace: Duration.seconds(20),
+    anonymousRateLimit: 10,
+    keyRateLimit: 600,
+    anonymousMaxLife: Duration.days(7),
+    redirectConcurrency: 500,
+    redirectRateLimit: 3000,
+    apiRateLimit: 4000,
+    webAclArn: 'arn:aws:wafv2:us-east-1:123456789012:global/webacl/linnet/1',
+    logRetention: RetentionDays.ONE_WEEK,
+    activeOriginSecret: 'B',
+    originSecretARevision: 2,
+    originSecretBRevision: 2,
+    rootKeyRevision: 2,
+    existingLinksTable: 'links',
+    existingSummariesTable: 'summaries',
+  }));
+  template.hasResourceProperties('AWS::Kinesis::Stream', { RetentionPeriodHours: 48 });
+});
+
 test('a value out of range or a folder that is no bundle is refused', () => {
   assert.throws(() => synthesise(() => ({ codeLength: 3 })), /CodeLength must be .* from 4 to 32/);
   assert.throws(

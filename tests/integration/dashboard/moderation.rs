@@ -115,7 +115,7 @@ async fn denying_asks_first_and_counts_the_working_links_of_every_workspace(home
 
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let refused = root.fill_in("/app/denylist", &[("hosts", "co.uk")]).await;
-    assert!(refused.error().starts_with("hosts=co.uk: co.uk is a registry's ending"));
+    assert!(refused.error().starts_with("hosts=co.uk: co.uk is a public ending"));
     let question = root.fill_in("/app/denylist", &[("hosts", "github.io")]).await;
     assert_eq!(question.text(".dialog b"), "This stops 2 links.");
     assert!(question.text(".notice").starts_with("Many unrelated people"));

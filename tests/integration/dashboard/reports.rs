@@ -42,6 +42,19 @@ async fn a_links_page_is_the_same_in_every_browsers_zone(home: Home) {
 }
 
 #[apply(in_both_homes)]
+async fn countries_have_names_flags_and_shades_on_the_map(home: Home) {
+    let app = app_with_clicks(home).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let page = browser.open("/app/overview").await;
+    assert_eq!(page.texts(".countries .bars span"), ["🇩🇪Germany", "🇫🇷France"]);
+    assert_eq!(page.text(".map .shade-5"), "Germany: 3");
+    assert_eq!(page.text(".map .shade-3"), "France: 1");
+    assert!(
+        browser.open("/app/overview?from=2029-01-01&to=2029-01-02").await.all(".map").is_empty()
+    );
+}
+
+#[apply(in_both_homes)]
 async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
     let app = app_with_clicks(home).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
@@ -53,7 +66,7 @@ async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
     );
     assert_eq!(
         page.texts(".bars span")[..4],
-        ["DE", "FR", "Direct, QR code or app", "news.example"]
+        ["🇩🇪Germany", "🇫🇷France", "Direct, QR code or app", "news.example"]
     );
     assert_eq!(page.texts(".bars small")[..2], ["67%", "33%"]);
     assert_eq!(page.texts(".variants p"), ["2 clicks · 67%", "1 click · 33%", "0 clicks · 0%"]);

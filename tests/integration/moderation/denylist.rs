@@ -173,7 +173,7 @@ async fn a_registrys_ending_is_refused_and_a_hosting_services_needs_confirming(h
         app.send(post("/v1/denylist", hosts).by_root()).await
     };
     for ending in ["co.uk", "*.COM.AU.", "sch.uk", "公司.cn", "xn--55qx5d.cn"] {
-        add(ending, true).await.assert_problem(400, "invalid_host", "a registry's ending");
+        add(ending, true).await.assert_problem(400, "invalid_host", "a public ending");
     }
     add("github.io", false).await.assert_problem(400, "confirmation_needed", "github.io");
     assert_eq!(app.link_rows().await, []);

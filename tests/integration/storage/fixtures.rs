@@ -2,17 +2,17 @@
 //!
 //! A later release must give them too, though it may add fields. `WRITE_FIXTURE=1` adds this version's folder.
 
+mod contents;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use linnet_domain::{LogLine, Secret};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{
-    App, Call, Home, ROOT_KEY, Shard, address, apply, click_line, copy_folder, get, in_both_homes,
-    patch, post, repository_file, request,
+    App, Home, apply, copy_folder, get, in_both_homes, post, repository_file, request,
 };
 
 const NOW: &str = "2030-01-03T00:00:00Z";
@@ -108,6 +108,8 @@ fn holds(actual: &Value, expected: &Value) -> bool {
             fields.iter().all(|(name, value)| match name.as_str() {
                 // Advice for people, whose words may change.
                 "next_steps" => actual[name][0].is_string(),
+                // These depend on when the question is asked, and not on what is stored.
+                "resume" | "last_used_at" => actual.get(name).is_some(),
                 _ => holds(&actual[name], value),
             })
         }
@@ -121,107 +123,11 @@ fn holds(actual: &Value, expected: &Value) -> bool {
 
 async fn write_fixture(fixture: &Path) {
     let app = App::on_data_folder(Home::Machine, tempfile::tempdir().unwrap()).await;
-    let mut questions = store_one_of_everything(&app).await;
+    let mut questions = contents::store_one_of_everything(&app).await;
     app.set_time(NOW);
     for question in &mut questions {
         question.answer = ask(&app, question).await;
     }
     copy_folder(app.into_folder().await.path(), &fixture.join("data"));
     fs::write(fixture.join("answers.json"), format!("{:#}\n", json!(questions))).unwrap();
-}
-
-/// Returns the questions that read it all back.
-async fn store_one_of_everything(app: &App) -> Vec<Question> {
-    let succeed = async |call: Call| {
-        let reply = app.send(call).await;
-        assert!(reply.status < 300, "{}", reply.text);
-        serde_json::from_str::<Value>(&reply.text).unwrap_or_default()
-    };
-    let member = app.key("shop", "admin").await;
-    let revoked = succeed(post("/v1/keys", json!({"role": "read", "name": "Old"})).by_root()).await;
-    succeed(request("DELETE", &format!("/v1/keys/{}", revoked["id"].as_str().unwrap())).by_root())
-        .await;
-    let domain = json!({"host": "go.example", "workspace": "shop", "skip_verification": true,
-        "root_url": "example.com", "not_found_url": "example.com/?q={code}"});
-    succeed(post("/v1/domains", domain).by_root()).await;
-    succeed(post("/v1/domains", json!({"host": "pending.example"})).bearer(&member)).await;
-
-    let variants = ["a", "b"]
-        .map(|name| json!({"name": name, "url": format!("example.com/{name}"), "weight": 1}));
-    let full = json!({
-        "url": "example.com/地図?a=%7e#b", "alias": "地図", "domain": "go.example", "title": "Map", "tags": ["print", "a, b"],
-        "permanent": true, "forward_query": true, "editable": true, "external_id": "7", "variants": variants,
-        "rules": [{"countries": ["DE"], "devices": ["ios"], "languages": ["de"], "url": "example.com/de"}],
-        "starts_at": "2030-01-01T00:00:00Z", "expires_at": "2031-01-01T00:00:00Z",
-    });
-    succeed(post("/v1/links", full.clone()).bearer(&member)).await;
-    let anonymous = succeed(post("/v1/links", json!({"url": "example.com", "ttl_days": 30}))).await;
-    for mut link in [
-        json!({"alias": "menu", "tags": ["print"]}),
-        json!({"alias": "Old1", "imported": {"created_at": "2019-05-01T10:00:00Z", "clicks": 42}}),
-        json!({"alias": "expired", "ttl_days": 1}),
-        json!({"alias": "disabled", "disabled": true}),
-        json!({"alias": "blocked"}),
-        json!({"alias": "erased", "external_id": "8"}),
-        json!({"alias": "denied"}),
-    ] {
-        link["url"] = json!(format!("{}.example", link["alias"].as_str().unwrap()));
-        app.create(link).await;
-    }
-    succeed(patch("/v1/links/menu", json!({"title": "Menu"})).by_root()).await;
-    succeed(patch("/v1/links/blocked", json!({"blocked": true})).by_root()).await;
-    succeed(request("POST", "/v1/links/erased/erase").by_root()).await;
-    succeed(request("PUT", "/v1/denylist/denied.example").by_root()).await;
-    succeed(post(
-        "/v1/abuse-reports",
-        json!({"short_url": "short.example/menu", "reason": "Spam"}),
-    ))
-    .await;
-
-    let lines = (0..6).map(|visitor| LogLine {
-        address: address(visitor % 3),
-        user_agent: if visitor == 5 { "curl/8" } else { crate::support::BROWSER }.into(),
-        referrer: "https://news.example/".into(),
-        ..click_line(
-            "/menu",
-            ["2030-01-01T23:50:00Z", "2030-01-02T08:00:00Z"][visitor as usize % 2],
-        )
-    });
-    let on_brand = LogLine {
-        host: "go.example".into(),
-        variant: "b".into(),
-        ..click_line("/地図", "2030-01-02T08:00:00Z")
-    };
-    app.count(&mut Shard::new("first", 0), lines.chain([on_brand])).await;
-    let session = app.functions.service.access().sign_in(&Secret::offered(&member)).await.unwrap();
-
-    let read = |key: &str, path: &str| Question {
-        path: format!("/v1/{path}"),
-        key: key.to_owned(),
-        ..Question::default()
-    };
-    let visit = |host: &str, path: &str| Question {
-        path: format!("/{path}"),
-        host: host.to_owned(),
-        ..Question::default()
-    };
-    let (map, code) = ("%E5%9C%B0%E5%9B%B3", anonymous["code"].as_str().unwrap());
-    #[rustfmt::skip]
-    let by_root = [
-        "links", "links?workspace=shop", "links?anonymous=true", "links/menu/history", "links/menu/stats?tz=Asia/Tokyo",
-        "stats", "stats?tag=print", "clicks", "keys", "domains", "denylist", "abuse-reports", "workspaces",
-    ];
-    let on_default =
-        ["menu", "MENU", "Old1", "expired", "disabled", "blocked", "erased", "denied", code];
-    (by_root.into_iter().map(|path| read(ROOT_KEY, path)))
-        .chain(on_default.map(|path| visit("", path)))
-        .chain(["", "unknown", &format!("{map}?c=d")].map(|path| visit("go.example", path)))
-        .chain([
-            read(&member, &format!("links/{map}/stats?domain=go.example")),
-            read(revoked["key"].as_str().unwrap(), "links"),
-            read(anonymous["manage_token"].as_str().unwrap(), &format!("links/{code}/info")),
-            Question { body: full, ..read(&member, "links") },
-            Question { session: session.reveal().to_owned(), ..visit("", "app/keys") },
-        ])
-        .collect()
 }

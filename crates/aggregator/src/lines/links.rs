@@ -1,7 +1,7 @@
 //! Finds the link that answered each visit.
 //!
-//! A replay must find the same one. So a link's or a domain's present status is ignored, and so
-//! is any that came after the visit.
+//! A record that is delivered again must lead to the same link. So this ignores whether a link or a
+//! domain has been stopped since, and ignores any that was made after the visit.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -41,7 +41,8 @@ impl Known {
         self.link.stored_at <= at && self.until.is_none_or(|end| at < end)
     }
 
-    /// The edge remarks on such a line too. This holds even if it cannot.
+    /// Whether the visitor got the link's fallback address. CloudFront's log line should say so too, but
+    /// this does not rely on that.
     fn fell_back(&self, at: Timestamp) -> bool {
         self.link.fallback.is_some() && self.link.expires_at.is_some_and(|end| end <= at)
     }
@@ -83,7 +84,8 @@ impl<'a> LinkFinder<'a> {
             *at = line.at.min(*at);
         }
 
-        // A forgiven spelling is read only if the exact one cannot have answered.
+        // The exact code is read first. Other spellings of it are read only if that link cannot have
+        // answered.
         let by_address = loop {
             let mut unread = BTreeSet::new();
             let by_address: HashMap<_, _> = (earliest.iter())
@@ -134,7 +136,8 @@ impl<'a> LinkFinder<'a> {
         Ok(())
     }
 
-    /// A host has an item only once it is verified, so one that is damaged still says that much.
+    /// When the host became a branded domain. Only a verified host has an item, so even a damaged item
+    /// shows that it is one.
     async fn verified_at(&mut self, host: &Host) -> Result<Option<Timestamp>, StoreError> {
         match self.store.domain(host).await {
             Err(error @ StoreError::Malformed(_)) => {

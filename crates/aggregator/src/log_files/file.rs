@@ -25,7 +25,7 @@ pub struct LogFile {
 /// Why a file is not counted. It never quotes the file, which holds addresses.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
-    #[error("it is not whole gzip")]
+    #[error("it is not a complete gzip file")]
     Damaged(#[from] io::Error),
     #[error("it, or one of its lines, is too long")]
     TooLong,

@@ -16,7 +16,7 @@ use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment, draw_q
 
 const HISTORY_PAGE: usize = 100;
 
-/// List the workspace's links, newest first
+/// List the workspace's links
 #[utoipa::path(
     get, path = "/v1/links", operation_id = "list_links", tag = "links",
     params(LinksQuery),

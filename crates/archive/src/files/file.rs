@@ -8,7 +8,8 @@ use flate2::{Compression, GzBuilder};
 
 use crate::{ArchiveError, Row};
 
-/// Counting must keep up with the clicks. A pack is written once and kept for months.
+/// New files are compressed quickly, to keep up with the clicks. A pack is kept for months, so it gets
+/// more effort.
 const QUICK: Compression = Compression::new(2);
 const THOROUGH: Compression = Compression::new(6);
 

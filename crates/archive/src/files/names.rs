@@ -12,8 +12,8 @@ use crate::{ArchiveError, RowId};
 
 pub const FOLDER: &str = "clicks";
 pub const SUFFIX: &str = ".jsonl.gz";
-/// Sorts after the folders of the hours. So a listing that misses a loose file, because it has just
-/// been packed, finds the pack.
+/// The name of a day's folder of packs. It sorts after the folders of the hours, so a listing that misses
+/// a file because it has just been packed still finds the pack.
 const PACKS: &str = "packed";
 
 /// The rows that a file can hold.
@@ -23,7 +23,8 @@ pub struct Extent {
     pub last: Option<Place>,
 }
 
-/// The number of rows in the name keeps a short try, landing late, from replacing a longer one.
+/// The name includes the number of rows. Otherwise a delayed write from a smaller, earlier try could
+/// replace a fuller file.
 pub fn loose(first: &Place, rows: usize) -> Path {
     format!("{}-{rows}{SUFFIX}", loose_stem(first)).into()
 }

@@ -63,7 +63,7 @@ impl<'a> Sorter<'a> {
             }
             page.rows.push(first.remove());
         }
-        // Files that begin before the start say nothing about where to go on.
+        // A file that begins before the page's start cannot tell where the next page should begin.
         if unread.is_none_or(|unread| *unread > self.start) {
             page.next = unread.map(|unread| self.position_at(unread.clone()));
         }

@@ -53,7 +53,8 @@ impl Archive {
         while let Some(found) = self.fetch(name).await? {
             let is_placeholder = names::is_pack(name) && file::lines(&found.bytes).next().is_none();
             let (bytes, removed) = if is_placeholder {
-                // A new version stops the pack that would replace it, which may still hold the address.
+                // This is the placeholder of a pack that is being written, and may hold the address.
+                // Changing its version makes that write fail.
                 let comment = found.version.as_deref().unwrap_or_default();
                 (file::empty(comment).map_err(file::damaged(name))?, Vec::new())
             } else {

@@ -41,9 +41,11 @@ impl Archive {
             .await?)
     }
 
-    /// An erasure must not be undone by a pack that was made from older copies of the files, however late it
-    /// lands. So on S3 an empty placeholder comes first. An erasure that rewrote a source before that is noticed
-    /// here, and a later one finds the placeholder and changes its version. Returns whether the pack was written.
+    /// Writes a pack, and returns whether it did.
+    ///
+    /// A pack made from files that were read before an erasure would bring the erased clicks back. So on
+    /// S3, an empty placeholder is written first. An erasure before that point is noticed here, because a
+    /// source file has changed. A later one changes the placeholder, which makes the final write fail.
     async fn put_pack(
         &self,
         name: &Path,

@@ -29,7 +29,8 @@ impl Archive {
         while !deadline.has_passed() {
             let listed = self.list_after(&offset).await?;
             let mut days: Vec<_> = listed.chunk_by(|one, other| one.day == other.day).collect();
-            // A day that the listing cuts off comes first in the next, so that it needs no second pack.
+            // The listing may end in the middle of a day. That day is left for the next listing, so that
+            // it needs only one pack.
             days.pop_if(|cut_off| listed.len() == MAX_LISTED && cut_off.len() < MAX_LISTED);
             for files in days {
                 let (day, last) = (files[0].day, &files[files.len() - 1]);

@@ -24,7 +24,7 @@ pub struct Range {
     /// The last day [default: today]
     #[arg(long, value_name = "DATE")]
     to: Option<Date>,
-    /// The time zone that days are cut in, such as Europe/Berlin [default: the workspace's]
+    /// The time zone in which days begin, such as Europe/Berlin [default: the workspace's]
     #[arg(long, value_name = "ZONE")]
     tz: Option<String>,
 }

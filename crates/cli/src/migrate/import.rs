@@ -40,7 +40,7 @@ pub struct Options {
     /// Report what would happen, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Apply the rows' changes to editable links that are here already
+    /// Also update editable links that exist already, with the values in the file
     #[arg(long)]
     update: bool,
     /// With --from shlink: put each link's past visits into the dated reports

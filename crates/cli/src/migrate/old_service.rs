@@ -160,5 +160,10 @@ fn if_offered<T>(outcome: Result<T>) -> Result<Option<T>> {
 /// A place that is a number, or `first` where there is none.
 fn number_at(place: Option<&str>, first: u64) -> Result<u64> {
     let number = place.map_or(Ok(first), str::parse);
-    Ok(number.map_err(|_| WrongCall("--resume takes the place that an error gave".to_owned()))?)
+    Ok(number.map_err(|_| {
+        WrongCall(
+            "--resume needs the value from the error message of the import that broke off"
+                .to_owned(),
+        )
+    })?)
 }

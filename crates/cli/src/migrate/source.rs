@@ -21,10 +21,11 @@ pub struct SourceOptions {
     /// Read the links from this service's API. Its key goes in LINNET_SOURCE_KEY
     #[arg(long, value_name = "SERVICE")]
     pub from: Option<Kind>,
-    /// Go on from where --from was stopped; the error gives the place
+    /// Continue an import that broke off. Its error message gives the value to use
     #[arg(long, value_name = "PLACE", requires = "from")]
     resume: Option<String>,
-    /// The domain for every row [default: its own if that is yours, else the default domain]
+    /// Put every link on this domain [default: the link's old domain if you have added it, else the
+    /// default domain]
     #[arg(long, value_name = "HOST")]
     pub domain: Option<Host>,
     /// The time zone of times that name none, such as Europe/Berlin [default: UTC]
@@ -39,7 +40,7 @@ pub struct SourceOptions {
     /// Read a field from this column, such as url="Goes to"; repeat it for more. FIELD= leaves the field out
     #[arg(long = "map", value_name = "FIELD=COLUMN")]
     mappings: Vec<Mapping>,
-    /// Leave out a column, and take it to restrict no link; repeat it for more
+    /// Ignore a column, even if its name sounds like a restriction; repeat it for more
     #[arg(long = "ignore", value_name = "COLUMN")]
     ignored: Vec<String>,
     /// The table of links, in a dump that has several

@@ -33,7 +33,8 @@ const ROWS_AT_ONCE: usize = 16;
 pub struct Options {
     #[command(flatten)]
     source: SourceOptions,
-    /// The edge to ask before DNS has moved [default: --server]
+    /// Where to send the test visits before DNS has moved, such as the CloudFront name [default:
+    /// --server]
     #[arg(long, value_name = "HOST")]
     via: Option<String>,
 }

@@ -24,7 +24,7 @@ pub struct Options {
     #[arg(long, env = settings::BASE_URL.name, value_name = "URL")]
     pub base_url: Option<BaseUrl>,
 
-    /// Other names that reach this server, which links may therefore not point at
+    /// Other host names of this server. Links may not lead to them, since that would be a loop
     #[arg(long, env = settings::OTHER_HOSTS.name, value_name = "HOST,...")]
     pub other_hosts: Option<HostList>,
 
@@ -36,11 +36,12 @@ pub struct Options {
     #[arg(long, env = settings::ANONYMOUS_MAX_DAYS.name, value_name = "DAYS")]
     pub anonymous_max_days: Option<Retention>,
 
-    /// Anonymous creates, and abuse reports, a minute from one address; 0 is off
+    /// How many links one IP address may make a minute without a key, and how many abuse reports it may
+    /// send; 0 is no limit
     #[arg(long, env = settings::RATE_LIMIT.name, value_name = "N", default_value_t = Policy::DEFAULT_RATE_LIMIT)]
     pub rate_limit: u32,
 
-    /// Write requests a minute with one key; 0 is off
+    /// How many changes one key may make a minute; 0 is no limit
     #[arg(long, env = settings::KEY_RATE_LIMIT.name, value_name = "N", default_value_t = 0)]
     pub key_rate_limit: u32,
 
@@ -52,7 +53,7 @@ pub struct Options {
     #[arg(long, env = settings::CODE_LENGTH.name, value_name = "N", default_value_t)]
     pub code_length: CodeLength,
 
-    /// What key holders' links may lead to besides http and https, such as mailto,tel,myapp
+    /// Kinds of target that are allowed besides http and https, such as mailto,tel,myapp
     #[arg(long, env = settings::SCHEMES.name, value_name = "SCHEME,...")]
     pub schemes: Option<Schemes>,
 
@@ -72,7 +73,7 @@ pub struct Options {
     #[arg(long, env = "LINNET_ARCHIVE_DAYS", value_name = "DAYS", default_value_t = Retention::ARCHIVE)]
     pub archive_days: Retention,
 
-    /// Peers whose X-Forwarded-For and country header are believed [default: none]
+    /// Proxies in front of Linnet, whose X-Forwarded-For and country headers are believed [default: none]
     #[arg(long, env = "LINNET_TRUSTED_PROXIES", value_name = "CIDR,...")]
     pub trusted_proxies: Option<TrustedProxies>,
 
@@ -100,7 +101,7 @@ pub struct Options {
     #[arg(long, env = settings::OIDC_CLIENT_ID.name, value_name = "ID", requires = "oidc_issuer")]
     pub oidc_client_id: Option<String>,
 
-    /// The claim in which that provider lists a person's groups
+    /// The field of that provider's ID token that lists a person's groups
     #[arg(long, env = settings::OIDC_GROUPS_CLAIM.name, value_name = "NAME", default_value = Provider::DEFAULT_GROUPS_CLAIM)]
     pub oidc_groups_claim: String,
 
@@ -121,7 +122,7 @@ pub enum LogFormat {
 
 #[derive(clap::Args)]
 pub struct DataOption {
-    /// The folder for everything that lasts
+    /// The folder that holds the links, clicks and secrets
     #[arg(long, env = "LINNET_DATA", value_name = "DIR", default_value = "./linnet-data")]
     pub data: PathBuf,
 }

@@ -17,9 +17,9 @@ const YEARS: RangeInclusive<i16> = 1970..=9000;
 pub struct DateRange {
     from: Date,
     to: Date,
-    /// What the summaries were cut by.
+    /// The time zones in which the summaries' days were counted.
     counted: Calendar,
-    /// What the report is cut by, if that is not the same.
+    /// The time zone that the caller asked for, if it is another.
     asked: Option<Calendar>,
     span: Range<Timestamp>,
 }
@@ -27,7 +27,8 @@ pub struct DateRange {
 /// Where a report's days begin and end.
 #[derive(Clone, Debug)]
 pub enum Cut {
-    /// At midnight in this zone, or by default in the workspace's. Only clicks and bots can be cut afresh.
+    /// At midnight in this zone, or by default in the workspace's. Only the numbers of clicks and bots
+    /// can be recomputed for another zone.
     Zone(Option<String>),
     /// As each day was counted, so that every number covers the same time.
     AsCounted,

@@ -36,7 +36,7 @@ pub struct Share {
 pub struct ReportBuilder {
     timeline: Timeline,
     whole: Total,
-    /// `None` until there is a summary.
+    /// Whether every summary so far lies within one day of the report. `None` until there is a summary.
     all_fit: Option<bool>,
     days: BTreeMap<Date, Total>,
     breakdowns: BTreeMap<Dimension, BTreeMap<String, Total>>,
@@ -82,7 +82,8 @@ impl ReportBuilder {
     }
 
     pub fn finish(mut self) -> Report {
-        // Not every batch has left something in these, and they must add up.
+        // A summary has these breakdowns only for some of its clicks. The rest go to `other`, so that
+        // each adds up.
         for dimension in [Dimension::Variant, Dimension::Rule, Dimension::Domain] {
             let Some(totals) = self.breakdowns.get_mut(&dimension) else { continue };
             let listed: u64 = totals.values().map(|total| total.clicks).sum();
@@ -109,8 +110,8 @@ impl ReportBuilder {
 }
 
 impl Report {
-    /// The links that the summaries saw most of, each with the most clicks that it can have here. That is
-    /// its very count, unless some day had more links than a summary keeps.
+    /// The most clicked links, each with an upper bound for its clicks. The bound is exact unless some
+    /// day had more links than a summary keeps.
     pub fn busiest_links(&self) -> impl Iterator<Item = (LinkId, u64)> {
         let (other, named): (Vec<_>, Vec<_>) =
             self.shares(Dimension::Link).iter().partition(|share| share.name == OTHER);

@@ -49,7 +49,8 @@ impl Call<'_> {
         self.about(outcome(StatusCode::OK, "", message), link, summary(link))
     }
 
-    /// It is a failure, but it has the link. Many clients read only `shorturl`.
+    /// YOURLS answers this with an error that still holds the existing link. Many clients read only
+    /// `shorturl`.
     fn exists_already(&self, CountedLink { link, clicks }: &CountedLink) -> Reply {
         let short_url = self.short_url(link);
         let name = short_url.split_once("://").map_or("", |(_, name)| name);

@@ -2,13 +2,14 @@ use jiff::Timestamp;
 
 use crate::{Email, Grant, Person, PersonId, Role, Workspace};
 
-/// A mail address's place in a workspace.
+/// One mail address's membership of a workspace. Comments call it the address's *place*.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub workspace: Workspace,
     pub email: Email,
     pub standing: Standing,
-    /// The first who signed in with the address. From then on, the place is theirs and not the address's.
+    /// The first person who signed in with the address. From then on the membership is theirs, even if
+    /// the address is given to someone else.
     pub person: Option<PersonId>,
     pub added_at: Timestamp,
     /// 0 until it is stored.
@@ -21,7 +22,7 @@ pub enum Standing {
     Own(Role),
     /// They came in by a grant, and have what the grants give them now.
     Granted,
-    /// It is kept, so that no grant lets them back in.
+    /// They were removed. The record is kept, so that no grant lets them back in.
     Removed,
 }
 

@@ -2,12 +2,13 @@ use jiff::Timestamp;
 
 use crate::{KeyId, PersonId, Secret, SecretHash};
 
-/// A stand-in for a key or a person for a while, as it is stored: without any secret.
+/// A dashboard session as it is stored, without its token.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Session {
     pub token: SecretHash,
     pub holder: Holder,
-    /// Ties it to what it rests on: the key's secret, since a new root key has the old one's id, or the provider.
+    /// A hash of the token with the key's secret, or with the sign-on provider. Replacing either one
+    /// therefore ends the session.
     pub seal: SecretHash,
     pub ends_at: Timestamp,
 }

@@ -1,4 +1,4 @@
-//! How a workspace's time is cut into days.
+//! Where a workspace's days begin and end.
 
 use std::ops::{Range, RangeInclusive};
 

@@ -72,7 +72,8 @@ pub struct LogLine<'a> {
     pub remark: Option<Remark>,
 }
 
-/// What a line's other columns cannot show. It follows the variant, in the same column.
+/// A fact about the answer that CloudFront's own columns cannot show. It is written after the variant, in
+/// the same column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(const_into_str)]
 pub enum Remark {

@@ -6,7 +6,8 @@ use sha2::{Digest, Sha256};
 const STREAMS_REMEMBERED: usize = 2;
 
 text_type! {
-    /// One incarnation of the click stream. A new stream reuses shard ids and sequence numbers.
+    /// Identifies one click stream. A stream that replaces it reuses shard ids and sequence numbers, so
+    /// it needs another id.
     StreamId
 }
 
@@ -18,12 +19,12 @@ pub struct ShardId(pub u64);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sequence(String);
 
-/// The last record that was folded into a summary, by stream, newest first.
+/// For each stream, the number of the last record that a summary has counted. The newest stream is first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks(pub Vec<(StreamId, Sequence)>);
 
 impl StreamId {
-    /// Linnet never gives a new stream an old one's ARN, so the ARN names the incarnation.
+    /// Linnet never gives a new stream an old one's ARN, so the ARN identifies the stream.
     pub fn from_arn(arn: &str) -> Self {
         Self(hex::encode(&Sha256::digest(arn)[..8]).into())
     }
@@ -78,7 +79,7 @@ impl PartialOrd for Sequence {
 }
 
 impl Marks {
-    /// Whether the record has been folded in already.
+    /// Whether the summary has counted this record already.
     pub fn covers(&self, stream: &StreamId, record: &Sequence) -> bool {
         self.0.iter().any(|(marked, last)| marked == stream && record <= last)
     }

@@ -11,7 +11,7 @@ const MERGED_AFTER: SignedDuration = SignedDuration::from_hours(1);
 /// How far the clock of the function that merges may be ahead of the one that counts.
 const CLOCK_MARGIN: SignedDuration = SignedDuration::from_mins(30);
 
-/// Names one summary. Only its own shard writes to it, which is what lets one mark guard it.
+/// Names one summary. Only one shard writes to it, so a single record number can say what it has counted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SummaryKey {
     pub subject: Subject,
@@ -27,7 +27,7 @@ pub enum Subject {
     /// Holds only a mark: how many past visits to this address are in the workspace's and its tags'
     /// summaries. It outlasts the link, so an import that is undone and made again adds none twice.
     PastVisits(Workspace, LinkKey),
-    /// The codes that people asked for in vain, by UTC day.
+    /// The codes that people asked for and that had no link, by UTC day.
     Misses(Domain),
 }
 
@@ -127,7 +127,7 @@ pub type Breakdown = BTreeMap<String, Tally>;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     pub clicks: u64,
-    /// The most clicks that the name can have had before it got its place in a full breakdown.
+    /// How many clicks the name may have had before it got into a breakdown that was full.
     pub missed: u64,
     /// Kept for countries only.
     pub visitors: Sketch,

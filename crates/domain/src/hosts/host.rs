@@ -12,7 +12,7 @@ text_type! {
     Host
 }
 
-/// The space that a code lives in.
+/// The domain of a link. Each domain has its own codes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Domain {
     /// Not tied to a host name, so changing the base URL keeps every link.

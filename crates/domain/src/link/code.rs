@@ -62,12 +62,14 @@ impl Code {
         }
     }
 
-    /// Reads the path of a short link exactly. A visitor's path is forgiven more: see `Lookup`.
+    /// Reads the path of a short link exactly. `Lookup` reads a visitor's path, and tolerates typing
+    /// mistakes.
     pub fn from_path(path: &str) -> Result<Self, AliasError> {
         percent_decode_str(path.trim_matches('/')).decode_utf8_lossy().parse()
     }
 
-    /// What all spellings of one alias have in common.
+    /// The alias in lower case and without invisible marks. Aliases with the same folded form are
+    /// *spellings* of each other, such as `Menu` and `MENU`.
     pub fn folded(&self) -> Self {
         let lower = self.0.to_lowercase();
         Self(if lower.is_ascii() {

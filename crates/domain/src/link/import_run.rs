@@ -23,7 +23,7 @@ pub struct ImportRun {
     pub started_at: Timestamp,
 }
 
-/// Why an import disabled a link. An update enables it only once its file has spoken to each cause.
+/// Why an import disabled a link. An update enables it only once its file has a column for each cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Hold {

@@ -1,4 +1,4 @@
-//! What keeps a link's target from some visitors.
+//! Passwords and click limits.
 
 use crate::Link;
 

@@ -13,7 +13,7 @@ pub enum Status {
     UsedUp,
     Disabled,
     Blocked,
-    /// Its domain is.
+    /// Its domain has been retired.
     Retired,
 }
 

@@ -1,5 +1,6 @@
-//! The links that a visited path may mean. The redirect and the aggregator both go by this, so a
-//! click is counted for the link that answered it.
+//! The links that a visited path may mean: the exact code, another letter case, or a shorter code that
+//! forwards the rest of the path. The redirect and the aggregator both use this, so a click is counted
+//! for the link that answered it.
 
 use std::borrow::Cow;
 
@@ -27,7 +28,7 @@ pub struct Lookup {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Slot {
     Code(LinkKey),
-    /// Under a folded code: the one alias that is another spelling of it.
+    /// The pointer that is stored under a lower-case code, such as `menu`, and names the alias `Menu`.
     Spelling(LinkKey),
 }
 
@@ -35,7 +36,8 @@ pub enum Slot {
 #[derive(Debug)]
 pub struct Candidate<'a> {
     pub slot: Slot,
-    /// The visitor did not ask for exactly this code.
+    /// The visitor did not ask for exactly this code, but in another letter case or with punctuation
+    /// after it.
     pub forgiven: bool,
     /// What follows the code and its slash. Empty if the code is the whole path.
     pub extra_path: &'a str,
@@ -98,7 +100,7 @@ impl Lookup {
 }
 
 impl Candidate<'_> {
-    /// Two random codes that differ in case are unrelated, so case is forgiven for aliases only.
+    /// Two random codes that differ in case are unrelated, so only an alias is found in another case.
     pub fn accepts(&self, link: &Link) -> bool {
         (link.is_alias || !self.aliases_only) && (link.forward_path || self.extra_path.is_empty())
     }

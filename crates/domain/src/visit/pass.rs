@@ -12,7 +12,7 @@ use crate::{Link, PasswordHash};
 const PARAMETER: &str = "linnet_pass=";
 const LIFE_SECONDS: i64 = 60;
 
-/// A pair for the query.
+/// Returns `name=value`, to be added to the link's query.
 pub fn issue(link: &Link, now: Timestamp) -> String {
     let end = now.as_second() + LIFE_SECONDS;
     format!("{PARAMETER}{end}.{}", hex::encode(signature(link, end).finalize().into_bytes()))
@@ -27,7 +27,7 @@ pub fn is_in(query: &str, link: &Link, now: Timestamp) -> bool {
     query.rsplit('&').find_map(|pair| pair.strip_prefix(PARAMETER)).and_then(check).is_some()
 }
 
-/// The visitor's own query.
+/// The query without the pass, so that the pass is not forwarded to the target.
 pub fn removed_from(query: &str) -> String {
     Vec::from_iter(query.split('&').filter(|pair| !pair.starts_with(PARAMETER))).join("&")
 }

@@ -1,4 +1,4 @@
-//! Cells that could mean two things, where the one taken breaks no link. Each gets a note.
+//! Notes for cells that could mean two things, where the meaning that is chosen breaks no link.
 
 use linnet_domain::Code;
 

@@ -28,7 +28,7 @@ pub struct OldLink {
     pub linnet_url: Option<String>,
     /// At its old service.
     pub disabled: bool,
-    /// What else keeps it from going live here, each with the reason in words.
+    /// Other reasons to import it disabled, each also in words.
     pub holds: Vec<(Hold, String)>,
     pub blocked: bool,
     pub erased: bool,

@@ -1,4 +1,5 @@
-//! Whether the old service served a link. One that it did not serve freely never goes live freely.
+//! Whether a link was stopped or restricted at its old service. Such a link is never imported as an open
+//! one.
 
 use linnet_domain::Hold;
 

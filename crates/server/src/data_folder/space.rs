@@ -1,4 +1,4 @@
-//! Room on the disk.
+//! Free space on the disk, and a small reserve of it.
 
 use std::fs;
 use std::io::{self, Write};

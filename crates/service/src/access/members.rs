@@ -67,7 +67,8 @@ impl Access {
         Err(ServiceError::Contended)
     }
 
-    /// The place that removing this address would close. Someone who has never signed in has one if a grant may cover them.
+    /// The membership that removing this address would end. Someone who has never signed in has one if a
+    /// grant may cover them.
     pub async fn find_member(
         &self,
         caller: &Caller,
@@ -139,7 +140,7 @@ impl Access {
         Ok(self.with_roles(workspace, places).await?.into_iter().next())
     }
 
-    /// Whoever held the address before has no claim to it.
+    /// A fresh membership for the address. Whoever had the address before gets nothing from it.
     async fn new_place(
         &self,
         workspace: &Workspace,

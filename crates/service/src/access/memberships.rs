@@ -36,9 +36,11 @@ impl Access {
         Ok(callers.collect())
     }
 
-    /// Makes the person's own what waits for their address, and what the grants open to them.
+    /// At sign-in, ties to this person the memberships that wait for their address, and those that grants
+    /// give them.
     ///
-    /// They have one place in a workspace. What an admin has said of their present address replaces an older one.
+    /// A person has one membership in a workspace. One that an admin gave to their present address
+    /// replaces an older one.
     pub(super) async fn take_places(&self, person: &Person) -> Result<(), ServiceError> {
         let (addressed, held) =
             (self.store.memberships(&person.email).await?, self.places_of(person).await?);
@@ -86,11 +88,11 @@ impl Access {
             .did(action, &member.email, Some(&member.workspace), self.clock.now())
             .with_detail(detail);
         let taken = Member { person: Some(person.id.clone()), ..member };
-        // If this is lost, an admin or another sign-in has decided meanwhile, and that stands.
+        // If this write loses a race, an admin or another sign-in has decided meanwhile, and that stands.
         Ok(self.store.save_member(&taken, older, &entry).await.map(drop)?)
     }
 
-    /// A place stays under the address that it was taken with.
+    /// A person's memberships, including those made under an earlier mail address.
     pub(super) async fn places_of(
         &self,
         person: &Person,

@@ -67,7 +67,7 @@ impl Access {
         Ok(self.store.delete_session(token.hash()).await.map(drop)?)
     }
 
-    /// `basis` is what it rests on. It ends when that changes.
+    /// `basis` is the hash of the key or the provider. The session ends when that changes.
     pub(super) async fn issue(
         &self,
         kind: SecretKind,

@@ -18,7 +18,7 @@ const MAX_FORMER_EMAILS: usize = 10;
 pub struct SignOnStart {
     /// The provider's page.
     pub url: String,
-    /// Comes back from there.
+    /// The provider sends this back unchanged.
     pub state: String,
     /// For the browser to keep until then. It ends in the time of the start.
     pub secret: Secret,

@@ -1,7 +1,8 @@
-//! Visits that another service recorded, put into the dated reports.
+//! Adds the visits that another service recorded to the dated reports.
 //!
-//! They are counted in a shard of their own, under their numbers among the link's visits of a day, so the marks
-//! that make a stream's replay harmless do the same for a repeated import. A link's total has them already.
+//! They are counted in a shard of their own, and numbered within the link's day. So the marks that keep a
+//! stream's records from being counted twice do the same for a repeated import. A link's all-time total
+//! includes them already.
 
 use std::collections::BTreeMap;
 
@@ -87,7 +88,7 @@ impl Analytics {
                 stored.iter().map(StoredSummary::read).collect::<Result<Vec<_>, _>>()?;
             let (mut writes, mut new_to_link, mut new) = (Vec::new(), 0, visits);
             for (key, mut summary) in keys.iter().zip(summaries) {
-                // The workspace's and the tags' go by the mark before them.
+                // The summaries of the workspace and the tags take the visits that were new to this mark.
                 if matches!(key.subject, Subject::Link(_) | Subject::PastVisits(..)) {
                     new = take_beyond_mark(&mut summary, visits);
                 }

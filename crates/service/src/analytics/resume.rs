@@ -1,7 +1,7 @@
-//! A moment in the archive's life, which a client keeps as `resume` and gives back as `since`.
+//! How far a client has read the archive. The client gets this as `resume`, and sends it back as `since`.
 //!
-//! It is each shard's checkpoint. A time could not be exact: a file shows in S3 some time after it was
-//! written, and a replay writes the same clicks again.
+//! It holds the last archived record of each shard. A time would not be exact: a file shows in S3 some
+//! time after it was written, and a retried batch writes the same clicks again.
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_archive::Row;
@@ -9,7 +9,8 @@ use linnet_domain::{Checkpoints, Cursor};
 
 use crate::{Analytics, ServiceError};
 
-/// It must fit in a cursor. The checkpoints of more than about five shards are stored, and it names them.
+/// The longest text that is put in a cursor. With more than about five shards, the checkpoints are
+/// stored, and the cursor names them.
 const MAX_SPELLED_OUT_BYTES: usize = 400;
 const STORED: char = '#';
 /// How long before its checkpoint a file can have been written, with room for clocks that differ.

@@ -1,4 +1,4 @@
-//! The time zone that a workspace's days are cut in.
+//! A workspace's time zone, in which the days of its reports begin and end.
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_clicks::parse_zone;
@@ -54,7 +54,8 @@ impl Analytics {
         Err(ServiceError::Contended)
     }
 
-    /// A whole second by which a write that is made now has landed, on every clock that times a click.
+    /// A time a few seconds ahead. By then this write has landed, whichever machine's clock times a
+    /// click.
     fn soon(&self) -> Timestamp {
         let lead = SignedDuration::from_secs(match self.links.policy.home {
             Home::Machine => 5,

@@ -51,7 +51,8 @@ impl Links {
             if before.erased {
                 return Err(ServiceError::Erased);
             }
-            // A stop must not wait for a gap between someone's edits, so it is put in by itself.
+            // Disabling or blocking must succeed even while someone keeps editing the link, so it is
+            // written by itself, past their revisions.
             let (stop, written) = match first_stop(&before, &after).filter(|_| lost > 0) {
                 Some((stop, stopped)) => (Some(stop), stopped),
                 None => (None, after.clone()),
@@ -111,7 +112,7 @@ impl Links {
     }
 }
 
-/// The first switch that a change turns on, and the link with that alone changed.
+/// If the change disables or blocks the link: which of the two, and the link with only that changed.
 fn first_stop(before: &Link, after: &Link) -> Option<(Stop, Link)> {
     if after.blocked && !before.blocked {
         Some((Stop::Blocked, Link { blocked: true, ..before.clone() }))

@@ -58,8 +58,8 @@ impl Links {
         Ok(link)
     }
 
-    /// Whatever stops the link, it may be a repeat: since the first try, its expiry may have
-    /// passed or its host been denied.
+    /// If the link is refused, this checks whether the request is a repeat. Since its first try, its
+    /// expiry may have passed or its host been denied.
     pub(crate) async fn store_draft(
         &self,
         caller: &Caller,

@@ -18,7 +18,8 @@ const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
 const MAX_EXAMINED: usize = 2_000;
 const TOTALS_AT_ONCE: usize = 64;
-/// What a shorter stretch counts as, so that a page also visits a bounded number of empty workspaces.
+/// Each read counts as at least this many links, so that a page does not go through endless empty
+/// workspaces.
 const LEAST_STRETCH: usize = 20;
 /// With the links' other fields, a page stays inside Lambda's 6 MB.
 const MAX_TARGET_BYTES: usize = 1_000_000;
@@ -74,8 +75,7 @@ impl Links {
         let (mut items, mut examined, mut bytes) = (Vec::<LinkDetails>::new(), 0, 0);
         let is_later_page = next.is_some();
         loop {
-            // A filter that has let few through gets longer stretches.
-            // So does a search that is past its first page.
+            // If a filter matches few links, read more at a time. So does a search after its first page.
             let least = if is_later_page && filter.is_search() { MAX_EXAMINED } else { examined };
             let wanted = (limit - items.len()).max(least).min(MAX_EXAMINED - examined);
             let stretch = self.store.links_in_order(owner, order, next.as_ref(), wanted).await?;

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::{Deliverer, LinkDetails};
 
-/// An event that is sent this soon tells what happened, whatever has happened since.
+/// An event that is sent within this time is not checked for whether its link has been erased since.
 const PROMPT: SignedDuration = SignedDuration::from_secs(5);
 
 #[derive(Serialize)]

@@ -1,5 +1,6 @@
-//! Gives the aliases that Linnet 0.1.0 stored their pointers. It goes through the listing index,
-//! notes how far it has come, and may run in several places at once.
+//! Adds the pointers that find an alias in any letter case (see `spellings`) to the aliases of 0.1.0,
+//! which have none. It goes through the listing index, notes how far it has come, and may run in several
+//! places at once.
 
 use std::sync::atomic::Ordering;
 

@@ -1,4 +1,5 @@
-//! A receipt is written with a new link, so that a repeat of the request finds that link.
+//! A receipt is a small item that says "this request made that link". It is stored with the link, under
+//! the request's idempotency key or external id, so that a repeat of the request finds the same link.
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{ExternalId, Link, LinkId, LinkKey, Secret, SecretHash, Workspace};
@@ -10,7 +11,7 @@ use crate::{Store, StoreError};
 
 const IDEMPOTENCY_LIFE: SignedDuration = SignedDuration::from_hours(24);
 
-/// The caller's name for a request.
+/// What identifies a request, so that a repeat can be recognised.
 #[derive(Clone, Copy)]
 pub enum RequestName<'a> {
     /// Lasts for good.

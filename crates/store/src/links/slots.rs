@@ -1,4 +1,4 @@
-//! Reads the places where a visited path may have its link.
+//! Reads the items that may hold the link for a visited path. Each such item is a `Slot`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -42,7 +42,8 @@ impl Store {
         }))
     }
 
-    /// A link may be a second out of date. A slot's being empty never is.
+    /// A link that is found may be a second out of date. That a slot is empty is always checked with a
+    /// consistent read.
     pub async fn recent_occupants(&self, slots: &[Slot]) -> Result<Occupants, StoreError> {
         self.occupants(slots, &[Read::Eventual, Read::Consistent]).await
     }
@@ -54,7 +55,8 @@ impl Store {
             let Some(item) = items.get(&key_of(slot)) else { continue };
             match slot {
                 Slot::Code(_) => wanted.push((slot, item.key.clone(), None)),
-                // Until every alias has its pointer, one may hide that its spelling means two.
+                // Until every alias has its pointer, a pointer may name one alias where there are two, so
+                // it is not used.
                 Slot::Spelling(_) if !self.is_backfilled().await? => {}
                 Slot::Spelling(folded) => {
                     let Some(pointer) = occupants.unless_damaged(item.decode::<PointerItem>())?
@@ -80,7 +82,7 @@ impl Store {
         Ok(occupants)
     }
 
-    /// Each kind of read looks for what those before it did not find.
+    /// Tries each kind of read in turn, on the keys that have not been found yet.
     async fn read_in_turn(
         &self,
         mut keys: BTreeSet<Key>,

@@ -1,4 +1,5 @@
-//! An alias that is not in its folded form leaves a pointer there, which finds it by any spelling.
+//! Finds an alias in any letter case. An alias with capitals, such as `Menu`, gets a small item under its
+//! lower-case form, `menu`. That item is its *pointer*.
 
 use linnet_domain::{Code, Link, LinkKey, SecretHash};
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ pub(super) struct PointerItem {
     rev: u64,
     /// The first alias that came.
     code: String,
-    /// When a second came. From then on, the pointer means neither.
+    /// When a second spelling was stored. From then on the pointer is ambiguous, and finds neither.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ambiguous_since: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -8,8 +8,8 @@ use foldhash::fast::RandomState;
 use crate::backend::Change;
 use crate::{Store, StoreError, Write};
 
-/// Names share these by their hash, so memory is fixed. A change costs one in this many of the
-/// other names a needless read.
+/// Keys share these counters by their hash, so memory is fixed. A change also makes one in this many
+/// other keys be read again.
 const COUNTERS: usize = 16 * 1024;
 
 pub(crate) struct Versions {
@@ -20,7 +20,7 @@ pub(crate) struct Versions {
 }
 
 impl Store {
-    /// Moves with each change by this process to what visitors get for a link's key, or for a host.
+    /// A number that changes whenever this process changes what visitors get for a link or a host.
     pub fn version_of(&self, name: &impl Hash) -> u32 {
         let Versions { denylist, .. } = &*self.versions;
         let own = self.versions.counter(name).load(Ordering::Acquire);

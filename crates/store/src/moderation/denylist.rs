@@ -13,7 +13,7 @@ use crate::{List, Store, StoreError};
 const PREFIX: &str = "deny#";
 const BUCKETS: usize = 16;
 
-/// What the store holds against some hosts or links.
+/// What can stop some links from outside: denied hosts, retired domains and used-up click limits.
 #[derive(Default)]
 pub struct Screening {
     listed: HashSet<Host>,

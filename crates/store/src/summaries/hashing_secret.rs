@@ -19,7 +19,7 @@ impl Store {
         Ok(fields.map(|fields| Secret::offered(&fields.secret)))
     }
 
-    /// Returns the one that holds, which is another if that came first.
+    /// Stores this secret unless there is one already, and returns the one that is stored.
     pub async fn adopt_hashing_secret(&self, offered: Secret) -> Result<Secret, StoreError> {
         let _ = self.put_summary(item(&offered)?, When::Absent).await?;
         Ok(self.hashing_secret().await?.unwrap_or(offered))

@@ -1,4 +1,5 @@
-//! Notes that counting leaves, by which the days to merge are found without a scan.
+//! While it counts, the aggregator notes which days will need merging, so that they can be found without
+//! a scan.
 
 use std::collections::BTreeMap;
 

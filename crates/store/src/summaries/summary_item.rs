@@ -113,7 +113,7 @@ pub fn encode(
         (dimension.into_str(), tallies.collect())
     });
     let fields = SummaryItem {
-        // Revisions go on after a merge, so that no late write meets the one that it expects again.
+        // Revisions keep rising after a merge, so that a delayed write from before it cannot match again.
         rev: summary.revision.max(summary.follows) + 1,
         follows: summary.follows,
         marks: encode_marks(&summary.marks),

@@ -22,7 +22,8 @@ const CLICK_LANES: usize = 2;
 /// How long an event waits for a webhook that is paused.
 const KEPT_SECONDS: i64 = 7 * 86_400;
 
-/// A part of a webhook's events. All those of one link are in the same lane.
+/// One of a webhook's queues, which are sent side by side. All events of one link are in the same lane,
+/// which keeps them in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lane {
     table: Table,

@@ -2,7 +2,8 @@ use strum::{Display, EnumMessage, EnumProperty, EnumString};
 
 use super::outcome::{Outcome, see_other};
 
-/// What the next page says has happened. The address only picks one, so it cannot put words there.
+/// The message on the page after an action. The address only picks one of these, so nobody can put their
+/// own words there.
 #[derive(Clone, Copy, Display, EnumMessage, EnumProperty, EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Done {

@@ -153,7 +153,7 @@ pub struct TotalsReply {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"time_zone": "Europe/Berlin"})))]
 pub struct WorkspaceRequest {
-    /// Its days are cut in this zone from now on.
+    /// From now on, the days of its reports begin at midnight in this zone.
     pub time_zone: String,
 }
 

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::{CardBody, RuleBody, VariantBody};
 
-/// Without a key, only the first four fields are open.
+/// Without a key, only `url`, `alias`, `expires_at` and `ttl_days` may be given.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"url": "https://example.com/menu.pdf", "alias": "menu", "ttl_days": 30})))]
@@ -39,7 +39,7 @@ pub struct CreateRequest {
     /// Append the visit's query to the target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forward_query: Option<bool>,
-    /// `target` (the default) or `visit`: whose value stands when both queries have a key.
+    /// `target` (the default) or `visit`: whose value is used when both queries have the same parameter.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub query_precedence: Option<String>,
     /// Append what follows the code in a visit's path to the target's path.
@@ -115,7 +115,7 @@ pub struct ImportedRequest {
     pub update: Option<Vec<UpdatedField>>,
 }
 
-/// What a fresher file can change.
+/// The fields that an update can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UpdatedField {
@@ -136,6 +136,6 @@ pub enum UpdatedField {
     MaxClicks,
     Card,
     Password,
-    /// The row has what the link was held back for, as `restriction`.
+    /// The file has the column that made an earlier import disable the link as a possible restriction.
     Restrictions,
 }

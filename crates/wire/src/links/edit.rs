@@ -8,7 +8,8 @@ use utoipa::{IntoParams, ToSchema};
 use crate::patch::null_as_empty;
 use crate::{CardBody, Patch, RuleBody, VariantBody};
 
-/// `null` clears a field, and one that is left out stays. The first eight need an editable link.
+/// `null` clears a field, and one that is left out stays. Changing where the link leads needs an editable
+/// link.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"title": "Lunch menu", "expires_at": null})))]

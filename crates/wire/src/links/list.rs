@@ -15,7 +15,7 @@ pub struct LinksQuery {
     pub tag: Option<String>,
     /// Words that are all in `/code`, the title, the tags or the targets, in any case.
     pub q: Option<String>,
-    /// `active`, `scheduled`, `expired`, `disabled`, `blocked` or `retired`.
+    /// `active`, `scheduled`, `expired`, `used_up`, `disabled`, `blocked` or `retired`.
     pub status: Option<String>,
     pub domain: Option<String>,
     /// With `status=active`, the links that are about to expire.

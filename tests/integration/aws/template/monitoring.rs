@@ -26,7 +26,8 @@ fn each_kind_of_trouble_has_an_alarm_that_reaches_the_topic_and_the_manual() {
         assert_eq!(alarms_on(metric).len(), count, "{metric}");
     }
     let manual =
-        std::fs::read_to_string(crate::support::repository_file("docs/deploy.md")).unwrap();
+        std::fs::read_to_string(crate::support::repository_file("docs/reference/monitoring.md"))
+            .unwrap();
     for (name, alarm) in all("AWS::CloudWatch::Alarm") {
         assert_eq!(alarm["AlarmActions"], json!([reference("AlarmTopic")]), "{name}");
         assert!(

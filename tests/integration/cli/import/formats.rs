@@ -163,7 +163,7 @@ async fn too_many_tags_or_a_long_title_is_cut_and_the_link_goes_in() {
 #[tokio::test]
 async fn golinks_templates_are_left_out_and_its_paths_go_on() {
     let (terminal, printed) = imported("tables/golink-sqlite.csv").await;
-    printed.failed(1, "see line 3, 4").remarked("is a template, which Linnet cannot express");
+    printed.failed(1, "see line 3, 4").remarked("is a template, which Linnet does not support");
     assert_eq!(
         summary(&terminal, &["created_at"]).await,
         json!([["Dough-Log", "2023-01-02T10:00:00Z"]])

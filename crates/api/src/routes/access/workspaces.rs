@@ -56,7 +56,7 @@ pub async fn read(
     Ok(reply(service.analytics().calendar(&caller, named(&name)).await?))
 }
 
-/// Set the time zone that a workspace's days are cut in
+/// Set a workspace's time zone
 #[utoipa::path(
     patch, path = "/v1/workspaces/{name}", operation_id = "change_workspace", tag = "reports",
     params(("name" = String, Path, example = "default", description = "`@` is the caller's own")),

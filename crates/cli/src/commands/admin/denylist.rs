@@ -92,7 +92,10 @@ async fn load(context: &Context, file: &Path, confirm: Confirm) -> Result<()> {
     ensure!(!hosts.is_empty(), "{name} has no hosts");
     deny(context, hosts, confirm).await?;
     let rejected = counted(complaints.len() as u64, "line");
-    ensure!(complaints.is_empty(), "{rejected} did not go in; mend and load the file again");
+    ensure!(
+        complaints.is_empty(),
+        "{rejected} could not be added; correct the file and load it again"
+    );
     Ok(())
 }
 

@@ -15,10 +15,10 @@ use crate::output::{Table, or_blank};
 
 #[derive(clap::Args)]
 pub struct Targets {
-    /// Where the bare domain leads; "" for nowhere
+    /// Where visitors go when they open the domain with no code; "" removes it
     #[arg(long, value_name = "URL")]
     root_url: Option<String>,
-    /// Where an unknown code leads, which may hold {code}; "" for nowhere
+    /// Where visitors go when a code has no link. {code} in it is filled in; "" removes it
     #[arg(long, value_name = "URL")]
     not_found_url: Option<String>,
 }

@@ -19,13 +19,13 @@ const COLUMNS: [Column<DomainReply>; 5] = [
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Claim a host, and print the DNS record that proves it is yours
+    /// Add a domain, and print the DNS record that proves it is yours
     Add {
         /// Such as go.example.com
         host: Host,
         #[command(flatten)]
         targets: Targets,
-        /// Take it at once, without the DNS record (root). From then on, no link may lead to it
+        /// Add it without the DNS proof (root). From then on, no link may lead to it
         #[arg(long)]
         skip_verification: bool,
     },
@@ -41,9 +41,9 @@ pub enum Command {
         #[command(flatten)]
         settings: Settings,
     },
-    /// Make all of a domain's links answer 410. `verify` brings them back
+    /// Stop all of a domain's links. `verify` brings them back
     Retire { host: Host },
-    /// Forget a host that never had a link, so that links may lead to it again (root)
+    /// Remove a domain that was added by mistake and never had a link (root)
     Release { host: Host },
 }
 

@@ -24,7 +24,7 @@ pub enum Command {
     },
     /// List the workspace's grants
     List,
-    /// Take a grant back, at once
+    /// Take a grant away. Those who had their role through it lose that role at once
     Remove(Grantee),
 }
 

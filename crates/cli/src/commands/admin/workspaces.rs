@@ -11,7 +11,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  linnet workspace --time-zone Pacific/Auckland")]
 pub struct Options {
-    /// Cut its reports' days in this zone from now on (admin)
+    /// From now on, begin the days of its reports at midnight in this zone (admin)
     #[arg(long, value_name = "ZONE")]
     time_zone: Option<String>,
     /// Make a workspace of this name (root)

@@ -40,11 +40,11 @@ pub enum Command {
         #[command(flatten)]
         links: Links,
     },
-    /// Stop them
+    /// Disable the links
     Disable(Links),
-    /// Start them again
+    /// Enable the links again
     Enable(Links),
-    /// Set when they end
+    /// Set when the links expire
     Expire {
         /// never, 30d, 12h, or a date or time, in UTC unless it has an offset
         #[arg(value_name = "30d|TIME|never")]

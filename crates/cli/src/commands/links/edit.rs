@@ -37,7 +37,7 @@ pub struct Options {
     /// Remove its tags
     #[arg(long, conflicts_with = "tags")]
     no_tags: bool,
-    /// When it ends: never, 30d, 12h, or a date or time, in UTC unless it has an offset
+    /// When it expires: never, 30d, 12h, or a date or time, in UTC unless it has an offset
     #[arg(long, value_name = "30d|TIME|never")]
     expires: Option<When>,
     /// When it begins to work; 0s is now
@@ -52,22 +52,22 @@ pub struct Options {
     /// Where visitors go once it has expired or is used up; "" for nowhere
     #[arg(long, value_name = "URL")]
     expired_url: Option<String>,
-    /// Pass each visit's query on to the target
+    /// Add the visitor's query, such as ?ref=mail, to the target
     #[arg(long)]
     forward_query: bool,
     /// Undo --forward-query
     #[arg(long, conflicts_with = "forward_query")]
     no_forward_query: bool,
-    /// Whose value stands when the target and a visit have the same query key
+    /// Whose value is used when the target and the visit have the same query parameter
     #[arg(long, value_parser = ["target", "visit"])]
     query_precedence: Option<String>,
-    /// Pass on what follows the code in a visit's path
+    /// Add the rest of the visitor's path to the target: /docs/setup leads to TARGET/setup
     #[arg(long)]
     forward_path: bool,
     /// Undo --forward-path
     #[arg(long, conflicts_with = "forward_path")]
     no_forward_path: bool,
-    /// Answer 301 in place of 302
+    /// Redirect with 301 (moved permanently) in place of 302
     #[arg(long)]
     permanent: bool,
     /// Undo --permanent

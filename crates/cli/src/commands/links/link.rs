@@ -17,7 +17,7 @@ pub struct LinkArgument {
     /// The link's code, or the whole short link
     #[arg(value_name = "CODE")]
     pub name: LinkName,
-    /// The link's branded domain
+    /// The link's domain, if it is not the default one
     #[arg(long, value_name = "HOST")]
     pub domain: Option<Host>,
 }

@@ -39,7 +39,7 @@ struct Look {
     /// The width and height
     #[arg(long, value_name = "PIXELS", requires = "image")]
     size: Option<u32>,
-    /// The blank border, in modules [default: 4]
+    /// The blank border, counted in the code's small squares [default: 4]
     #[arg(long, value_name = "N", requires = "image")]
     margin: Option<u32>,
     /// The dark colour, such as 1d4ed8
@@ -48,7 +48,7 @@ struct Look {
     /// The light colour
     #[arg(long, value_name = "HEX", requires = "image")]
     background: Option<String>,
-    /// How much damage it survives: L, M, Q or H [default: M]
+    /// How much damage the code survives: L (7%), M (15%), Q (25%) or H (30%) [default: M]
     #[arg(long, requires = "image")]
     level: Option<String>,
 }

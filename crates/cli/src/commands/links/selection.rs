@@ -11,7 +11,7 @@ use crate::wrong_call::WrongCall;
 
 #[derive(Clone, clap::Args)]
 pub struct Filter {
-    /// Text in /code, the title, a tag or a target
+    /// Only links with these words in their code, title, tags or targets. /menu finds codes that begin so
     #[arg(long, short = 'q', value_name = "TEXT")]
     search: Option<String>,
     /// Only links with this tag
@@ -23,7 +23,7 @@ pub struct Filter {
     /// Only links on this domain
     #[arg(long, value_name = "HOST")]
     domain: Option<Host>,
-    /// Only links that end before then
+    /// Only links that expire before then, such as 7d or 2030-01-31
     #[arg(long, value_name = "7d|TIME")]
     expires_before: Option<When>,
     /// Only links made with this key
@@ -33,7 +33,7 @@ pub struct Filter {
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// Links, by code or in whole. Without any, the flags below choose them
+    /// The links, as codes or whole short links. Without any, the flags below choose them
     #[arg(value_name = "CODE", conflicts_with_all = ["search", "tag", "status", "expires_before", "created_by"])]
     names: Vec<LinkName>,
     #[command(flatten)]
@@ -71,7 +71,10 @@ impl Selection {
             [search, tag, created_by].into_iter().flatten().any(|text| text.trim().is_empty());
         ensure!(
             !is_blank && expires_before.is_none_or(|end| end.time().is_some()),
-            WrongCall("a filter is blank, and so would let every link through".to_owned())
+            WrongCall(
+                "a filter is blank, which would select every link; fill it in, or use --all"
+                    .to_owned()
+            )
         );
         Ok(LinksQuery { limit: Some(MAX_LINKS_A_PAGE), ..self.filter.clone().into_query() })
     }

@@ -9,42 +9,42 @@ use crate::context::Context;
 use crate::output;
 
 #[derive(clap::Args)]
-#[command(after_help = "Without a key, only --alias and --expires are open.\n\n\
+#[command(after_help = "Without a key, only --alias and --expires may be used.\n\n\
     Example:\n  linnet shorten https://example.com/menu.pdf --alias menu --expires 30d")]
 pub struct Options {
-    /// Where the link leads
+    /// The long address that the link leads to, called its target
     url: String,
-    /// The code to use [default: a random one]
+    /// The code, which is the part after the slash, such as menu [default: a random one]
     #[arg(long)]
     alias: Option<String>,
-    /// When it ends: 30d, 12h, or a date or time, in UTC unless it has an offset
+    /// When it expires: 30d, 12h, or a date or time, in UTC unless it has an offset
     #[arg(long, value_name = "30d|TIME")]
     expires: Option<When>,
     /// When it begins to work, written as for --expires
     #[arg(long, value_name = "TIME")]
     starts: Option<When>,
-    /// One of your branded domains
+    /// One of your own domains, from `domains add`
     #[arg(long, value_name = "HOST")]
     domain: Option<Host>,
     /// A tag; repeat it for more
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
-    /// A name for people
+    /// A title, which only your workspace sees
     #[arg(long)]
     title: Option<String>,
-    /// Allow where it leads to be changed later
+    /// Allow the target to be changed later. It can be chosen only now, and is wise for anything printed
     #[arg(long)]
     editable: bool,
-    /// Answer 301 in place of 302
+    /// Redirect with 301 (moved permanently) in place of 302
     #[arg(long)]
     permanent: bool,
-    /// Pass each visit's query on to the target
+    /// Add the visitor's query, such as ?ref=mail, to the target
     #[arg(long)]
     forward_query: bool,
-    /// Whose value stands when the target and a visit have the same query key [default: target]
+    /// Whose value is used when the target and the visit have the same query parameter [default: target]
     #[arg(long, value_parser = ["target", "visit"])]
     query_precedence: Option<String>,
-    /// Pass on what follows the code in a visit's path
+    /// Add the rest of the visitor's path to the target: /docs/setup leads to TARGET/setup
     #[arg(long)]
     forward_path: bool,
     /// A password that visitors must give; - reads it from standard input
@@ -56,16 +56,16 @@ pub struct Options {
     /// Where visitors go once it has expired or is used up
     #[arg(long, value_name = "URL")]
     expired_url: Option<String>,
-    /// What chats show for it: {"title": "...", "description": "...", "image_url": "..."}
+    /// The card that chats show for it: {"title": "...", "description": "...", "image_url": "..."}
     #[arg(long, value_name = "JSON")]
     card: Option<JsonArgument<Option<CardBody>>>,
-    /// Such as [{"countries": ["DE"], "url": "https://example.com/de"}]
+    /// Send some visitors elsewhere: [{"countries": ["DE"], "url": "https://example.com/de"}]
     #[arg(long, value_name = "JSON")]
     rules: Option<JsonArgument<Vec<RuleBody>>>,
-    /// Such as [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...]
+    /// Split visitors for an A/B test: [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...]
     #[arg(long, value_name = "JSON")]
     variants: Option<JsonArgument<Vec<VariantBody>>>,
-    /// Your own id for it; the same id and URL again give the same link
+    /// Your own id for it. Repeating the command with the same id and URL gives the same link
     #[arg(long, value_name = "ID")]
     external_id: Option<String>,
 }

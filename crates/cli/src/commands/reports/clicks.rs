@@ -29,7 +29,7 @@ const FIELDS: &[&str] = &[
 pub struct Options {
     /// The link's code, or the whole short link [default: the workspace]
     code: Option<LinkName>,
-    /// The link's branded domain
+    /// The link's domain, if it is not the default one
     #[arg(long, value_name = "HOST", requires = "code")]
     domain: Option<Host>,
     /// Only clicks whose link had this tag at the time
@@ -37,7 +37,7 @@ pub struct Options {
     tag: Option<String>,
     #[command(flatten)]
     range: Range,
-    /// Give only the clicks that came since the last run with this file, which notes how far a run got
+    /// Export only the clicks that are new since the last run. The command keeps its place in this file
     #[arg(long, value_name = "FILE", conflicts_with = "to")]
     resume_file: Option<PathBuf>,
     /// [default: csv, or jsonl with --json]

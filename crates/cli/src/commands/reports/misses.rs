@@ -30,7 +30,10 @@ pub async fn run(context: &Context, Options { domain, from, to }: Options) -> Re
         context.client.get(&["misses"]).query(&MissesQuery { domain, from, to }).json().await?;
     context.show(&reply, || {
         if reply.misses.is_empty() {
-            output::remark(format_args!("No code was missed from {} to {}.", reply.from, reply.to));
+            output::remark(format_args!(
+                "Nobody asked for a missing link from {} to {}.",
+                reply.from, reply.to
+            ));
             return Ok(());
         }
         Table::of(&COLUMNS, &reply.misses)

@@ -20,7 +20,7 @@ const SHOWN_OF_EACH: usize = 5;
 pub struct Options {
     /// The link's code, or the whole short link [default: the workspace]
     code: Option<LinkName>,
-    /// The link's branded domain
+    /// The link's domain, if it is not the default one
     #[arg(long, value_name = "HOST", requires = "code")]
     domain: Option<Host>,
     /// The links with this tag, together
@@ -31,7 +31,7 @@ pub struct Options {
     /// Chart the clicks by hour, for up to 7 days
     #[arg(long)]
     by_hour: bool,
-    /// Also give the totals of as many days just before
+    /// Also show the totals of the period before, for comparison
     #[arg(long)]
     compare: bool,
     /// List this many of the busiest links, up to 100
@@ -132,7 +132,7 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
     }
     if report.note.is_some() {
         output::remark(
-            "Unique visitors and the lists go by the days that they were counted in; see `linnet workspace`.",
+            "Only clicks and bots are given in this time zone. The other numbers cover the workspace's own days; see `linnet workspace`.",
         );
     }
     Ok(())

@@ -137,7 +137,7 @@ impl Report {
         }
         if let lines @ 1.. = findings.lines_above_header {
             let lines = counted(lines as u64, "line");
-            output::remark(format_args!("Passed over {lines} above the header"));
+            output::remark(format_args!("Skipped {lines} above the header"));
         }
         if !findings.unused_columns.is_empty() {
             let names = Vec::from_iter(findings.unused_columns.iter().cloned()).join(", ");

@@ -73,7 +73,7 @@ impl Totals {
             output::remark(format_args!("{same} the same, {different} different"));
             if without_code > 0 {
                 let rows = counted(without_code, "row");
-                output::remark(format_args!("Passed over {rows} with no code"));
+                output::remark(format_args!("Skipped {rows} with no code"));
             }
             places::remark_on(&hosts);
         }

@@ -119,7 +119,7 @@ impl Related {
         }
     }
 
-    /// A tree that grew in order is half empty. One that is collected is full.
+    /// Rebuilds the maps to save memory: a B-tree that grew by sorted inserts is half empty.
     pub fn packed(self) -> Self {
         let links_tags = self.links_tags.into_iter().collect();
         Self { links_tags, visits: self.visits.into_iter().collect(), ..self }

@@ -13,7 +13,7 @@ use crate::{Caller, Home, LinkDetails, Links, ServiceError, parse_cursor, pauses
 const LINKS_A_STEP: usize = 500;
 /// A link with a longer history has surely been edited.
 const CHANGES_EXAMINED: usize = 100;
-/// Begins the cursor of an undo that has not begun, before the time at which it may.
+/// The start of the first cursor of an undo. The time at which it may begin follows.
 const WAITING: &str = "after ";
 
 #[derive(Debug, Default)]

@@ -47,7 +47,8 @@ impl Links {
         let deadline = self.clock.deadline_in(TIME_FOR_BACKFILL);
         let backfill = || self.store.backfill(&deadline);
         let is_backfilled = *self.tried_backfill.get_or_try_init(backfill).await?;
-        // Until then, older aliases cannot hold their spellings against a stranger.
+        // Until the backfill is done, an alias from 0.1.0 cannot keep a stranger from taking another
+        // spelling of it.
         if !is_backfilled && alias.created_by.is_none() && !self.store.is_backfilled().await? {
             return Err(ServiceError::Backfilling);
         }
@@ -55,7 +56,8 @@ impl Links {
         Ok(self.store.insert_alias(alias, names, &spellings, notices).await?)
     }
 
-    /// The alias's other spellings, unless a link that holds its address keeps it out.
+    /// Reads the links that have the alias in another letter case. Fails if one of them, or a link that
+    /// forwards paths, keeps the alias out.
     async fn free_spellings(&self, alias: &Link) -> Result<Spellings, ServiceError> {
         let spellings = self.store.spellings_of(&alias.key).await?;
         // An imported code is exact, but only root's may take another workspace's visitors.

@@ -8,10 +8,11 @@ use linnet_wire::ImportedRequest;
 use crate::links::passwords;
 use crate::{Caller, Links, NewLink, ServiceError};
 
-/// Each name that the caller gave a request, with the fingerprint that a repeat must match.
+/// The idempotency key and the external id of a request, each with the hash that a repeat must match.
 pub(crate) type Names<'a> = Vec<(RequestName<'a>, SecretHash)>;
 
-/// An anonymous request has at most its manage token: no other name proves that a repeat is the same caller's.
+/// An anonymous request is known only by its manage token. Nothing else proves that a repeat comes from
+/// the same caller.
 pub(crate) fn names_of<'a>(draft: &'a Link, new: &'a NewLink) -> Names<'a> {
     let Some(workspace) = &draft.workspace else {
         let token = new.manage_token.as_ref().map(Secret::hash);
@@ -60,7 +61,7 @@ impl Links {
         }
     }
 
-    /// An idempotency key may be new, though the link that answers it is not.
+    /// Stores a new idempotency key for a link that was found by its external id or its code.
     pub(crate) async fn hold_key(
         &self,
         names: &Names<'_>,
@@ -116,7 +117,8 @@ impl Links {
         let Some(old_total) = link.imported_clicks else {
             return Ok(link.created_at == draft.created_at);
         };
-        // The Linnet that this one replaces may have had the same address, but only it can know of more clicks.
+        // An export from an earlier Linnet at the same address is not this link's own, if it has more
+        // clicks than were counted here.
         Ok(imported.short_url == Some(self.policy.base_url.short_url(&link.key))
             && imported.clicks <= Some(old_total + self.store.total_clicks(&link.id).await?))
     }

@@ -40,7 +40,7 @@ pub async fn create(context: PageContext) -> Outcome {
     }
 }
 
-/// The cookie is only a wish: each request checks it against a person's roles.
+/// The cookie only says which workspace is wanted. Each request checks it against the person's roles.
 pub async fn choose(context: PageContext) -> Outcome {
     if !context.is_person() {
         context.caller.require_root("choosing a workspace")?;

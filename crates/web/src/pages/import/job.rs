@@ -26,7 +26,7 @@ const ROWS_SHOWN: usize = 50;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Job {
-    /// The options and the workspace that it is for.
+    /// The options and the workspace of the dry run. If they change, the dry run starts again.
     pub terms: String,
     /// `None` in a dry run.
     pub run: Option<String>,

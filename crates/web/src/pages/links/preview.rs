@@ -16,7 +16,7 @@ use crate::request::fields::Fields;
 #[template(path = "links/preview.html")]
 struct Preview<'a> {
     context: &'a PageContext,
-    /// Or else why the alias cannot be had.
+    /// The link that the alias would name, or why it cannot be had.
     link: Result<LinkKey, String>,
 }
 

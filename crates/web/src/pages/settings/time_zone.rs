@@ -1,4 +1,4 @@
-//! The time zone that the workspace's days are cut in.
+//! The page that sets the workspace's time zone.
 
 use askama::Template;
 use jiff::tz;
