@@ -21,8 +21,15 @@ WARM_CALLS = 10_000
 def shipped(name: str) -> Path:
     """Built with Cargo Lambda, as the bundle is."""
     build = f"cargo lambda build --quiet --locked --release --x86-64 --lambda-dir {BUILT}"
-    target = ["linnet-redirect", "--example", name] if name == "bare-redirect" else [name]
-    run(*build.split(), "--package", *target)
+    # One build of both large functions compiles their dependencies once.
+    both = "--package linnet-aggregate --package linnet-manage"
+    targets = {
+        "linnet-redirect": "--package linnet-redirect",
+        "bare-redirect": "--package linnet-redirect --example bare-redirect",
+        "linnet-aggregate": both,
+        "linnet-manage": both,
+    }
+    run(*build.split(), *targets[name].split())
     return BUILT / name / "bootstrap"
 
 

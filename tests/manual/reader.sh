@@ -13,9 +13,14 @@ trap stop_server EXIT
 linnet() {
     [[ $1 == serve ]] || { command linnet "$@"; return; }
     stop_server
-    "$(type -P linnet)" "$@" >>server.log 2>&1 &
+    : >server.log
+    "$(type -P linnet)" "$@" >server.log 2>&1 &
     server=$!
-    curl --silent --fail --output /dev/null --retry 60 --retry-all-errors --retry-delay 1 "$LINNET_SERVER/v1/health"
+    # The start message ends with an example call.
+    until grep --quiet curl server.log; do
+        kill -0 "$server" || { cat server.log && return 1; }
+        sleep 0.1
+    done
 }
 
 # Runs a command, which must print a text. A report is asked for again, since clicks take a moment to be counted.
@@ -32,5 +37,5 @@ expect() {
 }
 
 linnet serve
-LINNET_KEY=$(grep --only-matching --max-count 1 'linnet_key_[[:alnum:]_]*' server.log)
+LINNET_KEY=$(grep --only-matching --max-count 1 'linnet_root_[[:alnum:]]*' server.log)
 export LINNET_KEY

@@ -37,3 +37,9 @@ def test_the_readme_leads_to_every_page():
 def test_the_pages_that_code_names_exist():
     named = run("git", "grep", "-hoE", r"\bdocs/[a-z/-]+\.md").stdout.split()
     assert named and [path for path in named if not (ROOT / path).exists()] == []
+
+
+@pytest.mark.parametrize("page", ["ARCHITECTURE.md", "docs/development.md"])
+def test_the_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`([a-z-]+/src/[\w/.]+)`", (ROOT / page).read_text())
+    assert named and [path for path in named if not (ROOT / "crates" / path).exists()] == []

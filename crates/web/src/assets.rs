@@ -1,4 +1,4 @@
-//! The files that every page loads. They are in the binary, so nothing comes from another host.
+//! The files that pages load. They are in the binary, so nothing comes from another host.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
@@ -14,11 +14,12 @@ const STYLES: &str = concat!(
     include_str!("../assets/layout.css"),
     include_str!("../assets/links.css"),
     include_str!("../assets/link-form.css"),
-    include_str!("../assets/analytics.css"),
 );
+const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 7] = [
-    ("app.css", "text/css; charset=utf-8", STYLES),
+const FILES: [(&str, &str, &str); 8] = [
+    ("app.css", STYLE, STYLES),
+    ("analytics.css", STYLE, include_str!("../assets/analytics.css")),
     ("page.js", SCRIPT, include_str!("../assets/page.js")),
     ("chart.js", SCRIPT, include_str!("../assets/chart.js")),
     ("link-form.js", SCRIPT, include_str!("../assets/link-form.js")),
@@ -44,5 +45,7 @@ pub async fn serve(Segment(file): Segment, uri: Uri) -> Response {
     // During a deployment, an old function may be asked for the new version.
     let lifetime = (uri.query() == Some(&VERSION))
         .then_some([(CACHE_CONTROL, "public, max-age=31536000, immutable")]);
+    // Indentation is for the reader of the source, and need not be sent.
+    let text = Vec::from_iter(text.lines().map(str::trim_start)).join("\n");
     (lifetime, [(CONTENT_TYPE, media_type)], text).into_response()
 }

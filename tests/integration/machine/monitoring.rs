@@ -90,7 +90,7 @@ async fn readiness_reads_and_writes_the_store_at_most_once_a_second() {
     let app = App::on_aws().await;
     for operation in ["Query", "UpdateItem"] {
         app.network().fail(operation, usize::MAX, Fault::Unreachable);
-        app.send(get("/v1/ready")).await.assert_problem(503, "unavailable", "store");
+        app.send(get("/v1/ready")).await.assert_problem(503, "unavailable", "database");
         assert_eq!(app.send(get("/v1/health")).await.status, 200);
         app.network().heal();
         assert_eq!(app.send(get("/v1/ready")).await.status, 503);

@@ -25,7 +25,7 @@ async fn a_duplicate_has_the_settings_of_its_original_and_a_name_of_its_own(home
     let mut differing = Vec::from_iter(differing.map(|(name, _)| name.as_str()));
     differing.retain(|name| *name != "id");
     differing.sort_unstable();
-    assert_eq!(differing, ["code", "external_id", "short_url"]);
+    assert_eq!(differing, ["alias", "code", "external_id", "short_url"]);
 }
 
 #[apply(in_both_homes)]
@@ -54,7 +54,7 @@ async fn the_preview_shows_the_qr_code_to_come_or_why_there_is_none(home: Home) 
     for (query, cause) in [
         ("alias=menu", "is taken"),
         ("alias=MENU", "too close"),
-        ("alias=%3Cb%3E", "“<”"),
+        ("alias=%3Cb%3E", "'<'"),
         ("alias=wine&domain=other.example", "other.example"),
     ] {
         let preview = browser.open(&format!("/app/new/preview?{query}")).await;
