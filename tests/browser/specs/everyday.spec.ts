@@ -3,9 +3,14 @@
 import { inspect } from '../support/inspect.ts';
 import { expect, follow, press, signIn, test } from '../support/test.ts';
 
-test('the first link is previewed as it is typed, and then duplicated', async ({ page, linnet }) => {
+test('the first link is previewed as it is typed, and then duplicated', async ({
+  page,
+  linnet,
+}) => {
   await signIn(page, linnet.rootKey);
-  await expect(page.getByRole('navigation', { name: 'Next steps' }).getByRole('link')).toHaveCount(3);
+  await expect(page.getByRole('navigation', { name: 'Next steps' }).getByRole('link')).toHaveCount(
+    3,
+  );
   await page.getByLabel('Long address').fill('example.com/menu');
   await press(page, 'Continue');
 
@@ -33,7 +38,10 @@ test('the first link is previewed as it is typed, and then duplicated', async ({
   expect((await linnet.api('GET', '/v1/links')).links).toHaveLength(2);
 });
 
-test('a list keeps its filter and order in the address, and comes back with them', async ({ page, linnet }) => {
+test('a list keeps its filter and order in the address, and comes back with them', async ({
+  page,
+  linnet,
+}) => {
   for (const alias of ['wine', 'Bread', 'menu', 'other']) {
     const tags = alias === 'other' ? ['autumn'] : ['table'];
     await linnet.api('POST', '/v1/links', { url: 'example.com', alias, tags });
