@@ -27,7 +27,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// These are parsed only when a command needs them, so that `serve` is not stopped by a stray variable.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Client options")]
+#[command(next_help_heading = "Options of the commands that talk to a running Linnet")]
 pub struct ClientOptions {
     /// The address of your Linnet
     #[arg(long, global = true, env = "LINNET_SERVER", value_name = "URL")]

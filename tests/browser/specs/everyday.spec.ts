@@ -43,28 +43,30 @@ test('a list keeps its filter and order in the address, and comes back with them
   linnet,
 }) => {
   for (const alias of ['wine', 'Bread', 'menu', 'other']) {
-    const tags = alias === 'other' ? ['autumn'] : ['table'];
+    const tags = alias === 'other' ? ['autumn'] : ['Table'];
     await linnet.api('POST', '/v1/links', { url: 'example.com', alias, tags });
   }
   await signIn(page, linnet.rootKey);
   const names = page.locator('.links .first > a');
-  await page.getByLabel('Tag').fill('table');
+  await page.getByLabel('Tag').fill('Table');
   await page.getByLabel('Order').dispatchEvent('pointerdown');
   await page.getByLabel('Order').selectOption('A to Z');
-  await expect(page).toHaveURL('/app/links?tag=table&sort=code');
+  await expect(page).toHaveURL('/app/links?tag=Table&sort=code');
   await expect(names).toHaveText([/Bread/, /menu/, /wine/]);
 
   await names.first().click();
   await page.waitForLoadState();
   await page.locator('a.back').click();
-  await expect(page).toHaveURL('/app/links?tag=table&sort=code');
+  await expect(page).toHaveURL('/app/links?tag=Table&sort=code');
   await page.getByLabel('Order').press('ArrowUp');
   await page.getByLabel('Order').press('ArrowUp');
   await press(page, 'Filter');
   await expect(names).toHaveText([/wine/, /Bread/, /menu/]);
 
   await page.goto('/app/tags?sort=links');
-  await expect(page.locator('.records .tag')).toHaveText(['table', 'autumn']);
+  await expect(page.locator('.records .tag')).toHaveText(['Table', 'autumn']);
+  await page.goto('/app/tags');
+  await expect(page.locator('.records .tag')).toHaveText(['autumn', 'Table']);
 });
 
 test('on a phone, the settings are in a menu', async ({ page, linnet }) => {

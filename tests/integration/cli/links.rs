@@ -184,7 +184,10 @@ async fn each_shell_gets_completions() {
 #[tokio::test]
 async fn reports_follow_the_workspaces_zone_and_can_be_by_hour_or_compared() {
     let terminal = Terminal::start().await;
-    assert_eq!(terminal.ok(&["workspace"]).await, "The days of default are cut in UTC.");
+    assert_eq!(
+        terminal.ok(&["workspace"]).await,
+        "Days in the workspace default begin at midnight in UTC."
+    );
     assert!(
         terminal
             .ok(&["workspace", "--time-zone", "Asia/Tokyo"])

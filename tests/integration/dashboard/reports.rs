@@ -69,7 +69,10 @@ async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
         ["🇩🇪Germany", "🇫🇷France", "Direct, QR code or app", "news.example"]
     );
     assert_eq!(page.texts(".bars small")[..2], ["67%", "33%"]);
-    assert_eq!(page.texts(".variants p"), ["2 clicks · 67%", "1 click · 33%", "0 clicks · 0%"]);
+    assert_eq!(
+        page.texts(".variants h3 + p"),
+        ["2 clicks · 67%", "1 click · 33%", "0 clicks · 0%"]
+    );
     assert_eq!(page.texts(".variants small")[2], "Gets 50% of visitors");
 
     let one_day = browser.open("/app/links/menu?from=2030-01-02&to=2030-01-02&by=day").await;

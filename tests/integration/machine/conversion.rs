@@ -22,8 +22,10 @@ async fn a_folder_goes_to_the_engines_and_back_with_what_was_made_in_each() {
         }
         assert_eq!(server.read("/v1/links/menu/info", ROOT_KEY).await.unwrap()["title"], "Menu");
         server.stop().await;
-        let has = |file| data.path().join(file).exists();
-        assert_eq!([has("links.sqlite"), !has("tables.sqlite")], [flags.is_empty(); 2]);
+        let has = |file| data.path().join(file).is_file();
+        // 0.1.0 cannot open a folder as its database, and so does not start with an empty one.
+        let keeps_first_release_out = data.path().join("tables.sqlite").is_dir();
+        assert_eq!([has("links.sqlite"), keeps_first_release_out], [flags.is_empty(); 2]);
     }
 }
 
@@ -38,6 +40,7 @@ async fn two_conversions_change_no_answer() {
 async fn a_database_that_an_older_release_made_beside_the_new_one_is_not_overwritten() {
     let (data, old) = (Fixture::first().data(), Fixture::first().data());
     Server::start(data.path()).await.stop().await;
+    std::fs::remove_dir(data.path().join("tables.sqlite")).unwrap();
     std::fs::copy(old.path().join("tables.sqlite"), data.path().join("tables.sqlite")).unwrap();
     let (code, message) = failure(&mut Server::command(data.path())).await;
     assert!(code == Some(1) && message.contains("two databases"), "{message}");

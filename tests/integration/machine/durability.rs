@@ -156,7 +156,7 @@ async fn killed_on_the_way_back_to_the_first_release_a_folder_never_shows_it_hal
         if starts_before(sync, &disk, command.args(["--engines", "127.0.0.1:0"])).await {
             return assert!(sync > 10, "a conversion has many steps");
         }
-        if data.path().join("tables.sqlite").exists() {
+        if data.path().join("tables.sqlite").is_file() {
             let as_it_sees_it = copy_of(&data);
             for name in ["folder.json", "links.sqlite", "summaries.sqlite", "limits.sqlite"] {
                 fs::remove_file(as_it_sees_it.path().join(name)).ok();

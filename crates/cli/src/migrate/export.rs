@@ -19,7 +19,7 @@ use crate::output::{self, Format, counted};
     --workspace names one. `linnet import` reads both formats.\n\n\
     Example:\n  linnet export --format jsonl > links.jsonl")]
 pub struct Options {
-    /// csv is for spreadsheets, and jsonl for backups and moves [default: csv, or jsonl with --json]
+    /// csv is for spreadsheets, and jsonl for programs [default: csv, or jsonl with --json]
     #[arg(long)]
     format: Option<Format>,
     #[command(flatten)]

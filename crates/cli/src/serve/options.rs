@@ -109,7 +109,8 @@ pub struct Options {
     #[arg(long, env = settings::WEBHOOK_NETWORKS.name, value_name = "CIDR,...")]
     pub webhook_networks: Option<Networks>,
 
-    /// For development: open the embedded DynamoDB and Kinesis on this loopback address
+    /// For development: serve emulators of DynamoDB and Kinesis on this loopback address. It converts
+    /// the data folder to the form that 0.1.0 used
     #[arg(long, env = "LINNET_ENGINES", value_name = "ADDR", value_parser = loopback_address)]
     pub engines: Option<SocketAddr>,
 }

@@ -29,6 +29,7 @@ impl DataFolder {
                     let database = Database::open(backend, &self.path).await?;
                     self.refuse_files_beside(backend)?;
                     if backend == wanted {
+                        self.keep_first_release_out();
                         return Ok(database);
                     }
                     self.close(database).await?;
@@ -109,10 +110,18 @@ impl DataFolder {
         Ok(())
     }
 
+    /// Without its own database, 0.1.0 would make an empty one and answer 404 for every link. A folder
+    /// of that name makes it stop instead. This does nothing if the database is there, or the disk is full.
+    fn keep_first_release_out(&self) {
+        for file in BackendKind::Engines.files(&self.path) {
+            fs::create_dir(file).ok();
+        }
+    }
+
     fn move_copy_in(&self, backend: BackendKind) -> Result<(), DataFolderError> {
         let copies = backend.files(&self.path.join(COPY_FOLDER));
         for (copy, place) in copies.into_iter().zip(backend.files(&self.path)) {
-            match (copy.exists(), place.exists()) {
+            match (copy.exists(), place.is_file()) {
                 // An earlier start has moved it.
                 (false, _) => {}
                 (true, true) => {
@@ -130,7 +139,7 @@ impl DataFolder {
 
     /// Files that the state does not account for may be someone's only copy, so none is overwritten.
     fn refuse_files_beside(&self, backend: BackendKind) -> Result<(), DataFolderError> {
-        match backend.other().files(&self.path).into_iter().find(|file| file.exists()) {
+        match backend.other().files(&self.path).into_iter().find(|file| file.is_file()) {
             Some(stray) => {
                 let current = backend.files(&self.path).remove(0);
                 Err(DataFolderError::TwoDatabases { current, stray })
@@ -153,8 +162,11 @@ impl DataFolder {
     }
 }
 
-/// With the files that SQLite keeps beside it.
+/// With the files that SQLite keeps beside it, or the empty folder that stands in its place.
 fn remove_database_file(main: &Path) -> Result<(), DataFolderError> {
+    if main.is_dir() {
+        fs::remove_dir(main).map_err(unusable(main))?;
+    }
     for suffix in ["-wal", "-shm", "-journal", ""] {
         let mut file = main.as_os_str().to_owned();
         file.push(suffix);

@@ -43,7 +43,7 @@ impl State {
     /// A folder with any trace of use is never new, so that a lost database is noticed.
     pub fn going_by_files(folder: &Path) -> Self {
         let has_any = |names: &[&str]| names.iter().any(|name| folder.join(name).exists());
-        let has_files_of = |kind: BackendKind| kind.files(folder).iter().any(|file| file.exists());
+        let has_files_of = |kind: BackendKind| kind.files(folder).iter().any(|file| file.is_file());
         if has_files_of(BackendKind::Engines) {
             Self::Ready { backend: BackendKind::Engines }
         } else if has_files_of(BackendKind::Sqlite) || has_any(&[CLICK_LOG]) {

@@ -3,6 +3,7 @@
 use linnet_clicks::Report;
 use linnet_domain::Dimension;
 
+use super::MAX_BARS;
 use crate::names::{COUNTRIES, Country};
 
 /// The style sheet has this many.
@@ -16,7 +17,8 @@ pub struct WorldMap {
 
 pub struct Shaded {
     pub country: &'static Country,
-    pub clicks: u64,
+    /// For the tooltip. Only the countries in the list beside the map have one, which keeps the page small.
+    pub clicks: Option<u64>,
     /// From 1 to [`SHADES`].
     pub shade: u8,
 }
@@ -35,8 +37,12 @@ impl WorldMap {
             !is_dot(country) && counts.iter().all(|(clicked, _)| clicked.code != country.code)
         };
         let quiet = COUNTRIES.iter().filter(is_quiet).map(|country| country.outline).collect();
-        let shaded = |(country, clicks)| Shaded { country, clicks, shade: shade(clicks) };
-        let mut clicked = Vec::from_iter(counts.into_iter().map(shaded));
+        let shaded = |(rank, (country, clicks))| Shaded {
+            country,
+            clicks: (rank < MAX_BARS).then_some(clicks),
+            shade: shade(clicks),
+        };
+        let mut clicked = Vec::from_iter(counts.into_iter().enumerate().map(shaded));
         // Drawn last, a dot lies on top of its neighbours.
         clicked.sort_by_key(|each| is_dot(each.country));
         Some(Self { quiet, clicked })

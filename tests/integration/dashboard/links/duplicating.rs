@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes};
+use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, patch, request};
 
 #[apply(in_both_homes)]
 async fn a_duplicate_has_the_settings_of_its_original_and_a_name_of_its_own(home: Home) {
@@ -25,7 +25,29 @@ async fn a_duplicate_has_the_settings_of_its_original_and_a_name_of_its_own(home
     let mut differing = Vec::from_iter(differing.map(|(name, _)| name.as_str()));
     differing.retain(|name| *name != "id");
     differing.sort_unstable();
-    assert_eq!(differing, ["alias", "code", "external_id", "short_url"]);
+    assert_eq!(differing, ["alias", "code", "editable", "external_id", "short_url"]);
+}
+
+#[apply(in_both_homes)]
+async fn what_stopped_the_original_is_pointed_out(home: Home) {
+    let app = App::start(home).await;
+    app.domain("default", "go.example").await;
+    app.create(json!({"url": "example.com", "alias": "retired", "domain": "go.example"})).await;
+    app.create(json!({"url": "example.com", "alias": "expired", "ttl_days": 1})).await;
+    app.alias("blocked").await;
+    app.send(patch("/v1/links/blocked", json!({"blocked": true})).by_root()).await;
+    app.send(request("DELETE", "/v1/domains/go.example").by_root()).await;
+    app.set_time("2030-01-03T00:00:00Z");
+
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    for (address, cause) in [
+        ("retired/duplicate?domain=go.example", "domain is retired"),
+        ("expired/duplicate", "has expired"),
+        ("blocked/duplicate", "cannot be duplicated"),
+    ] {
+        let page = browser.open(&format!("/app/links/{address}")).await;
+        assert!(page.text("main").contains(cause), "{address}");
+    }
 }
 
 #[apply(in_both_homes)]

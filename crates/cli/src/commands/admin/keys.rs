@@ -30,7 +30,7 @@ pub enum Command {
 
 #[derive(clap::Subcommand)]
 pub enum RemoteCommand {
-    /// Make a key, and print it. A workspace exists once --workspace has named it
+    /// Make a key, and print it. For root, a new name in --workspace makes that workspace
     Create {
         #[command(flatten)]
         role: RoleOption,

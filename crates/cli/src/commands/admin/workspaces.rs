@@ -36,7 +36,7 @@ pub async fn run(context: &Context, Options { time_zone, create }: Options) -> R
     let since = reply.time_zone_since.map(|time| format!(" from {time} on")).unwrap_or_default();
     context.show(&reply, || {
         output::line(format_args!(
-            "The days of {} are cut in {}{since}.",
+            "Days in the workspace {} begin at midnight in {}{since}.",
             reply.name, reply.time_zone
         ))
     })

@@ -77,7 +77,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let mut links = call.pages_with(&keep_note).fuse();
     let Some(first) = links.try_next().await? else {
         return context.show(&json!({"links": [], "has_more": false}), || {
-            output::remark("No links match. Make one with `linnet shorten URL`.");
+            output::remark("No links match.");
             Ok(())
         });
     };

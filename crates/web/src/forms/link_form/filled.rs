@@ -14,7 +14,7 @@ impl LinkForm<'_> {
     pub fn copied(link: &Link, time: &LocalTime) -> Fields {
         (Self::filled(link, time).without("seen"))
             .with_all("domain", link.key.domain.host())
-            .with_all("editable", link.editable.then_some("on"))
+            .with("editable", "on")
             .with_all("had_password", link.password.as_ref().map(|_| "on"))
             .with("nonce", rand::random::<u64>())
     }

@@ -51,6 +51,7 @@ pub async fn list(context: PageContext) -> Outcome {
     let search = context.query.text("q").to_lowercase();
     let mut sorted = Vec::from_iter(counts);
     sorted.retain(|(tag, _)| tag.as_str().to_lowercase().contains(&search));
+    sorted.sort_by_cached_key(|(tag, _)| tag.as_str().to_lowercase());
     if context.query.text("sort") == "links" {
         sorted.sort_by_key(|&(_, links)| Reverse(links));
     }

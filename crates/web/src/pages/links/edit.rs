@@ -1,9 +1,11 @@
 //! The form that makes a link or changes one.
 
 use askama::Template;
+use axum::http::StatusCode;
 use linnet_api::Network;
 use linnet_domain::{DomainState, Host, Link, Role, Status, Title};
-use linnet_service::ServiceError;
+use linnet_runtime::Problem;
+use linnet_service::{LinkDetails, ServiceError};
 
 use crate::forms::form::Form;
 use crate::forms::link_form::LinkForm;
@@ -94,14 +96,28 @@ pub async fn show_new(context: PageContext) -> Outcome {
 
 /// The form for a new link, filled in from an existing one.
 pub async fn show_copy(path: LinkPath, context: PageContext) -> Outcome {
-    let link = link_to_edit(&context, &path).await?;
+    let LinkDetails { link, status, .. } =
+        context.service.links().details(&context.caller, &path.name).await?;
+    context.caller.require_role(Role::Write, "creating a link")?;
+    if link.erased || status == Status::Blocked {
+        let detail = "a link that is erased or blocked cannot be duplicated";
+        return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", detail).into());
+    }
     // Root's copy stays in the original's workspace, which may be the only one with its domain.
     let workspace = (context.chosen_workspace.clone())
         .map(|chosen| link.workspace.as_ref().map_or(chosen, ToString::to_string));
     let fields = LinkForm::copied(&link, &context.time)
         .with_all("workspace", workspace)
         .with("copy_of", context.short_name(&link.key));
-    new_page(&context, &Form::of(fields)).await
+
+    let form = if status == Status::Retired {
+        Form::faulted(fields, "domain", "the original's domain is retired; choose another")
+    } else if link.expires_at.is_some_and(|end| end <= context.service.now()) {
+        Form::faulted(fields, "expires_at", "the original has expired; choose a new time, or none")
+    } else {
+        Form::of(fields)
+    };
+    new_page(&context, &form).await
 }
 
 /// A page's title, as the bookmarklet sends it, may be longer than a link's or have several lines.

@@ -13,6 +13,9 @@ use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;
 use crate::request::link_path::LinkPath;
 
+/// A longer address of a variant is only shown, and cut short, which keeps the page small.
+const MAX_LINKED_BYTES: usize = 400;
+
 #[derive(Template)]
 #[template(path = "links/link.html")]
 struct LinkPage<'a> {
