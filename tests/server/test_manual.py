@@ -97,7 +97,10 @@ def test_prometheus_takes_the_metrics_and_the_alerts(machine, manual):
         re.findall(r"# TYPE (\w+)", machine.output("curl --silent http://127.0.0.1:9464/metrics"))
     )
     assert set(re.findall(r"linnet_\w+", (ROOT / "infra/server/alerts.yml").read_text())) <= served
-    assert set(re.findall(r"`(linnet_\w+)`", (ROOT / "docs/reference/monitoring.md").read_text())) == served
+    assert (
+        set(re.findall(r"`(linnet_\w+)`", (ROOT / "docs/reference/monitoring.md").read_text()))
+        == served
+    )
     run("promtool", "test", "rules", "tests/server/alerts.test.yml")
     wait_until(
         lambda: machine.succeeds(

@@ -13,13 +13,13 @@ const STYLES: &str = concat!(
     include_str!("../assets/controls.css"),
     include_str!("../assets/layout.css"),
     include_str!("../assets/links.css"),
-    include_str!("../assets/link-form.css"),
 );
 const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("app.css", STYLE, STYLES),
     ("analytics.css", STYLE, include_str!("../assets/analytics.css")),
+    ("link-form.css", STYLE, include_str!("../assets/link-form.css")),
     ("page.js", SCRIPT, include_str!("../assets/page.js")),
     ("chart.js", SCRIPT, include_str!("../assets/chart.js")),
     ("link-form.js", SCRIPT, include_str!("../assets/link-form.js")),
