@@ -50,6 +50,7 @@ test('a person signs in, changes workspace, and is removed', async ({ page, linn
   await inspect(page, 'own-workspaces');
   await press(page, 'Open shop');
 
+  await press(page, 'More');
   await follow(page, 'Members');
   await page.getByLabel('Mail address').fill('a.colleague.with.a.long.name@example.com');
   await press(page, 'Add member');
@@ -58,6 +59,7 @@ test('a person signs in, changes workspace, and is removed', async ({ page, linn
   await page.getByLabel('Domain or group').fill('example.com');
   await press(page, 'Grant role');
   await inspect(page, 'grants');
+  await press(page, 'More');
   await follow(page, 'Audit trail');
   await expect(page.getByRole('listitem').first()).toContainText(`by A Marketer, ${EMAIL}`);
   await inspect(page, 'audit');
