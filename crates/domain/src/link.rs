@@ -18,7 +18,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use rand::Rng;
 
-use crate::text::random_text::random_text;
+use crate::text::random_text::random_text_after;
 use crate::{
     Actor, Card, ClickLimit, Code, Domain, ExternalId, Hold, Host, PasswordHash, QueryPrecedence,
     Retention, Rule, RunId, SecretHash, Tag, Target, Title, Variant, Workspace,
@@ -89,7 +89,7 @@ pub struct LinkKey {
 }
 
 text_type! {
-    /// A random id under which a link's clicks are stored. A code that is used again later therefore
+    /// The id under which a link's clicks are stored. A code that is used again later therefore
     /// starts with none.
     LinkId
 }
@@ -99,8 +99,9 @@ impl Link {
     pub fn new(key: LinkKey, target: Target, now: Timestamp, rng: &mut impl Rng) -> Self {
         Self {
             key,
-            // 116 bits: no two links draw the same.
-            id: LinkId(random_text(rng, 20).into()),
+            // With the time first, links that are made together are neighbours in every index by id,
+            // and share its pages. The rest is 70 bits, so no two in a millisecond draw the same.
+            id: LinkId(random_text_after(now, rng, 12).into()),
             is_alias: false,
             target,
             rules: Vec::new(),
