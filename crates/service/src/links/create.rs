@@ -42,7 +42,7 @@ impl Links {
             Some(_) => self.rate_limits.admit_write(caller).await?,
             None => self.rate_limits.admit_anonymous_create(network).await?,
         }
-        self.store_draft(caller, new, link).await
+        self.store_draft(caller, new, &link).await
     }
 
     pub(crate) async fn authorised_draft(
@@ -58,19 +58,18 @@ impl Links {
         Ok(link)
     }
 
-    /// If the link is refused, this checks whether the request is a repeat. Since its first try, its
-    /// expiry may have passed or its host been denied.
+    /// A batch runs a thousand of these at once, so the rare cases are boxed to keep each one small.
     pub(crate) async fn store_draft(
         &self,
         caller: &Caller,
         new: &NewLink,
-        draft: Link,
+        draft: &Link,
     ) -> Result<Created, ServiceError> {
-        let changed = match self.plan_update(new, &draft).await? {
-            Some(update) => self.apply_update(caller, update).await?,
+        let changed = match new.fields_to_update() {
+            Some(_) => Box::pin(self.update_earlier(caller, new, draft)).await?,
             None => Vec::new(),
         };
-        let names = names_of(&draft, new);
+        let names = names_of(draft, new);
         let random_token = || Secret::random(&mut rand::rng(), SecretKind::ManageToken);
         let manage_token = (draft.created_by.is_none())
             .then(|| new.manage_token.clone().unwrap_or_else(random_token));
@@ -88,14 +87,28 @@ impl Links {
                 | ServiceError::DiskFull(_)
                 | ServiceError::DamagedItem(_)),
             ) => Err(error),
-            Err(error) => {
-                let earlier = self.earlier_link(new, &draft, &names).await?.ok_or(error)?;
-                self.refuse_other_password(new, &earlier).await?;
-                self.hold_key(&names, &earlier, draft.stored_at).await?;
-                self.repeat_of(self.refresh_total(caller, new, &draft, earlier).await?, changed)
-                    .await
+            // It may be a repeat. Since the first try, its expiry may have passed or its host been denied.
+            Err(refusal) => {
+                let repeat = Box::pin(self.store_repeat(caller, new, draft, &names, changed));
+                repeat.await?.ok_or(refusal)
             }
         }
+    }
+
+    /// `None` if the request has made no link before.
+    async fn store_repeat(
+        &self,
+        caller: &Caller,
+        new: &NewLink,
+        draft: &Link,
+        names: &Names<'_>,
+        changed: Vec<String>,
+    ) -> Result<Option<Created>, ServiceError> {
+        let Some(earlier) = self.earlier_link(new, draft, names).await? else { return Ok(None) };
+        self.refuse_other_password(new, &earlier).await?;
+        self.hold_key(names, &earlier, draft.stored_at).await?;
+        let refreshed = self.refresh_total(caller, new, draft, earlier).await?;
+        self.repeat_of(refreshed, changed).await.map(Some)
     }
 
     /// What [`Self::store_draft`] would answer, with nothing written.

@@ -40,9 +40,9 @@ impl Links {
     ) -> Result<Created, ServiceError> {
         let draft = self.authorised_draft(caller, &new).await?;
         if dry_run {
-            self.rehearse_draft(&new, draft).await
+            Box::pin(self.rehearse_draft(&new, draft)).await
         } else {
-            self.store_draft(caller, &new, draft).await
+            self.store_draft(caller, &new, &draft).await
         }
     }
 }

@@ -19,6 +19,12 @@ pub struct Update<'a> {
     fresher: Link,
 }
 
+impl NewLink {
+    pub(super) fn fields_to_update(&self) -> Option<&[UpdatedField]> {
+        self.request.imported.as_ref()?.update.as_deref()
+    }
+}
+
 impl Links {
     /// `None` if no update is asked for, or it would change nothing.
     pub(super) async fn plan_update<'a>(
@@ -26,8 +32,9 @@ impl Links {
         new: &'a NewLink,
         draft: &Link,
     ) -> Result<Option<Update<'a>>, ServiceError> {
-        let fields = new.request.imported.as_ref().and_then(|imported| imported.update.as_deref());
-        let Some(fields) = fields.filter(|_| !draft.erased) else { return Ok(None) };
+        let Some(fields) = new.fields_to_update().filter(|_| !draft.erased) else {
+            return Ok(None);
+        };
         let Some(before) = self.updatable(draft).await? else { return Ok(None) };
         let mut fresher = draft.clone();
         // Each hash of one password is different.
@@ -49,11 +56,13 @@ impl Links {
     }
 
     /// Returns the fields that changed.
-    pub(super) async fn apply_update(
+    pub(super) async fn update_earlier(
         &self,
         caller: &Caller,
-        update: Update<'_>,
+        new: &NewLink,
+        draft: &Link,
     ) -> Result<Vec<String>, ServiceError> {
+        let Some(update) = self.plan_update(new, draft).await? else { return Ok(Vec::new()) };
         let Update { before, changed, fields, fresher, .. } = update;
         self.change(caller, before, |link| self.take_fields(fields, &fresher, link)).await?;
         Ok(changed)
