@@ -84,7 +84,7 @@ impl Aggregator {
             stream,
             shard,
             days: Days::default(),
-            pending: Pending::default(),
+            pending: Pending::with_room(),
             misses: PendingMisses::default(),
         }
     }

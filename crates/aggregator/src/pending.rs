@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use linnet_clicks::{Click, ClickedLink, DamagedSketch, Foldable, KnownTraits, Traits};
+use linnet_clicks::{Click, ClickedLink, DamagedSketch, Foldable, Traits};
 use linnet_domain::{
     Day, Period, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey, VisitorId,
 };
@@ -23,7 +23,7 @@ pub struct Pending {
     /// A link is here twice if its tags changed between two clicks.
     links: IndexSet<Arc<ClickedLink>, RandomState>,
     days: IndexSet<Day, RandomState>,
-    traits: KnownTraits,
+    traits: IndexSet<Arc<Traits>, RandomState>,
     clicks: Vec<Held>,
 }
 
@@ -32,7 +32,7 @@ pub struct Held {
     record: u32,
     link: u32,
     day: u32,
-    traits: Arc<Traits>,
+    traits: u32,
     visitor: VisitorId,
 }
 
@@ -48,6 +48,11 @@ struct ClicksUpdate<'a> {
 }
 
 impl Pending {
+    /// Room that is not used takes no memory, while a list that grows is in memory twice as it is copied.
+    pub fn with_room() -> Self {
+        Self { clicks: Vec::with_capacity(MAX_BYTES / size_of::<Held>()), ..Self::default() }
+    }
+
     pub fn add(&mut self, record: &Sequence, day: Day, Click { link, traits, visitor, .. }: Click) {
         if self.records.last() != Some(record) {
             self.records.push(record.clone());
@@ -56,7 +61,7 @@ impl Pending {
             record: self.records.len() as u32 - 1,
             link: self.links.insert_full(link).0 as u32,
             day: self.days.insert_full(day).0 as u32,
-            traits: self.traits.share(traits),
+            traits: self.traits.insert_full(traits).0 as u32,
             visitor,
         });
     }
@@ -66,7 +71,7 @@ impl Pending {
     }
 
     pub fn is_full(&self) -> bool {
-        let shared = self.links.len() + self.traits.count();
+        let shared = self.links.len() + self.traits.len();
         size_of_val(self.clicks.as_slice()) + shared * SHARED_BYTES >= MAX_BYTES
     }
 
@@ -140,7 +145,7 @@ impl Update for ClicksUpdate<'_> {
         let Some(last) = clicks.clone().map(|click| click.record).max() else { return Ok(None) };
         let clicks = clicks.map(|click| Foldable {
             link: self.all.link(click),
-            traits: &click.traits,
+            traits: &self.all.0.traits[click.traits as usize],
             visitor: Some(click.visitor),
         });
         linnet_clicks::fold(summary, &self.key, clicks)?;

@@ -1,4 +1,3 @@
-use std::borrow::Borrow;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -47,14 +46,11 @@ pub struct Traits {
     pub software: Software,
 }
 
-/// Lets clicks that are alike share their traits.
-#[derive(Default)]
-pub struct KnownTraits(HashSet<Arc<Traits>>);
-
 /// Reads a run of lines. They repeat a few user agents and referrers, which it works out once.
 pub struct ClickReader<'a> {
     hasher: &'a VisitorHasher,
-    known: KnownTraits,
+    /// Clicks that are alike share their traits.
+    known: HashSet<Arc<Traits>>,
     user_agents: HashMap<&'a str, (bool, Software)>,
     referrers: HashMap<&'a str, Arc<str>>,
 }
@@ -91,28 +87,22 @@ impl<'a> ClickReader<'a> {
             link,
             address: line.address.map(|address| self.hasher.address(address)),
             visitor: self.hasher.visitor(line.address, &line.user_agent),
-            traits: self.known.share(traits),
+            traits: self.share(traits),
         }
+    }
+
+    fn share(&mut self, traits: Traits) -> Arc<Traits> {
+        self.known.get(&traits).cloned().unwrap_or_else(|| {
+            let shared = Arc::new(traits);
+            self.known.insert(shared.clone());
+            shared
+        })
     }
 }
 
 impl From<&Link> for ClickedLink {
     fn from(Link { id, key, workspace, tags, .. }: &Link) -> Self {
         Self { id: id.clone(), key: key.clone(), workspace: workspace.clone(), tags: tags.clone() }
-    }
-}
-
-impl KnownTraits {
-    pub fn share(&mut self, traits: impl Borrow<Traits> + Into<Arc<Traits>>) -> Arc<Traits> {
-        self.0.get(traits.borrow()).cloned().unwrap_or_else(|| {
-            let shared = traits.into();
-            self.0.insert(shared.clone());
-            shared
-        })
-    }
-
-    pub fn count(&self) -> usize {
-        self.0.len()
     }
 }
 

@@ -10,7 +10,7 @@ mod reports;
 mod uniques;
 mod visitor;
 
-pub use click::{Click, ClickReader, ClickedLink, KnownTraits, Traits};
+pub use click::{Click, ClickReader, ClickedLink, Traits};
 pub use fold::{Foldable, drop_damaged_sketches, fold};
 pub use merge::merge;
 pub use misses::{Miss, MissedCodes, fold_misses};
