@@ -1,8 +1,11 @@
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 use jiff::SignedDuration;
-use linnet_domain::{Domain, Link, LinkKey, Target, Workspace};
+use linnet_domain::{Clock, Domain, Link, LinkKey, Secret, Target, Workspace};
+use linnet_service::Service;
 use linnet_store::Inserted;
+use linnet_wire::{LinkOrder, LinksQuery};
 use serde_json::json;
 
 use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post, request};
@@ -192,6 +195,21 @@ async fn a_search_covers_tags_and_codes_and_the_dashboard_takes_it_to_the_end() 
         "No link matches"
     );
     let ranked = app.read("/v1/links?sort=clicks&limit=1").await;
-    assert_eq!(ranked["note"], "only the newest 20000 matching links were ranked");
-    assert!(app.read("/v1/links?sort=clicks&tag=Posters").await["note"].is_null());
+    assert_eq!((&ranked["links"][0]["code"], &ranked["note"]), (&json!("menu"), &json!(null)));
+}
+
+#[tokio::test]
+async fn a_sorted_list_says_how_far_it_got_when_time_runs_out() {
+    let app = App::start(Home::Machine).await;
+    store_links(&app, 0..4_000).await;
+    let (start, readings) = (app.clock.now(), AtomicI64::new(0));
+    let racing = Clock::new(move || {
+        start + SignedDuration::from_secs(6 * readings.fetch_add(1, Ordering::Relaxed))
+    });
+    let service = Service::new(app.store(), racing, app.functions.service.policy().clone());
+    let asked = LinksQuery { sort: Some(LinkOrder::Clicks), ..LinksQuery::default() };
+    let root = service.access().authenticate(Some(&Secret::offered(ROOT_KEY))).await.unwrap();
+    let ranking = service.links().list_sorted(&root, &asked).await.unwrap();
+    assert!(matches!(ranking.ranked_only, Some(1_000..4_000)), "{:?}", ranking.ranked_only);
+    assert_eq!(ranking.page.items.len(), 50);
 }

@@ -3,22 +3,16 @@
 
 use std::cmp::Reverse;
 
-use jiff::SignedDuration;
 use linnet_domain::{Cursor, InvalidCursor, LinkId, Page};
 use linnet_wire::{LinkOrder, LinksQuery};
 
 use super::filter::Filter;
-use super::{MAX_EXAMINED, MAX_TARGET_BYTES, limit_asked_for, owner_asked_for};
+use super::{MAX_TARGET_BYTES, limit_asked_for, owner_asked_for};
 use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
-
-/// Each link's total is a read of its own.
-const MAX_RANKED_BY_CLICKS: usize = 20_000;
-/// A person is waiting, and API Gateway gives up at 30 s.
-const MAX_TIME: SignedDuration = SignedDuration::from_secs(15);
 
 pub struct Ranking {
     pub page: Page<LinkDetails>,
-    /// How many of the newest matching links were ranked, if that was not all.
+    /// How many of the newest matching links were ranked, if time ran out before the last.
     pub ranked_only: Option<usize>,
 }
 
@@ -47,16 +41,11 @@ impl Links {
         let filter = Filter::new(&self.policy, asked)?;
         let cursor = parse_cursor(asked.cursor.as_deref())?;
         let after = cursor.map(|cursor| Rank::parse(&cursor, by_clicks)).transpose()?;
-        let most = if by_clicks { MAX_RANKED_BY_CLICKS } else { usize::MAX };
         let rank = |details: &LinkDetails| Rank::of(details, by_clicks);
 
-        let deadline = self.clock.deadline_in(MAX_TIME);
-        let (mut best, mut ranked, mut next) = (Vec::new(), 0, None);
-        let is_complete = loop {
-            let stretch = self.store.links_before(&owner, next.as_ref(), MAX_EXAMINED).await?;
-            let mut matching = self.matching(stretch.items, &filter).await?;
-            let has_surplus = ranked + matching.len() > most;
-            matching.truncate(most - ranked);
+        let (mut walk, mut best, mut ranked) = (self.walk(&owner, None), Vec::new(), 0);
+        while let Some(links) = walk.stretch().await? {
+            let mut matching = self.matching(links, &filter).await?;
             ranked += matching.len();
             if by_clicks {
                 matching = self.all_with_clicks(matching).await?;
@@ -65,17 +54,12 @@ impl Links {
             best.sort_by_cached_key(rank);
             // One more shows that there is a next page.
             best.truncate(limit + 1);
-            next = stretch.next;
-            if has_surplus || next.is_none() || deadline.has_passed() {
-                break !has_surplus && next.is_none();
-            }
-            tokio::task::yield_now().await;
-        };
+        }
         let mut page = first_page(best, limit, rank);
         if !by_clicks {
             page.items = self.all_with_clicks(page.items).await?;
         }
-        Ok(Ranking { page, ranked_only: (!is_complete).then_some(ranked) })
+        Ok(Ranking { page, ranked_only: (!walk.is_complete).then_some(ranked) })
     }
 }
 
