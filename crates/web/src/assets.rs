@@ -9,22 +9,22 @@ use axum::response::{IntoResponse, Response};
 use linnet_api::Segment;
 
 const STYLES: &str = concat!(
-    include_str!("../assets/base.css"),
-    include_str!("../assets/controls.css"),
-    include_str!("../assets/layout.css"),
-    include_str!("../assets/links.css"),
+    include_str!("../assets/styles/base.css"),
+    include_str!("../assets/styles/controls.css"),
+    include_str!("../assets/styles/layout.css"),
+    include_str!("../assets/styles/links.css"),
 );
 const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const FILES: [(&str, &str, &str); 9] = [
     ("app.css", STYLE, STYLES),
-    ("analytics.css", STYLE, include_str!("../assets/analytics.css")),
-    ("link-form.css", STYLE, include_str!("../assets/link-form.css")),
-    ("page.js", SCRIPT, include_str!("../assets/page.js")),
-    ("chart.js", SCRIPT, include_str!("../assets/chart.js")),
-    ("link-form.js", SCRIPT, include_str!("../assets/link-form.js")),
-    ("link-preview.js", SCRIPT, include_str!("../assets/link-preview.js")),
-    ("lists.js", SCRIPT, include_str!("../assets/lists.js")),
+    ("analytics.css", STYLE, include_str!("../assets/styles/analytics.css")),
+    ("link-form.css", STYLE, include_str!("../assets/styles/link-form.css")),
+    ("page.js", SCRIPT, include_str!("../assets/scripts/page.js")),
+    ("chart.js", SCRIPT, include_str!("../assets/scripts/chart.js")),
+    ("link-form.js", SCRIPT, include_str!("../assets/scripts/link-form.js")),
+    ("link-preview.js", SCRIPT, include_str!("../assets/scripts/link-preview.js")),
+    ("lists.js", SCRIPT, include_str!("../assets/scripts/lists.js")),
     ("logo.svg", "image/svg+xml", include_str!("../assets/logo.svg")),
 ];
 

@@ -6,7 +6,6 @@ mod drafts;
 mod filters;
 mod forms;
 mod gate;
-mod history;
 mod names;
 mod pager;
 mod pages;

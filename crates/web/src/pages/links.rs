@@ -2,6 +2,7 @@
 
 pub mod bookmarklet;
 pub mod edit;
+mod history;
 pub mod link;
 pub mod list;
 pub mod moving;

@@ -30,7 +30,7 @@ const DEVICES: [(&str, &str); 8] = [
 const MAX_TRIES: usize = 5;
 
 #[derive(Template)]
-#[template(path = "links/form.html")]
+#[template(path = "links/form/page.html")]
 struct FormPage<'a> {
     context: &'a PageContext,
     form: &'a Form,

@@ -5,9 +5,9 @@ use linnet_clicks::{OTHER, Report};
 use linnet_domain::{Dimension, Link, Status, Target};
 use linnet_service::{Freshness, LinkDetails, Reports};
 
+use super::history::{self, Entry};
 use crate::analytics::{self, Chart, Period, percent};
 use crate::filters;
-use crate::history::{self, Entry};
 use crate::pager::Pager;
 use crate::reply::outcome::{Outcome, render};
 use crate::request::context::PageContext;

@@ -13,7 +13,7 @@ use crate::request::fields::Fields;
 
 /// A part of the form's page, which its script puts in place.
 #[derive(Template)]
-#[template(path = "links/preview.html")]
+#[template(path = "links/form/preview.html")]
 struct Preview<'a> {
     context: &'a PageContext,
     /// The link that the alias would name, or why it cannot be had.
