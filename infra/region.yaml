@@ -87,6 +87,12 @@ Resources:
               - Effect: Allow
                 Action: ["dynamodb:UpdateItem", "dynamodb:BatchGetItem"]
                 Resource: !Sub arn:${AWS::Partition}:dynamodb:${HomeRegion}:${AWS::AccountId}:table/${LimitsTable}
+              - Effect: Allow
+                Action: dynamodb:UpdateItem
+                Resource: !Sub arn:${AWS::Partition}:dynamodb:${HomeRegion}:${AWS::AccountId}:table/${LinksTable}
+                Condition:
+                  ForAllValues:StringLike:
+                    dynamodb:LeadingKeys: ["clicks#*"]
 
   FunctionLogs:
     Type: AWS::Logs::LogGroup

@@ -528,7 +528,7 @@ Resources:
             # The table also holds keys, domains and the denylist.
             Condition:
               ForAllValues:StringLike:
-                dynamodb:LeadingKeys: ["link#*", "history#*", "external#*", "retry#*", "import#*", workspaces, backfill]
+                dynamodb:LeadingKeys: ["link#*", "history#*", "external#*", "retry#*", "import#*", workspaces, backfill, names]
           - Effect: Allow
             Action: dynamodb:PutItem
             Resource: !Sub
@@ -589,6 +589,33 @@ Resources:
         Statement:
           - Effect: Allow
             Action: ["dynamodb:UpdateItem", "dynamodb:BatchGetItem"]
+            Resource: !GetAtt LimitsTable.Arn
+
+  # A click limit is also counted among the links, which outlive a stack.
+  CountClicks:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:UpdateItem
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["clicks#*"]
+
+  # For copying the counts that 0.2.0 kept only here.
+  ScanLimits:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:Scan
             Resource: !GetAtt LimitsTable.Arn
 
   QuerySummaries:
@@ -794,6 +821,7 @@ Resources:
         - !Ref WriteLogs
         - !Ref ReadLinks
         - !Ref CountRequests
+        - !Ref CountClicks
         - !If [RedirectLogsClicks, !Ref PutClicks, !Ref AWS::NoValue]
 
   CreateRole:
@@ -857,6 +885,8 @@ Resources:
         - !Ref ReadArchive
         - !Ref TidyClosedDays
         - !Ref ProtectTables
+        - !Ref CountClicks
+        - !Ref ScanLimits
 
   DeliverRole:
     Type: AWS::IAM::Role
@@ -881,6 +911,7 @@ Resources:
         - !If [UsesStream, !Ref ReadClicks, !Ref AWS::NoValue]
         - !If [UsesLogFiles, !Ref TakeLogFiles, !Ref AWS::NoValue]
         - !Ref ReadLinks
+        - !Ref QuerySummaries
         - !Ref UpdateSummaries
         - !Ref ReadHashingSecret
         - !Ref WriteArchive
@@ -1074,6 +1105,7 @@ Resources:
           LINNET_LIMITS_TABLE: !Ref LimitsTable
           LINNET_ARCHIVE: !Sub s3://${ArchiveBucket}
           LINNET_ARCHIVE_DAYS: !Ref ArchiveDays
+          LINNET_OTHER_HOSTS: !Join [",", [!GetAtt Distribution.DomainName, !Join [",", !Ref DomainNames]]]
 
   UpkeepSchedule:
     Type: AWS::Events::Rule
@@ -1435,7 +1467,7 @@ Resources:
         Name: !Sub linnet-${Api}-redirects
         HeadersConfig:
           HeaderBehavior: whitelist
-          Headers: [x-linnet-address, User-Agent, Referer, Accept-Language, CloudFront-Viewer-Country, Sec-Purpose, Purpose, X-Purpose, X-Moz]
+          Headers: [x-linnet-address, User-Agent, Referer, Accept-Language, CloudFront-Viewer-Country, Sec-Purpose, Purpose, X-Purpose, X-Moz, Sec-Fetch-Mode]
         QueryStringsConfig: { QueryStringBehavior: all }
         # Forwarding cookies would stop CloudFront from collapsing simultaneous misses into one.
         CookiesConfig: { CookieBehavior: none }

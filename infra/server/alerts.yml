@@ -41,4 +41,4 @@ groups:
         expr: linnet_webhooks_paused > 0
         labels: { severity: warning }
         annotations:
-          summary: A webhook was paused because its receiver keeps failing. Its events wait for up to 7 days.
+          summary: A webhook was paused, and linnet webhooks list says why. Its events wait for up to 7 days.

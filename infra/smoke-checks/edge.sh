@@ -58,7 +58,7 @@ odd_query_gets_through() {
 variants_and_limits_work() {
     local variants='[{"name": "a", "url": "example.com/a", "weight": 1}, {"name": "b", "url": "example.com/b", "weight": 1}]'
     shorten notes "\"variants\": $variants" && shorten limited '"max_clicks": 1, "expired_url": "example.com/over"' || return
-    answer_to limited >/dev/null
+    expect "$(answer_to limited --header 'Sec-Fetch-Mode: navigate')" '302 https://example.com/'
     expect "$(answer_to limited)" '302 https://example.com/over'
     answer_to notes >/dev/null && answer_to notes --header 'Sec-Purpose: prefetch' >/dev/null
 }

@@ -57,7 +57,7 @@ def test_keys_reports_and_secrets_survive_the_way_there_and_back(bundle, tmp_pat
 
     # The function that answers this has a hashing secret of its own by now.
     assert stack.call("GET", "/v1/ready").status == 200
-    run(linnet, "restore", tmp_path / "there", "--stack", stack.name)
+    run(linnet, "restore", tmp_path / "there", "--stack", stack.name, "--resume-webhooks")
     assert contents(stack.call) == before
     again = run(linnet, "restore", tmp_path / "there", "--stack", stack.name, check=False)
     assert again.returncode == 1 and "overwrites nothing" in again.stdout
@@ -67,7 +67,7 @@ def test_keys_reports_and_secrets_survive_the_way_there_and_back(bundle, tmp_pat
 
     run(linnet, "backup", "--stack", stack.name, "--output", tmp_path / "back")
     assert json.loads(stack.call("POST", "/v1/erasures", {"ip": "127.0.0.1"}).text)["erased"] >= 3
-    run(linnet, "restore", tmp_path / "back", "--data", tmp_path / "second")
+    run(linnet, "restore", tmp_path / "back", "--data", tmp_path / "second", "--resume-webhooks")
     with serve("second"):
         assert contents(on_machine) == on_aws
         stacks_root = {"Authorization": f"Bearer {stack.secret('RootKey')}"}

@@ -4,6 +4,7 @@ mod audit;
 mod callers;
 mod key_life;
 mod keys;
+mod leaving;
 mod matrix;
 mod members;
 mod other_origins;

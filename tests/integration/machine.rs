@@ -2,12 +2,14 @@
 
 mod backups;
 mod click_log;
+mod clock;
 mod connections;
 mod conversion;
 mod countries;
 mod data_folder;
 #[cfg(target_os = "linux")]
 mod durability;
+mod exposure;
 mod monitoring;
 mod privacy;
 mod serve;

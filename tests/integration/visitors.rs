@@ -7,6 +7,7 @@ mod domain_settings;
 mod domains;
 mod passwords;
 mod paths;
+mod printed;
 mod programs;
 mod routing;
 mod spellings;

@@ -1,7 +1,9 @@
 //! Webhooks: what is sent, to whom, and what happens when they do not take it.
 
 mod clicks;
+mod erasure;
 mod events;
+mod order;
 mod receivers;
 mod retries;
 mod server;

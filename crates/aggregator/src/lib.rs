@@ -21,7 +21,7 @@ use linnet_archive::{Archive, ArchiveError, Row, RowId};
 use linnet_clicks::{Click, Miss};
 use linnet_domain::{Clock, Sequence, ShardId, StreamId};
 use linnet_runtime::{Error, Metrics, settings};
-use linnet_store::{Store, StoreError};
+use linnet_store::{Erasures, Store, StoreError};
 
 pub use lines::LineCounter;
 pub use log_files::LogFiles;
@@ -90,20 +90,48 @@ impl Aggregator {
     }
 }
 
+impl PlacedClick<'_> {
+    fn is_erased(&self, erasures: &Erasures) -> bool {
+        let Click { address, at, .. } = self.click;
+        !erasures.is_empty()
+            && address.is_some_and(|address| erasures.cover(address.fingerprint(), at))
+    }
+}
+
 impl Batch<'_> {
     /// Takes all the clicks of the next records. They go into the archive now, so that whatever is
     /// counted is also in it.
     pub async fn add(&mut self, clicks: Vec<PlacedClick<'_>>) -> Result<(), AggregateError> {
-        let now = self.aggregator.clock.now();
-        self.aggregator.archive.append(clicks.iter().map(|placed| self.row(placed, now))).await?;
+        let erasures = self.archive(&clicks).await?;
         let mut workspaces = BTreeSet::new();
         workspaces.extend(clicks.iter().filter_map(|placed| placed.click.link.workspace.as_ref()));
-        self.queue_for_webhooks(&workspaces, &clicks).await?;
+        self.queue_for_webhooks(&workspaces, &clicks, &erasures).await?;
         self.days.learn(self.aggregator, workspaces).await?;
         for PlacedClick { record, click, .. } in clicks {
             self.pending.add(record, self.days.of(click.link.workspace.as_ref(), click.at), click);
         }
         Ok(())
+    }
+
+    /// Leaves out the clicks of visitors who have been erased since they clicked, and returns those erasures.
+    /// One that begins during the write may not see the new files, so they are then written again.
+    async fn archive(&self, clicks: &[PlacedClick<'_>]) -> Result<Erasures, AggregateError> {
+        let Aggregator { store, archive, clock, .. } = self.aggregator;
+        let Some(earliest) = clicks.iter().map(|placed| placed.click.at).min() else {
+            return Ok(Erasures::default());
+        };
+        let now = clock.now();
+        let mut erasures = store.erasures_since(earliest).await?;
+        loop {
+            let rows =
+                clicks.iter().map(|placed| (self.row(placed, now), !placed.is_erased(&erasures)));
+            archive.append(rows).await?;
+            let latest = store.erasures_since(earliest).await?;
+            if latest == erasures {
+                return Ok(erasures);
+            }
+            erasures = latest;
+        }
     }
 
     fn row<'a>(

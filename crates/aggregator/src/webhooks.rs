@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{EventType, WebhookId, Workspace};
+use linnet_domain::{AddressHash, EventType, WebhookId, Workspace};
 use linnet_runtime::{Metric, logs};
-use linnet_store::{ClickBatch, ClickPlace, StoreError, Write};
+use linnet_store::{ClickBatch, ClickPlace, Erasures, StoreError, Write};
 use linnet_wire::ClickReply;
 
 use crate::{AggregateError, Batch, PlacedClick};
@@ -19,9 +19,11 @@ impl Batch<'_> {
         &self,
         workspaces: &BTreeSet<&Workspace>,
         clicks: &[PlacedClick<'_>],
+        erasures: &Erasures,
     ) -> Result<(), AggregateError> {
-        let queuing =
-            Vec::from_iter(workspaces.iter().map(|workspace| self.queue(workspace, clicks)));
+        let queuing = Vec::from_iter(
+            workspaces.iter().map(|workspace| self.queue(workspace, clicks, erasures)),
+        );
         stream::iter(queuing).buffer_unordered(WORKSPACES_AT_ONCE).try_collect().await
     }
 
@@ -29,6 +31,7 @@ impl Batch<'_> {
         &self,
         workspace: &Workspace,
         clicks: &[PlacedClick<'_>],
+        erasures: &Erasures,
     ) -> Result<(), AggregateError> {
         let webhooks = self.subscribers(workspace).await?;
         if webhooks.is_empty() {
@@ -37,7 +40,10 @@ impl Batch<'_> {
         let (store, shard) = (&self.aggregator.store, (&self.stream, self.shard));
         let queued = store.last_queued_click(workspace, shard).await?;
         let mut waiting: Vec<_> = (clicks.iter())
-            .filter(|placed| placed.click.link.workspace.as_ref() == Some(workspace))
+            .filter(|placed| {
+                placed.click.link.workspace.as_ref() == Some(workspace)
+                    && !placed.is_erased(erasures)
+            })
             .map(|placed| (ClickPlace::new(placed.record, placed.line), placed))
             .filter(|(place, _)| Some(place) > queued.as_ref())
             .collect();
@@ -58,6 +64,7 @@ impl Batch<'_> {
     ) -> Result<Option<ClickBatch>, StoreError> {
         let Some((first, _)) = waiting.last().cloned() else { return Ok(None) };
         let (mut last, mut rows, mut bytes) = (first.clone(), Vec::new(), 0);
+        let mut addresses = Vec::new();
         while bytes < MESSAGE_BYTES
             && let Some((place, placed)) = waiting.pop()
         {
@@ -65,8 +72,14 @@ impl Batch<'_> {
             let row = serde_json::to_string(&reply).map_err(StoreError::malformed)?;
             (last, bytes) = (place, bytes + row.len());
             rows.push(row);
+            addresses.push(placed.click.address.map_or(0, AddressHash::fingerprint));
         }
-        Ok(Some(ClickBatch { first, last, data: format!(r#"{{"clicks":[{}]}}"#, rows.join(",")) }))
+        Ok(Some(ClickBatch {
+            first,
+            last,
+            data: format!(r#"{{"clicks":[{}]}}"#, rows.join(",")),
+            addresses,
+        }))
     }
 
     async fn subscribers(&self, workspace: &Workspace) -> Result<Vec<WebhookId>, StoreError> {

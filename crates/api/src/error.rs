@@ -56,7 +56,9 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::Status | E::AllWorkspaces => invalid("invalid_query"),
         E::Alias(_) => invalid("invalid_alias"),
         E::Expiry(_) | E::VisitTime(_) => invalid("invalid_time"),
-        E::Host(..) | E::ListedHost(..) | E::RegistrySuffix(_) => invalid("invalid_host"),
+        E::Host(..) | E::ListedHost(..) | E::RegistrySuffix(_) | E::PublicMailDomain(_) => {
+            invalid("invalid_host")
+        }
         E::HostingSuffix(_) => invalid("confirmation_needed"),
         E::Workspace(_) | E::ClaimAmbiguous(_) => invalid("invalid_workspace"),
         E::Role => invalid("invalid_role"),
@@ -87,7 +89,8 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::DomainNotFound(_) => (StatusCode::NOT_FOUND, "domain_not_found"),
 
         E::AliasTaken(_) => conflict("alias_taken"),
-        E::AliasShadows { .. } => conflict("alias_shadows"),
+        E::AliasShadows { .. } | E::AddressInUse(_) => conflict("alias_shadows"),
+        E::PasswordNeeded => conflict("password_needed"),
         E::ExternalIdUsed => conflict("external_id_used"),
         E::IdempotencyKeyUsed => conflict("idempotency_key_used"),
         E::NotEditable => conflict("not_editable"),
@@ -95,7 +98,9 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::NotImported => conflict("not_imported"),
         E::RunTooOld => conflict("run_too_old"),
         E::OnOthersDomain(_) => conflict("domain_of_other_workspace"),
-        E::DomainIsDefault(_) | E::DomainTaken(_) => conflict("domain_taken"),
+        E::DomainIsDefault(_) | E::DomainTaken(_) | E::BaseUrlIsBranded { .. } => {
+            conflict("domain_taken")
+        }
         E::DomainInactive(..) => conflict("domain_inactive"),
         E::DomainUsed(_) | E::DomainUseUnknown(_) => conflict("domain_used"),
         E::Changed(_) => conflict("changed"),

@@ -53,7 +53,11 @@ impl FromRequestParts<Service> for Authenticated {
             .map(|text| bearer(text?))
             .or_else(|| header("x-api-key").map(|text| Some(Secret::offered(text?.trim()))))
             .map(|secret| secret.ok_or(ServiceError::CredentialNeeded));
-        Ok(Self(service.access().authenticate(credential.transpose()?.as_ref()).await?))
+        let is_local = parts.extensions.get::<Viewer>().is_some_and(|viewer| viewer.is_local);
+        Ok(Self(match credential.transpose()? {
+            Some(secret) => service.access().authenticate(Some(&secret)).await?,
+            None => Caller::anonymous(is_local),
+        }))
     }
 }
 

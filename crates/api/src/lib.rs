@@ -1,6 +1,7 @@
 //! The JSON API: its routes, what they extract from a request, and the one mapping from errors to statuses.
 
 mod cors;
+pub mod covered_links;
 mod error;
 mod extract;
 mod lambda;

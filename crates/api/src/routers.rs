@@ -19,7 +19,7 @@ use crate::routes::access::{audit, grants, keys, members, workspaces};
 use crate::routes::analytics::{clicks, misses, reports};
 use crate::routes::moderation::{abuse, denylist};
 use crate::routes::{bulk, create, domains, imports, links, meta, webhooks};
-use crate::{ApiError, Readiness, cors, unlock};
+use crate::{ApiError, Readiness, cors, covered_links, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which
 /// has to name them all.
@@ -38,6 +38,8 @@ pub struct ManageConfig {
     pub readiness: Readiness,
     /// The routes of other shorteners' APIs.
     pub compatible_apis: Router<Service>,
+    /// What answers a visit to a link among those routes.
+    pub visits: Router,
 }
 
 pub fn create(service: Service, hasher: VisitorHasher) -> Router {
@@ -57,7 +59,9 @@ pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) ->
         Extension(config.dns),
         Extension(config.readiness),
     );
-    let on_every_domain = (config.compatible_apis)
+    let links_first =
+        from_fn_with_state((service.clone(), config.visits), covered_links::serve_first);
+    let on_every_domain = (config.compatible_apis.layer(links_first))
         .route(UNLOCK_PATH, post(unlock::unlock).fallback(Problem::wrong_method))
         .layer((given.clone(), map_response(keep_private)))
         .with_state(service.clone());

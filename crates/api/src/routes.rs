@@ -25,5 +25,6 @@ fn failed_row(problem: Problem) -> RowReply {
         link: None,
         error: Some(problem.into()),
         changed: Vec::new(),
+        kept: Vec::new(),
     }
 }

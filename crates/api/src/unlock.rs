@@ -7,6 +7,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Redirect, Response};
 use linnet_domain::Brand;
+use linnet_domain::pass::Attempt;
 use linnet_runtime::{Problem, Viewer, logs};
 use linnet_service::{Service, Unlocked};
 use linnet_visitor_pages::{self as pages, Refusal};
@@ -24,6 +25,8 @@ struct Form {
     /// The path and query that were asked for.
     visit: String,
     #[serde(default)]
+    attempt: String,
+    #[serde(default)]
     password: String,
 }
 
@@ -38,7 +41,8 @@ pub async fn unlock(
     let visit = format!("/{}", utf8_percent_encode(form.visit.trim_start_matches('/'), ESCAPED));
     let (path, separator) = visit.split_once('?').map_or((&*visit, '?'), |(path, _)| (path, '&'));
 
-    Ok(match service.links().unlock(network, &viewer.host, path, &form.password).await {
+    let attempt = form.attempt.parse().unwrap_or_else(|_| Attempt::random(&mut rand::rng()));
+    Ok(match service.links().unlock(network, &viewer.host, path, attempt, &form.password).await {
         Ok(Unlocked::Onward(None)) => Redirect::to(&visit).into_response(),
         Ok(Unlocked::Onward(Some(pass))) => {
             Redirect::to(&format!("{visit}{separator}{pass}")).into_response()
@@ -46,7 +50,8 @@ pub async fn unlock(
         Ok(Unlocked::Refused { link, brand, wait }) => {
             let refusal =
                 wait.map_or(Refusal::WrongPassword, |seconds| Refusal::TooManyGuesses { seconds });
-            pages::gate(&link, &service.policy().base_url, &visit, Some(refusal)).under(&brand)
+            pages::gate(&link, &service.policy().base_url, &visit, attempt, Some(refusal))
+                .under(&brand)
         }
         Err(error) => {
             tracing::error!(error = logs::with_causes(&error), "a password could not be checked");

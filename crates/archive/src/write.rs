@@ -17,18 +17,22 @@ struct LooseFile {
 }
 
 impl Archive {
-    /// Stores every click of a run of one shard's records. They must come in order.
+    /// Stores the clicks of a run of one shard's records. They must come in order, each with whether it is
+    /// to be kept. Those that are not still count for the files' names, so a second call replaces the files
+    /// of the first.
     pub async fn append<'a>(
         &self,
-        rows: impl Iterator<Item = Row<'a>>,
+        rows: impl Iterator<Item = (Row<'a>, bool)>,
     ) -> Result<(), ArchiveError> {
         let mut by_hour = BTreeMap::new();
-        for row in rows {
+        for (row, is_kept) in rows {
             let file =
                 by_hour.entry(row.clicked_at.as_second() / SECONDS_IN_HOUR).or_insert_with(|| {
                     LooseFile { first: Place::of(&row), rows: 0, contents: FileWriter::quick() }
                 });
-            file.contents.add_row(&row).map_err(file::damaged(FOLDER))?;
+            if is_kept {
+                file.contents.add_row(&row).map_err(file::damaged(FOLDER))?;
+            }
             file.rows += 1;
         }
         let puts: Vec<_> = by_hour.into_values().map(|file| self.put(file)).collect();

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use linnet_archive::Archive;
+use linnet_archive::{Archive, ArchiveFile};
 use linnet_runtime::{logs, settings};
 use linnet_server::{DataFolder, FolderSnapshot, Tables};
-use linnet_store::backend::Table;
+use linnet_store::backend::{Item, Table};
 use linnet_store::check_item;
 use serde::Serialize;
 use strum::VariantArray;
@@ -27,17 +27,7 @@ pub struct Checked {
 pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked, BackupError> {
     let FolderSnapshot { folder, tables, .. } = DataFolder::snapshot(path).await?;
     let mut checked = Checked::default();
-    if let (None, Err(error)) = (settings::HASHING_SECRET.optional()?, folder.hashing_secret()) {
-        checked.note(error.to_string());
-    }
-    if let Err(error) = folder.root_key() {
-        checked.note(error.to_string());
-    }
-    if let Tables::Frozen(snapshot) = &tables {
-        snapshot.faults().into_iter().for_each(|(file, fault)| {
-            checked.note(format!("{} is damaged: {}", file.display(), fault.replace('\n', " ")))
-        });
-    }
+    checked.add_folder(&folder, &tables)?;
     for &table in Table::VARIANTS {
         if let Err(error) = checked.read_table(&tables, table, report).await {
             checked.note(format!(
@@ -51,11 +41,7 @@ pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked, Backu
     let (archive, mut next) = (Archive::in_folder(path)?, Some(None));
     while let Some(offset) = next {
         let (files, last) = archive.files_after(offset).await?;
-        checked.tally.archive_files += files.len() as u64;
-        files
-            .iter()
-            .filter_map(|file| file.check().err())
-            .for_each(|error| checked.note(logs::with_causes(&error)));
+        checked.add_files(&files);
         report(checked.tally);
         next = last.map(Some);
     }
@@ -63,6 +49,45 @@ pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked, Backu
 }
 
 impl Checked {
+    pub(crate) fn add_folder(
+        &mut self,
+        folder: &DataFolder,
+        tables: &Tables,
+    ) -> Result<(), BackupError> {
+        if let (None, Err(error)) = (settings::HASHING_SECRET.optional()?, folder.hashing_secret())
+        {
+            self.note(error.to_string());
+        }
+        if let Err(error) = folder.root_key() {
+            self.note(error.to_string());
+        }
+        if let Tables::Frozen(snapshot) = tables {
+            for (file, fault) in snapshot.faults() {
+                self.note(format!("{} is damaged: {}", file.display(), fault.replace('\n', " ")));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_items(&mut self, table: Table, items: &[Item]) {
+        self.tally.add_items(table, items);
+        for item in items {
+            if let Err(error) = check_item(table, item) {
+                self.note(format!(
+                    "in the {table} table, {}: {}",
+                    item.key,
+                    logs::with_causes(&error)
+                ));
+            }
+        }
+    }
+
+    pub(crate) fn add_files(&mut self, files: &[ArchiveFile]) {
+        self.tally.archive_files += files.len() as u64;
+        for error in files.iter().filter_map(|file| file.check().err()) {
+            self.note(logs::with_causes(&error));
+        }
+    }
     async fn read_table(
         &mut self,
         tables: &Tables,
@@ -72,16 +97,7 @@ impl Checked {
         let mut next = Some(None);
         while let Some(after) = next {
             let (items, last) = tables.scan(table, after).await?;
-            self.tally.add_items(table, &items);
-            for item in items {
-                if let Err(error) = check_item(table, &item) {
-                    self.note(format!(
-                        "in the {table} table, {}: {}",
-                        item.key,
-                        logs::with_causes(&error)
-                    ));
-                }
-            }
+            self.add_items(table, &items);
             report(self.tally);
             next = last.map(Some);
         }

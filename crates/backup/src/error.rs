@@ -20,6 +20,12 @@ pub enum BackupError {
     Altered(PathBuf),
     #[error("{0} exists and is not a Linnet backup, so it was not overwritten")]
     InTheWay(PathBuf),
+    #[error(
+        "the data is damaged, so no backup was written or replaced: {0}. To save it as it is, add --even-if-damaged and name a new file"
+    )]
+    Damaged(String),
+    #[error("the data is damaged, so it may not replace the backup {0}; name a new file")]
+    WouldReplace(PathBuf),
     #[error("cannot read {0}")]
     Unreadable(PathBuf, #[source] Cause),
     #[error("cannot write {0}")]

@@ -15,8 +15,8 @@ use serde::Serialize;
 
 pub use check::{Checked, check};
 pub use error::BackupError;
-pub use restore::{Restored, restore};
-pub use save::back_up;
+pub use restore::{Restored, RestoredWebhooks, restore};
+pub use save::{OnDamage, back_up};
 
 /// Where a deployment keeps its data.
 pub enum Place {

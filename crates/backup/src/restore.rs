@@ -11,7 +11,7 @@ use linnet_click_log::ClickLog;
 use linnet_domain::{Clock, Secret, SecretKind, VisitorHasher};
 use linnet_runtime::Metrics;
 use linnet_server::{Counter, DataFolder};
-use linnet_store::Store;
+use linnet_store::{Store, pause_restored_webhook};
 use serde::Serialize;
 
 use crate::error::{unreadable, unwritable};
@@ -24,12 +24,21 @@ pub struct Restored {
     #[serde(flatten)]
     pub tally: Tally,
     pub backed_up_at: Timestamp,
+    pub paused_webhooks: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RestoredWebhooks {
+    /// The original may still be running, and its receivers must not hear of what is done to a copy.
+    Paused,
+    AsTheyWere,
 }
 
 /// `report` is told of the progress.
 pub async fn restore(
     input: &Path,
     place: &Place,
+    webhooks: RestoredWebhooks,
     report: &dyn Fn(Tally),
 ) -> Result<Restored, BackupError> {
     let (file, Head { hashing_secret, root_key_hash, made_at, .. }) = BackupReader::open(input)?;
@@ -37,17 +46,17 @@ pub async fn restore(
         || Secret::random(&mut rand::rng(), SecretKind::Hashing),
         |text| Secret::offered(&text),
     );
-    let tally = match place {
+    let (tally, paused_webhooks) = match place {
         Place::Folder(path) => {
             let root_key =
                 root_key_hash.map(|text| text.parse()).transpose().map_err(unreadable(input))?;
             let (folder, database) = DataFolder::begin_restore(path).await?;
             let (store, archive) =
                 (Store::new(database.backend()), Archive::in_folder(folder.path())?);
-            let tally = fill(file, store, archive, &secret, report).await?;
+            let filled = fill(file, store, archive, &secret, webhooks, report).await?;
             root_key.into_iter().try_for_each(|hash| folder.set_root_key(hash))?;
-            folder.finish_restore(database, &secret).await?;
-            tally
+            folder.finish_restore(database, &secret, made_at).await?;
+            filled
         }
         // A stack keeps its own root key, since Secrets Manager needs the key and not its hash.
         Place::Stack(name) => {
@@ -57,26 +66,32 @@ pub async fn restore(
                 return Err(BackupError::StackNotEmpty(name.clone()));
             }
             store.replace_hashing_secret(&secret).await?;
-            let tally = fill(file, store.clone(), archive, &secret, report).await?;
+            let filled = fill(file, store.clone(), archive, &secret, webhooks, report).await?;
             store.finish_restore().await?;
-            tally
+            filled
         }
     };
-    Ok(Restored { tally, backed_up_at: made_at })
+    Ok(Restored { tally, backed_up_at: made_at, paused_webhooks })
 }
 
+/// Also returns how many webhooks it paused.
 async fn fill(
     mut file: BackupReader,
     store: Store,
     archive: Archive,
     secret: &Secret,
+    webhooks: RestoredWebhooks,
     report: &dyn Fn(Tally),
-) -> Result<Tally, BackupError> {
+) -> Result<(Tally, u64), BackupError> {
+    let mut paused = 0;
     let (waiting, mut tally) =
         (tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?, Tally::default());
     loop {
         match file.next_record()? {
-            Record::Items(table, items) => {
+            Record::Items(table, mut items) => {
+                for item in items.iter_mut().filter(|_| webhooks == RestoredWebhooks::Paused) {
+                    paused += u64::from(pause_restored_webhook(table, item)?);
+                }
                 tally.add_items(table, &items);
                 if let Some(key) = store.restore_items(table, items).await?.pop() {
                     return Err(BackupError::Taken(key));
@@ -101,5 +116,5 @@ async fn fill(
         Aggregator { store, archive, metrics: Metrics::logged(), clock: Clock::system() };
     let counter = Counter { log: Arc::new(log), aggregator, stream: None };
     while counter.count_batch().await.map_err(BackupError::Counting)?.is_behind {}
-    Ok(tally)
+    Ok((tally, paused))
 }

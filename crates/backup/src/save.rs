@@ -16,40 +16,50 @@ use strum::VariantArray;
 use crate::error::unreadable;
 use crate::file::{BackupWriter, Head, Record};
 use crate::stack::Stack;
-use crate::{BackupError, Place, Tally};
+use crate::{BackupError, Checked, Place, Tally};
 
 /// Allows for the coarse clock by which files are dated.
 const MARGIN_SECONDS: i64 = 5;
 
+/// What a backup does when it meets damage.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OnDamage {
+    Stop,
+    /// It takes the damage along, and so may replace no earlier backup.
+    Copy,
+}
+
 struct Saving<'a> {
     file: BackupWriter,
-    tally: Tally,
+    checked: Checked,
+    on_damage: OnDamage,
     report: &'a dyn Fn(Tally),
 }
 
-/// `report` is told of the progress.
+/// It checks what it reads, as [`check`](crate::check) does. `report` is told of the progress.
 pub async fn back_up(
     place: &Place,
     output: &Path,
+    on_damage: OnDamage,
     report: &dyn Fn(Tally),
 ) -> Result<Tally, BackupError> {
     let saving = match place {
-        Place::Folder(path) => save_folder(path, output, report).await?,
+        Place::Folder(path) => save_folder(path, output, on_damage, report).await?,
         Place::Stack(name) => {
             let stack = Stack::find(name).await?;
-            let mut saving = Saving::begin(
-                output,
-                stack.hashing_secret().await?,
-                Some(stack.root_key().await?.hash()),
-                report,
-            )?;
+            let secret = stack.hashing_secret().await?;
+            let root_key = Some(stack.root_key().await?.hash());
+            let mut saving = Saving::begin(output, secret, root_key, on_damage, report)?;
             saving.add_tables(Tables::Live(stack.tables)).await?;
             saving.add_archive(&stack.archive, Some).await?;
             saving
         }
     };
+    if saving.checked.fault_count > 0 && output.metadata().is_ok_and(|file| file.len() > 0) {
+        return Err(BackupError::WouldReplace(output.to_owned()));
+    }
     saving.file.finish()?;
-    Ok(saving.tally)
+    Ok(saving.checked.tally)
 }
 
 /// The backup includes the click log, some of which is counted already. A restore counts all of it again,
@@ -57,6 +67,7 @@ pub async fn back_up(
 async fn save_folder<'a>(
     path: &Path,
     output: &Path,
+    on_damage: OnDamage,
     report: &'a dyn Fn(Tally),
 ) -> Result<Saving<'a>, BackupError> {
     let began = Timestamp::now().as_second() - MARGIN_SECONDS;
@@ -74,7 +85,9 @@ async fn save_folder<'a>(
     let root_key = settings::ADMIN_KEY
         .optional()?
         .map_or_else(|| folder.root_key(), |key| Ok(Some(key.hash())))?;
-    let mut saving = Saving::begin(output, Some(hashing_secret), root_key, report)?;
+    let mut saving = Saving::begin(output, Some(hashing_secret), root_key, on_damage, report)?;
+    saving.checked.add_folder(&folder, &tables)?;
+    saving.stop_at_damage()?;
 
     let newest = segments
         .last()
@@ -104,6 +117,7 @@ impl<'a> Saving<'a> {
         output: &Path,
         hashing_secret: Option<Secret>,
         root_key: Option<SecretHash>,
+        on_damage: OnDamage,
         report: &'a dyn Fn(Tally),
     ) -> Result<Self, BackupError> {
         let head = Head {
@@ -112,7 +126,12 @@ impl<'a> Saving<'a> {
             hashing_secret: hashing_secret.map(|secret| secret.reveal().to_owned()),
             root_key_hash: root_key.map(|hash| hash.to_string()),
         };
-        Ok(Self { file: BackupWriter::begin(output, &head)?, tally: Tally::default(), report })
+        Ok(Self {
+            file: BackupWriter::begin(output, &head)?,
+            checked: Checked::default(),
+            on_damage,
+            report,
+        })
     }
 
     async fn add_tables(&mut self, tables: Tables) -> Result<(), BackupError> {
@@ -121,7 +140,7 @@ impl<'a> Saving<'a> {
             while let Some(after) = next {
                 let (mut items, last) = tables.scan(table, after).await?;
                 items.retain(|item| is_backed_up(table, &item.key));
-                self.tally.add_items(table, &items);
+                self.checked.add_items(table, &items);
                 self.add(&Record::Items(table, items))?;
                 next = last.map(Some);
             }
@@ -138,7 +157,7 @@ impl<'a> Saving<'a> {
         while let Some(offset) = next {
             let (files, last) = archive.files_after(offset).await?;
             let files = Vec::from_iter(files.into_iter().filter_map(&adjust));
-            self.tally.archive_files += files.len() as u64;
+            self.checked.add_files(&files);
             self.add(&Record::ArchiveFiles(files))?;
             next = last.map(Some);
         }
@@ -146,7 +165,17 @@ impl<'a> Saving<'a> {
     }
 
     fn add(&mut self, record: &Record) -> Result<(), BackupError> {
-        (self.report)(self.tally);
+        self.stop_at_damage()?;
+        (self.report)(self.checked.tally);
         self.file.add(record)
+    }
+
+    fn stop_at_damage(&self) -> Result<(), BackupError> {
+        match self.checked.faults.first() {
+            Some(fault) if self.on_damage == OnDamage::Stop => {
+                Err(BackupError::Damaged(fault.clone()))
+            }
+            _ => Ok(()),
+        }
     }
 }

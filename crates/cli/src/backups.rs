@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use linnet_backup::{Place, Tally};
+use linnet_backup::{OnDamage, Place, RestoredWebhooks, Tally};
 use serde::Serialize;
 
 use crate::output::{self, counted};
@@ -30,6 +30,10 @@ pub struct BackupOptions {
     /// The file to write. An earlier backup of this name is replaced
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
+
+    /// Save data that is damaged, as it is. That never replaces an earlier backup
+    #[arg(long)]
+    even_if_damaged: bool,
 }
 
 #[derive(clap::Args)]
@@ -42,19 +46,41 @@ pub struct RestoreOptions {
     file: PathBuf,
     #[command(flatten)]
     place: PlaceOptions,
+
+    /// Let the webhooks go on sending, because this copy takes the original's place [default: pause them]
+    #[arg(long, env = "LINNET_RESUME_WEBHOOKS")]
+    resume_webhooks: bool,
 }
 
-pub async fn back_up(BackupOptions { place, output }: BackupOptions, json: bool) -> Result<()> {
-    let tally =
-        with_progress(async |report| linnet_backup::back_up(&place.into(), &output, report).await)
-            .await?;
+pub async fn back_up(
+    BackupOptions { place, output, even_if_damaged }: BackupOptions,
+    json: bool,
+) -> Result<()> {
+    let on_damage = if even_if_damaged { OnDamage::Copy } else { OnDamage::Stop };
+    let tally = with_progress(async |report| {
+        linnet_backup::back_up(&place.into(), &output, on_damage, report).await
+    })
+    .await?;
     show(&tally, json, format!("Backed up {} to {}", described(tally), output.display()))
 }
 
-pub async fn restore(RestoreOptions { file, place }: RestoreOptions, json: bool) -> Result<()> {
-    let restored =
-        with_progress(async |report| linnet_backup::restore(&file, &place.into(), report).await)
-            .await?;
+pub async fn restore(
+    RestoreOptions { file, place, resume_webhooks }: RestoreOptions,
+    json: bool,
+) -> Result<()> {
+    let webhooks =
+        if resume_webhooks { RestoredWebhooks::AsTheyWere } else { RestoredWebhooks::Paused };
+    let restored = with_progress(async |report| {
+        linnet_backup::restore(&file, &place.into(), webhooks, report).await
+    })
+    .await?;
+    if restored.paused_webhooks > 0 {
+        output::remark(format_args!(
+            "Paused {}, so that this copy sends nothing to the original's receivers. If it takes the \
+            original's place, resume each with `linnet webhooks edit ID --resume`.",
+            counted(restored.paused_webhooks, "webhook")
+        ));
+    }
     let (all, time) = (described(restored.tally), restored.backed_up_at.strftime("%F %R UTC"));
     show(&restored, json, format!("Restored {all}, as they were on {time}"))
 }

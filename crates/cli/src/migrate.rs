@@ -6,3 +6,5 @@ mod old_service;
 mod places;
 mod source;
 pub mod verify;
+
+pub use old_service::SOURCE_KEY_VARIABLE;

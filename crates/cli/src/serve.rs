@@ -1,7 +1,9 @@
 //! `linnet serve`.
 
+mod exposure;
 mod options;
 mod signals;
+mod variables;
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -13,7 +15,7 @@ use linnet_domain::Secret;
 use linnet_oidc::Provider;
 use linnet_runtime::{logs, settings};
 use linnet_server::{Countries, DataFolder, RunningServer, ServerConfig};
-use linnet_service::{Dns, Home, Policy, SIGN_ON_RETURN_PATH, Service};
+use linnet_service::{Anonymous, Dns, Home, Policy, SIGN_ON_RETURN_PATH, Service};
 use tokio::net::TcpListener;
 
 use self::options::LogFormat;
@@ -54,6 +56,9 @@ async fn serve(options: Options) -> Result<()> {
 }
 
 async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
+    variables::report_unknown();
+    let trusted_proxies = options.proxies()?;
+    let anonymous = options.anonymous_creation();
     let read_countries = |file: &Path| {
         Countries::open(file)
             .map_err(|error| anyhow!("cannot read countries from {}: {error}", file.display()))
@@ -69,7 +74,6 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
     let engines_listener = bind_if(options.engines, "--engines").await?;
     let metrics_listener = bind_if(options.metrics, "--metrics").await?;
     let address = listener.local_addr()?;
-    let is_public = options.base_url.as_ref().is_some_and(|url| !url.host().is_local());
     let client_secret =
         settings::OIDC_CLIENT_SECRET.optional()?.map(|text| Secret::offered(text.trim()));
     let sign_on = options.oidc_issuer.zip(options.oidc_client_id).map(|(issuer, client_id)| {
@@ -77,7 +81,6 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
     });
     let policy = Policy {
         home: Home::Machine,
-        is_open_unawares: is_public && options.anonymous.is_none() && address.ip().is_loopback(),
         base_url: options.base_url.map_or_else(|| local_url(address).parse(), Ok)?,
         other_hosts: options.other_hosts.unwrap_or_default().0,
         root_key: root_key.hash(),
@@ -85,7 +88,7 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         sign_on,
         webhook_networks: options.webhook_networks.unwrap_or_default(),
         counting_delay: jiff::SignedDuration::from_secs(1),
-        anonymous: options.anonymous.map_or(address.ip().is_loopback(), |switch| switch.0),
+        anonymous,
         anonymous_life: options.anonymous_max_days,
         rate_limit: options.rate_limit,
         key_rate_limit: options.key_rate_limit,
@@ -103,16 +106,7 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         let address = listener.as_ref().map(TcpListener::local_addr).transpose()?;
         other_ports.extend(address.map(|address| format!("  {label}      http://{address}{path}")));
     }
-    let mut trusted_proxies = options.trusted_proxies.unwrap_or_default();
-    trusted_proxies.country_header = options.country_header;
-
-    if policy.is_open_unawares {
-        tracing::warn!(
-            "anyone who can reach {} can make links without a key; start with --anonymous off, \
-            or with --anonymous on if that is what you want",
-            policy.base_url
-        );
-    }
+    let given_secret = settings::HASHING_SECRET.optional()?;
 
     let config = ServerConfig {
         listener,
@@ -120,7 +114,7 @@ async fn start(options: Options) -> Result<(RunningServer, DataFolder)> {
         metrics_listener,
         countries,
         policy,
-        hashing_secret: folder.use_hashing_secret(settings::HASHING_SECRET.optional()?)?,
+        hashing_secret: folder.use_hashing_secret(given_secret, options.change_hashing_secret)?,
         dns: Dns(options.dns_server),
         trusted_proxies,
     };
@@ -174,9 +168,12 @@ async fn start_message(
         lines.push("\nSign in to the dashboard (this works once, within a day):".to_owned());
         lines.push(format!("  {url}/app/sign-in?ticket={}", ticket.reveal()));
     }
-    let credential =
-        if policy.anonymous { "" } else { r#" -H "Authorization: Bearer $LINNET_KEY""# };
-    let advice = if policy.anonymous { "" } else { ", with your key in LINNET_KEY" };
+    let (credential, advice) = match policy.anonymous {
+        Anonymous::On | Anonymous::Local => ("", ""),
+        Anonymous::Off => {
+            (r#" -H "Authorization: Bearer $LINNET_KEY""#, ", with your key in LINNET_KEY")
+        }
+    };
     lines.push(format!("\nShorten a link{advice}:"));
     lines.push(format!(
         r#"  curl {url}/v1/links{credential} -d '{{"url": "https://example.com/"}}'"#

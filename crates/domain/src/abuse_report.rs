@@ -10,6 +10,8 @@ const MAX_REASON_CHARS: usize = 2_000;
 /// With these two, a report stays inside one stored item however often it is repeated.
 const MAX_REASONS: usize = 20;
 const MAX_EVIDENCE_BYTES: usize = 128_000;
+/// No longer than any address, so that no reason grows.
+const ERASED: &str = "…";
 
 /// All that has been reported of one link since it was last reviewed.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +74,21 @@ impl AbuseReport {
     /// Oldest first.
     pub fn reasons(&self) -> impl Iterator<Item = &Reason> {
         std::iter::once(&self.first).chain(&self.later)
+    }
+
+    /// What is left once its link is erased. A reason may quote a target, with or without its scheme.
+    pub fn without_targets(mut self) -> Self {
+        let evidence = std::mem::take(&mut self.evidence).into_iter().map(|each| each.target);
+        for target in evidence.chain([std::mem::replace(&mut self.target, Target::none())]) {
+            let whole = target.as_str().trim_end_matches('/');
+            let bare = whole.split_once("://").map_or(whole, |(_, rest)| rest);
+            for reason in
+                std::iter::once(&mut self.first).chain(&mut self.later).filter(|_| !bare.is_empty())
+            {
+                reason.text = reason.text.replace(whole, ERASED).replace(bare, ERASED);
+            }
+        }
+        self
     }
 
     /// Whether [`Self::absorb`] would keep every reason of both.

@@ -64,6 +64,8 @@ pub struct Link {
     pub imported_clicks: Option<u64>,
     /// The import that made it.
     pub import_run: Option<RunId>,
+    /// For a link that was imported to the default domain: the hosts that it had in its files.
+    pub old_hosts: BTreeSet<Host>,
     pub starts_at: Option<Timestamp>,
     pub expires_at: Option<Timestamp>,
     /// When the store may delete the row.
@@ -125,6 +127,7 @@ impl Link {
             stored_at: now,
             imported_clicks: None,
             import_run: None,
+            old_hosts: BTreeSet::new(),
             held_for: BTreeSet::new(),
             starts_at: None,
             expires_at: None,
@@ -175,6 +178,7 @@ impl Link {
             imported_clicks: _,
             import_run: _,
             held_for: _,
+            old_hosts: _,
             starts_at: _,
             expires_at: _,
             reclaim_at: _,
@@ -266,6 +270,7 @@ impl Link {
             stored_at: self.stored_at,
             imported_clicks: self.imported_clicks,
             import_run: self.import_run,
+            old_hosts: self.old_hosts,
             held_for: BTreeSet::new(),
             starts_at: self.starts_at,
             expires_at: self.expires_at,

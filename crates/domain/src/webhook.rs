@@ -26,6 +26,8 @@ pub struct Webhook {
     pub secret: Secret,
     pub created_at: Timestamp,
     pub created_by: Actor,
+    /// Who last set its address. 0.2.0 did not note that.
+    pub pointed_by: Option<Actor>,
     /// While it is paused, its events wait.
     pub pause: Option<Pause>,
     /// 0 until it is stored.
@@ -68,6 +70,8 @@ pub enum Pause {
     Requested,
     Failing,
     Gone,
+    MakerLeft,
+    Restored,
 }
 
 impl Pause {
@@ -76,6 +80,8 @@ impl Pause {
             Self::Requested => "an admin paused it",
             Self::Failing => "its receiver took nothing for a day",
             Self::Gone => "its receiver answered 410 Gone",
+            Self::MakerLeft => "whoever made it or set its address is no longer an admin here",
+            Self::Restored => "it was restored from a backup",
         }
     }
 }
@@ -97,6 +103,7 @@ impl Webhook {
             events,
             secret: Secret::offered(&format!("{SECRET_PREFIX}{key}")),
             created_at: now,
+            pointed_by: Some(created_by.clone()),
             created_by,
             pause: None,
             revision: 0,

@@ -3,6 +3,7 @@
 use linnet_domain::Workspace;
 use linnet_link_files::Row;
 
+use crate::plan::Step;
 use crate::{Entry, Planner};
 
 /// Half of the API's limit, which leaves room for the row that crosses it.
@@ -12,6 +13,8 @@ const FULL_BYTES: usize = 500_000;
 pub struct Batch {
     pub workspace: Option<Workspace>,
     pub entries: Vec<Entry>,
+    /// If so, it adds to links of earlier batches, and must not be sent before those have gone in.
+    pub has_repeats: bool,
     bytes: usize,
 }
 
@@ -35,6 +38,7 @@ impl Batcher {
         for entry in self.planner.entries(row) {
             let json = entry.request().and_then(|request| serde_json::to_vec(request).ok());
             self.open.bytes += json.map_or(0, |json| json.len());
+            self.open.has_repeats |= matches!(entry.step, Step::Repeat(_, Some(_)));
             self.open.entries.push(entry);
         }
         closed

@@ -70,7 +70,7 @@ impl Answered {
         let (verdict, detail) = match step {
             Step::Send(request) => judge_reply(&request, self.result.as_ref(), &mut notes),
             Step::Reject(cause) => (Verdict::Rejected, Some(cause)),
-            Step::Repeat(Repeat { first, field, agrees: false }) => {
+            Step::Repeat(Repeat { first, field, agrees: false, .. }, _) => {
                 let advice = old_host.as_ref().map(|host| {
                     format!(
                         "; if they were on two hosts and {host} is yours, add that domain first"
@@ -84,12 +84,25 @@ impl Answered {
                     )),
                 )
             }
-            Step::Repeat(Repeat { first, .. }) if failed.contains(&first) => {
+            Step::Repeat(Repeat { first, .. }, _) if failed.contains(&first) => {
                 (Verdict::Rejected, Some(format!("it repeats {unit} {first}, which did not go in")))
             }
-            Step::Repeat(Repeat { first, .. }) => {
-                notes.push(format!("it repeats {unit} {first}, whose other cells were kept"));
-                (Verdict::Unchanged, None)
+            Step::Repeat(Repeat { first, .. }, request) => {
+                let kept = match request {
+                    Some(_) => {
+                        "whose cells were kept, apart from any restriction that this row adds"
+                    }
+                    None => "whose other cells were kept",
+                };
+                notes.push(format!("it repeats {unit} {first}, {kept}"));
+                match request.zip(self.result.as_ref()) {
+                    // In a dry run, the earlier row has made no link to add to.
+                    Some((_, reply)) if dry_run && reply.status == 404 => {
+                        (Verdict::Unchanged, None)
+                    }
+                    Some((request, reply)) => judge_reply(&request, Some(reply), &mut notes),
+                    None => (Verdict::Unchanged, None),
+                }
             }
         };
         // A code that was drawn in a dry run is not the one that a real run will draw.
@@ -122,12 +135,18 @@ fn judge_reply(
         Some(RowReply { link: Some(link), .. }) if !is_in_place(request, link) => {
             (Verdict::Conflict, Some(format!("its external_id belongs to {}", link.short_url)))
         }
-        Some(RowReply { link: Some(link), changed, .. }) => {
-            let kept = differences(request, link).join(", ");
+        Some(RowReply { link: Some(link), changed, kept, .. }) => {
+            let is_kept = |field: &str| kept.iter().any(|name| field.contains(name.as_str()));
+            let mut own = differences(request, link);
+            own.retain(|field| !is_kept(field));
+            if !own.is_empty() {
+                let (own, advice) = (own.join(", "), how_to_change(request));
+                notes.push(format!("the link here keeps its own {own}; {advice}"));
+            }
             if !kept.is_empty() {
                 notes.push(format!(
-                    "the link here keeps its own {kept}; {}",
-                    how_to_change(request)
+                    "not changed: {}, since that would lift a restriction; --lift-restrictions allows that",
+                    kept.join(", ")
                 ));
             }
             if changed.is_empty() {
@@ -169,7 +188,12 @@ fn how_to_change(request: &CreateRequest) -> &'static str {
 /// An external id can find a link at another address, which would leave this one unanswered.
 fn is_in_place(request: &CreateRequest, link: &LinkReply) -> bool {
     let is_on_domain = match &request.domain {
-        Some(host) => host_of(&link.short_url).is_some_and(|on| on.as_str() == host),
+        Some(host) => {
+            // Without an external id, the server has found it by this very address.
+            request.external_id.is_none()
+                || link.old_hosts.contains(host)
+                || host_of(&link.short_url).is_some_and(|on| on.as_str() == host)
+        }
         None => link.domain.is_none(),
     };
     request.alias.as_ref().is_none_or(|alias| *alias == link.code && is_on_domain)

@@ -28,7 +28,8 @@ pub struct Entry {
 pub enum Step {
     Send(Box<CreateRequest>),
     Reject(String),
-    Repeat(Repeat),
+    /// With a request, if the row has a restriction or a host to add to the earlier row's link.
+    Repeat(Repeat, Option<Box<CreateRequest>>),
 }
 
 pub struct Settings {
@@ -37,6 +38,7 @@ pub struct Settings {
     pub run: Option<String>,
     /// Whether links that are here already take their rows' changes.
     pub update: bool,
+    pub lift_restrictions: bool,
     pub now: Timestamp,
 }
 
@@ -49,8 +51,10 @@ pub struct Planner {
 impl Entry {
     /// `None` if nothing is to be asked of the server.
     pub fn request(&self) -> Option<&CreateRequest> {
-        let Step::Send(request) = &self.step else { return None };
-        Some(request)
+        match &self.step {
+            Step::Send(request) | Step::Repeat(_, Some(request)) => Some(request),
+            Step::Reject(_) | Step::Repeat(_, None) => None,
+        }
     }
 }
 
@@ -101,20 +105,27 @@ impl Planner {
             let (is_first, target) = (taken.is_empty(), &link.target);
             let by_code = code
                 .as_ref()
-                .and_then(|code| self.repeats.claim(number, "code", (&domain, code), target));
+                .and_then(|code| self.repeats.claim(number, "code", (&domain, code), target, host));
             let repeat = by_code.or_else(|| {
                 let id = link.external_id.as_ref().filter(|_| is_first)?;
-                self.repeats.claim(number, "external_id", (&workspace, id), (&domain, code, target))
+                self.repeats.claim(
+                    number,
+                    "external_id",
+                    (&workspace, id),
+                    (&domain, code, target),
+                    host,
+                )
             });
+            let mut request =
+                || self.request(&link, &record, domain.as_ref(), code.as_ref(), is_first);
             let step = match repeat {
-                Some(repeat) => Step::Repeat(repeat),
-                None => Step::Send(self.request(
-                    &link,
-                    &record,
-                    domain.as_ref(),
-                    code.as_ref(),
-                    is_first,
-                )),
+                Some(repeat)
+                    if repeat.agrees && (repeat.has_other_host || link.is_restricted()) =>
+                {
+                    Step::Repeat(repeat, Some(request::as_repeated(request())))
+                }
+                Some(repeat) => Step::Repeat(repeat, None),
+                None => Step::Send(request()),
             };
             entries.push(Entry {
                 position,
@@ -159,6 +170,7 @@ impl Planner {
             may_block: is_root,
             run: self.settings.run.clone(),
             update: self.settings.update.then(|| update::fields(link, record, is_root)),
+            lift_restrictions: self.settings.lift_restrictions,
         };
         Box::new(request::build(link, overrides))
     }

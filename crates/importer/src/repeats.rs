@@ -10,14 +10,15 @@ pub struct Repeat {
     /// The field that the two rows share.
     pub field: &'static str,
     pub agrees: bool,
+    pub has_other_host: bool,
 }
 
 /// It remembers hashes, not rows, so a long file costs about 40 bytes a link.
 #[derive(Default)]
 pub struct Repeats {
     hasher: RandomState,
-    /// From a name to the first row that had it, and what it stood for there.
-    claims: BTreeMap<u64, (u32, u32)>,
+    /// From a name to the first row that had it, what it stood for there, and that row's host.
+    claims: BTreeMap<u64, [u32; 3]>,
     counts: BTreeMap<u64, u32>,
 }
 
@@ -28,16 +29,23 @@ impl Repeats {
         field: &'static str,
         name: impl Hash,
         meaning: impl Hash,
+        host: impl Hash,
     ) -> Option<Repeat> {
         let meaning = self.hasher.hash_one(meaning) as u32;
+        let host = self.hasher.hash_one(host) as u32;
         match self.claims.entry(self.hasher.hash_one((field, name))) {
             Entry::Vacant(free) => {
-                free.insert((row as u32, meaning));
+                free.insert([row as u32, meaning, host]);
                 None
             }
             Entry::Occupied(taken) => {
-                let &(first, first_meaning) = taken.get();
-                Some(Repeat { first: first.into(), field, agrees: first_meaning == meaning })
+                let &[first, first_meaning, first_host] = taken.get();
+                Some(Repeat {
+                    first: first.into(),
+                    field,
+                    agrees: first_meaning == meaning,
+                    has_other_host: first_host != host,
+                })
             }
         }
     }

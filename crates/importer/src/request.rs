@@ -15,18 +15,28 @@ pub struct Overrides<'a> {
     pub may_block: bool,
     pub run: Option<String>,
     pub update: Option<Vec<UpdatedField>>,
+    pub lift_restrictions: bool,
 }
 
 pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
-    let Overrides { code, domain, external_id, clicks, is_anonymous, may_block, run, update } =
-        overrides;
+    let Overrides {
+        code,
+        domain,
+        external_id,
+        clicks,
+        is_anonymous,
+        may_block,
+        run,
+        update,
+        lift_restrictions,
+    } = overrides;
     #[rustfmt::skip]
     let &OldLink {
         ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
         expires_at, disabled, ref holds, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
-        forward_path, max_clicks, ref card, ref password,
+        forward_path, max_clicks, ref card, ref password, ref names, ref old_hosts,
         // These are not sent as they are. They go into the overrides and the report.
-        names: _, owner: _, clicks: _, external_id: _, notes: _,
+        owner: _, clicks: _, external_id: _, notes: _,
         // `clicks_allowed` reads this.
         clicks_left: _,
     } = link;
@@ -38,6 +48,11 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
     let is_stopped = disabled || (blocked && !may_block);
     let held_for = holds.iter().map(|(hold, _)| *hold).chain(is_stopped.then_some(Hold::Disabled));
     let held_for = (!holds.is_empty()).then(|| held_for.map(|hold| hold.to_string()).collect());
+    let own_hosts = names
+        .iter()
+        .filter(|name| name.code.as_ref() == code)
+        .filter_map(|name| name.host.as_ref());
+    let hosts: Vec<_> = own_hosts.chain(old_hosts).map(Host::to_string).collect();
     CreateRequest {
         url: target.to_string(),
         alias: code.map(Code::to_string),
@@ -75,8 +90,20 @@ pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
             run,
             update,
             held_for,
+            hosts: unless_empty(&hosts).filter(|_| domain.is_none()),
+            lift_restrictions: lift_restrictions.then_some(true),
+            repeated: None,
         }),
     }
+}
+
+/// For a row whose link an earlier row has made. That row's total stands.
+pub fn as_repeated(mut request: Box<CreateRequest>) -> Box<CreateRequest> {
+    if let Some(imported) = &mut request.imported {
+        imported.repeated = Some(true);
+        imported.clicks = None;
+    }
+    request
 }
 
 /// The fields in which a link that was here already differs from its row.

@@ -53,6 +53,10 @@ pub enum FileError {
         "the {delimiter:?} on line {line} may be part of the URL, or may come before an alias; settle it with --whole-lines, or with --map url=1 --map code=2"
     )]
     ListOrPairs { line: u64, delimiter: char },
+    #[error(
+        "it is {tool}'s CSV, which cannot show {hidden}, so a link that has one would be open to everyone. {advice}If no link has any, add --unrestricted"
+    )]
+    HiddenRestrictions { tool: &'static str, hidden: &'static str, advice: &'static str },
 }
 
 /// Why one row cannot be read.

@@ -14,12 +14,12 @@ pub struct ExportedLink(Value);
 
 /// One list gives the header and the values, and a field that is in neither list does not compile.
 macro_rules! fields {
-    (exported: $($field:ident),*; left out: $($unused:ident),*) => {
+    (exported: $($field:ident),*; after the hash: $($later:ident),*; left out: $($unused:ident),*) => {
         impl ExportedLink {
-            pub const FIELDS: &[&str] = &[$(stringify!($field),)* "password_hash"];
+            pub const FIELDS: &[&str] = &[$(stringify!($field),)* "password_hash", $(stringify!($later),)*];
 
-            pub fn new(LinkReply { $($field,)* $($unused: _),* }: LinkReply, password_hash: Option<String>) -> Self {
-                let values = [$(json!($field),)* json!(password_hash)];
+            pub fn new(LinkReply { $($field,)* $($later,)* $($unused: _),* }: LinkReply, password_hash: Option<String>) -> Self {
+                let values = [$(json!($field),)* json!(password_hash), $(json!($later),)*];
                 Self(Self::FIELDS.iter().copied().zip(values).collect())
             }
         }
@@ -32,6 +32,7 @@ fields! {
         starts_at, expires_at, disabled, blocked, erased, permanent, forward_query, editable,
         rules, variants, external_id, expired_url, query_precedence, forward_path, max_clicks,
         clicks_left, card, has_password;
+    after the hash: held_for, old_hosts;
     left out: id, alias, imported, created_by, manage_token
 }
 

@@ -5,6 +5,7 @@ pub mod columns;
 pub mod detect;
 pub mod field;
 mod headerless;
+pub mod hidden;
 pub mod restrictions;
 pub mod tool;
 

@@ -24,6 +24,8 @@ pub struct ReadOptions {
     pub has_one_domain: bool,
     /// Every link passes a visit's query on.
     pub forward_query: bool,
+    /// If the file cannot show passwords, expiries or limits, none of its links has any.
+    pub unrestricted: bool,
 }
 
 /// `ID=HOST`: the host behind a number in a `domain_id` column.

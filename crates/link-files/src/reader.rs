@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use crate::formats::{self, FoundRows, Opened, json_object};
 use crate::layout::codes::refuse_overlooked_codes;
 use crate::layout::columns::ColumnCache;
+use crate::layout::hidden::refuse_hidden_restrictions;
 use crate::layout::tool::Tool;
 use crate::record::Found;
 use crate::{Field, FileError, OldLink, Position, ReadOptions, Record, RowError};
@@ -56,6 +57,11 @@ impl Reader {
         let Opened { mut rows, total_rows, findings } = formats::open(source, &options)?;
         let examined: VecDeque<_> = rows.by_ref().take(ROWS_EXAMINED).collect::<Result<_, _>>()?;
         refuse_overlooked_codes(examined.iter().map(|found| &found.record), &options)?;
+        if !options.unrestricted {
+            examined
+                .iter()
+                .try_for_each(|found| refuse_hidden_restrictions(&found.record.columns))?;
+        }
         Ok(Self { examined, rest: rows, total_rows, options, findings })
     }
 

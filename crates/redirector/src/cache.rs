@@ -2,7 +2,7 @@ use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::Clock;
+use linnet_domain::{BaseUrl, Clock};
 use linnet_runtime::{Metric, Metrics, logs};
 use linnet_store::{Store, StoreError};
 use quick_cache::Weighter;
@@ -31,6 +31,7 @@ pub struct Lifetime {
 pub struct CacheContext {
     pub store: Store,
     pub is_replica: bool,
+    pub base_url: BaseUrl,
     pub clock: Clock,
     pub metrics: Metrics,
 }

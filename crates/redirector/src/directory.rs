@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use futures_util::future::try_join;
-use linnet_domain::{BrandedDomain, Domain, DomainSettings, Host, Link, LinkKey};
+use linnet_domain::{BaseUrl, BrandedDomain, Domain, DomainSettings, Host, Link, LinkKey};
 use linnet_store::{Store, StoreError};
 
 use crate::cache::{Cache, CacheContext, Cached, Lifetime};
@@ -12,6 +12,7 @@ const MEGABYTE: u64 = 1024 * 1024;
 /// Links and domains as visitors meet them: cached, and with the denylist applied.
 pub struct Directory {
     store: Store,
+    pub base_url: BaseUrl,
     denylist: Denylist,
     pub links: Cache<LinkKey, Option<Arc<Link>>>,
     domains: Cache<Host, Option<Arc<BrandedDomain>>>,
@@ -22,6 +23,7 @@ impl Directory {
     pub fn new(context: CacheContext, lifetime: Lifetime) -> Self {
         Self {
             store: context.store.clone(),
+            base_url: context.base_url.clone(),
             denylist: Denylist::new(&context),
             links: Cache::new(8 * MEGABYTE, lifetime, context.clone()),
             domains: Cache::new(4 * MEGABYTE, lifetime, context.clone()),
@@ -65,7 +67,7 @@ impl Directory {
             try_join(self.store.domain(host), self.denylist.revision()).await?;
         let Some(mut domain) = domain else { return Ok(None) };
         domain.settings = self.without_denied(&domain.settings, revision).await?;
-        Ok(Some(Arc::new(domain)))
+        Ok(Some(Arc::new(domain.under(&self.base_url))))
     }
 
     async fn without_denied(

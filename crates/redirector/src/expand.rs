@@ -11,7 +11,7 @@ use linnet_runtime::{Problem, Viewer};
 use serde::Deserialize;
 
 use crate::Redirector;
-use crate::admission::Admission;
+use crate::admission::{Admission, Clearance};
 use crate::resolve::{NOT_STORED, NoRedirect, Site, redirect};
 
 /// Other parameters are a visitor's.
@@ -42,8 +42,8 @@ pub async fn expand(
     let found =
         redirector.finder.resolve(&site, lookup.as_ref()).await?.ok_or(NoRedirect::Unknown)?;
 
-    match redirector.admit(&found, !found.link.is_protected()).await? {
-        Admission::Granted => {}
+    match redirector.admit(&found, Clearance::to_look_at(&found.link)).await? {
+        Admission::Granted | Admission::Again => {}
         Admission::Fallback(target) => {
             return Ok(redirect(StatusCode::FOUND, target.as_str(), NOT_STORED));
         }

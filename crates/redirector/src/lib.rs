@@ -20,7 +20,8 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use linnet_domain::{BaseUrl, Clock, CountryLookup};
 use linnet_runtime::{Metrics, Problem};
-use linnet_store::Store;
+use linnet_store::{Store, StoreError};
+use tokio::sync::OnceCell;
 
 pub use cache::Lifetime;
 pub use click_source::{ClickSink, ClickSource};
@@ -51,6 +52,8 @@ pub struct Redirector {
     limits: Store,
     clock: Clock,
     base_url: BaseUrl,
+    /// It is read once, since no domain can be verified while the base URL has its host.
+    is_base_branded: OnceCell<bool>,
     click_source: ClickSource,
     countries: Option<CountryLookup>,
 }
@@ -68,8 +71,14 @@ impl Redirector {
             countries,
         } = config;
         let finder = |store: &Store, is_replica| {
-            let (store, clock, metrics) = (store.clone(), clock.clone(), metrics.clone());
-            Finder::new(CacheContext { store, is_replica, clock, metrics }, cache_lifetime)
+            let context = CacheContext {
+                store: store.clone(),
+                is_replica,
+                base_url: base_url.clone(),
+                clock: clock.clone(),
+                metrics: metrics.clone(),
+            };
+            Finder::new(context, cache_lifetime)
         };
         Arc::new(Self {
             finder: finder(&store, home.is_some()),
@@ -77,9 +86,23 @@ impl Redirector {
             limits: home.unwrap_or(store),
             clock,
             base_url,
+            is_base_branded: OnceCell::new(),
             click_source,
             countries,
         })
+    }
+
+    /// Whether the base URL has the host of a branded domain. `linnet serve` refuses to start like that.
+    /// Nothing can refuse a deploy, so on AWS the links of both domains answer there.
+    pub async fn is_base_branded(&self) -> Result<bool, StoreError> {
+        if let Some(&known) = self.is_base_branded.get() {
+            return Ok(known);
+        }
+        let host = self.base_url.host();
+        let read = async || {
+            Ok(host.is_domain_name() && self.finder.directory.domain(host).await?.is_some())
+        };
+        Box::pin(self.is_base_branded.get_or_try_init(read)).await.copied()
     }
 
     /// Of the cache of links, since the start.

@@ -54,7 +54,7 @@ impl Finder {
 
     pub async fn site(&self, host: Option<&Host>) -> Result<Site, NoRedirect> {
         let Some(host) = host else { return Ok(None) };
-        for host in host.and_without_www() {
+        for host in self.directory.base_url.branded_candidates(host) {
             if let site @ Some(_) = self.directory.domain(&host).await? {
                 return Ok(site);
             }
@@ -80,7 +80,7 @@ impl Finder {
         let site = self.site(host).await?;
         let found = self.resolve(&site, lookup).await?;
         if let (None, None, Some(host)) = (&found, &site, host) {
-            for host in host.and_without_www() {
+            for host in self.directory.base_url.branded_candidates(host) {
                 if let site @ Some(_) = self.directory.domain_now(&host).await? {
                     return self.resolve(&site, lookup).await.map(|found| (site, found));
                 }
@@ -89,19 +89,30 @@ impl Finder {
         Ok((site, found))
     }
 
-    /// `None` if no link has the code. The exact code comes from the cache, and only if it has no
-    /// link are the others read.
+    /// `None` if no link has the code. Retiring a domain does not end the links that it inherited.
     pub async fn resolve(
         &self,
         site: &Site,
         lookup: Option<&Lookup>,
     ) -> Result<Option<Found>, NoRedirect> {
-        let domain = match site {
-            None => Domain::Default,
-            Some(domain) if domain.state == DomainState::Retired => return Err(NoRedirect::Gone),
-            Some(domain) => Domain::Branded(domain.host.clone()),
+        let found = match lookup {
+            Some(lookup) => self.first_match(site.as_deref(), lookup).await?,
+            None => None,
         };
-        let Some(lookup) = lookup else { return Ok(None) };
+        let is_retired = site.as_ref().is_some_and(|site| site.state == DomainState::Retired);
+        if is_retired && found.as_ref().is_none_or(|found| found.link.key.domain != Domain::Default)
+        {
+            return Err(NoRedirect::Gone);
+        }
+        Ok(found)
+    }
+
+    /// The exact code comes from the cache, and only if it has no link are the others read.
+    async fn first_match(
+        &self,
+        site: Option<&BrandedDomain>,
+        lookup: &Lookup,
+    ) -> Result<Option<Found>, StoreError> {
         let found = |link, Candidate { forgiven, extra_path, .. }| Found {
             link,
             forgiven,
@@ -109,13 +120,13 @@ impl Finder {
             at: self.clock.now(),
         };
 
-        let Some(first) = lookup.candidates(&domain).next() else { return Ok(None) };
+        let Some(first) = lookup.candidates_on(site).next() else { return Ok(None) };
         if let Slot::Code(key) = &first.slot
             && let Some(link) = self.directory.link(key).await?.filter(|link| first.accepts(link))
         {
             return Ok(Some(found(link, first)));
         }
-        let others = Vec::from_iter(lookup.candidates(&domain).skip(1));
+        let others = lookup.candidates_on(site).skip(1).collect();
         let Some((other, candidate)) = Box::pin(self.store.first_match(others)).await? else {
             return Ok(None);
         };

@@ -6,30 +6,42 @@ use axum::http::header::{ACCEPT_LANGUAGE, REFERER, USER_AGENT};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::pass::Attempt;
 use linnet_domain::staleness::CdnLifetime;
 use linnet_domain::{Answer, Brand, Destination, Host, LogLine, Lookup, Remark, Visitor, pass};
 use linnet_runtime::{Viewer, header_text};
 use linnet_visitor_pages::{self as pages, Notice};
 
-use crate::admission::{self, Admission};
+use crate::admission::{self, Admission, Clearance};
 use crate::resolve::{Found, NOT_STORED, NoRedirect, redirect};
 use crate::{ClickSource, Redirector};
 
 /// Tells CloudFront which variant or rule was served, or that the answer is no click. An edge function
 /// moves it into the log line.
 const VARIANT_HEADER: &str = "x-linnet-variant";
+const MAX_CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
 impl Redirector {
     pub async fn visit(&self, viewer: &Viewer, request: &Parts) -> Response {
-        let host = self.branded_host(&viewer.host);
+        let host = match self.visited_host(&viewer.host).await {
+            Ok(host) => host,
+            Err(cause) => return Notice::from(cause).under(&Brand::default()),
+        };
         match self.redirect_or_page(host.as_ref(), viewer, request).await {
             Ok(response) => response,
             Err(notice) => Box::pin(self.branded(notice, host.as_ref())).await,
         }
     }
 
-    /// The host of a request, if it could be a branded domain. The default one costs no read.
+    async fn visited_host(&self, header: &str) -> Result<Option<Host>, NoRedirect> {
+        Ok(match self.branded_host(header) {
+            None if self.is_base_branded().await? => Host::from_header(header),
+            host => host,
+        })
+    }
+
+    /// The host of a request, unless it is the base URL's or an IP address.
     pub(crate) fn branded_host(&self, header: &str) -> Option<Host> {
         let host = Some(header)
             .filter(|header| *header != self.base_url.authority())
@@ -87,20 +99,26 @@ impl Redirector {
         let found = match self.find(host, Lookup::from_path(path).as_ref()).await? {
             (_, Some(found)) => found,
             (_, None) if preview.is_some() => return Err(pages::unknown()),
-            (site, None) => return Box::pin(self.without_link(&site, viewer, request)).await,
+            (site, None) => {
+                let site = site.filter(|site| site.host != *self.base_url.host());
+                return Box::pin(self.without_link(&site, viewer, request)).await;
+            }
         };
 
         let mut query = Cow::Borrowed(request.uri.query().unwrap_or_default());
         if admission::has_gate(&found.link) {
             query = pass::removed_from(&query).into();
         }
-        match self.admit(&found, admission::may_pass(&found, request)).await? {
+        match self.admit(&found, Clearance::of(&found, viewer, request)).await? {
+            Admission::Again => Ok(self
+                .uncounted(&self.destination(&found, viewer, &request.headers, &query).location)),
             Admission::Granted => Ok(self.click(&found, viewer, request, &query).await),
             Admission::Fallback(target) => Ok(self.uncounted(target.as_str())),
             Admission::Withheld => {
                 let visit =
                     if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
-                Err(pages::gate(&found.link, &self.base_url, &visit, None))
+                let attempt = Attempt::random(&mut rand::rng());
+                Err(pages::gate(&found.link, &self.base_url, &visit, attempt, None))
             }
         }
     }
@@ -117,7 +135,7 @@ impl Redirector {
         let source = &self.click_source;
         if request.method == Method::GET {
             // The aggregator ignores a link that is newer than its click, and clocks differ a little.
-            let at = found.at.max(found.link.stored_at);
+            let at = found.link.stored_at.clamp(found.at, found.at + MAX_CLOCK_SKEW);
             let line = || log_line(request, viewer, at, found.status(), note.as_deref());
             source.record(Answer::Link(&found.link), line).await;
         }
@@ -126,8 +144,8 @@ impl Redirector {
     }
 
     async fn preview(&self, found: &Found) -> Result<Notice, NoRedirect> {
-        let targets = match self.admit(found, !found.link.is_protected()).await? {
-            Admission::Granted => found.link.served_targets().collect(),
+        let targets = match self.admit(found, Clearance::to_look_at(&found.link)).await? {
+            Admission::Granted | Admission::Again => found.link.served_targets().collect(),
             Admission::Fallback(target) => [target].into(),
             Admission::Withheld => [].into(),
         };

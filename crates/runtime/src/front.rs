@@ -40,6 +40,7 @@ impl Front {
                     .as_ref()
                     .and_then(|ip| ip.parse().ok()),
                 country: String::new(),
+                is_local: false,
             }),
             Self::CloudFront { origin_secrets } => {
                 if !origin_secrets.contains(&Secret::offered(&header("x-linnet-origin")).hash()) {
@@ -51,6 +52,7 @@ impl Front {
                     host: header("x-linnet-host").into_owned(),
                     address: header("x-linnet-address").parse().ok(),
                     country: header("cloudfront-viewer-country").into_owned(),
+                    is_local: false,
                 })
             }
         }

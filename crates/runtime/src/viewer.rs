@@ -12,6 +12,8 @@ pub struct Viewer {
     pub host: String,
     pub address: Option<IpAddr>,
     pub country: String,
+    /// The request came straight from the server's own machine, with no sign of a proxy.
+    pub is_local: bool,
 }
 
 /// A header's text, empty if it is absent. Visitors do send bytes that are not UTF-8.

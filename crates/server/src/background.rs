@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use axum::BoxError;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use linnet_aggregator::Aggregator;
 use linnet_click_log::{ClickLog, Dropped};
 use linnet_domain::{Clock, Retention};
@@ -41,6 +42,7 @@ const DELIVERING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(1);
 const LOOK_AT_FILES_EVERY: Duration = Duration::from_secs(2);
 const SHORTEST_REST: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(5);
+const LONGEST_CATCH_UP: Duration = Duration::from_secs(8);
 /// About ten times what a summary costs to update.
 const REST_PER_SUMMARY: Duration = Duration::from_micros(250);
 /// Also how long counting can take to notice that a full disk has room again.
@@ -110,6 +112,23 @@ pub async fn count_clicks(counter: &Counter, is_failing: &AtomicBool, finish: &C
     }
 }
 
+/// Returns whether every click so far has been counted in time.
+pub async fn catch_up(log: Arc<ClickLog>) -> bool {
+    let sealing = log.clone();
+    let seal = tokio::task::spawn_blocking(move || {
+        sealing.write();
+        sealing.seal()
+    });
+    let is_sealed = matches!(seal.await, Ok(Ok(())));
+    let Some(last) = log.sealed().pop() else { return is_sealed };
+    let counted = async {
+        while log.sealed().iter().any(|segment| segment.path == last.path) {
+            sleep(WRITE_EVERY).await;
+        }
+    };
+    timeout_at(Instant::now() + LONGEST_CATCH_UP, counted).await.is_ok() && is_sealed
+}
+
 /// Each lane of each webhook is taken up again as soon as it is free, so a slow one holds up no other.
 pub async fn deliver_webhooks(deliverer: &Deliverer) {
     let (mut busy, mut running) = (HashSet::new(), FuturesUnordered::new());
@@ -136,11 +155,11 @@ pub async fn deliver_webhooks(deliverer: &Deliverer) {
     }
 }
 
-pub async fn sweep(database: &Database) {
+pub async fn sweep(database: &Database, clock: &Clock) {
     let mut ticks = interval(SWEEP_EVERY);
     loop {
         ticks.tick().await;
-        attempt("expired rows could not be deleted", database.sweep(Timestamp::now())).await;
+        attempt("expired rows could not be deleted", database.sweep(clock.now())).await;
     }
 }
 

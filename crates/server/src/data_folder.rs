@@ -7,6 +7,7 @@ mod secrets;
 mod snapshot;
 mod space;
 mod state;
+mod steady_clock;
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, Write};
@@ -53,13 +54,17 @@ pub enum DataFolderError {
     #[error("{0} is empty or damaged; restore it from a backup")]
     Damaged(PathBuf),
     #[error(
-        "{0} is missing, empty or damaged; restore it from a backup, or set LINNET_HASHING_SECRET. With a new secret, every visitor counts as new, and earlier clicks cannot be erased by address"
+        "{0} is missing, empty or damaged; restore it from a backup, or set LINNET_HASHING_SECRET and start with --change-hashing-secret. With a new secret, every visitor counts as new, and earlier clicks cannot be erased by address"
     )]
     HashingSecret(PathBuf),
     #[error(
-        "the server on {0} last ran with another hashing secret; give LINNET_HASHING_SECRET the value that it has for the server"
+        "the server on {0} last ran with another hashing secret; set LINNET_HASHING_SECRET as it is for the server"
     )]
     OtherHashingSecret(PathBuf),
+    #[error(
+        "LINNET_HASHING_SECRET has been set, changed or dropped since the last start on {0}. Every visitor would count as new, and earlier clicks could not be erased by address. Put it back as it was, or start once with --change-hashing-secret"
+    )]
+    ChangedHashingSecret(PathBuf),
     #[error("{0} was written by a newer Linnet")]
     Newer(PathBuf),
     #[error(

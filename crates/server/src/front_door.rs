@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use crate::listener::{self, Handler};
 use crate::monitor::Monitor;
 use crate::routes::{self, Function};
-use crate::{Functions, TrustedProxies};
+use crate::{Functions, TrustedProxies, proxies};
 
 pub struct FrontDoor {
     pub functions: Arc<Functions>,
@@ -69,10 +69,11 @@ impl Handler for FrontDoor {
 
 impl FrontDoor {
     async fn hand_to(&self, function: Function, peer: IpAddr, request: Request) -> Response {
-        let viewer = self.proxies.viewer(peer, request.headers());
+        let mut viewer = self.proxies.viewer(peer, request.headers());
         if function == Function::Redirect {
             return self.functions.answer(function, viewer, request).await;
         }
+        viewer.is_local = proxies::is_local(peer, request.headers());
         // As a task of its own, a write also runs to its end when its caller hangs up.
         let functions = self.functions.clone();
         let answer = async move { functions.answer(function, viewer, request).await };

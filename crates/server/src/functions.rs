@@ -72,15 +72,17 @@ impl Functions {
         let apis = service.policy().compatible_apis;
         let compatible_apis =
             linnet_compat_shlink::routes(apis).merge(linnet_compat_yourls::routes(apis));
+        let redirect = redirector.clone().router();
+        let visits = redirect.clone();
         Self {
             create: routers::create(service.clone(), hasher.clone()),
             disable: routers::disable(service.clone()),
             manage: routers::manage(
                 service.clone(),
                 pages,
-                ManageConfig { archive, hasher, dns, readiness, compatible_apis },
+                ManageConfig { archive, hasher, dns, readiness, compatible_apis, visits },
             ),
-            redirect: redirector.clone().router(),
+            redirect,
             redirector,
             service,
         }

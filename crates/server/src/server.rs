@@ -17,7 +17,7 @@ use linnet_domain::{Clock, Secret, VisitorHasher};
 use linnet_engines::{Engines, Poller};
 use linnet_redirector::ClickSource;
 use linnet_runtime::Metrics;
-use linnet_service::{Dns, Policy, Service};
+use linnet_service::{Dns, Policy, Service, ServiceError};
 use linnet_store::{Store, StoreError};
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
@@ -65,6 +65,8 @@ pub enum ServerError {
     Folder(#[from] DataFolderError),
     #[error(transparent)]
     Archive(#[from] ArchiveError),
+    #[error(transparent)]
+    BaseUrl(ServiceError),
     #[error("cannot set up the embedded stream")]
     Stream(#[source] BoxError),
     #[error("cannot set up the metrics")]
@@ -133,6 +135,19 @@ impl RunningServer {
             readiness: readiness.clone(),
             countries: lookup,
         }));
+        match functions.service.links().adopt_names().await {
+            Ok(()) => {}
+            Err(error @ ServiceError::BaseUrlIsBranded { .. }) => {
+                database.close().await.map_err(ServerError::Close)?;
+                return Err(ServerError::BaseUrl(error));
+            }
+            // Links are still served. The next new one tries again.
+            Err(error) => tracing::error!(%error, "the base URL could not be stored"),
+        }
+        let watched = log.clone();
+        functions
+            .service
+            .watch_counting(Box::new(move || Box::pin(background::catch_up(watched.clone()))));
         if let Some(socket) = config.metrics_listener {
             let port =
                 MetricsPort { monitor: monitor.clone(), functions: functions.clone(), readiness };
@@ -171,13 +186,15 @@ impl RunningServer {
         });
         let (swept, path, started) =
             (database.clone(), folder.path().to_owned(), SystemTime::now());
+        let steady = folder.steady_clock();
+        let tidier = Aggregator { clock: Clock::new(move || steady.now()), ..aggregator };
         counting.on_own_thread(async move |stop| {
             if let Err(error) = linnet_archive::remove_leftovers(&path, started) {
                 tracing::error!(%error, "half-written archive files could not be deleted");
             }
             let (sweeps, tidying) = (
-                background::sweep(&swept),
-                background::tidy_closed_days(&aggregator, archive_retention),
+                background::sweep(&swept, &tidier.clock),
+                background::tidy_closed_days(&tidier, archive_retention),
             );
             let (erasures, backfill) =
                 (background::finish_erasures(&swept), background::finish_backfill(&store));

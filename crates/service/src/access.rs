@@ -1,5 +1,6 @@
 mod audit;
 pub mod caller;
+pub mod fallout;
 mod grants;
 pub mod handovers;
 pub mod keys;

@@ -56,9 +56,7 @@ impl Domains {
             caller.require_root("skip_verification")?;
         }
         let host = parse_host(&new.name.host)?;
-        if self.policy.base_url.domain_named(host.clone()) == Domain::Default {
-            return Err(ServiceError::DomainIsDefault(host));
-        }
+        self.refuse_base_host(&host)?;
         if !host.is_domain_name() {
             return Err(ServiceError::Host("host", HostError));
         }
@@ -80,7 +78,7 @@ impl Domains {
         };
         claim.settings = Arc::new(self.edited(&claim.settings, &new.settings, &host).await?);
         if new.skip_verification {
-            claim.activate(self.clock.now());
+            self.activate(&mut claim).await?;
         }
         self.store.note_workspace(&claim.workspace).await?;
         let mut entry = self.entry(caller, Action::DomainClaimed, &claim);
@@ -99,6 +97,7 @@ impl Domains {
         if claim.state == DomainState::Active {
             return Ok(claim);
         }
+        self.refuse_base_host(&claim.host)?;
         self.rate_limits.admit_write(caller).await?;
         self.require_free_or_own(&claim.host, &claim.workspace).await?;
         let records = dns.txt_records(&claim.challenge_name()).await?;
@@ -109,7 +108,7 @@ impl Domains {
                 found: records.len(),
             });
         }
-        claim.activate(self.clock.now());
+        self.activate(&mut claim).await?;
         self.save(self.entry(caller, Action::DomainVerified, &claim), claim).await
     }
 
@@ -196,31 +195,36 @@ impl Domains {
 
     /// The domain that a request came in on.
     pub async fn asked_on(&self, host_header: &str) -> Result<Domain, ServiceError> {
-        Ok(self
-            .registered(Host::from_header(host_header))
-            .await?
-            .map_or(Domain::Default, Domain::Branded))
+        let base_url = &self.policy.base_url;
+        let host = Host::from_header(host_header).filter(|host| base_url.may_be_branded(host));
+        let Some(host) = host else { return Ok(Domain::Default) };
+        Ok(self.store.domain_serving(&host, base_url).await?.map(|domain| domain.host).into())
     }
 
     /// Whether a proxy may get a certificate for this name.
     pub async fn is_served(&self, host: &str) -> Result<bool, ServiceError> {
-        let Ok(host) = host.parse() else { return Ok(false) };
-        Ok(self.under(&host).await?.is_some())
+        let Ok(host) = host.parse::<Host>() else { return Ok(false) };
+        Ok(self.links.site(host.as_str()).await?.is_some() || self.is_default_name(&host).await?)
     }
 
-    /// The domain whose links are shared under this host. `None` if the host is not ours.
-    pub(crate) async fn under(&self, host: &Host) -> Result<Option<Domain>, ServiceError> {
-        let is_default =
+    /// Whether the default domain has this name, or has had it.
+    pub(crate) async fn is_default_name(&self, host: &Host) -> Result<bool, ServiceError> {
+        let is_present =
             self.policy.base_url.has_host(host) || self.policy.other_hosts.contains(host);
-        let branded = self.registered(Some(host.clone())).await?.map(Domain::Branded);
-        Ok(branded.or(is_default.then_some(Domain::Default)))
+        Ok(is_present || self.store.was_default_name(host).await?)
     }
 
-    async fn registered(&self, host: Option<Host>) -> Result<Option<Host>, ServiceError> {
-        let Some(host) = host.filter(|host| self.policy.base_url.may_be_branded(host)) else {
-            return Ok(None);
-        };
-        Ok(self.store.domain_serving(&host).await?.map(|domain| domain.host))
+    fn refuse_base_host(&self, host: &Host) -> Result<(), ServiceError> {
+        if host == self.policy.base_url.host() {
+            return Err(ServiceError::DomainIsDefault(host.clone()));
+        }
+        Ok(())
+    }
+
+    async fn activate(&self, claim: &mut BrandedDomain) -> Result<(), ServiceError> {
+        let was_default = self.links.was_default(&claim.host).await?;
+        claim.activate(self.clock.now(), was_default);
+        Ok(())
     }
 
     async fn require_free_or_own(

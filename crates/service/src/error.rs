@@ -98,6 +98,10 @@ pub enum ServiceError {
     ClaimAmbiguous(Host),
     #[error("email {0}")]
     Email(#[from] EmailError),
+    #[error(
+        "anyone can get an address at {0}, so it cannot be granted a role; add its people one by one"
+    )]
+    PublicMailDomain(Host),
     #[error("give either domain or group")]
     Grantee,
     #[error("url {0}")]
@@ -151,6 +155,17 @@ pub enum ServiceError {
     AliasTaken(Code),
     #[error("alias \"{alias}\" would take visitors from the existing link \"{existing}\"")]
     AliasShadows { alias: Code, existing: Code },
+    #[error("alias would take visitors from {0}, which was handed out before its domain was added")]
+    AddressInUse(String),
+    #[error(
+        "the base URL's host {host} is a branded domain, whose own links would be mixed up with the default domain's{}; choose another base URL",
+        .links.iter().map(|link| format!(", {link}")).collect::<String>().replacen(',', ":", 1)
+    )]
+    BaseUrlIsBranded { host: Host, links: Vec<String> },
+    #[error(
+        "the link had a password before it was imported; give it one, or set password to null (--no-password) to open it to everyone"
+    )]
+    PasswordNeeded,
     #[error("external_id is used by a link with another url, or by one that has been deleted")]
     ExternalIdUsed,
     #[error("Idempotency-Key was used in the last 24 hours with another body")]

@@ -2,6 +2,7 @@
 
 mod access;
 mod analytics;
+mod counting;
 mod domains;
 mod error;
 mod links;
@@ -22,15 +23,17 @@ use linnet_webhooks::Sender;
 
 pub use access::Access;
 pub use access::caller::Caller;
+pub use access::fallout::{Cascade, Fallout};
 pub use access::handovers::HANDOVER_PATH;
 pub use access::keys::{KeyDetails, NewKey};
-pub use access::members::MemberDetails;
+pub use access::members::{MemberChange, MemberDetails};
 pub use access::sessions::SESSION_LIFE;
 pub use access::sign_on::{SIGN_ON_LIFE, SIGN_ON_RETURN_PATH, SignOnStart};
 pub use analytics::Analytics;
 pub use analytics::archived_clicks::{ClicksFilter, ClicksPage, ClicksRequest};
 pub use analytics::misses::Misses;
 pub use analytics::reports::{Freshness, RangeRequest, ReportRequest, Reports, TopLink};
+pub use counting::CatchUp;
 pub use domains::advice::SetupStep;
 pub use domains::dns::Dns;
 pub use domains::{DomainName, Domains, NewDomain};
@@ -53,7 +56,7 @@ pub use links::unlock::Unlocked;
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;
 pub use moderation::review::{Decision, ReviewedReport};
-pub use policy::{Home, Policy};
+pub use policy::{Anonymous, Home, Policy};
 pub use webhooks::Webhooks;
 pub use webhooks::deliverer::Deliverer;
 
@@ -79,8 +82,16 @@ impl Service {
         let targets = Targets { store: store.clone(), policy: policy.clone() };
         let rate_limits =
             RateLimits { store: store.clone(), clock: clock.clone(), policy: policy.clone() };
-        let links =
-            Links { store, clock, policy, rate_limits, targets, tried_backfill: Arc::default() };
+        let links = Links {
+            store,
+            clock,
+            policy,
+            rate_limits,
+            targets,
+            tried_backfill: Arc::default(),
+            has_adopted_names: Arc::default(),
+            catch_up: Arc::default(),
+        };
 
         let Links { store, clock, policy, rate_limits, targets, .. } = links.clone();
         let domains = Domains { store, clock, policy, rate_limits, targets, links: links.clone() };

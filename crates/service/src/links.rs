@@ -1,3 +1,4 @@
+mod addresses;
 pub mod bulk;
 mod change;
 pub mod create;
@@ -11,12 +12,12 @@ pub mod passwords;
 mod reply;
 pub mod unlock;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use linnet_domain::Clock;
 use linnet_store::Store;
 
-use crate::{Policy, RateLimits, Targets};
+use crate::{CatchUp, Policy, RateLimits, Targets};
 
 /// Making, reading, changing and stopping links.
 #[derive(Clone)]
@@ -28,4 +29,6 @@ pub struct Links {
     pub(crate) targets: Targets,
     /// Whether this process has tried to finish the store's backfill of older aliases.
     pub(crate) tried_backfill: Arc<tokio::sync::OnceCell<bool>>,
+    pub(crate) has_adopted_names: Arc<tokio::sync::OnceCell<()>>,
+    pub(crate) catch_up: Arc<OnceLock<CatchUp>>,
 }

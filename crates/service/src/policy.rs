@@ -5,7 +5,8 @@ use linnet_domain::{
 };
 use linnet_oidc::Provider;
 
-use crate::ServiceError;
+use crate::access::caller::Identity;
+use crate::{Caller, ServiceError};
 
 /// What the operator has decided.
 #[derive(Clone, Debug)]
@@ -26,11 +27,7 @@ pub struct Policy {
     pub sign_on: Option<Provider>,
     /// Where webhooks may lead besides the public internet.
     pub webhook_networks: Networks,
-    /// Whether links can be made without a key.
-    pub anonymous: bool,
-    /// Links can be made without a key only because that is the default, although the base URL looks
-    /// public. Linnet then warns.
-    pub is_open_unawares: bool,
+    pub anonymous: Anonymous,
     /// The longest that an anonymous link may live.
     pub anonymous_life: Option<Retention>,
     /// Anonymous creates, and abuse reports, a minute from one address. 0 is no limit.
@@ -45,6 +42,21 @@ pub struct Policy {
     pub counting_delay: SignedDuration,
 }
 
+/// Who may make links without a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anonymous {
+    On,
+    Off,
+    /// Only requests that come straight from this machine, and not through a proxy.
+    Local,
+}
+
+impl From<bool> for Anonymous {
+    fn from(is_on: bool) -> Self {
+        if is_on { Self::On } else { Self::Off }
+    }
+}
+
 /// Where this deployment runs, so that advice can fit it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
@@ -54,6 +66,12 @@ pub enum Home {
 
 impl Policy {
     pub const DEFAULT_RATE_LIMIT: u32 = 30;
+
+    /// Whether the caller has no key, and may make a link all the same.
+    pub fn admits_anonymous(&self, caller: &Caller) -> bool {
+        let Identity::Anonymous { is_local } = caller.0 else { return false };
+        self.anonymous == Anonymous::On || (self.anonymous == Anonymous::Local && is_local)
+    }
 
     pub(crate) fn root_keys(&self) -> impl Iterator<Item = SecretHash> {
         std::iter::once(self.root_key).chain(self.spare_root_key)

@@ -100,8 +100,10 @@ impl Webhooks {
         };
         for pause in pauses() {
             let before = self.find(caller, id).await?;
+            let is_moved = url.as_ref().is_some_and(|url| *url != before.url);
             let after = Webhook {
                 url: url.clone().unwrap_or_else(|| before.url.clone()),
+                pointed_by: if is_moved { caller.actor() } else { before.pointed_by.clone() },
                 events: events.clone().unwrap_or_else(|| before.events.clone()),
                 pause: edit.paused.map_or(before.pause, |paused| {
                     paused.then_some(before.pause.unwrap_or(Pause::Requested))
@@ -159,7 +161,8 @@ impl Webhooks {
         self.rate_limits.admit_write(caller).await?;
         let content = EventContent::Data(json!({"webhook": id}).to_string());
         let delivery = self.store.new_delivery(EventType::Test, self.clock.now(), content);
-        let attempt = self.deliverer.attempt(&webhook, &delivery).await?;
+        let message = self.deliverer.message(&delivery).await?.unwrap_or_default();
+        let attempt = self.deliverer.attempt(&webhook, &delivery, message).await;
         self.store.log_attempt(&webhook.id, &attempt).await?;
         Ok(attempt)
     }

@@ -110,3 +110,10 @@ pub enum SortKeys<'a> {
     /// Both ends are included.
     Between(&'a str, &'a str),
 }
+
+impl<'a> SortKeys<'a> {
+    /// DynamoDB refuses an empty prefix.
+    pub fn beginning_with(prefix: &'a str) -> Self {
+        if prefix.is_empty() { Self::All } else { Self::Prefix(prefix) }
+    }
+}

@@ -1,12 +1,13 @@
 //! Branded domains. A claim is an item of its workspace; once verified, it is copied under its host.
 
+mod default_names;
 mod first_link;
 mod settings;
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linnet_domain::{AuditEntry, BrandedDomain, DomainState, Host, Workspace};
+use linnet_domain::{AuditEntry, BaseUrl, BrandedDomain, DomainState, Host, Workspace};
 use serde::{Deserialize, Serialize};
 
 use self::settings::SettingsItem;
@@ -27,6 +28,8 @@ pub(crate) struct DomainItem {
     created_at: i64,
     verified_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
+    inherits_until: Option<i64>,
+    #[serde(default, skip_serializing_if = "is_default")]
     notes_use: bool,
     rev: u64,
 }
@@ -38,10 +41,14 @@ impl Store {
     }
 
     /// The domain whose links a visitor to this host gets.
-    pub async fn domain_serving(&self, host: &Host) -> Result<Option<BrandedDomain>, StoreError> {
-        for host in host.and_without_www() {
-            if let found @ Some(_) = self.domain(&host).await? {
-                return Ok(found);
+    pub async fn domain_serving(
+        &self,
+        host: &Host,
+        base_url: &BaseUrl,
+    ) -> Result<Option<BrandedDomain>, StoreError> {
+        for host in base_url.branded_candidates(host) {
+            if let Some(domain) = self.domain(&host).await? {
+                return Ok(Some(domain.under(base_url)));
             }
         }
         Ok(None)
@@ -132,6 +139,7 @@ impl From<&BrandedDomain> for DomainItem {
             settings: SettingsItem::from(&*domain.settings),
             created_at: domain.created_at.as_millisecond(),
             verified_at: domain.verified_at.map(Timestamp::as_millisecond),
+            inherits_until: domain.inherits_until.map(Timestamp::as_millisecond),
             notes_use: domain.notes_use,
             rev: domain.revision + 1,
         }
@@ -150,6 +158,7 @@ impl TryFrom<DomainItem> for BrandedDomain {
             settings: Arc::new(item.settings.into()),
             created_at: time(item.created_at)?,
             verified_at: item.verified_at.map(time).transpose()?,
+            inherits_until: item.inherits_until.map(time).transpose()?,
             notes_use: item.notes_use,
             revision: item.rev,
         })

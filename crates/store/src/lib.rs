@@ -26,9 +26,10 @@ use uuid::{ContextV7, Uuid};
 pub use access::rate_limits::{Allowance, Limited};
 pub use backend::Backend;
 pub use backend::dynamodb::{DynamoDb, TableNames};
-pub use copying::backups::{check_item, is_backed_up, is_link};
+pub use copying::backups::{check_item, is_backed_up, is_link, pause_restored_webhook};
 pub use copying::copier::{Copier, CopyError, CopyProgress};
 pub use error::StoreError;
+pub use links::click_limits::Taken;
 pub use links::listing::Owner;
 pub use links::receipts::{Receipt, RequestName};
 pub use links::slots::{Occupant, Occupants};
@@ -36,11 +37,13 @@ pub use links::spellings::Spellings;
 pub use links::{Inserted, Stop};
 pub use moderation::denylist::Screening;
 pub use notices::{LinkEvent, Notices};
+pub use summaries::erasures::Erasures;
 pub use summaries::log_queue::{LogQueue, QueuedFile};
 pub use summaries::merge_notes::{MergeNotes, NotedDay};
 pub use summaries::{StoredSummary, SummaryWrite};
 pub use webhooks::click_marks::{ClickBatch, ClickPlace};
-pub use webhooks::outbox::{Lane, Queued};
+pub use webhooks::erasure::remove_erased_clicks;
+pub use webhooks::outbox::{Holds, Lane, Queued};
 
 use access::key_use::NextNotes;
 use backend::{Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table};
@@ -143,18 +146,33 @@ impl Store {
         partition: &str,
         prefix: &str,
     ) -> Result<Vec<T>, StoreError> {
-        let (mut all, mut after) = (Vec::new(), None);
+        let mut all = Vec::new();
+        let add = |item: Item| item.decode().map(|fields| all.push(fields));
+        self.each_item(Table::Links, partition, SortKeys::beginning_with(prefix), add).await?;
+        Ok(all)
+    }
+
+    /// Goes through a range of one partition, in order.
+    async fn each_item(
+        &self,
+        table: Table,
+        partition: &str,
+        sort_keys: SortKeys<'_>,
+        mut take: impl FnMut(Item) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let mut after: Option<Cursor> = None;
         loop {
-            let list = List {
+            let query = Query {
                 partition,
-                prefix,
-                after: after.as_ref(),
-                limit: 1_000,
-                order: Order::OldestFirst,
+                sort_keys,
+                after: after.as_ref().map(|cursor| cursor.0.as_str()),
+                limit: 10_000,
+                backwards: false,
+                read: Read::Consistent,
             };
-            let page = self.list(list).await?;
-            all.extend(page.items);
-            let Some(next) = page.next else { return Ok(all) };
+            let page = self.backend.query(table, query).await?;
+            page.items.into_iter().try_for_each(&mut take)?;
+            let Some(next) = page.next else { return Ok(()) };
             after = Some(next);
         }
     }
@@ -164,7 +182,7 @@ impl Store {
         let after = after.map(|cursor| format!("{prefix}{}", cursor.0));
         let query = Query {
             partition,
-            sort_keys: if prefix.is_empty() { SortKeys::All } else { SortKeys::Prefix(prefix) },
+            sort_keys: SortKeys::beginning_with(prefix),
             after: after.as_deref(),
             limit,
             backwards: order == Order::NewestFirst,

@@ -1,7 +1,8 @@
 //! Links, with their history, the requests that made them, and the index that lists them.
 
 pub(crate) mod backfill;
-mod click_limits;
+pub mod click_limits;
+mod erasure;
 mod history;
 mod import_runs;
 pub(crate) mod link_item;

@@ -2,6 +2,7 @@
 
 mod calendars;
 mod checkpoints;
+pub mod erasures;
 pub(crate) mod hashing_secret;
 pub mod log_queue;
 pub mod merge_notes;

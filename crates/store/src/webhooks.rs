@@ -1,6 +1,7 @@
 //! Webhooks, the events that wait for them, and their logs.
 
 pub mod click_marks;
+pub mod erasure;
 mod log;
 pub mod outbox;
 pub mod subscriptions;
@@ -13,7 +14,7 @@ use crate::backend::item::time;
 use crate::backend::{Change, Item, Key, Read, When};
 use crate::{Store, StoreError, Write};
 
-const LIST: &str = "webhooks";
+pub(crate) const LIST: &str = "webhooks";
 
 #[derive(Serialize, Deserialize)]
 struct WebhookItem {
@@ -24,6 +25,8 @@ struct WebhookItem {
     secret: String,
     created_at: i64,
     created_by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pointed_by: Option<String>,
     pause: Option<String>,
     rev: u64,
 }
@@ -53,7 +56,7 @@ impl Store {
         );
         let mut subscriptions = self.subscriptions_item(&webhook.workspace).await?;
         subscriptions.events.insert(webhook.id.to_string(), event_names(&webhook.events));
-        self.commit_subscriptions(&webhook.workspace, subscriptions, put, entry).await
+        self.commit_subscriptions(&webhook.workspace, subscriptions, vec![put], entry).await
     }
 
     /// Lost if it has changed since it was read. Its events and its log are left to expire.
@@ -65,7 +68,8 @@ impl Store {
         let delete = Change::Delete(key(&webhook.id), When::unchanged(webhook.revision));
         let mut subscriptions = self.subscriptions_item(&webhook.workspace).await?;
         subscriptions.events.remove(webhook.id.as_str());
-        self.commit_subscriptions(&webhook.workspace, subscriptions, delete, entry).await
+        let changes = vec![delete, erasure::tombstone(webhook, entry.at)?];
+        self.commit_subscriptions(&webhook.workspace, subscriptions, changes, entry).await
     }
 }
 
@@ -83,6 +87,7 @@ impl From<&Webhook> for WebhookItem {
             secret: webhook.secret.reveal().to_owned(),
             created_at: webhook.created_at.as_millisecond(),
             created_by: webhook.created_by.to_string(),
+            pointed_by: webhook.pointed_by.as_ref().map(Actor::to_string),
             pause: webhook.pause.map(|pause| pause.to_string()),
             rev: webhook.revision + 1,
         }
@@ -101,6 +106,7 @@ impl TryFrom<WebhookItem> for Webhook {
             secret: Secret::offered(&item.secret),
             created_at: time(item.created_at)?,
             created_by: Actor::from_stored(item.created_by),
+            pointed_by: item.pointed_by.map(Actor::from_stored),
             pause: item
                 .pause
                 .map(|pause| pause.parse())

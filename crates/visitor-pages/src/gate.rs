@@ -1,6 +1,7 @@
 //! The page before a link: it asks for the password, or else for the press of a button.
 
 use axum::http::StatusCode;
+use linnet_domain::pass::Attempt;
 use linnet_domain::{BaseUrl, Card, Link, Target, Title};
 
 use crate::notice::{Icon, Markup, Notice};
@@ -8,8 +9,7 @@ use crate::notice::{Icon, Markup, Notice};
 /// On the link's own host. CloudFront takes a POST only under `/app/`.
 pub const UNLOCK_PATH: &str = "/app/unlock";
 
-const FORM: &str =
-    r#"<form method="post" action="{}"><input type="hidden" name="visit" value="{}">"#;
+const FORM: &str = r#"<form method="post" action="{}"><input type="hidden" name="visit" value="{}"><input type="hidden" name="attempt" value="{}">"#;
 const PASSWORD: &str = r#"<label for="password">Password</label>
 <input type="password" id="password" name="password" required autofocus autocomplete="off""#;
 
@@ -20,7 +20,13 @@ pub enum Refusal {
 }
 
 /// It never shows the target. `visit` is the path and query that were asked for.
-pub fn gate(link: &Link, base_url: &BaseUrl, visit: &str, refusal: Option<Refusal>) -> Notice {
+pub fn gate(
+    link: &Link,
+    base_url: &BaseUrl,
+    visit: &str,
+    attempt: Attempt,
+    refusal: Option<Refusal>,
+) -> Notice {
     let (status, complaint) = match refusal {
         None => (StatusCode::OK, None),
         Some(Refusal::WrongPassword) => {
@@ -47,7 +53,7 @@ pub fn gate(link: &Link, base_url: &BaseUrl, visit: &str, refusal: Option<Refusa
         add_card(&mut notice.head, card, &base_url.short_url(&link.key));
     }
 
-    notice.body.add(FORM, &[UNLOCK_PATH, visit]);
+    notice.body.add(FORM, &[UNLOCK_PATH, visit, &attempt.to_string()]);
     if link.password.is_some() {
         notice.body.add(PASSWORD, &[]);
         match &complaint {

@@ -9,7 +9,7 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use linnet_api::read_body;
-use linnet_domain::{BaseUrl, Role, Secret};
+use linnet_domain::{BaseUrl, Role};
 use linnet_runtime::{Problem, Viewer, header_text};
 use linnet_service::{HANDOVER_PATH, Service};
 
@@ -17,6 +17,7 @@ use crate::drafts::Draft;
 use crate::pages;
 use crate::reply::failure::Failure;
 use crate::request::context::PageContext;
+use crate::request::cookies::{self, SetCookie};
 use crate::request::fields::Fields;
 use crate::request::upload::{self, UPLOAD_PATH};
 
@@ -27,14 +28,17 @@ const REPORT_FORM: &str = "/app/report";
 /// These do nothing in a session's name.
 const OPEN_FORMS: [&str; 4] = [REPORT_FORM, "/app/shorten", "/app/sign-in", HANDOVER_PATH];
 
+/// These mean the same in every workspace.
+const SESSION_FORMS: [&str; 3] = ["/app/sign-out", "/app/workspaces", "/app/workspaces/new"];
+
 pub async fn admit(State(service): State<Service>, request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
     let mut context = PageContext::new(service, &head);
     let mut response = match check(&mut context, &head, body).await {
-        Ok(()) if is_from_earlier_session(&context, &head) => refuse_stale_form(&context),
-        Ok(()) => {
+        Ok(_) if is_from_earlier_session(&context, &head) => refuse_stale_form(&context),
+        Ok(cookie) => {
             head.extensions.insert(context.clone());
-            next.run(Request::from_parts(head, Body::empty())).await
+            (cookie, next.run(Request::from_parts(head, Body::empty())).await).into_response()
         }
         Err(failure) => failure.into_response(),
     };
@@ -46,11 +50,39 @@ pub async fn admit(State(service): State<Service>, request: Request, next: Next)
         .into_response()
 }
 
-async fn check(context: &mut PageContext, head: &Parts, body: Body) -> Result<(), Failure> {
+async fn check(
+    context: &mut PageContext,
+    head: &Parts,
+    body: Body,
+) -> Result<Option<SetCookie>, Failure> {
     context.identify(head).await?;
-    if head.method != Method::POST {
-        return Ok(());
+    if head.method == Method::POST {
+        read_form(context, head, body).await?;
     }
+    follow_form(context).await
+}
+
+/// A form acts in the workspace that it was opened in, or not at all. The cookie takes the browser back
+/// there, to see the result.
+async fn follow_form(context: &mut PageContext) -> Result<Option<SetCookie>, Failure> {
+    let is_bound = context.session.is_some() && !SESSION_FORMS.contains(&context.path.as_str());
+    let other =
+        context.form_workspace().filter(|name| is_bound && name.as_str() != context.workspace());
+    let Some(workspace) = other else { return Ok(None) };
+    if !context.enter(&workspace).await? {
+        let detail = format!(
+            "the form was opened in the workspace {workspace}, where you have no role now, so nothing was changed"
+        );
+        return Err(Failure(Problem::new(StatusCode::FORBIDDEN, "forbidden", detail)));
+    }
+    Ok(Some(cookies::write(
+        cookies::WORKSPACE,
+        Some(workspace.as_str()),
+        &context.service.policy().base_url,
+    )))
+}
+
+async fn read_form(context: &mut PageContext, head: &Parts, body: Body) -> Result<(), Failure> {
     match multer::parse_boundary(header_text(&head.headers, CONTENT_TYPE)) {
         Ok(boundary) if context.path == UPLOAD_PATH => {
             context.caller.require_role(Role::Write, "an import")?;
@@ -65,17 +97,14 @@ async fn check(context: &mut PageContext, head: &Parts, body: Body) -> Result<()
 }
 
 fn is_from_earlier_session(context: &PageContext, head: &Parts) -> bool {
-    let hash = |token| Secret::offered(token).hash();
     head.method == Method::POST
         && !OPEN_FORMS.contains(&context.path.as_str())
         && context.session.is_some()
-        && hash(context.sent.text("form_token")) != hash(&context.form_token())
+        && !context.has_own_form_token()
 }
 
 fn refuse_stale_form(context: &PageContext) -> Response {
-    let refusal = forged(
-        "the form is from an earlier session or another workspace; go back, reload it and try again",
-    );
+    let refusal = forged("the form is from an earlier session; go back, reload it and try again");
     match context.input().zip(context.session.clone()) {
         Some((fields, session)) => Draft { address: context.address.clone(), fields, session }
             .in_place_of(pages::failure::show(refusal, context)),

@@ -65,7 +65,7 @@ fn pages() -> Router<Service> {
         .route("/app/links/{code}/duplicate", get(edit::show_copy))
         .route("/app/links/{code}/disable", get(switches::ask_to_disable).post(switches::disable))
         .route("/app/links/{code}/erase", get(switches::ask_to_erase).post(switches::erase))
-        .route("/app/links/{code}/enable", post(switches::enable))
+        .route("/app/links/{code}/enable", get(switches::ask_to_enable).post(switches::enable))
         .route("/app/links/{code}/block", post(switches::block))
         .route("/app/links/{code}/unblock", post(switches::unblock))
         .route("/app/links/{code}/move", get(moving::show).post(moving::submit))

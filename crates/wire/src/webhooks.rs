@@ -36,7 +36,8 @@ pub struct WebhookReply {
     pub url: String,
     pub events: Vec<String>,
     pub paused: bool,
-    /// `requested`, `failing` (nothing was taken for a day) or `gone` (the receiver answered 410).
+    /// `requested`, `failing` (nothing was taken for a day), `gone` (the receiver answered 410),
+    /// `maker_left` (whoever made it or set its address is no admin any more) or `restored` (from a backup).
     pub pause_reason: Option<String>,
     #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,

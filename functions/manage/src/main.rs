@@ -1,7 +1,7 @@
 //! Serves the dashboard, and the rest of the API.
 
 use linnet_api::routers::{self, ManageConfig};
-use linnet_api::{ApiFunction, Readiness};
+use linnet_api::{ApiFunction, Readiness, covered_links};
 use linnet_archive::Archive;
 use linnet_runtime::{Error, settings};
 use linnet_service::Dns;
@@ -15,6 +15,7 @@ async fn main() -> Result<(), Error> {
         hasher: function.visitor_hasher().await?,
         dns: Dns(settings::DNS_SERVER.optional()?),
         readiness: Readiness::of_store_only(),
+        visits: covered_links::detour(),
         compatible_apis: linnet_compat_shlink::routes(apis)
             .merge(linnet_compat_yourls::routes(apis)),
     };

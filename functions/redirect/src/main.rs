@@ -28,9 +28,11 @@ async fn main() -> Result<(), Error> {
         metrics,
         countries: None,
     };
+    let store = config.store.clone();
+    let redirector = Redirector::new(config);
     // Lambda gives a starting function more CPU, so the TLS handshake is quicker now than later.
-    if let Err(error) = config.store.denylist_revision().await {
+    if let Err(error) = tokio::try_join!(store.denylist_revision(), redirector.is_base_branded()) {
         tracing::warn!(error = logs::with_causes(&error), "the store cannot be read yet");
     }
-    HttpFunction::new(front, Redirector::new(config).router()).run().await
+    HttpFunction::new(front, redirector.router()).run().await
 }

@@ -22,16 +22,23 @@ async fn main() -> Result<(), Error> {
     let aggregator = Aggregator::on_lambda(store.clone())?;
     // It deletes what is older, so it must never fall back on a default.
     let retention = settings::ARCHIVE_DAYS.required()?;
+    // All of the stack's names, so that they are known even if no link is made before they change.
+    let names = settings::OTHER_HOSTS.optional()?.unwrap_or_default().0;
     // If the template protected the tables, a first deploy that fails could not be rolled back.
     let protect =
         async || if store.has_links().await? { tables.protect_tables().await } else { Ok(()) };
     lambda_runtime::run(service_fn(async |_: LambdaEvent<IgnoredAny>| {
         let deadline = aggregator.clock.deadline_in(TIME_FOR_A_RUN);
         let tidying = aggregator.tidy_closed_days(retention, &deadline);
-        let (backfilled, protected, tidied) =
-            tokio::join!(store.backfill(&deadline), protect(), tidying);
+        let (named, backfilled, copied, protected, tidied) = tokio::join!(
+            store.note_default_names(&names),
+            store.backfill(&deadline),
+            store.copy_click_counts(&deadline),
+            protect(),
+            tidying
+        );
         tidied.map_err(|error| logs::with_causes(&error))?;
-        protected.and(backfilled).map_err(|error| logs::with_causes(&error))
+        named.and(copied).and(protected).and(backfilled).map_err(|error| logs::with_causes(&error))
     }))
     .await
 }

@@ -18,7 +18,7 @@ const LISTS = [
 ];
 
 test.use({
-  flags: ['--base-url', 'https://go.example', '--anonymous', 'on'],
+  flags: ['--base-url', 'https://go.example', '--trusted-proxies', 'none', '--anonymous', 'on'],
   deviceScaleFactor: 1.5,
 });
 

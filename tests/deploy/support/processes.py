@@ -67,7 +67,8 @@ def request(port, method, path, headers=None, body=None):
     """Never follows a redirect."""
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
     with contextlib.closing(connection):
-        connection.request(method, path, body, {"User-Agent": BROWSER} | (headers or {}))
+        browser = {"User-Agent": BROWSER, "Sec-Fetch-Mode": "navigate"}
+        connection.request(method, path, body, browser | (headers or {}))
         reply = connection.getresponse()
         reply.body = reply.read()
         reply.text = reply.body.decode(errors="replace")

@@ -1,3 +1,4 @@
+use linnet_service::Anonymous;
 use serde_json::json;
 
 use crate::support::{App, Home, ROOT_KEY, apply, get, in_both_homes, post, request};
@@ -65,7 +66,7 @@ async fn a_wrong_credential_never_becomes_an_anonymous_create(home: Home) {
 
 #[apply(in_both_homes)]
 async fn with_anonymous_creation_off_a_key_is_needed(home: Home) {
-    let app = App::start_with(home, |policy| policy.anonymous = false).await;
+    let app = App::start_with(home, |policy| policy.anonymous = Anonymous::Off).await;
     for path in ["/v1/links", "/api/shorten"] {
         let link = json!({"url": "example.com"});
         app.send(post(path, link.clone())).await.assert_problem(

@@ -85,13 +85,19 @@ async fn a_person_switches_between_their_workspaces_and_no_others(home: Home) {
     browser.submit(&list, "main form", &[("workspace", "events")]).await;
     assert_eq!(standing(&mut browser).await, "events Admin access");
 
-    let again = browser.submit(&form_of_shop, "main form", &[("url", "example.com")]).await;
-    assert!(again.text("[role=alert]").contains("changed workspace"));
-    assert_eq!(app.read("/v1/links?all_workspaces=true").await["links"], json!([]));
+    // A form acts where it was opened.
+    browser.submit(&form_of_shop, "main form", &[("url", "example.com")]).await;
+    assert_eq!(app.read("/v1/links?all_workspaces=true").await["links"][0]["workspace"], "shop");
+    assert_eq!(standing(&mut browser).await, "shop Write access");
+    browser.submit(&list, "main form", &[("workspace", "events")]).await;
+    let form_of_events = browser.open("/app/new").await;
 
     browser.cookies.insert("linnet_workspace".to_owned(), "private".to_owned());
     remove(&app, "/v1/members/one@example.com?workspace=events").await;
     assert_eq!(standing(&mut browser).await, "shop Write access");
+    let refused = browser.submit(&form_of_events, "main form", &[("url", "example.org")]).await;
+    assert!(refused.reply.status == 403 && refused.text("main").contains("the workspace events"));
+    assert_eq!(app.read("/v1/links?all_workspaces=true&q=example.org").await["links"], json!([]));
 }
 
 #[apply(in_both_homes)]

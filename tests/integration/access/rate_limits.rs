@@ -30,6 +30,16 @@ async fn of_200_concurrent_creates_over_two_instances_30_are_admitted(home: Home
 }
 
 #[apply(in_both_homes)]
+async fn a_clock_that_is_set_back_makes_nobody_wait_longer_than_a_minute(home: Home) {
+    let app = App::start_with(home, |policy| policy.rate_limit = 1).await;
+    app.set_time("2030-01-02T00:00:00Z");
+    assert_eq!(app.send(create()).await.status, 201);
+    app.set_time("2030-01-01T00:00:00Z");
+    assert_eq!(app.send(create()).await.status, 201);
+    assert_eq!(app.send(create()).await.header("retry-after"), "60");
+}
+
+#[apply(in_both_homes)]
 async fn an_address_is_limited_alone_and_ipv6_by_its_64(home: Home) {
     let app = App::start_with(home, |policy| policy.rate_limit = 1).await;
     for (address, status) in [
@@ -90,7 +100,7 @@ async fn a_forged_forwarding_header_does_not_reset_the_limit() {
     for (proxies, suffix) in [("", ""), ("127.0.0.1", ", 203.0.113.7")] {
         let data = tempfile::tempdir().unwrap();
         let server = Server::spawn(&mut linnet(
-            &["serve", "--rate-limit", "1", "--trusted-proxies", proxies],
+            &["serve", "--anonymous", "on", "--rate-limit", "1", "--trusted-proxies", proxies],
             data.path(),
         ))
         .await;

@@ -46,7 +46,7 @@ async fn a_batch_of_10_000_clicks_on_one_link_costs_five_writes() {
     operations.sort();
     assert_eq!(
         operations,
-        [["BatchGetItem"; 4].as_slice(), &["GetItem"], &["PutItem"; 4]].concat()
+        [["BatchGetItem"; 4].as_slice(), &["GetItem"; 2], &["PutItem"; 4], &["Query"; 2]].concat()
     );
     assert_eq!(files_in(app.folder.path()).len(), 1);
     assert_eq!(app.clicks("viral").await, 10_000);

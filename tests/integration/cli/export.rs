@@ -19,7 +19,7 @@ async fn with_domain() -> Terminal {
 /// Links with every field and in every state.
 async fn varied() -> Terminal {
     let terminal = with_domain().await;
-    terminal.import(case("shlink.csv"), &[]).await.succeeded();
+    terminal.import(case("shlink.csv"), &["--unrestricted"]).await.succeeded();
     terminal.server.create(&json!({"url": "example.com/anonymous", "ttl_days": 3})).await.unwrap();
     let flags: [&[&str]; 9] = [
         &[

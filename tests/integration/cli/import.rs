@@ -1,3 +1,4 @@
+mod closed_links;
 mod databases;
 mod exports;
 mod formats;
@@ -60,9 +61,13 @@ async fn a_dry_run_foretells_each_row_and_writes_nothing() {
 #[tokio::test]
 async fn a_fresher_file_replaces_totals_and_adds_its_new_rows() {
     let terminal = Terminal::start().await;
-    terminal.import(case("dub.csv"), &[]).await.succeeded();
+    terminal.import(case("dub.csv"), &["--unrestricted"]).await.succeeded();
     let fresher = case("dub.csv").replace("310", "325") + "\nd.example/later,example.com/later,2,";
-    terminal.import(fresher, &[]).await.succeeded().remarked("1 created, 1 unchanged");
+    terminal
+        .import(fresher, &["--unrestricted"])
+        .await
+        .succeeded()
+        .remarked("1 created, 1 unchanged");
     assert_eq!(terminal.json(&["info", "launch"]).await["clicks"], 325);
 }
 
@@ -137,7 +142,10 @@ async fn a_row_goes_to_its_own_host_if_the_workspace_has_it() {
         .await
         .succeeded()
         .remarked("go.example → go.example: 1 link");
-    terminal.import(case("dub.csv"), &["--domain", "go.example"]).await.succeeded();
+    terminal
+        .import(case("dub.csv"), &["--unrestricted", "--domain", "go.example"])
+        .await
+        .succeeded();
     let places: Vec<_> =
         terminal.links().await.iter().map(|link| json!([link["domain"], link["code"]])).collect();
     assert_eq!(
@@ -155,15 +163,21 @@ async fn a_row_goes_to_its_own_host_if_the_workspace_has_it() {
 async fn a_row_of_a_domain_that_is_not_yet_verified_is_not_put_elsewhere() {
     let terminal = Terminal::start().await;
     terminal.ok(&["domains", "add", "d.example"]).await;
-    terminal.import(case("dub.csv"), &[]).await.failed(1, "line 2: rejected");
+    terminal.import(case("dub.csv"), &["--unrestricted"]).await.failed(1, "line 2: rejected");
     assert_eq!(terminal.links().await.len(), 0);
 }
 
 #[tokio::test]
 async fn links_can_go_on_passing_queries_as_they_did_in_shlink() {
     let terminal = Terminal::start().await;
-    terminal.import(case("shlink.csv"), &["--dry-run"]).await.remarked("Add --forward-query");
-    let printed = terminal.import(case("shlink.csv"), &["--forward-query"]).await.succeeded();
+    terminal
+        .import(case("shlink.csv"), &["--unrestricted", "--dry-run"])
+        .await
+        .remarked("Add --forward-query");
+    let printed = terminal
+        .import(case("shlink.csv"), &["--unrestricted", "--forward-query"])
+        .await
+        .succeeded();
     assert!(!printed.stderr.contains("warning"));
     assert_eq!(terminal.json(&["info", "Ab3"]).await["query_precedence"], "visit");
     assert_eq!(terminal.visit("/Ab3?ref=flyer").await, "https://example.com/a?ref=flyer");

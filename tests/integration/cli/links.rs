@@ -114,7 +114,7 @@ async fn visits_show_in_the_chart_and_as_single_clicks_until_they_are_erased() {
 
     let sheet = terminal.ok(&["clicks", "menu"]).await;
     assert!(sheet.starts_with("clicked_at,code,") && sheet.lines().count() == 4, "{sheet}");
-    assert_eq!(terminal.ok(&["erase", "--ip", "127.0.0.1"]).await, "Erased 3 clicks");
+    assert!(terminal.ok(&["erase", "--ip", "127.0.0.1"]).await.starts_with("Erased 3 clicks."));
     assert_eq!(terminal.ok(&["clicks", "--format", "jsonl"]).await, "");
 }
 

@@ -25,6 +25,8 @@ async fn an_admin_lets_people_in_and_reads_the_trail() {
         ),
         ("grants list --workspace shop", "read  -       /sales"),
         ("grants remove --group /sales --workspace shop", "Took back the grant to /sales"),
+        ("members remove one@example.com --dry-run --workspace shop", "Nothing was changed"),
+        ("members remove one@example.com --no-cascade --workspace shop", "Removed one@example.com"),
         ("members remove one@example.com --cascade --workspace shop", "Removed one@example.com"),
         (
             "keys create --role read --expires 2999-01-31 --handover",
@@ -36,6 +38,11 @@ async fn an_admin_lets_people_in_and_reads_the_trail() {
         run(&terminal, line).await.succeeded().printed(said);
     }
     assert_eq!(terminal.json(&["audit", "--all"]).await["entries"].as_array().unwrap().len(), 6);
+    run(&terminal, "members add two@example.com --role admin").await.succeeded();
+    run(&terminal, "members add two@example.com --role read")
+        .await
+        .succeeded()
+        .remarked("This replaces their admin role");
     run(&terminal, "members add nobody --role read").await.failed(2, "mail address");
     run(&terminal, "members remove one@example.com").await.failed(1, "not a member");
 }

@@ -28,7 +28,7 @@ async fn it_lists_each_link_that_would_not_work_as_before() {
 async fn it_asks_the_edge_for_the_old_host_without_a_key_and_counts_no_clicks() {
     let terminal = Terminal::start().await;
     terminal.ok(&["domains", "add", "d.example", "--skip-verification"]).await;
-    terminal.import(case("dub.csv"), &[]).await.succeeded();
+    terminal.import(case("dub.csv"), &["--unrestricted"]).await.succeeded();
     let edge = terminal.server.url.strip_prefix("http://").unwrap();
     let arguments = ["verify", "-", "--key", "", "--server", "http://127.0.0.1:1", "--via", edge];
     terminal.feed(&arguments, case("dub.csv")).await.succeeded().remarked("1 the same");

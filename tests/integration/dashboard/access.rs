@@ -49,6 +49,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/links/{code}/edit", "links/ours/edit", "title=x",            "--- 403 303 303 404 303"),
     ("GET /app/links/{code}/disable", "links/ours/disable", "",              "--- 403 200 200 404 200"),
     ("POST /app/links/{code}/disable", "links/ours/disable", "",             "--- 403 303 303 404 303"),
+    ("GET /app/links/{code}/enable", "links/ours/enable", "",                "--- 403 200 200 404 200"),
     ("POST /app/links/{code}/enable", "links/ours/enable", "",               "--- 403 303 303 404 303"),
     ("POST /app/links/{code}/block", "links/ours/block", "",                 "--- 403 403 403 404 303"),
     ("POST /app/links/{code}/unblock", "links/ours/unblock", "",             "--- 403 403 403 404 303"),

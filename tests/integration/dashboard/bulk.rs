@@ -80,6 +80,26 @@ async fn all_that_match_are_changed_in_steps_in_the_workspace_that_was_shown() {
 }
 
 #[apply(in_both_homes)]
+async fn all_other_matches_leave_out_the_link_that_the_search_named(home: Home) {
+    let app = App::start(home).await;
+    app.alias("item4").await;
+    app.wait(jiff::SignedDuration::from_secs(1));
+    let others =
+        (400..500).map(|number| json!({"url": "example.com", "alias": format!("item{number}")}));
+    app.send(post("/v1/batch", json!({"links": Vec::from_iter(others)})).by_root()).await.json(200);
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let list = browser.open("/app/links?q=item4").await;
+    assert_eq!(list.text("[value=matching]"), "All other matches");
+    let hidden = list.all("#selection [type=hidden]").into_iter();
+    let hidden = hidden.map(|field| (field.attr("name").unwrap(), field.attr("value").unwrap()));
+    let query = serde_urlencoded::to_string(Vec::from_iter(hidden)).unwrap();
+    let done =
+        browser.fill_in(&format!("/app/bulk?action=disable&which=matching&{query}"), &[]).await;
+    assert_eq!(done.text("main [role=status]"), "100 changed.");
+    assert_eq!(app.outcome(get("/item4")).await, "https://example.com/item4");
+}
+
+#[apply(in_both_homes)]
 async fn a_host_is_replaced_as_its_preview_showed(home: Home) {
     let app = App::start(home).await;
     app.create(json!({"url": "old.example/menu", "alias": "menu", "editable": true})).await;
@@ -87,28 +107,27 @@ async fn a_host_is_replaced_as_its_preview_showed(home: Home) {
     app.create(json!({"url": "www.old.example", "editable": true})).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let address = "/app/bulk?action=replace_host&which=matching";
-    assert!(browser.open(address).await.all(POSTED).is_empty());
-    let slip = browser
-        .open(&format!("{address}&replace_host.from=old.example&replace_host.to=new+example"))
-        .await;
-    assert!(slip.error().starts_with("replace_host.to=new example") && slip.all(POSTED).is_empty());
-
+    let form = browser.open(address).await;
+    assert_eq!(form.texts("main form button"), ["Preview"]);
     app.send(post("/v1/denylist", json!({"hosts": ["bad.example"]})).by_root()).await;
-    let denied = browser
-        .open(&format!("{address}&replace_host.from=old.example&replace_host.to=bad.example"))
-        .await;
-    assert!(
-        denied.error().starts_with("replace_host.to=bad.example") && denied.all(POSTED).is_empty()
-    );
+    let to =
+        |host| [("replace_host.from", "old.example"), ("replace_host.to", host), ("preview", "")];
+    for host in ["new example", "bad.example"] {
+        let slip = browser.submit(&form, POSTED, &to(host)).await;
+        assert!(slip.error().starts_with(&format!("replace_host.to={host}")));
+        assert_eq!(slip.texts("main form button"), ["Preview"]);
+    }
 
-    let preview = browser
-        .open(&format!("{address}&replace_host.from=old.example&replace_host.to=new.example"))
-        .await;
+    // The typo is corrected, and the button pressed that would have replaced the host.
+    let typo = browser.submit(&form, POSTED, &to("nwe.example")).await;
+    let preview = browser.submit(&typo, POSTED, &to("new.example")[..2]).await;
+    assert!(preview.text("[role=alert]").contains("nothing is replaced yet"));
+    assert_eq!(app.outcome(get("/menu")).await, "https://old.example/menu");
     assert_eq!(
         [preview.text("del"), preview.text("ins")],
         ["https://old.example/menu", "https://new.example/menu"]
     );
-    assert!(preview.text(".notice").starts_with("1 of the links"));
+    assert!(preview.text(".notice").contains("1 of the links"));
     assert_eq!(
         browser.submit(&preview, POSTED, &[]).await.text("main [role=status]"),
         "1 changed, 1 failed."

@@ -91,3 +91,28 @@ async fn an_import_that_is_held_up_goes_on_where_it_was() {
     let done = press(&mut browser, &held, "continue").await;
     assert_eq!(done.texts(".facts dd")[..3], ["250", "1", "0"]);
 }
+
+#[apply(in_both_homes)]
+async fn enabling_a_link_that_lost_its_password_asks_for_one(home: Home) {
+    let app = App::start(home).await;
+    let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
+    let file = "url,code,password\nexample.com,pay,true\nexample.com,open,true";
+    let dry = browser.fill_in("/app/import", &[("file", file)]).await;
+    press(&mut browser, &dry, "import").await;
+    let done = browser.fill_in("/app/bulk?action=enable&which=matching", &[]).await;
+    assert_eq!(done.text("main [role=status]"), "0 changed, 2 failed.");
+
+    for (code, answer, outcome) in [
+        ("pay", ("password", "sesame"), "200"),
+        ("open", ("remove_password", "on"), "https://example.com/"),
+    ] {
+        let page = browser.open(&format!("/app/links/{code}")).await;
+        assert!(page.text(".notice").contains("had a password"));
+        let question = browser.submit(&page, "[action*='/enable']", &[]).await;
+        let question = browser.submit(&question, "main form", &[]).await;
+        assert!(question.error().contains("choose to do without"));
+        assert_eq!(app.outcome(get(&format!("/{code}"))).await, "410");
+        browser.submit(&question, "main form", &[answer]).await;
+        assert_eq!(app.outcome(get(&format!("/{code}"))).await, outcome);
+    }
+}

@@ -57,6 +57,34 @@ async fn a_decision_blocks_a_reported_link_or_its_site_and_closes_the_report(hom
 }
 
 #[apply(in_both_homes)]
+async fn the_owner_cannot_revive_or_erase_a_reported_link_once_its_site_is_denied(home: Home) {
+    let app = App::start(home).await;
+    let key = app.key("default", "write").await;
+    for alias in ["unreported", "listed", "decided"] {
+        app.create(json!({"url": "bad.example", "alias": alias, "editable": true})).await;
+    }
+    report(&app, "short.example/listed").await;
+    report(&app, "short.example/decided").await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    let question = root.fill_in("/app/abuse", &[("deny", "bad.example")]).await;
+    root.submit(&question, "main form", &[]).await;
+
+    for (alias, edited, visited) in
+        [("decided", 403, 410), ("listed", 403, 410), ("unreported", 200, 302)]
+    {
+        let path = format!("/v1/links/{alias}");
+        let edit = app.send(patch(&path, json!({"url": "example.com"})).bearer(&key)).await;
+        assert_eq!(
+            [edit.status, app.send(get(&format!("/{alias}"))).await.status],
+            [edited, visited],
+            "{alias}"
+        );
+        let erase = app.send(post(&format!("{path}/erase"), json!({})).bearer(&key)).await;
+        assert_eq!(erase.status == 403, edited == 403, "{alias}");
+    }
+}
+
+#[apply(in_both_homes)]
 async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported(home: Home) {
     let app = App::start(home).await;
     let variants = ["a", "b"]

@@ -7,7 +7,7 @@ use crate::support::{App, Browser, Home, apply, get, in_both_homes, post};
 #[apply(in_both_homes)]
 async fn the_root_leads_to_the_public_page_or_else_to_signing_in(home: Home) {
     for (anonymous, heading) in [(true, "Short links that last"), (false, "Sign in to Linnet")] {
-        let app = App::start_with(home, |policy| policy.anonymous = anonymous).await;
+        let app = App::start_with(home, |policy| policy.anonymous = anonymous.into()).await;
         // A gateway may hand `/app/` to the redirect.
         let handed = app.redirect_instance(ClickSource::Edge).send(get("/app/")).await;
         for address in ["/", "/app", "/app/", handed.header("location")] {

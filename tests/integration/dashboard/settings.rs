@@ -99,10 +99,15 @@ async fn root_releases_a_domain_unless_it_has_had_a_link(home: Home) {
 }
 
 #[apply(in_both_homes)]
-async fn only_root_is_warned_that_strangers_can_make_links(home: Home) {
-    let app = App::start_with(home, |policy| policy.is_open_unawares = true).await;
-    for (key, is_warned) in [(ROOT_KEY, true), (&*app.key("shop", "admin").await, false)] {
-        let page = Browser::signed_in(&app, key).await.open("/app/links").await;
-        assert_eq!(page.text(".notice").contains("--anonymous off"), is_warned);
+async fn a_form_saves_to_its_own_workspace_after_another_tab_has_switched(home: Home) {
+    let app = App::start(home).await;
+    app.key("shop", "read").await;
+    let mut root = Browser::signed_in(&app, ROOT_KEY).await;
+    let form = root.open("/app/time-zone").await;
+    root.open_workspace("shop").await;
+    root.submit(&form, "main form", &[("time_zone", "Asia/Tokyo")]).await;
+    app.wait(jiff::SignedDuration::from_mins(2));
+    for (workspace, zone) in [("default", "Asia/Tokyo"), ("shop", "UTC")] {
+        assert_eq!(app.read(&format!("/v1/workspaces/{workspace}")).await["time_zone"], zone);
     }
 }

@@ -72,9 +72,17 @@ async fn code_length_is_a_setting(home: Home) {
     assert_eq!(app.create(json!({"url": "example.com"})).await["code"].as_str().unwrap().len(), 12);
 }
 
+/// Past what only a function's first link has to do.
+async fn started_on_aws() -> App {
+    let app = App::on_aws().await;
+    app.functions.service.links().adopt_names().await.unwrap();
+    app.network().take_calls();
+    app
+}
+
 #[tokio::test]
 async fn a_random_code_costs_one_put_after_one_read_that_screens_the_target() {
-    let app = App::on_aws().await;
+    let app = started_on_aws().await;
     // The first also finds out that the workspace has no webhooks.
     for operations in [&["BatchGetItem", "GetItem", "PutItem"][..], &["BatchGetItem", "PutItem"]] {
         app.create(json!({"url": "example.com"})).await;
@@ -113,7 +121,7 @@ async fn rows_leading_to(app: &App, url: &str) -> usize {
 
 #[tokio::test]
 async fn collisions_draw_again_then_longer_and_overwrite_nothing() {
-    let app = App::on_aws().await;
+    let app = started_on_aws().await;
     force_collisions(&app, 4);
     let link = app.create(json!({"url": "https://example.com/mine"})).await;
 
@@ -126,7 +134,7 @@ async fn collisions_draw_again_then_longer_and_overwrite_nothing() {
 
 #[tokio::test]
 async fn endless_collisions_end_in_503_and_no_link() {
-    let app = App::on_aws().await;
+    let app = started_on_aws().await;
     force_collisions(&app, usize::MAX);
     let reply = app.send(post("/v1/links", json!({"url": "https://example.com/mine"}))).await;
     reply.assert_problem(503, "unavailable", "try again");
@@ -136,7 +144,7 @@ async fn endless_collisions_end_in_503_and_no_link() {
 #[tokio::test]
 async fn a_put_whose_reply_was_lost_makes_exactly_one_link() {
     for (alias, write) in [(None, "PutItem"), (Some("Once"), "TransactWriteItems")] {
-        let app = App::on_aws().await;
+        let app = started_on_aws().await;
         app.store()
             .backfill(&Clock::system().deadline_in(SignedDuration::from_mins(1)))
             .await

@@ -13,8 +13,8 @@ use tempfile::tempdir;
 
 use crate::storage::fixtures::Fixture;
 use crate::support::{
-    App, Home, ROOT_KEY, Server, Terminal, apply, eventually, failure, files_in, in_both_homes,
-    linnet,
+    App, Home, ROOT_KEY, Receiver, Server, Terminal, apply, eventually, failure, files_in,
+    in_both_homes, linnet,
 };
 
 /// What a command that succeeds prints.
@@ -202,24 +202,51 @@ async fn a_backup_insists_on_the_hashing_secret_that_the_server_was_given() {
     run(&["restore", text(&file)], &copy).await;
     assert_eq!(fs::read_to_string(copy.join("hashing-secret")).unwrap().trim(), secret);
 
-    Server::start(&data).await.stop().await;
+    Server::spawn(Server::command(&data).arg("--change-hashing-secret")).await.stop().await;
     run(&back_up, &data).await;
 }
 
 #[tokio::test]
-async fn a_backup_removes_old_drafts_and_gets_past_a_damaged_file_of_clicks() {
+async fn a_backup_removes_old_drafts_and_never_replaces_a_good_one_with_damage() {
     let (terminal, work) = (Terminal::start().await, tempdir().unwrap());
     let (data, file) = (terminal.folder.path().join("data"), work.path().join("file"));
     terminal.ok(&["shorten", "example.com", "--alias", "menu"]).await;
     terminal.visit("/menu").await;
     eventually("it is counted", async || terminal.server.clicks("/v1/stats").await == 1).await;
-    fs::write(files_in(&data.join("clicks")).remove(0), "not gzip").unwrap();
     fs::write(work.path().join("file.unfinished-a1b2c3"), "").unwrap();
-
     run(&["backup", "--output", text(&file)], &data).await;
-    assert_eq!(fs::read_dir(work.path()).unwrap().count(), 1);
+    let good = fs::read(&file).unwrap();
+
+    fs::write(files_in(&data.join("clicks")).remove(0), "not gzip").unwrap();
+    let arguments = ["backup", "--output", text(&file), "--even-if-damaged"];
+    assert!(refusal(&arguments[..3], &data).await.contains(".jsonl.gz is damaged"));
+    assert!(refusal(&arguments, &data).await.contains("name a new file"));
+    assert_eq!((fs::read(&file).unwrap(), fs::read_dir(work.path()).unwrap().count()), (good, 1));
+    fs::remove_file(&file).unwrap();
+    run(&arguments, &data).await;
     let said = run(&["restore", text(&file)], &work.path().join("copy")).await;
     assert!(said.starts_with("Restored 1 link") && said.contains("as they were on 20"), "{said}");
+}
+
+#[tokio::test]
+async fn a_restored_copy_sends_to_no_receiver_unless_it_is_to_take_the_originals_place() {
+    let (original, receiver) = (Terminal::start().await, Receiver::start().await);
+    let (data, file) = (original.folder.path().join("data"), original.folder.path().join("file"));
+    original.ok(&["webhooks", "add", &receiver.url, "--events", "link.created"]).await;
+    run(&["backup", "--output", text(&file)], &data).await;
+
+    let mut copies = Vec::new();
+    for (alias, flags, pause) in
+        [("copy", &[][..], json!("restored")), ("heir", &["--resume-webhooks"], Value::Null)]
+    {
+        let restore = [&["restore", text(&file)], flags].concat();
+        let copy = Terminal::start_on(async |data| drop(run(&restore, data).await)).await;
+        assert_eq!(copy.json(&["webhooks", "list"]).await["webhooks"][0]["pause_reason"], pause);
+        copy.ok(&["shorten", "example.com", "--alias", alias]).await;
+        copies.push(copy);
+    }
+    eventually("one of them sends", async || !receiver.messages().is_empty()).await;
+    assert!(receiver.take().iter().all(|message| message.json()["data"]["code"] == "heir"));
 }
 
 #[cfg(target_os = "linux")]
@@ -292,4 +319,11 @@ async fn check_names_each_kind_of_damage() {
     for named in ["hashing-secret", "summaries.sqlite", "link#@#wine", ".jsonl.gz is damaged"] {
         assert!(faults.contains(named), "{named} is not in {faults}");
     }
+    fs::write(data.join("hashing-secret"), "a secret, so that the backup gets to the tables")
+        .unwrap();
+    let file = data.with_file_name("file");
+    assert!(
+        refusal(&["backup", "--output", text(&file)], &data).await.contains("summaries.sqlite")
+    );
+    assert!(!file.exists());
 }

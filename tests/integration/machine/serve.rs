@@ -136,24 +136,6 @@ async fn a_bad_setting_stops_the_start_and_says_why() {
 }
 
 #[tokio::test]
-async fn a_public_server_warns_while_it_takes_anonymous_links_by_default_alone() {
-    let public = ["--base-url", "https://short.example"];
-    for (flags, is_warned) in [
-        (&public[..], true),
-        (&[&public[..], &["--anonymous", "on"]].concat(), false),
-        (&[], false),
-    ] {
-        let folder = tempdir().unwrap();
-        let log = folder.path().join("log");
-        let mut command = Server::command(&folder.path().join("data"));
-        command.args(flags).stderr(std::fs::File::create(&log).unwrap());
-        Server::spawn(&mut command).await.stop().await;
-        let log = std::fs::read_to_string(log).unwrap();
-        assert_eq!(log.contains("can make links without a key"), is_warned, "{flags:?}");
-    }
-}
-
-#[tokio::test]
 async fn the_engines_open_only_when_asked_and_never_to_a_web_page() {
     let data = tempdir().unwrap();
     let closed = Server::start(data.path()).await;

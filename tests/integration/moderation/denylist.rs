@@ -109,7 +109,7 @@ async fn a_redirects_reads_do_not_depend_on_the_length_of_the_list() {
         reads.push((cold_start, app.network().take_operations()));
     }
     assert_eq!(reads[0], reads[1]);
-    assert_eq!(reads[1].0, ["GetItem", "GetItem", "BatchGetItem"]);
+    assert_eq!(reads[1].0, ["GetItem", "GetItem", "GetItem", "BatchGetItem"]);
     assert_eq!(reads[1].1, ["GetItem"]);
 
     let (mut listed, mut cursor) = (Vec::new(), Some(String::new()));

@@ -120,7 +120,7 @@ async fn a_change_from_an_old_revision_is_lost(home: Home) {
     assert_eq!(disable(&store, &read).await, Write::Lost);
     assert!(store.link(&read.key).await.unwrap().unwrap().disabled);
     assert_eq!(store.history(&read.id, Order::OldestFirst, 10, None).await.unwrap().items.len(), 1);
-    store.delete_history(&read.id).await.unwrap();
+    store.erase_copies(&[&read]).await.unwrap();
     assert_eq!(store.history(&read.id, Order::OldestFirst, 10, None).await.unwrap().items, []);
 }
 
@@ -281,7 +281,7 @@ async fn of_two_claims_only_the_first_to_be_verified_takes_the_host(home: Home) 
             BrandedDomain::claim(host.clone(), workspace.parse().unwrap(), now, &mut rand::rng());
         assert_eq!(store.save_claim(&claim, &entry()).await.unwrap(), Write::Done);
         let mut claim = store.claim(&claim.workspace, &host).await.unwrap().unwrap();
-        claim.activate(now);
+        claim.activate(now, false);
         assert_eq!(store.save_claim(&claim, &entry()).await.unwrap(), outcome);
     }
     assert_eq!(store.domain(&host).await.unwrap().unwrap().workspace.as_str(), "first");

@@ -14,7 +14,7 @@ use linnet_redirector::{ClickSource, Lifetime, Redirector};
 use linnet_runtime::{Metric, Metrics};
 use linnet_server::routes::function_for;
 use linnet_server::{DataFolder, Database, Functions, Wiring};
-use linnet_service::{Dns, Policy, Service};
+use linnet_service::{Anonymous, Dns, Policy, Service};
 use linnet_store::backend::{Attributes, Item, Table};
 use linnet_store::{Backend, Store};
 use serde_json::{Value, json};
@@ -38,6 +38,7 @@ const BASE_URL: &str = "https://short.example";
 /// All functions on an empty store, with a clock that stands at 2030-01-01T00:00Z until it is moved.
 pub struct App {
     pub functions: Functions,
+    deploy: Box<dyn Fn(Policy) -> Functions + Send + Sync>,
     pub database: Database,
     /// On AWS, it goes through the network, which `database` does not.
     backend: Arc<dyn Backend>,
@@ -117,8 +118,7 @@ impl App {
             schemes: "mailto,tel,myapp".parse().unwrap(),
             compatible_apis: Default::default(),
             cors_origins: Default::default(),
-            anonymous: true,
-            is_open_unawares: false,
+            anonymous: Anonymous::On,
             anonymous_life: None,
             rate_limit: 0,
             key_rate_limit: 0,
@@ -153,24 +153,42 @@ impl App {
                 (None, database.backend(), archive, Clicks::in_log(scratch.path(), &hasher))
             }
         };
-        let functions = Functions::new(Wiring {
-            readiness: linnet_api::Readiness::of_store_only(),
-            store: Store::new(backend.clone()),
-            click_source,
-            clock: clock.clone(),
-            metrics: metrics.clone(),
-            policy: policy.clone(),
-            archive: archive.clone(),
-            hasher: hasher.clone(),
-            dns: Dns(Some(dns.address)),
-            countries: None,
+        let parts = (
+            backend.clone(),
+            clock.clone(),
+            metrics.clone(),
+            archive.clone(),
+            hasher.clone(),
+            dns.address,
+        );
+        let deploy = Box::new(move |policy| {
+            let (backend, clock, metrics, archive, hasher, dns) = parts.clone();
+            Functions::new(Wiring {
+                readiness: linnet_api::Readiness::of_store_only(),
+                store: Store::new(backend),
+                click_source: click_source(),
+                clock,
+                metrics,
+                policy,
+                archive,
+                hasher,
+                dns: Dns(Some(dns)),
+                countries: None,
+            })
         });
+        let functions = deploy(policy.clone());
         #[rustfmt::skip]
         let app = Self {
-            functions, database, backend, aws, clicks, metrics, archive, hasher, dns, policy, folder,
+            functions, deploy, database, backend, aws, clicks, metrics, archive, hasher, dns, policy, folder,
             _scratch: scratch, clock, now, counts,
         };
         app
+    }
+
+    /// Starts the functions again, with other settings.
+    pub fn redeploy(&mut self, change: impl FnOnce(&mut Policy)) {
+        change(&mut self.policy);
+        self.functions = (self.deploy)(self.policy.clone());
     }
 
     #[track_caller]
@@ -202,7 +220,7 @@ impl App {
             home,
             clock: self.clock.clone(),
             metrics: self.metrics.clone(),
-            base_url: BASE_URL.parse().unwrap(),
+            base_url: self.policy.base_url.clone(),
             click_source,
             countries: None,
             cache_lifetime: Lifetime {
@@ -321,7 +339,11 @@ impl App {
                 .attr(name)
                 .unwrap()
         };
-        let fields = [("visit", attribute("[name=visit]", "value")), ("password", password)];
+        let fields = [
+            ("visit", attribute("[name=visit]", "value")),
+            ("attempt", attribute("[name=attempt]", "value")),
+            ("password", password),
+        ];
         let body =
             url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
         self.send(change(request("POST", attribute("form", "action")).body(body))).await
@@ -358,9 +380,10 @@ impl App {
         }
     }
 
-    /// All of the links table but the backfill's note of its progress.
+    /// All of the links table but its notes about itself.
     pub async fn link_rows(&self) -> Vec<Row> {
-        self.rows(Table::Links).await.into_iter().filter(|row| row["pk"] != "backfill").collect()
+        let is_note = |row: &Row| row["pk"] == "backfill" || row["pk"] == "names";
+        self.rows(Table::Links).await.into_iter().filter(|row| !is_note(row)).collect()
     }
 
     pub async fn rows(&self, table: Table) -> Vec<Row> {

@@ -15,9 +15,11 @@ pub fn request(method: &str, path: &str) -> Call {
         host: "short.example".into(),
         address: "203.0.113.7".parse().ok(),
         country: String::new(),
+        is_local: false,
     };
     let builder = Request::builder().method(method).uri(path).extension(viewer);
-    Call(builder.header("user-agent", BROWSER).body(Body::empty()).unwrap())
+    let browser = builder.header("user-agent", BROWSER).header("sec-fetch-mode", "navigate");
+    Call(browser.body(Body::empty()).unwrap())
 }
 
 pub fn get(path: &str) -> Call {
@@ -55,6 +57,11 @@ impl Call {
 
     pub fn header(mut self, name: &'static str, value: impl AsRef<[u8]>) -> Self {
         self.0.headers_mut().insert(name, HeaderValue::from_bytes(value.as_ref()).unwrap());
+        self
+    }
+
+    pub fn without(mut self, header: &str) -> Self {
+        self.0.headers_mut().remove(header);
         self
     }
 

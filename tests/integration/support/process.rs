@@ -89,7 +89,7 @@ impl Server {
     }
 
     pub async fn visit(&self, path: &str) -> reqwest::Response {
-        self.request(Method::GET, path).send().await.unwrap()
+        self.request(Method::GET, path).header("sec-fetch-mode", "navigate").send().await.unwrap()
     }
 
     pub async fn create(&self, link: &Value) -> reqwest::Result<Value> {

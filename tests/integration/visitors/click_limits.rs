@@ -7,10 +7,11 @@ use jiff::SignedDuration;
 use linnet_domain::{LogLine, Remark};
 use linnet_redirector::ClickSource;
 use linnet_runtime::Metric;
+use linnet_store::backend::{Change, Table, When};
 use serde_json::json;
 
 use crate::support::{
-    App, Fault, Home, Shard, apply, click_line, get, in_both_homes, patch, request,
+    App, BROWSER, Fault, Home, Shard, apply, click_line, get, in_both_homes, patch, request, roles,
 };
 
 const TARGET: &str = "https://secret.example/";
@@ -77,14 +78,76 @@ async fn previews_prefetches_and_heads_neither_use_a_click_nor_learn_the_target(
 }
 
 #[apply(in_both_homes)]
-async fn a_password_page_uses_no_click(home: Home) {
+async fn only_a_browsers_navigation_or_a_named_tool_uses_a_click(home: Home) {
+    let app = App::start(home).await;
+    limited(&app, 3).await;
+    let by = |agent| get("/once").header("user-agent", agent).without("sec-fetch-mode");
+    let scanners =
+        ["Barracuda Sentinel (EE)", "", BROWSER, "python-requests/2.32", "Go-http-client/1.1"];
+    let embedded = [
+        get("/once").header("sec-fetch-mode", "no-cors"),
+        get("/once").header("sec-fetch-dest", "iframe"),
+        get("/once").without("user-agent"),
+    ];
+    for call in scanners.map(by).into_iter().chain(embedded) {
+        let reply = app.send(call).await;
+        assert!(reply.status == 200 && !format!("{reply:?}").contains(TARGET), "{reply:?}");
+    }
+    let button = app.unlock(&app.send(by(BROWSER)).await, "", identity).await;
+    let old_browser = get(button.header("location")).without("sec-fetch-mode");
+    for call in [get("/once"), by("curl/8.5.0"), old_browser] {
+        assert_eq!(app.outcome(call).await, TARGET);
+    }
+    assert_eq!(app.outcome(get("/once")).await, "410");
+}
+
+#[apply(in_both_homes)]
+async fn a_password_page_uses_one_click_however_often_its_button_is_pressed(home: Home) {
     let app = App::start(home).await;
     app.create(json!({"url": TARGET, "alias": "once", "max_clicks": 1, "password": "right"})).await;
     let page = app.send(get("/once")).await;
     app.unlock(&page, "wrong", identity).await;
-    let onward = app.unlock(&page, "right", identity).await;
-    for outcome in [TARGET, "410"] {
-        assert_eq!(app.outcome(get(onward.header("location"))).await, outcome);
+    let other_page = app.send(get("/once")).await;
+    let press =
+        async |page| app.unlock(page, "right", identity).await.header("location").to_owned();
+    let passes = [press(&page).await, press(&page).await, press(&other_page).await];
+    let arrivals = join_all(passes[..2].iter().map(|pass| app.outcome(get(pass)))).await;
+    assert_eq!(arrivals, [TARGET; 2]);
+    assert_eq!(app.clicks("once").await, 1);
+
+    assert_eq!(app.outcome(get(&passes[0]).from("203.0.113.8")).await, "410");
+    assert_eq!(app.outcome(get(&passes[2])).await, "410");
+    app.wait(SignedDuration::from_mins(1));
+    assert_eq!(app.outcome(get(&press(&page).await)).await, "410");
+}
+
+/// Deletes the counts in one table, as if it had been made anew or restored to an earlier time.
+async fn lose_counts(app: &App, table: Table) {
+    for item in app.items(table).await {
+        if item.key.partition.starts_with("clicks#") {
+            let delete = Change::Delete(item.key, When::Always);
+            app.database.backend().commit(table, vec![delete]).await.unwrap();
+        }
+    }
+}
+
+#[apply(in_both_homes)]
+async fn a_used_up_link_stays_so_whichever_table_is_lost(home: Home) {
+    for lost in [&[Table::Limits][..], &[Table::Links], &[Table::Links, Table::Limits]] {
+        let app = App::start(home).await;
+        limited(&app, 1).await;
+        assert_eq!(app.outcome(get("/once")).await, TARGET);
+        for &table in lost {
+            lose_counts(&app, table).await;
+            // Without those of the links table, they are as 0.2.0 kept them, which upkeep mends.
+            if lost.len() == 2 && table == Table::Links {
+                let (store, deadline) =
+                    (app.store(), app.clock.deadline_in(SignedDuration::from_mins(1)));
+                roles::run_as("UpkeepFunction", store.copy_click_counts(&deadline)).await.unwrap();
+            }
+        }
+        assert_eq!(app.read("/v1/links/once/info").await["status"], "used_up", "{lost:?}");
+        assert_eq!(app.outcome(get("/once")).await, "410", "{lost:?}");
     }
 }
 
@@ -97,7 +160,7 @@ async fn a_click_that_cannot_be_counted_is_not_granted() {
     app.network().heal();
     app.network().take_calls();
     assert_eq!(app.outcome(get("/once")).await, TARGET);
-    assert_eq!(app.network().take_operations(), ["UpdateItem", "PutRecord"]);
+    assert_eq!(app.network().take_operations(), ["UpdateItem", "UpdateItem", "PutRecord"]);
 }
 
 #[apply(in_both_homes)]

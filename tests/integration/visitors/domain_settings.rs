@@ -94,8 +94,8 @@ async fn the_default_domains_settings_cost_a_plain_link_nothing() {
     let cold = app.redirect_instance(ClickSource::Edge);
     app.network().take_calls();
     assert!(cold.send(get("/menu")).await.header("cache-control").contains("s-maxage=15"));
-    // The link, and the denylist's revision.
-    assert_eq!(app.network().take_operations(), ["GetItem", "GetItem"]);
+    // Whether the base URL is a branded domain, the link, and the denylist's revision.
+    assert_eq!(app.network().take_operations(), ["GetItem"; 3]);
 }
 
 #[apply(in_both_homes)]

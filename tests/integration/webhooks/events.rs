@@ -20,6 +20,7 @@ async fn each_change_of_a_link_is_sent_signed_in_order_and_as_the_api_showed_it(
         app.send(patch("/v1/links/café", json!({"title": "Lunch"})).by_root()).await.json(200);
     app.send(request("DELETE", "/v1/links/café").by_root()).await;
     let disabled = app.read("/v1/links/café/info").await;
+    app.deliver().await;
     app.send(request("POST", "/v1/links/café/erase").by_root()).await;
     let erased = app.read("/v1/links/café/info").await;
 

@@ -3,7 +3,7 @@ use linnet_store::backend::{Change, Item, Table, When};
 use serde_json::{Value, json};
 
 use super::path_of;
-use crate::support::{App, Home, ROOT_KEY, Receiver, apply, in_both_homes, patch, request};
+use crate::support::{App, Home, ROOT_KEY, Receiver, apply, in_both_homes, patch, post, request};
 
 async fn attempts(app: &App, webhook: &Value) -> Vec<Value> {
     app.read(&path_of(webhook, "/deliveries")).await["deliveries"].as_array().unwrap().clone()
@@ -59,21 +59,28 @@ async fn after_a_day_of_failures_it_pauses_and_resuming_loses_nothing(home: Home
 }
 
 #[apply(in_both_homes)]
-async fn one_event_that_is_always_refused_holds_up_no_other_and_pauses_nothing(home: Home) {
+async fn one_event_that_is_always_refused_holds_up_only_its_own_link_and_pauses_nothing(
+    home: Home,
+) {
     let app = App::start(home).await;
+    app.alias("other").await;
     let (receiver, webhook) = Receiver::of(&app, &["link.created", "link.updated"]).await;
     receiver
         .answer(|message| Some(if message.json()["type"] == "link.created" { 422 } else { 200 }));
     app.alias("menu").await;
     app.deliver().await;
     app.wait(SignedDuration::from_secs(1));
-    app.send(request("DELETE", "/v1/links/menu").by_root()).await;
+    for path in ["/v1/links/menu", "/v1/links/other"] {
+        app.send(request("DELETE", path).by_root()).await;
+    }
 
     follow_retries(&app, &webhook).await;
     app.wait(SignedDuration::from_hours(24));
     app.deliver().await;
-    let messages = receiver.take();
-    assert_eq!((messages.len(), &messages[1].json()["type"]), (12, &json!("link.updated")));
+    let messages: Vec<_> = receiver.take().iter().map(|each| each.json()).collect();
+    let told = [1, 12].map(|place| [&messages[place]["type"], &messages[place]["data"]["code"]]);
+    assert_eq!(told, [["link.updated", "other"], ["link.updated", "menu"]]);
+    assert_eq!(messages.len(), 13);
     assert_eq!(app.read(&path_of(&webhook, "")).await["paused"], false);
 }
 
@@ -131,20 +138,17 @@ async fn an_event_that_cannot_be_read_fails_one_run_and_blocks_no_other(home: Ho
 #[apply(in_both_homes)]
 async fn a_receiver_that_is_down_is_not_hit_with_the_whole_backlog(home: Home) {
     let app = App::start(home).await;
-    let (receiver, _) = Receiver::of(&app, &["link.updated"]).await;
+    let (receiver, _) = Receiver::of(&app, &["link.created"]).await;
     receiver.answer(|_| Some(503));
-    app.alias("menu").await;
-    for number in 0..30 {
-        app.send(patch("/v1/links/menu", json!({"title": number.to_string()})).by_root())
-            .await
-            .json(200);
-    }
+    let links = vec![json!({"url": "example.com"}); 100];
+    app.send(post("/v1/batch", json!({"links": links})).by_root()).await.json(200);
     app.deliver().await;
-    assert_eq!(receiver.take().len(), 3);
+    // Three in each of eight lanes.
+    assert!((3..=24).contains(&receiver.take().len()));
     receiver.answer(|_| Some(200));
     app.wait(SignedDuration::from_secs(5));
     app.deliver().await;
-    assert_eq!(receiver.take().len(), 30);
+    assert_eq!(receiver.take().len(), 100);
 }
 
 #[apply(in_both_homes)]

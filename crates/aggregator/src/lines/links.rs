@@ -9,7 +9,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jiff::Timestamp;
 use linnet_clicks::ClickedLink;
-use linnet_domain::{BaseUrl, Domain, Host, Link, LogLine, Lookup, Slot};
+use linnet_domain::{
+    BaseUrl, BrandedDomain, Domain, DomainState, Host, Link, LogLine, Lookup, Slot, Workspace,
+};
 use linnet_store::{Occupant, Store, StoreError};
 
 use super::visits::Visit;
@@ -21,8 +23,9 @@ const LINKS_A_READ: usize = 200;
 pub struct LinkFinder<'a> {
     store: &'a Store,
     base_url: &'a BaseUrl,
-    /// By logged host: the branded domains that it may mean, and since when.
-    branded: HashMap<String, Vec<(Host, Timestamp)>>,
+    /// By logged host: the branded domains that it may mean.
+    branded: HashMap<String, Vec<Host>>,
+    domains: HashMap<Host, BrandedDomain>,
     links: HashMap<Slot, Option<Arc<Known>>>,
     /// Redirects that no link can have answered.
     pub unmatched: u64,
@@ -57,6 +60,7 @@ impl<'a> LinkFinder<'a> {
             store,
             base_url,
             branded: HashMap::default(),
+            domains: HashMap::default(),
             links: HashMap::default(),
             unmatched: 0,
             damaged: Vec::new(),
@@ -69,7 +73,7 @@ impl<'a> LinkFinder<'a> {
 
     /// Only for a line whose domains have been read.
     pub fn domain_of(&self, line: &LogLine<'_>) -> Domain {
-        address(line, &self.branded).0.cloned().into()
+        address(line, &self.branded, &self.domains).0.cloned().into()
     }
 
     /// One for each visit, once their domains have been read.
@@ -77,10 +81,10 @@ impl<'a> LinkFinder<'a> {
         &mut self,
         lines: &[Visit<'_>],
     ) -> Result<Vec<Option<Arc<ClickedLink>>>, StoreError> {
-        let Self { store, branded, links, unmatched, damaged, .. } = self;
+        let Self { store, branded, domains, links, unmatched, damaged, .. } = self;
         let mut earliest: HashMap<Address<'_>, Timestamp> = HashMap::default();
         for Visit { line, .. } in lines {
-            let at = earliest.entry(address(line, branded)).or_insert(line.at);
+            let at = earliest.entry(address(line, branded, domains)).or_insert(line.at);
             *at = line.at.min(*at);
         }
 
@@ -89,7 +93,10 @@ impl<'a> LinkFinder<'a> {
         let by_address = loop {
             let mut unread = BTreeSet::new();
             let by_address: HashMap<_, _> = (earliest.iter())
-                .map(|(&address, &since)| (address, links_at(address, since, links, &mut unread)))
+                .map(|(&(host, path), &since)| {
+                    let site = host.map(|host| &domains[host]);
+                    ((host, path), links_at(site, path, since, links, &mut unread))
+                })
                 .collect();
             if unread.is_empty() {
                 break by_address;
@@ -106,11 +113,10 @@ impl<'a> LinkFinder<'a> {
         };
 
         let answerer = |Visit { line, .. }: &Visit<'_>| {
-            let address = address(line, branded);
+            let address = address(line, branded, domains);
             let link = by_address[&address].iter().find(|known| known.was_there(line.at));
             // A branded domain also redirects codes that it does not have.
-            let names_a_code =
-                |lookup: Lookup| lookup.candidates(&Domain::Default).next().is_some();
+            let names_a_code = |lookup: Lookup| lookup.candidates(Domain::Default).next().is_some();
             *unmatched += u64::from(
                 link.is_none()
                     && address.0.is_none()
@@ -126,47 +132,63 @@ impl<'a> LinkFinder<'a> {
             if self.branded.contains_key(logged) {
                 continue;
             }
-            let host = Host::from_header(logged).filter(|host| self.base_url.may_be_branded(host));
             let mut verified = Vec::new();
-            for host in Vec::from_iter(host.iter().flat_map(Host::and_without_www)) {
-                verified.extend(self.verified_at(&host).await?.map(|since| (host, since)));
+            let candidates =
+                Host::from_header(logged).map(|host| self.base_url.branded_candidates(&host));
+            for host in candidates.into_iter().flatten() {
+                if let Some(domain) = self.verified(&host).await? {
+                    self.domains.insert(host.clone(), domain.under(self.base_url));
+                    verified.push(host);
+                }
             }
             self.branded.insert(logged.to_owned(), verified);
         }
         Ok(())
     }
 
-    /// When the host became a branded domain. Only a verified host has an item, so even a damaged item
-    /// shows that it is one.
-    async fn verified_at(&mut self, host: &Host) -> Result<Option<Timestamp>, StoreError> {
+    /// Only a verified host has an item, so even a damaged item shows that it is a branded domain.
+    async fn verified(&mut self, host: &Host) -> Result<Option<BrandedDomain>, StoreError> {
         match self.store.domain(host).await {
             Err(error @ StoreError::Malformed(_)) => {
                 self.damaged.push(error);
-                Ok(Some(Timestamp::MIN))
+                Ok(Some(BrandedDomain {
+                    host: host.clone(),
+                    workspace: Workspace::default(),
+                    state: DomainState::Active,
+                    challenge: String::new(),
+                    settings: Arc::default(),
+                    created_at: Timestamp::MIN,
+                    verified_at: Some(Timestamp::MIN),
+                    inherits_until: None,
+                    notes_use: false,
+                    revision: 0,
+                }))
             }
-            domain => Ok(domain?.and_then(|domain| domain.verified_at)),
+            domain => domain,
         }
     }
 }
 
 fn address<'a>(
     line: &'a LogLine<'_>,
-    branded: &'a HashMap<String, Vec<(Host, Timestamp)>>,
+    branded: &'a HashMap<String, Vec<Host>>,
+    domains: &HashMap<Host, BrandedDomain>,
 ) -> Address<'a> {
-    let domain = branded[&*line.host].iter().find(|(_, since)| *since <= line.at);
-    (domain.map(|(host, _)| host), line.path)
+    let was_verified = |host: &&Host| domains[*host].verified_at.is_some_and(|at| at <= line.at);
+    (branded[&*line.host].iter().find(was_verified), line.path)
 }
 
 /// The links that an address may have led to from `since` on, in the order the redirect tries them.
 /// If it takes a link that has not been read yet, that one's key goes into `unread`.
 fn links_at(
-    (host, path): Address<'_>,
+    site: Option<&BrandedDomain>,
+    path: &str,
     since: Timestamp,
     known: &HashMap<Slot, Option<Arc<Known>>>,
     unread: &mut BTreeSet<Slot>,
 ) -> Vec<Arc<Known>> {
-    let (mut links, domain) = (Vec::new(), Domain::from(host.cloned()));
-    for candidate in Lookup::from_path(path).iter().flat_map(|lookup| lookup.candidates(&domain)) {
+    let mut links = Vec::new();
+    for candidate in Lookup::from_path(path).iter().flat_map(|lookup| lookup.candidates_on(site)) {
         let Some(link) = known.get(&candidate.slot) else {
             unread.insert(candidate.slot);
             break;

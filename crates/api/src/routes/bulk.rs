@@ -48,6 +48,7 @@ pub async fn edit_links(
             link: Some(details.into()),
             error: None,
             changed,
+            kept: Vec::new(),
         },
         Ok(Err(error)) => failed_row(ApiError::from(error).0),
         Err(problem) => failed_row(problem),

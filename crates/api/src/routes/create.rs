@@ -101,6 +101,7 @@ pub fn row_reply(row: Result<Result<Created, ServiceError>, Problem>) -> RowRepl
         Ok(created) => RowReply {
             status: status_of(&created).as_u16(),
             changed: created.changed.clone(),
+            kept: created.kept.clone(),
             link: Some(reply(created)),
             error: None,
         },

@@ -16,7 +16,7 @@ use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId};
 pub struct ErasedUpTo(String);
 
 pub struct Erased {
-    pub clicks: u64,
+    pub clicks: BTreeSet<RowId>,
     pub next: Option<ErasedUpTo>,
 }
 
@@ -46,7 +46,7 @@ impl Archive {
                 break false;
             }
         };
-        Ok(Erased { clicks: removed.len() as u64, next: (!is_done).then_some(ErasedUpTo(offset)) })
+        Ok(Erased { clicks: removed, next: (!is_done).then_some(ErasedUpTo(offset)) })
     }
 
     async fn erase_from(&self, name: &Path, address: &str) -> Result<Vec<RowId>, ArchiveError> {

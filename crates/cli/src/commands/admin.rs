@@ -5,6 +5,7 @@ pub mod audit;
 pub mod denylist;
 mod domain_settings;
 pub mod domains;
+mod fallout;
 pub mod grants;
 pub mod keys;
 mod made_keys;

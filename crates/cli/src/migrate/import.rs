@@ -6,13 +6,15 @@ mod undo;
 mod visits;
 
 use std::pin::pin;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 use jiff::Timestamp;
 use linnet_importer::{Batch, Batcher, Planner, Settings};
 use linnet_wire::RunReply;
 use reqwest::{Method, StatusCode};
+use tokio::sync::Semaphore;
 
 use self::report::Report;
 use super::old_service::{Kind, OldService};
@@ -43,6 +45,11 @@ pub struct Options {
     /// Also update editable links that exist already, with the values in the file
     #[arg(long)]
     update: bool,
+    /// With --update: also enable links, replace or remove passwords, and loosen dates and click limits, as
+    /// the file has them
+    #[arg(long, requires = "update")]
+    lift_restrictions: bool,
+
     /// With --from shlink: put each link's past visits into the dated reports
     #[arg(long, requires = "from")]
     visits: bool,
@@ -52,7 +59,7 @@ pub struct Options {
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
-    let Options { source, dry_run, update, visits, undo } = options;
+    let Options { source, dry_run, update, lift_restrictions, visits, undo } = options;
     let client = &context.client;
     if let Some(run) = undo {
         return undo::run(context, &run, dry_run).await;
@@ -62,8 +69,13 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let (domain, mut source) = (source.domain.clone(), source.open()?);
     let places = places::ask(client, domain).await?;
     let run = if dry_run { None } else { start_run(client).await? };
-    let settings =
-        Settings { workspace: client.workspace.clone(), run, update, now: Timestamp::now() };
+    let settings = Settings {
+        workspace: client.workspace.clone(),
+        run,
+        update,
+        lift_restrictions,
+        now: Timestamp::now(),
+    };
     let mut report = Report::begin(context.json, dry_run, &settings, source.progress.clone())?;
     let visited = match &source.rows {
         Rows::Service(listing) if visits && !dry_run => Some(listing.service.clone()),
@@ -114,11 +126,16 @@ async fn send_all(
     report: &mut Report,
 ) -> Result<()> {
     let dry_run = report.dry_run;
+    let turns = Arc::new(Semaphore::new(BATCHES_AT_ONCE));
     // Each batch is a task of its own, so a slow source cannot hold up those already read.
-    let sent = batches.map(|batch| {
-        let task = batch.map(|batch| tokio::spawn(batch::send(batch, client.clone(), dry_run)));
-        async { anyhow::Ok(task?.await??) }
+    let tasks = batches.then(async |batch| {
+        let batch = batch?;
+        let needed = if batch.has_repeats { BATCHES_AT_ONCE } else { 1 };
+        let turn = turns.clone().acquire_many_owned(needed as u32).await?;
+        let sending = batch::send(batch, client.clone(), dry_run);
+        anyhow::Ok(tokio::spawn(sending.inspect(|_| drop(turn))))
     });
+    let sent = tasks.map(async |task| anyhow::Ok(task?.await??));
     let mut sent = pin!(sent.buffered(BATCHES_AT_ONCE));
     while let Some(answered) = sent.next().await {
         for outcome in report.add(answered?)? {

@@ -18,7 +18,7 @@ pub use self::listing::Listing;
 use crate::client::{http_client, retry, root_cause};
 use crate::wrong_call::WrongCall;
 
-const KEY_VARIABLE: &str = "LINNET_SOURCE_KEY";
+pub const SOURCE_KEY_VARIABLE: &str = "LINNET_SOURCE_KEY";
 const MAX_REPLY_BYTES: usize = 64 * 1024 * 1024;
 /// People also give the address of the API itself.
 const API_ENDINGS: [&str; 9] =
@@ -72,9 +72,9 @@ impl OldService {
         let base = base.filter(|url| url.query().is_none()).ok_or_else(|| {
             WrongCall(format!("--from needs {kind}'s address, such as https://go.example.com"))
         })?;
-        let key = std::env::var(KEY_VARIABLE).unwrap_or_default().trim().to_owned();
+        let key = std::env::var(SOURCE_KEY_VARIABLE).unwrap_or_default().trim().to_owned();
         if key.is_empty() || HeaderValue::try_from(&key).is_err() {
-            bail!(WrongCall(format!("put {kind}'s API key in the variable {KEY_VARIABLE}")));
+            bail!(WrongCall(format!("put {kind}'s API key in the variable {SOURCE_KEY_VARIABLE}")));
         }
         Ok(Self { kind, http: http_client(&base)?, base, key })
     }
@@ -130,7 +130,7 @@ impl OldService {
         let status = reply.status();
         let advice = match (status.as_u16(), reply.headers().get(LOCATION)) {
             (200..=299, _) => None,
-            (401 | 403, _) => Some(format!("; check {KEY_VARIABLE}")),
+            (401 | 403, _) => Some(format!("; check {SOURCE_KEY_VARIABLE}")),
             (300..=399, Some(to)) => Some(format!(", and points to {to:?}; give its own address")),
             (404, _) => Some(format!("; check that this is {service}'s address")),
             _ => Some(String::new()),

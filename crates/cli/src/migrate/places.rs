@@ -28,7 +28,7 @@ pub fn remark_on(hosts: &HostCounts) {
     if hosts.has_moves() {
         output::remark(
             "Addresses on a host that you do not own stay with their service. \
-             For a host that you own, run `linnet domains add HOST` before you import.",
+             For a host that you own, run `linnet domains add HOST`, and point its DNS here.",
         );
     }
 }

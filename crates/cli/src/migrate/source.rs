@@ -55,6 +55,11 @@ pub struct SourceOptions {
     /// Every link passes a visit's query on to its target, as Shlink's do by default
     #[arg(long)]
     forward_query: bool,
+
+    /// No link has a password, an expiry or a limit. Dub's and Shlink's CSV files need this, since they
+    /// cannot show those
+    #[arg(long)]
+    pub unrestricted: bool,
 }
 
 pub struct Source {
@@ -101,6 +106,7 @@ impl SourceOptions {
             domain_ids: self.domain_ids.clone(),
             has_one_domain: self.domain.is_some(),
             forward_query: self.forward_query,
+            unrestricted: self.unrestricted,
         }
     }
 }

@@ -47,7 +47,9 @@ struct Checker {
     chosen_domain: Option<Host>,
 }
 
-pub async fn run(context: &Context, Options { source, via }: Options) -> Result<()> {
+pub async fn run(context: &Context, Options { mut source, via }: Options) -> Result<()> {
+    // Comparing opens no link.
+    source.unrestricted = true;
     let client = context.client.clone();
     let probe = Probe::new(&client.server, via.as_deref())?;
     let (chosen_domain, mut source) = (source.domain.clone(), source.open()?);

@@ -28,7 +28,8 @@ pub struct Options {
     #[arg(long, env = settings::OTHER_HOSTS.name, value_name = "HOST,...")]
     pub other_hosts: Option<HostList>,
 
-    /// Whether links can be made without a key [default: on when listening on loopback]
+    /// Whether links can be made without a key [default: only from this machine itself, and only
+    /// while --listen and the base URL are on loopback]
     #[arg(long, env = settings::ANONYMOUS.name, value_name = "on|off")]
     pub anonymous: Option<Switch>,
 
@@ -73,7 +74,8 @@ pub struct Options {
     #[arg(long, env = "LINNET_ARCHIVE_DAYS", value_name = "DAYS", default_value_t = Retention::ARCHIVE)]
     pub archive_days: Retention,
 
-    /// Proxies in front of Linnet, whose X-Forwarded-For and country headers are believed [default: none]
+    /// Proxies in front of Linnet, whose X-Forwarded-For, X-Forwarded-Host and country headers are
+    /// believed; or none. An https base URL needs this
     #[arg(long, env = "LINNET_TRUSTED_PROXIES", value_name = "CIDR,...")]
     pub trusted_proxies: Option<TrustedProxies>,
 
@@ -108,6 +110,11 @@ pub struct Options {
     /// Private networks that webhooks may be sent to, also by plain http [default: none]
     #[arg(long, env = settings::WEBHOOK_NETWORKS.name, value_name = "CIDR,...")]
     pub webhook_networks: Option<Networks>,
+
+    /// Start although LINNET_HASHING_SECRET is not what it was. Every visitor then counts as new, and
+    /// earlier clicks can no longer be erased by address
+    #[arg(long, env = "LINNET_CHANGE_HASHING_SECRET")]
+    pub change_hashing_secret: bool,
 
     /// For development: serve emulators of DynamoDB and Kinesis on this loopback address. It converts
     /// the data folder to the form that 0.1.0 used

@@ -55,6 +55,13 @@ impl VisitorHasher {
     }
 }
 
+impl AddressHash {
+    /// Enough of it to know the address again among a few others.
+    pub fn fingerprint(self) -> u64 {
+        self.0 as u64
+    }
+}
+
 impl fmt::Display for AddressHash {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:032x}", self.0)

@@ -40,7 +40,14 @@ impl BaseUrl {
         self.origin.starts_with("https:")
     }
 
-    /// Whether it is worth asking the store if a host is a branded domain.
+    /// The branded domains that could serve a host, in the order in which to look for them.
+    pub fn branded_candidates(&self, host: &Host) -> impl Iterator<Item = Host> + use<> {
+        // `www.example.com` can be the base URL while `example.com` is branded.
+        let spellings = if *host == self.host { 1 } else { 2 };
+        host.and_without_www().take(spellings).filter(Host::is_domain_name)
+    }
+
+    /// Whether a host is neither this one nor an IP address.
     pub fn may_be_branded(&self, host: &Host) -> bool {
         *host != self.host && host.is_domain_name()
     }

@@ -5,7 +5,7 @@ use rand::Rng;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use crate::text::random_text::random_text;
-use crate::{DomainSettings, Host, Workspace};
+use crate::{BaseUrl, DomainSettings, Host, Link, Workspace};
 
 /// One workspace's claim to a host. Many may claim it, but only one can verify it.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,8 @@ pub struct BrandedDomain {
     pub created_at: Timestamp,
     /// The first time. Once it has had a link, the host is this workspace's for good.
     pub verified_at: Option<Timestamp>,
+    /// If the host was a name of the default domain before: when that ended.
+    pub inherits_until: Option<Timestamp>,
     /// Whether the store has noted its first link, if it had one. Linnet 0.1.0 noted none.
     pub notes_use: bool,
     /// Counts the claim's writes; 0 until it is stored.
@@ -43,6 +45,7 @@ impl BrandedDomain {
             settings: Arc::default(),
             created_at: now,
             verified_at: None,
+            inherits_until: None,
             notes_use: true,
             revision: 0,
         }
@@ -52,8 +55,28 @@ impl BrandedDomain {
         format!("_linnet.{}", self.host)
     }
 
-    pub fn activate(&mut self, now: Timestamp) {
+    pub fn activate(&mut self, now: Timestamp, was_default: bool) {
         self.state = DomainState::Active;
-        self.verified_at.get_or_insert(now);
+        if self.verified_at.is_none() {
+            self.verified_at = Some(now);
+            self.inherits_until = was_default.then_some(now);
+        }
+    }
+
+    /// Whether a link of the default domain was handed out under this host before it was branded. Such a
+    /// link goes on answering here, and keeps its code from the domain's own links.
+    pub fn inherits(&self, link: &Link) -> bool {
+        let is_this = |old: &Host| old.and_without_www().any(|each| each == self.host);
+        let until = if link.old_hosts.iter().any(is_this) { self.verified_at } else { None };
+        Some(link.stored_at) <= until.max(self.inherits_until)
+    }
+
+    /// The domain as visitors meet it. If the base URL has its host, every link of the default domain is
+    /// being handed out there.
+    pub fn under(self, base_url: &BaseUrl) -> Self {
+        if self.host != *base_url.host() {
+            return self;
+        }
+        Self { inherits_until: Some(Timestamp::MAX), ..self }
     }
 }

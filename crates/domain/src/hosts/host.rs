@@ -42,6 +42,13 @@ impl Host {
         matches!(self.as_str(), "localhost" | "127.0.0.1" | "[::1]")
     }
 
+    /// Whether only the machine itself can reach it by this name.
+    pub fn is_loopback(&self) -> bool {
+        self.is_local()
+            || self.0.ends_with(".localhost")
+            || self.0.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    }
+
     /// Whether this could be a name in the public DNS: dotted, and not an address.
     pub fn is_domain_name(&self) -> bool {
         self.0.contains('.')

@@ -24,6 +24,8 @@ pub enum ExpiryError {
     Days,
     #[error("without a key, expires_at or ttl_days may be at most {0} days away")]
     BeyondCap(Retention),
+    #[error("expires_at may not be after {0:.0}, when the key that you are using expires")]
+    BeyondMaker(Timestamp),
 }
 
 pub fn parse_time(field: &'static str, text: &str) -> Result<Timestamp, ExpiryError> {

@@ -3,7 +3,7 @@ pub mod difference;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use crate::{Actor, Card, Country, Hold, Language, Link, Tag, Target, Title, Workspace};
+use crate::{Actor, Card, Country, Hold, Host, Language, Link, Tag, Target, Title, Workspace};
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,21 +41,22 @@ impl LinkChange {
     /// The fields that changed, as a request names them.
     pub fn into_field_names(self) -> Vec<String> {
         let names = self.to.into_iter().filter_map(|(field, _)| match field.as_str() {
-            "used_elsewhere" | "held_for" => None,
+            "used_elsewhere" | "held_for" | "old_hosts" => None,
             "has_password" => Some("password".to_owned()),
             _ => Some(field),
         });
         names.collect()
     }
 
-    /// Whether it only took a fresher count from the link's old service.
+    /// Whether it only took a fresher count, or another host, from the link's old service.
     pub fn is_recount(&self) -> bool {
-        self.to.keys().all(|field| matches!(field.as_str(), "imported_clicks" | "used_elsewhere"))
+        let is_fact = |field| matches!(field, "imported_clicks" | "used_elsewhere" | "old_hosts");
+        self.to.keys().map(String::as_str).all(is_fact)
     }
 }
 
 /// Everything that an edit can change.
-fn fields(link: &Link) -> [(&'static str, Value); 20] {
+fn fields(link: &Link) -> [(&'static str, Value); 21] {
     let Link {
         target,
         rules,
@@ -76,6 +77,7 @@ fn fields(link: &Link) -> [(&'static str, Value); 20] {
         card,
         workspace,
         held_for,
+        old_hosts,
         password: _,
         // No edit changes these, unless they follow from one above.
         key: _,
@@ -133,6 +135,7 @@ fn fields(link: &Link) -> [(&'static str, Value); 20] {
         ),
         ("card", card.into()),
         ("held_for", held_for.iter().map(Hold::to_string).collect()),
+        ("old_hosts", old_hosts.iter().map(Host::as_str).collect()),
         ("workspace", workspace.as_ref().map(Workspace::as_str).into()),
     ]
 }

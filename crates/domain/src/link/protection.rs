@@ -1,6 +1,6 @@
 //! Passwords and click limits.
 
-use crate::Link;
+use crate::{Hold, Link};
 
 text_type! {
     /// An argon2id hash, or an imported bcrypt one, in its usual text form.
@@ -25,6 +25,11 @@ impl Link {
     /// If so, its target is shown to its workspace and to an admitted visitor, and to nobody else.
     pub fn is_protected(&self) -> bool {
         self.password.is_some() || self.click_limit.is_some()
+    }
+
+    /// Whether an import disabled it for want of its password, and it still has none.
+    pub fn awaits_password(&self) -> bool {
+        self.held_for.contains(&Hold::Password) && self.password.is_none()
     }
 }
 

@@ -50,6 +50,20 @@ const CRAWLERS: [&str; 13] = [
     "microsoft office",
 ];
 
+/// Programs that a person runs by hand. A library is none, since mail scanners are built on those.
+const TOOLS: [&str; 6] = ["curl/", "wget/", "httpie/", "xh/", "postmanruntime/", "insomnia/"];
+
+/// Whether a request may use up a click of a limit. `mode` and `destination` are its `Sec-Fetch-Mode` and
+/// `Sec-Fetch-Dest`, which browsers send and programs that only borrow their user agent do not. CloudFront
+/// passes on the first alone.
+pub fn is_deliberate(user_agent: &str, mode: &str, destination: &str) -> bool {
+    let agent = user_agent.to_ascii_lowercase();
+    let is_tool = TOOLS.iter().any(|name| agent.starts_with(name)) || agent.contains("powershell/");
+    let is_navigation = agent.starts_with("mozilla/")
+        && matches!((mode, destination), ("navigate", "document" | "") | ("", "document"));
+    (is_tool || is_navigation) && !is_preview_or_crawler(&agent)
+}
+
 /// `purpose` is the value of one of [`PURPOSE_HEADERS`].
 pub fn is_prefetch(purpose: &str) -> bool {
     let purpose = purpose.to_ascii_lowercase();

@@ -76,6 +76,7 @@ impl Link {
             imported_clicks: _,
             import_run: _,
             held_for: _,
+            old_hosts: _,
             starts_at: _,
             expires_at: _,
             reclaim_at: _,
@@ -173,7 +174,7 @@ mod tests {
             path in r"/docs/([/\\.?#@;:é\t ]|%2[eEfF]|%25|%5c|2e|evil){1,10}",
         ) {
             let lookup = crate::Lookup::from_path(&path);
-            for candidate in lookup.iter().flat_map(|each| each.candidates(&crate::Domain::Default)) {
+            for candidate in lookup.iter().flat_map(|each| each.candidates(crate::Domain::Default)) {
                 let url = Url::parse(&with_path("https://example.com/a/b?q#top", candidate.extra_path)).unwrap();
                 prop_assert!(url.as_str().starts_with("https://example.com/a/b"), "{url}");
                 prop_assert_eq!((url.query(), url.fragment()), (Some("q"), Some("top")));

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::link::code::MAX_SEGMENTS;
 use crate::link::target::parse_url;
-use crate::{Code, Domain, Host, Link, LinkKey};
+use crate::{BrandedDomain, Code, Domain, Host, Link, LinkKey};
 
 /// What chat apps and sentences leave on the end of a link. No code ends in any of these.
 const TRAILING: &str = "/.,;:!?)]}>'\"*…»”’。、，！？）」";
@@ -42,6 +42,8 @@ pub struct Candidate<'a> {
     /// What follows the code and its slash. Empty if the code is the whole path.
     pub extra_path: &'a str,
     aliases_only: bool,
+    /// For a slot of the default domain that is tried on a branded one: that domain.
+    heir: Option<&'a BrandedDomain>,
 }
 
 impl Lookup {
@@ -77,24 +79,52 @@ impl Lookup {
         self.whole.map(|(code, _)| code)
     }
 
+    /// Everything to try for a visit, where `None` is the default domain. The links that a branded domain
+    /// has inherited come right after the exact code, so that no newer link takes their visitors.
+    pub fn candidates_on<'a>(
+        &'a self,
+        site: Option<&'a BrandedDomain>,
+    ) -> impl Iterator<Item = Candidate<'a>> {
+        let domain = Domain::from(site.map(|site| site.host.clone()));
+        let mut own = self.candidates(domain).peekable();
+        let exact = own.next_if(|first| first.extra_path.is_empty());
+        let inherited = site.into_iter().flat_map(|site| self.inherited_candidates(site));
+        exact.into_iter().chain(inherited).chain(own)
+    }
+
+    /// See [`BrandedDomain::inherits`].
+    pub fn inherited_candidates<'a>(
+        &'a self,
+        heir: &'a BrandedDomain,
+    ) -> impl Iterator<Item = Candidate<'a>> {
+        self.candidates(Domain::Default).map(|each| Candidate { heir: Some(heir), ..each })
+    }
+
     /// In the order in which to try them. Each code comes as it was asked for, then in lower case,
     /// and then in any other spelling.
-    pub fn candidates(&self, domain: &Domain) -> impl Iterator<Item = Candidate<'_>> {
+    pub fn candidates(&self, domain: Domain) -> impl Iterator<Item = Candidate<'_>> {
         let whole = self.whole.iter().map(|(code, is_trimmed)| (code, "", *is_trimmed));
         let beginnings = self.beginnings.iter().map(|(code, extra)| (code, extra.as_str(), true));
-        let codes = whole.chain(beginnings).filter(|(code, ..)| code.check_on(domain).is_ok());
-        codes.flat_map(move |(code, extra_path, forgiven)| {
-            let key = move |code| LinkKey { domain: domain.clone(), code };
-            let slot = Slot::Code(key(code.clone()));
+        let codes = whole.chain(beginnings).filter_map(move |(code, extra_path, forgiven)| {
+            code.check_on(&domain).ok()?;
+            Some((LinkKey { domain: domain.clone(), code: code.clone() }, extra_path, forgiven))
+        });
+        codes.flat_map(|(asked, extra_path, forgiven)| {
+            let slot = Slot::Code(asked.clone());
+            let exact = Candidate { slot, forgiven, extra_path, aliases_only: false, heir: None };
             let others = std::iter::once_with(move || {
-                let folded = code.folded();
-                let lower_case = (folded != *code).then(|| Slot::Code(key(folded.clone())));
-                lower_case.into_iter().chain([Slot::Spelling(key(folded))])
+                let folded = LinkKey { code: asked.code.folded(), domain: asked.domain };
+                let lower_case = (folded.code != asked.code).then(|| Slot::Code(folded.clone()));
+                lower_case.into_iter().chain([Slot::Spelling(folded)])
             });
-            let other =
-                move |slot| Candidate { slot, forgiven: true, extra_path, aliases_only: true };
-            std::iter::once(Candidate { slot, forgiven, extra_path, aliases_only: false })
-                .chain(others.flatten().map(other))
+            let other = move |slot| Candidate {
+                slot,
+                forgiven: true,
+                extra_path,
+                aliases_only: true,
+                heir: None,
+            };
+            std::iter::once(exact).chain(others.flatten().map(other))
         })
     }
 }
@@ -102,7 +132,9 @@ impl Lookup {
 impl Candidate<'_> {
     /// Two random codes that differ in case are unrelated, so only an alias is found in another case.
     pub fn accepts(&self, link: &Link) -> bool {
-        (link.is_alias || !self.aliases_only) && (link.forward_path || self.extra_path.is_empty())
+        (link.is_alias || !self.aliases_only)
+            && (link.forward_path || self.extra_path.is_empty())
+            && self.heir.is_none_or(|domain| domain.inherits(link))
     }
 }
 
@@ -118,7 +150,8 @@ fn beginnings(path: &str) -> Vec<(Code, String)> {
     }
     let split = |(at, _): (usize, &str)| {
         let extra = Some(&path[at + 1..]).filter(|extra| !extra.is_empty())?;
-        Some((decoded(&path[..at])?.parse().ok()?, extra.to_owned()))
+        let code = decoded(&path[..at])?.trim_start_matches(is_invisible).parse().ok()?;
+        Some((code, extra.to_owned()))
     };
     let mut found: Vec<_> = slashes.filter_map(split).collect();
     found.reverse();
@@ -170,7 +203,7 @@ mod tests {
         };
         lookup
             .iter()
-            .flat_map(|lookup| lookup.candidates(&Domain::Default))
+            .flat_map(|lookup| lookup.candidates(Domain::Default))
             .filter_map(name)
             .collect()
     }

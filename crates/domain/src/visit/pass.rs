@@ -3,28 +3,38 @@
 //! It travels in the query, since CloudFront forwards no cookie to the redirect. It is signed with
 //! the password's hash, so it needs no other secret, and a new password voids it.
 
+use std::fmt;
+use std::net::IpAddr;
+use std::num::ParseIntError;
+use std::str::FromStr;
+
 use hmac::{Hmac, KeyInit, Mac};
-use jiff::Timestamp;
-use sha2::Sha256;
+use jiff::{SignedDuration, Timestamp};
+use rand::{CryptoRng, RngExt};
+use sha2::{Digest, Sha256};
 
 use crate::{Link, PasswordHash};
 
+pub const LIFE: SignedDuration = SignedDuration::from_secs(60);
 const PARAMETER: &str = "linnet_pass=";
-const LIFE_SECONDS: i64 = 60;
+
+/// Names one showing of the page before a link. Every press of that page's button has the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attempt(u128);
 
 /// Returns `name=value`, to be added to the link's query.
-pub fn issue(link: &Link, now: Timestamp) -> String {
-    let end = now.as_second() + LIFE_SECONDS;
-    format!("{PARAMETER}{end}.{}", hex::encode(signature(link, end).finalize().into_bytes()))
+pub fn issue(link: &Link, attempt: Attempt, now: Timestamp) -> String {
+    let claim = format!("{}.{attempt}", (now + LIFE).as_second());
+    format!("{PARAMETER}{claim}.{}", hex::encode(signature(link, &claim).finalize().into_bytes()))
 }
 
-pub fn is_in(query: &str, link: &Link, now: Timestamp) -> bool {
-    let check = |pass: &str| {
-        let (end, signed) = pass.split_once('.')?;
-        let end = end.parse().ok().filter(|end| now.as_second() < *end)?;
-        signature(link, end).verify_slice(&hex::decode(signed).ok()?).ok()
-    };
-    query.rsplit('&').find_map(|pair| pair.strip_prefix(PARAMETER)).and_then(check).is_some()
+/// `None` unless the query has a good pass for this link.
+pub fn attempt_in(query: &str, link: &Link, now: Timestamp) -> Option<Attempt> {
+    let pass = query.rsplit('&').find_map(|pair| pair.strip_prefix(PARAMETER))?;
+    let (claim, signed) = pass.rsplit_once('.')?;
+    signature(link, claim).verify_slice(&hex::decode(signed).ok()?).ok()?;
+    let (end, attempt) = claim.split_once('.')?;
+    attempt.parse().ok().filter(|_| end.parse().is_ok_and(|end: i64| now.as_second() < end))
 }
 
 /// The query without the pass, so that the pass is not forwarded to the target.
@@ -32,9 +42,36 @@ pub fn removed_from(query: &str) -> String {
     Vec::from_iter(query.split('&').filter(|pair| !pair.starts_with(PARAMETER))).join("&")
 }
 
-fn signature(link: &Link, end: i64) -> Hmac<Sha256> {
+fn signature(link: &Link, claim: &str) -> Hmac<Sha256> {
     let key = link.password.as_ref().map_or("", PasswordHash::as_str);
     let mac =
         Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
-    mac.chain_update(format!("{} {end}", link.id))
+    mac.chain_update(format!("{} {claim}", link.id))
+}
+
+impl Attempt {
+    pub fn random(rng: &mut impl CryptoRng) -> Self {
+        Self(rng.random())
+    }
+
+    /// The attempt as one visitor's, so that whoever else gets hold of the pass needs a click of their own.
+    pub fn by(self, address: Option<IpAddr>, user_agent: &str) -> Self {
+        let address = address.map(|address| address.to_string()).unwrap_or_default();
+        let digest = Sha256::digest(format!("{self} {address} {user_agent}"));
+        Self(u128::from_be_bytes(std::array::from_fn(|index| digest[index])))
+    }
+}
+
+impl FromStr for Attempt {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, ParseIntError> {
+        u128::from_str_radix(text, 16).map(Self)
+    }
+}
+
+impl fmt::Display for Attempt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", self.0)
+    }
 }

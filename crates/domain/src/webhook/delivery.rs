@@ -13,6 +13,8 @@ pub struct Delivery {
     pub event: EventType,
     pub happened_at: Timestamp,
     pub content: EventContent,
+    /// For clicks: the fingerprint of each one's address, or 0, by which an erasure finds it. It is not sent.
+    pub addresses: Vec<u64>,
     pub failures: u32,
     /// When the first of those failures was.
     pub failing_since: Option<Timestamp>,
@@ -43,6 +45,8 @@ pub struct Attempt {
 }
 
 impl Delivery {
+    /// Well above the longest wait. Only a clock that has since been set back makes an event due so late.
+    pub const NEVER_DUE_AFTER: SignedDuration = SignedDuration::from_hours(10);
     /// How long to wait if the next attempt fails. `None` if that one is the last.
     pub fn next_wait(&self) -> Option<SignedDuration> {
         RETRY_SECONDS.get(self.failures as usize).copied().map(SignedDuration::from_secs)

@@ -41,12 +41,14 @@ pub enum Field {
     UtmCampaign,
     UtmTerm,
     UtmContent,
+    HeldFor,
+    OldHosts,
 }
 
 /// Each field's own name, then its other names from the surest down. Fields choose columns in this
 /// order, so `Link` is the target only where no better name is, and otherwise the short link.
 #[rustfmt::skip]
-pub const NAMES: [(Field, &str, &[&str]); 37] = [
+pub const NAMES: [(Field, &str, &[&str]); 39] = [
     (Field::Url, "url", &[
         "long url", "destination url", "original url", "target url", "destination", "target", "long link",
         "original link", "destination link", "full url", "redirect url", "long", "url", "link", "urls", "links",
@@ -63,7 +65,7 @@ pub const NAMES: [(Field, &str, &[&str]); 37] = [
     (Field::CreatedAt, "created_at", &[
         "created at", "date created", "created", "created on", "created date", "creation date", "timestamp", "date",
     ]),
-    (Field::StartsAt, "starts_at", &["starts at", "valid since", "valid from", "start date", "active from"]),
+    (Field::StartsAt, "starts_at", &["starts at", "starts", "valid since", "valid from", "start date", "active from"]),
     (Field::ExpiresAt, "expires_at", &[
         "expires at", "valid until", "expires", "expires on", "expire at", "expired at", "expiry", "expiry date",
         "expiration", "expiration date", "expire in", "expiry time", "expiration at", "end date",
@@ -98,6 +100,8 @@ pub const NAMES: [(Field, &str, &[&str]); 37] = [
     (Field::UtmCampaign, "utm_campaign", &["utm campaign"]),
     (Field::UtmTerm, "utm_term", &["utm term"]),
     (Field::UtmContent, "utm_content", &["utm content"]),
+    (Field::HeldFor, "held_for", &["held for"]),
+    (Field::OldHosts, "old_hosts", &["old hosts"]),
 ];
 
 /// `FIELD=COLUMN`, as given to `--map`. With no column, the field is not read.

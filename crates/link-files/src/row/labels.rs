@@ -39,7 +39,7 @@ pub fn tags(record: &Record, notes: &mut Vec<String>) -> Vec<String> {
 }
 
 /// A JSON list of names or of objects with names, or names with a separator.
-fn split(cell: &str) -> Vec<String> {
+pub fn split(cell: &str) -> Vec<String> {
     let name = |tag: Value| match tag.get("name").unwrap_or(&tag) {
         Value::String(name) => name.clone(),
         other => other.to_string(),

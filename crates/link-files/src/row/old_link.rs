@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use linnet_domain::{Hold, QueryPrecedence, Target, Workspace};
+use linnet_domain::{Hold, Host, QueryPrecedence, Target, Workspace};
 use linnet_wire::{CardBody, RuleBody, VariantBody};
 
 use super::{doubts, labels, names, password, rules, state, target, values};
@@ -26,6 +26,8 @@ pub struct OldLink {
     pub clicks: Option<u64>,
     /// Its short link, if the row is from a Linnet export.
     pub linnet_url: Option<String>,
+    /// The hosts that it had before that Linnet.
+    pub old_hosts: Vec<Host>,
     /// At its old service.
     pub disabled: bool,
     /// Other reasons to import it disabled, each also in words.
@@ -103,6 +105,11 @@ impl OldLink {
                 .text(Field::ShortUrl)
                 .filter(|_| tool == Tool::Linnet)
                 .map(str::to_owned),
+            old_hosts: record
+                .parse(Field::OldHosts, |cell| {
+                    labels::split(cell).iter().map(|host| host.trim().parse()).collect()
+                })?
+                .unwrap_or_default(),
             disabled: false,
             holds: Vec::new(),
             blocked: false,
@@ -138,6 +145,13 @@ impl OldLink {
     pub fn clicks_allowed(&self) -> Option<u64> {
         let max = self.max_clicks?;
         Some(self.clicks_left.unwrap_or(max.saturating_sub(self.clicks.unwrap_or(0))))
+    }
+
+    /// Whether anything keeps some of its visitors out.
+    pub fn is_restricted(&self) -> bool {
+        let has_times = self.starts_at.or(self.expires_at).is_some();
+        let is_protected = self.password.is_some() || self.max_clicks.is_some();
+        has_times || is_protected || self.blocked || self.is_stopped()
     }
 
     /// Whether it is disabled here for more than want of its password.

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use linnet_domain::PasswordHash;
+use linnet_domain::{Hold, PasswordHash};
 use regex::Regex;
 
-use super::values;
+use super::{state, values};
 use crate::layout::tool::Tool;
 use crate::{Field, Record};
 
@@ -35,6 +35,7 @@ pub fn read(record: &Record) -> Option<OldPassword> {
                 .map(of_cell)
         })
         .or(given(Field::HasPassword).map(|_| OldPassword::Withheld))
+        .or(state::is_held_for(record, Hold::Password).then_some(OldPassword::Withheld))
 }
 
 /// Why a link with [`OldPassword::Withheld`] is disabled.

@@ -1,10 +1,11 @@
 //! Whether a link was stopped or restricted at its old service. Such a link is never imported as an open
 //! one.
 
+use jiff::Timestamp;
 use linnet_domain::Hold;
 
 use super::values::{flag, is_nothing, is_unset, keyword};
-use super::{password, rules};
+use super::{labels, password, rules};
 use crate::error::start_of;
 use crate::layout::tool::Tool;
 use crate::{Field, OldLink, OldPassword, Record};
@@ -30,7 +31,7 @@ impl Status {
             }
             "302" | "303" | "307" => Self::Live,
             "301" | "308" => Self::Permanent,
-            "disabled" | "inactive" | "deactivated" | "deleted" => Self::Disabled,
+            "disabled" | "inactive" | "deactivated" | "deleted" | "retired" => Self::Disabled,
             "blocked" | "banned" => Self::Blocked,
             "expired" => Self::Expired,
             "scheduled" => Self::Scheduled,
@@ -46,8 +47,11 @@ impl Status {
 pub fn apply(record: &Record, link: &mut OldLink) {
     // Such a column may hold a flag, or the time at which it was set.
     let is_set = |field| record.text(field).is_some_and(|text| !is_unset(text));
-    // In Linnet's own export the status only follows from other things.
-    let status_text = record.text(Field::Status).filter(|_| record.columns.tool != Tool::Linnet);
+    // In Linnet's own export, this status only repeats the column that people edit to enable a link.
+    let is_repeated = |text: &&str| {
+        record.columns.tool == Tool::Linnet && record.has(Field::Disabled) && *text == "disabled"
+    };
+    let status_text = record.text(Field::Status).filter(|text| !is_repeated(text));
     let status = status_text.map_or(Status::Live, Status::parse);
     link.permanent |= status == Status::Permanent;
     link.blocked = is_set(Field::Blocked) || status == Status::Blocked;
@@ -56,7 +60,7 @@ pub fn apply(record: &Record, link: &mut OldLink) {
         || status == Status::Disabled;
 
     let is_explained = match status {
-        Status::Expired => link.expires_at.is_some(),
+        Status::Expired => link.expires_at.is_some_and(|end| end <= Timestamp::now()),
         Status::Scheduled => link.starts_at.is_some(),
         Status::UsedUp => link.clicks_allowed() == Some(0),
         other => other != Status::Unknown,
@@ -86,6 +90,9 @@ pub fn apply(record: &Record, link: &mut OldLink) {
     if rules::depend_on_the_date(record) {
         causes.push("it has a rule by date, which Linnet cannot express".to_owned());
     }
+    if link.disabled && is_held_for(record, Hold::Restriction) {
+        causes.push("an earlier import found a restriction that it did not understand".to_owned());
+    }
     let held = |cause| (Hold::Restriction, format!("it is disabled, because {cause}"));
     link.holds.extend(causes.into_iter().map(held));
     // Without its password, a protected link would be open to everyone.
@@ -94,4 +101,13 @@ pub fn apply(record: &Record, link: &mut OldLink) {
             "so it is disabled; give it a password with `linnet edit --password`, then --enable";
         link.holds.push((Hold::Password, format!("{}, {advice}", password::why_withheld(record))));
     }
+    // The holds of a Linnet export say why its `disabled` is set, and are no second cause.
+    if record.text(Field::HeldFor).is_some() && !link.holds.is_empty() {
+        link.disabled = is_held_for(record, Hold::Disabled) || status == Status::Disabled;
+    }
+}
+
+/// Whether a Linnet export says that an earlier import disabled the link for this cause.
+pub fn is_held_for(record: &Record, cause: Hold) -> bool {
+    record.text(Field::HeldFor).is_some_and(|cell| labels::split(cell).contains(&cause.to_string()))
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use jiff::Timestamp;
 use linnet_domain::Secret;
 
 use super::conversion::unless_absent;
@@ -49,7 +50,9 @@ impl DataFolder {
         &self,
         database: Database,
         hashing_secret: &Secret,
+        backed_up_at: Timestamp,
     ) -> Result<(), DataFolderError> {
+        self.trust_time(backed_up_at)?;
         self.write(HASHING_SECRET, hashing_secret.reveal())?;
         database.close().await.map_err(unusable(&self.path))?;
         self.save_state(&State::Ready { backend: BackendKind::Sqlite })

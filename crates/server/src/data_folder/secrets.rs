@@ -5,6 +5,7 @@ use std::fs;
 use linnet_domain::{Secret, SecretHash};
 
 use super::conversion::unless_absent;
+use super::state::{self, State};
 use super::{DataFolder, DataFolderError, HASHING_SECRET, ROOT_KEY_HASH, unusable};
 
 const GIVEN_SECRET_HASH: &str = "given-hashing-secret.sha256";
@@ -29,14 +30,22 @@ impl DataFolder {
     }
 
     /// For a server. A secret that is `given` takes the place of the folder's own, and leaves its hash.
-    pub fn use_hashing_secret(&self, given: Option<Secret>) -> Result<Secret, DataFolderError> {
-        let Some(secret) = given else {
+    /// Unless it `may_change`, it must be the one that was last in use.
+    pub fn use_hashing_secret(
+        &self,
+        given: Option<Secret>,
+        may_change: bool,
+    ) -> Result<Secret, DataFolderError> {
+        let is_given = given.is_some();
+        let secret = given.map_or_else(|| self.hashing_secret(), Ok)?;
+        if !may_change && self.was_last_used(&secret)? == Some(false) {
+            return Err(DataFolderError::ChangedHashingSecret(self.path.clone()));
+        }
+        if !is_given {
             let path = self.path.join(GIVEN_SECRET_HASH);
-            let own = self.hashing_secret()?;
-            return unless_absent(fs::remove_file(&path)).map(|()| own).map_err(unusable(&path));
-        };
+            unless_absent(fs::remove_file(&path)).map_err(unusable(&path))?;
         // On a full disk, a start must not write.
-        if self.was_given(&secret)? != Some(true) {
+        } else if self.was_given(&secret)? != Some(true) {
             self.write(GIVEN_SECRET_HASH, &secret.hash().to_string())?;
         }
         Ok(secret)
@@ -45,10 +54,20 @@ impl DataFolder {
     /// For a backup, whose clicks could not be erased by address under any other secret.
     pub fn hashing_secret_in_use(&self, given: Option<Secret>) -> Result<Secret, DataFolderError> {
         let secret = given.map_or_else(|| self.hashing_secret(), Ok)?;
-        match self.was_given(&secret)? {
+        match self.was_last_used(&secret)? {
             Some(false) => Err(DataFolderError::OtherHashingSecret(self.path.clone())),
             Some(true) | None => Ok(secret),
         }
+    }
+
+    /// `None` for a new folder, and for one of 0.1.0, which did not note whether it was given a secret.
+    fn was_last_used(&self, secret: &Secret) -> Result<Option<bool>, DataFolderError> {
+        if let known @ Some(_) = self.was_given(secret)? {
+            return Ok(known);
+        } else if !self.path.join(state::FILE).exists() || self.state()? == State::New {
+            return Ok(None);
+        }
+        Ok(Some(self.hashing_secret().is_ok_and(|own| own.hash() == secret.hash())))
     }
 
     /// `None` if the server was last given no secret.

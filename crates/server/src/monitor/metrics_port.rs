@@ -102,10 +102,10 @@ impl MetricsPort {
         if let Ok(webhooks) = webhooks {
             let stopped = webhooks
                 .iter()
-                .filter(|webhook| matches!(webhook.pause, Some(Pause::Failing | Pause::Gone)));
+                .filter(|webhook| webhook.pause.is_some_and(|pause| pause != Pause::Requested));
             gauge(
                 "linnet_webhooks_paused",
-                "Webhooks that were paused because their receivers failed.",
+                "Webhooks that are paused, and not because an admin asked for it.",
                 stopped.count() as f64,
             )?;
         }

@@ -14,7 +14,9 @@ pub struct Caller(pub(crate) Identity);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Identity {
-    Anonymous,
+    Anonymous {
+        is_local: bool,
+    },
     /// Holds something shaped like a manage token. Only its own link can say whether it is one.
     TokenHolder(SecretHash),
     /// A key or a person, in one workspace.
@@ -24,6 +26,8 @@ pub(crate) enum Identity {
         name: Option<Title>,
         workspace: Workspace,
         role: Role,
+        /// When the key stops working.
+        expires_at: Option<Timestamp>,
     },
     Root,
 }
@@ -31,7 +35,7 @@ pub(crate) enum Identity {
 impl Access {
     /// A wrong credential is an error: it never falls back to an anonymous call.
     pub async fn authenticate(&self, credential: Option<&Secret>) -> Result<Caller, ServiceError> {
-        let Some(secret) = credential else { return Ok(Caller::ANONYMOUS) };
+        let Some(secret) = credential else { return Ok(Caller::anonymous(false)) };
         let hash = secret.hash();
         if self.policy.root_keys().any(|key| key == hash) {
             return Ok(Caller(Identity::Root));
@@ -61,11 +65,35 @@ impl Access {
 
 /// In each check, `action` is what an error says the caller may not do.
 impl Caller {
-    pub const ANONYMOUS: Self = Self(Identity::Anonymous);
+    /// `is_local` if the request came straight from the server's own machine.
+    pub fn anonymous(is_local: bool) -> Self {
+        Self(Identity::Anonymous { is_local })
+    }
 
     pub(crate) fn holding(key: &ApiKey) -> Self {
-        let ApiKey { id, name, workspace, role, .. } = key.clone();
-        Self(Identity::Member { actor: Actor::from(&id), person: None, name, workspace, role })
+        let ApiKey { id, name, workspace, role, expires_at, .. } = key.clone();
+        let actor = Actor::from(&id);
+        Self(Identity::Member { actor, person: None, name, workspace, role, expires_at })
+    }
+
+    /// Linnet itself, for what follows from a change that no caller made.
+    pub(crate) fn system(workspace: Workspace) -> Self {
+        Self(Identity::Member {
+            actor: Actor::system(),
+            person: None,
+            name: None,
+            workspace,
+            role: Role::Admin,
+            expires_at: None,
+        })
+    }
+
+    /// When the caller's key stops working.
+    pub fn expires_at(&self) -> Option<Timestamp> {
+        match self.0 {
+            Identity::Member { expires_at, .. } => expires_at,
+            _ => None,
+        }
     }
 
     /// The name, workspace and role of the caller's key or person. Root has none of them.
@@ -81,7 +109,7 @@ impl Caller {
     /// `None` without a key or a session.
     pub fn actor(&self) -> Option<Actor> {
         match &self.0 {
-            Identity::Anonymous | Identity::TokenHolder(_) => None,
+            Identity::Anonymous { .. } | Identity::TokenHolder(_) => None,
             Identity::Member { actor, .. } => Some(actor.clone()),
             Identity::Root => Some(Actor::root()),
         }
@@ -121,7 +149,7 @@ impl Caller {
     /// Whether the link is the caller's to see.
     pub(crate) fn reaches(&self, link: &Link) -> bool {
         match &self.0 {
-            Identity::Anonymous => false,
+            Identity::Anonymous { .. } => false,
             Identity::TokenHolder(token) => link.manage_token == Some(*token),
             Identity::Member { workspace, .. } => link.workspace.as_ref() == Some(workspace),
             Identity::Root => true,
@@ -130,14 +158,16 @@ impl Caller {
 
     pub(crate) fn require_credential(&self) -> Result<(), ServiceError> {
         match self.0 {
-            Identity::Anonymous => Err(ServiceError::CredentialNeeded),
+            Identity::Anonymous { .. } => Err(ServiceError::CredentialNeeded),
             _ => Ok(()),
         }
     }
 
     pub fn require_role(&self, needed: Role, action: &'static str) -> Result<(), ServiceError> {
         match self.0 {
-            Identity::Anonymous | Identity::TokenHolder(_) => Err(ServiceError::KeyNeeded(action)),
+            Identity::Anonymous { .. } | Identity::TokenHolder(_) => {
+                Err(ServiceError::KeyNeeded(action))
+            }
             Identity::Member { role, .. } if role < needed => {
                 Err(ServiceError::RoleNeeded { action, needed })
             }

@@ -1,12 +1,20 @@
 //! Admins give a role to everyone of a mail domain or a group.
 
-use linnet_domain::{Action, AuditEntry, Grant, Grantee, Host, HostError};
+use linnet_domain::{Action, AuditEntry, Grant, Grantee, Host, HostError, Workspace};
 use linnet_wire::{GrantQuery, GrantRequest};
 
+use super::fallout::Loss;
 use super::members::ACTION;
-use crate::{Access, Caller, ServiceError, parse_role};
+use crate::{Access, Caller, Cascade, Fallout, MemberDetails, ServiceError, parse_role};
 
 const MAX_GRANTS: usize = 100;
+/// The largest services at which anyone can get an address.
+#[rustfmt::skip]
+const PUBLIC_MAIL_DOMAINS: [&str; 24] = [
+    "gmail.com", "googlemail.com", "outlook.com", "hotmail.com", "live.com", "msn.com", "yahoo.com", "aol.com",
+    "icloud.com", "me.com", "proton.me", "protonmail.com", "gmx.com", "gmx.de", "gmx.net", "web.de",
+    "mail.com", "mail.ru", "yandex.com", "yandex.ru", "qq.com", "163.com", "126.com", "naver.com",
+];
 
 impl Access {
     pub async fn list_grants(
@@ -23,21 +31,38 @@ impl Access {
         caller: &Caller,
         workspace: Option<&str>,
         GrantRequest { domain, group, role }: &GrantRequest,
-    ) -> Result<Grant, ServiceError> {
+        cascade: Cascade,
+    ) -> Result<(Grant, Fallout), ServiceError> {
         let workspace = caller.administered(workspace, ACTION)?;
         let grant =
             Grant { workspace, grantee: parse_grantee(domain, group)?, role: parse_role(role)? };
-        self.rate_limits.admit_write(caller).await?;
-        let grants = self.store.grants(Some(&grant.workspace)).await?;
-        if grants.iter().filter(|other| other.grantee != grant.grantee).count() >= MAX_GRANTS {
-            return Err(ServiceError::WorkspaceFull(MAX_GRANTS, "grants"));
-        } else if !grants.contains(&grant) {
-            self.store.note_workspace(&grant.workspace).await?;
-            self.store
-                .save_grant(&grant, &self.grant_entry(caller, Action::GrantSet, &grant))
-                .await?;
+        if let Grantee::Domain(host) = &grant.grantee
+            && PUBLIC_MAIL_DOMAINS.contains(&host.as_str())
+        {
+            return Err(ServiceError::PublicMailDomain(host.clone()));
         }
-        Ok(grant)
+        if !cascade.dry_run {
+            self.rate_limits.admit_write(caller).await?;
+        }
+        let mut grants = self.store.grants(Some(&grant.workspace)).await?;
+        if grants.contains(&grant) {
+            return Ok((grant, Fallout::default()));
+        }
+        grants.retain(|other| other.grantee != grant.grantee);
+        if grants.len() >= MAX_GRANTS {
+            return Err(ServiceError::WorkspaceFull(MAX_GRANTS, "grants"));
+        }
+        grants.push(grant.clone());
+        let losses = self.losses_under(&grant.workspace, &grants).await?;
+        let change = async {
+            self.store.note_workspace(&grant.workspace).await?;
+            Ok(self
+                .store
+                .save_grant(&grant, &self.grant_entry(caller, Action::GrantSet, &grant))
+                .await?)
+        };
+        let fallout = self.with_fallout(caller, &grant.workspace, &losses, cascade, change).await?;
+        Ok((grant, fallout))
     }
 
     /// Those who had their role by it lose that role at once.
@@ -45,17 +70,34 @@ impl Access {
         &self,
         caller: &Caller,
         query: &GrantQuery,
-    ) -> Result<(), ServiceError> {
-        let grants = self.list_grants(caller, query.workspace.as_deref()).await?;
+    ) -> Result<Fallout, ServiceError> {
+        let mut grants = self.list_grants(caller, query.workspace.as_deref()).await?;
         let grantee = parse_grantee(&query.domain, &query.group)?;
-        let grant = grants
-            .iter()
-            .find(|grant| grant.grantee == grantee)
-            .ok_or(ServiceError::GrantNotFound)?;
-        Ok(self
-            .store
-            .delete_grant(grant, &self.grant_entry(caller, Action::GrantRemoved, grant))
-            .await?)
+        let place = grants.iter().position(|grant| grant.grantee == grantee);
+        let grant = grants.remove(place.ok_or(ServiceError::GrantNotFound)?);
+        let losses = self.losses_under(&grant.workspace, &grants).await?;
+        let change = async {
+            let entry = self.grant_entry(caller, Action::GrantRemoved, &grant);
+            Ok(self.store.delete_grant(&grant, &entry).await?)
+        };
+        let cascade = Cascade::asked(query.cascade, query.dry_run);
+        self.with_fallout(caller, &grant.workspace, &losses, cascade, change).await
+    }
+
+    /// What the members would lose if these were the workspace's grants.
+    async fn losses_under(
+        &self,
+        workspace: &Workspace,
+        grants: &[Grant],
+    ) -> Result<Vec<Loss>, ServiceError> {
+        let mut losses = Vec::new();
+        for MemberDetails { member, role, person } in self.all_members(workspace).await? {
+            let left = member.role(person.as_ref(), grants);
+            if left < Some(role) {
+                losses.extend(self.losses_of(&member, person.as_ref(), left).await?);
+            }
+        }
+        Ok(losses)
     }
 
     fn grant_entry(&self, caller: &Caller, action: Action, grant: &Grant) -> AuditEntry {

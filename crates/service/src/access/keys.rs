@@ -1,12 +1,10 @@
-use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use linnet_domain::{
-    Action, Actor, ApiKey, AuditEntry, ExpiryError, KeyId, Page, Role, Secret, Title, Workspace,
-    descendants, parse_time,
+    Action, Actor, ApiKey, AuditEntry, ExpiryError, KeyId, Page, Role, Secret, Title, parse_time,
 };
 use linnet_wire::KeyRequest;
 
-use crate::{Access, Caller, ServiceError, parse_cursor, parse_role};
+use crate::{Access, Caller, Fallout, ServiceError, parse_cursor, parse_role};
 
 const ACTION: &str = "managing keys";
 
@@ -36,6 +34,11 @@ impl Access {
         if let Some(end) = expires_at.filter(|&end| end <= now) {
             return Err(ExpiryError::Past(end).into());
         }
+        // Otherwise a key that is lent for an hour could make itself a lasting one.
+        if let Some(own_end) = caller.expires_at().filter(|&own_end| expires_at > Some(own_end)) {
+            return Err(ExpiryError::BeyondMaker(own_end).into());
+        }
+        let expires_at = expires_at.or(caller.expires_at());
         let (hash, handover, shown) = if new.handover == Some(true) {
             let (handover, hash, url) = self.new_handover(&id);
             (hash, Some(handover), NewKey::HandoverUrl(url))
@@ -83,25 +86,16 @@ impl Access {
             .ok_or(ServiceError::KeyNotFound)
     }
 
-    /// The live keys that a key or a person made, and those that they made in turn.
-    pub async fn keys_made_by(
-        &self,
-        caller: &Caller,
-        maker: &Actor,
-        workspace: &Workspace,
-    ) -> Result<Vec<ApiKey>, ServiceError> {
-        caller.administered(Some(workspace.as_str()), ACTION)?;
-        let keys = self.store.all_api_keys(workspace).await?;
-        let mut made =
-            descendants(keys, maker.as_str(), |key| [key.id.as_str(), key.created_by.as_str()]);
-        made.retain(|key| key.is_live(self.clock.now()));
-        Ok(made)
+    /// What revoking a key with `cascade` would stop.
+    pub async fn fallout_of_key(&self, caller: &Caller, id: &str) -> Result<Fallout, ServiceError> {
+        let key = self.find_key(caller, id).await?;
+        self.fallout(&key.workspace, &[(Actor::from(&key.id), None)]).await
     }
 
     /// The key stays listed, so that `created_by` on its links still names something.
     ///
-    /// `cascade` also revokes the keys that came from it. It goes first, so that it can make no more
-    /// meanwhile. A repeat finishes what was cut off.
+    /// `cascade` also revokes the keys that came from it, and pauses the webhooks of them all. It goes first,
+    /// so that it can make no more meanwhile. A repeat finishes what was cut off.
     pub async fn revoke_key(
         &self,
         caller: &Caller,
@@ -111,20 +105,9 @@ impl Access {
         let key = self.find_key(caller, id).await?;
         self.revoke(caller, key.clone()).await?;
         if cascade {
-            self.revoke_keys_made_by(caller, &Actor::from(&key.id), &key.workspace).await?;
+            self.stop_fallout(caller, &key.workspace, &[(Actor::from(&key.id), None)]).await?;
         }
         Ok(())
-    }
-
-    pub(super) async fn revoke_keys_made_by(
-        &self,
-        caller: &Caller,
-        maker: &Actor,
-        workspace: &Workspace,
-    ) -> Result<(), ServiceError> {
-        let made = stream::iter(self.keys_made_by(caller, maker, workspace).await?).map(Ok);
-        made.try_for_each_concurrent(self.store.writes_at_once(), |key| self.revoke(caller, key))
-            .await
     }
 
     pub(super) fn key_entry(&self, caller: &Caller, action: Action, key: &ApiKey) -> AuditEntry {
@@ -133,7 +116,7 @@ impl Access {
         entry.with_detail(format_args!("{} role{name}", key.role))
     }
 
-    async fn revoke(&self, caller: &Caller, key: ApiKey) -> Result<(), ServiceError> {
+    pub(super) async fn revoke(&self, caller: &Caller, key: ApiKey) -> Result<(), ServiceError> {
         if key.revoked_at.is_some() {
             return Ok(());
         }

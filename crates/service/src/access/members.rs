@@ -1,11 +1,11 @@
 //! Admins add, change and remove a workspace's members.
 
 use linnet_domain::{
-    Action, Actor, Email, Grant, Grantee, Member, Page, Person, Role, Standing, Workspace,
+    Action, Email, Grant, Grantee, Member, Page, Person, Role, Standing, Workspace,
 };
 use linnet_store::Write;
 
-use crate::{Access, Caller, ServiceError, parse_cursor, parse_role, pauses};
+use crate::{Access, Caller, Cascade, Fallout, ServiceError, parse_cursor, parse_role, pauses};
 
 pub(super) const ACTION: &str = "managing members";
 
@@ -14,6 +14,13 @@ pub struct MemberDetails {
     pub role: Role,
     /// `None` until they have signed in.
     pub person: Option<Person>,
+}
+
+pub struct MemberChange {
+    pub details: MemberDetails,
+    /// `None` if they were no member.
+    pub previous_role: Option<Role>,
+    pub fallout: Fallout,
 }
 
 impl Access {
@@ -37,30 +44,60 @@ impl Access {
         workspace: Option<&str>,
         email: &str,
         role: &str,
-    ) -> Result<MemberDetails, ServiceError> {
+        cascade: Cascade,
+    ) -> Result<MemberChange, ServiceError> {
         let workspace = caller.administered(workspace, ACTION)?;
         let (email, role): (Email, _) = (email.parse()?, parse_role(role)?);
-        self.rate_limits.admit_write(caller).await?;
-        self.store.note_workspace(&workspace).await?;
+        let present = self.present_member(&workspace, &email).await?;
+        let previous_role = present.as_ref().map(|present| present.role);
+        let (member, person) = match present {
+            Some(present) => (present.member, present.person),
+            None => (self.new_place(&workspace, &email, Standing::Own(role)).await?, None),
+        };
+        let mut losses = Vec::new();
+        if previous_role > Some(role) {
+            losses = self.losses_of(&member, person.as_ref(), Some(role)).await?;
+        }
+        if !cascade.dry_run {
+            self.rate_limits.admit_write(caller).await?;
+        }
+        let change = self.save_role(caller, &workspace, &email, role);
+        let fallout = self.with_fallout(caller, &workspace, &losses, cascade, change).await?;
+        let member = Member { standing: Standing::Own(role), ..member };
+        Ok(MemberChange { details: MemberDetails { member, role, person }, previous_role, fallout })
+    }
+
+    /// Whether no other member could manage the workspace.
+    pub async fn is_only_admin(
+        &self,
+        caller: &Caller,
+        member: &Member,
+    ) -> Result<bool, ServiceError> {
+        let workspace = caller.administered(Some(member.workspace.as_str()), ACTION)?;
+        let members = self.all_members(&workspace).await?;
+        let admins = members.iter().filter(|each| each.role == Role::Admin);
+        Ok(admins.map(|each| &each.member.email).eq([&member.email]))
+    }
+
+    async fn save_role(
+        &self,
+        caller: &Caller,
+        workspace: &Workspace,
+        email: &Email,
+        role: Role,
+    ) -> Result<(), ServiceError> {
+        self.store.note_workspace(workspace).await?;
+        let standing = Standing::Own(role);
         for pause in pauses() {
-            let (action, member) = match self.present_member(&workspace, &email).await? {
-                Some(present) if present.member.standing == Standing::Own(role) => {
-                    return Ok(present);
-                }
-                Some(present) => (
-                    Action::MemberChanged,
-                    Member { standing: Standing::Own(role), ..present.member },
-                ),
-                None => (
-                    Action::MemberAdded,
-                    self.new_place(&workspace, &email, Standing::Own(role)).await?,
-                ),
+            let (action, member) = match self.present_member(workspace, email).await? {
+                Some(present) if present.member.standing == standing => return Ok(()),
+                Some(present) => (Action::MemberChanged, Member { standing, ..present.member }),
+                None => (Action::MemberAdded, self.new_place(workspace, email, standing).await?),
             };
-            let entry = caller.did(action, &member.email, Some(&workspace), self.clock.now());
+            let entry = caller.did(action, &member.email, Some(workspace), self.clock.now());
             let entry = entry.with_detail(format_args!("{role} role"));
             if self.store.save_member(&member, None, &entry).await? == Write::Done {
-                let details = self.with_roles(&workspace, vec![member]).await?.pop();
-                return details.ok_or(ServiceError::MemberNotFound(email));
+                return Ok(());
             }
             tokio::time::sleep(pause).await;
         }
@@ -92,13 +129,46 @@ impl Access {
         }
     }
 
-    /// It holds from their next request on, whatever the grants say. `cascade` also revokes the keys that they made.
+    /// It holds from their next request on, whatever the grants say. Repeating it stops what an earlier
+    /// removal left running.
     pub async fn remove_member(
         &self,
         caller: &Caller,
         workspace: Option<&str>,
         email: &str,
-        cascade: bool,
+        cascade: Cascade,
+    ) -> Result<Fallout, ServiceError> {
+        let member = self.find_member(caller, workspace, email).await?;
+        let person = match &member.person {
+            Some(id) => self.store.person(id).await?,
+            None => None,
+        };
+        let losses = self.losses_of(&member, person.as_ref(), None).await?;
+        let change = self.save_removal(caller, workspace, email);
+        self.with_fallout(caller, &member.workspace, &losses, cascade, change).await
+    }
+
+    /// Those who have a role now.
+    pub(super) async fn all_members(
+        &self,
+        workspace: &Workspace,
+    ) -> Result<Vec<MemberDetails>, ServiceError> {
+        let (mut members, mut after) = (Vec::new(), None);
+        loop {
+            let Page { items, next } = self.store.members(workspace, after.as_ref()).await?;
+            members.extend(items);
+            if next.is_none() {
+                return self.with_roles(workspace, members).await;
+            }
+            after = next;
+        }
+    }
+
+    async fn save_removal(
+        &self,
+        caller: &Caller,
+        workspace: Option<&str>,
+        email: &str,
     ) -> Result<(), ServiceError> {
         for pause in pauses() {
             let member = self.find_member(caller, workspace, email).await?;
@@ -112,14 +182,6 @@ impl Access {
             if removed == member
                 || self.store.save_member(&removed, None, &entry).await? == Write::Done
             {
-                if cascade {
-                    self.revoke_keys_made_by(
-                        caller,
-                        &Actor::from(&member.email),
-                        &member.workspace,
-                    )
-                    .await?;
-                }
                 return Ok(());
             }
             tokio::time::sleep(pause).await;

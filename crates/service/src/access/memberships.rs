@@ -114,5 +114,6 @@ fn caller_for(person: &Person, member: &Member, role: Role) -> Caller {
         name: person.name.clone(),
         workspace: member.workspace.clone(),
         role,
+        expires_at: None,
     })
 }

@@ -1,11 +1,13 @@
 //! Single sign-on: people sign in as themselves, at the operator's OpenID Connect provider.
 
+use std::collections::BTreeMap;
+
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Action, AddressHash, Holder, Person, Secret, SecretKind};
+use linnet_domain::{Action, AddressHash, Holder, Person, Secret, SecretKind, Workspace};
 use linnet_oidc::{Account, Provider, SignOnAttempt};
 use linnet_store::Write;
 
-use crate::{Access, ServiceError};
+use crate::{Access, Caller, ServiceError};
 
 pub const SIGN_ON_RETURN_PATH: &str = "/app/sso/callback";
 /// How long someone may take at the provider.
@@ -55,9 +57,14 @@ impl Access {
 
         let known = self.store.person(&account.id).await?;
         let is_known = known.is_some();
+        let before = match &known {
+            Some(known) => self.memberships(known).await?,
+            None => BTreeMap::new(),
+        };
         let person = self.updated(known, account);
         self.take_places(&person).await?;
         let memberships = self.memberships(&person).await?;
+        self.stop_what_was_lost(&person, &before, &memberships).await?;
         // Nothing is kept of a stranger. Someone who has lost their last group loses their other sessions too.
         if is_known || !self.places_of(&person).await?.is_empty() {
             self.store.save_person(&person).await?;
@@ -77,6 +84,26 @@ impl Access {
             &entries,
         )
         .await
+    }
+
+    /// The provider may have taken them out of a group.
+    async fn stop_what_was_lost(
+        &self,
+        person: &Person,
+        before: &BTreeMap<Workspace, Caller>,
+        after: &BTreeMap<Workspace, Caller>,
+    ) -> Result<(), ServiceError> {
+        let role = |callers: &BTreeMap<_, Caller>, workspace: &Workspace| {
+            Some(callers.get(workspace)?.membership()?.2)
+        };
+        for (workspace, member) in self.places_of(person).await? {
+            let left = role(after, &workspace);
+            if left < role(before, &workspace) {
+                let losses = self.losses_of(&member, Some(person), left).await?;
+                self.stop_fallout(&Caller::system(workspace.clone()), &workspace, &losses).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn provider(&self, network: AddressHash) -> Result<&Provider, ServiceError> {

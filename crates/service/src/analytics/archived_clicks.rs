@@ -8,6 +8,7 @@ use linnet_clicks::{Cut, DateRange};
 use linnet_domain::{
     Action, Cursor, InvalidCursor, LinkId, Page, Role, Tag, VisitorHasher, Workspace,
 };
+use linnet_store::Erasures;
 
 use super::resume::Resume;
 use crate::{Analytics, Caller, LinkName, RangeRequest, ServiceError, parse_cursor, parse_tag};
@@ -136,7 +137,8 @@ impl Analytics {
         Ok(next.is_none().then_some(rows))
     }
 
-    /// Summaries are left alone: they hold only totals and sketches.
+    /// It also covers the clicks that wait to be counted, or to be sent to a webhook. Summaries are left
+    /// alone: they hold only totals and sketches.
     pub async fn erase_address(
         &self,
         caller: &Caller,
@@ -148,15 +150,22 @@ impl Analytics {
         caller.require_root("erasing clicks")?;
         let address = address.trim().parse().map_err(|_| ServiceError::Address)?;
         let from = parse_cursor(cursor)?.map(TryInto::try_into).transpose()?.unwrap_or_default();
-        let deadline = self.clock.deadline_in(TIME_FOR_A_REQUEST);
         // It comes first, since no commit spans the table and the archive. It does not say whose clicks.
         let entry = caller.did(Action::ClicksErased, "one visitor", None, self.clock.now());
         self.store.add_to_audit_trail(&entry).await?;
         // A restore may have replaced the secret since this function started.
         let stored = self.store.hashing_secret().await?.map(|secret| VisitorHasher::new(&secret));
-        Ok(archive
-            .erase(stored.as_ref().unwrap_or(hasher).address(address), from, &deadline)
-            .await?)
+        let address = stored.as_ref().unwrap_or(hasher).address(address);
+        if cursor.is_none() {
+            // The note is enough, but only clicks that are in the archive show in the reply.
+            self.links.wait_for_counting().await;
+            self.store.note_erasure(address, self.clock.now()).await?;
+        }
+        let deadline = self.clock.deadline_in(TIME_FOR_A_REQUEST);
+        let erased = archive.erase(address, from, &deadline).await?;
+        let ids = erased.clicks.iter().map(ToString::to_string).collect();
+        self.store.erase_waiting_clicks(&Erasures::of(address, self.clock.now()), &ids).await?;
+        Ok(erased)
     }
 
     async fn allow_clicks(

@@ -20,13 +20,13 @@ impl Links {
         self.change(caller, link, disable).await.map(drop)
     }
 
-    /// The history goes last, when no edit can add to it. If that is cut off, a repeat finishes it.
+    /// Its copies go last, when no edit can add to them. If that is cut off, a repeat finishes it.
     pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<(), ServiceError> {
         for _ in pauses() {
             let link = self.erasable(caller, name).await?;
             let notices = self.notices_of_erasing(caller, &link).await?;
             if link.erased || self.store.erase_link(&link, &notices).await? == Write::Done {
-                return Ok(self.store.delete_history(&link.id).await?);
+                return Ok(self.store.erase_copies(&[&link]).await?);
             }
         }
         Err(ServiceError::Contended)
@@ -50,6 +50,9 @@ impl Links {
             };
             if before.erased {
                 return Err(ServiceError::Erased);
+            }
+            if !before.targets().eq(after.targets()) && !caller.is_root() {
+                self.refuse_takedown_escape(&before).await?;
             }
             // Disabling or blocking must succeed even while someone keeps editing the link, so it is
             // written by itself, past their revisions.
@@ -83,6 +86,19 @@ impl Links {
                 .ok_or(ServiceError::LinkNotFound)?;
         }
         Err(ServiceError::Contended)
+    }
+
+    /// An owner may point a link away from a denied site, but not a link that was reported. It would come
+    /// back to life, and could then be erased.
+    async fn refuse_takedown_escape(&self, link: &Link) -> Result<(), ServiceError> {
+        if self.store.was_reported(&link.key).await?
+            && self.status(link, &self.screen_links([link]).await?) == Status::Blocked
+        {
+            return Err(ServiceError::RootNeeded(
+                "changing the targets of a link that was taken down",
+            ));
+        }
+        Ok(())
     }
 
     /// A blocked link is evidence, which its owner may not destroy.

@@ -7,10 +7,12 @@ pub mod new_link;
 mod repeats;
 mod update;
 
-use linnet_domain::{Actor, AddressHash, Code, Link, Secret, SecretKind};
+use linnet_domain::{Actor, AddressHash, Code, Domain, Link, Secret, SecretKind};
 use linnet_store::{Inserted, Screening, Write};
 
 use self::repeats::{Names, names_of};
+use self::update::Updated;
+use super::addresses::on_default_domain;
 use super::passwords;
 use crate::{Caller, LinkDetails, Links, NewLink, ServiceError};
 
@@ -27,6 +29,8 @@ pub struct Created {
     pub is_repeat: bool,
     /// The fields of that link which `imported.update` changed.
     pub changed: Vec<String>,
+    /// Those that it left alone, because the change would have lifted a restriction.
+    pub kept: Vec<String>,
 }
 
 impl Links {
@@ -50,8 +54,12 @@ impl Links {
         caller: &Caller,
         new: &NewLink,
     ) -> Result<Link, ServiceError> {
-        let (workspace, domain) = self.place_of(new, caller).await?;
+        let (workspace, site) = self.place_of(new, caller).await?;
+        let domain = site.as_ref().map(|site| site.host.clone()).into();
         let mut link = Link { created_by: caller.actor(), ..self.draft(new, workspace, domain)? };
+        if let Some(site) = site.filter(|_| link.is_alias) {
+            Box::pin(self.respect_inherited(&mut link, &site)).await?;
+        }
         if let Some(password) = new.request.password.as_ref().filter(|_| !link.erased) {
             link.password = Some(passwords::hash(password).await?);
         }
@@ -65,11 +73,15 @@ impl Links {
         new: &NewLink,
         draft: &Link,
     ) -> Result<Created, ServiceError> {
-        let changed = match new.fields_to_update() {
+        let updated = match new.fields_to_update() {
             Some(_) => Box::pin(self.update_earlier(caller, new, draft)).await?,
-            None => Vec::new(),
+            None => Updated::default(),
         };
         let names = names_of(draft, new);
+        if new.is_repeated_row() {
+            let repeat = Box::pin(self.store_repeat(caller, new, draft, &names, updated));
+            return repeat.await?.ok_or(ServiceError::LinkNotFound);
+        }
         let random_token = || Secret::random(&mut rand::rng(), SecretKind::ManageToken);
         let manage_token = (draft.created_by.is_none())
             .then(|| new.manage_token.clone().unwrap_or_else(random_token));
@@ -81,6 +93,7 @@ impl Links {
                 manage_token,
                 is_repeat: false,
                 changed: Vec::new(),
+                kept: Vec::new(),
             }),
             Err(
                 error @ (ServiceError::Store(_)
@@ -89,7 +102,7 @@ impl Links {
             ) => Err(error),
             // It may be a repeat. Since the first try, its expiry may have passed or its host been denied.
             Err(refusal) => {
-                let repeat = Box::pin(self.store_repeat(caller, new, draft, &names, changed));
+                let repeat = Box::pin(self.store_repeat(caller, new, draft, &names, updated));
                 repeat.await?.ok_or(refusal)
             }
         }
@@ -102,13 +115,17 @@ impl Links {
         new: &NewLink,
         draft: &Link,
         names: &Names<'_>,
-        changed: Vec<String>,
+        mut updated: Updated,
     ) -> Result<Option<Created>, ServiceError> {
         let Some(earlier) = self.earlier_link(new, draft, names).await? else { return Ok(None) };
         self.refuse_other_password(new, &earlier).await?;
         self.hold_key(names, &earlier, draft.stored_at).await?;
-        let refreshed = self.refresh_total(caller, new, draft, earlier).await?;
-        self.repeat_of(refreshed, changed).await.map(Some)
+        let mut link = self.refresh_total(caller, new, draft, earlier).await?;
+        link = self.add_old_hosts(caller, draft, link).await?;
+        if new.is_repeated_row() {
+            (link, updated.changed) = self.add_restrictions(caller, new, draft, link).await?;
+        }
+        self.repeat_of(link, updated).await.map(Some)
     }
 
     /// What [`Self::store_draft`] would answer, with nothing written.
@@ -118,10 +135,12 @@ impl Links {
         mut draft: Link,
     ) -> Result<Created, ServiceError> {
         if let Some(update) = self.plan_update(new, &draft).await? {
-            return self.repeat_of(update.after, update.changed).await;
+            return self.repeat_of(update.after, update.outcome).await;
         }
         if let Some(earlier) = self.earlier_link(new, &draft, &names_of(&draft, new)).await? {
-            return self.repeat_of(earlier, Vec::new()).await;
+            return self.repeat_of(earlier, Updated::default()).await;
+        } else if new.is_repeated_row() {
+            return Err(ServiceError::LinkNotFound);
         }
         self.check(&mut draft).await?;
         if draft.is_alias {
@@ -132,19 +151,21 @@ impl Links {
             manage_token: None,
             is_repeat: false,
             changed: Vec::new(),
+            kept: Vec::new(),
         })
     }
 
     async fn repeat_of(
         &self,
         earlier: Link,
-        changed: Vec<String>,
+        Updated { changed, kept }: Updated,
     ) -> Result<Created, ServiceError> {
         Ok(Created {
             details: self.describe(earlier).await?,
             manage_token: None,
             is_repeat: true,
             changed,
+            kept,
         })
     }
 
@@ -166,6 +187,9 @@ impl Links {
         {
             self.store.note_workspace(workspace).await?;
         }
+        if link.key.domain == Domain::Default {
+            Box::pin(self.adopt_names()).await?;
+        }
         if let Some((host, workspace)) = link.key.domain.host().zip(link.workspace.as_ref())
             && self.store.note_domain_use(host, workspace).await? == Write::Lost
         {
@@ -175,6 +199,8 @@ impl Links {
             let notices = &self.notices_of_creating(caller, link).await?;
             let inserted = if link.is_alias {
                 self.insert_alias(link, names, notices).await?
+            } else if self.may_be_inherited(link).await? {
+                Inserted::CodeTaken
             } else {
                 self.store.insert_link(link, names, notices).await?
             };
@@ -189,6 +215,12 @@ impl Links {
             }
         }
         Err(ServiceError::Contended)
+    }
+
+    /// A random code is simply drawn again, so it is not worth finding out for sure.
+    async fn may_be_inherited(&self, link: &Link) -> Result<bool, ServiceError> {
+        Ok(link.key.domain != Domain::Default
+            && self.store.link(&on_default_domain(&link.key)).await?.is_some())
     }
 
     pub(crate) fn draw_code(&self, collisions: usize) -> Code {

@@ -174,6 +174,9 @@ impl Links {
         }
         change_tags(&mut link.tags, listed(remove_tags), listed(add_tags))?;
         if let Some(disabled) = *disabled {
+            if !disabled && link.awaits_password() && password.is_keep() {
+                return Err(ServiceError::PasswordNeeded);
+            }
             link.disabled = disabled;
             link.held_for.retain(|_| disabled);
         }

@@ -1,6 +1,6 @@
 //! Finds the link that a request names.
 
-use linnet_domain::{Domain, Host, Link, LinkKey, Lookup};
+use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Lookup};
 
 use crate::{Caller, Links, ServiceError};
 
@@ -25,19 +25,38 @@ impl Links {
         link.filter(|link| caller.reaches(link)).ok_or(ServiceError::LinkNotFound)
     }
 
+    /// Whether a visitor to this host and path would find a link.
+    pub async fn has_link_at(&self, host_header: &str, path: &str) -> Result<bool, ServiceError> {
+        let Some(lookup) = Lookup::from_path(path) else { return Ok(false) };
+        Ok(self.visited(self.site(host_header).await?.as_ref(), &lookup).await?.is_some())
+    }
+
+    /// The branded domain that a visitor is on.
+    pub(crate) async fn site(
+        &self,
+        host_header: &str,
+    ) -> Result<Option<BrandedDomain>, ServiceError> {
+        let Some(host) = Host::from_header(host_header) else { return Ok(None) };
+        Ok(self.store.domain_serving(&host, &self.policy.base_url).await?)
+    }
+
     /// The link that a visitor would get.
     pub(crate) async fn visited(
         &self,
-        domain: &Domain,
+        site: Option<&BrandedDomain>,
         lookup: &Lookup,
     ) -> Result<Option<Link>, ServiceError> {
-        let candidates = lookup.candidates(domain).collect();
+        let candidates = lookup.candidates_on(site).collect();
         Ok(self.store.first_match(candidates).await?.map(|(link, _)| link))
     }
 
     pub(crate) async fn named_link(&self, name: &LinkName) -> Result<Option<Link>, ServiceError> {
         let domain = self.policy.domain_named(name.domain.as_deref())?;
         let Ok(code) = name.code.parse() else { return Ok(None) };
-        Ok(self.store.link(&LinkKey { domain, code }).await?)
+        let key = LinkKey { domain, code };
+        match self.store.link(&key).await? {
+            None => self.inherited(&key).await,
+            own => Ok(own),
+        }
     }
 }

@@ -25,7 +25,8 @@ impl From<LinkDetails> for LinkReply {
             created_at,
             imported_clicks,
             import_run,
-            held_for: _,
+            held_for,
+            old_hosts,
 
             starts_at,
             expires_at,
@@ -81,6 +82,8 @@ impl From<LinkDetails> for LinkReply {
             max_clicks: click_limit.map(|limit| limit.max),
             clicks_left,
             card: card.map(|card| card_body(*card)),
+            held_for: texts(&held_for),
+            old_hosts: texts(&old_hosts),
             manage_token: None,
         }
     }
@@ -104,6 +107,6 @@ fn card_body(Card { title, description, image }: Card) -> CardBody {
     }
 }
 
-fn texts(values: &[impl ToString]) -> Vec<String> {
-    values.iter().map(ToString::to_string).collect()
+fn texts<'a, T: ToString + 'a>(values: impl IntoIterator<Item = &'a T>) -> Vec<String> {
+    values.into_iter().map(ToString::to_string).collect()
 }

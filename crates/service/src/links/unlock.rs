@@ -1,6 +1,6 @@
 //! A visitor sends the form that stands before a link.
 
-use linnet_domain::{AddressHash, Brand, Domain, Host, Link, Lookup, Status, pass};
+use linnet_domain::{AddressHash, Brand, Link, Lookup, Status, pass};
 
 use super::passwords;
 use crate::{Links, ServiceError};
@@ -19,24 +19,21 @@ impl Links {
         network: AddressHash,
         host_header: &str,
         path: &str,
+        attempt: pass::Attempt,
         password: &str,
     ) -> Result<Unlocked, ServiceError> {
-        let site = match Host::from_header(host_header) {
-            Some(host) if self.policy.base_url.may_be_branded(&host) => {
-                self.store.domain_serving(&host).await?
-            }
-            _ => None,
-        };
-        let domain = Domain::from(site.as_ref().map(|site| site.host.clone()));
+        let site = self.site(host_header).await?;
         let link = match Lookup::from_path(path) {
-            Some(lookup) => self.visited(&domain, &lookup).await?,
+            Some(lookup) => self.visited(site.as_ref(), &lookup).await?,
             None => None,
         };
         let Some(link) = link.filter(|link| link.status(self.clock.now()) == Status::Active) else {
             return Ok(Unlocked::Onward(None));
         };
         let wait = match self.is_let_in(&link, network, password).await {
-            Ok(true) => return Ok(Unlocked::Onward(Some(pass::issue(&link, self.clock.now())))),
+            Ok(true) => {
+                return Ok(Unlocked::Onward(Some(pass::issue(&link, attempt, self.clock.now()))));
+            }
             Ok(false) => None,
             Err(ServiceError::RateLimited { seconds, .. }) => Some(seconds),
             Err(error) => return Err(error),

@@ -31,7 +31,10 @@ impl Moderation {
     }
 
     async fn visited_link(&self, host: Host, lookup: &Lookup) -> Result<Link, ServiceError> {
-        let domain = self.domains.under(&host).await?.ok_or(ServiceError::ForeignHost(host))?;
-        self.links.visited(&domain, lookup).await?.ok_or(ServiceError::LinkNotFound)
+        let site = self.links.site(host.as_str()).await?;
+        if site.is_none() && !self.domains.is_default_name(&host).await? {
+            return Err(ServiceError::ForeignHost(host));
+        }
+        self.links.visited(site.as_ref(), lookup).await?.ok_or(ServiceError::LinkNotFound)
     }
 }

@@ -22,7 +22,8 @@ pub struct ReviewedReport {
 pub enum Decision {
     Dismiss,
     Block,
-    /// Puts a host on the denylist, be it a hosting service's: the reviewer has been asked.
+    /// Blocks the link, and puts a host on the denylist, be it a hosting service's: the reviewer has been
+    /// asked.
     Deny(String),
 }
 
@@ -62,10 +63,12 @@ impl Moderation {
         let reviewed = self.abuse_report(caller, id).await?;
         match decision {
             Decision::Dismiss => {}
-            Decision::Deny(host) => drop(self.deny_hosts(caller, &[host], true).await?),
+            Decision::Deny(host) => {
+                self.deny_hosts(caller, &[host], true).await?;
+                self.block(caller, &reviewed).await?;
+            }
             Decision::Block => {
-                let block = EditRequest { blocked: Some(true), ..EditRequest::default() };
-                self.links.edit(caller, &(&reviewed.report.link).into(), &block).await?;
+                self.block(caller, &reviewed).await?;
                 return self.close_abuse_report(caller, id).await;
             }
         }
@@ -84,12 +87,26 @@ impl Moderation {
         Ok(())
     }
 
+    async fn block(&self, caller: &Caller, reviewed: &ReviewedReport) -> Result<(), ServiceError> {
+        if reviewed.link.as_ref().is_some_and(|link| !link.erased) {
+            let block = EditRequest { blocked: Some(true), ..EditRequest::default() };
+            self.links.edit(caller, &(&reviewed.report.link).into(), &block).await?;
+        }
+        Ok(())
+    }
+
     async fn with_their_links(
         &self,
-        reports: Vec<AbuseReport>,
+        mut reports: Vec<AbuseReport>,
     ) -> Result<Vec<ReviewedReport>, ServiceError> {
         let reads: Vec<_> = reports.iter().map(|report| self.store.link(&report.link)).collect();
         let links = try_join_all(reads).await?;
+        // An erasure can miss a report that is sent at the same moment, and those of 0.2.0 missed all.
+        for (report, link) in reports.iter_mut().zip(&links) {
+            if link.as_ref().is_some_and(|link| link.erased) {
+                *report = self.store.erase_evidence(report.clone()).await?;
+            }
+        }
         let screening = self.links.screen_links(links.iter().flatten().collect::<Vec<_>>()).await?;
         let reviewed = reports.into_iter().zip(links).map(|(report, link)| ReviewedReport {
             short_url: self.policy.base_url.short_url(&report.link),

@@ -9,7 +9,7 @@ use linnet_domain::{
     Action, Actor, Attempt, AuditEntry, BaseUrl, Clock, Deadline, Delivery, Pause, Webhook,
     WebhookId,
 };
-use linnet_store::{Lane, Queued, Store, StoreError};
+use linnet_store::{Holds, Lane, Queued, Store, StoreError, Write};
 use linnet_webhooks::Sender;
 use rand::seq::SliceRandom;
 
@@ -70,6 +70,7 @@ impl Deliverer {
             if due.is_empty() {
                 return Ok(false);
             }
+            let mut holds = self.store.holds(&due, self.clock.now()).await?;
             let mut has_noted_success = false;
             for queued in due {
                 // Read each time, so that a pause, a new address or a deletion holds at once.
@@ -77,11 +78,25 @@ impl Deliverer {
                     self.store.webhook(id).await?.filter(|webhook| webhook.pause.is_none());
                 let may_go_on = failures < MAX_FAILURES_IN_A_ROW && !deadline.has_passed();
                 let Some(webhook) = webhook.filter(|_| may_go_on) else { return Ok(true) };
-                let attempt = self.attempt(&webhook, &queued.delivery).await?;
+                // An event that stays due goes before the rest of those that were read, so they are read again.
+                if let Some(until) = holds.on(&queued) {
+                    let write = self.store.postpone_delivery(queued, until).await?;
+                    if write == Write::Lost || until <= self.clock.now() {
+                        break;
+                    }
+                    continue;
+                }
+                let Some(message) = self.message(&queued.delivery).await? else {
+                    self.store.remove_delivery(queued).await?;
+                    continue;
+                };
+                let attempt = self.attempt(&webhook, &queued.delivery, message).await;
                 if attempt.error.is_some() {
                     failures += 1;
-                    self.after_failure(webhook, queued, attempt).await?;
-                    continue;
+                    match self.after_failure(webhook, queued, attempt, &mut holds).await? {
+                        Write::Done => continue,
+                        Write::Lost => break,
+                    }
                 }
                 failures = 0;
                 if !std::mem::replace(&mut has_noted_success, true) {
@@ -97,8 +112,8 @@ impl Deliverer {
         &self,
         webhook: &Webhook,
         delivery: &Delivery,
-    ) -> Result<Attempt, StoreError> {
-        let message = self.message(delivery).await?;
+        message: String,
+    ) -> Attempt {
         let (status, error) = match self.sender.send(webhook, &delivery.id, message).await {
             Ok(status @ 200..300) => (Some(status), None),
             Ok(status @ 300..400) => (
@@ -111,15 +126,7 @@ impl Deliverer {
         let count = if error.is_none() { &self.attempts.delivered } else { &self.attempts.failed };
         count.fetch_add(1, Ordering::Relaxed);
         let (event, at, number) = (delivery.event, self.clock.now(), delivery.failures + 1);
-        Ok(Attempt {
-            delivery: delivery.id.clone(),
-            event,
-            at,
-            number,
-            status,
-            error,
-            retry_at: None,
-        })
+        Attempt { delivery: delivery.id.clone(), event, at, number, status, error, retry_at: None }
     }
 
     /// After its last retry, an event is given up only if the receiver has taken others meanwhile.
@@ -129,7 +136,8 @@ impl Deliverer {
         webhook: Webhook,
         mut queued: Queued,
         attempt: Attempt,
-    ) -> Result<(), StoreError> {
+        holds: &mut Holds,
+    ) -> Result<Write, StoreError> {
         let (now, delivery) = (attempt.at, &mut queued.delivery);
         let failing_since = *delivery.failing_since.get_or_insert(now);
         let retry_at = delivery.next_wait().map(|wait| now + wait);
@@ -144,18 +152,19 @@ impl Deliverer {
         };
         let retry_at = retry_at.filter(|_| pause.is_none());
         self.store.log_attempt(&webhook.id, &Attempt { retry_at, ..attempt }).await?;
-        if let Some(pause) = pause {
+        let due_at = if let Some(pause) = pause {
             self.pause(webhook, pause).await?;
             (delivery.failures, delivery.failing_since) = (0, None);
             // It keeps its place before the events that came after it.
-            let happened_at = delivery.happened_at;
-            self.store.postpone_delivery(queued, happened_at).await
+            queued.due_at
         } else if let Some(retry_at) = retry_at {
             delivery.failures += 1;
-            self.store.postpone_delivery(queued, retry_at).await
+            retry_at
         } else {
-            self.store.remove_delivery(queued).await
-        }
+            return self.store.remove_delivery(queued).await.map(|()| Write::Done);
+        };
+        holds.extend_to(&queued, due_at);
+        self.store.postpone_delivery(queued, due_at).await
     }
 
     /// If an admin has changed the webhook meanwhile, that change stands.

@@ -1,16 +1,18 @@
 //! The body that a receiver gets.
 
+use std::collections::HashSet;
+
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Delivery, EventContent, Link};
-use linnet_store::StoreError;
+use linnet_domain::{Delivery, EventContent, EventType, Link};
+use linnet_store::{StoreError, remove_erased_clicks};
 use linnet_wire::LinkReply;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::{Deliverer, LinkDetails};
 
-/// An event that is sent within this time is not checked for whether its link has been erased since.
-const PROMPT: SignedDuration = SignedDuration::from_secs(5);
+/// Counting has left out the clicks of any erasure that came this long before it queued them.
+const COUNTING_MARGIN: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Serialize)]
 struct Message<'a> {
@@ -20,11 +22,20 @@ struct Message<'a> {
 }
 
 impl Deliverer {
-    pub(super) async fn message(&self, delivery: &Delivery) -> Result<String, StoreError> {
+    /// It never holds what has been erased since the event was read. `None` if nothing else is left.
+    pub(super) async fn message(&self, delivery: &Delivery) -> Result<Option<String>, StoreError> {
+        let mut delivery = delivery.clone();
+        if delivery.event == EventType::LinkClicked {
+            let erasures =
+                self.store.erasures_since(delivery.happened_at - COUNTING_MARGIN).await?;
+            if let (_, 0) = remove_erased_clicks(&mut delivery, &erasures, &HashSet::new())? {
+                return Ok(None);
+            }
+        }
         let data = match &delivery.content {
             EventContent::Data(json) => RawValue::from_string(json.clone()),
             EventContent::Link(link) => {
-                let link = self.unless_erased(link, delivery).await?;
+                let link = self.unless_erased(link).await?;
                 let details =
                     LinkDetails::read(link, &self.store, &self.base_url, self.clock.now()).await?;
                 serde_json::value::to_raw_value(&LinkReply::from(details))
@@ -33,19 +44,13 @@ impl Deliverer {
         let data = &data.map_err(StoreError::malformed)?;
         let message =
             Message { r#type: delivery.event.into_str(), timestamp: delivery.happened_at, data };
-        serde_json::to_string(&message).map_err(StoreError::malformed)
+        serde_json::to_string(&message).map(Some).map_err(StoreError::malformed)
     }
 
-    /// A late message must not spread what has been erased meanwhile.
-    async fn unless_erased(&self, link: &Link, delivery: &Delivery) -> Result<Link, StoreError> {
-        let is_late = delivery.failures > 0 || self.clock.now() > delivery.happened_at + PROMPT;
+    async fn unless_erased(&self, link: &Link) -> Result<Link, StoreError> {
         // An import that is undone leaves no link at all.
-        let is_erased = is_late
-            && self
-                .store
-                .link(&link.key)
-                .await?
-                .is_none_or(|current| current.id != link.id || current.erased);
+        let current = self.store.link(&link.key).await?;
+        let is_erased = current.is_none_or(|current| current.id != link.id || current.erased);
         Ok(if is_erased { link.clone().without_content() } else { link.clone() })
     }
 }

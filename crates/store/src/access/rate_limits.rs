@@ -9,6 +9,8 @@ use crate::backend::{Change, Item, Key, Table, Test, When};
 use crate::{Store, StoreError};
 
 const WINDOW_MILLISECONDS: i64 = 60_000;
+/// A window that ends later than this was opened by a clock that has since been set back.
+const LONGEST_MILLISECONDS: i64 = WINDOW_MILLISECONDS + 5_000;
 const MAX_TRIES: usize = 4;
 
 /// Whose requests, of which kind.
@@ -46,17 +48,21 @@ impl Store {
         let ends_at = now + WINDOW_MILLISECONDS;
         let commit = |change| self.backend.commit(Table::Limits, vec![change]);
         for _ in 0..MAX_TRIES {
-            let has_room = vec![Test::Above("ends_at", now), Test::Below("used", limit.into())];
+            let has_room = vec![
+                Test::Above("ends_at", now),
+                Test::Below("ends_at", now + LONGEST_MILLISECONDS),
+                Test::Below("used", limit.into()),
+            ];
             let count = Change::Increment(key.clone(), "used", When::All(has_room));
             let Some(failed) = commit(count).await? else { return Ok(Allowance::Granted) };
-            if let Some(window) = failed.found
-                && let left @ 1.. = window.decode::<WindowItem>()?.ends_at - now
-            {
-                return Ok(Allowance::Spent { renewed_in: SignedDuration::from_millis(left) });
+            let found = failed.found.map(|window| window.decode::<WindowItem>()).transpose()?;
+            let old_end = found.map_or(0, |window| window.ends_at);
+            if let left @ 1..LONGEST_MILLISECONDS = old_end - now {
+                let renewed_in = SignedDuration::from_millis(left.min(WINDOW_MILLISECONDS));
+                return Ok(Allowance::Spent { renewed_in });
             }
-
             let window = WindowItem { used: 1, ends_at, ttl: ends_at / 1000 + 1 };
-            let has_ended = When::AbsentOr(Test::Below("ends_at", now + 1));
+            let has_ended = When::AbsentOr(Test::Equals("ends_at", old_end.into()));
             if commit(Change::Set(Item::new(key.clone(), &window)?, has_ended)).await?.is_none() {
                 return Ok(Allowance::Granted);
             }

@@ -1,15 +1,16 @@
 //! What a backup has to know about items: which ones it leaves out, and how they are put back.
 
+use linnet_domain::Pause;
 use serde::Serialize;
 
 use crate::backend::{Attributes, Change, Item, Key, Read, Table, When};
 use crate::copying::copier::put_all;
-use crate::links::{backfill, link_item};
+use crate::links::{backfill, click_limits, link_item};
 use crate::summaries::{hashing_secret, summary_item};
-use crate::{Store, StoreError, Write};
+use crate::{Store, StoreError, Write, webhooks};
 
 /// A stack has these once it has started, or root has signed in to look at it.
-const IN_AN_EMPTY_STORE: [&str; 3] = ["backfill", "session", "audit"];
+const IN_AN_EMPTY_STORE: [&str; 4] = ["backfill", "names", "session", "audit"];
 
 /// Marks a restore that has begun and not ended.
 #[derive(Serialize)]
@@ -53,19 +54,33 @@ impl Store {
     }
 
     pub async fn finish_restore(&self) -> Result<(), StoreError> {
-        self.commit(vec![Change::Delete(restore_key(), When::Always)]).await.map(drop)
+        // The backup may have counts that are still to be copied.
+        let keys = [restore_key(), click_limits::progress_key()];
+        self.commit(keys.map(|key| Change::Delete(key, When::Always)).into()).await.map(drop)
     }
 }
 
 /// The others belong to one deployment, or travel in the backup's head.
 pub fn is_backed_up(table: Table, key: &Key) -> bool {
     match table {
-        Table::Links => *key != restore_key(),
+        Table::Links => *key != restore_key() && *key != click_limits::progress_key(),
         Table::Summaries => {
             *key != hashing_secret::key() && !matches!(kind_of(key), "log-files" | "log-file")
         }
         Table::Limits => true,
     }
+}
+
+/// Pauses an item that is a running webhook, and returns whether it did.
+pub fn pause_restored_webhook(table: Table, item: &mut Item) -> Result<bool, StoreError> {
+    let is_webhook = table == Table::Links && item.key.partition == webhooks::LIST;
+    if !is_webhook || item.text("pause").is_some() {
+        return Ok(false);
+    }
+    let mut attributes: Attributes = item.unpack()?;
+    attributes.insert("pause".to_owned(), Pause::Restored.to_string().into());
+    item.packed = Item::new(item.key.clone(), &attributes)?.packed;
+    Ok(true)
 }
 
 pub fn is_link(table: Table, key: &Key) -> bool {

@@ -1,45 +1,141 @@
-//! How much of its click limit a link has used. The count is in the limits table, so the redirect
-//! needs no right to write links.
+//! How much of its click limit a link has used.
+//!
+//! It is counted twice, and a click needs room in both counts. The one in the limits table survives when
+//! the links table is restored to an earlier time. The one in the links table survives when a stack is
+//! deleted and a new one takes its links over.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use linnet_domain::{ClickLimit, Link, LinkId};
-use serde::Deserialize;
+use futures_util::future::try_join;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use linnet_domain::pass::{self, Attempt};
+use linnet_domain::{ClickLimit, Deadline, Link, LinkId};
+use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Key, Read, Table, Test, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Item, Key, Read, Table, Test, When};
+use crate::{Store, StoreError};
 
 const PREFIX: &str = "clicks#";
+const COUNT: &str = "limit";
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Taken {
+    Click,
+    /// The same attempt took one a moment ago.
+    Already,
+    NoneLeft,
+}
+
+#[derive(Serialize, Deserialize)]
 struct CountItem {
     used: u64,
 }
 
+#[derive(Serialize, Deserialize)]
+struct AttemptItem {
+    ends_at: i64,
+    ttl: i64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct ProgressItem {
+    after: Option<Key>,
+    done: bool,
+}
+
 impl Store {
-    /// Lost if none is left.
-    pub async fn take_click(&self, link: &LinkId, limit: ClickLimit) -> Result<Write, StoreError> {
-        let allowed @ 1.. = limit.left(0) else { return Ok(Write::Lost) };
-        let has_room = When::AbsentOr(Test::Below("used", allowed.cast_signed()));
-        let take = Change::Increment(key(link), "used", has_room);
-        Ok(self.backend.commit(Table::Limits, vec![take]).await?.into())
+    /// With an `attempt`, pressing the same page's button again takes no second click.
+    pub async fn take_click(
+        &self,
+        link: &Link,
+        limit: ClickLimit,
+        attempt: Option<&Attempt>,
+        now: Timestamp,
+    ) -> Result<Taken, StoreError> {
+        let allowed @ 1.. = limit.left(0) else { return Ok(Taken::NoneLeft) };
+        let has_room = || When::AbsentOr(Test::Below("used", allowed.cast_signed()));
+        let take = || Change::Increment(key(&link.id), "used", has_room());
+        let mut changes = Vec::new();
+        if let Some(attempt) = attempt {
+            let key = Key::new(format!("{PREFIX}{}", link.id), format!("attempt#{attempt}"));
+            // An attempt must not be noted if only the second count is going to refuse it.
+            if self.clicks_left(&[link]).await?.get(&link.id) == Some(&0) {
+                let is_noted = self.is_attempt_noted(key, now).await?;
+                return Ok(if is_noted { Taken::Already } else { Taken::NoneLeft });
+            }
+            changes.push(note_attempt(key, now)?);
+        }
+        changes.push(take());
+        Ok(match self.backend.commit(Table::Limits, changes).await? {
+            Some(failed) if attempt.is_some() && failed.change == 0 => Taken::Already,
+            None if self.backend.commit(Table::Links, vec![take()]).await?.is_none() => {
+                Taken::Click
+            }
+            _ => Taken::NoneLeft,
+        })
     }
 
     /// For those of the links that have a limit. Others cost no read.
     pub async fn clicks_left(&self, links: &[&Link]) -> Result<HashMap<LinkId, u64>, StoreError> {
         let limited = || links.iter().filter_map(|link| Some((&link.id, link.click_limit?)));
-        let keys = limited().map(|(id, _)| key(id)).collect();
+        let keys: BTreeSet<_> = limited().map(|(id, _)| key(id)).collect();
+        let read = |table| self.backend.get_many(table, keys.clone(), Read::Consistent);
+        let (counts, copies) = try_join(read(Table::Limits), read(Table::Links)).await?;
         let mut used = HashMap::new();
-        for item in self.backend.get_many(Table::Limits, keys, Read::Consistent).await? {
-            used.insert(item.key.clone(), item.decode::<CountItem>()?.used);
+        for item in counts.into_iter().chain(copies) {
+            let count = item.decode::<CountItem>()?.used;
+            let most = used.entry(item.key).or_insert(count);
+            *most = count.max(*most);
         }
         let left = |(id, limit): (&LinkId, ClickLimit)| {
             (id.clone(), limit.left(used.get(&key(id)).copied().unwrap_or(0)))
         };
         Ok(limited().map(left).collect())
     }
+
+    /// Gives the links table the counts of 0.2.0, which kept them in the limits table alone. It goes on
+    /// where it stopped, and costs one read once it is done.
+    pub async fn copy_click_counts(&self, deadline: &Deadline) -> Result<(), StoreError> {
+        let mut progress: ProgressItem =
+            self.get(progress_key(), Read::Consistent).await?.unwrap_or_default();
+        while !progress.done && !deadline.has_passed() {
+            let (mut items, after) = self.backend.scan(Table::Limits, progress.after).await?;
+            items.retain(|item| item.key.partition.starts_with(PREFIX) && item.key.sort == COUNT);
+            let copies = stream::iter(items).map(|item| self.copy_count(item));
+            copies.buffer_unordered(self.writes_at_once()).try_collect::<()>().await?;
+            progress = ProgressItem { done: after.is_none(), after };
+            let note = Change::Put(Item::new(progress_key(), &progress)?, When::Always);
+            self.commit(vec![note]).await.map(drop)?;
+        }
+        Ok(())
+    }
+
+    async fn copy_count(&self, item: Item) -> Result<(), StoreError> {
+        let count: CountItem = item.decode()?;
+        let is_lower = When::AbsentOr(Test::Below("used", count.used.cast_signed()));
+        self.commit(vec![Change::Set(Item::new(item.key, &count)?, is_lower)]).await.map(drop)
+    }
+
+    async fn is_attempt_noted(&self, key: Key, now: Timestamp) -> Result<bool, StoreError> {
+        let found = self.backend.get_many(Table::Limits, [key].into(), Read::Consistent).await?;
+        let noted = found.first().map(Item::decode::<AttemptItem>).transpose()?;
+        Ok(noted.is_some_and(|noted| now.as_millisecond() < noted.ends_at))
+    }
+}
+
+fn note_attempt(key: Key, now: Timestamp) -> Result<Change, StoreError> {
+    let end = now + pass::LIFE;
+    let fields = AttemptItem { ends_at: end.as_millisecond(), ttl: end.as_second() + 1 };
+    let has_ended = When::AbsentOr(Test::Below("ends_at", now.as_millisecond() + 1));
+    Ok(Change::Set(Item::new(key, &fields)?, has_ended))
 }
 
 fn key(link: &LinkId) -> Key {
-    Key::new(format!("{PREFIX}{link}"), "limit")
+    Key::new(format!("{PREFIX}{link}"), COUNT)
+}
+
+pub(crate) fn progress_key() -> Key {
+    Key::new("backfill", "click-counts")
 }

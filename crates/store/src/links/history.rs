@@ -2,7 +2,7 @@ use linnet_domain::{Actor, Cursor, LinkChange, LinkId, Order, Page};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, MAX_CHANGES, Table, When};
+use crate::backend::{Change, Item, Key, MAX_CHANGES, When};
 use crate::{List, Store, StoreError};
 
 #[derive(Serialize, Deserialize)]
@@ -53,12 +53,11 @@ impl Store {
         })
     }
 
-    /// The last step of erasing a link, so it also wipes what the earlier ones have replaced.
-    pub async fn delete_history(&self, link: &LinkId) -> Result<(), StoreError> {
+    pub(super) async fn delete_history(&self, link: &LinkId) -> Result<(), StoreError> {
         loop {
             let page = self.history_items(link, Order::OldestFirst, MAX_CHANGES, None).await?;
             if page.items.is_empty() {
-                return self.backend.wipe_old_content(Table::Links).await;
+                return Ok(());
             }
             let deletes = page.items.into_iter().map(|item| Change::Delete(item.key, When::Always));
             self.commit(deletes.collect()).await.map(drop)?;

@@ -69,6 +69,8 @@ struct LinkItem<'a> {
     import_run: Option<&'a str>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     held_for: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    old_hosts: Vec<&'a str>,
     #[serde(default, skip_serializing_if = "is_default")]
     starts_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -161,6 +163,7 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item, StoreError> {
         imported_clicks: link.imported_clicks,
         import_run: link.import_run.as_ref().map(RunId::as_str),
         held_for: link.held_for.iter().map(Hold::to_string).collect(),
+        old_hosts: link.old_hosts.iter().map(Host::as_str).collect(),
         starts_at: link.starts_at.map(Timestamp::as_millisecond),
         expires_at: link.expires_at.map(Timestamp::as_millisecond),
         ttl: link.reclaim_at.map(Timestamp::as_second),
@@ -218,6 +221,7 @@ pub fn decode(item: &Item) -> Result<Link, StoreError> {
         stored_at: time(item.stored_at)?,
         imported_clicks: item.imported_clicks,
         import_run: item.import_run.map(RunId::from_stored),
+        old_hosts: item.old_hosts.into_iter().map(Host::from_stored).collect(),
         held_for: item
             .held_for
             .iter()

@@ -6,7 +6,7 @@ use linnet_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::{REVISION, is_default, time};
-use crate::backend::{Change, Item, Key, Read, Test, When};
+use crate::backend::{Change, Item, Key, Read, Table, Test, When};
 use crate::links::link_item::{domain_name, link_key};
 use crate::{List, Store, StoreError, Write};
 
@@ -96,18 +96,60 @@ impl Store {
         self.commit(vec![Change::Delete(Key::new(PARTITION, id), when)]).await
     }
 
+    /// Whether anyone has reported the link lately, even if that report is closed.
+    pub async fn was_reported(&self, link: &LinkKey) -> Result<bool, StoreError> {
+        Ok(self.get::<PointerItem>(pointer_key(link), Read::Consistent).await?.is_some())
+    }
+
+    /// Takes the targets out of a report whose link is erased, and returns what is left.
+    pub async fn erase_evidence(&self, mut report: AbuseReport) -> Result<AbuseReport, StoreError> {
+        loop {
+            let erased = report.clone().without_targets();
+            if erased == report {
+                return Ok(erased);
+            } else if self.commit(vec![put(&erased, stored_at(report.revision))?]).await?
+                == Write::Done
+            {
+                return Ok(AbuseReport { revision: erased.revision + 1, ..erased });
+            }
+            match self.abuse_report(&report.id).await? {
+                Some(changed) => report = changed,
+                None => return Ok(erased),
+            }
+        }
+    }
+
+    /// A link can have several reports, from 0.1.0, so this goes through them all.
+    pub(crate) async fn erase_reported_targets(
+        &self,
+        links: &[&LinkKey],
+    ) -> Result<(), StoreError> {
+        let pointers = links.iter().copied().map(pointer_key).collect();
+        let pointers = self.backend.get_many(Table::Links, pointers, Read::Consistent).await?;
+        if pointers.is_empty() && !self.has_single_reports().await? {
+            return Ok(());
+        }
+        let mut after = None;
+        loop {
+            let page = self.reports(Order::NewestFirst, after.as_ref(), 1_000).await?;
+            for report in page.items.into_iter().filter(|report| links.contains(&&report.link)) {
+                self.erase_evidence(report).await?;
+            }
+            let Some(next) = page.next else { return Ok(()) };
+            after = Some(next);
+        }
+    }
+
+    async fn has_single_reports(&self) -> Result<bool, StoreError> {
+        let oldest = self.reports(Order::OldestFirst, None, 1).await?.items.pop();
+        Ok(oldest.is_some_and(|report| report.revision == 0))
+    }
+
     /// Gives each link one report where 0.1.0 left several. The oldest is done last, so it tells
     /// whether any is left to do.
     async fn join_single_reports(&self) -> Result<(), StoreError> {
         let is_single = |report: &&AbuseReport| report.revision == 0;
-        if self
-            .reports(Order::OldestFirst, None, 1)
-            .await?
-            .items
-            .first()
-            .filter(is_single)
-            .is_none()
-        {
+        if !self.has_single_reports().await? {
             return Ok(());
         }
         let (mut joined, mut after) = (0, None);

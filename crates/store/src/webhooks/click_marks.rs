@@ -18,6 +18,8 @@ pub struct ClickBatch {
     pub last: ClickPlace,
     /// The message's `data`, as JSON.
     pub data: String,
+    /// See [`Delivery::addresses`](linnet_domain::Delivery::addresses).
+    pub addresses: Vec<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,12 +50,13 @@ impl Store {
         workspace: &Workspace,
         shard: (&StreamId, ShardId),
         webhooks: &[WebhookId],
-        ClickBatch { first, last, data }: ClickBatch,
+        ClickBatch { first, last, data, addresses }: ClickBatch,
         now: Timestamp,
     ) -> Result<Write, StoreError> {
         let mark = Item::new(key(workspace, shard), &MarkItem { last })?;
         let mark = Change::Put(mark, When::AbsentOr(Test::Before("last", first.0)));
-        let deliveries = webhooks.iter().map(|webhook| self.click_delivery(webhook, &data, now));
+        let deliveries =
+            webhooks.iter().map(|webhook| self.click_delivery(webhook, &data, &addresses, now));
         self.commit_summaries(deliveries.chain([Ok(mark)]).collect::<Result<_, _>>()?).await
     }
 }

@@ -1,40 +1,59 @@
 //! Events that wait for a webhook, in the order in which they are due.
 //!
 //! An event is in the table of the change that it tells of: a link's among the links, and clicks among the summaries.
+//!
+//! When a link's event is put off, a *hold* says until when. The link's later events are put off to that same
+//! time, where their ids sort them behind it. So one link's events keep their order, and no other link waits.
 
+use std::collections::HashMap;
 use std::io::{Read as _, read_to_string};
 
 use flate2::Compression;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
 use jiff::Timestamp;
-use linnet_domain::{Delivery, EventContent, EventType, WebhookId};
+use linnet_domain::{Delivery, EventContent, EventType, LinkId, WebhookId};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::backend::item::{bucket_of, time};
+use crate::backend::item::{REVISION, bucket_of, is_default, time};
 use crate::backend::{Change, Item, Key, Query, Read, SortKeys, Table, Test, When};
 use crate::links::link_item::{self, TIME_DIGITS};
-use crate::{LinkEvent, Store, StoreError};
+use crate::{LinkEvent, Store, StoreError, Write};
 
 /// An import makes more links in a second than one partition takes.
 const LINK_LANES: usize = 8;
 const CLICK_LANES: usize = 2;
 /// How long an event waits for a webhook that is paused.
-const KEPT_SECONDS: i64 = 7 * 86_400;
+pub(super) const KEPT_SECONDS: i64 = 7 * 86_400;
+/// A lane's events, whose sort keys begin with a time. Its holds and what is unreadable come after them.
+pub(super) const EVENTS: SortKeys<'static> = SortKeys::Between("0", "9~");
 
 /// One of a webhook's queues, which are sent side by side. All events of one link are in the same lane,
 /// which keeps them in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lane {
-    table: Table,
+    pub(super) table: Table,
     number: usize,
 }
 
 /// A delivery, and where it waits.
 pub struct Queued {
     pub delivery: Delivery,
+    pub due_at: Timestamp,
     lane: Lane,
     key: Key,
+    /// Counts the erasures that have rewritten it, so that a retry cannot put their text back.
+    revision: u64,
+}
+
+/// Until when the events of some links are put off.
+pub struct Holds(HashMap<LinkId, Timestamp>);
+
+#[derive(Serialize, Deserialize)]
+struct HoldItem {
+    link: String,
+    until: i64,
+    ttl: i64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +65,11 @@ struct DeliveryItem {
     link: Option<ByteBuf>,
     /// JSON, compressed with zlib.
     data: Option<ByteBuf>,
+    /// Eight bytes for each click.
+    #[serde(default, skip_serializing_if = "is_default")]
+    addresses: ByteBuf,
+    #[serde(default, skip_serializing_if = "is_default")]
+    rev: u64,
     failures: u32,
     failing_since: Option<i64>,
     ttl: i64,
@@ -57,8 +81,23 @@ impl Lane {
         lanes(Table::Links, LINK_LANES).chain(lanes(Table::Summaries, CLICK_LANES))
     }
 
-    fn partition(self, webhook: &WebhookId) -> String {
+    pub(super) fn of_link(link: &LinkId) -> Self {
+        Self { table: Table::Links, number: bucket_of(link.as_str(), LINK_LANES) }
+    }
+
+    pub(super) fn partition(self, webhook: &WebhookId) -> String {
         format!("outbox#{webhook}#{}", self.number)
+    }
+}
+
+impl Holds {
+    /// The time to which an event has to be put off, because an earlier one of its link was.
+    pub fn on(&self, queued: &Queued) -> Option<Timestamp> {
+        self.0.get(queued.link()?).copied().filter(|&until| until > queued.due_at)
+    }
+
+    pub fn extend_to(&mut self, queued: &Queued, until: Timestamp) {
+        self.0.extend(queued.link().map(|link| (link.clone(), until)));
     }
 }
 
@@ -71,18 +110,28 @@ impl Store {
         now: Timestamp,
         limit: usize,
     ) -> Result<Vec<Queued>, StoreError> {
-        let query = Query {
-            partition: &lane.partition(webhook),
-            sort_keys: SortKeys::Between("0", &sort_key(now, "~")),
-            after: None,
-            limit,
-            backwards: false,
-            read: Read::Consistent,
+        let partition = &lane.partition(webhook);
+        let read = async |first: &str, last: &str| {
+            let sort_keys = SortKeys::Between(first, last);
+            let query = Query {
+                partition,
+                sort_keys,
+                after: None,
+                limit,
+                backwards: false,
+                read: Read::Consistent,
+            };
+            self.backend.query(lane.table, query).await.map(|page| page.items)
         };
+        // What was queued before the clock was set back is older than everything else.
+        let mut items = read(&sort_key(now + Delivery::NEVER_DUE_AFTER, "~"), "9~").await?;
+        if items.is_empty() {
+            items = read("0", &sort_key(now, "~")).await?;
+        }
         let mut due = Vec::new();
-        for item in self.backend.query(lane.table, query).await?.items {
-            match decode(&item) {
-                Ok(delivery) => due.push(Queued { delivery, lane, key: item.key }),
+        for item in items {
+            match Queued::decode(&item, lane) {
+                Ok(queued) => due.push(Queued { due_at: queued.due_at.min(now), ..queued }),
                 Err(error) => {
                     let aside =
                         Key::new(&item.key.partition, format!("unreadable#{}", item.key.sort));
@@ -99,26 +148,61 @@ impl Store {
         Ok(due)
     }
 
+    /// Those on the links of these events.
+    pub async fn holds(&self, events: &[Queued], now: Timestamp) -> Result<Holds, StoreError> {
+        let keys = events.iter().filter_map(Queued::hold_key).collect();
+        let mut holds = HashMap::new();
+        for item in self.backend.get_many(Table::Links, keys, Read::Consistent).await? {
+            let HoldItem { link, until, .. } = item.decode()?;
+            holds.insert(LinkId::from_stored(link), time(until)?);
+        }
+        holds.retain(|_, &mut until| until < now + Delivery::NEVER_DUE_AFTER);
+        Ok(Holds(holds))
+    }
+
     pub async fn remove_delivery(&self, queued: Queued) -> Result<(), StoreError> {
         let delete = Change::Delete(queued.key, When::Always);
         self.backend.commit(queued.lane.table, vec![delete]).await.map(drop)
     }
 
-    /// Stores the delivery as it is now, for a later time. If another process has dealt with it, this does nothing.
+    /// Stores the delivery as it is now, for a later time, and holds its link's other events until then.
+    /// Lost if an erasure or another process has dealt with it.
     pub async fn postpone_delivery(
         &self,
         queued: Queued,
         due_at: Timestamp,
-    ) -> Result<(), StoreError> {
-        let Queued { delivery, lane, key } = queued;
-        let later = encode(key.partition.clone(), &delivery, due_at)?;
-        let is_there = When::All(vec![Test::Equals("id", delivery.id.into())]);
-        let changes = if later.key == key {
-            vec![Change::Put(later, is_there)]
+    ) -> Result<Write, StoreError> {
+        let later =
+            encode(queued.key.partition.clone(), &queued.delivery, due_at, queued.revision)?;
+        let mut changes = if later.key == queued.key {
+            vec![Change::Put(later, queued.is_unchanged())]
         } else {
-            vec![Change::Delete(key, is_there), Change::Put(later, When::Always)]
+            vec![
+                Change::Delete(queued.key.clone(), queued.is_unchanged()),
+                Change::Put(later, When::Always),
+            ]
         };
-        self.backend.commit(lane.table, changes).await.map(drop)
+        if let Some((key, link)) = queued.hold_key().zip(queued.link()) {
+            let hold = HoldItem {
+                link: link.to_string(),
+                until: due_at.as_millisecond(),
+                ttl: due_at.as_second() + KEPT_SECONDS,
+            };
+            changes.push(Change::Put(Item::new(key, &hold)?, When::Always));
+        }
+        Ok(self.backend.commit(queued.lane.table, changes).await?.into())
+    }
+
+    /// Stores the delivery as it is now, in its place.
+    pub(super) async fn rewrite_delivery(&self, queued: Queued) -> Result<Write, StoreError> {
+        let item = encode(
+            queued.key.partition.clone(),
+            &queued.delivery,
+            queued.due_at,
+            queued.revision + 1,
+        )?;
+        let put = Change::Put(item, queued.is_unchanged());
+        Ok(self.backend.commit(queued.lane.table, vec![put]).await?.into())
     }
 
     pub(crate) fn link_delivery(
@@ -126,8 +210,7 @@ impl Store {
         webhook: &WebhookId,
         event: &LinkEvent,
     ) -> Result<Change, StoreError> {
-        let lane =
-            Lane { table: Table::Links, number: bucket_of(event.link.id.as_str(), LINK_LANES) };
+        let lane = Lane::of_link(&event.link.id);
         let content = EventContent::Link(Box::new(event.link.clone()));
         put(webhook, lane, &self.new_delivery(event.event, event.at, content))
     }
@@ -136,10 +219,12 @@ impl Store {
         &self,
         webhook: &WebhookId,
         data: &str,
+        addresses: &[u64],
         now: Timestamp,
     ) -> Result<Change, StoreError> {
-        let delivery =
+        let mut delivery =
             self.new_delivery(EventType::LinkClicked, now, EventContent::Data(data.to_owned()));
+        delivery.addresses = addresses.to_vec();
         let lane = Lane { table: Table::Summaries, number: bucket_of(&delivery.id, CLICK_LANES) };
         put(webhook, lane, &delivery)
     }
@@ -151,19 +236,68 @@ impl Store {
         content: EventContent,
     ) -> Delivery {
         let id = format!("msg_{}", self.sortable_id(happened_at));
-        Delivery { id, event, happened_at, content, failures: 0, failing_since: None }
+        Delivery {
+            id,
+            event,
+            happened_at,
+            content,
+            addresses: Vec::new(),
+            failures: 0,
+            failing_since: None,
+        }
+    }
+}
+
+impl Queued {
+    pub(super) fn decode(stored: &Item, lane: Lane) -> Result<Self, StoreError> {
+        let item: DeliveryItem = stored.decode()?;
+        let due_at = stored.key.sort.get(..TIME_DIGITS).unwrap_or_default().parse();
+        Ok(Self {
+            due_at: time(due_at.map_err(StoreError::malformed)?)?,
+            lane,
+            key: stored.key.clone(),
+            revision: item.rev,
+            delivery: decode(stored, item)?,
+        })
+    }
+
+    fn link(&self) -> Option<&LinkId> {
+        match &self.delivery.content {
+            EventContent::Link(link) => Some(&link.id),
+            EventContent::Data(_) => None,
+        }
+    }
+
+    fn hold_key(&self) -> Option<Key> {
+        Some(Key::new(&self.key.partition, format!("hold#{}", self.link()?)))
+    }
+
+    fn is_unchanged(&self) -> When {
+        let revision = match self.revision {
+            0 => Test::Lacks(REVISION),
+            revision => Test::Equals(REVISION, revision.into()),
+        };
+        When::All(vec![Test::Equals("id", self.delivery.id.as_str().into()), revision])
     }
 }
 
 fn put(webhook: &WebhookId, lane: Lane, delivery: &Delivery) -> Result<Change, StoreError> {
-    Ok(Change::Put(encode(lane.partition(webhook), delivery, delivery.happened_at)?, When::Always))
+    Ok(Change::Put(
+        encode(lane.partition(webhook), delivery, delivery.happened_at, 0)?,
+        When::Always,
+    ))
 }
 
 fn sort_key(due_at: Timestamp, id: &str) -> String {
     format!("{:0TIME_DIGITS$}#{id}", due_at.as_millisecond())
 }
 
-fn encode(partition: String, delivery: &Delivery, due_at: Timestamp) -> Result<Item, StoreError> {
+fn encode(
+    partition: String,
+    delivery: &Delivery,
+    due_at: Timestamp,
+    revision: u64,
+) -> Result<Item, StoreError> {
     let (link, data) = match &delivery.content {
         EventContent::Link(link) => (Some(link_item::encode(link, link.revision)?.packed), None),
         EventContent::Data(json) => {
@@ -179,6 +313,13 @@ fn encode(partition: String, delivery: &Delivery, due_at: Timestamp) -> Result<I
         happened_at: delivery.happened_at.as_millisecond(),
         link: link.map(ByteBuf::from),
         data: data.map(ByteBuf::from),
+        addresses: delivery
+            .addresses
+            .iter()
+            .flat_map(|each| each.to_be_bytes())
+            .collect::<Vec<_>>()
+            .into(),
+        rev: revision,
         failures: delivery.failures,
         failing_since: delivery.failing_since.map(Timestamp::as_millisecond),
         ttl: due_at.as_second() + KEPT_SECONDS,
@@ -186,8 +327,7 @@ fn encode(partition: String, delivery: &Delivery, due_at: Timestamp) -> Result<I
     Item::new(Key::new(partition, sort_key(due_at, &delivery.id)), &fields)
 }
 
-fn decode(stored: &Item) -> Result<Delivery, StoreError> {
-    let item: DeliveryItem = stored.decode()?;
+fn decode(stored: &Item, item: DeliveryItem) -> Result<Delivery, StoreError> {
     let content = match item.link {
         Some(packed) => {
             let link =
@@ -204,6 +344,7 @@ fn decode(stored: &Item) -> Result<Delivery, StoreError> {
         event: item.event.parse().map_err(StoreError::malformed)?,
         happened_at: time(item.happened_at)?,
         content,
+        addresses: item.addresses.as_chunks().0.iter().copied().map(u64::from_be_bytes).collect(),
         failures: item.failures,
         failing_since: item.failing_since.map(time).transpose()?,
     })

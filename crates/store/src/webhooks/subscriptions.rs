@@ -76,13 +76,14 @@ impl Store {
         &self,
         workspace: &Workspace,
         subscriptions: SubscriptionsItem,
-        webhook_change: Change,
+        mut changes: Vec<Change>,
         entry: &AuditEntry,
     ) -> Result<Write, StoreError> {
         let unchanged = When::unchanged(subscriptions.rev);
         let fields = SubscriptionsItem { rev: subscriptions.rev + 1, ..subscriptions };
         let put = Change::Put(Item::new(key(workspace), &fields)?, unchanged);
-        self.commit_to(&key(workspace), vec![put, webhook_change, self.audit_change(entry)?]).await
+        changes.extend([put, self.audit_change(entry)?]);
+        self.commit_to(&key(workspace), changes).await
     }
 
     fn known_subscriptions(&self) -> MutexGuard<'_, HashMap<Workspace, Known>> {

@@ -6,7 +6,7 @@ use linnet_wire::{BrandBody, DomainEditRequest};
 use serde_json::Value;
 
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Part, Stored, canonical, patch};
+use crate::forms::merge::{self, Part, canonical, patch};
 use crate::forms::pasted;
 use crate::request::fields::Fields;
 
@@ -31,7 +31,6 @@ pub fn filled(settings: &DomainSettings) -> Fields {
 pub fn to_edit(
     sent: &Fields,
     settings: &DomainSettings,
-    revision: u64,
     policy: &Policy,
 ) -> Result<DomainEditRequest, Box<Form>> {
     if let Some(form) = pasted::offer_address(sent, &["root_url", "not_found_url", BRAND[2]]) {
@@ -52,8 +51,8 @@ pub fn to_edit(
         }
         typed = typed.replacing(name, |text| Some(canonical::<Value>(text)));
     }
-    let changes = merge::changes(&PARTS, &typed, &Stored { fields: as_stored(settings), revision })
-        .map_err(|conflicts| Form::conflicted(sent.clone(), conflicts, revision))?;
+    let changes = merge::changes(&PARTS, &typed, &as_stored(settings))
+        .map_err(|conflicts| Form::conflicted(sent.clone(), conflicts))?;
 
     let text = |name| patch(&changes, name, changes.given(name));
     let [apple_app_site_association, assetlinks] =

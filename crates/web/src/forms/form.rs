@@ -61,11 +61,16 @@ impl Form {
         Self { rejection: Some((problem, complaint)), ..Self::of(fields) }
     }
 
-    /// Sending this form again overrules what was saved up to `revision`.
-    pub fn conflicted(fields: Fields, conflicts: Vec<Conflict>, revision: u64) -> Self {
+    /// Sending this form again overrules what it has shown, and nothing else.
+    pub fn conflicted(fields: Fields, conflicts: Vec<Conflict>) -> Self {
         let complaint = Complaint::on("", CONFLICT);
         let problem = Problem::new(StatusCode::CONFLICT, "changed", &complaint.message);
-        let fields = fields.without("overrule").with("overrule", revision);
+        let shown = fields
+            .given("overrule")
+            .into_iter()
+            .chain(conflicts.iter().map(|each| each.version.clone()));
+        let shown = shown.collect::<Vec<_>>().join(" ");
+        let fields = fields.without("overrule").with("overrule", shown);
         Self { fields, conflicts, rejection: Some((problem, complaint)) }
     }
 

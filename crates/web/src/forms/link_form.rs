@@ -1,5 +1,6 @@
 //! Between a link and the form that makes or edits it.
 
+mod conflicts;
 mod filled;
 mod utm;
 
@@ -8,7 +9,7 @@ use linnet_service::{Idempotency, NewLink};
 use linnet_wire::{CardBody, CreateRequest, EditRequest, Patch, RuleBody, VariantBody};
 
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Conflict, Part, Stored, canonical, patch};
+use crate::forms::merge::{Conflict, Part, canonical, patch};
 use crate::forms::pasted;
 use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
@@ -133,9 +134,7 @@ impl<'a> LinkForm<'a> {
     /// and does not round a time that the form shows to the minute.
     pub fn to_edit(&self, link: &Link) -> Result<EditRequest, Vec<Conflict>> {
         let parts = if self.fields.has("url") { &PARTS } else { &PARTS[..PARTS_WITHOUT_TARGETS] };
-        let fields = LinkForm::read(&Self::filled(link, &self.time), &self.time).resolved();
-        let stored = Stored { fields, revision: link.revision };
-        let changes = merge::changes(parts, &self.resolved(), &stored)?;
+        let changes = self.changes(parts, link)?;
 
         let changed = LinkForm { fields: &changes, utm: Utm::default(), time: self.time.clone() };
         let time = |name| patch(&changes, name, changed.time(name));

@@ -22,12 +22,23 @@ pub struct Conflict {
     pub label: &'static str,
     /// The colleague's rows.
     pub theirs: Vec<String>,
+    /// Names this version of this part. A form that has shown it carries this in its `overrule` field.
+    pub version: String,
 }
 
-/// A record as it is stored now, written as its form would send it.
-pub struct Stored {
-    pub fields: Fields,
-    pub revision: u64,
+impl Conflict {
+    /// `basis` is whatever tells the colleague's version from any other.
+    pub fn new(label: &'static str, theirs: Vec<String>, basis: impl Hash) -> Self {
+        Self { label, theirs, version: fingerprint(&(label, basis)) }
+    }
+
+    pub fn of_rows(label: &'static str, rows: &[Row<'_>]) -> Self {
+        Self::new(label, rows.iter().map(in_words).collect(), rows)
+    }
+
+    pub fn is_overruled_by(&self, sent: &Fields) -> bool {
+        sent.text("overrule").split(' ').any(|shown| shown == self.version)
+    }
 }
 
 type Row<'a> = Vec<&'a str>;
@@ -41,28 +52,31 @@ pub fn seen(parts: &[Part], shown: &Fields) -> String {
 
 /// The parts that must be saved, and no others. One that is to be emptied has a blank row.
 ///
-/// The person's side wins a conflict once they have been shown it, which the form's `overrule`
-/// field says by naming the revision.
-pub fn changes(parts: &[Part], sent: &Fields, stored: &Stored) -> Result<Fields, Vec<Conflict>> {
-    let may_overrule = sent.text("overrule") == stored.revision.to_string();
-    let seen = sent.given("seen").unwrap_or_else(|| seen(parts, &stored.fields));
+/// `stored` is the record as it is now, written as its form would send it. The person's side wins a
+/// conflict only once they have been shown the colleague's version of that very part.
+pub fn changes(parts: &[Part], sent: &Fields, stored: &Fields) -> Result<Fields, Vec<Conflict>> {
+    let seen = sent.given("seen").unwrap_or_else(|| seen(parts, stored));
     let (mut changes, mut conflicts) = (Fields::default(), Vec::new());
     for (part, seen) in parts.iter().zip(seen.split('/').chain(std::iter::repeat(""))) {
-        let (ours, theirs) = (sent.table(part.names), stored.fields.table(part.names));
+        let (ours, theirs) = (sent.table(part.names), stored.table(part.names));
+        let conflict = Conflict::of_rows(part.label, &theirs);
         let seen: Vec<_> = seen.split_whitespace().collect();
-        match merge(&seen, &ours, &theirs, may_overrule) {
+        match merge(&seen, &ours, &theirs, conflict.is_overruled_by(sent)) {
             Some(rows) if rows == theirs => {}
-            Some(rows) if rows.is_empty() => changes = changes.with(part.names[0], ""),
-            Some(rows) => {
-                changes = rows.iter().fold(changes, |all, row| all.with_row(part.names, row))
-            }
-            None => conflicts.push(Conflict {
-                label: part.label,
-                theirs: theirs.iter().map(in_words).collect(),
-            }),
+            Some(rows) => changes = with_part(changes, part, &rows),
+            None => conflicts.push(conflict),
         }
     }
     if conflicts.is_empty() { Ok(changes) } else { Err(conflicts) }
+}
+
+/// Puts a part among the `changes`, in place of any that is there.
+pub fn with_part(changes: Fields, part: &Part, rows: &[Row<'_>]) -> Fields {
+    let others = changes.without_all(part.names);
+    if rows.is_empty() {
+        return others.with(part.names[0], "");
+    }
+    rows.iter().fold(others, |all, row| all.with_row(part.names, row))
 }
 
 /// `value`, if the part with this field is among the `changes`.
@@ -129,9 +143,9 @@ fn in_words(row: &Row) -> String {
     Vec::from_iter(row.iter().copied().filter(|cell| !cell.is_empty())).join(" · ")
 }
 
-fn fingerprint(row: &Row) -> String {
+pub fn fingerprint(value: &impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
-    row.hash(&mut hasher);
+    value.hash(&mut hasher);
     format!("{:x}", hasher.finish())
 }
 

@@ -1,10 +1,10 @@
 //! Signing in, and who may: workspaces, members and keys, and the audit trail.
 
 pub mod audit;
+mod fallout;
 pub mod grants;
 pub mod handover;
 pub mod keys;
-mod made_keys;
 pub mod members;
 pub mod sign_in;
 pub mod sign_on;

@@ -31,7 +31,9 @@ pub enum Done {
     Unblocked,
     #[strum(message = "The key is revoked.")]
     Revoked,
-    #[strum(message = "The key is revoked, and so are the keys that it made.")]
+    #[strum(
+        message = "The key is revoked, and so are the keys that it made. Their webhooks are paused."
+    )]
     RevokedAll,
     #[strum(message = "The member is saved.")]
     MemberSaved,

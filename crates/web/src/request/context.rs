@@ -2,6 +2,7 @@ use axum::extract::FromRequestParts;
 use axum::http::Method;
 use axum::http::request::Parts;
 use linnet_domain::{LinkKey, Role, Secret, SecretKind, Workspace};
+use linnet_runtime::Viewer;
 use linnet_service::{Caller, Service, ServiceError};
 
 use crate::drafts::Draft;
@@ -12,11 +13,16 @@ use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
 use crate::request::upload::Attachments;
 
+/// The field in which a draft names the workspace that its form was opened in.
+const DRAFT_WORKSPACE: &str = "draft_workspace";
+
 /// One request for a page: who is asking, and what they sent. The gate makes it.
 #[derive(Clone)]
 pub struct PageContext {
     pub service: Service,
     pub caller: Caller,
+    /// Who they would be without a session.
+    pub stranger: Caller,
     /// The token of a session that is still good.
     pub session: Option<Secret>,
     /// The workspace that root has chosen. Anyone else is in one already.
@@ -39,8 +45,12 @@ impl PageContext {
     pub fn new(service: Service, head: &Parts) -> Self {
         let zone = cookies::read(&head.headers, cookies::ZONE).unwrap_or_default();
         let draft = head.extensions.get::<Draft>().map(|draft| draft.fields.clone());
+        let stranger = Caller::anonymous(
+            head.extensions.get::<Viewer>().is_some_and(|viewer| viewer.is_local),
+        );
         Self {
-            caller: Caller::ANONYMOUS,
+            caller: stranger.clone(),
+            stranger,
             session: None,
             chosen_workspace: None,
             time: LocalTime::new(&zone, service.now()),
@@ -78,19 +88,57 @@ impl PageContext {
         Ok(())
     }
 
-    /// Another site cannot read the session's cookie, so it cannot work this out.
-    ///
-    /// A person's differs by workspace, so that a form cannot land in one that another tab has switched to.
-    pub fn form_token(&self) -> String {
-        let place = if self.is_person() { self.workspace() } else { "" };
-        let derive =
-            |session: &Secret| Secret::offered(&format!("form {}{place}", session.reveal()));
-        self.session.as_ref().map(|session| derive(session).hash().to_string()).unwrap_or_default()
+    /// The workspace that the posted form, or the draft, was opened in.
+    pub fn form_workspace(&self) -> Option<Workspace> {
+        let name = match &self.draft {
+            Some(draft) => draft.text(DRAFT_WORKSPACE),
+            None => self.sent.text("form_token").split_once('.')?.0,
+        };
+        name.parse().ok()
     }
 
-    /// What the person typed or chose in the form that was posted. A plain button has nothing.
+    /// Acts in this workspace from here on, if the session may. Returns whether it may.
+    pub async fn enter(&mut self, workspace: &Workspace) -> Result<bool, ServiceError> {
+        if self.caller.is_root() {
+            self.chosen_workspace = Some(workspace.to_string());
+        } else if let Some(token) = &self.session
+            && let Some(caller) =
+                self.service.access().resume_session(token, Some(workspace)).await?
+            && caller.membership().is_some_and(|(_, own, _)| own == workspace)
+        {
+            self.caller = caller;
+        }
+        Ok(self.workspace() == workspace.as_str())
+    }
+
+    /// It names the page's workspace, since another tab can switch to another before the form is sent.
+    pub fn form_token(&self) -> String {
+        self.session_proof()
+            .map(|proof| format!("{}.{proof}", self.workspace()))
+            .unwrap_or_default()
+    }
+
+    /// Whether the posted form comes from a page of this session.
+    pub fn has_own_form_token(&self) -> bool {
+        let hash = |text: &str| Secret::offered(text).hash();
+        let sent = self.sent.text("form_token").split_once('.');
+        sent.zip(self.session_proof()).is_some_and(|((_, sent), own)| hash(sent) == hash(&own))
+    }
+
+    /// Another site cannot read the session's cookie, so it cannot work this out.
+    fn session_proof(&self) -> Option<String> {
+        Some(
+            Secret::offered(&format!("form {}", self.session.as_ref()?.reveal()))
+                .hash()
+                .to_string(),
+        )
+    }
+
+    /// What the person typed or chose in the form that was posted, as a draft. A plain button has nothing.
     pub fn input(&self) -> Option<Fields> {
-        Some(self.sent.clone().without("form_token")).filter(|input| !input.is_empty())
+        let input =
+            Some(self.sent.clone().without("form_token")).filter(|input| !input.is_empty())?;
+        Some(input.with_all(DRAFT_WORKSPACE, self.form_workspace()))
     }
 
     pub fn is_person(&self) -> bool {

@@ -13,7 +13,7 @@ pub struct KeyRequest {
     /// `read`, `write` or `admin`.
     pub role: String,
     pub name: Option<String>,
-    /// When it stops working. By default, never.
+    /// When it stops working: no later than the key that makes it, which is also the default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(format = DateTime)]
     pub expires_at: Option<String>,
@@ -79,6 +79,6 @@ pub struct KeysQuery {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct RevokeQuery {
-    /// Also revoke the keys that it made, and those that they made.
+    /// Also revoke the keys that it made and those that they made, and pause the webhooks of them all.
     pub cascade: Option<bool>,
 }

@@ -28,6 +28,34 @@ pub struct MemberReply {
     pub signed_in_at: Option<Timestamp>,
     #[schema(value_type = String, format = DateTime)]
     pub added_at: Timestamp,
+    /// In the reply to a change: the role that they had, if they were a member.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_role: Option<String>,
+    /// In the reply to a change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<StoppedReply>,
+}
+
+/// What stops because people lose a role.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct StoppedReply {
+    /// They are revoked.
+    pub keys: Vec<StoppedKey>,
+    /// They are paused.
+    pub webhooks: Vec<StoppedWebhook>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct StoppedKey {
+    pub id: String,
+    pub role: String,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct StoppedWebhook {
+    pub id: String,
+    pub url: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -39,11 +67,14 @@ pub struct MembersReply {
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
-pub struct RemovalQuery {
+pub struct RoleChangeQuery {
     /// For the root key: the workspace to act in.
     pub workspace: Option<String>,
-    /// Also revoke the keys that they made in this workspace, and those that the keys made.
+    /// Unless it is false, whoever loses a role also loses the keys above what is left to them, with the keys
+    /// that came from those. If they are no admin any more, the webhooks that they made or pointed are paused.
     pub cascade: Option<bool>,
+    /// Say what would stop, and change nothing.
+    pub dry_run: Option<bool>,
 }
 
 /// Give either `domain` or `group`.
@@ -68,6 +99,10 @@ pub struct GrantQuery {
     /// Give either this or `group`.
     pub domain: Option<String>,
     pub group: Option<String>,
+    /// As when a member is removed.
+    pub cascade: Option<bool>,
+    /// Say what would stop, and change nothing.
+    pub dry_run: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -76,6 +111,9 @@ pub struct GrantReply {
     pub domain: Option<String>,
     pub group: Option<String>,
     pub role: String,
+    /// In the reply to a change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stopped: Option<StoppedReply>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -77,4 +77,7 @@ pub struct RowReply {
     /// The fields that an edit or `imported.update` changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<String>,
+    /// The fields that `imported.update` left alone, because the change would have lifted a restriction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<String>,
 }

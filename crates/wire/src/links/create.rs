@@ -87,6 +87,9 @@ pub struct ImportedRequest {
     /// Its address in a Linnet export. If that is its address here, clicks that were counted here are not added again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub short_url: Option<String>,
+    /// Up to 20 hosts under which it was handed out. See a link's `old_hosts`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hosts: Option<Vec<String>>,
     /// An argon2id or bcrypt hash, in place of `password`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub password_hash: Option<String>,
@@ -110,9 +113,17 @@ pub struct ImportedRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
     /// If the link is here already and editable, these fields take the request's values, with history. One
-    /// that the request leaves out is cleared. `blocked` is never lifted.
+    /// that the request leaves out is cleared, unless that would lift a restriction.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub update: Option<Vec<UpdatedField>>,
+    /// Lets `update` enable the link, replace or remove its password, and loosen its times and its click
+    /// limit. `blocked` is never lifted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lift_restrictions: Option<bool>,
+    /// An earlier row of this run had the same link. This one makes none, and only adds its restrictions
+    /// and its hosts to that link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeated: Option<bool>,
 }
 
 /// The fields that an update can change.

@@ -63,6 +63,13 @@ pub struct LinkReply {
     /// How many more visits `max_clicks` allows.
     pub clicks_left: Option<u64>,
     pub card: Option<CardBody>,
+    /// Why an import disabled it: any of `password`, `restriction` and `disabled`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held_for: Vec<String>,
+    /// The hosts that it had before it was imported to the default domain. If one of them is added as a
+    /// domain, the link goes on answering there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub old_hosts: Vec<String>,
     /// Only in the reply that makes an anonymous link.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub manage_token: Option<String>,

@@ -15,7 +15,7 @@ fn click_line(input: &[u8]) {
     for line in String::from_utf8_lossy(input).lines().filter_map(|text| LogLine::parse(text).ok())
     {
         let lookup = Lookup::from_path(line.path);
-        assert!(lookup.is_none_or(|each| each.candidates(&Domain::Default).count() <= 3 * 8));
+        assert!(lookup.is_none_or(|each| each.candidates(Domain::Default).count() <= 3 * 8));
         let written = line.to_string();
         let [text] = written.lines().collect::<Vec<_>>()[..] else { panic!("{written:?}") };
         let again = LogLine::parse(text).expect("a written line can be read");
@@ -51,7 +51,8 @@ fn import(input: &[u8]) {
         for code in link.names.iter().filter_map(|name| name.code.as_ref()) {
             let domain = Domain::Branded(Host::from_stored("go.example"));
             let lookup = Lookup::from_path(&format!("/{code}")).expect("a code is a path");
-            let first = lookup.candidates(&domain).next().map(|first| (first.slot, first.forgiven));
+            let first =
+                lookup.candidates(domain.clone()).next().map(|first| (first.slot, first.forgiven));
             assert_eq!(first, Some((Slot::Code(LinkKey { domain, code: code.clone() }), false)));
         }
     }

@@ -100,10 +100,9 @@ fn each_function_has_its_own_role_and_no_wildcard() {
         assert_eq!(function["Runtime"], "provided.al2023");
         assert_eq!(function["Architectures"], json!([reference("Architecture")]));
         for Grant { action, resource, .. } in grants(name) {
-            assert!(
-                !action.contains('*') && !action.ends_with("Scan") && !resource.contains("\"*\""),
-                "{name}: {action}"
-            );
+            assert!(!action.contains('*') && !resource.contains("\"*\""), "{name}: {action}");
+            let may_scan = name == "UpkeepFunction" && resource.contains("LimitsTable");
+            assert!(may_scan || !action.ends_with("Scan"), "{name}: {resource}");
         }
     }
 }
@@ -111,8 +110,9 @@ fn each_function_has_its_own_role_and_no_wildcard() {
 #[test]
 fn the_redirect_and_the_aggregator_can_only_read_links() {
     for function in ["RedirectFunction", "AggregateFunction"] {
-        let on_links =
-            grants(function).into_iter().filter(|grant| grant.resource.contains("LinksTable"));
+        let on_links = grants(function).into_iter().filter(|grant| {
+            grant.resource.contains("LinksTable") && *grant.keys != json!(["clicks#*"])
+        });
         assert_eq!(
             on_links.map(|grant| grant.action).collect::<Vec<_>>(),
             ["dynamodb:GetItem", "dynamodb:BatchGetItem"]

@@ -26,7 +26,7 @@ async fn both_codes_of_a_bitly_row_work_and_its_clicks_are_carried_once() {
 #[tokio::test]
 async fn shlink_codes_that_differ_in_case_are_two_links() {
     let terminal = Terminal::start().await;
-    terminal.import(case("shlink.csv"), &[]).await.succeeded();
+    terminal.import(case("shlink.csv"), &["--unrestricted"]).await.succeeded();
     let link = terminal.json(&["info", "Ab3"]).await;
     assert_eq!(
         json!([link["title"], link["tags"], link["clicks"], link["created_at"], link["editable"]]),
@@ -56,7 +56,7 @@ async fn a_bad_yourls_row_is_reported_and_the_rest_go_in_without_their_addresses
 #[tokio::test]
 async fn a_dub_link_keeps_its_fragment_and_clicks() {
     let terminal = Terminal::start().await;
-    terminal.import(case("dub.csv"), &[]).await.succeeded();
+    terminal.import(case("dub.csv"), &["--unrestricted"]).await.succeeded();
     assert_eq!(terminal.json(&["info", "launch"]).await["clicks"], 310);
     assert_eq!(terminal.visit("/launch").await, "https://example.com/launch#top");
 }

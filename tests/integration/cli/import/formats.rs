@@ -17,7 +17,8 @@ pub fn read_with(file: &str, options: ReadOptions) -> Result<Vec<Result<OldLink,
 
 #[track_caller]
 pub fn links(file: &str) -> Vec<OldLink> {
-    read_with(file, ReadOptions::default()).unwrap().into_iter().map(Result::unwrap).collect()
+    let options = ReadOptions { unrestricted: true, ..ReadOptions::default() };
+    read_with(file, options).unwrap().into_iter().map(Result::unwrap).collect()
 }
 
 /// The message about the file, or about its first bad row.

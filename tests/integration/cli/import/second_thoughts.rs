@@ -78,7 +78,10 @@ async fn an_update_enables_a_link_only_if_its_file_speaks_to_what_stopped_it() {
         let rows =
             ["hidden", "risky", "off", "both"].map(|code| format!("{code},example.com,{cell}\n"));
         terminal
-            .import(format!("code,url,{column}\n{}", rows.concat()), &["--update"])
+            .import(
+                format!("code,url,{column}\n{}", rows.concat()),
+                &["--update", "--lift-restrictions"],
+            )
             .await
             .succeeded();
         let links = terminal.links().await.into_iter().filter(|link| link["status"] == "active");

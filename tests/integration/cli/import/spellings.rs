@@ -6,7 +6,8 @@ use crate::cli::case;
 use crate::support::Terminal;
 
 fn read(file: impl Into<Vec<u8>>) -> Vec<Result<OldLink, RowError>> {
-    let reader = Reader::open(std::io::Cursor::new(file.into()), ReadOptions::default()).unwrap();
+    let options = ReadOptions { unrestricted: true, ..ReadOptions::default() };
+    let reader = Reader::open(std::io::Cursor::new(file.into()), options).unwrap();
     reader.map(|row| row.unwrap().link).collect()
 }
 

@@ -69,7 +69,8 @@ async fn a_password_that_is_only_said_to_exist_stops_the_link_until_it_has_one()
         ])
     );
     let verify = async || terminal.feed(&["verify", "-"], case("json/kutt-api.json")).await;
-    terminal.ok(&["edit", "payroll", "--enable"]).await;
+    terminal.run(&["edit", "payroll", "--enable"]).await.failed(1, "had a password");
+    terminal.ok(&["edit", "payroll", "--enable", "--no-password"]).await;
     verify().await.failed(1, "1 different");
     terminal.ok(&["edit", "payroll", "--password", "new-one"]).await;
     verify().await.succeeded();
@@ -160,7 +161,7 @@ async fn a_column_that_may_restrict_a_link_stops_it_unless_it_is_ignored() {
         json!([["off", "disabled"], ["open", "active"], ["pin", "disabled"]])
     );
     terminal
-        .import(file, &["--ignore", "access pin", "--update"])
+        .import(file, &["--ignore", "access pin", "--update", "--lift-restrictions"])
         .await
         .succeeded()
         .remarked("1 updated");

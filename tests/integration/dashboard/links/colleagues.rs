@@ -124,3 +124,64 @@ async fn removing_a_pending_domain_does_not_retire_it_once_it_is_verified(home: 
     assert!(page.text("[role=alert]").contains("nothing was done"));
     assert_eq!(page.text(".heading .badge"), "Active");
 }
+
+async fn edit(app: &App, change: Value) {
+    app.send(patch("/v1/links/menu", change).by_root()).await.json(200);
+}
+
+#[apply(in_both_homes)]
+async fn overruling_one_conflict_overwrites_no_field_that_was_not_shown(home: Home) {
+    let app = with_a_test(home, &[]).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let form = browser.open("/app/links/menu/edit").await;
+    edit(&app, json!({"title": "Theirs", "url": "theirs.example"})).await;
+
+    let first = browser.submit(&form, "main form", &[("title", "Ours")]).await;
+    assert_eq!(first.text(".facts"), "Title Theirs");
+    let second = browser.submit(&first, "main form", &[("url", "ours.example")]).await;
+    assert!(second.reply.status == 409 && second.text(".facts").contains("theirs.example"));
+    browser.submit(&second, "main form", &[]).await;
+    let link = app.read("/v1/links/menu/info").await;
+    assert_eq!([&link["title"], &link["url"]], ["Ours", "https://ours.example/"]);
+}
+
+#[apply(in_both_homes)]
+async fn a_colleagues_password_is_neither_replaced_nor_removed_unseen(home: Home) {
+    let app = with_a_test(home, &[]).await;
+    edit(&app, json!({"password": "first"})).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    for ours in [("password", "ours"), ("remove_password", "on")] {
+        let form = browser.open("/app/links/menu/edit").await;
+        edit(&app, json!({"password": "theirs"})).await;
+        let conflict = browser.submit(&form, "main form", &[ours]).await;
+        assert_eq!(
+            (conflict.reply.status, &*conflict.text(".facts")),
+            (409, "Password A new password")
+        );
+        let other = browser.submit(&form, "main form", &[("title", "Menu")]).await;
+        assert!(other.address.ends_with("done=saved"));
+        assert!(
+            browser.submit(&conflict, "main form", &[ours]).await.address.ends_with("done=saved")
+        );
+    }
+    assert_eq!(app.read("/v1/links/menu/info").await["has_password"], false);
+}
+
+#[apply(in_both_homes)]
+async fn two_peoples_utm_edits_leave_one_campaign(home: Home) {
+    let app = with_a_test(home, &[]).await;
+    let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
+    let form = browser.open("/app/links/menu/edit").await;
+    let theirs =
+        [("utm_campaign", "autumn"), ("rules.countries", "DE"), ("rules.url", "example.de")];
+    browser.submit(&form, "main form", &theirs).await;
+
+    let mut page = browser.submit(&form, "main form", &[("utm_campaign", "spring")]).await;
+    assert_eq!(page.reply.status, 409);
+    while page.reply.status == 409 {
+        assert!(page.text(".facts").contains("autumn"));
+        page = browser.submit(&page, "main form", &[]).await;
+    }
+    let link = app.read("/v1/links/menu/info").await.to_string();
+    assert!(link.contains("spring") && !link.contains("autumn"), "{link}");
+}

@@ -16,6 +16,9 @@ use linnet_server::Counter;
 
 use crate::support::{App, Shard, roles};
 
+/// Makes the redirect's end of it, for each start of the functions.
+pub type NewSource = Box<dyn Fn() -> ClickSource + Send + Sync>;
+
 pub enum Clicks {
     Stream(Poller),
     Log(Arc<ClickLog>),
@@ -26,19 +29,21 @@ impl Clicks {
         engines: &Engines,
         sdk: &SdkConfig,
         metrics: &Metrics,
-    ) -> (Self, ClickSource) {
+    ) -> (Self, NewSource) {
         let poller = Poller::create_stream(engines.clone(), sdk).await.unwrap();
-        let stream = ClickStream::new(sdk, CLICK_STREAM.into(), metrics.clone());
-        (Self::Stream(poller), ClickSource::Inline(stream))
+        let (sdk, metrics) = (sdk.clone(), metrics.clone());
+        let stream = move || ClickStream::new(&sdk, CLICK_STREAM.into(), metrics.clone());
+        (Self::Stream(poller), Box::new(move || ClickSource::Inline(stream())))
     }
 
-    pub fn in_log(folder: &Path, hasher: &VisitorHasher) -> (Self, ClickSource) {
+    pub fn in_log(folder: &Path, hasher: &VisitorHasher) -> (Self, NewSource) {
         let log = Arc::new(ClickLog::open(folder, hasher.clone()).unwrap());
-        let sink = log.clone();
-        (
-            Self::Log(log),
-            ClickSource::Local(Box::new(move |answer, line| sink.record(answer, line))),
-        )
+        let shared = log.clone();
+        let source = move || {
+            let sink = shared.clone();
+            ClickSource::Local(Box::new(move |answer, line| sink.record(answer, line)))
+        };
+        (Self::Log(log), Box::new(source))
     }
 }
 

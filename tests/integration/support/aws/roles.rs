@@ -14,7 +14,7 @@ pub struct Grant {
     /// As JSON.
     pub resource: String,
     /// The partition keys that it is confined to, if any.
-    keys: &'static Value,
+    pub keys: &'static Value,
 }
 
 /// Everything that a function's role can allow.

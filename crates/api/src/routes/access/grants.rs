@@ -2,11 +2,14 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
+use axum::response::Response;
 use linnet_domain::{Grant, Grantee};
-use linnet_service::Service;
-use linnet_wire::{GrantQuery, GrantReply, GrantRequest, GrantsReply, InWorkspace};
+use linnet_service::{Cascade, Service};
+use linnet_wire::{
+    GrantQuery, GrantReply, GrantRequest, GrantsReply, InWorkspace, RoleChangeQuery, StoppedReply,
+};
 
+use super::members::{removal_reply, stopped};
 use crate::{ApiError, Authenticated, JsonBody, Query};
 
 /// List grants
@@ -27,31 +30,36 @@ pub async fn list(
 /// Give a role to everyone of a mail domain or a group
 #[utoipa::path(
     put, path = "/v1/grants", operation_id = "set_grant", tag = "people",
-    params(InWorkspace), request_body = GrantRequest,
+    params(RoleChangeQuery), request_body = GrantRequest,
     responses((status = 200, description = "The grant", body = GrantReply))
 )]
 pub async fn set(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
-    Query(InWorkspace { workspace }): Query<InWorkspace>,
+    Query(RoleChangeQuery { workspace, cascade, dry_run }): Query<RoleChangeQuery>,
     JsonBody(request): JsonBody<GrantRequest>,
 ) -> Result<Json<GrantReply>, ApiError> {
-    Ok(Json(reply(service.access().set_grant(&caller, workspace.as_deref(), &request).await?)))
+    let cascade = Cascade::asked(cascade, dry_run);
+    let (grant, fallout) =
+        service.access().set_grant(&caller, workspace.as_deref(), &request, cascade).await?;
+    Ok(Json(GrantReply { stopped: Some(stopped(fallout)), ..reply(grant) }))
 }
 
 /// Take a grant back
 #[utoipa::path(
     delete, path = "/v1/grants", operation_id = "remove_grant", tag = "people",
     params(GrantQuery),
-    responses((status = 204, description = "Nobody has a role by it any more"))
+    responses(
+        (status = 204, description = "Nobody has a role by it any more"),
+        (status = 200, description = "With dry_run: what would stop", body = StoppedReply),
+    )
 )]
 pub async fn remove(
     State(service): State<Service>,
     Authenticated(caller): Authenticated,
     Query(query): Query<GrantQuery>,
-) -> Result<StatusCode, ApiError> {
-    service.access().remove_grant(&caller, &query).await?;
-    Ok(StatusCode::NO_CONTENT)
+) -> Result<Response, ApiError> {
+    Ok(removal_reply(service.access().remove_grant(&caller, &query).await?, query.dry_run))
 }
 
 fn reply(Grant { workspace, grantee, role }: Grant) -> GrantReply {
@@ -59,5 +67,11 @@ fn reply(Grant { workspace, grantee, role }: Grant) -> GrantReply {
         Grantee::Domain(host) => (Some(host.to_string()), None),
         Grantee::Group(name) => (None, Some(name.to_string())),
     };
-    GrantReply { workspace: workspace.to_string(), domain, group, role: role.to_string() }
+    GrantReply {
+        workspace: workspace.to_string(),
+        domain,
+        group,
+        role: role.to_string(),
+        stopped: None,
+    }
 }

@@ -55,7 +55,7 @@ pub async fn erase(
         .erase_address(&caller, &archive, &hasher, &ip, cursor.as_deref())
         .await?;
     Ok(Json(ErasureReply {
-        erased: clicks,
+        erased: clicks.len() as u64,
         next_cursor: next.map(|next| Cursor::from(next).to_string()),
     }))
 }

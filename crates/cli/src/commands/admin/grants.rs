@@ -1,10 +1,12 @@
 use anyhow::Result;
-use linnet_wire::{GrantQuery, GrantReply, GrantRequest, GrantsReply};
-use serde_json::json;
+use linnet_wire::{
+    GrantQuery, GrantReply, GrantRequest, GrantsReply, RoleChangeQuery, StoppedReply,
+};
 
 use super::RoleOption;
+use super::fallout::CascadeOptions;
 use crate::context::Context;
-use crate::output::{self, Column, or_blank};
+use crate::output::{Column, or_blank};
 
 const COLUMNS: [Column<GrantReply>; 3] = [
     ("ROLE", |grant| grant.role.clone()),
@@ -21,11 +23,20 @@ pub enum Command {
         grantee: Grantee,
         #[command(flatten)]
         role: RoleOption,
+
+        #[command(flatten)]
+        cascade: CascadeOptions,
     },
     /// List the workspace's grants
     List,
     /// Take a grant away. Those who had their role through it lose that role at once
-    Remove(Grantee),
+    Remove {
+        #[command(flatten)]
+        grantee: Grantee,
+
+        #[command(flatten)]
+        cascade: CascadeOptions,
+    },
 }
 
 #[derive(clap::Args)]
@@ -42,25 +53,41 @@ pub struct Grantee {
 pub async fn run(context: &Context, command: Command) -> Result<()> {
     let client = &context.client;
     match command {
-        Command::Add { grantee: Grantee { domain, group }, role: RoleOption { role } } => {
-            let call = client.put(&["grants"], &GrantRequest { domain, group, role });
-            let grant: GrantReply = call.in_workspace().json().await?;
-            let GrantReply { workspace, domain, group, role } = &grant;
+        Command::Add { grantee: Grantee { domain, group }, role: RoleOption { role }, cascade } => {
+            let request = GrantRequest { domain, group, role };
+            let call = || client.put(&["grants"], &request).in_workspace();
+            let mut grant: GrantReply = call().query(&CascadeOptions::PREVIEW).json().await?;
+            if cascade.announce(&grant.stopped.clone().unwrap_or_default())? {
+                grant = call().query(&cascade.query()).json().await?;
+            }
+            let GrantReply { workspace, domain, group, role, .. } = &grant;
             let name = or_blank(domain.as_ref().or(group.as_ref()));
             context.show(&grant, || {
-                output::line(format_args!("Everyone in {name} has the {role} role in {workspace}."))
+                cascade.conclude(&format!("Everyone in {name} has the {role} role in {workspace}."))
             })
         }
         Command::List => {
             let GrantsReply { grants } = client.get(&["grants"]).in_workspace().json().await?;
             context.show_list("grants", &grants, &COLUMNS, "No grants.")
         }
-        Command::Remove(Grantee { domain, group }) => {
+        Command::Remove { grantee: Grantee { domain, group }, cascade } => {
             let name = or_blank(domain.as_ref().or(group.as_ref()));
-            let query = GrantQuery { workspace: None, domain, group };
-            client.delete(&["grants"]).in_workspace().query(&query).done().await?;
-            context.show(&json!({"removed": name}), || {
-                output::line(format_args!("Took back the grant to {name}"))
+            let call = |RoleChangeQuery { workspace, cascade, dry_run }| {
+                let query = GrantQuery {
+                    workspace,
+                    domain: domain.clone(),
+                    group: group.clone(),
+                    cascade,
+                    dry_run,
+                };
+                client.delete(&["grants"]).in_workspace().query(&query)
+            };
+            let stopped: StoppedReply = call(CascadeOptions::PREVIEW).json().await?;
+            if cascade.announce(&stopped)? {
+                call(cascade.query()).done().await?;
+            }
+            context.show(&cascade.json(&name, &stopped), || {
+                cascade.conclude(&format!("Took back the grant to {name}"))
             })
         }
     }

@@ -37,7 +37,7 @@ pub enum RemoteCommand {
         /// Who or what it is for
         #[arg(long)]
         name: Option<String>,
-        /// When it stops working, such as 90d or 2030-01-31 [default: never]
+        /// When it stops working, such as 90d or 2030-01-31 [default: when your own key does]
         #[arg(long, value_name = "WHEN")]
         expires: Option<When>,
         /// Print a link that shows the key once, to send to someone, in place of the key
@@ -50,7 +50,7 @@ pub enum RemoteCommand {
     Revoke {
         /// As `keys list` shows it
         id: String,
-        /// Also revoke the keys that it made, and those that they made
+        /// Also revoke the keys that it made and those that they made, and pause the webhooks of them all
         #[arg(long)]
         cascade: bool,
     },
@@ -89,8 +89,8 @@ async fn revoke(context: &Context, id: &str, cascade: bool) -> Result<()> {
         MadeKeys::among(context.client.get(&["keys"]).all::<KeysReply>().await?, id, cascade);
     let query = RevokeQuery { cascade: cascade.then_some(true) };
     context.client.delete(&["keys", id]).query(&query).done().await?;
-    context.show(&made.json("revoked", id), || {
+    context.show(&made.json(id), || {
         output::line(format_args!("Revoked {id}"))?;
-        made.print("it")
+        made.print()
     })
 }

@@ -1,4 +1,4 @@
-//! The keys that a key or a person made, which keep working when their maker is gone.
+//! The keys that a key made, which keep working when their maker is gone.
 
 use std::io;
 
@@ -24,22 +24,20 @@ impl MadeKeys {
         Self { keys, were_revoked }
     }
 
-    /// With what was done to their maker, such as `revoked`.
-    pub fn json(&self, done: &str, maker: &str) -> Value {
+    pub fn json(&self, maker: &str) -> Value {
         let list = if self.were_revoked { "also_revoked" } else { "still_valid" };
-        json!({done: maker, list: Vec::from_iter(self.keys.iter().map(|key| &key.id))})
+        json!({"revoked": maker, list: Vec::from_iter(self.keys.iter().map(|key| &key.id))})
     }
 
-    /// `maker` is a word for it, such as "them".
-    pub fn print(&self, maker: &str) -> io::Result<()> {
+    pub fn print(&self) -> io::Result<()> {
         if self.keys.is_empty() {
             return Ok(());
         } else if self.were_revoked {
-            output::line(format_args!("Also revoked the keys that came from {maker}:"))?;
+            output::line("Also revoked the keys that came from it:")?;
         } else {
-            output::line(format_args!(
-                "These keys came from {maker}, and still work. To revoke them too, run this again with --cascade:"
-            ))?;
+            output::line(
+                "These keys came from it, and still work. To revoke them too, run this again with --cascade:",
+            )?;
         }
         self.keys.iter().try_for_each(|KeyReply { id, role, name, .. }| {
             output::line(format_args!("  {id}  {role:5}  {}", or_blank(name.as_ref())))

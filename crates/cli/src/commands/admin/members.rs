@@ -1,9 +1,9 @@
 use anyhow::Result;
-use linnet_domain::{Email, Workspace};
-use linnet_wire::{KeysReply, MemberReply, MemberRequest, MembersReply, RemovalQuery};
+use linnet_domain::Email;
+use linnet_wire::{MemberReply, MemberRequest, MembersReply, StoppedReply};
 
 use super::RoleOption;
-use super::made_keys::MadeKeys;
+use super::fallout::CascadeOptions;
 use crate::context::Context;
 use crate::output::{self, Column, date, or_blank};
 
@@ -28,51 +28,65 @@ pub enum Command {
         email: Email,
         #[command(flatten)]
         role: RoleOption,
+
+        #[command(flatten)]
+        cascade: CascadeOptions,
     },
     /// List the workspace's members
     List,
-    /// End someone's access at once. Their links stay live
+    /// End someone's access at once, with their keys and webhooks. Their links stay live
     Remove {
         /// As `members list` shows it
         email: Email,
-        /// Also revoke the keys that they made, and those that the keys made
-        #[arg(long)]
-        cascade: bool,
+        #[command(flatten)]
+        cascade: CascadeOptions,
     },
 }
 
 pub async fn run(context: &Context, command: Command) -> Result<()> {
     let client = &context.client;
     match command {
-        Command::Add { email, role: RoleOption { role } } => {
-            let call = client.put(&["members", email.as_str()], &MemberRequest { role });
-            let member: MemberReply = call.in_workspace().json().await?;
-            let MemberReply { role, workspace, .. } = &member;
-            context.show(&member, || {
-                output::line(format_args!("{email} has the {role} role in {workspace}."))
-            })
+        Command::Add { email, role: RoleOption { role }, cascade } => {
+            add(context, &email, role, &cascade).await
         }
         Command::List => {
             let members = client.get(&["members"]).in_workspace().all::<MembersReply>().await?;
             let if_empty = "No members yet. Add one with `linnet members add EMAIL --role write`.";
             context.show_list("members", &members, &COLUMNS, if_empty)
         }
-        Command::Remove { email, cascade } => remove(context, email.as_str(), cascade).await,
+        Command::Remove { email, cascade } => {
+            let call = || client.delete(&["members", email.as_str()]).in_workspace();
+            let stopped: StoppedReply = call().query(&CascadeOptions::PREVIEW).json().await?;
+            if cascade.announce(&stopped)? {
+                call().query(&cascade.query()).done().await?;
+            }
+            context.show(&cascade.json(email.as_str(), &stopped), || {
+                cascade.conclude(&format!("Removed {email}"))
+            })
+        }
     }
 }
 
-async fn remove(context: &Context, email: &str, cascade: bool) -> Result<()> {
-    let client = &context.client;
-    let mut keys = client.get(&["keys"]).in_workspace().all::<KeysReply>().await?;
-    // Root that names no workspace lists everyone's keys, but removes a member of the default one.
-    if client.workspace.is_none() && client.is_root().await? {
-        keys.retain(|key| key.workspace == Workspace::default().as_str());
+async fn add(
+    context: &Context,
+    email: &Email,
+    role: String,
+    cascade: &CascadeOptions,
+) -> Result<()> {
+    let request = MemberRequest { role };
+    let call = || context.client.put(&["members", email.as_str()], &request).in_workspace();
+    let mut member: MemberReply = call().query(&CascadeOptions::PREVIEW).json().await?;
+    if let Some(previous) =
+        member.previous_role.as_ref().filter(|&previous| *previous != member.role)
+    {
+        output::remark(format_args!(
+            "{email} is a member already. This replaces their {previous} role."
+        ));
     }
-    let made = MadeKeys::among(keys, email, cascade);
-    let query = RemovalQuery { workspace: None, cascade: cascade.then_some(true) };
-    client.delete(&["members", email]).in_workspace().query(&query).done().await?;
-    context.show(&made.json("removed", email), || {
-        output::line(format_args!("Removed {email}"))?;
-        made.print("them")
-    })
+    if cascade.announce(&member.stopped.clone().unwrap_or_default())? {
+        member = call().query(&cascade.query()).json().await?;
+    }
+    let MemberReply { role, workspace, .. } = &member;
+    context
+        .show(&member, || cascade.conclude(&format!("{email} has the {role} role in {workspace}.")))
 }

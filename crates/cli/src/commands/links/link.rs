@@ -44,7 +44,7 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
     let LinkReply {
         short_url, url, status, clicks, title, tags, workspace, external_id, created_at, created_by,
         starts_at, expires_at, editable, permanent, forward_query, erased, rules, variants, expired_url,
-        query_precedence, forward_path, has_password, max_clicks, clicks_left, card,
+        query_precedence, forward_path, has_password, max_clicks, clicks_left, card, held_for, old_hosts,
         // The short link and the status tell these.
         code: _, alias: _, domain: _, disabled: _, blocked: _,
         id: _, imported: _, manage_token: _,
@@ -63,11 +63,13 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
         ("Short link", short_url.clone()),
         ("Target", or_blank(url.as_ref())),
         ("Status", status.clone()),
+        ("Held for", held_for.join(", ")),
         ("Clicks", clicks.to_string()),
         ("Title", or_blank(title.as_ref())),
         ("Tags", tags.join(", ")),
         ("Workspace", or_blank(workspace.as_ref())),
         ("External id", or_blank(external_id.as_ref())),
+        ("Old hosts", old_hosts.join(", ")),
         ("Created", created_at.to_string()),
         ("Created by", or_blank(created_by.as_ref())),
         ("Starts", or_blank(*starts_at)),

@@ -101,7 +101,10 @@ pub async fn erase(context: &Context, EraseOptions { ip }: EraseOptions) -> Resu
         erased += reply.erased;
         cursor = reply.next_cursor;
         if cursor.is_none() {
-            let summary = format!("Erased {}", counted(erased, "click"));
+            let summary = format!(
+                "Erased {}. Any that still wait to be counted are covered too.",
+                counted(erased, "click")
+            );
             return context.show(&json!({"erased": erased}), || output::line(summary));
         }
     }

@@ -125,9 +125,9 @@ impl Report {
     }
 
     fn sum_up(&self, findings: &Findings) {
-        let shown = Verdict::VARIANTS
-            .iter()
-            .filter(|&&verdict| self.is_update || verdict != Verdict::Updated);
+        let shown = Verdict::VARIANTS.iter().filter(|&&verdict| {
+            self.is_update || verdict != Verdict::Updated || self.tally.of(verdict) > 0
+        });
         let counts: Vec<_> =
             shown.map(|&verdict| format!("{} {verdict}", self.tally.of(verdict))).collect();
         let mode = if self.dry_run { "Dry run, with nothing written: " } else { "" };

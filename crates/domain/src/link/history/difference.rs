@@ -104,6 +104,7 @@ fn label<'a>(field: &'a str, value: &Value) -> &'a str {
         ("title", _) => "Title",
         ("tags", _) => "Tags",
         ("held_for", _) => "Held back by the import for",
+        ("old_hosts", _) => "Hosts before the import",
         ("workspace", _) => "Workspace",
         ("starts_at", _) => "Start",
         ("expires_at", _) => "Expiry",

@@ -58,12 +58,17 @@ impl Links {
         let run = self.undoable(caller, run).await?;
         self.rate_limits.admit_write(caller).await?;
         let cursor = parse_cursor(cursor)?;
-        let begins = match &cursor {
+        let mut begins = match &cursor {
             None => (!dry_run).then(|| self.clock.now() + self.counting_time()),
             Some(Cursor(text)) => {
                 text.strip_prefix(WAITING).and_then(|time| time.parse::<Timestamp>().ok())
             }
         };
+        if begins.is_some_and(|begins| begins <= self.clock.now())
+            && !self.wait_for_counting().await
+        {
+            begins = Some(self.clock.now() + self.counting_time());
+        }
         if let Some(begins) = begins.filter(|&begins| begins > self.clock.now()) {
             let wait_seconds = begins.duration_since(self.clock.now()).as_secs_f64().ceil() as u64;
             let next = Some(Cursor(format!("{WAITING}{begins}")));
@@ -88,11 +93,21 @@ impl Links {
                     .await?;
             }
         }
-        let (found, run) = (page.items.len() as u64, &run);
-        let undos = stream::iter(page.items).map(|link| self.undo_link(caller, run, link, dry_run));
-        let outcomes: Vec<_> = undos.buffered(self.store.writes_at_once()).try_collect().await?;
+        let (imported, run) = (&page.items, &run);
+        let undos: Vec<_> = imported
+            .iter()
+            .map(|link| self.undo_link(caller, run, link.clone(), dry_run))
+            .collect();
+        let outcomes: Vec<_> =
+            stream::iter(undos).buffered(self.store.writes_at_once()).try_collect().await?;
+        let removed: Vec<_> = (imported.iter().zip(&outcomes))
+            .filter_map(|(link, kept)| kept.is_none().then_some(link))
+            .collect();
+        if !dry_run {
+            self.store.erase_copies(&removed).await?;
+        }
         let kept: Vec<_> = outcomes.into_iter().flatten().collect();
-        Ok(UndoStep { removed: found - kept.len() as u64, kept, next: page.next, wait_seconds: 0 })
+        Ok(UndoStep { removed: removed.len() as u64, kept, next: page.next, wait_seconds: 0 })
     }
 
     async fn undoable(&self, caller: &Caller, id: &str) -> Result<RunId, ServiceError> {
@@ -107,10 +122,11 @@ impl Links {
 
     /// Well above how long a click takes to be counted, when counting is not behind.
     fn counting_time(&self) -> SignedDuration {
-        SignedDuration::from_secs(match self.policy.home {
+        let least = SignedDuration::from_secs(match self.policy.home {
             Home::Machine => 3,
             Home::Aws => 60,
-        })
+        });
+        least.max(2 * self.policy.counting_delay)
     }
 
     /// Returns the link if it stays.
@@ -132,9 +148,6 @@ impl Links {
             }
             let notices = self.notices_of_undoing(&judged).await?;
             if self.store.remove_imported(&judged, run, &notices).await? == Write::Done {
-                if judged.revision > 1 {
-                    self.store.delete_history(&judged.id).await?;
-                }
                 return Ok(None);
             }
             tokio::time::sleep(pause).await;

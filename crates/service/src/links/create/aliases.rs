@@ -83,7 +83,8 @@ impl Links {
     async fn forwarding_above(&self, alias: &Link) -> Result<Option<Link>, ServiceError> {
         let path = Some(format!("/{}", alias.key.code)).filter(|path| path[1..].contains('/'));
         let Some(lookup) = path.as_deref().and_then(Lookup::from_path) else { return Ok(None) };
-        let found = self.store.first_match(lookup.candidates(&alias.key.domain).collect()).await?;
+        let found =
+            self.store.first_match(lookup.candidates(alias.key.domain.clone()).collect()).await?;
         Ok(found.filter(|(_, way)| !way.extra_path.is_empty()).map(|(link, _)| link))
     }
 }

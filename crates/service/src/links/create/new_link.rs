@@ -1,14 +1,14 @@
 //! From what a caller asks for to a link that is ready to store.
 
 use linnet_domain::{
-    AliasError, ClickLimit, Code, Domain, DomainState, ExpiryError, Link, LinkKey, Role, Secret,
-    SecretHash, Tag, Target, Title, Workspace, check_schedule, choose_expiry, parse_time,
+    AliasError, BrandedDomain, ClickLimit, Code, Domain, DomainState, ExpiryError, Link, LinkKey,
+    Role, Secret, SecretHash, Tag, Target, Title, Workspace, check_schedule, choose_expiry,
+    parse_time,
 };
 use linnet_wire::CreateRequest;
 use serde_json::json;
 
 use super::imported;
-use crate::access::caller::Identity;
 use crate::links::options::routing::listed;
 use crate::links::options::{parse_max_clicks, parse_precedence};
 use crate::{Caller, Links, PasswordError, ServiceError};
@@ -110,17 +110,18 @@ impl NewLink {
 }
 
 impl Links {
-    /// Root's link on a branded domain goes to that domain's workspace.
+    /// The link's workspace, and its domain if that is a branded one. Root's link on a branded domain goes
+    /// to that domain's workspace.
     pub(crate) async fn place_of(
         &self,
         new: &NewLink,
         caller: &Caller,
-    ) -> Result<(Option<Workspace>, Domain), ServiceError> {
-        let scope = match (&caller.0, new.field_needing_key()) {
-            (Identity::Anonymous, None) if self.policy.anonymous => {
-                return Ok((None, Domain::Default));
+    ) -> Result<(Option<Workspace>, Option<BrandedDomain>), ServiceError> {
+        let scope = match new.field_needing_key() {
+            None if self.policy.admits_anonymous(caller) => {
+                return Ok((None, None));
             }
-            (_, field) => caller.scope(
+            field => caller.scope(
                 Role::Write,
                 new.workspace.as_deref(),
                 field.unwrap_or("creating a link"),
@@ -129,11 +130,11 @@ impl Links {
         if let Some(imported) = &new.request.imported {
             imported::authorise(imported, caller)?;
             if is_on(&imported.anonymous) && new.request.domain.is_none() {
-                return Ok((None, Domain::Default));
+                return Ok((None, None));
             }
         }
         let Domain::Branded(host) = self.policy.domain_named(new.request.domain.as_deref())? else {
-            return Ok((Some(scope.unwrap_or_default()), Domain::Default));
+            return Ok((Some(scope.unwrap_or_default()), None));
         };
         let holder = self.store.recent_domain(&host).await?;
         let claim = match holder
@@ -144,7 +145,7 @@ impl Links {
         };
         match claim {
             Some(claim) if claim.state == DomainState::Active => {
-                Ok((Some(claim.workspace), Domain::Branded(host)))
+                Ok((Some(claim.workspace.clone()), Some(claim)))
             }
             Some(claim) => Err(ServiceError::DomainInactive(host, claim.state)),
             None => Err(ServiceError::DomainNotFound(host)),
@@ -234,7 +235,7 @@ impl Links {
             self.policy.expired_retention,
         );
         match imported {
-            Some(imported) => imported::apply(imported, link),
+            Some(imported) => imported::apply(imported, link, &self.policy.base_url),
             None => Ok(link),
         }
     }

@@ -107,6 +107,27 @@ impl Links {
         self.change(caller, link, replace).await
     }
 
+    /// Another file may have the same link under another host.
+    pub(crate) async fn add_old_hosts(
+        &self,
+        caller: &Caller,
+        draft: &Link,
+        link: Link,
+    ) -> Result<Link, ServiceError> {
+        if link.erased || link.key != draft.key {
+            return Ok(link);
+        }
+        let hosts = self.further_hosts(&link, draft).await?;
+        if hosts.is_empty() {
+            return Ok(link);
+        }
+        let add = |link: &mut Link| {
+            link.old_hosts.extend(hosts.iter().cloned());
+            Ok(())
+        };
+        self.change(caller, link, add).await
+    }
+
     /// Whether a total comes from an export of this very link, and so holds clicks that were counted here.
     async fn has_counted(
         &self,

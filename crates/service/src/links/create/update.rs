@@ -1,4 +1,5 @@
-//! Brings an imported link up to date with a fresher row.
+//! Brings an imported link up to date with a fresher row. Unless it is asked to, that never leaves the link
+//! more open than it was.
 
 use std::collections::BTreeSet;
 
@@ -9,24 +10,51 @@ use linnet_wire::UpdatedField;
 use crate::links::passwords;
 use crate::{Caller, Links, NewLink, ServiceError};
 
+/// What a row that repeats a link can add to it. Its holds come along by themselves.
+const RESTRICTIONS: [UpdatedField; 5] = [
+    UpdatedField::StartsAt,
+    UpdatedField::ExpiresAt,
+    UpdatedField::MaxClicks,
+    UpdatedField::Password,
+    UpdatedField::Blocked,
+];
+
 /// A link before and after a row's fields are put in.
 pub struct Update<'a> {
     before: Link,
     pub after: Link,
-    /// By their names in the API.
-    pub changed: Vec<String>,
+    pub outcome: Updated,
     fields: &'a [UpdatedField],
     fresher: Link,
 }
 
+/// Fields, by their names in the API.
+#[derive(Default)]
+pub struct Updated {
+    pub changed: Vec<String>,
+    /// Changing these would have lifted a restriction.
+    pub kept: Vec<String>,
+}
+
 impl NewLink {
     pub(super) fn fields_to_update(&self) -> Option<&[UpdatedField]> {
-        self.request.imported.as_ref()?.update.as_deref()
+        self.request.imported.as_ref()?.update.as_deref().filter(|_| !self.is_repeated_row())
+    }
+
+    pub(super) fn is_repeated_row(&self) -> bool {
+        self.request.imported.as_ref().is_some_and(|imported| imported.repeated == Some(true))
+    }
+
+    fn may_lift(&self) -> bool {
+        self.request
+            .imported
+            .as_ref()
+            .is_some_and(|imported| imported.lift_restrictions == Some(true))
     }
 }
 
 impl Links {
-    /// `None` if no update is asked for, or it would change nothing.
+    /// `None` if no update is asked for, or the link is as the row has it.
     pub(super) async fn plan_update<'a>(
         &self,
         new: &'a NewLink,
@@ -43,29 +71,55 @@ impl Links {
         {
             fresher.password = Some(hash.clone());
         }
-        let mut after = before.clone();
-        self.take_fields(fields, &fresher, &mut after)?;
-        let Some(change) = LinkChange::between(&before, &after, draft.stored_at, None) else {
-            return Ok(None);
+        let taken = |may_lift| {
+            let mut link = before.clone();
+            self.take_fields(fields, &fresher, may_lift, &mut link).map(|()| link)
         };
+        let after = taken(new.may_lift())?;
+        let outcome = Updated {
+            changed: differences(&before, &after),
+            kept: differences(&after, &taken(true)?),
+        };
+        if after == before && outcome.kept.is_empty() {
+            return Ok(None);
+        }
         if !before.targets().eq(after.targets()) {
             self.targets.screen_link(&after).await?;
         }
-        let changed = change.into_field_names();
-        Ok(Some(Update { before, after, changed, fields, fresher }))
+        Ok(Some(Update { before, after, outcome, fields, fresher }))
     }
-
-    /// Returns the fields that changed.
     pub(super) async fn update_earlier(
         &self,
         caller: &Caller,
         new: &NewLink,
         draft: &Link,
-    ) -> Result<Vec<String>, ServiceError> {
-        let Some(update) = self.plan_update(new, draft).await? else { return Ok(Vec::new()) };
-        let Update { before, changed, fields, fresher, .. } = update;
-        self.change(caller, before, |link| self.take_fields(fields, &fresher, link)).await?;
-        Ok(changed)
+    ) -> Result<Updated, ServiceError> {
+        let Some(update) = self.plan_update(new, draft).await? else {
+            return Ok(Updated::default());
+        };
+        let Update { before, outcome, fields, fresher, .. } = update;
+        let take = |link: &mut Link| self.take_fields(fields, &fresher, new.may_lift(), link);
+        self.change(caller, before, take).await?;
+        Ok(outcome)
+    }
+
+    /// For a row that repeats a link of its own import, or of an update. Also returns the fields that changed.
+    pub(super) async fn add_restrictions(
+        &self,
+        caller: &Caller,
+        new: &NewLink,
+        draft: &Link,
+        before: Link,
+    ) -> Result<(Link, Vec<String>), ServiceError> {
+        let is_update = new.request.imported.as_ref().is_some_and(|each| each.update.is_some());
+        let is_same_run = before.import_run.is_some() && before.import_run == draft.import_run;
+        if before.erased || !(is_same_run || is_update) {
+            return Ok((before, Vec::new()));
+        }
+        let take = |link: &mut Link| self.take_fields(&RESTRICTIONS, draft, false, link);
+        let after = self.change(caller, before.clone(), take).await?;
+        let changed = differences(&before, &after);
+        Ok((after, changed))
     }
 
     /// The link that a row stands for, by its code or else by its external id.
@@ -85,8 +139,10 @@ impl Links {
         &self,
         fields: &[UpdatedField],
         fresher: &Link,
+        may_lift: bool,
         link: &mut Link,
     ) -> Result<(), ServiceError> {
+        let before = link.clone();
         for field in fields {
             match field {
                 UpdatedField::Url => link.target = fresher.target.clone(),
@@ -116,13 +172,34 @@ impl Links {
                 }
             }
         }
-        take_holds(fields, fresher, link);
+        if !may_lift {
+            keep_restrictions(before, link);
+        }
+        take_holds(fields, fresher, may_lift, link);
         Ok(check_schedule(link.starts_at, link.expires_at)?)
     }
 }
 
+/// Of two values, the stricter stays. A password stays too, since it may have replaced one that leaked.
+fn keep_restrictions(before: Link, link: &mut Link) {
+    link.password = before.password.or(link.password.take());
+    link.starts_at = link.starts_at.max(before.starts_at);
+    let limits = before.click_limit.into_iter().chain(link.click_limit);
+    link.click_limit = limits.min_by_key(|limit| limit.max);
+    if before.expires_at.is_some_and(|end| link.expires_at.is_none_or(|new| new > end)) {
+        link.expires_at = before.expires_at;
+        link.reclaim_at = before.reclaim_at;
+    }
+}
+
+fn differences(one: &Link, other: &Link) -> Vec<String> {
+    let change = LinkChange::between(one, other, one.stored_at, None);
+    change.map(LinkChange::into_field_names).unwrap_or_default()
+}
+
 /// A link stays disabled for each cause that the row has, and each that the row's file says nothing about.
-fn take_holds(fields: &[UpdatedField], fresher: &Link, link: &mut Link) {
+/// Unless restrictions may be lifted, only a password can take the place of one.
+fn take_holds(fields: &[UpdatedField], fresher: &Link, may_lift: bool, link: &mut Link) {
     let only_disabled = BTreeSet::from([Hold::Disabled]);
     let causes = |link: &Link| {
         if link.disabled && link.held_for.is_empty() {
@@ -139,7 +216,8 @@ fn take_holds(fields: &[UpdatedField], fresher: &Link, link: &mut Link) {
         })
     };
     let mut holds = causes(link);
-    holds.retain(|cause| !is_spoken_to(cause));
+    let is_replaced = |cause: &Hold| *cause == Hold::Password && link.password.is_some();
+    holds.retain(|cause| !(is_spoken_to(cause) && (may_lift || is_replaced(cause))));
     // It may have been given a password here, in place of the one that the file lacks.
     holds.extend(
         causes(fresher)

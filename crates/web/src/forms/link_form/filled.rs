@@ -3,6 +3,7 @@
 use linnet_domain::{Card, Device, Link, QueryPrecedence, Target};
 use strum::VariantArray;
 
+use super::conflicts::password_version;
 use super::utm::Utm;
 use super::{CARD, LinkForm, PARTS, RULE, VARIANT, joined};
 use crate::forms::merge;
@@ -12,10 +13,13 @@ use crate::request::local_time::LocalTime;
 impl LinkForm<'_> {
     /// A new link like this one. Only a password's hash is stored, so the form asks for it again.
     pub fn copied(link: &Link, time: &LocalTime) -> Fields {
-        (Self::filled(link, time).without("seen"))
+        (Self::filled(link, time).without_all(&["seen", "seen_password"]))
             .with_all("domain", link.key.domain.host())
             .with("editable", "on")
-            .with_all("had_password", link.password.as_ref().map(|_| "on"))
+            .with_all(
+                "had_password",
+                (link.password.is_some() || link.awaits_password()).then_some("on"),
+            )
             .with("nonce", rand::random::<u64>())
     }
 
@@ -51,6 +55,7 @@ impl LinkForm<'_> {
             imported_clicks: _,
             import_run: _,
             held_for: _,
+            old_hosts: _,
             reclaim_at: _,
             disabled: _,
             blocked: _,
@@ -94,6 +99,6 @@ impl LinkForm<'_> {
             fields = fields.with_row(&VARIANT, cells);
         }
         let seen = merge::seen(&PARTS, &LinkForm::read(&fields, time).resolved());
-        fields.with("seen", seen)
+        fields.with("seen", seen).with("seen_password", password_version(link))
     }
 }

@@ -28,8 +28,12 @@ impl Utm {
         self.0.is_empty()
     }
 
+    pub fn encoded(&self) -> String {
+        self.0.encoded()
+    }
+
     pub fn to_form(&self) -> Fields {
-        self.0.clone().with("shown_utm", self.0.encoded())
+        self.0.clone().with("shown_utm", self.encoded())
     }
 
     pub fn add_to(&self, url: &str) -> String {

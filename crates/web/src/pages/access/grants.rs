@@ -2,10 +2,12 @@
 
 use askama::Template;
 use linnet_domain::{Grant, Grantee, Role};
-use linnet_service::ServiceError;
+use linnet_service::{Cascade, Fallout, ServiceError};
 use linnet_wire::{GrantQuery, GrantRequest};
 
+use super::fallout;
 use crate::forms::form::Form;
+use crate::pages::confirm::Question;
 use crate::reply::done::Done;
 use crate::reply::outcome::Outcome;
 use crate::request::context::PageContext;
@@ -31,10 +33,7 @@ pub async fn submit(context: PageContext) -> Outcome {
     let PageContext { service, caller, sent, .. } = &context;
     let workspace = context.named_workspace();
     if !sent.has("kind") {
-        let (domain, group) = (sent.given("domain"), sent.given("group"));
-        let query = GrantQuery { workspace: Some(workspace.to_owned()), domain, group };
-        service.access().remove_grant(caller, &query).await?;
-        return Done::GrantRemoved.then_show(LIST);
+        return take_back(&context).await;
     }
     let name = |kind| (sent.text("kind") == kind).then(|| sent.text("name").to_owned());
     let request = GrantRequest {
@@ -42,8 +41,20 @@ pub async fn submit(context: PageContext) -> Outcome {
         group: name("group"),
         role: sent.text("role").to_owned(),
     };
-    let form = match service.access().set_grant(caller, Some(workspace), &request).await {
+    let set = async |cascade| {
+        service.access().set_grant(caller, Some(workspace), &request, cascade).await
+    };
+    if !fallout::is_confirmed(sent)
+        && let Ok((_, planned)) = set(Cascade::DRY_RUN).await
+        && !planned.is_empty()
+    {
+        return ask(&context, "Lower", sent.text("name"), planned);
+    }
+    let form = match set(fallout::cascade(sent)).await {
         Ok(_) => return Done::Saved.then_show(LIST),
+        Err(error @ ServiceError::PublicMailDomain(_)) => {
+            Form::faulted(sent.clone(), "name", error)
+        }
         Err(ServiceError::Host(..)) => {
             Form::faulted(sent.clone(), "name", "enter what follows the @, such as example.com")
         }
@@ -53,6 +64,40 @@ pub async fn submit(context: PageContext) -> Outcome {
         Err(error) => Form::refused(sent.clone(), error)?,
     };
     page(&context, &form).await
+}
+
+async fn take_back(context: &PageContext) -> Outcome {
+    let PageContext { service, caller, sent, .. } = context;
+    let remove = async |Cascade { is_on, dry_run }| {
+        let query = GrantQuery {
+            workspace: Some(context.named_workspace().to_owned()),
+            domain: sent.given("domain"),
+            group: sent.given("group"),
+            cascade: Some(is_on),
+            dry_run: Some(dry_run),
+        };
+        service.access().remove_grant(caller, &query).await
+    };
+    let planned = remove(Cascade::DRY_RUN).await?;
+    if !(planned.is_empty() || fallout::is_confirmed(sent)) {
+        let name = sent.given("domain").or(sent.given("group")).unwrap_or_default();
+        return ask(context, "Take back", &name, planned);
+    }
+    remove(fallout::cascade(sent)).await?;
+    Done::GrantRemoved.then_show(LIST)
+}
+
+fn ask(context: &PageContext, verb: &'static str, name: &str, planned: Fallout) -> Outcome {
+    let question = Question {
+        verb,
+        kind: "grant",
+        subject: name.to_owned(),
+        consequence: "The people who have their role by it lose that role at once.".to_owned(),
+        action: LIST.to_owned(),
+        cancel: LIST.to_owned(),
+    };
+    let kept = context.sent.only(&["kind", "name", "role", "domain", "group", "workspace"]);
+    fallout::ask(context, question, planned, true, kept)
 }
 
 async fn page(context: &PageContext, form: &Form) -> Outcome {

@@ -4,7 +4,7 @@ use linnet_domain::{Actor, ApiKey, Role, Title, choose_expiry};
 use linnet_service::{KeyDetails, NewKey, ServiceError};
 use linnet_wire::KeyRequest;
 
-use super::made_keys;
+use super::fallout;
 use crate::forms::form::Form;
 use crate::pager::Pager;
 use crate::pages::confirm::Question;
@@ -41,6 +41,16 @@ struct NewKeyPage<'a> {
 }
 
 impl KeysPage<'_> {
+    /// A key cannot outlast the one that makes it.
+    fn lives(&self) -> Vec<(&'static str, &'static str)> {
+        let Some(end) = self.context.caller.expires_at() else { return LIVES.into() };
+        let days_left = end.duration_since(self.context.service.now()).as_hours() / 24;
+        let shorter = LIVES
+            .into_iter()
+            .filter(|(days, _)| days.parse().is_ok_and(|days: i64| days < days_left));
+        std::iter::once(("", "When your own key does")).chain(shorter).collect()
+    }
+
     /// The name of the key that made another, if it is on this page.
     fn name_of(&self, maker: &Actor) -> Option<&str> {
         let maker = self.keys.iter().find(|each| Some(&each.key.id) == maker.key().as_ref())?;
@@ -88,7 +98,9 @@ pub async fn ask_to_revoke(Segment(id): Segment, context: PageContext) -> Outcom
         action: context.address.clone(),
         cancel: list_address(&context, &key),
     };
-    made_keys::ask(&context, question, &actor, &key.workspace).await
+    let made = context.service.access().fallout_of_key(&context.caller, &id).await?;
+    // A key is mostly revoked to replace it, and what it made is then still wanted.
+    fallout::ask(&context, question, made, false, Fields::default())
 }
 
 pub async fn revoke(Segment(id): Segment, context: PageContext) -> Outcome {

@@ -26,6 +26,11 @@ impl Action {
         Fields::default().with_row(&names, names.map(|name| sent.text(name)))
     }
 
+    /// The old and the new host, as one text.
+    pub fn hosts(fields: &Fields) -> String {
+        fields.only(&["replace_host.from", "replace_host.to"]).encoded()
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Tag => "Add tags",

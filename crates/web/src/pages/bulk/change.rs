@@ -34,6 +34,11 @@ struct QuestionPage<'a> {
 }
 
 impl QuestionPage<'_> {
+    /// Whether the hosts were changed after the last preview, and the button pressed that would replace them.
+    fn is_second_look(&self) -> bool {
+        self.context.sent.has("previewed") && !self.context.sent.has("preview")
+    }
+
     fn expiry_hint(&self) -> String {
         format!("In {}. Leave it empty for never.", self.context.time.zone_name())
     }
@@ -68,6 +73,12 @@ pub async fn step(context: PageContext) -> Outcome {
         return question(&context, action, &selection, Form::refused(inputs, error)?).await;
     }
 
+    // Only the hosts that a preview has shown are replaced.
+    if sent.has("preview")
+        || sent.given("previewed").is_some_and(|shown| shown != Action::hosts(sent))
+    {
+        return question(&context, action, &selection, Form::of(inputs)).await;
+    }
     let mut page = selection.page(sent.given("cursor"), LINKS_A_STEP).await?;
     let hosts = hosts_to_replace(&edit);
     page.items.retain_mut(|link| effect_on(link, hosts.as_ref()).is_some());
@@ -108,7 +119,7 @@ async fn question(
 ) -> Outcome {
     let edit = action.edit(&form.fields, &context.time);
     let is_replacing = action == Action::ReplaceHost;
-    let preview = if is_replacing && !context.query.has("replace_host.from") {
+    let preview = if is_replacing && Action::hosts(&form.fields).is_empty() {
         None
     } else {
         match preview(context, selection, &edit).await {

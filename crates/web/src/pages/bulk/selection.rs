@@ -19,6 +19,8 @@ pub struct Selection<'a> {
     /// Empty if the filters select.
     ticked: Vec<LinkName>,
     pub filters: Fields,
+    /// The link that the list showed apart from "all other matches", as [`ticked_value`] names it.
+    except: Option<String>,
 }
 
 impl<'a> Selection<'a> {
@@ -32,14 +34,14 @@ impl<'a> Selection<'a> {
         } else if ticked.len() > MAX_TICKED {
             return Err(ServiceError::TooMany("the selection", MAX_TICKED).into());
         }
-        Ok(Self { context, ticked, filters: list::filters(query) })
+        Ok(Self { context, ticked, filters: list::filters(query), except: query.given("except") })
     }
 
     /// What selects the same links in another address. Root's workspace is named, since another tab can change it.
     pub fn fields(&self) -> Fields {
         let kept = self.filters.clone().with_all("workspace", self.workspace());
         if self.ticked.is_empty() {
-            kept.with("which", "matching")
+            kept.with("which", "matching").with_all("except", &self.except)
         } else {
             kept.with_all("link", self.context.query.all("link"))
         }
@@ -53,7 +55,9 @@ impl<'a> Selection<'a> {
     ) -> Result<Page<Link>, ServiceError> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
-            return service.links().find(caller, &self.query(cursor, limit)).await;
+            let mut page = service.links().find(caller, &self.query(cursor, limit)).await?;
+            page.items.retain(|link| self.takes(link));
+            return Ok(page);
         }
         self.page_with_clicks(None).await?.try_map(|details| Ok(details.link))
     }
@@ -64,11 +68,18 @@ impl<'a> Selection<'a> {
     ) -> Result<Page<LinkDetails>, ServiceError> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
-            return service.links().list(caller, &self.query(cursor, MAX_BATCH_ROWS)).await;
+            let mut page =
+                service.links().list(caller, &self.query(cursor, MAX_BATCH_ROWS)).await?;
+            page.items.retain(|details| self.takes(&details.link));
+            return Ok(page);
         }
         let items =
             try_join_all(self.ticked.iter().map(|name| service.links().details(caller, name)));
         Ok(Page { items: items.await?, next: None })
+    }
+
+    fn takes(&self, matching: &Link) -> bool {
+        self.except.as_ref().is_none_or(|except| *except != ticked_value(&matching.key))
     }
 
     fn query(&self, cursor: Option<String>, limit: usize) -> LinksQuery {

@@ -9,13 +9,14 @@ use linnet_link_files::{Dates, Encoding, ReadOptions};
 use crate::request::fields::Fields;
 
 #[rustfmt::skip]
-pub const NAMES: [&str; 11] = [
-    "domain", "update", "forward_query", "tz", "dates", "encoding", "map", "ignore", "table", "domain_id", "whole_lines",
+pub const NAMES: [&str; 13] = [
+    "domain", "update", "lift_restrictions", "unrestricted", "forward_query", "tz", "dates", "encoding", "map", "ignore", "table", "domain_id", "whole_lines",
 ];
 
 pub struct Choices {
     pub domain: Option<Host>,
     pub update: bool,
+    pub lift_restrictions: bool,
     pub reading: ReadOptions,
 }
 
@@ -47,8 +48,14 @@ impl Choices {
             domain_ids: lines(fields, "domain_id")?,
             has_one_domain: domain.is_some(),
             forward_query: fields.has("forward_query"),
+            unrestricted: fields.has("unrestricted"),
         };
-        Ok(Self { domain, update: fields.has("update"), reading })
+        Ok(Self {
+            domain,
+            update: fields.has("update"),
+            lift_restrictions: fields.has("lift_restrictions"),
+            reading,
+        })
     }
 }
 

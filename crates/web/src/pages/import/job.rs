@@ -120,6 +120,7 @@ impl Job {
                 workspace,
                 run: self.run.clone(),
                 update: choices.update,
+                lift_restrictions: choices.lift_restrictions,
                 now: service.now(),
             },
         ))

@@ -163,6 +163,15 @@ impl ImportPage<'_> {
     /// Whether the rarer options have something to show.
     fn needs_more_options(&self) -> bool {
         self.form.is_refused()
-            || !self.options().without_all(&["domain", "update", "forward_query"]).is_empty()
+            || !self
+                .options()
+                .without_all(&[
+                    "domain",
+                    "update",
+                    "lift_restrictions",
+                    "unrestricted",
+                    "forward_query",
+                ])
+                .is_empty()
     }
 }

@@ -158,7 +158,7 @@ pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
         let link = link_to_edit(&context, &path).await?;
         let form = match (typed.slip(), typed.to_edit(&link)) {
             (Some(form), _) => form,
-            (_, Err(conflicts)) => Form::conflicted(sent.clone(), conflicts, link.revision),
+            (_, Err(conflicts)) => Form::conflicted(sent.clone(), conflicts),
             (_, Ok(edit)) => {
                 match service
                     .links()

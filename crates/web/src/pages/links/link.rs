@@ -2,7 +2,7 @@
 
 use askama::Template;
 use linnet_clicks::{OTHER, Report};
-use linnet_domain::{Dimension, Link, Status, Target};
+use linnet_domain::{Dimension, Hold, Link, Status, Target};
 use linnet_service::{Freshness, LinkDetails, Reports};
 
 use super::history::{self, Entry};
@@ -99,6 +99,12 @@ fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'stati
         Status::UsedUp => {
             Some("This link has reached its click limit. Raise the limit to bring it back.")
         }
+        Status::Disabled if link.awaits_password() => Some(
+            "This link had a password that its import could not keep. It stays disabled until you give it one, or choose to do without.",
+        ),
+        Status::Disabled if link.held_for.contains(&Hold::Restriction) => Some(
+            "Its import disabled this link, because its old service restricted it in a way that Linnet does not have. Enabling it opens it to everyone.",
+        ),
         Status::Active | Status::Scheduled | Status::Expired | Status::Disabled => None,
     }
 }

@@ -8,7 +8,7 @@ use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use linnet_api::Network;
 use linnet_domain::{Retention, Secret, SecretKind, Status};
-use linnet_service::{Caller, Idempotency, LinkDetails, NewLink};
+use linnet_service::{Idempotency, LinkDetails, NewLink};
 use linnet_wire::CreateRequest;
 
 use crate::filters;
@@ -66,7 +66,7 @@ pub async fn show(headers: HeaderMap, context: PageContext) -> Outcome {
     let policy = context.service.policy();
     if context.session.is_some() {
         Ok(see_other("/app/links"))
-    } else if policy.anonymous {
+    } else if policy.admits_anonymous(&context.stranger) {
         let nonce = nonce_or_new(&cookies::read(&headers, cookies::FORM).unwrap_or_default());
         let cookie = cookies::write(cookies::FORM, Some(nonce.reveal()), &policy.base_url);
         let form = Form::of(Fields::default().with("nonce", nonce.reveal()));
@@ -91,7 +91,7 @@ pub async fn submit(Network(network): Network, context: PageContext) -> Outcome 
     let material = format!("{} {}", nonce.reveal(), Idempotency::canonical(&request));
     let token = Secret::derived(SecretKind::ManageToken, &material);
     let new = NewLink { manage_token: Some(token.clone()), ..NewLink::new(request, None, None) };
-    match context.service.links().create(&Caller::ANONYMOUS, network, &new).await {
+    match context.service.links().create(&context.stranger, network, &new).await {
         Ok(created) => {
             let token = Some(token.reveal().to_owned());
             Ok(see_other(

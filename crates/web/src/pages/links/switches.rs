@@ -1,14 +1,25 @@
 //! Stopping a link, and starting it again.
 
-use linnet_domain::Link;
+use askama::Template;
+use linnet_domain::{Link, Role};
 use linnet_service::{LinkName, ServiceError};
-use linnet_wire::EditRequest;
+use linnet_wire::{EditRequest, Patch};
 
+use crate::forms::form::Form;
 use crate::pages::confirm::Question;
 use crate::reply::done::Done;
 use crate::reply::outcome::Outcome;
 use crate::request::context::PageContext;
+use crate::request::fields::Fields;
 use crate::request::link_path::LinkPath;
+
+#[derive(Template)]
+#[template(path = "links/enable.html")]
+struct PasswordPage<'a> {
+    context: &'a PageContext,
+    form: &'a Form,
+    path: &'a LinkPath,
+}
 
 pub async fn ask_to_disable(path: LinkPath, context: PageContext) -> Outcome {
     let consequence = if path.token.is_some() {
@@ -40,10 +51,32 @@ pub async fn erase(path: LinkPath, context: PageContext) -> Outcome {
     Done::Erased.then_show(&path.page())
 }
 
+/// For the password's form, when it is shown again after a sign-in.
+pub async fn ask_to_enable(path: LinkPath, context: PageContext) -> Outcome {
+    context.service.links().reachable(&context.caller, &path.name).await?;
+    context.caller.require_role(Role::Write, "editing a link")?;
+    let form = Form::opened(&context, Fields::default());
+    form.send(&PasswordPage { context: &context, form: &form, path: &path })
+}
+
+/// A link that lost its password in an import gets a form that asks for one.
 pub async fn enable(path: LinkPath, context: PageContext) -> Outcome {
-    let edit = EditRequest { disabled: Some(false), ..EditRequest::default() };
-    context.service.links().edit(&context.caller, &path.name, &edit).await?;
-    Done::Enabled.then_show(&path.page())
+    let sent = &context.sent;
+    let password = match sent.given("password") {
+        None if !sent.has("remove_password") => Patch::Keep,
+        new => new.into(),
+    };
+    let edit = EditRequest { disabled: Some(false), password, ..EditRequest::default() };
+    let form = match context.service.links().edit(&context.caller, &path.name, &edit).await {
+        Ok(_) => return Done::Enabled.then_show(&path.page()),
+        Err(ServiceError::PasswordNeeded) if sent.has("password") => {
+            Form::faulted(sent.clone(), "password", "enter one, or choose to do without")
+        }
+        Err(ServiceError::PasswordNeeded) => Form::default(),
+        Err(error @ ServiceError::Password(_)) => Form::refused(sent.clone(), error)?,
+        Err(error) => return Err(error.into()),
+    };
+    form.send(&PasswordPage { context: &context, form: &form, path: &path })
 }
 
 pub async fn block(path: LinkPath, context: PageContext) -> Outcome {

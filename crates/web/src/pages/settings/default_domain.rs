@@ -23,8 +23,7 @@ pub async fn show(context: PageContext) -> Outcome {
 pub async fn save(context: PageContext) -> Outcome {
     let PageContext { service, caller, sent, .. } = &context;
     let domain = service.domains().default_domain(caller).await?;
-    let edit = match domain_form::to_edit(sent, &domain.settings, domain.revision, service.policy())
-    {
+    let edit = match domain_form::to_edit(sent, &domain.settings, service.policy()) {
         Ok(edit) => edit,
         Err(form) => return page(&context, &form),
     };

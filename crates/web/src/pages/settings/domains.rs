@@ -62,8 +62,7 @@ pub async fn show(Segment(host): Segment, context: PageContext) -> Outcome {
 pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
     let (PageContext { service, caller, sent, .. }, name) = (&context, name(&context, host));
     let domain = service.domains().own_claim(caller, &name).await?;
-    let edit = match domain_form::to_edit(sent, &domain.settings, domain.revision, service.policy())
-    {
+    let edit = match domain_form::to_edit(sent, &domain.settings, service.policy()) {
         Ok(edit) => edit,
         Err(form) => return page(&context, &domain, &form),
     };

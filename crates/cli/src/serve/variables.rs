@@ -1,0 +1,47 @@
+//! Finds variables that look like settings, and are none.
+
+use std::collections::BTreeSet;
+
+use clap::{Command, CommandFactory};
+use linnet_runtime::settings;
+
+use crate::Arguments;
+use crate::migrate::SOURCE_KEY_VARIABLE;
+
+/// Those that have no flag, since other users of the machine could see one.
+const SECRETS: [&str; 4] = [
+    settings::ADMIN_KEY.name,
+    settings::HASHING_SECRET.name,
+    settings::OIDC_CLIENT_SECRET.name,
+    SOURCE_KEY_VARIABLE,
+];
+const MAX_TYPOS: usize = 3;
+
+/// It does not refuse them: Kubernetes, for one, sets `LINNET_PORT` for a service of that name.
+pub fn report_unknown() {
+    let mut known: BTreeSet<_> = SECRETS.map(str::to_owned).into();
+    add_names(&Arguments::command(), &mut known);
+    for (name, _) in std::env::vars_os() {
+        let name = name.to_string_lossy();
+        let upper = name.to_ascii_uppercase();
+        if !upper.starts_with("LINNET_") || known.contains(&*name) {
+            continue;
+        }
+        let nearest =
+            known.iter().map(|each| (strsim::damerau_levenshtein(each, &upper), each)).min();
+        let advice = nearest
+            .filter(|&(typos, _)| typos <= MAX_TYPOS)
+            .map(|(_, each)| format!("; did you mean {each}?"));
+        tracing::warn!(
+            "{} is not a setting, so it has no effect{}",
+            name.escape_debug(),
+            advice.unwrap_or_default()
+        );
+    }
+}
+
+fn add_names(command: &Command, names: &mut BTreeSet<String>) {
+    let variables = command.get_arguments().filter_map(|argument| argument.get_env());
+    names.extend(variables.map(|name| name.to_string_lossy().into_owned()));
+    command.get_subcommands().for_each(|command| add_names(command, names));
+}
