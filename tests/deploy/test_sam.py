@@ -167,7 +167,7 @@ def test_the_dashboard_works_through_cloudfront(stack):
 
     assert "Sign in to Linnet" in browse("/")
     page = browse("/app/sign-in", {"key": stack.secret("RootKey")})
-    token = {"form_token": re.search(r'name="form_token" value="(\w+)"', page)[1]}
+    token = {"form_token": re.search(r'name="form_token" value="([^"]+)"', page)[1]}
     page = browse("/app/new", token | {"url": "example.com", "alias": "café", "editable": "on"})
     assert "Your link is ready" in page and "Asia/Tokyo" in page
 

@@ -5,7 +5,8 @@ import textwrap
 
 from processes import ROOT
 
-PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / f"{name}.md" for name in ["README", "ARCHITECTURE", "CHANGELOG"]]
+PAGES += sorted((ROOT / "docs").rglob("*.md"))
 CODE_BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 
 

@@ -36,8 +36,11 @@ test('many links are changed at once', async ({ page, linnet }) => {
 
   await choose('matching', 'replace_host');
   await page.getByLabel('Old host').fill('old.example');
-  await page.getByLabel('New host').fill('new.example');
+  await page.getByLabel('New host').fill('nwe.example');
   await press(page, 'Preview');
+  await page.getByLabel('New host').fill('new.example');
+  await press(page, 'Change 2 links');
+  await expect(page.getByRole('alert')).toContainText('nothing is replaced yet');
   await inspect(page, 'bulk-preview');
   await press(page, 'Change 2 links');
   await expect(page.getByText('Done, except for 1 link')).toBeVisible();

@@ -124,6 +124,19 @@ test('the pages with a month of clicks', async ({ page, linnet }) => {
   await inspect(page, 'new-key');
 });
 
+test('a link that lost its password in an import asks for one', async ({ page, linnet }) => {
+  const imported = { held_for: ['password'] };
+  await linnet.api('POST', '/v1/links', { url: 'example.com', alias: 'pay', imported });
+  await signIn(page, linnet.rootKey);
+  await inspect(page, 'held', '/app/links/pay');
+  await press(page, 'Enable');
+  await inspect(page, 'enable');
+  await page.getByLabel('Password for visitors').fill('open sesame');
+  await press(page, 'Enable link');
+  await page.goto('/pay');
+  await expect(page.getByLabel('Password')).toBeVisible();
+});
+
 test('a file is imported, and taken back', async ({ page, linnet }) => {
   await signIn(page, linnet.rootKey);
   await follow(page, 'Import');

@@ -73,6 +73,24 @@ test('a person signs in, changes workspace, and is removed', async ({ page, linn
   await expect(page.getByRole('alert')).toContainText('was used before');
 });
 
+test('a lower role first says what it will stop', async ({ page, linnet }) => {
+  await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'admin' });
+  await page.goto('/app/sso?next=/app/keys');
+  await answerAs(page, 'marketer');
+  await page.getByLabel('Name').fill('Nightly script');
+  await page.getByLabel('Role').selectOption('admin');
+  await press(page, 'Create key');
+
+  await page.goto('/app/members');
+  await page.getByLabel(`Role of ${EMAIL}`).selectOption('write');
+  await press(page, 'Save');
+  await expect(page.getByRole('main').getByRole('listitem')).toHaveText('Nightly script (admin)');
+  await expect(page.getByLabel('Stop those too')).toBeChecked();
+  await inspect(page, 'demote');
+  await press(page, 'Demote member');
+  await expect(page.locator('.account')).toContainText('Write access');
+});
+
 test('an unverified address gets nobody in, and keys outlast the provider', async ({
   page,
   linnet,

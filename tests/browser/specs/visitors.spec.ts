@@ -34,6 +34,19 @@ test('a one-time link with a password opens once, and then leads to its fallback
   await expect(page.locator('.heading .badge')).toHaveText('Used up');
 });
 
+test('a one-time link lets a scanner look, and a browser straight through', async ({
+  page,
+  linnet,
+  site,
+}) => {
+  await linnet.api('POST', '/v1/links', { url: `${site}/invite`, alias: 'once', max_clicks: 1 });
+  // It has the browser's user agent, and none of a navigation's headers.
+  expect(await (await page.request.get('/once')).text()).not.toContain('/invite');
+  await page.goto('/once');
+  await expect(page.getByRole('heading')).toHaveText('Arrived at /invite');
+  expect((await page.goto('/once'))?.status()).toBe(410);
+});
+
 test("the default domain's name and help page are on the pages for visitors", async ({
   page,
   linnet,
