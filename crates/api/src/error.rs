@@ -98,7 +98,7 @@ fn classify(error: &ServiceError) -> (StatusCode, &'static str) {
         E::NotImported => conflict("not_imported"),
         E::RunTooOld => conflict("run_too_old"),
         E::OnOthersDomain(_) => conflict("domain_of_other_workspace"),
-        E::DomainIsDefault(_) | E::DomainTaken(_) | E::BaseUrlIsBranded { .. } => {
+        E::DomainIsDefault(_) | E::DomainTaken(_) | E::HostHasLinks { .. } => {
             conflict("domain_taken")
         }
         E::DomainInactive(..) => conflict("domain_inactive"),

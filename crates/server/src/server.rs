@@ -137,7 +137,7 @@ impl RunningServer {
         }));
         match functions.service.links().adopt_names().await {
             Ok(()) => {}
-            Err(error @ ServiceError::BaseUrlIsBranded { .. }) => {
+            Err(error @ ServiceError::HostHasLinks { .. }) => {
                 database.close().await.map_err(ServerError::Close)?;
                 return Err(ServerError::BaseUrl(error));
             }

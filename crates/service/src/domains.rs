@@ -222,6 +222,10 @@ impl Domains {
     }
 
     async fn activate(&self, claim: &mut BrandedDomain) -> Result<(), ServiceError> {
+        // A branded domain also serves `www.` before its name, unless that has always been another's.
+        if claim.verified_at.is_none() && !self.store.was_default_name(&claim.host).await? {
+            self.links.refuse_to_hide(&claim.host, claim.host.and_without_www().skip(1)).await?;
+        }
         let was_default = self.links.was_default(&claim.host).await?;
         claim.activate(self.clock.now(), was_default);
         Ok(())

@@ -158,12 +158,12 @@ pub enum ServiceError {
     #[error("alias would take visitors from {0}, which was handed out before its domain was added")]
     AddressInUse(String),
     #[error(
-        "the base URL's host {host} is a branded domain, whose own links would be mixed up with the default domain's{}; choose another base URL",
+        "{host} cannot be the base URL or a further domain, since the links of the branded domain {domain} answer there{}",
         .links.iter().map(|link| format!(", {link}")).collect::<String>().replacen(',', ":", 1)
     )]
-    BaseUrlIsBranded { host: Host, links: Vec<String> },
+    HostHasLinks { host: Host, domain: Host, links: Vec<String> },
     #[error(
-        "the link had a password before it was imported; give it one, or set password to null (--no-password) to open it to everyone"
+        "the link had a password before it was imported; to enable it, give it one, or say in the same change that it needs none (--enable --no-password, or password: null)"
     )]
     PasswordNeeded,
     #[error("external_id is used by a link with another url, or by one that has been deleted")]

@@ -42,7 +42,8 @@ async fn an_admin_lets_people_in_and_reads_the_trail() {
     run(&terminal, "members add two@example.com --role read")
         .await
         .succeeded()
-        .remarked("This replaces their admin role");
+        .remarked("This replaces their admin role")
+        .remarked("only admin");
     run(&terminal, "members add nobody --role read").await.failed(2, "mail address");
     run(&terminal, "members remove one@example.com").await.failed(1, "not a member");
 }

@@ -9,7 +9,8 @@ use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Home, Instance, Reply, Shard, apply, click_line, get, in_both_homes, patch, post, request,
+    App, Home, Instance, ROOT_KEY, Reply, Shard, apply, click_line, get, in_both_homes, patch,
+    post, request,
 };
 
 const MENU: &str = "https://example.com/menu";
@@ -52,15 +53,53 @@ async fn an_imported_link_still_answers_once_its_old_host_is_added_as_a_domain(h
 }
 
 #[apply(in_both_homes)]
-async fn naming_a_host_that_is_already_a_domain_puts_no_link_on_it(home: Home) {
+async fn only_its_own_workspace_and_root_can_name_a_host_that_is_already_a_domain(home: Home) {
     let app = App::start(home).await;
-    make(&app, "stranger", imported("early", "first.example")).await.json(201);
+    let (stranger, owner) = (app.key("stranger", "write").await, app.key("shop", "write").await);
+    app.send(post("/v1/links", imported("early", "first.example")).bearer(&stranger))
+        .await
+        .json(201);
     app.domain("shop", "go.example").await;
-    make(&app, "stranger", imported("late", "go.example")).await.json(201);
-    make(&app, "stranger", imported("early", "go.example")).await.json(200);
-    for path in ["/early", "/late"] {
-        assert_eq!(app.outcome(get(path).on("go.example")).await, "404", "{path}");
+    app.wait(SignedDuration::from_secs(1));
+    for (key, alias, outcome) in [
+        (&*stranger, "early", "404"),
+        (&stranger, "late", "404"),
+        (&owner, "own", MENU),
+        (ROOT_KEY, "roots", MENU),
+    ] {
+        assert!(
+            app.send(post("/v1/links", imported(alias, "go.example")).bearer(key)).await.status
+                < 300
+        );
+        assert_eq!(
+            app.outcome(get(&format!("/{alias}")).on("go.example")).await,
+            outcome,
+            "{alias}"
+        );
+        // Or else root's import of an export would vouch for it.
+        let hosts = app.read(&format!("/v1/links/{alias}/info")).await["old_hosts"].to_string();
+        assert_eq!(hosts.contains("go.example"), outcome == MENU, "{alias}");
     }
+}
+
+#[apply(in_both_homes)]
+async fn www_before_a_name_in_use_does_not_become_another_site(home: Home) {
+    let mut app = App::start(home).await;
+    app.alias("menu").await;
+    app.domain("shop", "www.short.example").await;
+    assert_eq!(app.outcome(get("/menu").on("www.short.example")).await, MENU);
+
+    app.domain("shop", "go.example").await;
+    app.create(json!({"url": MENU, "alias": "wine", "domain": "go.example"})).await;
+    let claim = json!({"host": "www.go.example", "workspace": "other", "skip_verification": true});
+    app.send(post("/v1/domains", claim).by_root()).await.assert_problem(
+        409,
+        "domain_taken",
+        "www.go.example/wine",
+    );
+    app.redeploy(|policy| policy.base_url = "https://www.go.example".parse().unwrap());
+    let start = app.functions.service.links().adopt_names().await;
+    assert!(start.unwrap_err().to_string().contains("www.go.example/wine"));
 }
 
 #[apply(in_both_homes)]

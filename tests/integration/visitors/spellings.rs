@@ -154,7 +154,4 @@ async fn www_before_one_of_our_hosts_means_that_host(home: Home) {
         let reply = app.send(post("/v1/links", json!({"url": format!("{host}/x")}))).await;
         reply.assert_problem(400, "invalid_url", "own domain");
     }
-
-    app.domain("default", "www.go.example").await;
-    assert_eq!(app.outcome(get("/menu").on("www.go.example")).await, "404");
 }

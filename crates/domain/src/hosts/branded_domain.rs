@@ -5,7 +5,7 @@ use rand::Rng;
 use strum::{Display, EnumString, IntoStaticStr};
 
 use crate::text::random_text::random_text;
-use crate::{BaseUrl, DomainSettings, Host, Link, Workspace};
+use crate::{Actor, BaseUrl, DomainSettings, Host, Link, Workspace};
 
 /// One workspace's claim to a host. Many may claim it, but only one can verify it.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,12 +63,20 @@ impl BrandedDomain {
         }
     }
 
-    /// Whether a link of the default domain was handed out under this host before it was branded. Such a
-    /// link goes on answering here, and keeps its code from the domain's own links.
+    /// Whether a link of the default domain was handed out under this host. Such a link goes on answering
+    /// here, and keeps its code from the domain's own links.
     pub fn inherits(&self, link: &Link) -> bool {
         let is_this = |old: &Host| old.and_without_www().any(|each| each == self.host);
-        let until = if link.old_hosts.iter().any(is_this) { self.verified_at } else { None };
-        Some(link.stored_at) <= until.max(self.inherits_until)
+        let stored_at = Some(link.stored_at);
+        stored_at <= self.inherits_until
+            || (link.old_hosts.iter().any(is_this)
+                && (stored_at <= self.verified_at || self.trusts(link)))
+    }
+
+    /// Once the domain is verified, only its workspace and root may say that a link had its host. Otherwise
+    /// anyone could put a link on it.
+    pub fn trusts(&self, link: &Link) -> bool {
+        link.workspace.as_ref() == Some(&self.workspace) || link.created_by == Some(Actor::root())
     }
 
     /// The domain as visitors meet it. If the base URL has its host, every link of the default domain is

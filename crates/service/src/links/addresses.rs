@@ -4,25 +4,87 @@
 //! hosts that it had before an import. If one of those later becomes a branded domain, that domain
 //! *inherits* the link.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use linnet_domain::{BrandedDomain, Domain, Host, Link, LinkKey, Lookup};
+use linnet_domain::{Actor, BrandedDomain, Domain, Host, Link, LinkKey, Lookup};
 use linnet_store::Owner;
 
-use crate::{Links, ServiceError};
+use crate::{LinkDetails, Links, ServiceError};
 
 const LINKS_NAMED: usize = 5;
 pub(super) const MAX_OLD_HOSTS: usize = 20;
 
 impl Links {
-    /// Notes the default domain's present names, once for each process. It fails if the base URL has the
-    /// host of a branded domain with links, since two links could then have one address.
+    /// Notes the default domain's present names, once for each process. It fails if the base URL has a host
+    /// on which a branded domain's links answer, since two links could then have one address.
     pub async fn adopt_names(&self) -> Result<(), ServiceError> {
         let adopt = async || {
-            self.refuse_branded_base_url().await?;
-            self.note_names().await
+            let (host, last) = (self.policy.base_url.host(), self.store.last_base_host().await?);
+            let has_moved = last.as_ref().is_some_and(|last| last != host);
+            // `example.com` may be branded while `www.example.com` stays the base URL.
+            self.refuse_to_hide(host, host.and_without_www().take(if has_moved { 2 } else { 1 }))
+                .await?;
+            self.note_names().await?;
+            if last.is_none() || has_moved {
+                self.store.note_base_host(host).await?;
+            }
+            Ok(())
         };
         self.has_adopted_names.get_or_try_init(adopt).await.copied()
+    }
+
+    /// Fails if one of these `domains` has links, which `host` is about to take the visitors of.
+    pub(crate) async fn refuse_to_hide(
+        &self,
+        host: &Host,
+        domains: impl Iterator<Item = Host>,
+    ) -> Result<(), ServiceError> {
+        for name in domains.filter(Host::is_domain_name) {
+            let Some(domain) = self.store.domain(&name).await? else { continue };
+            let owner = Owner::Workspace(domain.workspace);
+            let (mut walk, mut links) = (self.walk(&owner, None), Vec::new());
+            while links.is_empty()
+                && let Some(stretch) = walk.stretch().await?
+            {
+                let own = stretch.iter().filter(|link| link.key.domain.host() == Some(&name));
+                links.extend(own.take(LINKS_NAMED).map(|link| link.key.code.clone()));
+            }
+            if !(links.is_empty() && walk.is_complete) {
+                let links = links.iter().map(|code| format!("{host}/{code}")).collect();
+                return Err(ServiceError::HostHasLinks { host: host.clone(), domain: name, links });
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes `old_hosts` name just the hosts on which each link answers for having been handed out there, so
+    /// that an export takes its addresses along.
+    pub(super) async fn settle_old_hosts(
+        &self,
+        all: &mut [LinkDetails],
+    ) -> Result<(), ServiceError> {
+        let mut links: Vec<_> = all.iter_mut().map(|details| &mut details.link).collect();
+        links.retain(|link| link.key.domain == Domain::Default);
+        if links.is_empty() {
+            return Ok(());
+        }
+        let mut names = self.store.default_names().await?;
+        names.remove(self.policy.base_url.host());
+        if names.is_empty() && links.iter().all(|link| link.old_hosts.is_empty()) {
+            return Ok(());
+        }
+        let verified =
+            self.store.claims(None).await?.into_iter().filter(|each| each.verified_at.is_some());
+        let domains: BTreeMap<_, _> =
+            verified.map(|domain| (domain.host.clone(), domain)).collect();
+        let serving = |host: &Host| host.and_without_www().find_map(|each| domains.get(&each));
+        names.retain(|name| serving(name).is_some() || !self.policy.other_hosts.contains(name));
+        for link in links {
+            let answers = |host: &&Host| serving(host).is_none_or(|domain| domain.inherits(link));
+            let hosts = link.old_hosts.iter().chain(&names).filter(answers);
+            link.old_hosts = hosts.take(MAX_OLD_HOSTS).cloned().collect();
+        }
+        Ok(())
     }
 
     /// Whether links of the default domain have been handed out under a host that is to be branded.
@@ -53,9 +115,12 @@ impl Links {
         let candidates = lookup.inherited_candidates(domain).collect();
         let Some((link, way)) = self.store.first_match(candidates).await? else { return Ok(()) };
         // An imported code is exact, so it may stand beside another spelling.
-        let is_own_import = alias.imported_clicks.is_some() && alias.workspace == link.workspace;
+        let is_roots_repeat =
+            alias.created_by == Some(Actor::root()) && alias.target == link.target;
+        let is_own_import = alias.imported_clicks.is_some()
+            && (alias.workspace == link.workspace || is_roots_repeat);
         match (is_own_import, way.forgiven) {
-            (true, false) => alias.key = link.key,
+            (true, false) => (alias.key, alias.workspace) = (link.key, link.workspace),
             (true, true) => {}
             (false, _) => {
                 let address = format!("{}/{}", domain.host, link.key.code);
@@ -65,8 +130,7 @@ impl Links {
         Ok(())
     }
 
-    /// The hosts that a fresher row adds to a link. A verified domain inherits nothing more, or anyone
-    /// could put a link on it.
+    /// The hosts that a fresher row adds to a link. See [`BrandedDomain::trusts`].
     pub(super) async fn further_hosts(
         &self,
         link: &Link,
@@ -75,7 +139,8 @@ impl Links {
         let room = MAX_OLD_HOSTS.saturating_sub(link.old_hosts.len());
         let mut hosts = BTreeSet::new();
         for host in draft.old_hosts.difference(&link.old_hosts).take(room) {
-            if self.store.domain_serving(host, &self.policy.base_url).await?.is_none() {
+            let domain = self.store.domain_serving(host, &self.policy.base_url).await?;
+            if domain.is_none_or(|domain| domain.trusts(draft)) {
                 hosts.insert(host.clone());
             }
         }
@@ -85,26 +150,6 @@ impl Links {
     async fn note_names(&self) -> Result<(), ServiceError> {
         let names = self.policy.other_hosts.iter().chain([self.policy.base_url.host()]);
         Ok(self.store.note_default_names(names.collect::<Vec<_>>()).await?)
-    }
-
-    async fn refuse_branded_base_url(&self) -> Result<(), ServiceError> {
-        let host = self.policy.base_url.host();
-        let Some(domain) = self.store.domain_serving(host, &self.policy.base_url).await? else {
-            return Ok(());
-        };
-        let owner = Owner::Workspace(domain.workspace);
-        let mut walk = self.walk(&owner, None);
-        let mut named = Vec::new();
-        while named.is_empty()
-            && let Some(links) = walk.stretch().await?
-        {
-            let own = links.iter().filter(|link| link.key.domain.host() == Some(host));
-            named.extend(own.take(LINKS_NAMED).map(|link| format!("{host}/{}", link.key.code)));
-        }
-        if named.is_empty() && walk.is_complete {
-            return Ok(());
-        }
-        Err(ServiceError::BaseUrlIsBranded { host: host.clone(), links: named })
     }
 }
 

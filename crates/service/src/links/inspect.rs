@@ -23,7 +23,9 @@ impl Links {
         caller: &Caller,
         name: &LinkName,
     ) -> Result<LinkDetails, ServiceError> {
-        self.describe(self.reachable(caller, name).await?).await
+        let mut details = self.describe(self.reachable(caller, name).await?).await?;
+        self.settle_old_hosts(std::slice::from_mut(&mut details)).await?;
+        Ok(details)
     }
 
     /// As [`Self::details`], but a live anonymous link is open to everyone.

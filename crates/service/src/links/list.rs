@@ -31,7 +31,9 @@ impl Links {
         asked: &LinksQuery,
     ) -> Result<Page<LinkDetails>, ServiceError> {
         let Page { items, next } = self.uncounted_page(caller, asked).await?;
-        Ok(Page { items: self.all_with_clicks(items).await?, next })
+        let mut items = self.all_with_clicks(items).await?;
+        self.settle_old_hosts(&mut items).await?;
+        Ok(Page { items, next })
     }
 
     /// As [`Self::list`], without the read for each link that its clicks cost.

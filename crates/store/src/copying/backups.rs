@@ -45,10 +45,10 @@ impl Store {
         table: Table,
         mut items: Vec<Item>,
     ) -> Result<Vec<Key>, StoreError> {
-        let backfill = items
-            .extract_if(.., |item| table == Table::Links && item.key == backfill::key())
-            .collect();
-        put_all(&*self.backend, table, backfill, || When::Always).await?;
+        let is_note = |key: &Key| *key == backfill::key() || kind_of(key) == "names";
+        let notes =
+            items.extract_if(.., |item| table == Table::Links && is_note(&item.key)).collect();
+        put_all(&*self.backend, table, notes, || When::Always).await?;
         let taken = put_all(&*self.backend, table, items, || When::Absent).await?;
         Ok(if table == Table::Links { taken } else { Vec::new() })
     }

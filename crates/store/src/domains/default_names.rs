@@ -3,14 +3,18 @@
 use std::collections::BTreeSet;
 
 use linnet_domain::Host;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::backend::{Change, Item, Key, Read, Table, When};
 use crate::{Store, StoreError};
 
-#[derive(Serialize)]
-struct NameItem<'a> {
-    host: &'a str,
+const PARTITION: &str = "names";
+/// The sort key of the item that has the latest base URL's host.
+const BASE: &str = "@";
+
+#[derive(Serialize, Deserialize)]
+struct NameItem {
+    host: String,
 }
 
 impl Store {
@@ -23,21 +27,41 @@ impl Store {
         let known = self.name_items(hosts.iter().map(|host| key(host.as_str()))).await?;
         for host in hosts.into_iter().map(Host::as_str) {
             if known.iter().all(|item| item.key.sort != host) {
-                let put = Change::Put(Item::new(key(host), &NameItem { host })?, When::Always);
-                self.commit(vec![put]).await.map(drop)?;
+                self.put_name(host, host).await?;
             }
         }
         Ok(())
+    }
+
+    pub async fn default_names(&self) -> Result<BTreeSet<Host>, StoreError> {
+        let items: Vec<NameItem> = self.list_all(PARTITION, "").await?;
+        let hosts = items.into_iter().map(|item| Host::from_stored(item.host));
+        Ok(hosts.filter(Host::is_domain_name).collect())
+    }
+
+    /// `None` until a version later than 0.2.0 has noted one.
+    pub async fn last_base_host(&self) -> Result<Option<Host>, StoreError> {
+        let item: Option<NameItem> = self.get(key(BASE), Read::Consistent).await?;
+        Ok(item.map(|item| Host::from_stored(item.host)))
+    }
+
+    pub async fn note_base_host(&self, host: &Host) -> Result<(), StoreError> {
+        self.put_name(BASE, host.as_str()).await
     }
 
     pub async fn was_default_name(&self, host: &Host) -> Result<bool, StoreError> {
         Ok(self.backend.get(Table::Links, key(host.as_str()), Read::Consistent).await?.is_some())
     }
 
-    /// Whether a branded domain of this host would take over such a name. It also serves `www.` before it.
+    /// Whether this host is such a name, with or without `www.` before it.
     pub async fn covers_default_name(&self, host: &Host) -> Result<bool, StoreError> {
-        let keys = [key(host.as_str()), key(&format!("www.{host}"))];
-        Ok(!self.name_items(keys.into_iter()).await?.is_empty())
+        let keys = host.and_without_www().map(|each| key(each.as_str()));
+        Ok(!self.name_items(keys.chain([key(&format!("www.{host}"))])).await?.is_empty())
+    }
+
+    async fn put_name(&self, sort: &str, host: &str) -> Result<(), StoreError> {
+        let item = Item::new(key(sort), &NameItem { host: host.to_owned() })?;
+        self.commit(vec![Change::Put(item, When::Always)]).await.map(drop)
     }
 
     async fn name_items(&self, keys: impl Iterator<Item = Key>) -> Result<Vec<Item>, StoreError> {
@@ -46,5 +70,5 @@ impl Store {
 }
 
 fn key(host: &str) -> Key {
-    Key::new("names", host)
+    Key::new(PARTITION, host)
 }

@@ -66,8 +66,8 @@ pub struct LinkReply {
     /// Why an import disabled it: any of `password`, `restriction` and `disabled`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_for: Vec<String>,
-    /// The hosts that it had before it was imported to the default domain. If one of them is added as a
-    /// domain, the link goes on answering there.
+    /// On the default domain: the hosts that it had before an import and, when it is read or listed, earlier
+    /// base URLs. If one of them is added as a domain, the link goes on answering there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub old_hosts: Vec<String>,
     /// Only in the reply that makes an anonymous link.

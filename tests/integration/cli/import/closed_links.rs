@@ -1,9 +1,9 @@
-//! No import lifts a restriction unless it is asked to.
+//! No import lifts a restriction unless it is asked to, or loses an address.
 
 use serde_json::json;
 
 use super::states::{opens_with, summary};
-use crate::support::Terminal;
+use crate::support::{Server, Terminal};
 
 async fn run(terminal: &Terminal, lines: &[&str]) {
     for line in lines {
@@ -147,5 +147,49 @@ async fn a_verified_link_survives_its_domain_being_added_also_after_an_export() 
         run(&terminal, &["domains add go.example.com --skip-verification"]).await;
         terminal.feed(&["verify", "-"], file).await.succeeded().remarked("1 the same");
         terminal.import(file, &[]).await.succeeded().remarked("1 unchanged");
+    }
+}
+
+#[tokio::test]
+async fn an_export_takes_along_every_address_that_was_handed_out() {
+    let old = Terminal::start_on(async |data| {
+        let server =
+            Server::spawn(Server::command(data).args(["--base-url", "http://old.example.com"]))
+                .await;
+        server.create_as_root(&json!({"url": "example.com/wine", "alias": "wine"})).await;
+        server.stop().await;
+    })
+    .await;
+    let file = "Short URL,Long URL\nhttps://go.example.com/menu,https://example.com/menu";
+    let domains = ["old", "go"].map(|name| {
+        format!("domains add {name}.example.com --skip-verification --workspace other")
+    });
+    let domains = domains.each_ref().map(String::as_str);
+    old.import(file, &[]).await.succeeded();
+    run(&old, &domains).await;
+    old.import(file, &[]).await.succeeded().remarked("1 unchanged");
+    run(
+        &old,
+        &[
+            "shorten example.com/ours --alias later",
+            "shorten example.com/theirs --alias later --domain old.example.com",
+        ],
+    )
+    .await;
+
+    let new = Terminal::start().await;
+    run(&new, &domains).await;
+    new.import(old.ok(&["export"]).await, &[]).await.succeeded();
+    for (host, path, target) in
+        [("old", "/wine", "wine"), ("old", "/later", "theirs"), ("go", "/menu", "menu")]
+    {
+        let visit = new
+            .server
+            .request(reqwest::Method::GET, path)
+            .header("host", format!("{host}.example.com"));
+        assert_eq!(
+            visit.send().await.unwrap().headers()["location"],
+            format!("https://example.com/{target}")
+        );
     }
 }

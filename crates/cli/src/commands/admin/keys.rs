@@ -71,7 +71,9 @@ pub async fn run(context: &Context, command: RemoteCommand) -> Result<()> {
                 } else {
                     "shown only now"
                 };
-                output::remark(format_args!("Key {id} ({role} in {workspace}), {how}:"));
+                let until =
+                    key.expires_at.map(|end| format!(", until {end:.0}")).unwrap_or_default();
+                output::remark(format_args!("Key {id} ({role} in {workspace}{until}), {how}:"));
                 output::line(or_blank(key.key.as_ref().or(key.handover_url.as_ref())))
             })
         }

@@ -82,6 +82,12 @@ async fn add(
         output::remark(format_args!(
             "{email} is a member already. This replaces their {previous} role."
         ));
+        let members = context.client.get(&["members"]).in_workspace().all::<MembersReply>().await?;
+        if previous == "admin" && members.iter().filter(|each| each.role == "admin").count() == 1 {
+            output::remark(
+                "They are the only admin, so it will take an admin key or root to make another.",
+            );
+        }
     }
     if cascade.announce(&member.stopped.clone().unwrap_or_default())? {
         member = call().query(&cascade.query()).json().await?;

@@ -59,6 +59,7 @@ impl Links {
         if !by_clicks {
             page.items = self.all_with_clicks(page.items).await?;
         }
+        self.settle_old_hosts(&mut page.items).await?;
         Ok(Ranking { page, ranked_only: (!walk.is_complete).then_some(ranked) })
     }
 }
