@@ -55,7 +55,7 @@ impl FromRequestParts<Service> for Authenticated {
             .map(|secret| secret.ok_or(ServiceError::CredentialNeeded));
         let is_local = parts.extensions.get::<Viewer>().is_some_and(|viewer| viewer.is_local);
         Ok(Self(match credential.transpose()? {
-            Some(secret) => service.access().authenticate(Some(&secret)).await?,
+            Some(secret) => service.access().authenticate(&secret).await?,
             None => Caller::anonymous(is_local),
         }))
     }

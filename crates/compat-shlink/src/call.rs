@@ -45,7 +45,7 @@ impl FromRequestParts<Service> for Call {
                 more,
             ));
         }
-        let caller = service.access().authenticate(Some(&Secret::offered(key.trim()))).await?;
+        let caller = service.access().authenticate(&Secret::offered(key.trim())).await?;
         caller.require_role(Role::Read, "this API")?;
         let viewer =
             Extension::<Viewer>::from_request_parts(parts, service).await.unwrap_or_default();

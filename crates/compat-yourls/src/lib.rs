@@ -72,7 +72,7 @@ async fn authenticate(service: &Service, parameters: &Parameters) -> Result<Call
         .get("signature")
         .or(parameters.get("password"))
         .ok_or_else(|| refuse("Please log in"))?;
-    let caller = service.access().authenticate(Some(&Secret::offered(key))).await;
+    let caller = service.access().authenticate(&Secret::offered(key)).await;
     match caller.and_then(|caller| caller.require_role(Role::Read, "this API").map(|()| caller)) {
         Err(ServiceError::BadCredential | ServiceError::KeyNeeded(_)) => {
             Err(refuse("Please log in"))

@@ -208,7 +208,7 @@ async fn a_sorted_list_says_how_far_it_got_when_time_runs_out() {
     });
     let service = Service::new(app.store(), racing, app.functions.service.policy().clone());
     let asked = LinksQuery { sort: Some(LinkOrder::Clicks), ..LinksQuery::default() };
-    let root = service.access().authenticate(Some(&Secret::offered(ROOT_KEY))).await.unwrap();
+    let root = service.access().authenticate(&Secret::offered(ROOT_KEY)).await.unwrap();
     let ranking = service.links().list_sorted(&root, &asked).await.unwrap();
     assert!(matches!(ranking.ranked_only, Some(1_000..4_000)), "{:?}", ranking.ranked_only);
     assert_eq!(ranking.page.items.len(), 50);

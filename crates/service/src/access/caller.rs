@@ -34,8 +34,7 @@ pub(crate) enum Identity {
 
 impl Access {
     /// A wrong credential is an error: it never falls back to an anonymous call.
-    pub async fn authenticate(&self, credential: Option<&Secret>) -> Result<Caller, ServiceError> {
-        let Some(secret) = credential else { return Ok(Caller::anonymous(false)) };
+    pub async fn authenticate(&self, secret: &Secret) -> Result<Caller, ServiceError> {
         let hash = secret.hash();
         if self.policy.root_keys().any(|key| key == hash) {
             return Ok(Caller(Identity::Root));

@@ -15,12 +15,12 @@ const TICKET_LIFE: SignedDuration = SignedDuration::from_hours(24);
 impl Access {
     /// Returns the new session's token.
     pub async fn sign_in(&self, key: &Secret) -> Result<Secret, ServiceError> {
-        self.sign_in_as(&self.authenticate(Some(key)).await?, key.hash()).await
+        self.sign_in_as(&self.authenticate(key).await?, key.hash()).await
     }
 
     /// A ticket signs in once, so it can stand in an address where a key should not.
     pub async fn issue_ticket(&self, key: &Secret) -> Result<Secret, ServiceError> {
-        let holder = Holder::Key(key_id(&self.authenticate(Some(key)).await?)?);
+        let holder = Holder::Key(key_id(&self.authenticate(key).await?)?);
         self.issue(SecretKind::Ticket, TICKET_LIFE, holder, key.hash(), &[]).await
     }
 

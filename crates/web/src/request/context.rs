@@ -76,7 +76,7 @@ impl PageContext {
             if !token.looks_like(SecretKind::ManageToken) {
                 return Err(ServiceError::LinkNotFound);
             }
-            self.caller = self.service.access().authenticate(Some(&token)).await?;
+            self.caller = self.service.access().authenticate(&token).await?;
         } else if let Some(token) = session
             && let Some(caller) =
                 self.service.access().resume_session(&token, wanted.as_ref()).await?

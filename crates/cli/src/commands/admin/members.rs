@@ -82,8 +82,7 @@ async fn add(
         output::remark(format_args!(
             "{email} is a member already. This replaces their {previous} role."
         ));
-        let members = context.client.get(&["members"]).in_workspace().all::<MembersReply>().await?;
-        if previous == "admin" && members.iter().filter(|each| each.role == "admin").count() == 1 {
+        if previous == "admin" && count_admins(context).await? == 1 {
             output::remark(
                 "They are the only admin, so it will take an admin key or root to make another.",
             );
@@ -95,4 +94,9 @@ async fn add(
     let MemberReply { role, workspace, .. } = &member;
     context
         .show(&member, || cascade.conclude(&format!("{email} has the {role} role in {workspace}.")))
+}
+
+async fn count_admins(context: &Context) -> Result<usize> {
+    let members = context.client.get(&["members"]).in_workspace().all::<MembersReply>().await?;
+    Ok(members.iter().filter(|each| each.role == "admin").count())
 }

@@ -59,7 +59,9 @@ impl<'a> Selection<'a> {
             page.items.retain(|link| self.takes(link));
             return Ok(page);
         }
-        self.page_with_clicks(None).await?.try_map(|details| Ok(details.link))
+        let items =
+            try_join_all(self.ticked.iter().map(|name| service.links().reachable(caller, name)));
+        Ok(Page { items: items.await?, next: None })
     }
 
     pub async fn page_with_clicks(
