@@ -20,6 +20,17 @@ async fn connect(server: &Server, sent: &str) -> TcpStream {
     socket
 }
 
+/// A request's age runs from when the server first reads its body, so this waits for that to keep their order.
+async fn begin_upload(server: &Server, length: usize) -> TcpStream {
+    let head = format!("{POST}Expect: 100-continue\r\nContent-Length: {length}\r\n\r\n");
+    let mut socket = connect(server, &head).await;
+    let mut go_on = [0; 25];
+    socket.read_exact(&mut go_on).await.unwrap();
+    assert_eq!(&go_on, b"HTTP/1.1 100 Continue\r\n\r\n");
+    socket.write_all(b"{").await.unwrap();
+    socket
+}
+
 async fn assert_serves(server: &Server, alias: &str) {
     server.create(&json!({"url": "example.com", "alias": alias})).await.unwrap();
     assert_eq!(server.visit(&format!("/{alias}")).await.status(), 302);
@@ -33,23 +44,14 @@ async fn more_stalled_connections_than_files_make_way_for_a_visitor() {
     command.env("LINNET_DATA", data.path()).env("LINNET_LISTEN", "127.0.0.1:0").kill_on_drop(true);
     let server = Server::spawn(&mut command).await;
 
-    let stalls = [
-        String::new(),
-        POST.to_owned(),
-        format!("{POST}Expect: 100-continue\r\nContent-Length: 100\r\n\r\n"),
-        format!("{POST}Expect: 100-continue\r\nContent-Length: 900000\r\n\r\n"),
-    ];
     let mut stalled = Vec::new();
-    for sent in stalls.iter().cycle().take(250) {
-        let mut socket = connect(&server, sent).await;
-        // A connection's age runs from when the server sees its request, so wait for that to keep their order.
-        if sent.contains("Expect") {
-            let mut go_on = [0; 25];
-            socket.read_exact(&mut go_on).await.unwrap();
-            assert_eq!(&go_on, b"HTTP/1.1 100 Continue\r\n\r\n");
-            socket.write_all(b"{").await.unwrap();
-        }
-        stalled.push(socket);
+    for number in 0..250 {
+        stalled.push(match number % 4 {
+            0 => connect(&server, "").await,
+            1 => connect(&server, POST).await,
+            2 => begin_upload(&server, 100).await,
+            _ => begin_upload(&server, 900_000).await,
+        });
     }
     assert_serves(&server, "menu").await;
 
@@ -64,10 +66,11 @@ async fn stalled_uploads_hold_up_no_batch_and_end_in_408() {
     let data = tempdir().unwrap();
     let server = Server::start(data.path()).await;
     // Together, they are more than there is room for.
-    let nearly_whole = format!("{POST}Content-Length: 1000000\r\n\r\n{}", " ".repeat(999_000));
     let mut stalled = Vec::new();
     for _ in 0..56 {
-        stalled.push(connect(&server, &nearly_whole).await);
+        let mut socket = begin_upload(&server, 1_000_000).await;
+        socket.write_all(&[b' '; 999_000]).await.unwrap();
+        stalled.push(socket);
     }
     let links = vec![json!({"url": format!("example.com/{}", "a".repeat(2_000))}); 400];
     let batch = server.request(Method::POST, "/v1/batch").bearer_auth(ROOT_KEY);
