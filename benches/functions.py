@@ -11,7 +11,7 @@ from statistics import median
 from harness.load import interleave, ratio
 from harness.processes import ROOT, cpu_seconds, megabytes, run
 from harness.runtime_api import Function, clicks_event, function, visit_event
-from harness.shorteners import linnet
+from harness.shorteners import emulator
 from harness.tls import behind_tls
 
 BUILT = ROOT / "target/lambda-benches"
@@ -20,7 +20,7 @@ WARM_CALLS = 10_000
 
 def shipped(name: str) -> Path:
     """Built with Cargo Lambda, as the bundle is."""
-    build = f"cargo lambda build --quiet --locked --release --x86-64 --lambda-dir {BUILT}"
+    build = f"cargo lambda build --quiet --locked --profile lambda --x86-64 --lambda-dir {BUILT}"
     # One build of both large functions compiles their dependencies once.
     both = "--package linnet-aggregate --package linnet-manage"
     targets = {
@@ -51,9 +51,9 @@ def redirect() -> None:
             assert instance.invoke(event)["statusCode"] == 302
             return (time.perf_counter() - began) * 1000
 
-    with linnet(open_engines=True) as server, behind_tls(server.engines) as (https, trust):
+    with emulator() as server, behind_tls(server.aws) as (https, trust):
         server.create(["menu"])
-        with function(server.engines, ours) as real, function(server.engines, bare) as least:
+        with function(server.aws, ours) as real, function(server.aws, bare) as least:
             calls = interleave([real, least], call_warm)
             print(f"Resident, at its peak: {megabytes(real.pid, 'VmHWM'):.0f} MB")
         for index, kind in enumerate(["CPU", "round trip"]):
@@ -75,7 +75,7 @@ def redirect() -> None:
 
 def aggregator() -> None:
     binary, rng = shipped("linnet-aggregate"), random.Random(1)
-    with linnet(open_engines=True) as server, function(server.engines, binary) as instance:
+    with emulator() as server, function(server.aws, binary) as instance:
         server.create(["viral"])
         for _ in range(100):
             instance.invoke(clicks_event(["viral"] * 10_000, rng))

@@ -16,7 +16,7 @@ from functions import shipped
 from harness.load import codes, interleave, ratio
 from harness.processes import ROOT, run
 from harness.runtime_api import Function, api_event, clicks_event, function
-from harness.shorteners import linnet
+from harness.shorteners import emulator, linnet
 from harness.slow_aws import SlowAws, dynamodb, slow_aws
 
 DELAY_SECONDS, DAY_SECONDS, BLOCK_BYTES = 0.03, 86_400, 4096
@@ -28,7 +28,7 @@ QUIET_DAYS, QUIET_CLICKS = 90, 500
 class Stack:
     """It has the link `menu`, made long ago."""
 
-    engines: str
+    emulator: str
     aws: SlowAws
     manage: Function
     aggregate: Function
@@ -36,7 +36,7 @@ class Stack:
 
     def table(self, operation: str, table: str, **request: object) -> Any:
         body = json.dumps({"TableName": f"linnet-{table}", **request}).encode()
-        status, reply = dynamodb(self.engines, f"DynamoDB_20120810.{operation}", body)
+        status, reply = dynamodb(self.emulator, f"DynamoDB_20120810.{operation}", body)
         assert status == 200, reply
         return json.loads(reply)
 
@@ -67,10 +67,10 @@ def stack() -> Iterator[Stack]:
     built = ROOT / "target/debug"
     binaries = [shipped("linnet-manage"), built / "linnet-aggregate", built / "linnet-upkeep"]
     with contextlib.ExitStack() as running:
-        server = running.enter_context(linnet(open_engines=True))
-        aws = running.enter_context(slow_aws(server.engines))
+        server = running.enter_context(emulator())
+        aws = running.enter_context(slow_aws(server.aws))
         started = (function(aws.url, binary, LINNET_ARCHIVE="s3://archive") for binary in binaries)
-        found = Stack(server.engines, aws, *map(running.enter_context, started))
+        found = Stack(server.aws, aws, *map(running.enter_context, started))
         server.create(["menu"])
         key = {"pk": {"S": "link#@#menu"}, "sk": {"S": "link"}}
         link = found.table("GetItem", "links", Key=key)["Item"]

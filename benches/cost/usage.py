@@ -10,7 +10,7 @@ from harness.load import codes
 from harness.meter import Units, meter
 from harness.processes import ROOT, run
 from harness.runtime_api import clicks_event, function, visit_event
-from harness.shorteners import linnet
+from harness.shorteners import emulator
 from harness.slow_aws import slow_aws
 
 FILES = 50
@@ -38,8 +38,8 @@ def measure() -> Usage:
     run("cargo", "build", "--quiet", "--locked")
     built, rng, tail = ROOT / "target/debug", random.Random(1), codes(200)
     with (
-        linnet(open_engines=True) as server,
-        meter(server.engines) as used,
+        emulator(is_timed=False) as server,
+        meter(server.aws) as used,
         slow_aws(used.url) as aws,
     ):
         server.create(["viral", *tail])

@@ -38,7 +38,7 @@ class Meter:
 
 
 @contextlib.contextmanager
-def meter(engines: str) -> Iterator[Meter]:
+def meter(emulator: str) -> Iterator[Meter]:
     found, lock = Meter(), threading.Lock()
 
     class Relay(BaseHTTPRequestHandler):
@@ -46,7 +46,7 @@ def meter(engines: str) -> Iterator[Meter]:
             target = self.headers["X-Amz-Target"]
             call = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             body = json.dumps(call | {"ReturnConsumedCapacity": "TOTAL"}).encode()
-            status, answer = dynamodb(engines, target, body)
+            status, answer = dynamodb(emulator, target, body)
 
             consumed = json.loads(answer).get("ConsumedCapacity", [])
             units = sum(

@@ -25,10 +25,11 @@ def find(program: str | Path) -> str:
 
 
 def release_binary() -> Path:
+    """As it is published."""
     if other := os.environ.get("LINNET_BENCH_BINARY"):
         return Path(other)
-    run("cargo", "build", "--quiet", "--release", "--locked", "--package", "linnet")
-    return ROOT / "target/release/linnet"
+    run("cargo", "build", "--quiet", "--profile", "dist", "--locked", "--package", "linnet")
+    return ROOT / "target/dist/linnet"
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .processes import free_port, nginx_server, release_binary, running, wait_for_port
+from .processes import ROOT, free_port, nginx_server, release_binary, run, running, wait_for_port
 
 ROOT_KEY = "benchmark-root-key"
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
@@ -55,7 +55,7 @@ class Shortener:
 @dataclass
 class Linnet(Shortener):
     pid: int = 0
-    engines: str = ""
+    aws: str = ""
 
     def api(self, method: str, path: str, body: object = None) -> Any:
         return json.loads(self.send(method, path, None if body is None else json.dumps(body)))
@@ -82,19 +82,33 @@ class Linnet(Shortener):
 
 @contextlib.contextmanager
 def linnet(
-    name: str = "linnet",
-    open_engines: bool = False,
-    data: str | None = None,
-    more: Sequence[str] = (),
+    name: str = "linnet", data: str | None = None, more: Sequence[str] = ()
 ) -> Iterator[Linnet]:
     """`linnet serve` with its default settings. Without `data`, it is empty."""
-    port, engines = free_port(), f"127.0.0.1:{free_port()}"
+    with serving([release_binary(), "serve", *more], name, data) as server:
+        yield server
+
+
+@contextlib.contextmanager
+def emulator(is_timed: bool = True) -> Iterator[Linnet]:
+    """Its tables and its stream are at `aws`."""
+    build = ["--release", "--package", "linnet-emulator"] if is_timed else []
+    run("cargo", "build", "--quiet", "--locked", *build)
+    binary = ROOT / "target" / ("release" if is_timed else "debug") / "linnet-emulator"
+    port = free_port()
+    with serving([binary, "--aws-port", str(port)], "emulator", None) as server:
+        server.aws = f"http://127.0.0.1:{port}"
+        yield server
+
+
+@contextlib.contextmanager
+def serving(command: Sequence[str | Path], name: str, data: str | None) -> Iterator[Linnet]:
+    port = free_port()
     with tempfile.TemporaryDirectory() as empty:
-        flags = ["--listen", f"127.0.0.1:{port}", "--data", data or empty, *more]
-        flags += ["--engines", engines] if open_engines else []
-        with running(release_binary(), "serve", *flags, env={"LINNET_ADMIN_KEY": ROOT_KEY}) as pid:
+        flags = ["--listen", f"127.0.0.1:{port}", "--data", data or empty]
+        with running(*command, *flags, env={"LINNET_ADMIN_KEY": ROOT_KEY}) as pid:
             wait_for_port(port)
-            yield Linnet(name, f"http://127.0.0.1:{port}", pid=pid, engines=f"http://{engines}")
+            yield Linnet(name, f"http://127.0.0.1:{port}", pid=pid)
 
 
 @contextlib.contextmanager

@@ -69,7 +69,7 @@ class SlowAws:
 
 
 @contextlib.contextmanager
-def slow_aws(engines: str) -> Iterator[SlowAws]:
+def slow_aws(emulator: str) -> Iterator[SlowAws]:
     aws = SlowAws()
 
     class Endpoint(BaseHTTPRequestHandler):
@@ -79,7 +79,7 @@ def slow_aws(engines: str) -> Iterator[SlowAws]:
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             time.sleep(aws.delay_seconds)
             if target := self.headers.get("X-Amz-Target"):
-                status, body = dynamodb(engines, target, sent)
+                status, body = dynamodb(emulator, target, sent)
             else:
                 with aws.bucket.lock:
                     status, body = self.s3(sent)
@@ -108,8 +108,8 @@ def slow_aws(engines: str) -> Iterator[SlowAws]:
         yield aws
 
 
-def dynamodb(engines: str, target: str, body: bytes) -> Answer:
-    with contextlib.closing(http.client.HTTPConnection(urlsplit(engines).netloc)) as connection:
+def dynamodb(emulator: str, target: str, body: bytes) -> Answer:
+    with contextlib.closing(http.client.HTTPConnection(urlsplit(emulator).netloc)) as connection:
         connection.request("POST", "/", body, {"X-Amz-Target": target})
         reply = connection.getresponse()
         return reply.status, reply.read()

@@ -2,12 +2,12 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --locked --release --package linnet && strip target/release/linnet
+RUN cargo build --locked --profile dist --package linnet
 
 FROM debian:bookworm-slim
 # Webhooks and single sign-on need the list of certificate authorities.
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
-COPY --from=build /source/target/release/linnet /usr/local/bin/
+COPY --from=build /source/target/dist/linnet /usr/local/bin/
 RUN useradd --uid 10001 linnet && install -d -o linnet /data
 USER 10001
 ENV LINNET_DATA=/data LINNET_LISTEN=0.0.0.0:8080

@@ -8,7 +8,7 @@ import time
 import boto3
 import pytest
 from nginx import caching_proxy
-from processes import BROWSER, ROOT, request, server, wait_until
+from processes import BROWSER, ROOT, request, run, server, wait_until
 
 API, ORIGIN, EDGE = 8185, 9000, 8186
 ROOT_KEY, ORIGIN_SECRET = "development-root-key", "development-origin-secret"
@@ -16,13 +16,14 @@ BUDGET_SECONDS = 60
 
 
 @pytest.fixture(scope="module")
-def folder(bundle, tmp_path_factory):
-    """`linnet serve` supplies the API, the engines and the aggregator."""
+def folder(tmp_path_factory):
+    """The emulator supplies the API, the tables, the stream and the aggregator."""
     folder = tmp_path_factory.mktemp("edge")
-    serve = f"serve --listen 127.0.0.1:{API} --engines 127.0.0.1:4566".split()
+    run("cargo", "build", "--quiet", "--locked")
+    serve = [ROOT / "target/debug/linnet-emulator", "--listen", f"127.0.0.1:{API}"]
     key = {"LINNET_ADMIN_KEY": ROOT_KEY}
     with (
-        server(bundle / "linnet", *serve, port=API, log=folder / "linnet.log", cwd=folder, env=key),
+        server(*serve, port=API, log=folder / "linnet.log", cwd=folder, env=key),
         caching_proxy(folder, EDGE, ORIGIN, ORIGIN_SECRET),
     ):
         yield folder

@@ -42,7 +42,7 @@ def store_old_link(table):
 
 
 def test_upgrade_then_add_and_remove_a_region(bundle):
-    old = with_named_tables(ROOT / "tests/first-release/template.yaml", bundle / "old.yaml")
+    old = with_named_tables(ROOT / "tests/deploy/template-0.1.0.yaml", bundle / "old.yaml")
     new = with_named_tables(bundle / "template.yaml", bundle / "new.yaml")
     home = deploy(bundle, "home", old)
     tables = [home.resource(name) for name in TABLES]

@@ -17,5 +17,5 @@ fn case(name: &str) -> String {
 /// A file of `count` rows, with the codes `c0`, `c1` and so on.
 fn numbered_rows(count: usize) -> String {
     let rows = (0..count).map(|number| format!("https://example.com/{number},c{number}\n"));
-    String::from_iter(["url,code\n".to_owned()].into_iter().chain(rows))
+    ["url,code\n".to_owned()].into_iter().chain(rows).collect::<String>()
 }

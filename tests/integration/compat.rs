@@ -9,12 +9,12 @@ use serde_json::json;
 use tempfile::tempdir;
 
 use crate::support::{
-    App, BROWSER, Home, ROOT_KEY, Server, apply, files_in, get, in_both_homes, post, request,
-    routes_of, text_of,
+    App, BROWSER, Platform, ROOT_KEY, Server, apply, files_in, get, on_both_platforms, post,
+    request, routes_of, text_of,
 };
 
-async fn start(home: Home) -> App {
-    App::start_with(home, |policy| policy.compatible_apis = CompatibleApis::ALL).await
+async fn start(platform: Platform) -> App {
+    App::start_with(platform, |policy| policy.settings.compatible_apis = CompatibleApis::ALL).await
 }
 
 /// A route, a request to it, its body, and the status that each caller gets.
@@ -60,9 +60,9 @@ fn route_of(row: &str) -> (&str, String) {
     (method, if path.starts_with('/') { path.to_owned() } else { format!("/rest/v3/{path}") })
 }
 
-#[apply(in_both_homes)]
-async fn each_caller_gets_its_status_on_every_route(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn each_caller_gets_its_status_on_every_route(platform: Platform) {
+    let app = start(platform).await;
     app.domain("ours", "go.example").await;
     let link = json!({"url": "example.com", "alias": "ours", "editable": true, "tags": ["print"]});
     app.send(post("/v1/links?workspace=ours", link).by_root()).await;
@@ -78,7 +78,8 @@ async fn each_caller_gets_its_status_on_every_route(home: Home) {
     keys.push(ROOT_KEY.to_owned());
 
     for &(route, argument, body, expected) in ROWS {
-        let ((method, pattern), mut statuses) = (route_of(route), Vec::new());
+        let (method, pattern) = route_of(route);
+        let mut statuses = Vec::new();
         for key in &keys {
             let path = crate::support::fill(&pattern, &argument.replace("KEY", key));
             let call =
@@ -100,14 +101,16 @@ async fn each_caller_gets_its_status_on_every_route(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn their_paths_are_links_until_an_api_is_served_and_then_cannot_be_taken(home: Home) {
-    let app =
-        App::start_with(home, |policy| policy.compatible_apis = "YOURLS".parse().unwrap()).await;
+#[tokio::test]
+async fn their_paths_are_links_until_an_api_is_served_and_then_cannot_be_taken() {
+    let app = App::start_with(Platform::Machine, |policy| {
+        policy.settings.compatible_apis = "YOURLS".parse().unwrap()
+    })
+    .await;
     app.create(json!({"url": "example.com/spa", "alias": "rest/health"})).await;
     assert_eq!(app.outcome(get("/rest/health")).await, "https://example.com/spa");
 
-    let app = start(home).await;
+    let app = start(Platform::Machine).await;
     for alias in ["rest/health", "rest/v2/tags", "yourls-api.php"] {
         let reply = app
             .send(post("/v1/links", json!({"url": "example.com", "alias": alias})).by_root())
@@ -122,7 +125,8 @@ async fn their_paths_are_links_until_an_api_is_served_and_then_cannot_be_taken(h
 
 #[tokio::test]
 async fn a_key_in_a_query_reaches_no_log_and_no_file() {
-    let (folder, log) = (tempdir().unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let folder = tempdir().unwrap();
+    let log = tempfile::NamedTempFile::new().unwrap();
     let mut command = Server::command(folder.path());
     let server =
         Server::spawn(command.args(["--compat", "shlink,yourls"]).stderr(log.reopen().unwrap()))

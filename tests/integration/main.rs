@@ -8,7 +8,6 @@ mod aws;
 mod cli;
 mod compat;
 mod dashboard;
-mod first_release;
 mod fuzzed;
 mod links;
 mod machine;

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::support::{App, Home, get, repository_file};
+use crate::support::{App, Platform, get, repository_file};
 
 pub fn generated() -> Value {
     linnet_api::openapi::document()
@@ -13,7 +13,7 @@ async fn the_served_document_is_the_one_that_the_code_generates() {
         std::fs::write(repository_file("docs/openapi.json"), format!("{generated:#}\n")).unwrap();
         return;
     }
-    let served = App::start(Home::Machine).await.send(get("/v1/openapi.json")).await.json(200);
+    let served = App::start(Platform::Machine).await.send(get("/v1/openapi.json")).await.json(200);
     assert!(
         served == generated,
         "docs/openapi.json is out of date; run UPDATE_OPENAPI=1 cargo test openapi"

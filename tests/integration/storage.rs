@@ -1,28 +1,27 @@
 //! The backends, the items in them, and the data of earlier releases.
 
 mod contract;
-mod copier;
 pub mod fixtures;
 mod items;
 mod sqlite;
 
 use std::sync::Arc;
 
-use linnet_engines::Engines;
+use linnet_emulator::Emulator;
 use linnet_store::{Backend, DynamoDb, TableNames};
 use tempfile::{TempDir, tempdir};
 
-use crate::support::Home;
+use crate::support::{Database, Platform};
 
 /// DynamoDB is the embedded engine, or else the one at `LINNET_TEST_DYNAMODB`, which checks requests
 /// in ways that the embedded one skips.
-async fn empty_backend(home: Home) -> (Arc<dyn Backend>, TempDir) {
+async fn empty_backend(platform: Platform) -> (Arc<dyn Backend>, TempDir) {
     let folder = tempdir().unwrap();
-    let (Home::Aws, Ok(endpoint)) = (home, std::env::var("LINNET_TEST_DYNAMODB")) else {
-        return (home.new_database(folder.path()).await.backend(), folder);
+    let (Platform::Aws, Ok(endpoint)) = (platform, std::env::var("LINNET_TEST_DYNAMODB")) else {
+        return (Database::new(platform, folder.path()).await.backend(), folder);
     };
     assert!(endpoint.starts_with("http://127.0.0.1:"), "tests stay on loopback");
-    let mut sdk = Engines::in_memory().unwrap().sdk().into_builder().endpoint_url(endpoint);
+    let mut sdk = Emulator::in_memory().unwrap().sdk().into_builder().endpoint_url(endpoint);
     sdk.set_http_client(None);
     let run: u64 = rand::random();
     let [links, summaries, limits] =

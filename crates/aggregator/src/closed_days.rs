@@ -8,7 +8,7 @@ use linnet_domain::{Deadline, Retention};
 use linnet_runtime::{Metric, logs};
 use linnet_store::{MergeNotes, NotedDay, StoreError, Write};
 
-use crate::{AggregateError, Aggregator};
+use crate::{Aggregator, Result};
 
 /// A day of 300 busy shards takes about 5 MB.
 const DAYS_AT_ONCE: usize = 16;
@@ -16,11 +16,7 @@ const DAYS_AT_ONCE: usize = 16;
 impl Aggregator {
     /// Merges their shards' summaries, packs their archive files, and deletes the files that have expired.
     /// It may be cut off anywhere, and may run twice at once. The next run does what is left.
-    pub async fn tidy_closed_days(
-        &self,
-        retention: Retention,
-        deadline: &Deadline,
-    ) -> Result<(), AggregateError> {
+    pub async fn tidy_closed_days(&self, retention: Retention, deadline: &Deadline) -> Result<()> {
         let packing = self.archive.tidy(retention, self.clock.now(), deadline);
         let (merged, packed) = join(self.merge_due_days(deadline), packing).await;
         merged?;
@@ -29,7 +25,8 @@ impl Aggregator {
 
     /// The list of days to merge is split into buckets. They take turns, so a long one holds up no other.
     async fn merge_due_days(&self, deadline: &Deadline) -> Result<(), StoreError> {
-        let mut turns = VecDeque::from_iter((0..MergeNotes::BUCKETS).map(|bucket| (bucket, None)));
+        let mut turns: VecDeque<_> =
+            (0..MergeNotes::BUCKETS).map(|bucket| (bucket, None)).collect();
         while !deadline.has_passed()
             && let Some((bucket, after)) = turns.pop_front()
         {
@@ -45,7 +42,7 @@ impl Aggregator {
         mut notes: Vec<MergeNotes>,
         deadline: &Deadline,
     ) -> Result<(), StoreError> {
-        let days = BTreeSet::from_iter(notes.iter().flat_map(|notes| notes.days.clone()));
+        let days: BTreeSet<_> = notes.iter().flat_map(|notes| notes.days.clone()).collect();
         let merges = stream::iter(days).map(async |day| {
             let is_done = !deadline.has_passed() && self.merge(&day).await? == Write::Done;
             Ok::<_, StoreError>(is_done.then_some(day))

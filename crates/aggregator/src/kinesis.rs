@@ -6,11 +6,11 @@ use aws_lambda_events::kinesis::KinesisEvent;
 use linnet_domain::{Sequence, ShardId, StreamId};
 
 use crate::lines::Skipped;
-use crate::{AggregateError, LineCounter};
+use crate::{AggregateError, LineCounter, Result};
 
 impl LineCounter {
     /// Lambda sends one shard at a time, in order, but the counts do not rely on it.
-    pub async fn count_records(&self, event: &KinesisEvent) -> Result<(), AggregateError> {
+    pub async fn count_records(&self, event: &KinesisEvent) -> Result<()> {
         let mut shards: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for record in &event.records {
             let arn = record

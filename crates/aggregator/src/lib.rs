@@ -2,6 +2,10 @@
 //!
 //! Clicks arrive in numbered records, and a record can arrive again after a failure. So every summary
 //! stores a *mark*, the number of the last record that it has counted, and takes only later records.
+//!
+//! A mark names its stream, because a new stream reuses shard ids. The archive is written first, then how far
+//! the shard is archived, then the summaries. A failed write fails the batch, which then comes again. A line
+//! that cannot be parsed is skipped and a damaged summary is set aside, so that neither blocks a shard.
 
 mod closed_days;
 mod days;
@@ -20,7 +24,7 @@ use jiff::Timestamp;
 use linnet_archive::{Archive, ArchiveError, Row, RowId};
 use linnet_clicks::{Click, Miss};
 use linnet_domain::{Clock, Sequence, ShardId, StreamId};
-use linnet_runtime::{Error, Metrics, settings};
+use linnet_runtime::Metrics;
 use linnet_store::{Erasures, Store, StoreError};
 
 pub use lines::LineCounter;
@@ -29,6 +33,8 @@ pub use log_files::LogFiles;
 use days::Days;
 use misses::PendingMisses;
 use pending::Pending;
+
+type Result<T, E = AggregateError> = std::result::Result<T, E>;
 
 #[derive(Clone)]
 pub struct Aggregator {
@@ -72,9 +78,8 @@ pub enum AggregateError {
 }
 
 impl Aggregator {
-    /// With the archive that the function's settings name.
-    pub fn on_lambda(store: Store) -> Result<Self, Error> {
-        let archive = Archive::at(&settings::ARCHIVE.required()?)?;
+    pub fn on_lambda(store: Store, archive: &str) -> Result<Self, ArchiveError> {
+        let archive = Archive::at(archive)?;
         Ok(Self { store, archive, metrics: Metrics::embedded(), clock: Clock::system() })
     }
 
@@ -101,7 +106,7 @@ impl PlacedClick<'_> {
 impl Batch<'_> {
     /// Takes all the clicks of the next records. They go into the archive now, so that whatever is
     /// counted is also in it.
-    pub async fn add(&mut self, clicks: Vec<PlacedClick<'_>>) -> Result<(), AggregateError> {
+    pub async fn add(&mut self, clicks: Vec<PlacedClick<'_>>) -> Result<()> {
         let erasures = self.archive(&clicks).await?;
         let mut workspaces = BTreeSet::new();
         workspaces.extend(clicks.iter().filter_map(|placed| placed.click.link.workspace.as_ref()));
@@ -115,7 +120,7 @@ impl Batch<'_> {
 
     /// Leaves out the clicks of visitors who have been erased since they clicked, and returns those erasures.
     /// One that begins during the write may not see the new files, so they are then written again.
-    async fn archive(&self, clicks: &[PlacedClick<'_>]) -> Result<Erasures, AggregateError> {
+    async fn archive(&self, clicks: &[PlacedClick<'_>]) -> Result<Erasures> {
         let Aggregator { store, archive, clock, .. } = self.aggregator;
         let Some(earliest) = clicks.iter().map(|placed| placed.click.at).min() else {
             return Ok(Erasures::default());
@@ -139,7 +144,8 @@ impl Batch<'_> {
         PlacedClick { record, line, click }: &'a PlacedClick<'_>,
         now: Timestamp,
     ) -> Row<'a> {
-        let (stream, record) = (self.stream.clone(), (*record).clone());
+        let stream = self.stream.clone();
+        let record = (*record).clone();
         rows::row(RowId { stream, shard: self.shard, record, line: *line }, click, now)
     }
 
@@ -155,12 +161,13 @@ impl Batch<'_> {
     }
 
     /// Writes the summaries, and returns how many the clicks belong in.
-    pub async fn finish(self) -> Result<usize, AggregateError> {
+    pub async fn finish(self) -> Result<usize> {
         let Aggregator { store, clock, .. } = self.aggregator;
         if let Some(record) = self.pending.last_record() {
             store.advance_checkpoint(&self.stream, self.shard, record, clock.now()).await?;
         }
-        let (stream, clicks) = (&self.stream, self.pending.sorted());
+        let stream = &self.stream;
+        let clicks = self.pending.sorted();
         let writer = summaries::SummaryWriter { aggregator: self.aggregator, stream };
         // Links come first, so that a workspace's total is never ahead of theirs.
         let links = writer.write(clicks.for_links(self.shard)).await?;

@@ -10,7 +10,7 @@ use linnet_domain::{BaseUrl, Sequence, ShardId, StreamId, VisitorHasher};
 use linnet_runtime::{Metric, logs};
 use linnet_store::StoreError;
 
-use crate::{AggregateError, Aggregator, Batch, PlacedClick};
+use crate::{Aggregator, Batch, PlacedClick, Result};
 use links::LinkFinder;
 use visits::{Unparsed, Visit};
 
@@ -46,7 +46,7 @@ impl LineCounter {
         shard: ShardId,
         records: impl Iterator<Item = Record<'a>>,
         skipped: &mut Skipped,
-    ) -> Result<(), AggregateError> {
+    ) -> Result<()> {
         let mut records = records.peekable();
         while records.peek().is_some() {
             let batch = self.aggregator.begin(stream.clone(), shard);
@@ -61,7 +61,7 @@ impl LineCounter {
         mut batch: Batch<'_>,
         records: &mut impl Iterator<Item = Record<'a>>,
         skipped: &mut Skipped,
-    ) -> Result<(), AggregateError> {
+    ) -> Result<()> {
         let mut finder = LinkFinder::new(&self.aggregator.store, &self.base_url);
 
         while finder.links_held() < MAX_LINKS_HELD
@@ -104,7 +104,8 @@ impl LineCounter {
 }
 
 fn next_part<'a>(records: &mut impl Iterator<Item = Record<'a>>) -> Option<Vec<Record<'a>>> {
-    let (mut part, mut bytes) = (Vec::new(), 0);
+    let mut part = Vec::new();
+    let mut bytes = 0;
     while bytes < PART_BYTES
         && let Some(record) = records.next()
     {

@@ -19,7 +19,7 @@ use object_store::path::Path;
 use object_store::{Error, ObjectMeta, ObjectStore, ObjectStoreExt};
 
 use crate::lines::Skipped;
-use crate::{AggregateError, LineCounter};
+use crate::{LineCounter, Result};
 use file::{LogFile, Refusal};
 
 /// Where CloudFront puts its files.
@@ -39,8 +39,9 @@ type Fetched = BTreeMap<String, LogFile>;
 
 impl LogFiles {
     /// Counts the files that are waiting, until the deadline. It may be cut off anywhere, and may run twice at once.
-    pub async fn count(&self, deadline: &Deadline) -> Result<(), AggregateError> {
-        let (store, clock) = (&self.counter.aggregator.store, &self.counter.aggregator.clock);
+    pub async fn count(&self, deadline: &Deadline) -> Result<()> {
+        let store = &self.counter.aggregator.store;
+        let clock = &self.counter.aggregator.clock;
         let mut waiting = self.waiting().await?;
         self.report_wait(&waiting);
         while !deadline.has_passed() {
@@ -71,11 +72,11 @@ impl LogFiles {
     }
 
     /// As many as can be queued together.
-    async fn waiting(&self) -> Result<Vec<ObjectMeta>, AggregateError> {
+    async fn waiting(&self) -> Result<Vec<ObjectMeta>> {
         let files = self.bucket.list(Some(&DELIVERED.into()));
         let files = files.try_filter(|file| ready(file.size > 0));
-        let (mut files, mut bytes): (Vec<_>, _) =
-            (files.take(LogQueue::MAX_FILES).try_collect().await?, 0);
+        let mut files: Vec<_> = files.take(LogQueue::MAX_FILES).try_collect().await?;
+        let mut bytes = 0;
         files.retain(|file| {
             let has_room = bytes < MAX_BYTES_AT_ONCE;
             bytes += file.size;
@@ -96,7 +97,7 @@ impl LogFiles {
     }
 
     /// Leaves out the files that are gone, and sets aside those that cannot be counted.
-    async fn fetch(&self, names: Vec<Path>) -> Result<Fetched, AggregateError> {
+    async fn fetch(&self, names: Vec<Path>) -> Result<Fetched> {
         let fetches = stream::iter(names).map(async |name| match self.fetch_one(&name).await {
             Err(Error::NotFound { .. }) => Ok(None),
             fetched => fetched.map(|file| Some((name.to_string(), file?))),
@@ -126,8 +127,8 @@ impl LogFiles {
 
     /// A file that has been counted before is queued without its hash, which means that it is only
     /// deleted.
-    async fn to_queue(&self, fetched: &Fetched) -> Result<Vec<QueuedFile>, AggregateError> {
-        let hashes = BTreeSet::from_iter(fetched.values().map(|file| file.hash.as_str()));
+    async fn to_queue(&self, fetched: &Fetched) -> Result<Vec<QueuedFile>> {
+        let hashes: BTreeSet<_> = fetched.values().map(|file| file.hash.as_str()).collect();
         let mut new = self.counter.aggregator.store.new_log_files(hashes).await?;
         let queued = fetched
             .iter()
@@ -136,8 +137,9 @@ impl LogFiles {
     }
 
     /// A file is missing only if another run has finished them all, or if it has expired.
-    async fn finish(&self, queue: LogQueue, fetched: &Fetched) -> Result<(), AggregateError> {
-        let (mut counted, mut done) = (Vec::new(), Vec::new());
+    async fn finish(&self, queue: LogQueue, fetched: &Fetched) -> Result<()> {
+        let mut counted = Vec::new();
+        let mut done = Vec::new();
         for (number, QueuedFile { name, hash }) in queue.numbered() {
             let Some(file) = fetched.get(name) else { continue };
             match hash {

@@ -110,7 +110,8 @@ impl SortedClicks {
         let mut summaries: HashMap<_, Vec<_>> = HashMap::default();
         let place = |click: &Held| (click.link, click.day);
         for run in self.0.clicks.chunk_by(|one, other| place(one) == place(other)) {
-            let (link, period) = (self.link(&run[0]), self.period(&run[0]));
+            let link = self.link(&run[0]);
+            let period = self.period(&run[0]);
             let Some(workspace) = &link.workspace else { continue };
             let tags = link.tags.iter().map(|tag| Subject::Tag(workspace.clone(), tag.clone()));
             for subject in tags.chain([Subject::Workspace(workspace.clone())]) {

@@ -11,7 +11,7 @@ use linnet_runtime::{Metric, logs};
 use linnet_store::backend::Read;
 use linnet_store::{StoreError, StoredSummary, SummaryWrite, Write};
 
-use crate::{AggregateError, Aggregator};
+use crate::{AggregateError, Aggregator, Result};
 
 /// Only a late write from an earlier try, a merge, or a stream being replaced competes for a summary.
 const MAX_TRIES: usize = 8;
@@ -49,22 +49,22 @@ enum Folded {
 
 impl SummaryWriter<'_> {
     /// Returns how many updates there were.
-    pub async fn write(
-        &self,
-        updates: impl Iterator<Item = impl Update>,
-    ) -> Result<usize, AggregateError> {
+    pub async fn write(&self, updates: impl Iterator<Item = impl Update>) -> Result<usize> {
         let groups =
             stream::iter(updates).chunks(self.aggregator.store.writes_at_once().max(MIN_GROUP));
         let written = groups.map(|group| self.write_group(group)).buffer_unordered(GROUPS_AT_ONCE);
         written.try_fold(0, async |total, updates| Ok(total + updates)).await
     }
 
-    async fn write_group(&self, mut unwritten: Vec<impl Update>) -> Result<usize, AggregateError> {
-        let (updates, Aggregator { store, clock, .. }) = (unwritten.len(), self.aggregator);
+    async fn write_group(&self, mut unwritten: Vec<impl Update>) -> Result<usize> {
+        let updates = unwritten.len();
+        let Aggregator { store, clock, .. } = self.aggregator;
         for read in once(Read::Eventual).chain(repeat_n(Read::Consistent, MAX_TRIES)) {
-            let (keys, now) = (Vec::from_iter(unwritten.iter().map(Update::key)), clock.now());
+            let keys: Vec<_> = unwritten.iter().map(Update::key).collect();
+            let now = clock.now();
             // All are folded before any is saved, so that the writes arrive together.
-            let (mut saves, mut to_merge) = (Vec::new(), Vec::new());
+            let mut saves = Vec::new();
+            let mut to_merge = Vec::new();
             for (update, stored) in unwritten.iter().zip(store.summaries(&keys, now, read).await?) {
                 let is_noted = stored.exists() && !update.key().may_be_merged(now);
                 let folded = self.fold(update, stored)?;

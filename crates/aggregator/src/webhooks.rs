@@ -8,7 +8,7 @@ use linnet_runtime::{Metric, logs};
 use linnet_store::{ClickBatch, ClickPlace, Erasures, StoreError, Write};
 use linnet_wire::ClickReply;
 
-use crate::{AggregateError, Batch, PlacedClick};
+use crate::{AggregateError, Batch, PlacedClick, Result};
 
 /// A message is closed once its clicks reach this size. Express refuses more than 100 KB by default.
 const MESSAGE_BYTES: usize = 80_000;
@@ -20,10 +20,9 @@ impl Batch<'_> {
         workspaces: &BTreeSet<&Workspace>,
         clicks: &[PlacedClick<'_>],
         erasures: &Erasures,
-    ) -> Result<(), AggregateError> {
-        let queuing = Vec::from_iter(
-            workspaces.iter().map(|workspace| self.queue(workspace, clicks, erasures)),
-        );
+    ) -> Result<()> {
+        let queuing: Vec<_> =
+            workspaces.iter().map(|workspace| self.queue(workspace, clicks, erasures)).collect();
         stream::iter(queuing).buffer_unordered(WORKSPACES_AT_ONCE).try_collect().await
     }
 
@@ -32,12 +31,13 @@ impl Batch<'_> {
         workspace: &Workspace,
         clicks: &[PlacedClick<'_>],
         erasures: &Erasures,
-    ) -> Result<(), AggregateError> {
+    ) -> Result<()> {
         let webhooks = self.subscribers(workspace).await?;
         if webhooks.is_empty() {
             return Ok(());
         }
-        let (store, shard) = (&self.aggregator.store, (&self.stream, self.shard));
+        let store = &self.aggregator.store;
+        let shard = (&self.stream, self.shard);
         let queued = store.last_queued_click(workspace, shard).await?;
         let mut waiting: Vec<_> = (clicks.iter())
             .filter(|placed| {
@@ -63,7 +63,9 @@ impl Batch<'_> {
         waiting: &mut Vec<(ClickPlace, &PlacedClick<'_>)>,
     ) -> Result<Option<ClickBatch>, StoreError> {
         let Some((first, _)) = waiting.last().cloned() else { return Ok(None) };
-        let (mut last, mut rows, mut bytes) = (first.clone(), Vec::new(), 0);
+        let mut last = first.clone();
+        let mut rows = Vec::new();
+        let mut bytes = 0;
         let mut addresses = Vec::new();
         while bytes < MESSAGE_BYTES
             && let Some((place, placed)) = waiting.pop()
@@ -83,7 +85,8 @@ impl Batch<'_> {
     }
 
     async fn subscribers(&self, workspace: &Workspace) -> Result<Vec<WebhookId>, StoreError> {
-        let (aggregator, event) = (self.aggregator, EventType::LinkClicked);
+        let aggregator = self.aggregator;
+        let event = EventType::LinkClicked;
         match aggregator.store.subscribers(workspace, event, aggregator.clock.now()).await {
             // A damaged item stays damaged. Failing the batch for it would stop this shard's counting for
             // good.

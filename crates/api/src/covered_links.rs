@@ -11,7 +11,7 @@ use linnet_service::Service;
 use tower::ServiceExt;
 use url::form_urlencoded;
 
-use crate::ApiError;
+use crate::Result;
 
 /// What only a client of one of those APIs sends.
 const CLIENT_HEADER: &str = "x-api-key";
@@ -32,9 +32,10 @@ pub(crate) async fn serve_first(
     Extension(viewer): Extension<Viewer>,
     request: Request,
     next: Next,
-) -> Result<Response, ApiError> {
+) -> Result<Response> {
     let path = request.uri().path().to_owned();
-    let may_be_visit = service.policy().compatible_apis.serves(&path) && !is_from_client(&request);
+    let may_be_visit =
+        service.policy().settings.compatible_apis.serves(&path) && !is_from_client(&request);
     if may_be_visit && service.links().has_link_at(&viewer.host, &path).await? {
         return Ok(visits.oneshot(request).await.into_response());
     }

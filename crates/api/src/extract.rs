@@ -1,14 +1,9 @@
 //! Reads a request's credential, path and query. Each failure is a problem reply.
 
-pub mod form_body;
-pub mod json_body;
-
-use axum::Extension;
-use axum::extract::rejection::ExtensionRejection;
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use linnet_domain::{AddressHash, Secret, VisitorHasher};
+use linnet_domain::Secret;
 use linnet_runtime::{Problem, Viewer};
 use linnet_service::{Caller, DomainName, LinkName, Service, ServiceError};
 use linnet_wire::{InWorkspace, OnDomain};
@@ -16,10 +11,10 @@ use serde::de::DeserializeOwned;
 use url::form_urlencoded::{Serializer, parse};
 use utoipa::IntoParams;
 
-use crate::ApiError;
+use crate::{ApiError, Result, Segment};
 
-/// The caller, anonymous if there is neither an `Authorization` nor an `X-Api-Key` header.
-pub struct Authenticated(pub Caller);
+/// The use cases, and their caller: anonymous if there is neither an `Authorization` nor an `X-Api-Key` header.
+pub struct Call(pub Service, pub Caller);
 
 /// The query. Give `T` `deny_unknown_fields`: a mistyped `domain` must not pick another link.
 pub struct Query<T>(pub T);
@@ -32,32 +27,27 @@ pub struct IdempotencyKey {
     pub key: Option<String>,
 }
 
-/// The path's one parameter.
-pub struct Segment(pub String);
-
 /// The claim named by `{host}` and `?workspace=`.
 pub struct NamedDomain(pub DomainName);
-
-/// Where the request came from, for rate limits. The router must have been given a hasher.
-pub struct Network(pub AddressHash);
 
 /// The link named by `{code}` and `?domain=`, on a route with no other parameters.
 pub struct NamedLink(pub LinkName);
 
-impl FromRequestParts<Service> for Authenticated {
+impl FromRequestParts<Service> for Call {
     type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self, ApiError> {
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
         let header = |name| parts.headers.get(name).map(|value| value.to_str().ok());
         let credential = header(AUTHORIZATION.as_str())
             .map(|text| bearer(text?))
             .or_else(|| header("x-api-key").map(|text| Some(Secret::offered(text?.trim()))))
-            .map(|secret| secret.ok_or(ServiceError::CredentialNeeded));
+            .map(|secret| secret.ok_or_else(ServiceError::credential_needed));
         let is_local = parts.extensions.get::<Viewer>().is_some_and(|viewer| viewer.is_local);
-        Ok(Self(match credential.transpose()? {
+        let caller = match credential.transpose()? {
             Some(secret) => service.access().authenticate(&secret).await?,
             None => Caller::anonymous(is_local),
-        }))
+        };
+        Ok(Self(service.clone(), caller))
     }
 }
 
@@ -67,7 +57,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         let pairs = parse(parts.uri.query().unwrap_or_default().as_bytes());
         // Blank parameters are dropped, since a form sends every field. `dry_run` is kept, and so
-        // refused: dropping it would turn a rehearsal into a real write.
+        // refused: dropping it would turn a dry run into a real write.
         let filled = Serializer::new(String::new())
             .extend_pairs(pairs.filter(|(name, value)| !value.is_empty() || name == "dry_run"))
             .finish();
@@ -76,16 +66,6 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
         )))
         .map(Self)
         .map_err(|error| Problem::bad_request("invalid_query", format!("in the query, {error}")))
-    }
-}
-
-impl<S: Send + Sync> FromRequestParts<S> for Segment {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        let path = Path::from_request_parts(parts, state).await;
-        path.map(|Path(text)| Self(text))
-            .map_err(|error| Problem::bad_request("invalid_uri", error))
     }
 }
 
@@ -128,17 +108,6 @@ impl<S: Send + Sync> FromRequestParts<S> for NamedDomain {
         let Segment(host) = Segment::from_request_parts(parts, state).await?;
         let Query(InWorkspace { workspace }) = Query::from_request_parts(parts, state).await?;
         Ok(Self(DomainName { host, workspace, revision: None }))
-    }
-}
-
-impl<S: Send + Sync> FromRequestParts<S> for Network {
-    type Rejection = ExtensionRejection;
-
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ExtensionRejection> {
-        let Extension::<Viewer>(viewer) = Extension::from_request_parts(parts, state).await?;
-        let Extension::<VisitorHasher>(hasher) =
-            Extension::from_request_parts(parts, state).await?;
-        Ok(Self(hasher.network(viewer.address)))
     }
 }
 

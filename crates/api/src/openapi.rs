@@ -86,8 +86,8 @@ pub fn document() -> Value {
 }
 
 fn add_errors(method: &str, operation: &mut Value) {
-    let (is_open, has_body) =
-        (operation["security"] == json!([{}]), operation.get("requestBody").is_some());
+    let is_open = operation["security"] == json!([{}]);
+    let has_body = operation.get("requestBody").is_some();
     for (status, ..) in ERRORS {
         let applies = match status {
             401 | 403 => !is_open,

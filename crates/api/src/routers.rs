@@ -19,7 +19,7 @@ use crate::routes::access::{audit, grants, keys, members, workspaces};
 use crate::routes::analytics::{clicks, misses, reports};
 use crate::routes::moderation::{abuse, denylist};
 use crate::routes::{bulk, create, domains, imports, links, meta, webhooks};
-use crate::{ApiError, Readiness, cors, covered_links, unlock};
+use crate::{ApiError, Readiness, Result, cors, covered_links, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which
 /// has to name them all.
@@ -143,7 +143,7 @@ fn complete(routes: Router<Service>, service: Service) -> Router {
         .layer(from_fn_with_state(service.clone(), only_on_default_domain))
         .layer(map_response(keep_private))
         .layer(from_fn_with_state(
-            cors::layer(&service.policy().cors_origins),
+            cors::layer(&service.policy().settings.cors_origins),
             cors::on_the_api_only,
         ))
         .with_state(service)
@@ -154,7 +154,7 @@ async fn only_on_default_domain(
     Extension(viewer): Extension<Viewer>,
     request: Request,
     next: Next,
-) -> Result<Response, ApiError> {
+) -> Result<Response> {
     if service.domains().asked_on(&viewer.host).await? != Domain::Default {
         return Err(ApiError(Problem::not_on_this_domain()));
     }

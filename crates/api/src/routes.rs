@@ -12,19 +12,8 @@ pub mod moderation;
 pub mod webhooks;
 
 use linnet_domain::Page;
-use linnet_runtime::Problem;
-use linnet_wire::{Paged, RowReply};
+use linnet_wire::Paged;
 
 fn paged<T, Reply: Paged>(page: Page<T>, reply: impl FnMut(T) -> Reply::Item) -> Reply {
     Reply::new(page.items.into_iter().map(reply).collect(), page.next.map(|next| next.to_string()))
-}
-
-fn failed_row(problem: Problem) -> RowReply {
-    RowReply {
-        status: problem.status().as_u16(),
-        link: None,
-        error: Some(problem.into()),
-        changed: Vec::new(),
-        kept: Vec::new(),
-    }
 }

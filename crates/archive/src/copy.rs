@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::listing::{self, Listed, MAX_LISTED};
 use crate::files::{file, names};
-use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId};
+use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId};
 
 const BYTES_AT_ONCE: u64 = 4 * 1024 * 1024;
 
@@ -28,14 +28,14 @@ impl Archive {
     pub async fn files_after(
         &self,
         offset: Option<String>,
-    ) -> Result<(Vec<ArchiveFile>, Option<String>), ArchiveError> {
+    ) -> Result<(Vec<ArchiveFile>, Option<String>)> {
         let offset = offset.unwrap_or_else(|| FOLDER.to_owned());
         let listed = self.list_after(&offset).await?;
         let wanted =
             &listed[..listing::fitting(listed.iter().map(|each| each.file.size), BYTES_AT_ONCE)
                 .min(listed.len())];
-        let (mut fetched, mut files) =
-            (self.fetch_all(wanted.iter().map(Listed::name).collect()), Vec::new());
+        let mut fetched = self.fetch_all(wanted.iter().map(Listed::name).collect());
+        let mut files = Vec::new();
         for each in wanted {
             // The file has been packed and deleted since it was listed. The next listing has the pack.
             let Some(found) = fetched.try_next().await?.flatten() else { break };
@@ -50,7 +50,7 @@ impl Archive {
         Ok((files, next))
     }
 
-    pub async fn put_files(&self, files: Vec<ArchiveFile>) -> Result<(), ArchiveError> {
+    pub async fn put_files(&self, files: Vec<ArchiveFile>) -> Result<()> {
         let puts = stream::iter(files).map(|ArchiveFile { name, bytes, .. }| async move {
             let is_ours =
                 |path: &Path| path.prefix_matches(&FOLDER.into()) && names::day_of(&name).is_some();
@@ -67,7 +67,7 @@ impl Archive {
 
 impl ArchiveFile {
     /// Reads every row, and fails as a report's reader would.
-    pub fn check(&self) -> Result<(), ArchiveError> {
+    pub fn check(&self) -> Result<()> {
         names::extent(&self.name.as_str().into())?;
         file::lines(&self.bytes)
             .try_for_each(|line| file::parse(&line?).map(drop))

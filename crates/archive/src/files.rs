@@ -4,5 +4,6 @@ pub mod bucket;
 pub mod file;
 pub mod listing;
 pub mod names;
+pub mod place;
 pub mod row;
 pub mod versions;

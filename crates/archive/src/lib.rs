@@ -6,7 +6,6 @@
 
 mod copy;
 mod files;
-mod place;
 mod read;
 mod upkeep;
 mod write;
@@ -22,10 +21,12 @@ pub use copy::ArchiveFile;
 pub use files::bucket::{bucket_settings, delete_all, open_bucket};
 pub use files::names::FOLDER;
 pub use files::row::{Row, RowId};
-pub use place::Position;
+pub use read::position::Position;
 pub use read::{Rows, Selection};
 pub use upkeep::erase::{Erased, ErasedUpTo};
 pub use upkeep::leftovers::remove_leftovers;
+
+type Result<T, E = ArchiveError> = std::result::Result<T, E>;
 
 /// How many files are read or written at once.
 const CONCURRENCY: usize = 32;
@@ -55,7 +56,7 @@ pub enum ArchiveError {
 
 impl Archive {
     /// Opens `s3://BUCKET`, or a folder.
-    pub fn at(location: &str) -> Result<Self, ArchiveError> {
+    pub fn at(location: &str) -> Result<Self> {
         location.strip_prefix("s3://").map_or_else(
             || Self::in_folder(Path::new(location)),
             |name| Ok(Self::on_s3(open_bucket(name)?)),
@@ -63,7 +64,7 @@ impl Archive {
     }
 
     /// The folder must exist. The archive is its subfolder `clicks`.
-    pub fn in_folder(folder: &Path) -> Result<Self, ArchiveError> {
+    pub fn in_folder(folder: &Path) -> Result<Self> {
         let files =
             LocalFileSystem::new_with_prefix(folder)?.with_fsync(true).with_automatic_cleanup(true);
         Ok(Self { files: Arc::new(files), storage: Storage::Folder(Arc::default()) })

@@ -1,5 +1,6 @@
 //! Reads rows in order, each once, whichever files hold them and while those are being packed.
 
+pub mod position;
 mod sorter;
 
 use std::ops::Range;
@@ -12,8 +13,8 @@ use object_store::path::Path;
 use crate::files::file;
 use crate::files::listing::{self, Listed, MAX_LISTED};
 use crate::files::names::{self, Extent};
-use crate::place::Place;
-use crate::{Archive, ArchiveError, Position, Row};
+use crate::files::place::Place;
+use crate::{Archive, Position, Result, Row};
 use sorter::Sorter;
 
 /// About how large a row is, to guess how many files fill a page. Each time that they do not, twice as
@@ -50,7 +51,7 @@ impl Archive {
         selection: &Selection<'_>,
         position: Option<Position>,
         deadline: &Deadline,
-    ) -> Result<Rows, ArchiveError> {
+    ) -> Result<Rows> {
         let start = Place::start_of_hour(selection.times.start);
         let position = position.filter(|position| position.next > start).unwrap_or(start.into());
         let mut page = Rows { rows: Vec::new(), next: Some(position) };
@@ -65,11 +66,7 @@ impl Archive {
         Ok(page)
     }
 
-    async fn stretch(
-        &self,
-        selection: &Selection<'_>,
-        position: &Position,
-    ) -> Result<Stretch, ArchiveError> {
+    async fn stretch(&self, selection: &Selection<'_>, position: &Position) -> Result<Stretch> {
         let mut listed = self.list_after(&names::loose_stem(&position.files_from)).await?;
         let last_day = Place::start_of_hour(selection.times.end).day;
         let mut end = None;
@@ -104,8 +101,9 @@ impl Archive {
         mut sorter: Sorter<'_>,
         page: &mut Rows,
         deadline: &Deadline,
-    ) -> Result<bool, ArchiveError> {
-        let (mut rest, mut bytes) = (files.as_slice(), sorter.room(page) as u64 * BYTES_OF_A_ROW);
+    ) -> Result<bool> {
+        let mut rest = files.as_slice();
+        let mut bytes = sorter.room(page) as u64 * BYTES_OF_A_ROW;
         loop {
             let count = listing::fitting(rest.iter().map(|(each, _)| each.file.size), bytes);
             let batch = rest.split_off(..count.min(rest.len())).unwrap_or_default();

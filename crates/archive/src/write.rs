@@ -5,8 +5,8 @@ use object_store::ObjectStoreExt;
 
 use crate::files::file::{self, FileWriter};
 use crate::files::names;
-use crate::place::Place;
-use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, Row};
+use crate::files::place::Place;
+use crate::{Archive, CONCURRENCY, FOLDER, Result, Row};
 
 const SECONDS_IN_HOUR: i64 = 60 * 60;
 
@@ -20,10 +20,7 @@ impl Archive {
     /// Stores the clicks of a run of one shard's records. They must come in order, each with whether it is
     /// to be kept. Those that are not still count for the files' names, so a second call replaces the files
     /// of the first.
-    pub async fn append<'a>(
-        &self,
-        rows: impl Iterator<Item = (Row<'a>, bool)>,
-    ) -> Result<(), ArchiveError> {
+    pub async fn append<'a>(&self, rows: impl Iterator<Item = (Row<'a>, bool)>) -> Result<()> {
         let mut by_hour = BTreeMap::new();
         for (row, is_kept) in rows {
             let file =
@@ -39,10 +36,7 @@ impl Archive {
         stream::iter(puts).buffer_unordered(CONCURRENCY).try_collect().await
     }
 
-    async fn put(
-        &self,
-        LooseFile { first, rows, contents }: LooseFile,
-    ) -> Result<(), ArchiveError> {
+    async fn put(&self, LooseFile { first, rows, contents }: LooseFile) -> Result<()> {
         let name = names::loose(&first, rows);
         self.files.put(&name, contents.finish().map_err(file::damaged(&name))?.into()).await?;
         Ok(())

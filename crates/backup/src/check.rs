@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use linnet_archive::{Archive, ArchiveFile};
-use linnet_runtime::{logs, settings};
-use linnet_server::{DataFolder, FolderSnapshot, Tables};
+use linnet_runtime::logs;
+use linnet_server::{DataFolder, FolderSnapshot};
+use linnet_settings::variables;
 use linnet_store::backend::{Item, Table};
 use linnet_store::check_item;
+use linnet_store_sqlite::Snapshot;
 use serde::Serialize;
 use strum::VariantArray;
 
-use crate::{BackupError, Tally};
+use crate::{Result, Tally};
 
 const FAULTS_LISTED: usize = 100;
 
@@ -24,12 +26,12 @@ pub struct Checked {
 }
 
 /// It fails only if the folder cannot be opened at all.
-pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked, BackupError> {
-    let FolderSnapshot { folder, tables, .. } = DataFolder::snapshot(path).await?;
+pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked> {
+    let FolderSnapshot { folder, tables, .. } = DataFolder::snapshot(path)?;
     let mut checked = Checked::default();
     checked.add_folder(&folder, &tables)?;
     for &table in Table::VARIANTS {
-        if let Err(error) = checked.read_table(&tables, table, report).await {
+        if let Err(error) = checked.read_table(&tables, table, report) {
             checked.note(format!(
                 "the {table} table cannot be read to its end: {}",
                 logs::with_causes(&error)
@@ -38,7 +40,8 @@ pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked, Backu
     }
     drop(tables);
 
-    let (archive, mut next) = (Archive::in_folder(path)?, Some(None));
+    let archive = Archive::in_folder(path)?;
+    let mut next = Some(None);
     while let Some(offset) = next {
         let (files, last) = archive.files_after(offset).await?;
         checked.add_files(&files);
@@ -49,22 +52,16 @@ pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked, Backu
 }
 
 impl Checked {
-    pub(crate) fn add_folder(
-        &mut self,
-        folder: &DataFolder,
-        tables: &Tables,
-    ) -> Result<(), BackupError> {
-        if let (None, Err(error)) = (settings::HASHING_SECRET.optional()?, folder.hashing_secret())
+    pub(crate) fn add_folder(&mut self, folder: &DataFolder, tables: &Snapshot) -> Result<()> {
+        if let (None, Err(error)) = (variables::HASHING_SECRET.optional()?, folder.hashing_secret())
         {
             self.note(error.to_string());
         }
         if let Err(error) = folder.root_key() {
             self.note(error.to_string());
         }
-        if let Tables::Frozen(snapshot) = tables {
-            for (file, fault) in snapshot.faults() {
-                self.note(format!("{} is damaged: {}", file.display(), fault.replace('\n', " ")));
-            }
+        for (file, fault) in tables.faults() {
+            self.note(format!("{} is damaged: {}", file.display(), fault.replace('\n', " ")));
         }
         Ok(())
     }
@@ -88,15 +85,15 @@ impl Checked {
             self.note(logs::with_causes(&error));
         }
     }
-    async fn read_table(
+    fn read_table(
         &mut self,
-        tables: &Tables,
+        tables: &Snapshot,
         table: Table,
         report: &dyn Fn(Tally),
-    ) -> Result<(), BackupError> {
+    ) -> Result<()> {
         let mut next = Some(None);
         while let Some(after) = next {
-            let (items, last) = tables.scan(table, after).await?;
+            let (items, last) = tables.scan(table, after)?;
             self.add_items(table, &items);
             report(self.tally);
             next = last.map(Some);

@@ -3,8 +3,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use linnet_archive::ArchiveError;
-use linnet_runtime::settings::SettingError;
 use linnet_server::DataFolderError;
+use linnet_settings::SettingError;
 use linnet_store::StoreError;
 use linnet_store::backend::Key;
 

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::BackupError;
 use crate::error::{unreadable, unwritable};
+use crate::{BackupError, Result};
 
 const FIRST_LINE: &[u8] = b"linnet backup 1\n";
 /// What every format's first line begins with.
@@ -54,7 +54,7 @@ pub struct BackupReader {
 }
 
 impl BackupWriter {
-    pub fn begin(path: &Path, head: &Head) -> Result<Self, BackupError> {
+    pub fn begin(path: &Path, head: &Head) -> Result<Self> {
         let is_replaceable = || {
             File::open(path)
                 .and_then(|file| first_line(&file))
@@ -72,11 +72,11 @@ impl BackupWriter {
         Ok(writer)
     }
 
-    pub fn add(&mut self, record: &Record) -> Result<(), BackupError> {
+    pub fn add(&mut self, record: &Record) -> Result<()> {
         self.write(record)
     }
 
-    pub fn finish(mut self) -> Result<(), BackupError> {
+    pub fn finish(mut self) -> Result<()> {
         self.write(&Record::End)?;
         let Self { path, output } = self;
         let finish = || {
@@ -92,7 +92,7 @@ impl BackupWriter {
         finish().map_err(unwritable(&path))
     }
 
-    fn write(&mut self, value: &impl Serialize) -> Result<(), BackupError> {
+    fn write(&mut self, value: &impl Serialize) -> Result<()> {
         let bytes = rmp_serde::to_vec_named(value).map_err(io::Error::other);
         bytes.and_then(|bytes| self.output.write_all(&bytes)).map_err(unwritable(&self.path))
     }
@@ -100,7 +100,7 @@ impl BackupWriter {
 
 impl BackupReader {
     /// Goes through the whole file first, so that nothing of a damaged one is used.
-    pub fn open(path: &Path) -> Result<(Self, Head), BackupError> {
+    pub fn open(path: &Path) -> Result<(Self, Head)> {
         let mut file = File::open(path).map_err(unreadable(path))?;
         let line = first_line(&file).map_err(unreadable(path))?;
         if !line.starts_with(NAME) {
@@ -108,7 +108,8 @@ impl BackupReader {
         }
         let mut read_hashes = || {
             let length = file.metadata()?.len().saturating_sub(HASH_BYTES);
-            let (found, mut stated) = (hash_of(&file, length)?, Vec::new());
+            let found = hash_of(&file, length)?;
+            let mut stated = Vec::new();
             file.read_to_end(&mut stated)?;
             file.seek(io::SeekFrom::Start(FIRST_LINE.len() as u64))?;
             Ok::<_, io::Error>((found, stated))
@@ -124,7 +125,7 @@ impl BackupReader {
         Ok((Self { path: path.to_owned(), input, hash: hex::encode(found) }, head))
     }
 
-    pub fn next_record(&mut self) -> Result<Record, BackupError> {
+    pub fn next_record(&mut self) -> Result<Record> {
         rmp_serde::from_read(&mut self.input).map_err(unreadable(&self.path))
     }
 }
@@ -150,7 +151,9 @@ fn first_line(file: &File) -> io::Result<Vec<u8>> {
 /// Of the file's beginning. It leaves the file's position where that ends.
 fn hash_of(mut file: &File, length: u64) -> io::Result<Vec<u8>> {
     file.rewind()?;
-    let (mut hash, mut part, mut buffer) = (Sha256::new(), file.take(length), vec![0; 256 * 1024]);
+    let mut hash = Sha256::new();
+    let mut part = file.take(length);
+    let mut buffer = vec![0; 256 * 1024];
     while let read @ 1.. = part.read(&mut buffer)? {
         hash.update(&buffer[..read]);
     }

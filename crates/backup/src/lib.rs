@@ -1,4 +1,5 @@
-//! One file that holds a whole deployment, and that either home can be made from. `docs/reference/storage.md` has its format.
+//! One file that holds a whole deployment, whether on AWS or on one machine.
+//! `docs/reference/storage.md` has its format.
 
 mod check;
 mod error;
@@ -17,6 +18,8 @@ pub use check::{Checked, check};
 pub use error::BackupError;
 pub use restore::{Restored, RestoredWebhooks, restore};
 pub use save::{OnDamage, back_up};
+
+type Result<T, E = BackupError> = std::result::Result<T, E>;
 
 /// Where a deployment keeps its data.
 pub enum Place {

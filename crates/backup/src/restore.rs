@@ -17,7 +17,7 @@ use serde::Serialize;
 use crate::error::{unreadable, unwritable};
 use crate::file::{BackupReader, Head, Record};
 use crate::stack::Stack;
-use crate::{BackupError, Place, Tally};
+use crate::{BackupError, Place, Result, Tally};
 
 #[derive(Serialize)]
 pub struct Restored {
@@ -40,7 +40,7 @@ pub async fn restore(
     place: &Place,
     webhooks: RestoredWebhooks,
     report: &dyn Fn(Tally),
-) -> Result<Restored, BackupError> {
+) -> Result<Restored> {
     let (file, Head { hashing_secret, root_key_hash, made_at, .. }) = BackupReader::open(input)?;
     let secret = hashing_secret.map_or_else(
         || Secret::random(&mut rand::rng(), SecretKind::Hashing),
@@ -50,12 +50,13 @@ pub async fn restore(
         Place::Folder(path) => {
             let root_key =
                 root_key_hash.map(|text| text.parse()).transpose().map_err(unreadable(input))?;
-            let (folder, database) = DataFolder::begin_restore(path).await?;
-            let (store, archive) =
-                (Store::new(database.backend()), Archive::in_folder(folder.path())?);
+            let (folder, database) = DataFolder::begin_restore(path)?;
+            let database = Arc::new(database);
+            let store = Store::new(database.clone());
+            let archive = Archive::in_folder(folder.path())?;
             let filled = fill(file, store, archive, &secret, webhooks, report).await?;
             root_key.into_iter().try_for_each(|hash| folder.set_root_key(hash))?;
-            folder.finish_restore(database, &secret, made_at).await?;
+            folder.finish_restore(&database, &secret, made_at).await?;
             filled
         }
         // A stack keeps its own root key, since Secrets Manager needs the key and not its hash.
@@ -82,10 +83,10 @@ async fn fill(
     secret: &Secret,
     webhooks: RestoredWebhooks,
     report: &dyn Fn(Tally),
-) -> Result<(Tally, u64), BackupError> {
+) -> Result<(Tally, u64)> {
     let mut paused = 0;
-    let (waiting, mut tally) =
-        (tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?, Tally::default());
+    let waiting = tempfile::tempdir().map_err(unwritable(&std::env::temp_dir()))?;
+    let mut tally = Tally::default();
     loop {
         match file.next_record()? {
             Record::Items(table, mut items) => {
@@ -114,7 +115,7 @@ async fn fill(
         .map_err(unreadable(waiting.path()))?;
     let aggregator =
         Aggregator { store, archive, metrics: Metrics::logged(), clock: Clock::system() };
-    let counter = Counter { log: Arc::new(log), aggregator, stream: None };
+    let counter = Counter { log: Arc::new(log), aggregator };
     while counter.count_batch().await.map_err(BackupError::Counting)?.is_behind {}
     Ok((tally, paused))
 }

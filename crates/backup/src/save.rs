@@ -7,16 +7,16 @@ use jiff::Timestamp;
 use linnet_archive::{Archive, ArchiveFile, RowId};
 use linnet_click_log::Segment;
 use linnet_domain::{Secret, SecretHash, Sequence};
-use linnet_runtime::settings;
-use linnet_server::{DataFolder, FolderSnapshot, Tables};
-use linnet_store::backend::Table;
-use linnet_store::is_backed_up;
+use linnet_server::{DataFolder, FolderSnapshot};
+use linnet_settings::variables;
+use linnet_store::backend::{Item, Key, Table};
+use linnet_store::{StoreError, is_backed_up};
 use strum::VariantArray;
 
 use crate::error::unreadable;
 use crate::file::{BackupWriter, Head, Record};
 use crate::stack::Stack;
-use crate::{BackupError, Checked, Place, Tally};
+use crate::{BackupError, Checked, Place, Result, Tally};
 
 /// Allows for the coarse clock by which files are dated.
 const MARGIN_SECONDS: i64 = 5;
@@ -42,7 +42,7 @@ pub async fn back_up(
     output: &Path,
     on_damage: OnDamage,
     report: &dyn Fn(Tally),
-) -> Result<Tally, BackupError> {
+) -> Result<Tally> {
     let saving = match place {
         Place::Folder(path) => save_folder(path, output, on_damage, report).await?,
         Place::Stack(name) => {
@@ -50,7 +50,7 @@ pub async fn back_up(
             let secret = stack.hashing_secret().await?;
             let root_key = Some(stack.root_key().await?.hash());
             let mut saving = Saving::begin(output, secret, root_key, on_damage, report)?;
-            saving.add_tables(Tables::Live(stack.tables)).await?;
+            saving.add_tables(async |table, after| stack.tables.scan(table, after).await).await?;
             saving.add_archive(&stack.archive, Some).await?;
             saving
         }
@@ -69,9 +69,9 @@ async fn save_folder<'a>(
     output: &Path,
     on_damage: OnDamage,
     report: &'a dyn Fn(Tally),
-) -> Result<Saving<'a>, BackupError> {
+) -> Result<Saving<'a>> {
     let began = Timestamp::now().as_second() - MARGIN_SECONDS;
-    let FolderSnapshot { folder, tables, segments } = DataFolder::snapshot(path).await?;
+    let FolderSnapshot { folder, tables, segments } = DataFolder::snapshot(path)?;
     // Never write inside the data folder. A backup may replace an empty file, and there that could be the
     // lock or the click log.
     if let (Ok(file), Ok(inside)) = (output.canonicalize(), path.canonicalize())
@@ -81,8 +81,8 @@ async fn save_folder<'a>(
         return Err(BackupError::InTheWay(output.to_owned()));
     }
     // As for the server, these variables take the place of the folder's files.
-    let hashing_secret = folder.hashing_secret_in_use(settings::HASHING_SECRET.optional()?)?;
-    let root_key = settings::ADMIN_KEY
+    let hashing_secret = folder.hashing_secret_in_use(variables::HASHING_SECRET.optional()?)?;
+    let root_key = variables::ADMIN_KEY
         .optional()?
         .map_or_else(|| folder.root_key(), |key| Ok(Some(key.hash())))?;
     let mut saving = Saving::begin(output, Some(hashing_secret), root_key, on_damage, report)?;
@@ -93,12 +93,12 @@ async fn save_folder<'a>(
         .last()
         .map(|(Segment { stream, number, .. }, _)| (stream.clone(), Sequence::from(*number)));
     for (segment, mut file) in segments {
-        let (name, mut bytes) =
-            (segment.path.file_name().unwrap_or_default().display().to_string(), Vec::new());
+        let name = segment.path.file_name().unwrap_or_default().display().to_string();
+        let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(unreadable(&segment.path))?;
         saving.file.add(&Record::WaitingClicks(name, bytes))?;
     }
-    saving.add_tables(tables).await?;
+    saving.add_tables(async move |table, after| tables.scan(table, after)).await?;
 
     // The archive has grown since the snapshot. Its later rows are left out, because no summary in the
     // backup has counted them.
@@ -119,7 +119,7 @@ impl<'a> Saving<'a> {
         root_key: Option<SecretHash>,
         on_damage: OnDamage,
         report: &'a dyn Fn(Tally),
-    ) -> Result<Self, BackupError> {
+    ) -> Result<Self> {
         let head = Head {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             made_at: Timestamp::now(),
@@ -134,11 +134,14 @@ impl<'a> Saving<'a> {
         })
     }
 
-    async fn add_tables(&mut self, tables: Tables) -> Result<(), BackupError> {
+    async fn add_tables(
+        &mut self,
+        scan: impl AsyncFn(Table, Option<Key>) -> Result<(Vec<Item>, Option<Key>), StoreError>,
+    ) -> Result<()> {
         for &table in Table::VARIANTS {
             let mut next = Some(None);
             while let Some(after) = next {
-                let (mut items, last) = tables.scan(table, after).await?;
+                let (mut items, last) = scan(table, after).await?;
                 items.retain(|item| is_backed_up(table, &item.key));
                 self.checked.add_items(table, &items);
                 self.add(&Record::Items(table, items))?;
@@ -152,11 +155,11 @@ impl<'a> Saving<'a> {
         &mut self,
         archive: &Archive,
         adjust: impl Fn(ArchiveFile) -> Option<ArchiveFile>,
-    ) -> Result<(), BackupError> {
+    ) -> Result<()> {
         let mut next = Some(None);
         while let Some(offset) = next {
             let (files, last) = archive.files_after(offset).await?;
-            let files = Vec::from_iter(files.into_iter().filter_map(&adjust));
+            let files: Vec<_> = files.into_iter().filter_map(&adjust).collect();
             self.checked.add_files(&files);
             self.add(&Record::ArchiveFiles(files))?;
             next = last.map(Some);
@@ -164,13 +167,13 @@ impl<'a> Saving<'a> {
         Ok(())
     }
 
-    fn add(&mut self, record: &Record) -> Result<(), BackupError> {
+    fn add(&mut self, record: &Record) -> Result<()> {
         self.stop_at_damage()?;
         (self.report)(self.checked.tally);
         self.file.add(record)
     }
 
-    fn stop_at_damage(&self) -> Result<(), BackupError> {
+    fn stop_at_damage(&self) -> Result<()> {
         match self.checked.faults.first() {
             Some(fault) if self.on_damage == OnDamage::Stop => {
                 Err(BackupError::Damaged(fault.clone()))

@@ -11,8 +11,8 @@ use linnet_archive::{Archive, bucket_settings};
 use linnet_domain::Secret;
 use linnet_store::{Backend, DynamoDb, Store, TableNames};
 
-use crate::BackupError;
 use crate::error::Cause;
+use crate::{BackupError, Result};
 use credentials::SdkCredentials;
 
 /// A new table throttles until it has scaled, and a restore should wait for that.
@@ -29,16 +29,16 @@ pub struct Stack {
 }
 
 impl Stack {
-    pub async fn find(name: &str) -> Result<Self, BackupError> {
+    pub async fn find(name: &str) -> Result<Self> {
         Self::describe(name).await.map_err(|cause| BackupError::Stack(name.to_owned(), cause))
     }
 
-    pub async fn root_key(&self) -> Result<Secret, BackupError> {
+    pub async fn root_key(&self) -> Result<Secret> {
         self.secret(&self.root_key_arn).await
     }
 
     /// It is in the table, unless the stack is still of 0.1.0, or no function has run yet.
-    pub async fn hashing_secret(&self) -> Result<Option<Secret>, BackupError> {
+    pub async fn hashing_secret(&self) -> Result<Option<Secret>> {
         match (Store::new(self.tables.clone()).hashing_secret().await?, &self.hashing_secret_arn) {
             (None, Some(arn)) => self.secret(arn).await.map(Some),
             (stored, _) => Ok(stored),
@@ -100,7 +100,7 @@ impl Stack {
         })
     }
 
-    async fn secret(&self, arn: &str) -> Result<Secret, BackupError> {
+    async fn secret(&self, arn: &str) -> Result<Secret> {
         let reply = aws_sdk_secretsmanager::Client::new(&self.sdk)
             .get_secret_value()
             .secret_id(arn)

@@ -8,7 +8,7 @@ use linnet_backup::{OnDamage, Place, RestoredWebhooks, Tally};
 use serde::Serialize;
 
 use crate::output::{self, counted};
-use crate::serve::DataOption;
+use linnet_server::DataOption;
 
 #[derive(clap::Args)]
 pub struct PlaceOptions {
@@ -81,7 +81,8 @@ pub async fn restore(
             counted(restored.paused_webhooks, "webhook")
         ));
     }
-    let (all, time) = (described(restored.tally), restored.backed_up_at.strftime("%F %R UTC"));
+    let all = described(restored.tally);
+    let time = restored.backed_up_at.strftime("%F %R UTC");
     show(&restored, json, format!("Restored {all}, as they were on {time}"))
 }
 

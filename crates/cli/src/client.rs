@@ -67,7 +67,8 @@ impl Client {
             )
         })?;
         authorization.iter_mut().for_each(|header| header.set_sensitive(true));
-        let (http, workspace) = (http_client(&server)?, options.workspace.clone());
+        let http = http_client(&server)?;
+        let workspace = options.workspace.clone();
         Ok(Self { http, server, authorization, workspace })
     }
 

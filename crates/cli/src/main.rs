@@ -7,7 +7,6 @@ mod context;
 mod input;
 mod migrate;
 mod output;
-mod root_key;
 mod serve;
 mod wrong_call;
 
@@ -51,13 +50,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run Linnet on this machine
-    Serve(Box<serve::Options>),
+    Serve(Box<linnet_server::Options>),
     /// Back up a server's data folder, or an AWS stack, to one file
     Backup(backups::BackupOptions),
     /// Restore a backup into a new data folder or an empty AWS stack
     Restore(backups::RestoreOptions),
     /// Check a data folder for damage
-    Check(serve::DataOption),
+    Check(linnet_server::DataOption),
     /// Make a short link, and print it
     Shorten(shorten::Options),
     /// List and search links
@@ -180,7 +179,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Misses(options) => misses::run(&context()?, options).await,
         Command::Erase(options) => clicks::erase(&context()?, options).await,
         Command::Keys(keys::Command::Remote(command)) => keys::run(&context()?, command).await,
-        Command::Keys(keys::Command::ResetRoot(option)) => root_key::reset(&option.data),
+        Command::Keys(keys::Command::ResetRoot(option)) => serve::reset_root_key(&option.data),
         Command::Workspace(options) => workspaces::run(&context()?, options).await,
         Command::Members(command) => members::run(&context()?, command).await,
         Command::Grants(command) => grants::run(&context()?, command).await,

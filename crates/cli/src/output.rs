@@ -10,8 +10,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub use self::escape::harmless;
-use self::escape::harmless_json;
+pub use self::escape::escape;
+use self::escape::escape_json;
 pub use self::json_list::JsonList;
 pub use self::records::Format;
 pub use self::table::{Column, Table, date};
@@ -20,16 +20,16 @@ pub use self::table::{Column, Table, date};
 pub struct PipeTolerantStdout;
 
 pub fn line(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", harmless(text))
+    writeln!(io::stdout(), "{}", escape(text))
 }
 
 pub fn remark(text: impl Display) {
     // There is nowhere left to report that standard error is closed.
-    let _ = writeln!(io::stderr(), "{}", harmless(text));
+    let _ = writeln!(io::stderr(), "{}", escape(text));
 }
 
 pub fn json(value: &impl Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", harmless_json(&serde_json::to_string_pretty(value)?))
+    writeln!(io::stdout(), "{}", escape_json(&serde_json::to_string_pretty(value)?))
 }
 
 pub fn or_blank(value: Option<impl Display>) -> String {

@@ -94,13 +94,15 @@ pub fn encode(Visits { clicks, misses }: &Visits) -> io::Result<Vec<u8>> {
         traits: traits.into_iter().map(StoredTraits::from).collect(),
     };
     let body = rmp_serde::to_vec(&frame).map_err(io::Error::other)?;
-    let (length, checksum) = (body.len() as u32, crc32fast::hash(&body));
+    let length = body.len() as u32;
+    let checksum = crc32fast::hash(&body);
     Ok([&length.to_le_bytes(), &checksum.to_le_bytes(), body.as_slice()].concat())
 }
 
 /// The visits of the whole frames at the start, and how many bytes those take.
 pub fn decode_all(bytes: &[u8]) -> (Visits, usize) {
-    let (mut visits, mut rest) = (Visits::default(), bytes);
+    let mut visits = Visits::default();
+    let mut rest = bytes;
     while let Some((Visits { clicks, misses }, after)) = decode(rest) {
         visits.clicks.extend(clicks);
         visits.misses.extend(misses);

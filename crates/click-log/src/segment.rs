@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use jiff::Timestamp;
-
 use linnet_domain::StreamId;
 
 use crate::frame::{self, Visits};

@@ -70,7 +70,8 @@ impl Waiting {
     }
 
     pub fn into_visits(self, hasher: &VisitorHasher) -> Visits {
-        let (mut reader, mut links) = (ClickReader::new(hasher), HashMap::default());
+        let mut reader = ClickReader::new(hasher);
+        let mut links = HashMap::default();
         let clicks = self.visits.iter().map(|(link, line)| {
             let clicked = links.entry(Arc::as_ptr(link));
             reader

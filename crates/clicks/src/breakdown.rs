@@ -83,7 +83,7 @@ fn add_counts(
     dimension: Dimension,
     by_name: Counts<'_>,
 ) -> Result<(), DamagedSketch> {
-    let mut busiest_first = Vec::from_iter(by_name);
+    let mut busiest_first: Vec<_> = by_name.into_iter().collect();
     busiest_first.sort_unstable_by_key(|&(name, (count, _))| (Reverse(count), name));
 
     let places = places(dimension);
@@ -112,7 +112,8 @@ fn push_out_beyond(places: usize, breakdown: &mut Breakdown) -> Result<(), Damag
     if surplus.is_empty() {
         return Ok(());
     }
-    let (mut clicks, mut visitors) = (0, Uniques::new(Precision::Coarse));
+    let mut clicks = 0;
+    let mut visitors = Uniques::new(Precision::Coarse);
     for tally in
         surplus.iter().map(String::as_str).chain([OTHER]).filter_map(|name| breakdown.remove(name))
     {

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_domain::{
-    AddressHash, Dimension, Host, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
+    AddressHash, Dimension, Host, Labels, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
     VariantName, VisitorHasher, VisitorId, Workspace,
 };
 
@@ -101,7 +101,7 @@ impl<'a> ClickReader<'a> {
 }
 
 impl From<&Link> for ClickedLink {
-    fn from(Link { id, key, workspace, tags, .. }: &Link) -> Self {
+    fn from(Link { id, key, workspace, labels: Labels { tags, .. }, .. }: &Link) -> Self {
         Self { id: id.clone(), key: key.clone(), workspace: workspace.clone(), tags: tags.clone() }
     }
 }

@@ -5,7 +5,8 @@ use crate::uniques::{DamagedSketch, Precision, Uniques};
 
 /// Adds up summaries of one subject and day. The result has no marks.
 pub fn merge(parts: Vec<Summary>) -> Result<Summary, DamagedSketch> {
-    let (mut whole, mut visitors) = (Summary::default(), Uniques::new(Precision::Fine));
+    let mut whole = Summary::default();
+    let mut visitors = Uniques::new(Precision::Fine);
     for part in parts {
         whole.clicks += part.clicks;
         whole.bots += part.bots;

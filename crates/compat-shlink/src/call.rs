@@ -6,9 +6,11 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use linnet_domain::ClickTotals;
 use linnet_domain::{Domain, Host, Role, Secret};
 use linnet_runtime::{Viewer, header_text};
 use linnet_service::{Caller, CountedLink, LinkName, Service};
+use serde_json::Value;
 use serde_json::json;
 use url::form_urlencoded;
 
@@ -36,14 +38,9 @@ impl FromRequestParts<Service> for Call {
         };
         let key = in_query.unwrap_or_else(|| header_text(&parts.headers, "x-api-key").into_owned());
         if key.is_empty() {
-            let (detail, more) =
-                ("send a Linnet key as X-Api-Key", json!({"expectedHeaders": ["X-Api-Key"]}));
-            return Err(Error::new(
-                StatusCode::UNAUTHORIZED,
-                "missing-authentication",
-                detail,
-                more,
-            ));
+            let detail = "send a Linnet key as X-Api-Key";
+            let error = Error::new(StatusCode::UNAUTHORIZED, "missing-authentication", detail);
+            return Err(error.with(json!({"expectedHeaders": ["X-Api-Key"]})));
         }
         let caller = service.access().authenticate(&Secret::offered(key.trim())).await?;
         caller.require_role(Role::Read, "this API")?;
@@ -92,4 +89,9 @@ impl Call {
 /// As PHP writes a time.
 pub fn atom(time: Timestamp) -> String {
     TimeZone::UTC.to_datetime(time).strftime("%Y-%m-%dT%H:%M:%S+00:00").to_string()
+}
+
+/// Shlink's `visitsSummary`.
+pub fn summary(ClickTotals { people, bots }: ClickTotals) -> Value {
+    json!({"total": people + bots, "nonBots": people, "bots": bots})
 }

@@ -19,7 +19,9 @@ pub async fn list(mut call: Call) -> Outcome {
     });
     // A domain here does not fall back on another's settings.
     let fallback = redirects(&DomainSettings::default());
-    Ok(Json(json!({"domains": {"data": Vec::from_iter(data), "defaultRedirects": fallback}})))
+    Ok(Json(
+        json!({"domains": {"data": data.into_iter().collect::<Vec<_>>(), "defaultRedirects": fallback}}),
+    ))
 }
 
 pub async fn set_redirects(mut call: Call, mut body: Input) -> Outcome {
@@ -40,10 +42,8 @@ pub async fn set_redirects(mut call: Call, mut body: Input) -> Outcome {
     };
     body.finish().and(call.finish_query())?;
 
-    let (edit, domains) = (
-        DomainEditRequest { root_url, not_found_url, ..DomainEditRequest::default() },
-        call.service.domains(),
-    );
+    let edit = DomainEditRequest { root_url, not_found_url, ..DomainEditRequest::default() };
+    let domains = call.service.domains();
     Ok(Json(match domain {
         Domain::Default => redirects(&domains.change_default(&call.caller, None, &edit).await?),
         Domain::Branded(host) => {

@@ -7,12 +7,12 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use linnet_api::ApiError;
+use linnet_http::ApiError;
 use linnet_runtime::Problem;
-use linnet_service::ServiceError;
+use linnet_service::{ErrorKind, ServiceError};
 use serde_json::{Value, json};
 
-/// Linnet's names, with which its messages begin, and Shlink's for the same.
+/// Linnet's names of fields, and Shlink's for the same.
 #[rustfmt::skip]
 const FIELD_NAMES: [(&str, &str); 13] = [
     ("url", "longUrl"), ("alias", "customSlug"), ("starts_at", "validSince"), ("expires_at", "validUntil"),
@@ -31,89 +31,81 @@ pub struct Error {
 }
 
 impl Error {
-    pub fn new(status: StatusCode, kind: &'static str, detail: impl Display, more: Value) -> Self {
-        Self { problem: Problem::new(status, kind, detail), more }
+    pub fn new(status: StatusCode, kind: &'static str, detail: impl Display) -> Self {
+        Self { problem: Problem::new(status, kind, detail), more: json!({}) }
+    }
+
+    pub fn with(self, more: Value) -> Self {
+        Self { more, ..self }
     }
 
     /// `complaint` goes on from the field's name.
     pub fn invalid(field: &str, complaint: impl Display) -> Self {
-        let more = json!({"invalidElements": [field]});
-        Self::new(StatusCode::BAD_REQUEST, "invalid-data", format!("{field} {complaint}"), more)
+        Self::invalid_data(format!("{field} {complaint}"), &[field])
+    }
+
+    fn invalid_data(detail: impl Display, fields: &[&str]) -> Self {
+        let more = json!({"invalidElements": fields});
+        Self::new(StatusCode::BAD_REQUEST, "invalid-data", detail).with(more)
+    }
+
+    /// `None` unless the error is about a field that Shlink has too.
+    fn of_field(error: &ServiceError) -> Option<Self> {
+        let name = error.field()?.split('[').next()?;
+        let (ours, theirs) = FIELD_NAMES.into_iter().find(|&(ours, _)| ours == name)?;
+        Some(Self::invalid_data(error.to_string().replacen(ours, theirs, 1), &[theirs]))
     }
 
     pub fn not_found(kind: &'static str, what: &str, field: &str, name: &str) -> Self {
-        Self::new(
-            StatusCode::NOT_FOUND,
-            kind,
-            format!("{what} {name:?} could not be found"),
-            json!({field: name}),
-        )
+        let detail = format!("{what} {name:?} could not be found");
+        Self::new(StatusCode::NOT_FOUND, kind, detail).with(json!({field: name}))
     }
 
     pub async fn no_route() -> Self {
-        Self::new(StatusCode::NOT_FOUND, "not-found", "there is no such route", json!({}))
+        Self::new(StatusCode::NOT_FOUND, "not-found", "there is no such route")
     }
 
     pub async fn wrong_method() -> Self {
-        Self::new(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "method-not-allowed",
-            "this path does not take this method",
-            json!({}),
-        )
+        let detail = "this path does not take this method";
+        Self::new(StatusCode::METHOD_NOT_ALLOWED, "method-not-allowed", detail)
     }
 
     pub async fn no_mercure() -> Self {
         let detail = "Linnet has no Mercure hub; its webhooks tell of new links and clicks";
-        Self::new(StatusCode::NOT_IMPLEMENTED, "mercure-not-configured", detail, json!({}))
+        Self::new(StatusCode::NOT_IMPLEMENTED, "mercure-not-configured", detail)
     }
 }
 
 /// A handler for what Linnet does not do.
 pub fn refuse(reason: &'static str) -> impl Fn() -> Ready<Error> + Clone {
-    move || ready(Error::new(StatusCode::NOT_IMPLEMENTED, "not-implemented", reason, json!({})))
+    move || ready(Error::new(StatusCode::NOT_IMPLEMENTED, "not-implemented", reason))
 }
 
 impl From<ServiceError> for Error {
     fn from(error: ServiceError) -> Self {
-        match &error {
-            ServiceError::AliasTaken(alias) | ServiceError::AliasShadows { alias, .. } => {
-                let detail = format!("Provided slug \"{alias}\" is already in use.");
-                Self::new(
-                    StatusCode::BAD_REQUEST,
-                    "non-unique-slug",
-                    detail,
-                    json!({"customSlug": alias.as_str()}),
-                )
+        let value = error.value();
+        match error.kind() {
+            ErrorKind::AliasTaken | ErrorKind::AliasShadows if !value.is_empty() => {
+                let detail = format!("Provided slug \"{value}\" is already in use.");
+                let more = json!({"customSlug": value});
+                Self::new(StatusCode::BAD_REQUEST, "non-unique-slug", detail).with(more)
             }
-            ServiceError::BadCredential => Self::new(
-                StatusCode::UNAUTHORIZED,
-                "invalid-api-key",
-                "this is not a valid Linnet key",
-                json!({}),
-            ),
-            ServiceError::DomainNotFound(host) => {
-                Self::not_found("domain-not-found", "Domain", "authority", host.as_str())
+            ErrorKind::InvalidCredential => {
+                let detail = "this is not a valid Linnet key";
+                Self::new(StatusCode::UNAUTHORIZED, "invalid-api-key", detail)
             }
-            _ => ApiError::from(error).0.into(),
+            ErrorKind::DomainNotFound => {
+                Self::not_found("domain-not-found", "Domain", "authority", value)
+            }
+            _ => Self::of_field(&error).unwrap_or_else(|| ApiError::from(error).0.into()),
         }
     }
 }
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        let detail = problem.detail();
-        let (first_word, complaint) = detail.split_at(detail.find([' ', '[']).unwrap_or(0));
-        let field = FIELD_NAMES
-            .into_iter()
-            .find_map(|(ours, theirs)| (ours == first_word).then_some(theirs));
         let kind = match problem.status().as_u16() {
-            400 | 409 => {
-                let detail =
-                    field.map_or_else(|| detail.to_owned(), |field| format!("{field}{complaint}"));
-                let more = json!({"invalidElements": field.as_slice()});
-                return Self::new(StatusCode::BAD_REQUEST, "invalid-data", detail, more);
-            }
+            400 | 409 => return Self::invalid_data(problem.detail(), &[]),
             401 => "invalid-api-key",
             403 => "forbidden",
             404 => "short-url-not-found",

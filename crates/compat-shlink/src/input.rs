@@ -7,7 +7,7 @@ use axum::http::header::CONTENT_TYPE;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use linnet_api::{JsonBody, read_body, read_form};
+use linnet_http::{JsonBody, read_body, read_form};
 use linnet_runtime::header_text;
 use linnet_wire::Patch;
 use serde_json::{Map, Value};

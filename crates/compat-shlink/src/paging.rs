@@ -68,12 +68,13 @@ impl Paging {
                 "must be smaller, since this page is over 5 MB",
             ));
         }
-        Ok(Value::from_iter([("data", Value::from(data)), ("pagination", pagination)]))
+        Ok([("data", Value::from(data)), ("pagination", pagination)].into_iter().collect::<Value>())
     }
 
     /// As [`Self::reply`], for a list that is at hand in whole.
     pub fn cut<T>(&self, all: Vec<T>, describe: impl Fn(T) -> Value) -> Result<Value, Error> {
-        let (count, places) = (all.len(), self.places());
+        let count = all.len();
+        let places = self.places();
         self.reply(
             all.into_iter().take(places.end).skip(places.start).map(describe).collect(),
             count,

@@ -1,10 +1,10 @@
 //! Redirect rules. One of Linnet's may list several countries, where Shlink needs a rule for each.
 
 use axum::Json;
-use linnet_api::Segment;
 use linnet_domain::{Device, Link, Rule};
+use linnet_http::Segment;
 use linnet_service::LinkName;
-use linnet_wire::{EditRequest, RuleBody};
+use linnet_wire::{LinkPatch, RuleBody};
 use serde_json::{Value, json};
 
 use crate::call::Call;
@@ -22,7 +22,7 @@ pub async fn replace(Segment(code): Segment, mut call: Call, mut body: Input) ->
     let name = LinkName::from(&call.link(code).await?.link.key);
     let rules = body.objects(FIELD)?.into_iter().map(read_rule).collect::<Result<_, _>>()?;
     body.finish()?;
-    let edit = EditRequest { rules: Some(rules), ..EditRequest::default() };
+    let edit = LinkPatch { rules: Some(rules), ..LinkPatch::default() };
     Ok(describe(&call.service.links().edit(&call.caller, &name, &edit).await?.link))
 }
 
@@ -31,8 +31,8 @@ fn read_rule(mut fields: Input) -> Result<RuleBody, Error> {
     // In Shlink, too, the order of the list decides.
     fields.text("priority")?;
     for mut condition in fields.objects("conditions")? {
-        let (kind, value) =
-            (condition.required("type")?, condition.text("matchValue")?.unwrap_or_default());
+        let kind = condition.required("type")?;
+        let value = condition.text("matchValue")?.unwrap_or_default();
         let (list, values) = match (kind.as_str(), value.as_str()) {
             ("device", "mobile") => {
                 (&mut rule.devices, vec!["ios".to_owned(), "android".to_owned()])
@@ -58,13 +58,15 @@ fn read_rule(mut fields: Input) -> Result<RuleBody, Error> {
 }
 
 fn describe(link: &Link) -> Json<Value> {
-    let rules = link.rules.iter().flat_map(|rule| {
+    let rules = link.routing.rules.iter().flat_map(|rule| {
         combinations(rule).into_iter().map(|conditions| (conditions, &rule.target))
     });
     let rules = rules.zip(1..).map(|((conditions, target), priority)| {
         json!({"longUrl": target.as_str(), "priority": priority, "conditions": conditions})
     });
-    Json(json!({"defaultLongUrl": link.target.as_str(), FIELD: Vec::from_iter(rules)}))
+    Json(
+        json!({"defaultLongUrl": link.routing.target.as_str(), FIELD: rules.into_iter().collect::<Vec<_>>()}),
+    )
 }
 
 /// Every way to take one value of each condition.
@@ -80,13 +82,15 @@ fn combinations(Rule { countries, devices, languages, target: _ }: &Rule) -> Vec
     ];
     let mut all = vec![Vec::new()];
     for (kind, values) in conditions.into_iter().filter(|(_, values)| !values.is_empty()) {
-        let choices = Vec::from_iter(
-            values.iter().map(|value| json!({"type": kind, "matchKey": null, "matchValue": value})),
-        );
+        let choices: Vec<_> = values
+            .iter()
+            .map(|value| json!({"type": kind, "matchKey": null, "matchValue": value}))
+            .collect();
         let extend = |begun: &Vec<Value>| {
-            Vec::from_iter(
-                choices.iter().map(|choice| [begun, std::slice::from_ref(choice)].concat()),
-            )
+            choices
+                .iter()
+                .map(|choice| [begun, std::slice::from_ref(choice)].concat())
+                .collect::<Vec<_>>()
         };
         all = all.iter().flat_map(extend).collect();
     }

@@ -6,15 +6,15 @@ pub mod list;
 
 use axum::Json;
 use axum::http::StatusCode;
-use linnet_api::Segment;
 use linnet_domain::{Tag, Title};
+use linnet_http::Segment;
 use linnet_service::{CountedLink, LinkName};
 use serde_json::{Value, json};
 
 use crate::call::{Call, atom};
 use crate::error::{Error, Outcome};
 use crate::input::Input;
-use crate::{tags, visits};
+use crate::tags;
 
 pub async fn read(Segment(code): Segment, mut call: Call) -> Outcome {
     let link = call.link(code).await?;
@@ -32,22 +32,22 @@ fn describe(call: &Call, CountedLink { link, clicks }: &CountedLink) -> Value {
     json!({
         "shortCode": link.key.code.as_str(),
         "shortUrl": call.service.policy().base_url.short_url(&link.key),
-        "longUrl": link.target.as_str(),
-        "dateCreated": atom(link.created_at),
-        "visitsSummary": visits::summary(*clicks),
+        "longUrl": link.routing.target.as_str(),
+        "dateCreated": atom(link.origin.created_at),
+        "visitsSummary": crate::call::summary(*clicks),
         // Clients from before Shlink 4 read this.
         "visitsCount": clicks.people + clicks.bots,
-        "tags": Vec::from_iter(link.tags.iter().map(Tag::as_str)),
+        "tags": link.labels.tags.iter().map(Tag::as_str).collect::<Vec<_>>(),
         "meta": {
-            "validSince": link.starts_at.map(atom),
-            "validUntil": link.expires_at.map(atom),
-            "maxVisits": link.click_limit.map(|limit| limit.max),
+            "validSince": link.access.starts_at.map(atom),
+            "validUntil": link.access.expires_at.map(atom),
+            "maxVisits": link.access.click_limit.map(|limit| limit.max),
         },
         "domain": (link.key.domain != call.home).then(|| call.authority(&link.key.domain)),
-        "title": link.title.as_ref().map(Title::as_str),
+        "title": link.labels.title.as_ref().map(Title::as_str),
         "crawlable": true,
-        "forwardQuery": link.forward_query,
-        "hasRedirectRules": !link.rules.is_empty(),
+        "forwardQuery": link.routing.forward_query,
+        "hasRedirectRules": !link.routing.rules.is_empty(),
     })
 }
 

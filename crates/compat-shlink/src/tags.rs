@@ -13,7 +13,6 @@ use crate::call::Call;
 use crate::error::{Error, Outcome};
 use crate::input::Input;
 use crate::paging::{Order, Paging, SortKey};
-use crate::visits;
 
 /// No step of a change is begun after this, since API Gateway gives up at 30 s.
 const TIME_TO_BEGIN: SignedDuration = SignedDuration::from_secs(15);
@@ -29,12 +28,13 @@ pub async fn list(call: Call) -> Outcome {
 }
 
 pub async fn stats(call: Call) -> Outcome {
-    let describe = |(name, Usage { links, clicks })| json!({"tag": name, "shortUrlsCount": links, "visitsSummary": visits::summary(clicks)});
+    let describe = |(name, Usage { links, clicks })| json!({"tag": name, "shortUrlsCount": links, "visitsSummary": crate::call::summary(clicks)});
     page(call, true, describe).await
 }
 
 pub async fn rename(mut call: Call, mut body: Input) -> Result<StatusCode, Error> {
-    let (old, new) = (body.required("oldName")?, normalised(&body.required("newName")?));
+    let old = body.required("oldName")?;
+    let new = normalised(&body.required("newName")?);
     body.finish().and(call.finish_query())?;
     call.caller.require_role(Role::Write, "changing a tag")?;
     let tags = in_use(&call, false).await?;
@@ -43,12 +43,8 @@ pub async fn rename(mut call: Call, mut body: Input) -> Result<StatusCode, Error
     } else if new != old && tags.contains_key(&new) {
         let detail =
             format!("the tag {new:?} exists already; `linnet tags rename` can merge the two");
-        return Err(Error::new(
-            StatusCode::CONFLICT,
-            "tag-conflict",
-            detail,
-            json!({"oldName": old, "newName": new}),
-        ));
+        let error = Error::new(StatusCode::CONFLICT, "tag-conflict", detail);
+        return Err(error.with(json!({"oldName": old, "newName": new})));
     }
     change(&call, &[old], Some(&new)).await
 }
@@ -75,13 +71,13 @@ pub async fn in_use(
 ) -> Result<BTreeMap<String, Usage>, Error> {
     let mut tags = BTreeMap::<String, Usage>::new();
     let add = |CountedLink { link, clicks }| {
-        for tag in link.tags {
+        for tag in link.labels.tags {
             let usage = tags.entry(tag.to_string()).or_default();
             usage.links += 1;
             usage.clicks += clicks;
         }
     };
-    let tagged = LinkSelection { is_wanted: &|link| !link.tags.is_empty(), needs_clicks };
+    let tagged = LinkSelection { is_wanted: &|link| !link.labels.tags.is_empty(), needs_clicks };
     service.links().each_selected(caller, tagged, add).await?;
     Ok(tags)
 }
@@ -98,7 +94,7 @@ async fn page(
     let search = call.query.text("searchTerm")?.unwrap_or_default().to_lowercase();
     call.finish_query()?;
 
-    let mut tags = Vec::from_iter(in_use(&call, has_stats).await?);
+    let mut tags: Vec<_> = in_use(&call, has_stats).await?.into_iter().collect();
     tags.retain(|(name, _)| name.to_lowercase().contains(&search));
     tags.sort_by_cached_key(|(name, Usage { links, clicks })| {
         order.rank(match order.field.as_str() {
@@ -121,7 +117,7 @@ async fn change(
         let detail = format!(
             "some links still have the tag {tag:?}; finish with `linnet tags`, or in the dashboard"
         );
-        Error::new(StatusCode::SERVICE_UNAVAILABLE, "unfinished", detail, json!({}))
+        Error::new(StatusCode::SERVICE_UNAVAILABLE, "unfinished", detail)
     };
     for tag in tags {
         let mut cursor = None;

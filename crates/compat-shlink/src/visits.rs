@@ -5,23 +5,19 @@ use std::cmp::Reverse;
 use axum::{Extension, Json};
 use isocountry::CountryCode;
 use jiff::{SignedDuration, Timestamp};
-use linnet_api::Segment;
 use linnet_archive::{Archive, Row};
 use linnet_domain::{ClickTotals, Code, Domain, Host, LinkKey};
+use linnet_http::Segment;
 use linnet_service::{LinkName, ServiceError};
 use serde_json::{Value, json};
 
-use crate::call::{Call, atom};
+use crate::call::{Call, atom, summary};
 use crate::error::{Error, Outcome};
 use crate::paging::Paging;
 use crate::{domains, tags};
 
 /// A reply gives their number, so all that match are read.
 const MAX_VISITS: usize = 100_000;
-const TOO_MANY: ServiceError = ServiceError::TooMuch(
-    "these visits",
-    "give a startDate and an endDate that are closer together",
-);
 
 struct Asked {
     paging: Paging,
@@ -49,7 +45,7 @@ pub async fn of_link(
 ) -> Outcome {
     let asked = Asked::read(&mut call)?;
     let link = call.link(code).await?.link;
-    let from = asked.from.max(Some(link.stored_at));
+    let from = asked.from.max(Some(link.origin.stored_at));
     Asked { link: Some(LinkName::from(&link.key)), from, ..asked }.answer(call, &archive).await
 }
 
@@ -84,10 +80,6 @@ pub async fn of_workspace(Extension(archive): Extension<Archive>, mut call: Call
         .await
 }
 
-pub fn summary(ClickTotals { people, bots }: ClickTotals) -> Value {
-    json!({"total": people + bots, "nonBots": people, "bots": bots})
-}
-
 impl Asked {
     fn read(Call { query, .. }: &mut Call) -> Result<Self, Error> {
         Ok(Self {
@@ -105,7 +97,8 @@ impl Asked {
         call.finish_query()?;
         let Self { paging, from, until, hides_bots, domain, tag, link } = self;
         // Visits are shown in whole seconds, and the last one belongs to the range.
-        let (now, second) = (call.service.now(), SignedDuration::from_secs(1));
+        let now = call.service.now();
+        let second = SignedDuration::from_secs(1);
         let end = until.unwrap_or(now).clamp(Timestamp::UNIX_EPOCH, now) + second;
         let times = from.unwrap_or_default().clamp(Timestamp::UNIX_EPOCH, end)..end;
         let is_wanted = |row: &Row<'_>| {
@@ -115,15 +108,11 @@ impl Asked {
                     .is_none_or(|domain| domain.host().map(Host::as_str) == row.domain.as_deref())
                 && tag.as_ref().is_none_or(|tag| row.tags.iter().any(|own| own == tag))
         };
-        let rows = call.service.analytics().archived_clicks_between(
-            &call.caller,
-            archive,
-            link,
-            times,
-            is_wanted,
-            MAX_VISITS,
-        );
-        let mut rows = rows.await?.ok_or(TOO_MANY)?;
+        let (analytics, caller) = (call.service.analytics(), &call.caller);
+        let rows =
+            analytics.archived_clicks_between(caller, archive, link, times, is_wanted, MAX_VISITS);
+        let advice = "give a startDate and an endDate that are closer together";
+        let mut rows = rows.await?.ok_or_else(|| ServiceError::too_much("these visits", advice))?;
         rows.sort_by_key(|row| Reverse(row.clicked_at));
         Ok(Json(json!({"visits": paging.cut(rows, |row| describe(&call, &row))?})))
     }

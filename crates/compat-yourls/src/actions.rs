@@ -8,7 +8,7 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use linnet_domain::{AddressHash, Domain, Link, Lookup, Title};
 use linnet_service::{
-    Caller, CountedLink, LinkName, LinkSelection, Service, ServiceError, WorkspaceTotals,
+    Caller, CountedLink, LinkName, LinkSelection, Result, Service, ServiceError, WorkspaceTotals,
 };
 
 use crate::parameters::Parameters;
@@ -32,7 +32,7 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub async fn run(self) -> Result<Reply, ServiceError> {
+    pub async fn run(self) -> Result<Reply> {
         match self.parameters.get("action") {
             Some("shorturl") => self.shorten().await,
             Some("expand") => self.expand().await,
@@ -49,7 +49,7 @@ impl Call<'_> {
         }
     }
 
-    async fn expand(&self) -> Result<Reply, ServiceError> {
+    async fn expand(&self) -> Result<Reply> {
         let name = self.named_link();
         let fields = Fields::default().text("keyword", &name.code);
         let Some(CountedLink { link, .. }) = self.find(&name).await? else {
@@ -61,14 +61,14 @@ impl Call<'_> {
             });
         };
         let fields = (fields.text("shorturl", self.short_url(&link)))
-            .text("longurl", &link.target)
+            .text("longurl", &link.routing.target)
             .text("title", title(&link))
             .text("message", "success")
             .text("statusCode", "200");
-        Ok(Reply { status: StatusCode::OK, fields, simple: link.target.to_string() })
+        Ok(Reply { status: StatusCode::OK, fields, simple: link.routing.target.to_string() })
     }
 
-    async fn link_stats(&self) -> Result<Reply, ServiceError> {
+    async fn link_stats(&self) -> Result<Reply> {
         Ok(match self.find(&self.named_link()).await? {
             Some(link) => {
                 let reply = statistics(Fields::default());
@@ -82,7 +82,7 @@ impl Call<'_> {
         })
     }
 
-    async fn stats(&self) -> Result<Reply, ServiceError> {
+    async fn stats(&self) -> Result<Reply> {
         let mut fields = Fields::default();
         let links = self.listed().await?;
         if !links.is_empty() {
@@ -94,17 +94,17 @@ impl Call<'_> {
         Ok(statistics(fields.group("stats", self.totals().await?)))
     }
 
-    async fn listed(&self) -> Result<Vec<CountedLink>, ServiceError> {
+    async fn listed(&self) -> Result<Vec<CountedLink>> {
         let [start, limit] = ["start", "limit"].map(|name| self.parameters.number(name));
         if limit == 0 {
             return Ok(Vec::new());
         } else if limit > MAX_LIMIT {
-            return Err(ServiceError::Limit(MAX_LIMIT));
+            return Err(ServiceError::invalid_limit(MAX_LIMIT));
         }
         let order = self.parameters.get("filter").unwrap_or("top");
         let rank = |CountedLink { link, clicks }: &CountedLink| {
             Some(Reverse(match order {
-                "last" => link.created_at.as_millisecond().into(),
+                "last" => link.origin.created_at.as_millisecond().into(),
                 "rand" | "random" => rand::random(),
                 "bottom" => -i128::from(clicks.people),
                 _ => clicks.people.into(),
@@ -128,7 +128,7 @@ impl Call<'_> {
         Reply { status: StatusCode::OK, fields, simple: VERSION.to_owned() }
     }
 
-    async fn totals(&self) -> Result<Fields, ServiceError> {
+    async fn totals(&self) -> Result<Fields> {
         let WorkspaceTotals { links, clicks } =
             self.service.links().workspace_totals(&self.caller).await?;
         Ok(Fields::default().number("total_links", links).number("total_clicks", clicks.people))
@@ -148,16 +148,16 @@ impl Call<'_> {
         whole.unwrap_or_else(|| LinkName { code: text.to_owned(), domain: self.host() })
     }
 
-    async fn find(&self, name: &LinkName) -> Result<Option<CountedLink>, ServiceError> {
+    async fn find(&self, name: &LinkName) -> Result<Option<CountedLink>> {
         self.service.links().in_use(&self.caller, name).await
     }
 
     /// Linnet keeps no addresses, but clients need the field.
     fn described(&self, CountedLink { link, clicks }: &CountedLink) -> Fields {
         (Fields::default().text("shorturl", self.short_url(link)))
-            .text("url", &link.target)
+            .text("url", &link.routing.target)
             .text("title", title(link))
-            .text("timestamp", date(link.created_at))
+            .text("timestamp", date(link.origin.created_at))
             .text("ip", "")
             .number("clicks", clicks.people)
     }
@@ -178,7 +178,7 @@ fn statistics(fields: Fields) -> Reply {
 
 /// YOURLS, too, gives the address where it could fetch no title.
 fn title(link: &Link) -> &str {
-    link.title.as_ref().map_or(link.target.as_str(), Title::as_str)
+    link.labels.title.as_ref().map_or(link.routing.target.as_str(), Title::as_str)
 }
 
 fn date(time: Timestamp) -> String {

@@ -10,10 +10,10 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Router};
-use linnet_api::Network;
 use linnet_domain::{AddressHash, CompatibleApis, Role, Secret};
+use linnet_http::Network;
 use linnet_runtime::Viewer;
-use linnet_service::{Caller, Service, ServiceError};
+use linnet_service::{Caller, ErrorKind, Result, Service};
 
 use crate::actions::Call;
 use crate::parameters::Parameters;
@@ -47,7 +47,7 @@ async fn act(
     viewer: &Viewer,
     network: AddressHash,
     parameters: &Parameters,
-) -> Result<Reply, ServiceError> {
+) -> Result<Reply> {
     let caller = match authenticate(service, parameters).await {
         Ok(caller) => caller,
         Err(refusal) => return Ok(refusal),
@@ -74,7 +74,12 @@ async fn authenticate(service: &Service, parameters: &Parameters) -> Result<Call
         .ok_or_else(|| refuse("Please log in"))?;
     let caller = service.access().authenticate(&Secret::offered(key)).await;
     match caller.and_then(|caller| caller.require_role(Role::Read, "this API").map(|()| caller)) {
-        Err(ServiceError::BadCredential | ServiceError::KeyNeeded(_)) => {
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::InvalidCredential | ErrorKind::CredentialNeeded
+            ) =>
+        {
             Err(refuse("Please log in"))
         }
         outcome => outcome.map_err(Reply::from),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use axum::extract::Request;
 use axum::http::Uri;
-use linnet_api::read_form;
+use linnet_http::read_form;
 use linnet_runtime::Problem;
 use url::form_urlencoded;
 

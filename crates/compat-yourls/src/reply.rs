@@ -1,7 +1,7 @@
 //! What an action answers, before it is given a format.
 
 use axum::http::StatusCode;
-use linnet_api::ApiError;
+use linnet_http::ApiError;
 use linnet_runtime::Problem;
 use linnet_service::ServiceError;
 use serde::{Serialize, Serializer};

@@ -56,13 +56,13 @@ impl AbuseReport {
         let evidence = link.named_targets().map(|(field, target)| Evidence {
             field,
             target: target.clone(),
-            was_served: link.served_targets().any(|served| served == target),
+            was_served: link.routing.served_targets().any(|served| served == target),
         });
         Self {
             id: format!("{:015}{}", reason.at.as_millisecond(), random_text(rng, 8)),
             link: link.key.clone(),
-            target: link.target.clone(),
-            evidence: evidence.filter(|_| !link.erased).collect(),
+            target: link.routing.target.clone(),
+            evidence: evidence.filter(|_| !link.state.erased).collect(),
             last_reported_at: reason.at,
             first: reason,
             later: Vec::new(),
@@ -79,7 +79,7 @@ impl AbuseReport {
     /// What is left once its link is erased. A reason may quote a target, with or without its scheme.
     pub fn without_targets(mut self) -> Self {
         let evidence = std::mem::take(&mut self.evidence).into_iter().map(|each| each.target);
-        for target in evidence.chain([std::mem::replace(&mut self.target, Target::none())]) {
+        for target in evidence.chain([std::mem::take(&mut self.target)]) {
             let whole = target.as_str().trim_end_matches('/');
             let bare = whole.split_once("://").map_or(whole, |(_, rest)| rest);
             for reason in

@@ -5,6 +5,7 @@ pub mod api_key;
 pub mod audit;
 pub mod email;
 pub mod grant;
+pub mod issuer;
 pub mod member;
 pub mod person;
 pub mod secret;

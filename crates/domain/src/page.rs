@@ -1,4 +1,3 @@
-use std::fmt;
 use std::str::FromStr;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
@@ -14,7 +13,8 @@ pub struct Page<T> {
 }
 
 /// A place in a list. Callers see it only encoded, so that its form can change.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[display("{}", BASE64_URL_SAFE_NO_PAD.encode(format!("1:{_0}")))]
 pub struct Cursor(pub String);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +33,6 @@ impl<T> Page<T> {
             items: self.items.into_iter().map(convert).collect::<Result<_, _>>()?,
             next: self.next,
         })
-    }
-}
-
-impl fmt::Display for Cursor {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&BASE64_URL_SAFE_NO_PAD.encode(format!("1:{}", self.0)))
     }
 }
 

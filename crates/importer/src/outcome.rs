@@ -140,7 +140,8 @@ fn judge_reply(
             let mut own = differences(request, link);
             own.retain(|field| !is_kept(field));
             if !own.is_empty() {
-                let (own, advice) = (own.join(", "), how_to_change(request));
+                let own = own.join(", ");
+                let advice = how_to_change(request);
                 notes.push(format!("the link here keeps its own {own}; {advice}"));
             }
             if !kept.is_empty() {

@@ -73,13 +73,15 @@ impl Planner {
 
     pub(crate) fn entries(&mut self, row: Row) -> Vec<Entry> {
         let workspace = self.workspace_of(&row);
-        let (position, record, number) =
-            (row.position, Arc::new(row.record), row.position.number());
+        let position = row.position;
+        let record = Arc::new(row.record);
+        let number = row.position.number();
         let mut link = match row.link {
             Ok(link) => link,
             Err(cause) => {
-                let (notes, why_disabled, step) =
-                    (Vec::new(), Vec::new(), Step::Reject(cause.to_string()));
+                let notes = Vec::new();
+                let why_disabled = Vec::new();
+                let step = Step::Reject(cause.to_string());
                 return vec![Entry {
                     position,
                     record,
@@ -95,14 +97,16 @@ impl Planner {
         if link.created_at.take_if(|time| *time > self.settings.now).is_some() {
             link.notes.push("warning: it was made in the future, so it comes as made now; if the file's times are not UTC, add --tz".to_owned());
         }
-        let (mut entries, mut taken) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut taken = Vec::new();
         for OldName { host, code } in &link.names {
             let domain = self.places.domain_for(host.as_ref(), workspace.as_ref());
             // A row's two addresses may be one here.
             if taken.contains(&(domain.clone(), code)) {
                 continue;
             }
-            let (is_first, target) = (taken.is_empty(), &link.target);
+            let is_first = taken.is_empty();
+            let target = &link.target;
             let by_code = code
                 .as_ref()
                 .and_then(|code| self.repeats.claim(number, "code", (&domain, code), target, host));
@@ -154,7 +158,7 @@ impl Planner {
         let external_id = match (&link.external_id, code) {
             (Some(own), _) => Some(own.clone()).filter(|_| is_first),
             (None, Some(_)) => None,
-            (None, None) => Some(self.made_up_id(domain, &link.target)),
+            (None, None) => Some(self.derived_id(domain, &link.target)),
         };
         let is_root = self.places.is_root;
         let overrides = Overrides {
@@ -176,7 +180,7 @@ impl Planner {
     }
 
     /// Lets a later run find the link that a row without a code was given. The form may never change.
-    fn made_up_id(&mut self, domain: Option<&Host>, target: &Target) -> String {
+    fn derived_id(&mut self, domain: Option<&Host>, target: &Target) -> String {
         let name = format!("{} {target}", domain.map_or("", Host::as_str));
         let count = self.repeats.count(&name);
         format!("import:{}:{count}", hex::encode(&Sha256::digest(&name)[..16]))

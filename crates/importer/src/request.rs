@@ -1,9 +1,10 @@
 //! The request that makes an old link here.
 
 use jiff::Timestamp;
-use linnet_domain::{Code, Hold, Host, QueryPrecedence, whole_milliseconds};
+use linnet_domain::{Code, Hold, Host, whole_milliseconds};
 use linnet_link_files::{OldLink, OldPassword};
-use linnet_wire::{CreateRequest, ImportedRequest, LinkReply, UpdatedField};
+use linnet_wire::{CreateRequest, ImportedRequest, LinkPatch, LinkReply, UpdatedField};
+use serde_json::{Value, json};
 
 /// What differs between the links of one row, or depends on who imports it.
 pub struct Overrides<'a> {
@@ -19,81 +20,48 @@ pub struct Overrides<'a> {
 }
 
 pub fn build(link: &OldLink, overrides: Overrides<'_>) -> CreateRequest {
-    let Overrides {
-        code,
-        domain,
-        external_id,
-        clicks,
-        is_anonymous,
-        may_block,
-        run,
-        update,
-        lift_restrictions,
-    } = overrides;
-    #[rustfmt::skip]
-    let &OldLink {
-        ref target, ref title, ref tags, ref rules, ref variants, ref linnet_url, created_at, starts_at,
-        expires_at, disabled, ref holds, blocked, erased, permanent, forward_query, editable, ref fallback, query_precedence,
-        forward_path, max_clicks, ref card, ref password, ref names, ref old_hosts,
-        // These are not sent as they are. They go into the overrides and the report.
-        owner: _, clicks: _, external_id: _, notes: _,
-        // `clicks_allowed` reads this.
-        clicks_left: _,
-    } = link;
-    let (password, password_hash) = match password.clone() {
+    let Overrides { code, domain, may_block, .. } = overrides;
+    let (password, password_hash) = match link.password.clone() {
         Some(OldPassword::Plain(text)) => (Some(text), None),
         Some(OldPassword::Hash(hash)) => (None, Some(hash)),
         Some(OldPassword::Withheld) | None => (None, None),
     };
-    let is_stopped = disabled || (blocked && !may_block);
-    let held_for = holds.iter().map(|(hold, _)| *hold).chain(is_stopped.then_some(Hold::Disabled));
-    let held_for = (!holds.is_empty()).then(|| held_for.map(|hold| hold.to_string()).collect());
-    let own_hosts = names
-        .iter()
-        .filter(|name| name.code.as_ref() == code)
-        .filter_map(|name| name.host.as_ref());
-    let hosts: Vec<_> = own_hosts.chain(old_hosts).map(Host::to_string).collect();
+    let is_stopped = link.disabled || (link.blocked && !may_block);
+    let holds =
+        link.holds.iter().map(|(hold, _)| *hold).chain(is_stopped.then_some(Hold::Disabled));
+    let own_names = link.names.iter().filter(|name| name.code.as_ref() == code);
+    let hosts = own_names.filter_map(|name| name.host.as_ref()).chain(&link.old_hosts);
+    let hosts: Vec<_> = hosts.map(Host::to_string).collect();
     CreateRequest {
-        url: target.to_string(),
+        url: link.target.to_string(),
         alias: code.map(Code::to_string),
-        expires_at: expires_at.map(time),
-        ttl_days: None,
         domain: domain.map(Host::to_string),
-        title: title.clone(),
-        tags: unless_empty(tags),
-        starts_at: starts_at.map(time),
-        permanent: permanent.then_some(true),
-        forward_query: forward_query.then_some(true),
-        editable: editable.then_some(true),
-        disabled: (is_stopped || !holds.is_empty()).then_some(true),
-        rules: unless_empty(rules),
-        variants: unless_empty(variants),
-        external_id,
-        expired_url: fallback.as_ref().map(ToString::to_string),
-        query_precedence: query_precedence
-            .filter(|&each| each != QueryPrecedence::default())
-            .map(|each| each.to_string()),
-        forward_path: forward_path.then_some(true),
-        max_clicks,
-        card: card.clone(),
+        starts_at: link.starts_at.map(time),
+        expires_at: link.expires_at.map(time),
+        editable: link.editable.then_some(true),
+        disabled: (is_stopped || !link.holds.is_empty()).then_some(true),
+        external_id: overrides.external_id,
+        max_clicks: link.max_clicks,
         password,
         imported: Some(ImportedRequest {
             password_hash,
             // A row's second link has none of its clicks, and must not start its limit afresh.
             clicks_left: link.clicks_allowed(),
-            created_at: created_at.map(time),
-            clicks,
-            short_url: linnet_url.clone(),
-            anonymous: is_anonymous.then_some(true),
-            blocked: (blocked && may_block).then_some(true),
-            erased: erased.then_some(true),
-            run,
-            update,
-            held_for,
-            hosts: unless_empty(&hosts).filter(|_| domain.is_none()),
-            lift_restrictions: lift_restrictions.then_some(true),
+            created_at: link.created_at.map(time),
+            clicks: overrides.clicks,
+            short_url: link.linnet_url.clone(),
+            anonymous: overrides.is_anonymous.then_some(true),
+            blocked: (link.blocked && may_block).then_some(true),
+            erased: link.erased.then_some(true),
+            run: overrides.run,
+            update: overrides.update,
+            held_for: (!link.holds.is_empty())
+                .then(|| holds.map(|hold| hold.to_string()).collect()),
+            hosts: Some(hosts).filter(|hosts| domain.is_none() && !hosts.is_empty()),
+            lift_restrictions: overrides.lift_restrictions.then_some(true),
             repeated: None,
         }),
+        ..link.options.clone().into()
     }
 }
 
@@ -107,15 +75,8 @@ pub fn as_repeated(mut request: Box<CreateRequest>) -> Box<CreateRequest> {
 }
 
 /// The fields in which a link that was here already differs from its row.
-pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static str> {
-    #[rustfmt::skip]
-    let CreateRequest {
-        url, title, tags, imported, starts_at, expires_at, disabled, permanent, forward_query, rules,
-        variants, expired_url, query_precedence, forward_path, max_clicks, card, password,
-        // The link was found by these.
-        alias: _, domain: _, external_id: _,
-        ttl_days: _, editable: _,
-    } = request;
+pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<String> {
+    let CreateRequest { imported, starts_at, expires_at, disabled, password, .. } = request;
     if stored.erased {
         return Vec::new();
     }
@@ -126,9 +87,6 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
     let lacks_only_password =
         held_for.is_some_and(|causes| *causes == [Hold::Password.to_string()]);
     let is_kept = [
-        ("url", stored.url.as_ref() == Some(url)),
-        ("title", title.is_none() || *title == stored.title),
-        ("tags", has_all(&stored.tags, tags)),
         ("created_at", created_at.is_none_or(|asked| *asked == time(stored.created_at))),
         // These stop a link, so they matter even where the row has none.
         ("starts_at", *starts_at == stored.starts_at.map(time)),
@@ -142,29 +100,26 @@ pub fn differences(request: &CreateRequest, stored: &LinkReply) -> Vec<&'static 
             "state (not blocked)",
             stored.blocked || imported.as_ref().is_none_or(|each| each.blocked.is_none()),
         ),
-        ("permanent", permanent.is_none() || stored.permanent),
-        ("forward_query", forward_query.is_none() || stored.forward_query),
-        ("rules", has_all(&stored.rules, rules)),
-        ("variants", has_all(&stored.variants, variants)),
-        ("expired_url", expired_url.is_none() || *expired_url == stored.expired_url),
-        (
-            "query_precedence",
-            query_precedence.as_ref().is_none_or(|asked| *asked == stored.query_precedence),
-        ),
-        ("forward_path", forward_path.is_none() || stored.forward_path),
-        ("max_clicks", max_clicks.is_none() || *max_clicks == stored.max_clicks),
-        ("card", card.is_none() || *card == stored.card),
         ("password", !has_password || stored.has_password),
     ];
-    is_kept.into_iter().filter_map(|(field, is_kept)| (!is_kept).then_some(field)).collect()
+    let others =
+        is_kept.into_iter().filter(|(_, is_kept)| !is_kept).map(|(field, _)| field.to_owned());
+    let options =
+        request.patch(|field| !matches!(field, UpdatedField::StartsAt | UpdatedField::ExpiresAt));
+    unmet_options(&options, stored).into_iter().chain(others).collect()
 }
 
-fn has_all<T: PartialEq>(held: &[T], asked: &Option<Vec<T>>) -> bool {
-    asked.iter().flatten().all(|item| held.contains(item))
-}
-
-fn unless_empty<T: Clone>(items: &[T]) -> Option<Vec<T>> {
-    (!items.is_empty()).then(|| items.to_vec())
+/// The options that are set, and that the link lacks. It may have more of a list.
+pub fn unmet_options(options: &LinkPatch, stored: &LinkReply) -> Vec<String> {
+    let stored = json!(stored);
+    let is_met = |name: &str, asked: &Value| match (asked, &stored[name]) {
+        (Value::Null | Value::Bool(false), _) => true,
+        (Value::Array(asked), Value::Array(held)) => asked.iter().all(|item| held.contains(item)),
+        (asked, held) => asked == "" || asked == held,
+    };
+    let options = json!(options);
+    let options = options.as_object().into_iter().flatten();
+    options.filter(|(name, asked)| !is_met(name, asked)).map(|(name, _)| name.clone()).collect()
 }
 
 /// As the server will keep it, so that the two can be compared.

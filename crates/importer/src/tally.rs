@@ -57,7 +57,8 @@ impl Tally {
 
 impl HostCounts {
     pub fn count(&mut self, old: Option<&Host>, new: &Host) {
-        let (from, to) = (old.map(Host::as_str), new.as_str());
+        let from = old.map(Host::as_str);
+        let to = new.as_str();
         match self.0.binary_search_by_key(&(from, to), |each| (each.from.as_deref(), &each.to)) {
             Ok(place) => self.0[place].links += 1,
             Err(place) if self.0.len() < MAX_HOSTS => {

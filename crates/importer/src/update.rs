@@ -2,6 +2,7 @@
 
 use linnet_link_files::{Field, OldLink, OldPassword, Record};
 use linnet_wire::UpdatedField;
+use serde_json::json;
 
 pub fn fields(link: &OldLink, record: &Record, may_block: bool) -> Vec<UpdatedField> {
     use UpdatedField as Updated;
@@ -10,31 +11,19 @@ pub fn fields(link: &OldLink, record: &Record, may_block: bool) -> Vec<UpdatedFi
     let has_passwords = has(&[Field::Password, Field::PasswordHash, Field::HasPassword]);
     let spoken_for = [
         (Updated::Url, true),
-        (Updated::Title, has(&[Field::Title])),
-        (Updated::Tags, has(&[Field::Tags])),
         (Updated::StartsAt, has(&[Field::StartsAt])),
         (Updated::ExpiresAt, has(&[Field::ExpiresAt])),
         (Updated::Disabled, has(&[Field::Disabled, Field::Enabled, Field::Status])),
-        (Updated::Restrictions, record.speaks_of_restrictions()),
+        (Updated::Restrictions, record.has_restriction_column()),
         (Updated::Password, has_passwords && !lacks_password),
         (Updated::Blocked, link.blocked && may_block),
-        (Updated::Permanent, link.permanent || has(&[Field::Permanent])),
-        (Updated::ForwardQuery, link.forward_query || has(&[Field::ForwardQuery])),
-        (Updated::QueryPrecedence, link.query_precedence.is_some()),
-        (Updated::ForwardPath, link.forward_path || has(&[Field::ForwardPath])),
-        (
-            Updated::Rules,
-            !link.rules.is_empty()
-                || has(&[Field::Rules])
-                || record.named("redirectrules").is_some(),
-        ),
-        (Updated::Variants, has(&[Field::Variants])),
-        (Updated::ExpiredUrl, has(&[Field::ExpiredUrl])),
         (Updated::MaxClicks, has(&[Field::MaxClicks])),
-        (Updated::Card, has(&[Field::Card])),
     ];
-    spoken_for
-        .into_iter()
-        .filter_map(|(field, is_spoken_for)| is_spoken_for.then_some(field))
+    let restrictions =
+        spoken_for.into_iter().filter_map(|(field, is_named)| is_named.then_some(field));
+    let options = json!(link.options);
+    let options = options.as_object().into_iter().flatten();
+    restrictions
+        .chain(options.filter_map(|(name, _)| serde_json::from_value(json!(name)).ok()))
         .collect()
 }

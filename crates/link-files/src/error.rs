@@ -1,4 +1,4 @@
-use crate::text::lines::MAX_BYTES;
+use crate::text::decoded::MAX_BYTES;
 
 const MAX_QUOTED_CHARS: usize = 80;
 

@@ -13,6 +13,7 @@ use std::io::{self, Read};
 use crate::record::Found;
 use crate::text::decoded::Decoded;
 use crate::text::lines::Lines;
+use crate::text::preview::preview;
 use crate::{FileError, Findings, ReadOptions};
 
 pub type FoundRows = Box<dyn Iterator<Item = io::Result<Found>> + Send>;
@@ -27,7 +28,7 @@ pub fn open(
     source: impl Read + Send + 'static,
     options: &ReadOptions,
 ) -> Result<Opened, FileError> {
-    let (start, source) = Decoded::open(source, options.encoding)?;
+    let (start, source) = preview(Decoded::new(source, options.encoding))?;
     let lines: Vec<_> =
         start.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
     if json_lines::begins_with(&lines) {

@@ -10,6 +10,7 @@ use crate::layout::field::plain;
 use crate::text::cells::{self, DELIMITERS, is_blank, is_gap, split};
 use crate::text::decoded::Decoded;
 use crate::text::lines::{Line, Lines};
+use crate::text::preview::preview;
 use crate::{FileError, RowError};
 
 /// Every hosts file has these, and none of them means to deny anything.
@@ -36,8 +37,10 @@ struct Column {
 
 impl HostList {
     pub fn read(source: impl Read + Send + 'static) -> Result<Self, FileError> {
-        let (mut list, mut column) = (Self::default(), None::<Column>);
-        let (mut lines, mut has_open_quote) = (Lines::new(Decoded::open(source, None)?.1), false);
+        let mut list = Self::default();
+        let mut column = None::<Column>;
+        let mut lines = Lines::new(preview(Decoded::new(source, None))?.1);
+        let mut has_open_quote = false;
         while let Some(line) = lines.next().transpose()? {
             let named = Column::named_in(&line.text);
             if let Some(named) = named.filter(|named| list.hosts.is_empty() || named.among > 1) {
@@ -49,7 +52,8 @@ impl HostList {
             if is_blank(&line.text) || line.text.trim_start().starts_with('#') {
                 continue;
             }
-            let (number, text) = (line.number, line.text.clone());
+            let number = line.number;
+            let text = line.text.clone();
             let opened = DELIMITERS.into_iter().find(|&each| split(&text, each).is_none());
             let delimiter = column.as_ref().map(|column| column.delimiter).or(opened);
             // Hosts are ASCII or are refused, so odd bytes in a comment do no harm.
@@ -95,7 +99,7 @@ impl Column {
         let readings = DELIMITERS.into_iter().filter_map(|delimiter| {
             let names = split(header, delimiter).filter(|_| !header.contains('.'))?;
             let places = (0..names.len()).filter(|&place| is_heading(&names[place]));
-            let [place] = Vec::from_iter(places)[..] else { return None };
+            let [place] = places.into_iter().collect::<Vec<_>>()[..] else { return None };
             let severity = names.iter().position(|name| plain(name) == "severity");
             // Mastodon puts a # before each name. Any other such line is a comment.
             let is_comment = header.trim_start().starts_with('#') && severity.is_none();

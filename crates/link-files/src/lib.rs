@@ -12,6 +12,7 @@ mod reader;
 mod record;
 mod row;
 mod text;
+mod values;
 
 pub use encoding_rs::Encoding;
 pub use error::{FileError, RowError};
@@ -21,11 +22,11 @@ pub use layout::field::{Field, Mapping};
 pub use options::{DomainId, ReadOptions};
 pub use reader::{Findings, ObjectReader, Reader, Row};
 pub use record::{Position, Record};
-pub use row::dates::{DateError, DateOrder, Dates};
 pub use row::names::OldName;
 pub use row::old_link::{OldLink, Owner};
 pub use row::password::OldPassword;
 pub use text::spreadsheet::SheetWriter;
+pub use values::dates::{DateError, DateOrder, Dates};
 
 /// Property tests run the same cases every time, so a failure can be repeated.
 #[cfg(test)]

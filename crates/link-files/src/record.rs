@@ -46,7 +46,7 @@ impl Record {
     }
 
     /// Whether it has a column that may be a restriction, or one that a flag has cleared of that doubt.
-    pub fn speaks_of_restrictions(&self) -> bool {
+    pub fn has_restriction_column(&self) -> bool {
         !self.columns.restrictions.is_empty()
             || self.columns.unused().count() > self.columns.unexplained().count()
     }

@@ -3,4 +3,5 @@
 pub mod cells;
 pub mod decoded;
 pub mod lines;
+pub mod preview;
 pub mod spreadsheet;

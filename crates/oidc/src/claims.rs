@@ -70,7 +70,7 @@ impl Claims {
         if !self.has_verified_email() {
             return Err(OidcError::Unverified);
         }
-        let issuer = provider.issuer.0.as_str();
+        let issuer = provider.issuer.as_str();
         // Anyone can make a private Google account with an address at work, and keep it when they leave.
         let is_of_organisation = issuer != GOOGLE || self.text("hd").is_some();
         let groups =
@@ -111,7 +111,8 @@ mod tests {
 
     #[test]
     fn only_a_word_on_that_same_address_verifies_it() {
-        let (one, other) = ("one@example.com", "other@example.com");
+        let one = "one@example.com";
+        let other = "other@example.com";
         for (in_token, asked_for, is_verified) in [
             (json!({"email": one, "email_verified": true}), json!({}), true),
             (json!({"email": one, "xms_edov": true}), json!({"email": one}), true),

@@ -9,15 +9,16 @@ use openidconnect::core::{
 };
 use openidconnect::{
     AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EmptyExtraTokenFields,
-    EndpointMaybeSet, EndpointNotSet, EndpointSet, IdTokenFields, Nonce, OAuth2TokenResponse,
-    PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope,
-    StandardErrorResponse, StandardTokenResponse, TokenResponse, UserInfoClaims,
+    EndpointMaybeSet, EndpointNotSet, EndpointSet, IdTokenFields, IssuerUrl, Nonce,
+    OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError,
+    Scope, StandardErrorResponse, StandardTokenResponse, TokenResponse, UserInfoClaims,
 };
 use url::Url;
 
 use crate::claims::{Claims, OtherClaims};
-use crate::transport::{Transport, is_safe_from_listeners};
+use crate::transport::Transport;
 use crate::{Account, OidcError, Provider};
+use linnet_domain::is_https_or_loopback;
 
 /// The library's usual client, but keeping the claims that it does not know.
 type Client = openidconnect::Client<
@@ -85,14 +86,15 @@ impl Provider {
     /// Where to send the browser.
     pub async fn sign_in_url(&self, attempt: &SignOnAttempt<'_>) -> Result<Url, OidcError> {
         let Connection { client, scopes, .. } = self.connect(attempt).await?;
-        let (state, nonce) = (CsrfToken::new(attempt.state()), attempt.nonce());
+        let state = CsrfToken::new(attempt.state());
+        let nonce = attempt.nonce();
         let (url, ..) = client
             .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
             .add_scopes(scopes)
             .set_pkce_challenge(PkceCodeChallenge::from_code_verifier_sha256(&attempt.verifier()))
             .url();
         Some(url)
-            .filter(is_safe_from_listeners)
+            .filter(is_https_or_loopback)
             .ok_or_else(|| OidcError::unavailable("its sign-in page is not https"))
     }
 
@@ -136,8 +138,9 @@ impl Provider {
     }
 
     async fn connect(&self, attempt: &SignOnAttempt<'_>) -> Result<Connection, OidcError> {
-        let transport = Transport::to(self.issuer.0.url()).map_err(OidcError::unavailable)?;
-        let metadata = CoreProviderMetadata::discover_async(self.issuer.0.clone(), &transport);
+        let issuer = IssuerUrl::new(self.issuer.to_string()).map_err(OidcError::unavailable)?;
+        let transport = Transport::to(issuer.url()).map_err(OidcError::unavailable)?;
+        let metadata = CoreProviderMetadata::discover_async(issuer, &transport);
         let metadata = metadata.await.map_err(OidcError::unavailable)?;
 
         let mut scopes = ["email", "profile"].map(|name| Scope::new(name.to_owned())).to_vec();

@@ -7,11 +7,8 @@ mod claims;
 mod flow;
 mod transport;
 
+use linnet_domain::{Issuer, Secret, SecretHash};
 use std::error::Error;
-use std::str::FromStr;
-
-use linnet_domain::{Secret, SecretHash};
-use openidconnect::IssuerUrl;
 
 pub use claims::Account;
 pub use flow::SignOnAttempt;
@@ -29,10 +26,6 @@ pub struct Provider {
     pub groups_claim: String,
 }
 
-/// It is compared letter by letter with what the provider calls itself.
-#[derive(Clone, Debug)]
-pub struct Issuer(IssuerUrl);
-
 /// Each message is fit to show the person; sources are for the log.
 #[derive(Debug, thiserror::Error)]
 pub enum OidcError {
@@ -47,23 +40,9 @@ pub enum OidcError {
 }
 
 impl Provider {
-    pub const DEFAULT_GROUPS_CLAIM: &str = "groups";
-
     /// Differs for another provider, or another registration there.
     pub fn fingerprint(&self) -> SecretHash {
-        Secret::offered(&format!("{} {}", self.issuer.0.as_str(), self.client_id)).hash()
-    }
-}
-
-impl FromStr for Issuer {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let issuer = IssuerUrl::new(text.trim().to_owned()).ok();
-        let issuer = issuer.filter(|issuer| {
-            transport::is_safe_from_listeners(issuer.url()) && issuer.url().query().is_none()
-        });
-        issuer.map(Self).ok_or("must be an https address such as https://accounts.google.com; http works only on loopback")
+        Secret::offered(&format!("{} {}", self.issuer, self.client_id)).hash()
     }
 }
 

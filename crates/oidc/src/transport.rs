@@ -3,9 +3,10 @@
 use std::pin::Pin;
 use std::time::Duration;
 
+use linnet_domain::is_https_or_loopback;
 use openidconnect::{AsyncHttpClient, HttpRequest, HttpResponse};
 use reqwest::redirect::Policy;
-use url::{Host, Url};
+use url::Url;
 
 /// A sign-in makes up to four calls, and a function has 29 s.
 const TIMEOUT: Duration = Duration::from_secs(6);
@@ -37,10 +38,11 @@ impl Transport {
 
     async fn send(&self, request: HttpRequest) -> Result<HttpResponse, TransportError> {
         let request = reqwest::Request::try_from(request)?;
-        if !is_safe_from_listeners(request.url()) {
+        if !is_https_or_loopback(request.url()) {
             return Err(TransportError::NotHttps);
         }
-        let (mut answer, mut response) = (self.0.execute(request).await?, HttpResponse::default());
+        let mut answer = self.0.execute(request).await?;
+        let mut response = HttpResponse::default();
         (*response.status_mut(), *response.headers_mut()) =
             (answer.status(), answer.headers().clone());
         while let Some(chunk) = answer.chunk().await? {
@@ -60,15 +62,4 @@ impl<'a> AsyncHttpClient<'a> for Transport {
     fn call(&'a self, request: HttpRequest) -> Self::Future {
         Box::pin(self.send(request))
     }
-}
-
-/// Encrypted, or on this machine.
-pub fn is_safe_from_listeners(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
 }

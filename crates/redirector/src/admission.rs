@@ -48,7 +48,7 @@ impl Redirector {
         clearance: Clearance,
     ) -> Result<Admission<'a>, NoRedirect> {
         let link = &*found.link;
-        let ended = |cause| link.fallback.as_ref().map(Admission::Fallback).ok_or(cause);
+        let ended = |cause| link.routing.fallback.as_ref().map(Admission::Fallback).ok_or(cause);
         match link.status(found.at) {
             Status::Active => {}
             Status::Expired | Status::UsedUp => return ended(NoRedirect::Gone),
@@ -60,7 +60,7 @@ impl Redirector {
             Clearance::Direct => None,
             Clearance::Pass(attempt) => Some(attempt),
             Clearance::None => {
-                let is_used_up = link.click_limit.is_some()
+                let is_used_up = link.access.click_limit.is_some()
                     && Box::pin(self.limits.clicks_left(&[link])).await?.get(&link.id) == Some(&0);
                 return if is_used_up {
                     ended(NoRedirect::UsedUp)
@@ -69,7 +69,7 @@ impl Redirector {
                 };
             }
         };
-        let Some(limit) = link.click_limit else { return Ok(Admission::Granted) };
+        let Some(limit) = link.access.click_limit else { return Ok(Admission::Granted) };
         match Box::pin(self.limits.take_click(link, limit, attempt.as_ref(), found.at)).await? {
             Taken::Click => Ok(Admission::Granted),
             Taken::Already => Ok(Admission::Again),
@@ -100,8 +100,8 @@ impl Clearance {
         let is_deliberate = || {
             agent::is_deliberate(&user_agent, &header("sec-fetch-mode"), &header("sec-fetch-dest"))
         };
-        let is_stopped = link.password.is_some()
-            || (link.click_limit.is_some() && !is_deliberate())
+        let is_stopped = link.access.password.is_some()
+            || (link.access.click_limit.is_some() && !is_deliberate())
             || agent::is_chat_preview(&user_agent);
         if is_stopped { Self::None } else { Self::Direct }
     }
@@ -109,7 +109,7 @@ impl Clearance {
 
 /// Whether a link may show a password form or a button in place of redirecting.
 pub fn has_gate(link: &Link) -> bool {
-    link.is_protected() || link.card.is_some()
+    link.is_protected() || link.labels.card.is_some()
 }
 
 pub fn is_prefetch(headers: &HeaderMap) -> bool {

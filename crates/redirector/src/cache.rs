@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{BaseUrl, Clock};
 use linnet_runtime::{Metric, Metrics, logs};
-use linnet_store::{Store, StoreError};
+use linnet_store::{Result, Store};
 use quick_cache::Weighter;
 
 /// About what an entry takes besides the text in it.
@@ -64,13 +64,9 @@ impl<K: Clone + Eq + Hash, V: Cached> Cache<K, V> {
         }
     }
 
-    pub async fn get_or_read<Read>(
-        &self,
-        key: &K,
-        read: impl FnOnce() -> Read,
-    ) -> Result<V, StoreError>
+    pub async fn get_or_read<Read>(&self, key: &K, read: impl FnOnce() -> Read) -> Result<V>
     where
-        Read: Future<Output = Result<V, StoreError>>,
+        Read: Future<Output = Result<V>>,
     {
         if let Some(value) = self.younger_than(self.lifetime.fresh, key) {
             self.hits.fetch_add(1, Ordering::Relaxed);
@@ -87,12 +83,9 @@ impl<K: Clone + Eq + Hash, V: Cached> Cache<K, V> {
         })
     }
 
-    pub async fn refresh(
-        &self,
-        key: &K,
-        read: impl Future<Output = Result<V, StoreError>>,
-    ) -> Result<V, StoreError> {
-        let (read_at, version) = (self.context.clock.now(), self.context.store.version_of(key));
+    pub async fn refresh(&self, key: &K, read: impl Future<Output = Result<V>>) -> Result<V> {
+        let read_at = self.context.clock.now();
+        let version = self.context.store.version_of(key);
         let value = read.await?;
         match value.text_bytes() {
             Some(text_bytes) => self

@@ -1,6 +1,6 @@
 use jiff::SignedDuration;
 use linnet_domain::{Host, staleness};
-use linnet_store::{Store, StoreError};
+use linnet_store::{Result, Store};
 
 use crate::cache::{Cache, CacheContext, Cached, Lifetime};
 
@@ -32,7 +32,7 @@ impl Denylist {
         }
     }
 
-    pub async fn revision(&self) -> Result<Revision, StoreError> {
+    pub async fn revision(&self) -> Result<Revision> {
         self.revision
             .get_or_read(&(), async || self.store.denylist_revision().await.map(Revision))
             .await
@@ -42,7 +42,7 @@ impl Denylist {
         &self,
         revision: Revision,
         hosts: impl IntoIterator<Item = Host>,
-    ) -> Result<bool, StoreError> {
+    ) -> Result<bool> {
         if revision == Revision(0) {
             return Ok(false);
         }
@@ -50,7 +50,7 @@ impl Denylist {
         Ok(futures_util::future::try_join_all(verdicts).await?.contains(&true))
     }
 
-    async fn denies(&self, revision: Revision, host: Host) -> Result<bool, StoreError> {
+    async fn denies(&self, revision: Revision, host: Host) -> Result<bool> {
         let known = self.verdicts.as_ref().and_then(|verdicts| verdicts.get(&host));
         if let Some((_, is_denied)) = known.filter(|&(as_of, _)| as_of == revision) {
             return Ok(is_denied);

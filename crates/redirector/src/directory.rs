@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use futures_util::future::try_join;
 use linnet_domain::{BaseUrl, BrandedDomain, Domain, DomainSettings, Host, Link, LinkKey};
-use linnet_store::{Store, StoreError};
+use linnet_store::{Result, Store};
 
 use crate::cache::{Cache, CacheContext, Cached, Lifetime};
 use crate::denylist::{Denylist, Revision};
@@ -32,20 +32,20 @@ impl Directory {
     }
 
     /// A link with a denied target comes back as blocked.
-    pub async fn link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>, StoreError> {
+    pub async fn link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>> {
         self.links.get_or_read(key, || self.read_link(key)).await
     }
 
     /// A domain's denied targets are left out.
-    pub async fn domain(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>, StoreError> {
+    pub async fn domain(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>> {
         self.domains.get_or_read(host, || self.read_domain(host)).await
     }
 
-    pub async fn domain_now(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>, StoreError> {
+    pub async fn domain_now(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>> {
         self.domains.refresh(host, Box::pin(self.read_domain(host))).await
     }
 
-    pub async fn default_settings(&self) -> Result<Arc<DomainSettings>, StoreError> {
+    pub async fn default_settings(&self) -> Result<Arc<DomainSettings>> {
         let read = async || {
             let (domain, revision) =
                 try_join(self.store.default_domain(), self.denylist.revision()).await?;
@@ -54,15 +54,15 @@ impl Directory {
         self.default_settings.get_or_read(&Domain::Default, read).await
     }
 
-    async fn read_link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>, StoreError> {
+    async fn read_link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>> {
         let (link, revision) =
             try_join(self.store.recent_link(key), self.denylist.revision()).await?;
         let Some(mut link) = link else { return Ok(None) };
-        link.blocked |= self.denylist.denies_any(revision, link.target_hosts()).await?;
+        link.state.blocked |= self.denylist.denies_any(revision, link.target_hosts()).await?;
         Ok(Some(Arc::new(link)))
     }
 
-    async fn read_domain(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>, StoreError> {
+    async fn read_domain(&self, host: &Host) -> Result<Option<Arc<BrandedDomain>>> {
         let (domain, revision) =
             try_join(self.store.domain(host), self.denylist.revision()).await?;
         let Some(mut domain) = domain else { return Ok(None) };
@@ -74,9 +74,9 @@ impl Directory {
         &self,
         settings: &DomainSettings,
         revision: Revision,
-    ) -> Result<Arc<DomainSettings>, StoreError> {
+    ) -> Result<Arc<DomainSettings>> {
         let mut allowed = settings.clone();
-        for (_, target) in Vec::from_iter(settings.named_targets()) {
+        for (_, target) in settings.named_targets().collect::<Vec<_>>() {
             if self.denylist.denies_any(revision, target.host()).await? {
                 allowed.remove_target(target);
             }

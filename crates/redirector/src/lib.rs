@@ -3,7 +3,6 @@
 mod admission;
 mod cache;
 mod click_source;
-mod click_stream;
 mod denylist;
 mod directory;
 mod expand;
@@ -20,22 +19,22 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use linnet_domain::{BaseUrl, Clock, CountryLookup};
 use linnet_runtime::{Metrics, Problem};
-use linnet_store::{Store, StoreError};
+use linnet_store::{Result, Store};
 use tokio::sync::OnceCell;
 
 pub use cache::Lifetime;
+pub use click_source::ClickStream;
 pub use click_source::{ClickSink, ClickSource};
-pub use click_stream::ClickStream;
 
 use cache::CacheContext;
 
-use replica::HomeRegion;
+use replica::PrimaryRegion;
 use resolve::Finder;
 
 pub struct Config {
     pub store: Store,
     /// Where `store` is a replica: the tables of the region that takes the writes.
-    pub home: Option<Store>,
+    pub primary_region: Option<Store>,
     pub clock: Clock,
     pub metrics: Metrics,
     pub base_url: BaseUrl,
@@ -47,7 +46,7 @@ pub struct Config {
 
 pub struct Redirector {
     finder: Finder,
-    home: Option<HomeRegion>,
+    primary_region: Option<PrimaryRegion>,
     /// Where click limits are counted.
     limits: Store,
     clock: Clock,
@@ -60,41 +59,32 @@ pub struct Redirector {
 
 impl Redirector {
     pub fn new(config: Config) -> Arc<Self> {
-        let Config {
-            store,
-            home,
-            clock,
-            metrics,
-            base_url,
-            click_source,
-            cache_lifetime,
-            countries,
-        } = config;
+        let Config { store, primary_region: primary, clock, base_url, .. } = config;
         let finder = |store: &Store, is_replica| {
             let context = CacheContext {
                 store: store.clone(),
                 is_replica,
                 base_url: base_url.clone(),
                 clock: clock.clone(),
-                metrics: metrics.clone(),
+                metrics: config.metrics.clone(),
             };
-            Finder::new(context, cache_lifetime)
+            Finder::new(context, config.cache_lifetime)
         };
         Arc::new(Self {
-            finder: finder(&store, home.is_some()),
-            home: home.as_ref().map(|home| HomeRegion::new(finder(home, false))),
-            limits: home.unwrap_or(store),
+            finder: finder(&store, primary.is_some()),
+            primary_region: primary.as_ref().map(|store| PrimaryRegion::new(finder(store, false))),
+            limits: primary.unwrap_or(store),
             clock,
             base_url,
             is_base_branded: OnceCell::new(),
-            click_source,
-            countries,
+            click_source: config.click_source,
+            countries: config.countries,
         })
     }
 
     /// Whether the base URL has the host of a branded domain. `linnet serve` refuses to start like that.
     /// Nothing can refuse a deploy, so on AWS the links of both domains answer there.
-    pub async fn is_base_branded(&self) -> Result<bool, StoreError> {
+    pub async fn is_base_branded(&self) -> Result<bool> {
         if let Some(&known) = self.is_base_branded.get() {
             return Ok(known);
         }
@@ -115,8 +105,8 @@ impl Redirector {
             this.visit(&viewer, &request).await
         };
         let mut router = Router::new();
-        // CloudFront sends the API only to the home region.
-        if self.home.is_none() {
+        // CloudFront sends the API only to the primary region.
+        if self.primary_region.is_none() {
             router = router.route("/v1/links/{code}", get(expand::expand));
         }
         router

@@ -1,4 +1,7 @@
 //! From a host and a path to a link.
+//!
+//! A link that is not in the cache costs one round trip, once its domain and its target's host are known. An
+//! inherited link costs two at every visit, since the domain's own code is tried first.
 
 use std::sync::Arc;
 
@@ -10,7 +13,7 @@ use linnet_domain::{
     BrandedDomain, Candidate, Clock, Domain, DomainSettings, DomainState, Host, Link, Lookup, Slot,
 };
 use linnet_runtime::logs;
-use linnet_store::{Store, StoreError};
+use linnet_store::{Result, Store, StoreError};
 use linnet_visitor_pages::{self as pages, Notice};
 
 use crate::cache::{CacheContext, Lifetime};
@@ -23,7 +26,7 @@ pub type Site = Option<Arc<BrandedDomain>>;
 
 pub struct Found {
     pub link: Arc<Link>,
-    pub forgiven: bool,
+    pub is_inexact_match: bool,
     pub extra_path: String,
     pub at: Timestamp,
 }
@@ -48,7 +51,8 @@ pub struct Finder {
 
 impl Finder {
     pub fn new(context: CacheContext, lifetime: Lifetime) -> Self {
-        let (store, clock) = (context.store.clone(), context.clock.clone());
+        let store = context.store.clone();
+        let clock = context.clock.clone();
         Self { store, clock, directory: Directory::new(context, lifetime) }
     }
 
@@ -112,10 +116,10 @@ impl Finder {
         &self,
         site: Option<&BrandedDomain>,
         lookup: &Lookup,
-    ) -> Result<Option<Found>, StoreError> {
-        let found = |link, Candidate { forgiven, extra_path, .. }| Found {
+    ) -> Result<Option<Found>> {
+        let found = |link, Candidate { is_inexact_match, extra_path, .. }| Found {
             link,
-            forgiven,
+            is_inexact_match,
             extra_path: extra_path.to_owned(),
             at: self.clock.now(),
         };

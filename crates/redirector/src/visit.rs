@@ -57,7 +57,7 @@ impl Redirector {
         query: &str,
     ) -> Destination<'a> {
         // Only a rule needs the country now. For reports, the click log looks it up later.
-        let needs_country = viewer.country.is_empty() && !found.link.rules.is_empty();
+        let needs_country = viewer.country.is_empty() && !found.link.routing.rules.is_empty();
         let lookup = self.countries.as_ref().filter(|_| needs_country);
         let looked_up = lookup.zip(viewer.address).and_then(|(lookup, address)| lookup(address));
         found.link.destination(&Visitor {
@@ -135,7 +135,7 @@ impl Redirector {
         let source = &self.click_source;
         if request.method == Method::GET {
             // The aggregator ignores a link that is newer than its click, and clocks differ a little.
-            let at = found.link.stored_at.clamp(found.at, found.at + MAX_CLOCK_SKEW);
+            let at = found.link.origin.stored_at.clamp(found.at, found.at + MAX_CLOCK_SKEW);
             let line = || log_line(request, viewer, at, found.status(), note.as_deref());
             source.record(Answer::Link(&found.link), line).await;
         }
@@ -145,7 +145,7 @@ impl Redirector {
 
     async fn preview(&self, found: &Found) -> Result<Notice, NoRedirect> {
         let targets = match self.admit(found, Clearance::to_look_at(&found.link)).await? {
-            Admission::Granted | Admission::Again => found.link.served_targets().collect(),
+            Admission::Granted | Admission::Again => found.link.routing.served_targets().collect(),
             Admission::Fallback(target) => [target].into(),
             Admission::Withheld => [].into(),
         };
@@ -173,11 +173,14 @@ impl Redirector {
 /// same for everyone, and the code was exact. An inexact one, such as `/MENU`, could become another
 /// link's.
 fn cache_control(found: &Found, click_source: &ClickSource) -> HeaderValue {
-    if found.forgiven || !found.link.is_plain() || !matches!(click_source, ClickSource::Edge) {
+    if found.is_inexact_match
+        || !found.link.is_plain()
+        || !matches!(click_source, ClickSource::Edge)
+    {
         return NOT_STORED;
     }
     let CdnLifetime { s_maxage, stale_if_error } =
-        CdnLifetime::until(found.link.expires_at, found.at);
+        CdnLifetime::until(found.link.access.expires_at, found.at);
     if s_maxage == 0 {
         return NOT_STORED;
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use axum::BoxError;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::stream::FuturesUnordered;
-use futures_util::{FutureExt, StreamExt};
+use futures_util::{FutureExt, StreamExt, TryFutureExt};
 use jiff::SignedDuration;
 use linnet_aggregator::Aggregator;
 use linnet_click_log::{ClickLog, Dropped};
@@ -18,10 +18,11 @@ use linnet_domain::{Clock, Retention};
 use linnet_runtime::{Metric, Metrics, logs};
 use linnet_service::Deliverer;
 use linnet_store::Store;
+use linnet_store_sqlite::Sqlite;
 use tokio::time::{Instant, interval, sleep, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use crate::{Counted, Counter, Countries, DataFolder, Database};
+use crate::{Counted, Counter, Countries, DataFolder};
 
 /// About the most that `kill -9` loses.
 const WRITE_EVERY: Duration = Duration::from_millis(20);
@@ -131,7 +132,8 @@ pub async fn catch_up(log: Arc<ClickLog>) -> bool {
 
 /// Each lane of each webhook is taken up again as soon as it is free, so a slow one holds up no other.
 pub async fn deliver_webhooks(deliverer: &Deliverer) {
-    let (mut busy, mut running) = (HashSet::new(), FuturesUnordered::new());
+    let mut busy = HashSet::new();
+    let mut running = FuturesUnordered::new();
     let deliver = async |(webhook, lane)| {
         let deadline = deliverer.clock.deadline_in(DELIVERING_AT_A_TIME);
         let work = async { Ok(deliverer.deliver(&webhook, lane, &deadline).await?) };
@@ -155,15 +157,15 @@ pub async fn deliver_webhooks(deliverer: &Deliverer) {
     }
 }
 
-pub async fn sweep(database: &Database, clock: &Clock) {
+pub async fn sweep(database: &Sqlite, clock: &Clock) {
     let mut ticks = interval(SWEEP_EVERY);
     loop {
         ticks.tick().await;
-        attempt("expired rows could not be deleted", database.sweep(clock.now())).await;
+        attempt("expired rows could not be deleted", database.sweep(clock.now()).err_into()).await;
     }
 }
 
-pub async fn look_after_files(folder: &Path, countries: Option<&Countries>) {
+pub async fn maintain_files(folder: &Path, countries: Option<&Countries>) {
     loop {
         attempt("no room could be set aside", async { Ok(DataFolder::keep_reserve(folder)?) })
             .await;
@@ -184,11 +186,11 @@ pub async fn tidy_closed_days(aggregator: &Aggregator, retention: Retention) {
 }
 
 /// A large file takes seconds to rewrite, so this takes no more than a hundredth of the time.
-pub async fn finish_erasures(database: &Database) {
+pub async fn finish_erasures(database: &Sqlite) {
     loop {
         let began = Instant::now();
         let failure = "the database could not be rewritten after an erasure";
-        let pause = match attempt(failure, database.finish_erasures()).await {
+        let pause = match attempt(failure, database.finish_erasures().err_into()).await {
             Some(()) => FINISH_ERASURES_EVERY,
             None => PAUSE_AFTER_FAILED_REWRITE,
         };

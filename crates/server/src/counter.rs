@@ -3,16 +3,13 @@
 use std::sync::Arc;
 
 use axum::BoxError;
-use linnet_aggregator::{Aggregator, LineCounter, PlacedClick};
+use linnet_aggregator::{Aggregator, PlacedClick};
 use linnet_click_log::{ClickLog, Visits};
 use linnet_domain::{Sequence, ShardId};
-use linnet_engines::Poller;
 
 pub struct Counter {
     pub log: Arc<ClickLog>,
     pub aggregator: Aggregator,
-    /// With `--engines`, other processes put clicks on the embedded stream.
-    pub stream: Option<(Poller, LineCounter)>,
 }
 
 #[derive(Default)]
@@ -24,20 +21,12 @@ pub struct Counted {
 }
 
 impl Counter {
-    pub async fn count_batch(&self) -> Result<Counted, BoxError> {
-        let mut counted = self.count_log().await?;
-        if let Some((poller, reader)) = &self.stream {
-            counted.is_behind |=
-                poller.poll(async |event| reader.count_records(event).await).await? > 0;
-        }
-        Ok(counted)
-    }
-
     /// A segment is deleted only when all its clicks are counted, so a batch that fails comes again.
-    async fn count_log(&self) -> Result<Counted, BoxError> {
+    pub async fn count_batch(&self) -> Result<Counted, BoxError> {
         let segments = self.log.sealed();
         let Some(first) = segments.first() else { return Ok(Counted::default()) };
-        let (mut batch, mut taken) = (self.aggregator.begin(first.stream.clone(), ShardId(0)), 0);
+        let mut batch = self.aggregator.begin(first.stream.clone(), ShardId(0));
+        let mut taken = 0;
         while !batch.is_full()
             && let Some(segment) = segments.get(taken).filter(|next| next.stream == first.stream)
         {

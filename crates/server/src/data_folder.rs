@@ -1,8 +1,8 @@
 //! The folder that holds everything that lasts. `docs/reference/storage.md` lists its files.
 
 mod conversion;
-mod database;
 mod restore;
+mod root_key;
 mod secrets;
 mod snapshot;
 mod space;
@@ -17,12 +17,14 @@ use std::path::{Path, PathBuf};
 use axum::BoxError;
 use linnet_click_log::ClickLog;
 use linnet_domain::{Secret, SecretKind, VisitorHasher};
-use linnet_store::CopyError;
+use linnet_store::StoreError;
+use linnet_store_sqlite::OpenError;
 
-pub use database::{BackendKind, Database};
-pub use snapshot::{FolderSnapshot, Tables};
+pub use snapshot::FolderSnapshot;
 pub use space::DiskSpace;
 use state::State;
+
+type Result<T, E = DataFolderError> = std::result::Result<T, E>;
 
 const LOCK: &str = "lock";
 const ROOT_KEY_HASH: &str = "root-key.sha256";
@@ -72,7 +74,7 @@ pub enum DataFolderError {
     )]
     TwoDatabases { current: PathBuf, stray: PathBuf },
     #[error("the data in {0} could not be converted, and is unchanged")]
-    Conversion(PathBuf, #[source] CopyError),
+    Conversion(PathBuf, #[source] StoreError),
     #[error("{0} is not a Linnet data folder; name the right one with --data")]
     NotLinnets(PathBuf),
     #[error("{0} is being converted; start `linnet serve` on it, and let that finish")]
@@ -87,7 +89,7 @@ pub enum DataFolderError {
 
 impl DataFolder {
     /// Opens the folder, making it if need be.
-    pub fn open(path: &Path) -> Result<Self, DataFolderError> {
+    pub fn open(path: &Path) -> Result<Self> {
         fs::create_dir_all(path).map_err(unusable(path))?;
         let path = path.canonicalize().map_err(unusable(path))?;
         if fs::metadata(&path).map_err(unusable(&path))?.permissions().mode() & STICKY_BIT != 0 {
@@ -113,21 +115,21 @@ impl DataFolder {
 
     /// Whether a server has ever run on the folder at `path`.
     pub fn exists(path: &Path) -> bool {
-        path.join(state::FILE).exists() || State::going_by_files(path) != State::New
+        path.join(state::FILE).exists() || State::inferred_from_files(path) != State::New
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn open_click_log(&self, hasher: VisitorHasher) -> Result<ClickLog, DataFolderError> {
+    pub fn open_click_log(&self, hasher: VisitorHasher) -> Result<ClickLog> {
         let path = self.path.join(CLICK_LOG);
         let log = ClickLog::open(&path, hasher).map_err(unusable(&path))?;
         sync_folder(&self.path).map_err(unusable(&self.path))?;
         Ok(log)
     }
 
-    fn read(&self, name: &str) -> Result<Option<String>, DataFolderError> {
+    fn read(&self, name: &str) -> Result<Option<String>> {
         let path = self.path.join(name);
         match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -136,8 +138,9 @@ impl DataFolder {
     }
 
     /// Replaces a file whole or not at all.
-    fn write(&self, name: &str, line: &str) -> Result<(), DataFolderError> {
-        let (path, draft) = (self.path.join(name), self.path.join(format!("{name}.new")));
+    fn write(&self, name: &str, line: &str) -> Result<()> {
+        let path = self.path.join(name);
+        let draft = self.path.join(format!("{name}.new"));
         let replace = || {
             let mut file = File::create(&draft)?;
             file.set_permissions(Permissions::from_mode(0o600))?;
@@ -147,6 +150,17 @@ impl DataFolder {
             sync_folder(&self.path)
         };
         replace().map_err(unusable(&path))
+    }
+}
+
+impl From<OpenError> for DataFolderError {
+    fn from(error: OpenError) -> Self {
+        match error {
+            OpenError::Missing(file) => Self::Missing(file),
+            OpenError::Foreign(file) => Self::Damaged(file),
+            OpenError::Newer(file) => Self::Newer(file),
+            OpenError::Failed(file, cause) => Self::Unusable(file, cause),
+        }
     }
 }
 

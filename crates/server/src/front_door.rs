@@ -53,13 +53,13 @@ impl Handler for FrontDoor {
         if path == linnet_web::UPLOAD_PATH {
             linnet_web::MAX_UPLOAD_BYTES
         } else {
-            linnet_api::MAX_BODY_BYTES
+            linnet_http::MAX_BODY_BYTES
         }
     }
 
     async fn answer(&self, peer: IpAddr, request: Request) -> Response {
         let began = Instant::now();
-        let apis = self.functions.service.policy().compatible_apis;
+        let apis = self.functions.service.policy().settings.compatible_apis;
         let function = routes::function_for(request.method(), request.uri().path(), apis);
         let response = self.hand_to(function, peer, request).await;
         self.monitor.note_request(function, response.status(), began.elapsed());

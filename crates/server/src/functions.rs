@@ -35,53 +35,46 @@ pub struct Wiring {
     pub policy: Policy,
     pub archive: Archive,
     pub hasher: VisitorHasher,
-    pub dns: Dns,
     pub readiness: Readiness,
     pub countries: Option<CountryLookup>,
 }
 
 impl Functions {
     pub fn new(wiring: Wiring) -> Self {
-        let Wiring {
-            store,
-            click_source,
-            clock,
-            metrics,
-            policy,
-            archive,
-            hasher,
-            dns,
-            readiness,
-            countries,
-        } = wiring;
+        let Wiring { store, clock, policy, archive, hasher, readiness, .. } = wiring;
         let redirector = Redirector::new(linnet_redirector::Config {
-            home: None,
+            primary_region: None,
             store: store.clone(),
             clock: clock.clone(),
-            metrics,
+            metrics: wiring.metrics,
             base_url: policy.base_url.clone(),
-            click_source,
-            countries,
+            click_source: wiring.click_source,
+            countries: wiring.countries,
             cache_lifetime: Lifetime {
                 fresh: staleness::SERVER_CACHE,
                 grace: staleness::OUTAGE_GRACE,
             },
         });
+        let dns = Dns(policy.settings.dns_server);
         let service = Service::new(store, clock, policy);
         let pages = linnet_web::routes(service.clone());
-        let apis = service.policy().compatible_apis;
+        let apis = service.policy().settings.compatible_apis;
         let compatible_apis =
             linnet_compat_shlink::routes(apis).merge(linnet_compat_yourls::routes(apis));
         let redirect = redirector.clone().router();
         let visits = redirect.clone();
+        let config = ManageConfig {
+            archive,
+            hasher: hasher.clone(),
+            dns,
+            readiness,
+            compatible_apis,
+            visits,
+        };
         Self {
-            create: routers::create(service.clone(), hasher.clone()),
+            create: routers::create(service.clone(), hasher),
             disable: routers::disable(service.clone()),
-            manage: routers::manage(
-                service.clone(),
-                pages,
-                ManageConfig { archive, hasher, dns, readiness, compatible_apis, visits },
-            ),
+            manage: routers::manage(service.clone(), pages, config),
             redirect,
             redirector,
             service,

@@ -8,16 +8,17 @@ mod front_door;
 mod functions;
 mod listener;
 mod monitor;
+mod options;
 mod proxies;
 pub mod routes;
 mod server;
+mod start_message;
 
 pub use background::count_clicks;
 pub use counter::{Counted, Counter};
 pub use countries::Countries;
-pub use data_folder::{
-    BackendKind, DataFolder, DataFolderError, Database, DiskSpace, FolderSnapshot, Tables,
-};
+pub use data_folder::{DataFolder, DataFolderError, DiskSpace, FolderSnapshot};
 pub use functions::{Functions, Wiring};
+pub use options::{DataOption, LogFormat, Options};
 pub use proxies::TrustedProxies;
-pub use server::{RunningServer, ServerConfig, ServerError};
+pub use server::{RunningServer, ServerError};

@@ -43,7 +43,8 @@ pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, h
     let shared = Arc::new((handler, Uploads::new()));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
-    let (graceful, mut connections) = (GracefulShutdown::new(), Connections::new());
+    let graceful = GracefulShutdown::new();
+    let mut connections = Connections::new();
 
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let Ok((socket, peer)) =
@@ -54,7 +55,8 @@ pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, h
             continue;
         };
         socket.set_nodelay(true).ok();
-        let (shared, peer) = (shared.clone(), peer.ip().to_canonical());
+        let shared = shared.clone();
+        let peer = peer.ip().to_canonical();
         let serve = |activity: Arc<Activity>| {
             let service = service_fn(move |request| {
                 activity.note();
@@ -78,8 +80,8 @@ async fn answer_within_bounds<H: Handler>(
     let (handler, uploads) = &*shared;
     // hyper's own limit holds only for a head that comes in several reads.
     if head_bytes(&request) > MAX_HEAD_BYTES {
-        let (status, detail) =
-            (StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, "the headers are larger than 64 KB");
+        let status = StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE;
+        let detail = "the headers are larger than 64 KB";
         return Problem::new(status, "headers_too_large", detail).into_response();
     }
     if request.body().is_end_stream() {

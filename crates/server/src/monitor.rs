@@ -90,7 +90,8 @@ impl Monitor {
 
     /// Each count is also logged.
     pub fn metrics(self: &Arc<Self>) -> Metrics {
-        let (monitor, logged) = (self.clone(), Metrics::logged());
+        let monitor = self.clone();
+        let logged = Metrics::logged();
         Metrics::new(move |metric, count| {
             logged.count(metric, count);
             match metric {

@@ -1,56 +1,46 @@
 //! Starts and stops the listeners and the background work of `linnet serve`.
 
-use std::io;
-use std::net::IpAddr;
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use axum::extract::Request;
-use axum::response::Response;
-use axum::{BoxError, Router};
+use axum::BoxError;
 use futures_util::future::join5;
+use jiff::SignedDuration;
 use linnet_aggregator::{Aggregator, LineCounter};
 use linnet_api::Readiness;
 use linnet_archive::{Archive, ArchiveError};
 use linnet_click_log::ClickLog;
-use linnet_domain::{Clock, Secret, VisitorHasher};
-use linnet_engines::{Engines, Poller};
+use linnet_domain::{BaseUrl, BaseUrlError, Clock, Secret, SecretKind, VisitorHasher};
 use linnet_redirector::ClickSource;
 use linnet_runtime::Metrics;
-use linnet_service::{Dns, Policy, Service, ServiceError};
-use linnet_store::{Store, StoreError};
+use linnet_service::{ErrorKind, Platform, Policy, ServiceError};
+use linnet_settings::{SettingError, variables};
+use linnet_store::{Backend, Store, StoreError};
+use linnet_store_sqlite::Sqlite;
 use tokio::net::TcpListener;
 use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
-use tower::ServiceExt;
 
 use crate::front_door::FrontDoor;
-use crate::listener::{self, Handler};
 use crate::monitor::{MetricsPort, Monitor};
 use crate::{
-    BackendKind, Counter, Countries, DataFolder, DataFolderError, Database, Functions,
-    TrustedProxies, Wiring, background, front_door,
+    Counter, Countries, DataFolder, DataFolderError, Functions, Options, Wiring, background,
+    front_door, listener, start_message,
 };
 
 /// From the signal. What is not counted by then stays in the log for the next start.
 const COUNTING_AT_STOP: Duration = Duration::from_secs(3);
 
-pub struct ServerConfig {
-    pub listener: TcpListener,
-    pub engines_listener: Option<TcpListener>,
-    pub metrics_listener: Option<TcpListener>,
-    pub countries: Option<Countries>,
-    pub policy: Policy,
-    pub hashing_secret: Secret,
-    pub dns: Dns,
-    pub trusted_proxies: TrustedProxies,
-}
-
 pub struct RunningServer {
-    functions: Arc<Functions>,
-    database: Database,
+    /// For counting CloudFront's kind of log line into this server's tables.
+    pub line_counter: LineCounter,
+    _locked: DataFolder,
+    database: Arc<Sqlite>,
     log: Arc<ClickLog>,
     /// In the order in which they stop.
     listeners: Tasks,
@@ -66,9 +56,23 @@ pub enum ServerError {
     #[error(transparent)]
     Archive(#[from] ArchiveError),
     #[error(transparent)]
-    BaseUrl(ServiceError),
-    #[error("cannot set up the embedded stream")]
-    Stream(#[source] BoxError),
+    Service(#[from] ServiceError),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error(transparent)]
+    BaseUrl(#[from] BaseUrlError),
+    #[error(
+        "{0} is https, so a proxy is in front of Linnet. Add --trusted-proxies with its address, such as \
+        --trusted-proxies 127.0.0.1, so that visitors can be told apart. To believe no proxy, add \
+        --trusted-proxies none"
+    )]
+    UnnamedProxy(BaseUrl),
+    #[error("cannot read countries from {0}: {1}")]
+    Countries(PathBuf, BoxError),
+    #[error("cannot listen on {0} (choose another address with {1})")]
+    Listen(SocketAddr, &'static str, #[source] io::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
     #[error("cannot set up the metrics")]
     Metrics(#[from] prometheus::Error),
     #[error("cannot start the server's threads")]
@@ -83,17 +87,49 @@ struct Tasks {
     stop: DropGuard,
 }
 
-struct EnginesPort(Router);
-
 impl RunningServer {
-    pub async fn start(folder: &DataFolder, config: ServerConfig) -> Result<Self, ServerError> {
-        let (has_engines, archive_retention) =
-            (config.engines_listener.is_some(), config.policy.archive_retention);
-        let kind = if has_engines { BackendKind::Engines } else { BackendKind::Sqlite };
-        let database = folder.open_database(kind).await?;
-        let (store, archive) = (Store::new(database.backend()), Archive::in_folder(folder.path())?);
-        let hasher = VisitorHasher::new(&config.hashing_secret);
-        let countries = config.countries.map(Arc::new);
+    /// Prints the start message. `tables` take the place of the data folder's own, for an emulator.
+    pub async fn start(
+        options: Options,
+        tables: Option<Arc<dyn Backend>>,
+    ) -> Result<Self, ServerError> {
+        let proxies = options.proxies()?;
+        let open = |file: PathBuf| {
+            Countries::open(&file)
+                .map(Arc::new)
+                .map_err(|error| ServerError::Countries(file, error))
+        };
+        let countries = options.geoip.clone().map(open).transpose()?;
+        let folder = DataFolder::open(&options.folder.data)?;
+        let given_key = variables::ADMIN_KEY.optional()?.map(|key| key.hash());
+        let known_key = given_key.map_or_else(|| folder.root_key(), |hash| Ok(Some(hash)))?;
+        let drawn_key = Secret::random(&mut rand::rng(), SecretKind::RootKey);
+
+        let (socket, address) = bind(options.listen, "--listen").await?;
+        let (metrics_socket, metrics_address) = match options.metrics {
+            Some(address) => Some(bind(address, "--metrics").await?).unzip(),
+            None => (None, None),
+        };
+        let own_url = || start_message::local_url(address).parse();
+        let client_secret = variables::OIDC_CLIENT_SECRET.optional()?;
+        let policy = Policy {
+            platform: Platform::Machine,
+            base_url: options.settings.base_url.clone().map_or_else(own_url, Ok)?,
+            anonymous: options.anonymous_creation(),
+            root_key: known_key.unwrap_or(drawn_key.hash()),
+            spare_root_key: None,
+            oidc_client_secret: client_secret.map(|text| Secret::offered(text.trim())),
+            counting_delay: SignedDuration::from_secs(1),
+            settings: options.settings,
+        };
+        let archive_retention = policy.settings.archive_retention;
+        let given_secret = variables::HASHING_SECRET.optional()?;
+        let secret = folder.use_hashing_secret(given_secret, options.change_hashing_secret)?;
+        let hasher = VisitorHasher::new(&secret);
+
+        let database = Arc::new(folder.open_database().await?);
+        let store = Store::new(tables.unwrap_or(database.clone()));
+        let archive = Archive::in_folder(folder.path())?;
         let lookup = countries.clone().map(Countries::into_lookup);
         let log = Arc::new(folder.open_click_log(hasher.clone())?.with_countries(lookup.clone()));
 
@@ -107,17 +143,12 @@ impl RunningServer {
             metrics: metrics.clone(),
             clock: Clock::system(),
         };
-        let mut counter =
-            Counter { log: log.clone(), aggregator: aggregator.clone(), stream: None };
-        let mut listeners = Tasks::new();
-        if let (Database::Engines(engines), Some(socket)) = (&database, config.engines_listener) {
-            let poller = Poller::create_stream(engines.clone(), &engines.sdk()).await;
-            let (hasher, base_url) = (hasher.clone(), config.policy.base_url.clone());
-            let reader = LineCounter { aggregator: aggregator.clone(), hasher, base_url };
-            counter.stream = Some((poller.map_err(ServerError::Stream)?, reader));
-            let port = EnginesPort(engines.router());
-            listeners.running.spawn(listener::serve(socket, listeners.stop_signal(), port));
-        }
+        let counter = Counter { log: log.clone(), aggregator: aggregator.clone() };
+        let line_counter = LineCounter {
+            aggregator: aggregator.clone(),
+            hasher: hasher.clone(),
+            base_url: policy.base_url.clone(),
+        };
 
         background::backfill(&store).await;
         let sink = log.clone();
@@ -128,18 +159,17 @@ impl RunningServer {
             })),
             clock: Clock::system(),
             metrics: metrics.clone(),
-            policy: config.policy,
+            policy,
             archive,
             hasher,
-            dns: config.dns,
             readiness: readiness.clone(),
             countries: lookup,
         }));
         match functions.service.links().adopt_names().await {
             Ok(()) => {}
-            Err(error @ ServiceError::HostHasLinks { .. }) => {
+            Err(error) if error.kind() == ErrorKind::DomainTaken => {
                 database.close().await.map_err(ServerError::Close)?;
-                return Err(ServerError::BaseUrl(error));
+                return Err(error.into());
             }
             // Links are still served. The next new one tries again.
             Err(error) => tracing::error!(%error, "the base URL could not be stored"),
@@ -148,28 +178,31 @@ impl RunningServer {
         functions
             .service
             .watch_counting(Box::new(move || Box::pin(background::catch_up(watched.clone()))));
-        if let Some(socket) = config.metrics_listener {
+        let mut listeners = Tasks::new();
+        if let Some(socket) = metrics_socket {
             let port =
                 MetricsPort { monitor: monitor.clone(), functions: functions.clone(), readiness };
             listeners.running.spawn(listener::serve(socket, listeners.stop_signal(), port));
         }
         let door = FrontDoor {
             functions: functions.clone(),
-            proxies: config.trusted_proxies,
+            proxies,
             monitor: monitor.clone(),
             others: Handle::current(),
         };
-        let front = front_door::open(config.listener, door, listeners.stop_signal());
+        let front = front_door::open(socket, door, listeners.stop_signal());
         listeners.running.spawn_blocking(front.map_err(ServerError::Threads)?);
 
         let mut logging = Tasks::new();
-        let (written, sealed) = (log.clone(), log.clone());
+        let written = log.clone();
+        let sealed = log.clone();
         logging.on_own_thread(async move |stop| background::write_clicks(&written, &stop).await);
         logging.on_own_thread(async move |stop| {
             background::seal_clicks(&sealed, &metrics, &stop).await
         });
 
-        let (mut counting, abandon) = (Tasks::new(), CancellationToken::new());
+        let mut counting = Tasks::new();
+        let abandon = CancellationToken::new();
         let abandon_counting = abandon.clone().drop_guard();
         counting.on_own_thread(async move |finish| {
             abandon
@@ -184,28 +217,41 @@ impl RunningServer {
         counting.on_own_thread(async move |stop| {
             stop.run_until_cancelled(background::deliver_webhooks(&deliverer)).await;
         });
-        let (swept, path, started) =
-            (database.clone(), folder.path().to_owned(), SystemTime::now());
+        let swept = database.clone();
+        let path = folder.path().to_owned();
+        let started = SystemTime::now();
         let steady = folder.steady_clock();
         let tidier = Aggregator { clock: Clock::new(move || steady.now()), ..aggregator };
         counting.on_own_thread(async move |stop| {
             if let Err(error) = linnet_archive::remove_leftovers(&path, started) {
                 tracing::error!(%error, "half-written archive files could not be deleted");
             }
-            let (sweeps, tidying) = (
-                background::sweep(&swept, &tidier.clock),
-                background::tidy_closed_days(&tidier, archive_retention),
-            );
-            let (erasures, backfill) =
-                (background::finish_erasures(&swept), background::finish_backfill(&store));
-            let files = background::look_after_files(&path, countries.as_deref());
+            let sweeps = background::sweep(&swept, &tidier.clock);
+            let tidying = background::tidy_closed_days(&tidier, archive_retention);
+            let erasures = background::finish_erasures(&swept);
+            let backfill = background::finish_backfill(&store);
+            let files = background::maintain_files(&path, countries.as_deref());
             stop.run_until_cancelled(join5(sweeps, tidying, erasures, backfill, files)).await;
         });
-        Ok(Self { functions, database, log, listeners, logging, counting, abandon_counting })
-    }
-
-    pub fn service(&self) -> &Service {
-        &self.functions.service
+        let new_key = known_key.is_none().then_some(&drawn_key);
+        let service = &functions.service;
+        let message =
+            start_message::compose(service, address, metrics_address, folder.path(), new_key);
+        io::stdout().write_all(message.await?.as_bytes())?;
+        // It is saved only once it has been shown, so a failed start cannot lose it.
+        if let Some(key) = new_key {
+            folder.set_root_key(key.hash())?;
+        }
+        Ok(Self {
+            line_counter,
+            _locked: folder,
+            database,
+            log,
+            listeners,
+            logging,
+            counting,
+            abandon_counting,
+        })
     }
 
     /// Finishes the requests in progress, logs their clicks, counts for a moment, and closes the database.
@@ -251,13 +297,13 @@ impl Tasks {
     }
 }
 
-impl Handler for EnginesPort {
-    fn max_body_bytes(_: &str) -> usize {
-        Engines::MAX_BODY_BYTES
-    }
-
-    async fn answer(&self, _: IpAddr, request: Request) -> Response {
-        let Ok(response) = self.0.clone().oneshot(request).await;
-        response
-    }
+/// Also returns the address, whose port may be the system's choice.
+async fn bind(
+    address: SocketAddr,
+    flag: &'static str,
+) -> Result<(TcpListener, SocketAddr), ServerError> {
+    let socket = TcpListener::bind(address).await;
+    let socket = socket.map_err(|error| ServerError::Listen(address, flag, error))?;
+    let address = socket.local_addr()?;
+    Ok((socket, address))
 }

@@ -11,7 +11,7 @@ use linnet_domain::{
 use linnet_store::{Store, Write};
 use linnet_wire::DomainEditRequest;
 
-use crate::{Caller, Dns, Links, Policy, RateLimits, ServiceError, Targets};
+use crate::{Caller, Dns, ErrorKind, Links, Policy, RateLimits, Result, ServiceError, Targets};
 
 const ACTION: &str = "managing domains";
 /// As many as one CloudFront distribution can serve.
@@ -46,11 +46,7 @@ pub struct DomainName {
 
 impl Domains {
     /// Claiming a host again keeps its TXT record, so a record that is already published still works.
-    pub async fn claim(
-        &self,
-        caller: &Caller,
-        new: &NewDomain,
-    ) -> Result<BrandedDomain, ServiceError> {
+    pub async fn claim(&self, caller: &Caller, new: &NewDomain) -> Result<BrandedDomain> {
         let workspace = caller.administered(new.name.workspace.as_deref(), ACTION)?;
         if new.skip_verification {
             caller.require_root("skip_verification")?;
@@ -58,7 +54,7 @@ impl Domains {
         let host = parse_host(&new.name.host)?;
         self.refuse_base_host(&host)?;
         if !host.is_domain_name() {
-            return Err(ServiceError::Host("host", HostError));
+            return Err(ErrorKind::InvalidHost.on("host", HostError));
         }
         self.rate_limits.admit_write(caller).await?;
         self.require_free_or_own(&host, &workspace).await?;
@@ -66,11 +62,12 @@ impl Domains {
         let claims = self.store.claims(Some(&workspace)).await?;
         let mut claim = match claims.iter().find(|claim| claim.host == host) {
             Some(claim) if claim.state == DomainState::Active => {
-                return Err(ServiceError::DomainTaken(host));
+                return Err(taken(&host));
             }
             Some(claim) => claim.clone(),
             None if claims.len() >= MAX_CLAIMS => {
-                return Err(ServiceError::TooManyDomains(MAX_CLAIMS));
+                return Err(ErrorKind::TooManyDomains
+                    .because(format!("a workspace may have at most {MAX_CLAIMS} domains")));
             }
             None => {
                 BrandedDomain::claim(host.clone(), workspace, self.clock.now(), &mut rand::rng())
@@ -92,7 +89,7 @@ impl Domains {
         caller: &Caller,
         dns: Dns,
         name: &DomainName,
-    ) -> Result<BrandedDomain, ServiceError> {
+    ) -> Result<BrandedDomain> {
         let mut claim = self.own_claim(caller, name).await?;
         if claim.state == DomainState::Active {
             return Ok(claim);
@@ -102,11 +99,12 @@ impl Domains {
         self.require_free_or_own(&claim.host, &claim.workspace).await?;
         let records = dns.txt_records(&claim.challenge_name()).await?;
         if !records.iter().any(|record| record.trim() == claim.challenge) {
-            return Err(ServiceError::Unverified {
-                name: claim.challenge_name(),
-                value: claim.challenge,
-                found: records.len(),
-            });
+            return Err(ErrorKind::DomainUnverified.because(format!(
+                "{} has {} TXT records, and none is \"{}\"; a new one can take minutes to show",
+                claim.challenge_name(),
+                records.len(),
+                claim.challenge,
+            )));
         }
         self.activate(&mut claim).await?;
         self.save(self.entry(caller, Action::DomainVerified, &claim), claim).await
@@ -117,7 +115,7 @@ impl Domains {
         &self,
         caller: &Caller,
         workspace: Option<&str>,
-    ) -> Result<Vec<BrandedDomain>, ServiceError> {
+    ) -> Result<Vec<BrandedDomain>> {
         Ok(self
             .store
             .claims(caller.scope(Role::Read, workspace, "listing domains")?.as_ref())
@@ -129,7 +127,7 @@ impl Domains {
         caller: &Caller,
         name: &DomainName,
         edit: &DomainEditRequest,
-    ) -> Result<BrandedDomain, ServiceError> {
+    ) -> Result<BrandedDomain> {
         let mut claim = self.own_claim(caller, name).await?;
         self.rate_limits.admit_write(caller).await?;
         claim.settings = Arc::new(self.edited(&claim.settings, edit, &claim.host).await?);
@@ -137,14 +135,14 @@ impl Domains {
     }
 
     /// A verified host stays with its workspace, so nobody else can answer for its printed links.
-    pub async fn retire(&self, caller: &Caller, name: &DomainName) -> Result<(), ServiceError> {
+    pub async fn retire(&self, caller: &Caller, name: &DomainName) -> Result<()> {
         let claim = self.own_claim(caller, name).await?;
         let entry = self.entry(caller, Action::DomainRetired, &claim);
         match claim.state {
             DomainState::Pending
                 if self.store.delete_claim(&claim, &entry).await? == Write::Lost =>
             {
-                Err(ServiceError::Contended)
+                Err(ServiceError::contended())
             }
             DomainState::Pending | DomainState::Retired => Ok(()),
             DomainState::Active => self
@@ -154,24 +152,16 @@ impl Domains {
         }
     }
 
-    pub async fn own_claim(
-        &self,
-        caller: &Caller,
-        name: &DomainName,
-    ) -> Result<BrandedDomain, ServiceError> {
+    pub async fn own_claim(&self, caller: &Caller, name: &DomainName) -> Result<BrandedDomain> {
         let claim = self.find_claim(caller, name).await?;
         match name.revision {
-            Some(shown) if shown != claim.revision => Err(ServiceError::Changed("the domain")),
+            Some(shown) if shown != claim.revision => Err(ServiceError::changed("the domain")),
             _ => Ok(claim),
         }
     }
 
     /// Root need not name the workspace if the host has a holder, or only one claim.
-    async fn find_claim(
-        &self,
-        caller: &Caller,
-        name: &DomainName,
-    ) -> Result<BrandedDomain, ServiceError> {
+    async fn find_claim(&self, caller: &Caller, name: &DomainName) -> Result<BrandedDomain> {
         let scope = caller.scope(Role::Admin, name.workspace.as_deref(), ACTION)?;
         let host = parse_host(&name.host)?;
         if let Some(workspace) = scope {
@@ -179,7 +169,7 @@ impl Domains {
                 .store
                 .claim(&workspace, &host)
                 .await?
-                .ok_or(ServiceError::DomainNotFound(host));
+                .ok_or_else(|| ServiceError::domain_not_found(&host));
         }
         if let Some(holder) = self.store.domain(&host).await? {
             return Ok(holder);
@@ -188,13 +178,14 @@ impl Domains {
             self.store.claims(None).await?.into_iter().filter(|claim| claim.host == host);
         match (claims.next(), claims.next()) {
             (Some(only), None) => Ok(only),
-            (Some(_), Some(_)) => Err(ServiceError::ClaimAmbiguous(host.clone())),
-            (None, _) => Err(ServiceError::DomainNotFound(host.clone())),
+            (Some(_), Some(_)) => Err(ErrorKind::InvalidWorkspace
+                .because(format!("several workspaces claim {host}; name one with ?workspace="))),
+            (None, _) => Err(ServiceError::domain_not_found(&host)),
         }
     }
 
     /// The domain that a request came in on.
-    pub async fn asked_on(&self, host_header: &str) -> Result<Domain, ServiceError> {
+    pub async fn asked_on(&self, host_header: &str) -> Result<Domain> {
         let base_url = &self.policy.base_url;
         let host = Host::from_header(host_header).filter(|host| base_url.may_be_branded(host));
         let Some(host) = host else { return Ok(Domain::Default) };
@@ -202,26 +193,28 @@ impl Domains {
     }
 
     /// Whether a proxy may get a certificate for this name.
-    pub async fn is_served(&self, host: &str) -> Result<bool, ServiceError> {
+    pub async fn is_served(&self, host: &str) -> Result<bool> {
         let Ok(host) = host.parse::<Host>() else { return Ok(false) };
         Ok(self.links.site(host.as_str()).await?.is_some() || self.is_default_name(&host).await?)
     }
 
     /// Whether the default domain has this name, or has had it.
-    pub(crate) async fn is_default_name(&self, host: &Host) -> Result<bool, ServiceError> {
+    pub(crate) async fn is_default_name(&self, host: &Host) -> Result<bool> {
         let is_present =
-            self.policy.base_url.has_host(host) || self.policy.other_hosts.contains(host);
+            self.policy.base_url.has_host(host) || self.policy.settings.other_hosts.contains(host);
         Ok(is_present || self.store.was_default_name(host).await?)
     }
 
-    fn refuse_base_host(&self, host: &Host) -> Result<(), ServiceError> {
+    fn refuse_base_host(&self, host: &Host) -> Result<()> {
         if host == self.policy.base_url.host() {
-            return Err(ServiceError::DomainIsDefault(host.clone()));
+            return Err(ErrorKind::DomainTaken
+                .because(format!("host {host} is the default domain"))
+                .about("host"));
         }
         Ok(())
     }
 
-    async fn activate(&self, claim: &mut BrandedDomain) -> Result<(), ServiceError> {
+    async fn activate(&self, claim: &mut BrandedDomain) -> Result<()> {
         // A branded domain also serves `www.` before its name, unless that has always been another's.
         if claim.verified_at.is_none() && !self.store.was_default_name(&claim.host).await? {
             self.links.refuse_to_hide(&claim.host, claim.host.and_without_www().skip(1)).await?;
@@ -231,15 +224,9 @@ impl Domains {
         Ok(())
     }
 
-    async fn require_free_or_own(
-        &self,
-        host: &Host,
-        workspace: &Workspace,
-    ) -> Result<(), ServiceError> {
+    async fn require_free_or_own(&self, host: &Host, workspace: &Workspace) -> Result<()> {
         match self.store.domain(host).await? {
-            Some(holder) if holder.workspace != *workspace => {
-                Err(ServiceError::DomainTaken(holder.host))
-            }
+            Some(holder) if holder.workspace != *workspace => Err(taken(&holder.host)),
             _ => Ok(()),
         }
     }
@@ -248,19 +235,19 @@ impl Domains {
         caller.did(action, &claim.host, Some(&claim.workspace), self.clock.now())
     }
 
-    async fn save(
-        &self,
-        entry: AuditEntry,
-        claim: BrandedDomain,
-    ) -> Result<BrandedDomain, ServiceError> {
+    async fn save(&self, entry: AuditEntry, claim: BrandedDomain) -> Result<BrandedDomain> {
         if self.store.save_claim(&claim, &entry).await? == Write::Done {
             return Ok(claim);
         }
         self.require_free_or_own(&claim.host, &claim.workspace).await?;
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 }
 
-fn parse_host(text: &str) -> Result<Host, ServiceError> {
-    text.trim().parse().map_err(|error| ServiceError::Host("host", error))
+fn parse_host(text: &str) -> Result<Host> {
+    text.trim().parse().map_err(|error| ErrorKind::InvalidHost.on("host", error))
+}
+
+fn taken(host: &Host) -> ServiceError {
+    ErrorKind::DomainTaken.because(format!("host {host} is already registered")).about("host")
 }

@@ -37,7 +37,7 @@ pub use counting::CatchUp;
 pub use domains::advice::SetupStep;
 pub use domains::dns::Dns;
 pub use domains::{DomainName, Domains, NewDomain};
-pub use error::ServiceError;
+pub use error::{ErrorKind, ServiceError};
 pub use links::Links;
 pub use links::bulk::MAX_BATCH_ROWS;
 pub use links::bulk::edits::{Edited, LinkEdit};
@@ -51,17 +51,18 @@ pub use links::history::NamedChange;
 pub use links::inspect::LinkDetails;
 pub use links::list::ranking::Ranking;
 pub use links::list::whole::{CountedLink, LinkSelection, Selected, WorkspaceTotals};
-pub use links::passwords::PasswordError;
 pub use links::unlock::Unlocked;
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;
 pub use moderation::review::{Decision, ReviewedReport};
-pub use policy::{Anonymous, Home, Policy};
+pub use policy::{Anonymous, Platform, Policy};
 pub use webhooks::Webhooks;
 pub use webhooks::deliverer::Deliverer;
 
 use rate_limits::RateLimits;
 use targets::Targets;
+
+pub type Result<T, E = ServiceError> = std::result::Result<T, E>;
 
 /// Hands out the use cases of each subject. It is cheap to clone.
 #[derive(Clone)]
@@ -104,7 +105,7 @@ impl Service {
             store: store.clone(),
             clock: clock.clone(),
             base_url: policy.base_url.clone(),
-            sender: Sender::new(policy.webhook_networks.clone()),
+            sender: Sender::new(policy.settings.webhook_networks.clone()),
             attempts: Arc::default(),
         };
         let webhooks = Webhooks {
@@ -148,7 +149,7 @@ impl Service {
         &self.0.webhooks
     }
 
-    pub async fn probe_store(&self) -> Result<(), ServiceError> {
+    pub async fn probe_store(&self) -> Result<()> {
         Ok(self.0.links.store.probe(self.now()).await?)
     }
 
@@ -169,12 +170,12 @@ fn parse_cursor(text: Option<&str>) -> Result<Option<Cursor>, InvalidCursor> {
     text.map(str::parse).transpose()
 }
 
-fn parse_role(text: &str) -> Result<Role, ServiceError> {
-    text.parse().map_err(|_| ServiceError::Role)
+fn parse_role(text: &str) -> Result<Role> {
+    text.parse().map_err(|_| ErrorKind::InvalidRole.on("role", "must be read, write or admin"))
 }
 
-fn parse_tag(text: Option<&str>) -> Result<Option<Tag>, ServiceError> {
-    text.map(str::parse).transpose().map_err(|error| ServiceError::Label("tag", error))
+fn parse_tag(text: Option<&str>) -> Result<Option<Tag>> {
+    text.map(str::parse).transpose().map_err(|error| ErrorKind::InvalidText.on("tag", error))
 }
 
 /// The waits between tries of a write that others keep getting ahead of.

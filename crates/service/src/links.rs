@@ -7,8 +7,8 @@ pub mod find;
 pub mod history;
 pub mod inspect;
 pub mod list;
-mod options;
 pub mod passwords;
+mod patch;
 mod reply;
 pub mod unlock;
 

@@ -1,43 +1,23 @@
 use jiff::SignedDuration;
-use linnet_domain::{
-    BaseUrl, CodeLength, CompatibleApis, Domain, Host, Networks, Origins, Retention, Schemes,
-    SecretHash,
-};
+use linnet_domain::{BaseUrl, Domain, Secret, SecretHash};
 use linnet_oidc::Provider;
+use linnet_settings::Settings;
 
 use crate::access::caller::Identity;
-use crate::{Caller, ServiceError};
+use crate::{Caller, ErrorKind, Result};
 
 /// What the operator has decided.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    pub home: Home,
+    pub settings: Settings,
+    pub platform: Platform,
+    /// As it is set, or else the platform's default. So is `anonymous`.
     pub base_url: BaseUrl,
-    /// The other names that lead to the default domain. No link may point at them.
-    pub other_hosts: Vec<Host>,
-    /// What key holders' targets may have besides http and https.
-    pub schemes: Schemes,
-    pub compatible_apis: CompatibleApis,
-    /// Whose pages may call the API.
-    pub cors_origins: Origins,
+    pub anonymous: Anonymous,
     pub root_key: SecretHash,
     /// A second one, so that either can be replaced while clients use the other.
     pub spare_root_key: Option<SecretHash>,
-    /// Where people sign in as themselves.
-    pub sign_on: Option<Provider>,
-    /// Where webhooks may lead besides the public internet.
-    pub webhook_networks: Networks,
-    pub anonymous: Anonymous,
-    /// The longest that an anonymous link may live.
-    pub anonymous_life: Option<Retention>,
-    /// Anonymous creates, and abuse reports, a minute from one address. 0 is no limit.
-    pub rate_limit: u32,
-    /// Write requests a minute with one key. 0 is no limit.
-    pub key_rate_limit: u32,
-    pub code_length: CodeLength,
-    pub expired_retention: Retention,
-    /// How long single clicks are kept.
-    pub archive_retention: Retention,
+    pub oidc_client_secret: Option<Secret>,
     /// How long a click usually takes to reach the reports.
     pub counting_delay: SignedDuration,
 }
@@ -59,13 +39,21 @@ impl From<bool> for Anonymous {
 
 /// Where this deployment runs, so that advice can fit it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum Platform {
     Aws,
     Machine,
 }
 
 impl Policy {
-    pub const DEFAULT_RATE_LIMIT: u32 = 30;
+    /// Where people sign in as themselves.
+    pub fn sign_on(&self) -> Option<Provider> {
+        Some(Provider {
+            issuer: self.settings.oidc_issuer.clone()?,
+            client_id: self.settings.oidc_client_id.clone()?,
+            client_secret: self.oidc_client_secret.clone(),
+            groups_claim: self.settings.oidc_groups_claim.clone(),
+        })
+    }
 
     /// Whether the caller has no key, and may make a link all the same.
     pub fn admits_anonymous(&self, caller: &Caller) -> bool {
@@ -78,11 +66,11 @@ impl Policy {
     }
 
     /// A host that is not registered has no links here, so that a typing error reaches none.
-    pub(crate) fn domain_named(&self, host: Option<&str>) -> Result<Domain, ServiceError> {
+    pub(crate) fn domain_named(&self, host: Option<&str>) -> Result<Domain> {
         let host = host
             .map(str::parse)
             .transpose()
-            .map_err(|error| ServiceError::Host("domain", error))?;
+            .map_err(|error| ErrorKind::InvalidHost.on("domain", error))?;
         Ok(host.map_or(Domain::Default, |host| self.base_url.domain_named(host)))
     }
 }

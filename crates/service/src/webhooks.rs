@@ -11,8 +11,9 @@ use linnet_store::{Store, Write};
 use linnet_wire::{WebhookEditRequest, WebhookRequest};
 use serde_json::json;
 
-use crate::{Caller, Deliverer, RateLimits, ServiceError, parse_cursor, pauses};
+use crate::{Caller, Deliverer, ErrorKind, RateLimits, Result, ServiceError, parse_cursor, pauses};
 
+const NOT_FOUND: &str = "no webhook has this id, or it is not your workspace's";
 const ACTION: &str = "managing webhooks";
 /// A link's change and an event for each webhook go in one commit.
 const MAX_WEBHOOKS: usize = 10;
@@ -36,18 +37,19 @@ impl Webhooks {
         caller: &Caller,
         workspace: Option<&str>,
         new: &WebhookRequest,
-    ) -> Result<Webhook, ServiceError> {
+    ) -> Result<Webhook> {
         let workspace = caller.administered(workspace, ACTION)?;
         let events = parse_events(&new.events)?;
         self.rate_limits.admit_write(caller).await?;
         let url = self.deliverer.sender.admit(&new.url).await?;
-        let maker = caller.actor().ok_or(ServiceError::KeyNeeded(ACTION))?;
+        let maker = caller.actor().ok_or_else(|| ServiceError::key_needed(ACTION))?;
         let webhook =
             Webhook::new(workspace, url, events, maker, self.clock.now(), &mut rand::rng());
         self.store.note_workspace(&webhook.workspace).await?;
         for pause in pauses() {
             if self.list(caller, Some(webhook.workspace.as_str())).await?.len() >= MAX_WEBHOOKS {
-                return Err(ServiceError::WorkspaceFull(MAX_WEBHOOKS, "webhooks"));
+                return Err(ErrorKind::WorkspaceFull
+                    .because(format!("a workspace may have at most {MAX_WEBHOOKS} webhooks")));
             }
             if self
                 .store
@@ -59,15 +61,11 @@ impl Webhooks {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// Oldest first. Root gets every workspace's, unless it names one.
-    pub async fn list(
-        &self,
-        caller: &Caller,
-        workspace: Option<&str>,
-    ) -> Result<Vec<Webhook>, ServiceError> {
+    pub async fn list(&self, caller: &Caller, workspace: Option<&str>) -> Result<Vec<Webhook>> {
         let scope = caller.scope(Role::Admin, workspace, ACTION)?;
         let mut webhooks = self.store.webhooks().await?;
         webhooks.retain(|webhook| scope.as_ref().is_none_or(|own| *own == webhook.workspace));
@@ -75,13 +73,18 @@ impl Webhooks {
         Ok(webhooks)
     }
 
-    pub async fn find(&self, caller: &Caller, id: &str) -> Result<Webhook, ServiceError> {
+    pub async fn find(&self, caller: &Caller, id: &str) -> Result<Webhook> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
-        let webhook =
-            self.store.webhook(&WebhookId::parse(id).ok_or(ServiceError::WebhookNotFound)?).await?;
+        let webhook = self
+            .store
+            .webhook(
+                &WebhookId::parse(id)
+                    .ok_or_else(|| ErrorKind::WebhookNotFound.because(NOT_FOUND))?,
+            )
+            .await?;
         webhook
             .filter(|webhook| scope.is_none_or(|own| own == webhook.workspace))
-            .ok_or(ServiceError::WebhookNotFound)
+            .ok_or_else(|| ErrorKind::WebhookNotFound.because(NOT_FOUND))
     }
 
     /// Events that are waiting go to the new address too.
@@ -90,7 +93,7 @@ impl Webhooks {
         caller: &Caller,
         id: &str,
         edit: &WebhookEditRequest,
-    ) -> Result<Webhook, ServiceError> {
+    ) -> Result<Webhook> {
         self.find(caller, id).await?;
         let events = edit.events.as_deref().map(parse_events).transpose()?;
         self.rate_limits.admit_write(caller).await?;
@@ -125,10 +128,10 @@ impl Webhooks {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
-    pub async fn delete(&self, caller: &Caller, id: &str) -> Result<(), ServiceError> {
+    pub async fn delete(&self, caller: &Caller, id: &str) -> Result<()> {
         for pause in pauses() {
             let webhook = self.find(caller, id).await?;
             if self
@@ -141,7 +144,7 @@ impl Webhooks {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// Newest first.
@@ -150,17 +153,17 @@ impl Webhooks {
         caller: &Caller,
         id: &str,
         cursor: Option<&str>,
-    ) -> Result<Page<Attempt>, ServiceError> {
+    ) -> Result<Page<Attempt>> {
         let webhook = self.find(caller, id).await?;
         Ok(self.store.attempts(&webhook.id, parse_cursor(cursor)?.as_ref(), LOG_PAGE).await?)
     }
 
     /// Sends a message now, paused or not, and does not try again.
-    pub async fn test(&self, caller: &Caller, id: &str) -> Result<Attempt, ServiceError> {
+    pub async fn test(&self, caller: &Caller, id: &str) -> Result<Attempt> {
         let webhook = self.find(caller, id).await?;
         self.rate_limits.admit_write(caller).await?;
         let content = EventContent::Data(json!({"webhook": id}).to_string());
-        let delivery = self.store.new_delivery(EventType::Test, self.clock.now(), content);
+        let delivery = self.store.new_delivery(EventType::Predicate, self.clock.now(), content);
         let message = self.deliverer.message(&delivery).await?.unwrap_or_default();
         let attempt = self.deliverer.attempt(&webhook, &delivery, message).await;
         self.store.log_attempt(&webhook.id, &attempt).await?;
@@ -169,7 +172,8 @@ impl Webhooks {
 
     /// Of the address it has only the host's name, since the rest may be a secret.
     fn entry(&self, caller: &Caller, action: Action, webhook: &Webhook) -> AuditEntry {
-        let events = Vec::from_iter(webhook.events.iter().map(|event| event.into_str())).join(", ");
+        let events =
+            webhook.events.iter().map(|event| event.into_str()).collect::<Vec<_>>().join(", ");
         let host = webhook.url.domain().map(|host| format!(" to {host}")).unwrap_or_default();
         let paused = if webhook.pause.is_some() { " (paused)" } else { "" };
         let entry = caller.did(action, &webhook.id, Some(&webhook.workspace), self.clock.now());
@@ -177,9 +181,14 @@ impl Webhooks {
     }
 }
 
-fn parse_events(names: &[String]) -> Result<BTreeSet<EventType>, ServiceError> {
+fn parse_events(names: &[String]) -> Result<BTreeSet<EventType>> {
     let offered =
         |name: &String| name.parse().ok().filter(|event| EventType::OFFERED.contains(event));
     let events: Option<BTreeSet<_>> = names.iter().map(offered).collect();
-    events.filter(|events| !events.is_empty()).ok_or(ServiceError::Events)
+    events.filter(|events| !events.is_empty()).ok_or_else(|| {
+        ErrorKind::InvalidField.on(
+            "events",
+            "must be one or more of link.created, link.updated, link.erased and link.clicked",
+        )
+    })
 }

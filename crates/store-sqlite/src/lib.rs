@@ -5,6 +5,7 @@
 
 mod erasure;
 mod file;
+mod first_format;
 mod readers;
 mod rows;
 mod snapshot;
@@ -18,13 +19,14 @@ use linnet_domain::{Order, Page};
 use linnet_store::backend::{
     Change, FailedCondition, Item, Key, Query, Read, Table, async_trait, check_limits,
 };
-use linnet_store::{Backend, StoreError};
+use linnet_store::{Backend, Result};
 use strum::VariantArray;
 
-pub use file::{OpenError, require_content};
+pub use file::OpenError;
+pub use first_format::FILE as FIRST_FORMAT_FILE;
+pub use snapshot::Snapshot;
 
 use readers::Readers;
-pub use snapshot::Snapshot;
 use writer::Writer;
 
 pub struct Sqlite {
@@ -55,7 +57,7 @@ impl Sqlite {
     }
 
     /// Deletes the items whose TTL has passed, as DynamoDB does by itself, and returns how many.
-    pub async fn sweep(&self, now: Timestamp) -> Result<usize, StoreError> {
+    pub async fn sweep(&self, now: Timestamp) -> Result<usize> {
         let mut total = 0;
         for (_, writer) in &self.tables {
             // A few at a time, so that other writes get their turn.
@@ -69,7 +71,7 @@ impl Sqlite {
     }
 
     /// Rewrites each file from which something was erased. Other writes to it wait meanwhile.
-    pub async fn finish_erasures(&self) -> Result<(), StoreError> {
+    pub async fn finish_erasures(&self) -> Result<()> {
         for (_, writer) in &self.tables {
             writer.run(erasure::rewrite_if_marked).await?;
         }
@@ -77,7 +79,7 @@ impl Sqlite {
     }
 
     /// Leaves everything in the main files. Any later call fails.
-    pub async fn close(&self) -> Result<(), StoreError> {
+    pub async fn close(&self) -> Result<()> {
         for (readers, writer) in &self.tables {
             readers.close();
             writer.close().await?;
@@ -97,20 +99,15 @@ impl Sqlite {
 /// Every read is consistent. It runs on the caller's thread, since it takes less time than a hand-over would.
 #[async_trait]
 impl Backend for Sqlite {
-    async fn get(&self, table: Table, key: Key, _: Read) -> Result<Option<Item>, StoreError> {
+    async fn get(&self, table: Table, key: Key, _: Read) -> Result<Option<Item>> {
         self.readers(table).run(|db| rows::get(db, &key))
     }
 
-    async fn get_many(
-        &self,
-        table: Table,
-        keys: BTreeSet<Key>,
-        _: Read,
-    ) -> Result<Vec<Item>, StoreError> {
+    async fn get_many(&self, table: Table, keys: BTreeSet<Key>, _: Read) -> Result<Vec<Item>> {
         self.readers(table).run(|db| rows::get_many(db, &keys))
     }
 
-    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>, StoreError> {
+    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {
         self.readers(table).run(|db| rows::query(db, query))
     }
 
@@ -120,28 +117,20 @@ impl Backend for Sqlite {
         order: Order,
         past: &str,
         limit: usize,
-    ) -> Result<Page<Item>, StoreError> {
+    ) -> Result<Page<Item>> {
         self.readers(Table::Links).run(|db| rows::query_listing(db, partition, order, past, limit))
     }
 
-    async fn commit(
-        &self,
-        table: Table,
-        changes: Vec<Change>,
-    ) -> Result<Option<FailedCondition>, StoreError> {
+    async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>> {
         check_limits(&changes)?;
         self.writer(table).commit(changes).await
     }
 
-    async fn scan(
-        &self,
-        table: Table,
-        after: Option<Key>,
-    ) -> Result<(Vec<Item>, Option<Key>), StoreError> {
+    async fn scan(&self, table: Table, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
         self.readers(table).run(|db| rows::scan(db, after))
     }
 
-    async fn wipe_old_content(&self, table: Table) -> Result<(), StoreError> {
+    async fn wipe_old_content(&self, table: Table) -> Result<()> {
         self.writer(table).run(erasure::wipe_old_content).await
     }
 

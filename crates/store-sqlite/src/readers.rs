@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use linnet_store::StoreError;
+use linnet_store::{Result, StoreError};
 use rusqlite::Connection;
 
 use crate::{OpenError, file};
@@ -29,10 +29,7 @@ impl Readers {
         (0..threads.min(MAX_CONNECTIONS)).map(connect).collect::<Result<_, _>>().map(Self)
     }
 
-    pub fn run<T>(
-        &self,
-        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
-    ) -> Result<T, StoreError> {
+    pub fn run<T>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let free = self.0.iter().find_map(|connection| connection.try_lock().ok());
         let db = free.unwrap_or_else(|| self.0[0].lock().unwrap_or_else(PoisonError::into_inner));
         let db = db.as_ref().ok_or_else(|| StoreError::unavailable("it has been closed"))?;

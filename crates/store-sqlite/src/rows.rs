@@ -83,7 +83,8 @@ pub fn scan(db: &Connection, after: Option<Key>) -> Result<(Vec<Item>, Option<Ke
 }
 
 pub fn put(db: &Connection, item: &Item) -> Result<()> {
-    let (Item { key, format, packed }, Indexed { ttl, list_pk, list_sk }) = (item, indexed(item));
+    let Item { key, format, packed } = item;
+    let Indexed { ttl, list_pk, list_sk } = indexed(item);
     let sql = "INSERT INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
                SET format = ?3, ttl = ?4, list_pk = ?5, list_sk = ?6, attributes = ?7";
@@ -110,7 +111,9 @@ fn page(
     limit: usize,
 ) -> Result<(Vec<Item>, bool)> {
     let mut statement = db.prepare_cached(sql)?;
-    let (mut rows, mut items, mut bytes) = (statement.query(values)?, Vec::new(), 0);
+    let mut rows = statement.query(values)?;
+    let mut items = Vec::new();
+    let mut bytes = 0;
     while let Some(row) = rows.next()? {
         if items.len() >= limit || bytes >= MAX_PAGE_BYTES {
             return Ok((items, true));

@@ -2,14 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use linnet_store::StoreError;
 use linnet_store::backend::{Item, Key, Table};
+use linnet_store::{Result, StoreError};
 use rusqlite::Connection;
+use strum::VariantArray;
 
-use crate::{OpenError, Sqlite, file, rows};
+use crate::{OpenError, Sqlite, file, first_format, rows};
 
 /// While it lives, the server's logs cannot be folded into its files, and so they grow.
-pub struct Snapshot(Vec<(PathBuf, Connection)>);
+pub struct Snapshot {
+    tables: Vec<(PathBuf, Connection)>,
+    is_first_format: bool,
+}
 
 impl Snapshot {
     pub fn take(folder: &Path) -> Result<Self, OpenError> {
@@ -23,21 +27,29 @@ impl Snapshot {
                 .and_then(|()| db.prepare("SELECT 1 FROM sqlite_schema")?.exists([]));
             begun.map_err(OpenError::failed(path))?;
         }
-        Ok(Self(tables))
+        Ok(Self { tables, is_first_format: false })
+    }
+
+    /// Nothing may write to the folder meanwhile.
+    pub fn of_first_format(folder: &Path) -> Result<Self, OpenError> {
+        let path = folder.join(first_format::FILE);
+        let connect = |&table| first_format::connect(&path, table).map(|db| (path.clone(), db));
+        let tables = Table::VARIANTS.iter().map(connect).collect::<Result<_, _>>()?;
+        Ok(Self { tables, is_first_format: true })
     }
 
     /// As [`linnet_store::Backend::scan`].
-    pub fn scan(
-        &self,
-        table: Table,
-        after: Option<Key>,
-    ) -> Result<(Vec<Item>, Option<Key>), StoreError> {
-        rows::scan(&self.0[table as usize].1, after).map_err(StoreError::unavailable)
+    pub fn scan(&self, table: Table, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
+        let (_, db) = &self.tables[table as usize];
+        if self.is_first_format {
+            return first_format::scan(db, table, after);
+        }
+        rows::scan(db, after).map_err(StoreError::unavailable)
     }
 
     /// For each file whose pages or indexes are damaged, the first fault that SQLite finds.
     pub fn faults(&self) -> Vec<(&Path, String)> {
-        let verdicts = self.0.iter().map(|(path, db)| {
+        let verdicts = self.tables.iter().map(|(path, db)| {
             let verdict = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0));
             (path.as_path(), verdict.unwrap_or_else(|error| error.to_string()))
         });

@@ -5,8 +5,8 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
-use linnet_store::StoreError;
-use linnet_store::backend::{Change, FailedCondition, When};
+use linnet_store::backend::{Change, Condition, FailedCondition};
+use linnet_store::{Result, StoreError};
 use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
 use tokio::sync::oneshot;
 
@@ -17,7 +17,7 @@ const MAX_COMMITS_AT_ONCE: usize = 2_000;
 /// How many of SQLite's instructions a chore runs between two looks at whether to give up.
 const STEPS_BETWEEN_LOOKS: i32 = 10_000;
 
-type Outcome = Result<Option<FailedCondition>, StoreError>;
+type Outcome = Result<Option<FailedCondition>>;
 
 /// The thread ends when this is dropped or closed.
 pub struct Writer {
@@ -39,7 +39,8 @@ struct Commit {
 
 impl Writer {
     pub fn start(db: Connection) -> io::Result<Self> {
-        let ((sender, jobs), is_closing) = (mpsc::channel(), Arc::default());
+        let (sender, jobs) = mpsc::channel();
+        let is_closing = Arc::default();
         let writer = Self { jobs: sender, is_closing: Arc::clone(&is_closing) };
         let thread = std::thread::Builder::new().name("sqlite".to_owned());
         thread.spawn(move || serve(db, &jobs, &is_closing))?;
@@ -53,19 +54,19 @@ impl Writer {
     pub async fn run<T: Send + 'static>(
         &self,
         chore: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Result<T, StoreError> {
+    ) -> Result<T> {
         let job =
             |reply: oneshot::Sender<_>| Job::Chore(Box::new(|db| drop(reply.send(chore(db)))));
         self.ask(job).await?.map_err(StoreError::unavailable)
     }
 
     /// Waits for no long chore, whether it has begun or not. Each is rolled back.
-    pub async fn close(&self) -> Result<(), StoreError> {
+    pub async fn close(&self) -> Result<()> {
         self.is_closing.store(true, Ordering::Relaxed);
         self.ask(Job::Close).await?.map_err(StoreError::unavailable)
     }
 
-    async fn ask<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T, StoreError> {
+    async fn ask<T>(&self, job: impl FnOnce(oneshot::Sender<T>) -> Job) -> Result<T> {
         let (reply, answer) = oneshot::channel();
         // If the thread has ended, this drops `reply`.
         self.jobs.send(job(reply)).ok();
@@ -73,7 +74,7 @@ impl Writer {
     }
 }
 
-fn serve(db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<AtomicBool>) {
+fn serve(mut db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<AtomicBool>) {
     let mut next = None;
     while let Some(job) = next.take().or_else(|| jobs.recv().ok()) {
         match job {
@@ -90,9 +91,9 @@ fn serve(db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<AtomicBool
             Job::Chore(chore) => {
                 let is_closing = is_closing.clone();
                 let gives_up = move || is_closing.load(Ordering::Relaxed);
-                db.progress_handler(STEPS_BETWEEN_LOOKS, Some(gives_up));
+                db.progress_handler(STEPS_BETWEEN_LOOKS, Some(gives_up)).ok();
                 chore(&db);
-                db.progress_handler(0, None::<fn() -> bool>);
+                db.progress_handler(0, None::<fn() -> bool>).ok();
             }
             Job::Close(reply) => {
                 let closed = file::empty_log(&db).and(db.close().map_err(|(_, error)| error));
@@ -138,10 +139,10 @@ fn apply(db: &Connection, changes: Vec<Change>) -> rusqlite::Result<Outcome> {
     let mut results = Vec::with_capacity(changes.len());
     for (index, change) in changes.into_iter().enumerate() {
         let found = match change {
-            Change::Put(_, When::Always) | Change::Delete(_, When::Always) => None,
+            Change::Put(_, Condition::Always) | Change::Delete(_, Condition::Always) => None,
             _ => rows::get(db, change.key())?,
         };
-        if !change.when().holds_for(found.as_ref()) {
+        if !change.condition().holds_for(found.as_ref()) {
             return Ok(Ok(Some(FailedCondition { change: index, found })));
         }
         let deleted = matches!(change, Change::Delete(..)).then(|| change.key().clone());

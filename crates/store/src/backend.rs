@@ -13,11 +13,11 @@ use linnet_domain::{Order, Page};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
-pub use change::{Change, FailedCondition, Test, When};
+pub use change::{Change, Condition, FailedCondition, Predicate};
 pub use item::{Attributes, Item, Key, Value};
 pub use limits::{MAX_CHANGES, MAX_PAGE_BYTES, check_limits};
 
-use crate::StoreError;
+use crate::Result;
 
 /// An item whose number here is below the present epoch second may be deleted at any time.
 pub const TTL: &str = "ttl";
@@ -28,18 +28,13 @@ pub const LISTING_POSITION: &str = "list_sk";
 /// A page may be cut short at about [`MAX_PAGE_BYTES`], and the last one may be empty.
 #[async_trait]
 pub trait Backend: Send + Sync {
-    async fn get(&self, table: Table, key: Key, read: Read) -> Result<Option<Item>, StoreError>;
+    async fn get(&self, table: Table, key: Key, read: Read) -> Result<Option<Item>>;
 
     /// In any order. Those that do not exist are left out.
-    async fn get_many(
-        &self,
-        table: Table,
-        keys: BTreeSet<Key>,
-        read: Read,
-    ) -> Result<Vec<Item>, StoreError>;
+    async fn get_many(&self, table: Table, keys: BTreeSet<Key>, read: Read) -> Result<Vec<Item>>;
 
     /// The page's cursor is a sort key.
-    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>, StoreError>;
+    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>>;
 
     /// Reads one partition of the listing index, beginning just past a position. The page's cursor is
     /// such a position. The index may lag by a second.
@@ -49,25 +44,17 @@ pub trait Backend: Send + Sync {
         order: Order,
         past: &str,
         limit: usize,
-    ) -> Result<Page<Item>, StoreError>;
+    ) -> Result<Page<Item>>;
 
     /// Makes all the changes, durably, or else none.
-    async fn commit(
-        &self,
-        table: Table,
-        changes: Vec<Change>,
-    ) -> Result<Option<FailedCondition>, StoreError>;
+    async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>>;
 
     /// Some of a table's items, in an order of the backend's own, and the key to go on from.
     /// It is for copying: no request scans.
-    async fn scan(
-        &self,
-        table: Table,
-        after: Option<Key>,
-    ) -> Result<(Vec<Item>, Option<Key>), StoreError>;
+    async fn scan(&self, table: Table, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)>;
 
     /// Makes what has been overwritten or deleted in a table unreadable in the backend's files.
-    async fn wipe_old_content(&self, table: Table) -> Result<(), StoreError>;
+    async fn wipe_old_content(&self, table: Table) -> Result<()>;
 
     /// How many commits bulk work should have under way together.
     fn writes_at_once(&self) -> usize;
@@ -109,6 +96,14 @@ pub enum SortKeys<'a> {
     Prefix(&'a str),
     /// Both ends are included.
     Between(&'a str, &'a str),
+}
+
+impl<'a> Query<'a> {
+    /// A consistent read from the partition's start.
+    pub fn new(partition: &'a str, limit: usize) -> Self {
+        let sort_keys = SortKeys::All;
+        Self { partition, sort_keys, after: None, limit, backwards: false, read: Read::Consistent }
+    }
 }
 
 impl<'a> SortKeys<'a> {

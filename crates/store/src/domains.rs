@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use self::settings::SettingsItem;
 use crate::backend::item::{is_default, time};
-use crate::backend::{Change, Item, Key, Read, Test, When};
-use crate::{Store, StoreError, Write, prefix_of};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Read};
+use crate::{Result, Store, StoreError, Write, prefix_of};
 
 const CLAIMS: &str = "domains";
 
@@ -36,7 +36,7 @@ pub(crate) struct DomainItem {
 
 impl Store {
     /// The claim that holds the host, active or retired, as it is now.
-    pub async fn domain(&self, host: &Host) -> Result<Option<BrandedDomain>, StoreError> {
+    pub async fn domain(&self, host: &Host) -> Result<Option<BrandedDomain>> {
         self.read_domain(holder_key(host), Read::Consistent).await
     }
 
@@ -45,7 +45,7 @@ impl Store {
         &self,
         host: &Host,
         base_url: &BaseUrl,
-    ) -> Result<Option<BrandedDomain>, StoreError> {
+    ) -> Result<Option<BrandedDomain>> {
         for host in base_url.branded_candidates(host) {
             if let Some(domain) = self.domain(&host).await? {
                 return Ok(Some(domain.under(base_url)));
@@ -55,67 +55,49 @@ impl Store {
     }
 
     /// As [`Self::domain`], for half the price. Only an active domain may be out of date.
-    pub async fn recent_domain(&self, host: &Host) -> Result<Option<BrandedDomain>, StoreError> {
+    pub async fn recent_domain(&self, host: &Host) -> Result<Option<BrandedDomain>> {
         match self.read_domain(holder_key(host), Read::Eventual).await? {
             Some(domain) if domain.state == DomainState::Active => Ok(Some(domain)),
             _ => self.domain(host).await,
         }
     }
 
-    pub async fn claim(
-        &self,
-        workspace: &Workspace,
-        host: &Host,
-    ) -> Result<Option<BrandedDomain>, StoreError> {
+    pub async fn claim(&self, workspace: &Workspace, host: &Host) -> Result<Option<BrandedDomain>> {
         self.read_domain(claim_key(workspace, host), Read::Consistent).await
     }
 
     /// One workspace's claims, or everyone's.
-    pub async fn claims(
-        &self,
-        workspace: Option<&Workspace>,
-    ) -> Result<Vec<BrandedDomain>, StoreError> {
+    pub async fn claims(&self, workspace: Option<&Workspace>) -> Result<Vec<BrandedDomain>> {
         let items: Vec<DomainItem> = self.list_all(CLAIMS, &prefix_of(workspace)).await?;
         items.into_iter().map(BrandedDomain::try_from).collect()
     }
 
     /// Stores a claim, unless it has changed since it was read, or another workspace holds its host.
-    pub async fn save_claim(
-        &self,
-        claim: &BrandedDomain,
-        entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
+    pub async fn save_claim(&self, claim: &BrandedDomain, entry: &AuditEntry) -> Result<Write> {
         let fields = DomainItem::from(claim);
-        let own = Item::new(claim_key(&claim.workspace, &claim.host), &fields)?;
-        let understand =
-            |stored: &Item| Item::new(stored.key.clone(), &stored.decode::<DomainItem>()?);
-        let own = self.replacement(own, understand).await?;
+        let own = self.replacement(claim_key(&claim.workspace, &claim.host), &fields).await?;
         let mut changes = vec![
-            Change::Put(own.clone(), When::unchanged(claim.revision)),
+            Change::Put(own.clone(), Condition::unchanged(claim.revision)),
             self.audit_change(entry)?,
         ];
         if claim.state != DomainState::Pending {
             let holder = Item { key: holder_key(&claim.host), ..own };
-            let is_ours = Test::Equals("workspace", fields.workspace.into());
-            changes.push(Change::Put(holder, When::AbsentOr(is_ours)));
+            let is_ours = Predicate::Equals("workspace", fields.workspace.into());
+            changes.push(Change::Put(holder, Condition::AbsentOr(is_ours)));
         }
         self.commit_to(&claim.host, changes).await
     }
 
     /// For a pending claim only. A verified one is [released](Self::release_domain).
-    pub async fn delete_claim(
-        &self,
-        claim: &BrandedDomain,
-        entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
+    pub async fn delete_claim(&self, claim: &BrandedDomain, entry: &AuditEntry) -> Result<Write> {
         let delete = Change::Delete(
             claim_key(&claim.workspace, &claim.host),
-            When::unchanged(claim.revision),
+            Condition::unchanged(claim.revision),
         );
         self.commit_audited(vec![delete], entry).await
     }
 
-    async fn read_domain(&self, key: Key, read: Read) -> Result<Option<BrandedDomain>, StoreError> {
+    async fn read_domain(&self, key: Key, read: Read) -> Result<Option<BrandedDomain>> {
         let item: Option<DomainItem> = self.get(key, read).await?;
         item.map(BrandedDomain::try_from).transpose()
     }
@@ -149,7 +131,7 @@ impl From<&BrandedDomain> for DomainItem {
 impl TryFrom<DomainItem> for BrandedDomain {
     type Error = StoreError;
 
-    fn try_from(item: DomainItem) -> Result<Self, StoreError> {
+    fn try_from(item: DomainItem) -> Result<Self> {
         Ok(Self {
             host: Host::from_stored(item.host),
             workspace: Workspace::from_stored(item.workspace),

@@ -5,7 +5,7 @@
 
 mod access;
 pub mod backend;
-mod copying;
+mod backups;
 mod domains;
 mod error;
 mod links;
@@ -20,14 +20,14 @@ use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
 use linnet_domain::{Cursor, Host, Order, Page, Workspace};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::{ContextV7, Uuid};
 
 pub use access::rate_limits::{Allowance, Limited};
 pub use backend::Backend;
 pub use backend::dynamodb::{DynamoDb, TableNames};
-pub use copying::backups::{check_item, is_backed_up, is_link, pause_restored_webhook};
-pub use copying::copier::{Copier, CopyError, CopyProgress};
+pub use backups::{check_item, is_backed_up, is_link, pause_restored_webhook, put_all};
 pub use error::StoreError;
 pub use links::click_limits::Taken;
 pub use links::listing::Owner;
@@ -50,6 +50,8 @@ use backend::{Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table};
 use memory::noted::Noted;
 use memory::versions::Versions;
 use webhooks::subscriptions::KnownSubscriptions;
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 #[derive(Clone)]
 pub struct Store {
@@ -81,6 +83,12 @@ struct List<'a> {
     order: Order,
 }
 
+impl<'a> List<'a> {
+    fn new(partition: &'a str, after: Option<&'a Cursor>, limit: usize) -> Self {
+        Self { partition, prefix: "", after, limit, order: Order::OldestFirst }
+    }
+}
+
 impl Store {
     pub fn new(backend: Arc<dyn Backend>) -> Self {
         Self {
@@ -102,50 +110,51 @@ impl Store {
 
     /// Ids sort by their time and then, within one process, by the order in which they were made.
     pub fn sortable_id(&self, at: Timestamp) -> String {
-        let (seconds, nanoseconds) =
-            (at.as_second().unsigned_abs(), at.subsec_nanosecond().unsigned_abs());
+        let seconds = at.as_second().unsigned_abs();
+        let nanoseconds = at.subsec_nanosecond().unsigned_abs();
         Uuid::new_v7(uuid::Timestamp::from_unix(&*self.ids, seconds, nanoseconds))
             .simple()
             .to_string()
     }
 
     /// Reads from the links table, which holds all but summaries and limits.
-    async fn get<T: DeserializeOwned>(
-        &self,
-        key: Key,
-        read: Read,
-    ) -> Result<Option<T>, StoreError> {
+    async fn get<T: DeserializeOwned>(&self, key: Key, read: Read) -> Result<Option<T>> {
         self.backend.get(Table::Links, key, read).await?.map(|item| item.decode()).transpose()
     }
 
     /// Writes to the links table.
-    async fn commit(&self, changes: Vec<Change>) -> Result<Write, StoreError> {
+    async fn commit(&self, changes: Vec<Change>) -> Result<Write> {
         Ok(self.backend.commit(Table::Links, changes).await?.into())
     }
 
-    /// `item`, with those attributes of the one that it replaces which this version does not know.
-    /// `understand` reads an item and writes it again.
-    async fn replacement(
+    /// An item of `fields`, with those attributes of the one that it replaces which this version does not know.
+    async fn replacement<T: Serialize + DeserializeOwned>(
+        &self,
+        key: Key,
+        fields: &T,
+    ) -> Result<Item> {
+        let understand = |stored: &Item| Item::new(stored.key.clone(), &stored.decode::<T>()?);
+        self.replacement_by(Item::new(key, fields)?, understand).await
+    }
+
+    /// The same, where `understand` reads an item and writes it again.
+    async fn replacement_by(
         &self,
         item: Item,
-        understand: impl FnOnce(&Item) -> Result<Item, StoreError>,
-    ) -> Result<Item, StoreError> {
+        understand: impl FnOnce(&Item) -> Result<Item>,
+    ) -> Result<Item> {
         match self.backend.get(Table::Links, item.key.clone(), Read::Consistent).await? {
             Some(stored) => item.keeping_unknown(&stored, &understand(&stored)?),
             None => Ok(item),
         }
     }
 
-    async fn list<T: DeserializeOwned>(&self, list: List<'_>) -> Result<Page<T>, StoreError> {
+    async fn list<T: DeserializeOwned>(&self, list: List<'_>) -> Result<Page<T>> {
         self.list_items(list).await?.try_map(|item| item.decode())
     }
 
     /// Every page, for a list that is known to be short.
-    async fn list_all<T: DeserializeOwned>(
-        &self,
-        partition: &str,
-        prefix: &str,
-    ) -> Result<Vec<T>, StoreError> {
+    async fn list_all<T: DeserializeOwned>(&self, partition: &str, prefix: &str) -> Result<Vec<T>> {
         let mut all = Vec::new();
         let add = |item: Item| item.decode().map(|fields| all.push(fields));
         self.each_item(Table::Links, partition, SortKeys::beginning_with(prefix), add).await?;
@@ -158,17 +167,14 @@ impl Store {
         table: Table,
         partition: &str,
         sort_keys: SortKeys<'_>,
-        mut take: impl FnMut(Item) -> Result<(), StoreError>,
-    ) -> Result<(), StoreError> {
+        mut take: impl FnMut(Item) -> Result<()>,
+    ) -> Result<()> {
         let mut after: Option<Cursor> = None;
         loop {
             let query = Query {
-                partition,
                 sort_keys,
                 after: after.as_ref().map(|cursor| cursor.0.as_str()),
-                limit: 10_000,
-                backwards: false,
-                read: Read::Consistent,
+                ..Query::new(partition, 10_000)
             };
             let page = self.backend.query(table, query).await?;
             page.items.into_iter().try_for_each(&mut take)?;
@@ -177,16 +183,14 @@ impl Store {
         }
     }
 
-    async fn list_items(&self, list: List<'_>) -> Result<Page<Item>, StoreError> {
+    async fn list_items(&self, list: List<'_>) -> Result<Page<Item>> {
         let List { partition, prefix, after, limit, order } = list;
         let after = after.map(|cursor| format!("{prefix}{}", cursor.0));
         let query = Query {
-            partition,
             sort_keys: SortKeys::beginning_with(prefix),
             after: after.as_deref(),
-            limit,
             backwards: order == Order::NewestFirst,
-            read: Read::Consistent,
+            ..Query::new(partition, limit)
         };
         let Page { items, next } = self.backend.query(Table::Links, query).await?;
         let next = next.and_then(|last| Some(Cursor(last.0.strip_prefix(prefix)?.to_owned())));

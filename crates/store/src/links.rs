@@ -15,8 +15,8 @@ use linnet_domain::{Link, LinkChange, LinkKey, Secret, SecretHash};
 use strum::IntoStaticStr;
 
 use crate::backend::item::REVISION;
-use crate::backend::{Attributes, Change, Item, Read, Table, Test, When};
-use crate::{Notices, RequestName, Store, StoreError, Write};
+use crate::backend::{Attributes, Change, Condition, Item, Predicate, Read, Table};
+use crate::{Notices, RequestName, Result, Store, Write};
 
 /// Disabling, blocking and erasing raise the revision by this much, and succeed as long as the link's is
 /// still lower. So a stream of edits cannot keep them out, and their history entry still comes last.
@@ -30,7 +30,7 @@ pub enum Inserted {
     /// The request's idempotency key or external id has been used before.
     NameTaken,
     /// Another spelling of the alias was stored since its spellings were read.
-    Respelt,
+    CaseConflict,
 }
 
 /// A switch that stops a link, by the name of its attribute.
@@ -43,12 +43,12 @@ pub enum Stop {
 
 impl Store {
     /// The link as it is now.
-    pub async fn link(&self, key: &LinkKey) -> Result<Option<Link>, StoreError> {
+    pub async fn link(&self, key: &LinkKey) -> Result<Option<Link>> {
         self.read_link(key, Read::Consistent).await
     }
 
     /// The link, perhaps a second out of date, for half the price. `None` is never out of date.
-    pub async fn recent_link(&self, key: &LinkKey) -> Result<Option<Link>, StoreError> {
+    pub async fn recent_link(&self, key: &LinkKey) -> Result<Option<Link>> {
         match self.read_link(key, Read::Eventual).await? {
             Some(link) => Ok(Some(link)),
             None => self.link(key).await,
@@ -62,7 +62,7 @@ impl Store {
         link: &Link,
         names: &[(RequestName<'_>, SecretHash)],
         notices: &Notices,
-    ) -> Result<Inserted, StoreError> {
+    ) -> Result<Inserted> {
         self.insert_with(link, names, Vec::new(), notices).await
     }
 
@@ -72,13 +72,14 @@ impl Store {
         names: &[(RequestName<'_>, SecretHash)],
         spelling_changes: Vec<Change>,
         notices: &Notices,
-    ) -> Result<Inserted, StoreError> {
+    ) -> Result<Inserted> {
         let receipts = names.iter().map(|&(name, fingerprint)| name.claim(link, fingerprint));
         let mut changes = receipts.collect::<Result<Vec<_>, _>>()?;
-        changes.push(Change::Put(link_item::encode(link, link.revision)?, When::Absent));
+        changes.push(Change::Put(link_item::encode(link, link.revision)?, Condition::Absent));
         changes.extend(spelling_changes);
-        changes
-            .extend(link.import_run.as_ref().map(|run| import_runs::entry(link, run)).transpose()?);
+        changes.extend(
+            link.origin.import_run.as_ref().map(|run| import_runs::entry(link, run)).transpose()?,
+        );
         changes.extend(self.notice_changes(notices)?);
         let Some(failed) = self.backend.commit(Table::Links, changes).await? else {
             return Ok(Inserted::Done);
@@ -91,7 +92,7 @@ impl Store {
         } else if failed.change == names.len() {
             Inserted::CodeTaken
         } else {
-            Inserted::Respelt
+            Inserted::CaseConflict
         })
     }
 
@@ -101,7 +102,7 @@ impl Store {
         link: &Link,
         change: &LinkChange,
         notices: &Notices,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         self.commit_to_link(link, self.update_changes(link, change).await?, notices).await
     }
 
@@ -112,23 +113,19 @@ impl Store {
         link: &Link,
         change: &LinkChange,
         notices: &Notices,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let mut changes = self.update_changes(link, change).await?;
         changes.extend(RequestName::external_of(before).map(RequestName::release));
-        let url = Secret::offered(link.target.as_str()).hash();
+        let url = Secret::offered(link.routing.target.as_str()).hash();
         changes
             .extend(RequestName::external_of(link).map(|name| name.claim(link, url)).transpose()?);
         self.commit_to_link(link, changes, notices).await
     }
 
-    async fn update_changes(
-        &self,
-        link: &Link,
-        change: &LinkChange,
-    ) -> Result<Vec<Change>, StoreError> {
+    async fn update_changes(&self, link: &Link, change: &LinkChange) -> Result<Vec<Change>> {
         let revision = link.revision + 1;
         let understand = |stored: &Item| link_item::encode(&link_item::decode(stored)?, revision);
-        let item = self.replacement(link_item::encode(link, revision)?, understand).await?;
+        let item = self.replacement_by(link_item::encode(link, revision)?, understand).await?;
         Ok(vec![Change::Put(item, unchanged(link)), history::entry(&link.id, revision, change)?])
     }
 
@@ -139,25 +136,26 @@ impl Store {
         stop: Stop,
         change: &LinkChange,
         notices: &Notices,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let (revision, tests) = leap(link);
         let attributes = Attributes::from([
             (<&str>::from(stop).to_owned(), true.into()),
             (REVISION.to_owned(), revision.into()),
         ]);
-        let set = Change::Set(Item::new(link_item::key(&link.key), &attributes)?, When::All(tests));
+        let set =
+            Change::Set(Item::new(link_item::key(&link.key), &attributes)?, Condition::All(tests));
         self.commit_to_link(link, vec![set, history::entry(&link.id, revision, change)?], notices)
             .await
     }
 
     /// Wipes a link's content, and whatever was edited since it was read. Its external id stays
     /// taken, or a late retry would bring the target back.
-    pub async fn erase_link(&self, link: &Link, notices: &Notices) -> Result<Write, StoreError> {
+    pub async fn erase_link(&self, link: &Link, notices: &Notices) -> Result<Write> {
         let (revision, mut tests) = leap(link);
         // A block that came since the link was read must not be written over.
-        tests.extend((!link.blocked).then(|| Test::Lacks(Stop::Blocked.into())));
+        tests.extend((!link.state.blocked).then(|| Predicate::Lacks(Stop::Blocked.into())));
         let erased = link_item::encode(&link.clone().without_content(), revision)?;
-        let mut changes = vec![Change::Put(erased, When::All(tests))];
+        let mut changes = vec![Change::Put(erased, Condition::All(tests))];
         changes.extend(RequestName::external_of(link).map(|name| name.void(link)).transpose()?);
         self.commit_to_link(link, changes, notices).await
     }
@@ -167,27 +165,27 @@ impl Store {
         link: &Link,
         mut changes: Vec<Change>,
         notices: &Notices,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         changes.extend(self.notice_changes(notices)?);
         self.commit_to(&link.key, changes).await
     }
 
-    async fn read_link(&self, key: &LinkKey, read: Read) -> Result<Option<Link>, StoreError> {
+    async fn read_link(&self, key: &LinkKey, read: Read) -> Result<Option<Link>> {
         let item = self.backend.get(Table::Links, link_item::key(key), read).await?;
         item.as_ref().map(link_item::decode).transpose()
     }
 }
 
 /// A code that was freed can be another link's by now, at the same revision.
-fn unchanged(link: &Link) -> When {
-    When::All(vec![
-        Test::Equals("id", link.id.as_str().into()),
-        Test::Equals(REVISION, link.revision.into()),
+fn unchanged(link: &Link) -> Condition {
+    Condition::All(vec![
+        Predicate::Equals("id", link.id.as_str().into()),
+        Predicate::Equals(REVISION, link.revision.into()),
     ])
 }
 
-fn leap(link: &Link) -> (u64, Vec<Test>) {
+fn leap(link: &Link) -> (u64, Vec<Predicate>) {
     let revision = link.revision + LEAP;
-    let is_same_link = Test::Equals("id", link.id.as_str().into());
-    (revision, vec![is_same_link, Test::Below(REVISION, revision.cast_signed())])
+    let is_same_link = Predicate::Equals("id", link.id.as_str().into());
+    (revision, vec![is_same_link, Predicate::Below(REVISION, revision.cast_signed())])
 }

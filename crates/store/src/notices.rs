@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use linnet_domain::{AuditEntry, EventType, Link, WebhookId};
 
 use crate::backend::Change;
-use crate::{Store, StoreError};
+use crate::{Result, Store};
 
 /// The audit entries and the webhook event for a link's change. They are in the same commit as the
 /// change, so neither can exist without the other.
@@ -21,7 +21,7 @@ pub struct LinkEvent {
 }
 
 impl Store {
-    pub(crate) fn notice_changes(&self, notices: &Notices) -> Result<Vec<Change>, StoreError> {
+    pub(crate) fn notice_changes(&self, notices: &Notices) -> Result<Vec<Change>> {
         let deliveries = notices.event.iter().flat_map(|event| {
             event.webhooks.iter().map(move |webhook| self.link_delivery(webhook, event))
         });

@@ -16,8 +16,8 @@ use jiff::Timestamp;
 use linnet_domain::{Summary, SummaryKey};
 
 use crate::backend::item::REVISION;
-use crate::backend::{Attributes, Change, Item, Key, Read, Table, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Attributes, Change, Condition, Item, Key, Read, Table};
+use crate::{Result, Store, Write};
 
 /// A shard's summary as it was found, which may be damaged.
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl StoredSummary {
         self.blank.clone()
     }
 
-    pub fn read(&self) -> Result<Summary, StoreError> {
+    pub fn read(&self) -> Result<Summary> {
         let Some(item) = &self.item else { return Ok(self.blank()) };
         let summary = summary_item::decode(item)?;
         let is_outdated = summary.follows < self.blank.follows;
@@ -50,11 +50,11 @@ impl StoredSummary {
 }
 
 /// A summary in its stored form, which takes a tenth of the memory.
-pub struct SummaryWrite(Item, When);
+pub struct SummaryWrite(Item, Condition);
 
 impl SummaryWrite {
-    pub fn new(key: &SummaryKey, summary: Summary) -> Result<Self, StoreError> {
-        let unchanged = When::unchanged(summary.revision);
+    pub fn new(key: &SummaryKey, summary: Summary) -> Result<Self> {
+        let unchanged = Condition::unchanged(summary.revision);
         Ok(Self(
             summary_item::encode(summary_item::key(key), key.period, summary, None)?,
             unchanged,
@@ -69,8 +69,8 @@ impl Store {
         keys: &[&SummaryKey],
         now: Timestamp,
         read: Read,
-    ) -> Result<Vec<StoredSummary>, StoreError> {
-        let closed = Vec::from_iter(keys.iter().filter(|key| key.may_be_merged(now)));
+    ) -> Result<Vec<StoredSummary>> {
+        let closed: Vec<_> = keys.iter().filter(|key| key.may_be_merged(now)).collect();
         let read = if closed.is_empty() { read } else { Read::Consistent };
         let mut items =
             self.summary_items(keys.iter().map(|key| summary_item::key(key)), read).await?;
@@ -90,13 +90,14 @@ impl Store {
 
     /// Stores a summary, unless it was written since it was read. Its marks move only with its
     /// revision, so this is also the condition that they are still the ones read.
-    pub async fn save_summary(&self, write: SummaryWrite) -> Result<Write, StoreError> {
+    pub async fn save_summary(&self, write: SummaryWrite) -> Result<Write> {
         self.put_summary(write.0, write.1).await
     }
 
     /// As [`Self::save_summary`], for all of them or none.
-    pub async fn save_summaries(&self, writes: Vec<SummaryWrite>) -> Result<Write, StoreError> {
-        let puts = writes.into_iter().map(|SummaryWrite(item, when)| Change::Put(item, when));
+    pub async fn save_summaries(&self, writes: Vec<SummaryWrite>) -> Result<Write> {
+        let puts =
+            writes.into_iter().map(|SummaryWrite(item, condition)| Change::Put(item, condition));
         self.commit_summaries(puts.collect()).await
     }
 
@@ -107,7 +108,7 @@ impl Store {
         key: &SummaryKey,
         StoredSummary { item: damaged, .. }: StoredSummary,
         salvaged: Summary,
-    ) -> Result<Key, StoreError> {
+    ) -> Result<Key> {
         let revision = damaged.as_ref().and_then(|item| item.attribute(REVISION)?.as_u64());
         let revision = revision.filter(|&revision| revision > 0);
         let Key { partition, sort } = summary_item::key(key);
@@ -116,12 +117,12 @@ impl Store {
         if let Some(item) = damaged {
             let bytes = || Attributes::from([("bytes".to_owned(), item.packed.clone().into())]);
             let kept = item.unpack().unwrap_or_else(|_| bytes());
-            let _ = self.put_summary(Item::new(aside.clone(), &kept)?, When::Always).await?;
+            let _ = self.put_summary(Item::new(aside.clone(), &kept)?, Condition::Always).await?;
         }
         let salvaged = Summary { revision: revision.unwrap_or(0), ..salvaged };
-        let when = revision.map_or(When::Always, When::unchanged);
+        let condition = revision.map_or(Condition::Always, Condition::unchanged);
         // If this write loses a race, the caller reads the summary again anyway.
-        let _ = self.put_summary(SummaryWrite::new(key, salvaged)?.0, when).await?;
+        let _ = self.put_summary(SummaryWrite::new(key, salvaged)?.0, condition).await?;
         Ok(aside)
     }
 
@@ -129,17 +130,17 @@ impl Store {
         &self,
         keys: impl Iterator<Item = Key>,
         read: Read,
-    ) -> Result<HashMap<Key, Item>, StoreError> {
+    ) -> Result<HashMap<Key, Item>> {
         let keys = keys.collect();
         let items = self.backend.get_many(Table::Summaries, keys, read).await?;
         Ok(items.into_iter().map(|item| (item.key.clone(), item)).collect())
     }
 
-    pub(crate) async fn put_summary(&self, item: Item, when: When) -> Result<Write, StoreError> {
-        self.commit_summaries(vec![Change::Put(item, when)]).await
+    pub(crate) async fn put_summary(&self, item: Item, condition: Condition) -> Result<Write> {
+        self.commit_summaries(vec![Change::Put(item, condition)]).await
     }
 
-    pub(crate) async fn commit_summaries(&self, changes: Vec<Change>) -> Result<Write, StoreError> {
+    pub(crate) async fn commit_summaries(&self, changes: Vec<Change>) -> Result<Write> {
         Ok(self.backend.commit(Table::Summaries, changes).await?.into())
     }
 }

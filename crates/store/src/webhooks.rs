@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use self::subscriptions::{event_names, known_events};
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, Read, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Key, Read};
+use crate::{Result, Store, StoreError, Write};
 
 pub(crate) const LIST: &str = "webhooks";
 
@@ -32,40 +32,27 @@ struct WebhookItem {
 }
 
 impl Store {
-    pub async fn webhook(&self, id: &WebhookId) -> Result<Option<Webhook>, StoreError> {
+    pub async fn webhook(&self, id: &WebhookId) -> Result<Option<Webhook>> {
         self.get::<WebhookItem>(key(id), Read::Consistent).await?.map(Webhook::try_from).transpose()
     }
 
     /// Every workspace's.
-    pub async fn webhooks(&self) -> Result<Vec<Webhook>, StoreError> {
+    pub async fn webhooks(&self) -> Result<Vec<Webhook>> {
         self.list_all::<WebhookItem>(LIST, "").await?.into_iter().map(Webhook::try_from).collect()
     }
 
     /// Lost if it has changed since it was read.
-    pub async fn save_webhook(
-        &self,
-        webhook: &Webhook,
-        entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
-        let understand =
-            |stored: &Item| Item::new(stored.key.clone(), &stored.decode::<WebhookItem>()?);
-        let item = Item::new(key(&webhook.id), &WebhookItem::from(webhook))?;
-        let put = Change::Put(
-            self.replacement(item, understand).await?,
-            When::unchanged(webhook.revision),
-        );
+    pub async fn save_webhook(&self, webhook: &Webhook, entry: &AuditEntry) -> Result<Write> {
+        let item = self.replacement(key(&webhook.id), &WebhookItem::from(webhook)).await?;
+        let put = Change::Put(item, Condition::unchanged(webhook.revision));
         let mut subscriptions = self.subscriptions_item(&webhook.workspace).await?;
         subscriptions.events.insert(webhook.id.to_string(), event_names(&webhook.events));
         self.commit_subscriptions(&webhook.workspace, subscriptions, vec![put], entry).await
     }
 
     /// Lost if it has changed since it was read. Its events and its log are left to expire.
-    pub async fn delete_webhook(
-        &self,
-        webhook: &Webhook,
-        entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
-        let delete = Change::Delete(key(&webhook.id), When::unchanged(webhook.revision));
+    pub async fn delete_webhook(&self, webhook: &Webhook, entry: &AuditEntry) -> Result<Write> {
+        let delete = Change::Delete(key(&webhook.id), Condition::unchanged(webhook.revision));
         let mut subscriptions = self.subscriptions_item(&webhook.workspace).await?;
         subscriptions.events.remove(webhook.id.as_str());
         let changes = vec![delete, erasure::tombstone(webhook, entry.at)?];
@@ -97,7 +84,7 @@ impl From<&Webhook> for WebhookItem {
 impl TryFrom<WebhookItem> for Webhook {
     type Error = StoreError;
 
-    fn try_from(item: WebhookItem) -> Result<Self, StoreError> {
+    fn try_from(item: WebhookItem) -> Result<Self> {
         Ok(Self {
             id: WebhookId::from_stored(item.id),
             workspace: Workspace::from_stored(item.workspace),

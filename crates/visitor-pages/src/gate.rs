@@ -37,7 +37,7 @@ pub fn gate(
             (StatusCode::TOO_MANY_REQUESTS, Some(advice))
         }
     };
-    let (icon, title, text) = match (&link.password, &link.click_limit) {
+    let (icon, title, text) = match (&link.access.password, &link.access.click_limit) {
         (Some(_), _) => (
             Icon::Lock,
             "This link needs a password",
@@ -49,12 +49,12 @@ pub fn gate(
         (None, None) => (Icon::Link, "Open this link?", "Press the button to go on."),
     };
     let mut notice = Notice::new(status, icon, title, text);
-    if let Some(card) = &link.card {
+    if let Some(card) = &link.labels.card {
         add_card(&mut notice.head, card, &base_url.short_url(&link.key));
     }
 
     notice.body.add(FORM, &[UNLOCK_PATH, visit, &attempt.to_string()]);
-    if link.password.is_some() {
+    if link.access.password.is_some() {
         notice.body.add(PASSWORD, &[]);
         match &complaint {
             Some(text) => notice

@@ -31,7 +31,8 @@ pub(crate) enum Icon {
 
 impl Notice {
     pub(crate) fn new(status: StatusCode, icon: Icon, title: &str, text: &str) -> Self {
-        let (mut head, mut body) = (Markup::default(), Markup::default());
+        let mut head = Markup::default();
+        let mut body = Markup::default();
         head.add("<title>{}</title>\n", &[title]);
         body.add(
             r#"<svg viewBox="0 0 20 20" aria-hidden="true"><path d="{}"/></svg>"#,

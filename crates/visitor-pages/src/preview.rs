@@ -27,7 +27,7 @@ pub fn preview(link: &Link, targets: &BTreeSet<&Target>, base_url: &BaseUrl) -> 
     targets.iter().for_each(|target| notice.body.add(TARGET, &[target.as_str(); 2]));
     let fixedness = if link.editable {
         "It can be edited: its owner may change where it leads."
-    } else if link.fallback.is_some() {
+    } else if link.routing.fallback.is_some() {
         "Its addresses cannot be edited. It has one for while it is open, and one for after that."
     } else {
         "It cannot be edited: it will never lead anywhere else."
@@ -39,7 +39,7 @@ pub fn preview(link: &Link, targets: &BTreeSet<&Target>, base_url: &BaseUrl) -> 
 
 fn heading(targets: &BTreeSet<&Target>) -> String {
     let sites = targets.iter().map(|target| target.host().filter(|_| target.is_web()));
-    match Vec::from_iter(BTreeSet::from_iter(sites)).as_slice() {
+    match sites.into_iter().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().as_slice() {
         [Some(host)] => format!("This link leads to {host}"),
         [None] => "This link opens an app".to_owned(),
         _ => "This link leads to several sites".to_owned(),

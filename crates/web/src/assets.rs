@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use linnet_api::Segment;
+use linnet_http::Segment;
 
 const STYLES: &str = concat!(
     include_str!("../assets/styles/base.css"),
@@ -46,6 +46,6 @@ pub async fn serve(Segment(file): Segment, uri: Uri) -> Response {
     let lifetime = (uri.query() == Some(&VERSION))
         .then_some([(CACHE_CONTROL, "public, max-age=31536000, immutable")]);
     // Indentation is for the reader of the source, and need not be sent.
-    let text = Vec::from_iter(text.lines().map(str::trim_start)).join("\n");
+    let text = text.lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
     (lifetime, [(CONTENT_TYPE, media_type)], text).into_response()
 }

@@ -6,19 +6,9 @@ use axum::http::header::{COOKIE, SET_COOKIE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Router};
-use linnet_domain::Secret;
 use tower::ServiceExt;
 
-use crate::request::fields::Fields;
-
-#[derive(Clone)]
-pub struct Draft {
-    /// Where the form was posted, which is also where it is shown.
-    pub address: String,
-    pub fields: Fields,
-    /// The browser may not have this session's cookie yet.
-    pub session: Secret,
-}
+use crate::request::Draft;
 
 impl Draft {
     /// Has `response` replaced by the form's page. Its cookie and a refusal's status are kept.

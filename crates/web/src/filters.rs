@@ -36,7 +36,7 @@ pub fn address(url: impl Display, _: &dyn Values) -> Result<String> {
 
 /// The initial of a link's site, and which of the style sheet's hues it has.
 pub fn monogram(link: &Link) -> (char, u8) {
-    let host = link.target.host().map(|host| host.to_string()).unwrap_or_default();
+    let host = link.routing.target.host().map(|host| host.to_string()).unwrap_or_default();
     let site = host.trim_start_matches("www.");
     let initial = site.chars().find(char::is_ascii_alphanumeric).unwrap_or('-');
     (initial.to_ascii_uppercase(), site.bytes().fold(0, u8::wrapping_add) % HUES)

@@ -6,3 +6,5 @@ pub mod form;
 pub mod link_form;
 pub mod merge;
 pub mod pasted;
+
+pub use form::Form;

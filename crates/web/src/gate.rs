@@ -8,18 +8,16 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use linnet_api::read_body;
 use linnet_domain::{BaseUrl, Role};
+use linnet_http::read_body;
 use linnet_runtime::{Problem, Viewer, header_text};
 use linnet_service::{HANDOVER_PATH, Service};
 
-use crate::drafts::Draft;
 use crate::pages;
-use crate::reply::failure::Failure;
-use crate::request::context::PageContext;
+use crate::reply::Failure;
 use crate::request::cookies::{self, SetCookie};
-use crate::request::fields::Fields;
 use crate::request::upload::{self, UPLOAD_PATH};
+use crate::request::{Draft, Fields, PageContext};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";

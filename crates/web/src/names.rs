@@ -53,9 +53,9 @@ pub fn condition(code: &str) -> String {
 pub fn rule(name: &str) -> String {
     let in_words = |list: &str| {
         let (codes, more) = list.split_at(list.find(" and ").unwrap_or(list.len()));
-        Vec::from_iter(codes.split(' ').map(condition)).join(" or ") + more
+        codes.split(' ').map(condition).collect::<Vec<_>>().join(" or ") + more
     };
-    Vec::from_iter(name.split(", ").map(in_words)).join(", ")
+    name.split(", ").map(in_words).collect::<Vec<_>>().join(", ")
 }
 
 fn language(tag: &str) -> Option<String> {

@@ -4,10 +4,9 @@
 //! going back has used those up, the list is read again from its start.
 
 use linnet_domain::Page;
-use linnet_service::ServiceError;
+use linnet_service::Result;
 
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::request::{Fields, PageContext};
 
 /// Keeps an address short.
 const MAX_TRAIL: usize = 12;
@@ -23,12 +22,12 @@ pub struct Pager {
 
 impl Pager {
     /// Reads the page that the address asks for. `kept` is the rest of its query, such as a filter.
-    pub async fn read<T, Reading: Future<Output = Result<Page<T>, ServiceError>>>(
+    pub async fn read<T, Reading: Future<Output = Result<Page<T>>>>(
         context: &PageContext,
         path: &str,
         kept: &Fields,
         read_after: impl Fn(Option<String>) -> Reading,
-    ) -> Result<(Vec<T>, Self), ServiceError> {
+    ) -> Result<(Vec<T>, Self)> {
         let mut trail: Vec<_> = context.query.all("cursor").map(str::to_owned).collect();
         let mut number = context.query.text("page").parse().unwrap_or(0).max(trail.len() + 1);
         if trail.is_empty() {

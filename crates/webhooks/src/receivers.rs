@@ -111,7 +111,8 @@ impl Receivers {
 
 impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {
-        let (receivers, scheme) = (self.receivers.clone(), self.scheme);
+        let receivers = self.receivers.clone();
+        let scheme = self.scheme;
         Box::pin(async move {
             let allowed = receivers.allowed_of(look_up(name.as_str()).await?, scheme)?;
             Ok(Box::new(allowed.into_iter()) as Addrs)

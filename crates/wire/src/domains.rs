@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use crate::Patch;
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"host": "go.example.com", "root_url": "https://example.com/"})))]
@@ -21,48 +22,40 @@ pub struct ClaimRequest {
     #[schema(value_type = Option<String>)]
     pub not_found_url: Patch<String>,
     /// Root only.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub workspace: Option<String>,
     /// Root only.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub skip_verification: Option<bool>,
 }
 
 /// `null` clears a field, and one that is left out stays.
+#[serde_with::apply(Patch => #[serde(default, skip_serializing_if = "Patch::is_keep")])]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"not_found_url": "https://example.com/search?q={code}"})))]
 pub struct DomainEditRequest {
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
     #[schema(value_type = Option<String>)]
     pub root_url: Patch<String>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
     #[schema(value_type = Option<String>)]
     pub not_found_url: Patch<String>,
     /// Served at `/.well-known/apple-app-site-association`.
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
     #[schema(value_type = Option<Object>)]
     pub apple_app_site_association: Patch<Value>,
     /// Served at `/.well-known/assetlinks.json`.
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
     #[schema(value_type = Option<Vec<Object>>)]
     pub assetlinks: Patch<Value>,
-    #[serde(default, skip_serializing_if = "Patch::is_keep")]
     #[schema(value_type = Option<BrandBody>)]
     pub brand: Patch<BrandBody>,
 }
 
 /// How the pages that visitors see are marked.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"name": "Example", "color": "#1d4ed8", "help_url": "https://example.com/help"})))]
 pub struct BrandBody {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// Hex.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub help_url: Option<String>,
 }
 
@@ -103,9 +96,7 @@ pub struct DomainReply {
     pub settings: DomainSettingsReply,
     /// The DNS record that proves the claim.
     pub verification: RecordReply,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub verified_at: Option<Timestamp>,
     /// What a person has to do before the domain's links work.
     pub next_steps: Vec<String>,

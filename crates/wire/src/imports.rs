@@ -50,7 +50,6 @@ pub struct PastVisitsRequest {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PastVisit {
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     /// Its place among the link's visits of that day in UTC. One that is not above all those sent before is not added again.
     pub number: u32,

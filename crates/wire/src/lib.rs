@@ -1,7 +1,4 @@
 //! The API's requests and replies. The server, the command line and the OpenAPI document all use these.
-//!
-//! The command line may be newer or older than its server. So a request leaves out what was not
-//! asked for, and a field that is added to a reply needs a default.
 
 mod access;
 mod analytics;
@@ -26,7 +23,7 @@ pub use imports::*;
 pub use links::*;
 pub use meta::*;
 pub use moderation::*;
-pub use paged::Paged;
+pub use paged::*;
 pub use patch::Patch;
 pub use query::*;
 pub use webhooks::*;

@@ -2,20 +2,22 @@
 
 mod batch;
 mod card;
-mod create;
-mod edit;
+mod history;
+mod imported;
 mod list;
 mod qr;
 mod reply;
+mod request;
 mod routing;
 mod tags;
 
 pub use batch::*;
 pub use card::*;
-pub use create::*;
-pub use edit::*;
+pub use history::*;
+pub use imported::*;
 pub use list::*;
 pub use qr::*;
 pub use reply::*;
+pub use request::*;
 pub use routing::*;
 pub use tags::*;

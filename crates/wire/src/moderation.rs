@@ -13,12 +13,6 @@ pub struct AbuseReportRequest {
     pub reason: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct AbuseReportsReply {
-    pub reports: Vec<AbuseReportReply>,
-    pub next_cursor: Option<String>,
-}
-
 /// All that has been reported of one link since its last report was closed.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AbuseReportReply {
@@ -26,29 +20,20 @@ pub struct AbuseReportReply {
     pub short_url: String,
     pub code: String,
     pub domain: Option<String>,
-    /// The link's `url` when it was first reported.
-    pub url: String,
     /// The link's status now.
     pub status: Option<String>,
-    /// The first that was given.
-    pub reason: String,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     /// How often the link has been reported.
-    #[serde(default = "one")]
     pub count: u64,
     /// The first reason, and the latest 19 that differ. Oldest first.
-    #[serde(default)]
     pub reasons: Vec<ReasonReply>,
     /// Every target that the link had when someone reported it.
-    #[serde(default)]
     pub targets: Vec<ReportedTargetReply>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ReasonReply {
     pub reason: String,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
 }
 
@@ -98,14 +83,4 @@ pub struct DenylistQuery {
 pub struct DeniedReply {
     /// How many different hosts were given. All are now on the list.
     pub denied: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct DenylistReply {
-    pub hosts: Vec<String>,
-    pub next_cursor: Option<String>,
-}
-
-fn one() -> u64 {
-    1
 }

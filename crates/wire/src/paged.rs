@@ -1,9 +1,10 @@
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::{
-    AbuseReportReply, AbuseReportsReply, AttemptReply, AuditEntryReply, AuditReply, ChangeReply,
-    ClickReply, ClicksReply, DeliveriesReply, DenylistReply, HistoryReply, KeyReply, KeysReply,
-    LinkReply, LinksReply, MemberReply, MembersReply, TagReply, TagsReply, WorkspacesReply,
+    AbuseReportReply, AttemptReply, AuditEntryReply, ChangeReply, ClickReply, ClicksReply,
+    KeyReply, LinkReply, LinksReply, MemberReply, TagReply, TagsReply,
 };
 
 /// A reply that is one page of a list.
@@ -15,13 +16,23 @@ pub trait Paged: DeserializeOwned {
     fn into_parts(self) -> (Vec<Self::Item>, Option<String>);
 }
 
+/// With `struct`, it also declares a reply that has nothing but its list and its cursor.
 macro_rules! paged {
-    ($reply:ident, $field:ident: $item:ty $(, $optional:ident)?) => {
+    (struct $reply:ident, $(#[$doc:meta])* $field:ident: $item:ident) => {
+        #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+        pub struct $reply {
+            $(#[$doc])*
+            pub $field: Vec<$item>,
+            pub next_cursor: Option<String>,
+        }
+        paged!($reply, $field: $item);
+    };
+    ($reply:ident, $field:ident: $item:ty $(, $other:ident)?) => {
         impl Paged for $reply {
             type Item = $item;
 
             fn new($field: Vec<$item>, next_cursor: Option<String>) -> Self {
-                Self { $field, next_cursor, $($optional: None)? }
+                Self { $field, next_cursor, $($other: Default::default())? }
             }
 
             fn into_parts(self) -> (Vec<$item>, Option<String>) {
@@ -31,14 +42,14 @@ macro_rules! paged {
     };
 }
 
-paged!(AbuseReportsReply, reports: AbuseReportReply);
-paged!(AuditReply, entries: AuditEntryReply);
+paged!(struct AbuseReportsReply, reports: AbuseReportReply);
+paged!(struct AuditReply, entries: AuditEntryReply);
 paged!(ClicksReply, clicks: ClickReply, resume);
-paged!(DeliveriesReply, deliveries: AttemptReply);
-paged!(DenylistReply, hosts: String);
-paged!(HistoryReply, changes: ChangeReply);
-paged!(KeysReply, keys: KeyReply);
+paged!(struct DeliveriesReply, deliveries: AttemptReply);
+paged!(struct DenylistReply, hosts: String);
+paged!(struct HistoryReply, #[doc = "Oldest first."] changes: ChangeReply);
+paged!(struct KeysReply, keys: KeyReply);
 paged!(LinksReply, links: LinkReply, note);
-paged!(MembersReply, members: MemberReply);
+paged!(struct MembersReply, members: MemberReply);
 paged!(TagsReply, tags: TagReply);
-paged!(WorkspacesReply, workspaces: String);
+paged!(struct WorkspacesReply, workspaces: String);

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// What an edit says about a field that may be empty: nothing, `null`, or a value.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Patch<T> {
     #[default]
     Keep,
@@ -10,6 +10,15 @@ pub enum Patch<T> {
 }
 
 impl<T> Patch<T> {
+    /// A value of `None` clears the field.
+    pub fn when(is_given: bool, value: Option<T>) -> Self {
+        if is_given { value.into() } else { Self::Keep }
+    }
+
+    pub fn into_value(self) -> Option<T> {
+        if let Self::Set(value) = self { Some(value) } else { None }
+    }
+
     pub fn is_keep(&self) -> bool {
         matches!(self, Self::Keep)
     }

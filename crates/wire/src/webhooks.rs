@@ -13,16 +13,14 @@ pub struct WebhookRequest {
     pub events: Vec<String>,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"paused": false})))]
 pub struct WebhookEditRequest {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub events: Option<Vec<String>>,
     /// While it is paused, its events wait for up to 7 days.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub paused: Option<bool>,
 }
 
@@ -39,7 +37,6 @@ pub struct WebhookReply {
     /// `requested`, `failing` (nothing was taken for a day), `gone` (the receiver answered 410),
     /// `maker_left` (whoever made it or set its address is no admin any more) or `restored` (from a backup).
     pub pause_reason: Option<String>,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     /// A key's id, or a person's mail address.
     pub created_by: String,
@@ -56,7 +53,6 @@ pub struct AttemptReply {
     /// The message's `webhook-id`.
     pub id: String,
     pub r#type: String,
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     /// The first is 1.
     pub attempt: u32,
@@ -65,12 +61,5 @@ pub struct AttemptReply {
     pub status: Option<u16>,
     pub error: Option<String>,
     /// The earliest time of the next attempt.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub retry_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct DeliveriesReply {
-    pub deliveries: Vec<AttemptReply>,
-    pub next_cursor: Option<String>,
 }

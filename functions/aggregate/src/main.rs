@@ -6,8 +6,10 @@ use aws_lambda_events::kinesis::{KinesisEvent, KinesisEventRecord};
 use jiff::SignedDuration;
 use lambda_runtime::{LambdaEvent, service_fn};
 use linnet_aggregator::{Aggregator, LineCounter, LogFiles};
-use linnet_runtime::aws::{self, CallTimeout};
-use linnet_runtime::{Error, logs, secrets, settings};
+use linnet_lambda::aws::{self, CallTimeout};
+use linnet_lambda::{Error, secrets};
+use linnet_runtime::logs;
+use linnet_settings::variables;
 use serde::Deserialize;
 
 /// It leaves time to finish the files that it has begun.
@@ -25,9 +27,9 @@ async fn main() -> Result<(), Error> {
     logs::start_for_lambda();
     let sdk = aws::load_config(CallTimeout::BACKGROUND).await;
     let store = aws::store(&sdk)?;
-    let (aggregator, base_url) =
-        (Aggregator::on_lambda(store.clone())?, settings::BASE_URL.required()?);
-    let bucket = settings::LOG_BUCKET
+    let aggregator = Aggregator::on_lambda(store.clone(), &variables::ARCHIVE.required()?)?;
+    let base_url = variables::BASE_URL.required()?;
+    let bucket = variables::LOG_BUCKET
         .optional()?
         .as_deref()
         .map(linnet_archive::open_bucket)

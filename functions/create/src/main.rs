@@ -1,7 +1,8 @@
 //! Makes links.
 
-use linnet_api::{ApiFunction, routers};
-use linnet_runtime::Error;
+use linnet_api::routers;
+use linnet_lambda::Error;
+use linnet_lambda_api::ApiFunction;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {

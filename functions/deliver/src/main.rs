@@ -3,9 +3,11 @@
 use jiff::SignedDuration;
 use lambda_runtime::{LambdaEvent, service_fn};
 use linnet_domain::Clock;
-use linnet_runtime::aws::{self, CallTimeout};
-use linnet_runtime::{Error, logs, settings};
+use linnet_lambda::Error;
+use linnet_lambda::aws::{self, CallTimeout};
+use linnet_runtime::logs;
 use linnet_service::Deliverer;
+use linnet_settings::{Settings, variables};
 use linnet_webhooks::Sender;
 use serde::de::IgnoredAny;
 
@@ -19,8 +21,8 @@ async fn main() -> Result<(), Error> {
         attempts: Default::default(),
         store: aws::store(&aws::load_config(CallTimeout::API).await)?,
         clock: Clock::system(),
-        base_url: settings::BASE_URL.required()?,
-        sender: Sender::new(settings::WEBHOOK_NETWORKS.optional()?.unwrap_or_default()),
+        base_url: variables::BASE_URL.required()?,
+        sender: Sender::new(Settings::from_env(&[])?.webhook_networks),
     };
     lambda_runtime::run(service_fn(async |_: LambdaEvent<IgnoredAny>| {
         let deadline = deliverer.clock.deadline_in(TIME_FOR_A_RUN);

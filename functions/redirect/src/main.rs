@@ -2,9 +2,12 @@
 
 use jiff::SignedDuration;
 use linnet_domain::{Clock, staleness};
+use linnet_lambda::aws::{self, CallTimeout};
+use linnet_lambda::{Error, Front, HttpFunction};
+use linnet_redirect::kinesis_source;
 use linnet_redirector::{ClickSource, Config, Lifetime, Redirector};
-use linnet_runtime::aws::{self, CallTimeout};
-use linnet_runtime::{Error, Front, HttpFunction, Metrics, logs, settings};
+use linnet_runtime::{Metrics, logs};
+use linnet_settings::variables;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
@@ -12,15 +15,23 @@ async fn main() -> Result<(), Error> {
     let front = Front::from_env()?;
     let sdk = aws::load_config(CallTimeout::VISITOR).await;
     let metrics = Metrics::embedded();
+    let click_source = match variables::CLICK_SOURCE.required()?.as_str() {
+        "edge" | "logs" => ClickSource::Edge,
+        "origin" => {
+            let stream = variables::CLICK_STREAM.required()?;
+            kinesis_source(&aws::with_fresh_connections(&sdk), stream, metrics.clone())
+        }
+        _ => return Err(variables::CLICK_SOURCE.error("must be edge, origin or logs").into()),
+    };
     let config = Config {
         store: aws::store(&sdk)?,
-        home: aws::home_store(&sdk)?,
+        primary_region: aws::primary_store(&sdk)?,
         clock: Clock::system(),
-        base_url: settings::BASE_URL.required()?,
-        click_source: ClickSource::from_env(&sdk, &metrics)?,
+        base_url: variables::BASE_URL.required()?,
+        click_source,
         cache_lifetime: Lifetime {
             fresh: staleness::FUNCTION_CACHE,
-            grace: (settings::OUTAGE_GRACE_SECONDS.optional()?)
+            grace: (variables::OUTAGE_GRACE_SECONDS.optional()?)
                 .map_or(staleness::OUTAGE_GRACE, |seconds| {
                     SignedDuration::from_secs(seconds.into())
                 }),

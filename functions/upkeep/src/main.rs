@@ -5,8 +5,10 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use lambda_runtime::{LambdaEvent, service_fn};
 use linnet_aggregator::Aggregator;
-use linnet_runtime::aws::{self, CallTimeout};
-use linnet_runtime::{Error, logs, settings};
+use linnet_lambda::Error;
+use linnet_lambda::aws::{self, CallTimeout};
+use linnet_runtime::logs;
+use linnet_settings::{Settings, variables};
 use linnet_store::Store;
 use serde::de::IgnoredAny;
 
@@ -19,19 +21,18 @@ async fn main() -> Result<(), Error> {
     let sdk = aws::load_config(CallTimeout::BACKGROUND).await;
     let tables = Arc::new(aws::dynamodb(&sdk)?);
     let store = Store::new(tables.clone());
-    let aggregator = Aggregator::on_lambda(store.clone())?;
+    let aggregator = Aggregator::on_lambda(store.clone(), &variables::ARCHIVE.required()?)?;
     // It deletes what is older, so it must never fall back on a default.
-    let retention = settings::ARCHIVE_DAYS.required()?;
-    // All of the stack's names, so that they are known even if no link is made before they change.
-    let names = settings::OTHER_HOSTS.optional()?.unwrap_or_default().0;
+    let settings = Settings::from_env(&["LINNET_ARCHIVE_DAYS"])?;
     // If the template protected the tables, a first deploy that fails could not be rolled back.
     let protect =
         async || if store.has_links().await? { tables.protect_tables().await } else { Ok(()) };
     lambda_runtime::run(service_fn(async |_: LambdaEvent<IgnoredAny>| {
         let deadline = aggregator.clock.deadline_in(TIME_FOR_A_RUN);
-        let tidying = aggregator.tidy_closed_days(retention, &deadline);
+        let tidying = aggregator.tidy_closed_days(settings.archive_retention, &deadline);
         let (named, backfilled, copied, protected, tidied) = tokio::join!(
-            store.note_default_names(&names),
+            // So that the stack's names are known even if no link is made before they change.
+            store.note_default_names(settings.other_hosts.iter()),
             store.backfill(&deadline),
             store.copy_click_counts(&deadline),
             protect(),

@@ -91,7 +91,7 @@ test('props reach their resources, also when they come from other constructs', (
   assert.match(JSON.stringify(template.findOutputs('BaseUrl')), /"https:\/\/","go.example"/);
 });
 
-test('every prop of 0.1.0 is still taken', () => {
+test('each prop reaches the template', () => {
   const arn = 'arn:aws:acm:us-east-1:123456789012:certificate/1';
   const template = synthesise((stack) => ({
     domain: { names: ['go.example'], certificate: Certificate.fromCertificateArn(stack, 'C', arn) },

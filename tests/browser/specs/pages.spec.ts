@@ -76,7 +76,7 @@ test('the pages of an empty workspace', async ({ page, linnet }) => {
   await inspect(page, 'edit-fixed', '/app/links/first/edit');
 });
 
-test('the pages with a month of clicks', async ({ page, linnet }) => {
+test('the pages with a month of clicks', { tag: '@emulated' }, async ({ page, linnet }) => {
   await seedMonth(linnet);
   await page.request.get('/spring-flyer', {
     headers: {

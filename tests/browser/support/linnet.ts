@@ -4,17 +4,18 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
 
-const BINARY = `${import.meta.dirname}/../../../target/debug/linnet`;
+const BUILT = `${import.meta.dirname}/../../../target/debug`;
 
 export const CLIENT_SECRET = 'a secret with spaces, + and %';
 
 export type Linnet = Awaited<ReturnType<typeof startLinnet>>;
 
-/** A first start of the real binary, on a free port. */
-export async function startLinnet(flags: string[]) {
+/** A first start of the real binary or of the emulator, on a free port. */
+export async function startLinnet(flags: string[], emulated: boolean) {
   const data = await mkdtemp(`${tmpdir()}/linnet-`);
-  const loopback = ['--listen', '127.0.0.1:0', '--engines', '127.0.0.1:0'];
-  const server = spawn(BINARY, ['serve', '--data', data, ...loopback, ...flags], {
+  const [binary, first] = emulated ? ['linnet-emulator', '--aws-port=0'] : ['linnet', 'serve'];
+  const usual = [first, '--data', data, '--listen', '127.0.0.1:0'];
+  const server = spawn(`${BUILT}/${binary}`, [...usual, ...flags], {
     env: { LINNET_RATE_LIMIT: '0', LINNET_OIDC_CLIENT_SECRET: CLIENT_SECRET },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -29,7 +30,6 @@ export async function startLinnet(flags: string[]) {
     return found;
   };
   const [url, rootKey] = [announced(/running at (\S+)/), announced(/Root key +(\S+)/)];
-  const engines = announced(/Engines +(\S+)/);
 
   return {
     url,
@@ -42,15 +42,17 @@ export async function startLinnet(flags: string[]) {
       return readJson(await fetch(url + path, { method, headers, body: JSON.stringify(body) }));
     },
 
-    async engine(operation: `${'DynamoDB_20120810' | 'Kinesis_20131202'}.${string}`, body: object) {
+    /** Only the emulator has these. */
+    async aws(operation: `${'DynamoDB_20120810' | 'Kinesis_20131202'}.${string}`, body: object) {
       const headers = {
         'x-amz-target': operation,
         'content-type': 'application/x-amz-json-1.1',
         'x-amz-date': '20300101T000000Z',
         authorization: 'AWS4-HMAC-SHA256 Credential=test, SignedHeaders=host, Signature=0',
       };
+      const address = announced(/Kinesis are at (\S+)/);
       return readJson(
-        await fetch(engines, { method: 'POST', headers, body: JSON.stringify(body) }),
+        await fetch(address, { method: 'POST', headers, body: JSON.stringify(body) }),
       );
     },
 

@@ -95,7 +95,7 @@ export async function seedMonth(linnet: Linnet) {
     for (let start = 0; start < lines.length; start += 1000) {
       const Data = btoa(lines.slice(start, start + 1000).join(''));
       const record = { StreamName: 'linnet-clicks', PartitionKey: 'month', Data };
-      await linnet.engine('Kinesis_20131202.PutRecord', record);
+      await linnet.aws('Kinesis_20131202.PutRecord', record);
     }
     await counted(linnet, link.alias, lines.filter((line) => !line.includes('Slackbot')).length);
   }
@@ -104,7 +104,7 @@ export async function seedMonth(linnet: Linnet) {
 
 /** A click counts only for a link that is older. */
 async function backdate(linnet: Linnet, code: string, id: string, time: number) {
-  await linnet.engine('DynamoDB_20120810.UpdateItem', {
+  await linnet.aws('DynamoDB_20120810.UpdateItem', {
     TableName: 'linnet-links',
     Key: { pk: { S: `link#@#${code}` }, sk: { S: 'link' } },
     UpdateExpression: 'SET created_at = :time, stored_at = :time, list_sk = :position',

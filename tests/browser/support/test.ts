@@ -8,6 +8,7 @@ export { expect };
 
 interface Fixtures {
   flags: string[];
+  /** Only the emulator takes clicks of the past, so a test asks for it by the tag `@emulated`. */
   linnet: Linnet;
   /** Another site, on loopback. It shows `?html=`, or else the address that it was asked for. */
   site: string;
@@ -16,8 +17,8 @@ interface Fixtures {
 export const test = base.extend<Fixtures>({
   flags: [[], { option: true }],
 
-  linnet: async ({ flags }, use) => {
-    const linnet = await startLinnet(flags);
+  linnet: async ({ flags }, use, { tags }) => {
+    const linnet = await startLinnet(flags, tags.includes('@emulated'));
     await use(linnet);
     await linnet.stop();
   },

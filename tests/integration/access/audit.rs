@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, Call, Fault, Home, ROOT_KEY, apply, get, in_both_homes, patch, post, put, request,
+    App, Browser, Call, Fault, Platform, ROOT_KEY, apply, get, on_both_platforms, patch, post, put,
+    request,
 };
 
 /// A request, and the entry that it leaves. `KEY` and `HOOK` stand for the ids that the steps before have made.
@@ -68,9 +69,11 @@ impl Ids {
     }
 }
 
-#[apply(in_both_homes)]
-async fn each_change_leaves_an_entry_that_holds_nothing_private(home: Home) {
-    let (app, mut ids, mut expected) = (App::start(home).await, Ids::default(), Vec::new());
+#[apply(on_both_platforms)]
+async fn each_change_leaves_an_entry_that_holds_nothing_private(platform: Platform) {
+    let app = App::start(platform).await;
+    let mut ids = Ids::default();
+    let mut expected = Vec::new();
     for &(route, body, entry) in STEPS {
         ids.run(&app, route, body).await;
         let times = if entry.starts_with("link.moved") { 2 } else { 1 };
@@ -80,7 +83,7 @@ async fn each_change_leaves_an_entry_that_holds_nothing_private(home: Home) {
     assert_eq!(app.trail(ROOT_KEY).await, expected);
     let rows =
         app.link_rows().await.into_iter().filter(|row| row["pk"].to_string().contains("audit#"));
-    let stored = json!(Vec::from_iter(rows)).to_string();
+    let stored = json!(rows.into_iter().collect::<Vec<_>>()).to_string();
     for private in [
         "erased-text",
         "198.51.100.77",
@@ -96,7 +99,8 @@ async fn each_change_leaves_an_entry_that_holds_nothing_private(home: Home) {
 
 #[tokio::test]
 async fn nothing_changes_if_its_entry_cannot_be_written() {
-    let (app, mut ids) = (App::on_aws().await, Ids::default());
+    let app = App::on_aws().await;
+    let mut ids = Ids::default();
     app.alias("so-that-the-backfill-is-done").await;
     for &(route, body, _) in STEPS {
         let before = app.link_rows().await;
@@ -110,10 +114,11 @@ async fn nothing_changes_if_its_entry_cannot_be_written() {
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_admin_sees_who_did_what_in_their_workspace_and_in_no_other(home: Home) {
-    let app = App::start(home).await;
-    let (admin, writer) = (app.key("shop", "admin").await, app.key("shop", "write").await);
+#[apply(on_both_platforms)]
+async fn an_admin_sees_who_did_what_in_their_workspace_and_in_no_other(platform: Platform) {
+    let app = App::start(platform).await;
+    let admin = app.key("shop", "admin").await;
+    let writer = app.key("shop", "write").await;
     app.key("other", "admin").await;
     app.send(put("/v1/denylist/bad.example", Value::Null).by_root()).await;
     let claim =
@@ -150,9 +155,9 @@ async fn an_admin_sees_who_did_what_in_their_workspace_and_in_no_other(home: Hom
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_manage_tokens_erasure_and_an_undone_import_are_recorded_too(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_manage_tokens_erasure_and_an_undone_import_are_recorded_too(platform: Platform) {
+    let app = App::start(platform).await;
     let link =
         app.send(post("/v1/links", json!({"url": "example.com", "alias": "mine"}))).await.json(201);
     app.send(
@@ -174,9 +179,9 @@ async fn a_manage_tokens_erasure_and_an_undone_import_are_recorded_too(home: Hom
     );
 }
 
-#[apply(in_both_homes)]
-async fn pages_give_each_entry_once_newest_first(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn pages_give_each_entry_once_newest_first(platform: Platform) {
+    let app = App::start(platform).await;
     for number in 0..7 {
         app.send(
             put(&format!("/v1/members/{number}@example.com"), json!({"role": "read"})).by_root(),
@@ -184,7 +189,8 @@ async fn pages_give_each_entry_once_newest_first(home: Home) {
         .await;
     }
     for scope in ["", "default"] {
-        let (mut subjects, mut cursor) = (String::new(), Some(String::new()));
+        let mut subjects = String::new();
+        let mut cursor = Some(String::new());
         while let Some(after) = cursor {
             let page = app
                 .send(get(&format!("/v1/audit?limit=3&workspace={scope}&cursor={after}")).by_root())

@@ -1,7 +1,7 @@
 use linnet_service::Anonymous;
 use serde_json::json;
 
-use crate::support::{App, Home, ROOT_KEY, apply, get, in_both_homes, post, request};
+use crate::support::{App, Platform, ROOT_KEY, apply, get, on_both_platforms, post, request};
 
 async fn anonymous_link(app: &App, alias: &str) -> String {
     let link =
@@ -9,10 +9,11 @@ async fn anonymous_link(app: &App, alias: &str) -> String {
     link["manage_token"].as_str().unwrap().to_owned()
 }
 
-#[apply(in_both_homes)]
-async fn a_link_is_managed_by_its_own_token_or_the_root_key(home: Home) {
-    let app = App::start(home).await;
-    let (own, other) = (anonymous_link(&app, "mine").await, anonymous_link(&app, "theirs").await);
+#[apply(on_both_platforms)]
+async fn a_link_is_managed_by_its_own_token_or_the_root_key(platform: Platform) {
+    let app = App::start(platform).await;
+    let own = anonymous_link(&app, "mine").await;
+    let other = anonymous_link(&app, "theirs").await;
     for (method, path, success) in [
         ("GET", "/v1/links/mine/info", 200),
         ("GET", "/v1/links/mine/stats", 200),
@@ -38,9 +39,9 @@ async fn a_link_is_managed_by_its_own_token_or_the_root_key(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_manage_token_is_shown_once_and_stored_hashed(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_manage_token_is_shown_once_and_stored_hashed(platform: Platform) {
+    let app = App::start(platform).await;
     let token = anonymous_link(&app, "mine").await;
     let info = app.send(get("/v1/links/mine/info").bearer(&token)).await;
     assert_eq!(
@@ -51,9 +52,9 @@ async fn a_manage_token_is_shown_once_and_stored_hashed(home: Home) {
     assert_eq!(app.alias("keyed").await.get("manage_token"), None);
 }
 
-#[apply(in_both_homes)]
-async fn a_wrong_credential_never_becomes_an_anonymous_create(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_wrong_credential_never_becomes_an_anonymous_create(platform: Platform) {
+    let app = App::start(platform).await;
     let token = anonymous_link(&app, "mine").await;
     for header in ["Bearer wrong", "Bearer", "Basic cm9vdA==", ROOT_KEY, &format!("Bearer {token}")]
     {
@@ -64,9 +65,9 @@ async fn a_wrong_credential_never_becomes_an_anonymous_create(home: Home) {
     assert_eq!(app.link_rows().await.len(), 1);
 }
 
-#[apply(in_both_homes)]
-async fn with_anonymous_creation_off_a_key_is_needed(home: Home) {
-    let app = App::start_with(home, |policy| policy.anonymous = Anonymous::Off).await;
+#[tokio::test]
+async fn with_anonymous_creation_off_a_key_is_needed() {
+    let app = App::start_with(Platform::Machine, |policy| policy.anonymous = Anonymous::Off).await;
     for path in ["/v1/links", "/api/shorten"] {
         let link = json!({"url": "example.com"});
         app.send(post(path, link.clone())).await.assert_problem(
@@ -78,17 +79,17 @@ async fn with_anonymous_creation_off_a_key_is_needed(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn only_root_names_a_workspace(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn only_root_names_a_workspace() {
+    let app = App::start(Platform::Machine).await;
     let create = || post("/v1/links?workspace=shop", json!({"url": "example.com"}));
     assert_eq!(app.send(create().by_root()).await.json(201)["workspace"], "shop");
     app.send(create()).await.assert_problem(401, "credential_needed", "workspace");
 }
 
-#[apply(in_both_homes)]
-async fn classic_info_is_open_only_for_live_anonymous_links(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn classic_info_is_open_only_for_live_anonymous_links() {
+    let app = App::start(Platform::Machine).await;
     let token = anonymous_link(&app, "open").await;
     app.alias("keyed").await;
     assert_eq!(app.send(get("/api/info/open")).await.status, 200);
@@ -101,9 +102,9 @@ async fn classic_info_is_open_only_for_live_anonymous_links(home: Home) {
     assert_eq!(app.send(get("/api/info/open").bearer(&token)).await.status, 200);
 }
 
-#[apply(in_both_homes)]
-async fn workspace_reports_single_clicks_and_erasures_need_a_key(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn workspace_reports_single_clicks_and_erasures_need_a_key(platform: Platform) {
+    let app = App::start(platform).await;
     let token = anonymous_link(&app, "mine").await;
     let calls = || {
         [

@@ -5,7 +5,7 @@ use linnet_store::backend::Table;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, Fault, Home, ROOT_KEY, apply, get, in_both_homes, post, request,
+    App, Browser, Fault, Platform, ROOT_KEY, apply, get, on_both_platforms, post, request,
 };
 
 async fn make(app: &App, key: Value) -> Value {
@@ -18,9 +18,9 @@ async fn make_handover(app: &App) -> (Value, String) {
     (key, address)
 }
 
-#[apply(in_both_homes)]
-async fn a_key_and_its_session_end_when_it_expires(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_key_and_its_session_end_when_it_expires(platform: Platform) {
+    let app = App::start(platform).await;
     let past = json!({"role": "read", "expires_at": "2029-01-01T00:00:00Z"});
     app.send(post("/v1/keys", past).by_root()).await.assert_problem(400, "invalid_time", "past");
     let key = make(&app, json!({"role": "read", "expires_at": "2030-01-02T01:00:00+01:00"})).await;
@@ -39,14 +39,14 @@ async fn a_key_and_its_session_end_when_it_expires(home: Home) {
 
     // 0.1.0 reads only format 1, so it refuses the key in place of ignoring its expiry.
     let items = app.items(Table::Links).await;
-    let formats =
-        Vec::from_iter(items.iter().filter(|item| item.key.sort == "key").map(|item| item.format));
+    let formats: Vec<_> =
+        items.iter().filter(|item| item.key.sort == "key").map(|item| item.format).collect();
     assert_eq!(formats, [2; 4]);
 }
 
-#[apply(in_both_homes)]
-async fn the_list_shows_the_day_of_each_keys_last_use(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_list_shows_the_day_of_each_keys_last_use(platform: Platform) {
+    let app = App::start(platform).await;
     let key = app.key("default", "write").await;
     let last_use = async || app.read("/v1/keys").await["keys"][0]["last_used_at"].clone();
     assert_eq!(last_use().await, Value::Null);
@@ -84,12 +84,13 @@ async fn noting_a_use_costs_one_write_a_day_and_fails_no_request() {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_handover_link_gives_its_key_once_and_only_when_asked(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_handover_link_gives_its_key_once_and_only_when_asked(platform: Platform) {
+    let app = App::start(platform).await;
     let (made, address) = make_handover(&app).await;
     assert_eq!(made["key"], Value::Null);
-    let (mut holder, mut late) = (Browser::new(&app), Browser::new(&app));
+    let mut holder = Browser::new(&app);
+    let mut late = Browser::new(&app);
     let offer = late.open(&address).await;
 
     let page = holder.fill_in(&address, &[]).await;
@@ -107,10 +108,11 @@ async fn a_handover_link_gives_its_key_once_and_only_when_asked(home: Home) {
     assert_eq!(app.trail(ROOT_KEY).await[1], format!("key.handed_over {id} by {id}"));
 }
 
-#[apply(in_both_homes)]
-async fn a_handover_link_ends_with_its_key_or_after_a_week(home: Home) {
-    let app = App::start(home).await;
-    let ((revoked, first), (_, second)) = (make_handover(&app).await, make_handover(&app).await);
+#[apply(on_both_platforms)]
+async fn a_handover_link_ends_with_its_key_or_after_a_week(platform: Platform) {
+    let app = App::start(platform).await;
+    let (revoked, first) = make_handover(&app).await;
+    let (_, second) = make_handover(&app).await;
     let status = async |address| app.send(get(address)).await.status;
     app.send(request("DELETE", &format!("/v1/keys/{}", revoked["id"].as_str().unwrap())).by_root())
         .await;

@@ -4,8 +4,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Fault, Home, ROOT_KEY, Server, apply, files_in, get, in_both_homes, linnet, post, request,
-    text_of,
+    App, Fault, Platform, ROOT_KEY, Server, apply, files_in, get, linnet, on_both_platforms, post,
+    request, text_of,
 };
 
 #[tokio::test]
@@ -18,7 +18,8 @@ async fn revoking_a_key_works_at_once_and_leaves_its_links_live() {
         )
         .await
         .json(201);
-    let (id, key) = (made["id"].as_str().unwrap(), made["key"].as_str().unwrap());
+    let id = made["id"].as_str().unwrap();
+    let key = made["key"].as_str().unwrap();
     let link = app
         .send(post("/v1/links", json!({"url": "example.com", "alias": "sale"})).bearer(key))
         .await
@@ -43,9 +44,9 @@ async fn revoking_a_key_works_at_once_and_leaves_its_links_live() {
     assert_eq!(app.send(get("/v1/links/sale/info").bearer(&colleague)).await.status, 200);
 }
 
-#[apply(in_both_homes)]
-async fn a_workspace_sees_only_its_own_keys_domains_reports_and_clicks(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_workspace_sees_only_its_own_keys_domains_reports_and_clicks(platform: Platform) {
+    let app = App::start(platform).await;
     let mut admins = Vec::new();
     // One name begins with the other, as a key prefix would.
     for (workspace, visits) in [("shop", 1), ("shop2", 2)] {
@@ -72,9 +73,9 @@ async fn a_workspace_sees_only_its_own_keys_domains_reports_and_clicks(home: Hom
     assert_eq!(app.read("/v1/keys").await["keys"].as_array().unwrap().len(), 2);
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_key_request_names_its_field(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_key_request_names_its_field(platform: Platform) {
+    let app = App::start(platform).await;
     for (body, code, cause) in [
         (json!({"role": "owner"}), "invalid_role", "role must be read, write or admin"),
         (json!({"role": "read", "workspace": "a#b"}), "invalid_workspace", "workspace must be"),
@@ -114,9 +115,9 @@ async fn no_key_or_token_is_readable_in_the_data_folder_or_the_log() {
     assert!(secrets.iter().all(|secret| !everything.contains(&secret[secret.len() - 16..])));
 }
 
-#[apply(in_both_homes)]
-async fn a_key_works_in_the_x_api_key_header_too(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_key_works_in_the_x_api_key_header_too(platform: Platform) {
+    let app = App::start(platform).await;
     let key = app.key("shop", "write").await;
     let create =
         |key: &str| post("/v1/links", json!({"url": "example.com"})).header("x-api-key", key);
@@ -127,11 +128,11 @@ async fn a_key_works_in_the_x_api_key_header_too(home: Home) {
     assert_eq!(app.send(create("wrong").by_root()).await.json(201)["workspace"], "default");
 }
 
-#[apply(in_both_homes)]
-async fn cascade_revokes_every_key_that_came_from_one_and_no_other(home: Home) {
-    let app = App::start(home).await;
-    let (mut chain, bystander) =
-        (vec![app.key("shop", "admin").await], app.key("shop", "admin").await);
+#[apply(on_both_platforms)]
+async fn cascade_revokes_every_key_that_came_from_one_and_no_other(platform: Platform) {
+    let app = App::start(platform).await;
+    let mut chain = vec![app.key("shop", "admin").await];
+    let bystander = app.key("shop", "admin").await;
     for _ in 0..3 {
         let make = post("/v1/keys", json!({"role": "admin"})).bearer(chain.last().unwrap());
         chain.push(app.send(make).await.json(201)["key"].as_str().unwrap().to_owned());

@@ -4,8 +4,8 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, FakeProvider, Home, ROOT_KEY, Receiver, account, apply, get, in_both_homes,
-    patch, post, put, request,
+    App, Browser, FakeProvider, Platform, ROOT_KEY, Receiver, account, apply, get,
+    on_both_platforms, patch, post, put, request,
 };
 
 const ONE: &str = "one@example.com";
@@ -58,8 +58,8 @@ impl Work {
     }
 }
 
-async fn with_a_member(home: Home) -> (FakeProvider, App, Work) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+async fn with_a_member(platform: Platform) -> (FakeProvider, App, Work) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     app.send(put(MEMBER, json!({"role": "admin"})).by_root()).await.json(200);
     let work = Work::of(&app, &mut provider.sign_in(&app, account(ONE)).await.0).await;
     (provider, app, work)
@@ -69,9 +69,9 @@ fn counts(stopped: &Value) -> [usize; 2] {
     ["keys", "webhooks"].map(|list| stopped[list].as_array().unwrap().len())
 }
 
-#[apply(in_both_homes)]
-async fn a_removal_ends_their_keys_and_webhooks_unless_it_is_told_not_to(home: Home) {
-    let (_, app, work) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn a_removal_ends_their_keys_and_webhooks_unless_it_is_told_not_to(platform: Platform) {
+    let (_, app, work) = with_a_member(platform).await;
     let remove =
         async |query| app.send(request("DELETE", &format!("{MEMBER}?{query}")).by_root()).await;
     assert_eq!(counts(&remove("dry_run=true").await.json(200)), [4, 2]);
@@ -86,9 +86,9 @@ async fn a_removal_ends_their_keys_and_webhooks_unless_it_is_told_not_to(home: H
     assert_eq!(reasons.filter(|&reason| reason == "maker_left").count(), 2);
 }
 
-#[apply(in_both_homes)]
-async fn a_demotion_ends_only_the_keys_above_the_new_role(home: Home) {
-    let (_, app, work) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn a_demotion_ends_only_the_keys_above_the_new_role(platform: Platform) {
+    let (_, app, work) = with_a_member(platform).await;
     let set = async |role| app.send(put(MEMBER, json!({"role": role})).by_root()).await.json(200);
     assert_eq!(counts(&set("admin").await["stopped"]), [0, 0]);
     let demoted = set("write").await;
@@ -98,10 +98,10 @@ async fn a_demotion_ends_only_the_keys_above_the_new_role(home: Home) {
     assert_eq!(work.left(&app).await, (vec![true, false, false, true], 0));
 }
 
-#[apply(in_both_homes)]
-async fn so_does_the_loss_of_a_grant_here_or_of_a_group_at_the_provider(home: Home) {
+#[apply(on_both_platforms)]
+async fn so_does_the_loss_of_a_grant_here_or_of_a_group_at_the_provider(platform: Platform) {
     for way in ["taken back", "lowered", "left the group"] {
-        let (provider, app) = FakeProvider::with_app(home).await;
+        let (provider, app) = FakeProvider::with_app(platform).await;
         let grant = async |grant| app.send(put("/v1/grants", grant).by_root()).await.json(200);
         grant(json!({"domain": "example.com", "role": "read"})).await;
         grant(json!({"group": "leads", "role": "admin"})).await;
@@ -120,9 +120,9 @@ async fn so_does_the_loss_of_a_grant_here_or_of_a_group_at_the_provider(home: Ho
     }
 }
 
-#[apply(in_both_homes)]
-async fn revoking_a_key_with_what_it_made_pauses_its_webhooks(home: Home) {
-    let (_, app, work) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn revoking_a_key_with_what_it_made_pauses_its_webhooks(platform: Platform) {
+    let (_, app, work) = with_a_member(platform).await;
     let keys = app.read("/v1/keys").await;
     let admin = keys["keys"].as_array().unwrap().iter().find(|key| key["role"] == "admin").unwrap();
     let path = format!("/v1/keys/{}?cascade=true", admin["id"].as_str().unwrap());
@@ -130,9 +130,9 @@ async fn revoking_a_key_with_what_it_made_pauses_its_webhooks(home: Home) {
     assert_eq!(work.left(&app).await, (vec![true, true, false, false], 0));
 }
 
-#[apply(in_both_homes)]
-async fn the_dashboard_says_what_will_stop_and_its_add_form_demotes_nobody(home: Home) {
-    let (_, app, work) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn the_dashboard_says_what_will_stop_and_its_add_form_demotes_nobody(platform: Platform) {
+    let (_, app, work) = with_a_member(platform).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let refused =
         root.fill_in("/app/members", &[("email", "One@example.com"), ("role", "read")]).await;
@@ -149,9 +149,9 @@ async fn the_dashboard_says_what_will_stop_and_its_add_form_demotes_nobody(home:
     assert_eq!(work.left(&app).await, (vec![false; 4], 0));
 }
 
-#[apply(in_both_homes)]
-async fn the_dashboard_asks_before_a_grant_takes_keys_with_it(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn the_dashboard_asks_before_a_grant_takes_keys_with_it(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let grant = |name| [("kind", "domain"), ("name", name), ("role", "admin")];
     let refused = root.fill_in("/app/members/grants", &grant("Gmail.com")).await;
@@ -165,9 +165,9 @@ async fn the_dashboard_asks_before_a_grant_takes_keys_with_it(home: Home) {
     assert_eq!(work.left(&app).await, (vec![false; 4], 0));
 }
 
-#[apply(in_both_homes)]
-async fn a_key_makes_none_that_outlasts_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_key_makes_none_that_outlasts_it(platform: Platform) {
+    let app = App::start(platform).await;
     let ends = |time: Option<&str>| post("/v1/keys", json!({"role": "admin", "expires_at": time}));
     let lent = app.send(ends(Some("2030-01-01T01:00:00Z")).by_root()).await.json(201);
     let lent = lent["key"].as_str().unwrap();

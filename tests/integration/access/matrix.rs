@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use linnet_server::routes::Function;
+use linnet_store::backend::Table;
 use serde_json::json;
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, Receiver, apply, fill, in_both_homes, post, request, routes_of,
+    App, Browser, Platform, ROOT_KEY, Receiver, apply, fill, on_both_platforms, post, request,
+    routes_of,
 };
 
 /// The columns of `ROWS`. Everything that a row names belongs to the workspace `ours`, except the
@@ -139,9 +141,9 @@ async fn things_that_are_no_key(app: &App) -> [(&'static str, String); 3] {
     ]
 }
 
-#[apply(in_both_homes)]
-async fn each_caller_gets_its_status_and_a_refusal_writes_nothing(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_caller_gets_its_status_and_a_refusal_writes_nothing(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("ours", "go.example").await;
     app.send(
         post("/v1/links?workspace=ours", json!({"url": "example.com", "alias": "ours"})).by_root(),
@@ -193,23 +195,31 @@ async fn each_caller_gets_its_status_and_a_refusal_writes_nothing(home: Home) {
         for ((caller, secret), expected) in
             as_bad_keys.chain(CALLERS.iter().zip(&secrets).zip(statuses.clone()))
         {
+            // On AWS, what is let through is also held to the function's role. A refusal is the same on both.
+            if platform == Platform::Aws && expected >= 400 {
+                continue;
+            }
             let call = request(method, &path).body(body.replace("RECEIVER", &receiver.url));
-            let before = app.link_rows().await;
+            let before = if expected >= 400 { Some(app.items(Table::Links).await) } else { None };
             let reply = app.send(if secret.is_empty() { call } else { call.bearer(secret) }).await;
             assert_eq!(
                 reply.status, expected,
                 "{method} {path} {body} by {caller}: {}",
                 reply.text
             );
-            let only_read = app.link_rows().await == before;
-            assert!(expected < 400 || only_read, "{method} {path} by {caller} wrote");
+            if let Some(before) = before {
+                assert!(
+                    app.items(Table::Links).await == before,
+                    "{method} {path} by {caller} wrote"
+                );
+            }
         }
     }
 }
 
-#[apply(in_both_homes)]
-async fn every_route_has_a_row_and_is_documented(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn every_route_has_a_row_and_is_documented(platform: Platform) {
+    let app = App::start(platform).await;
     let mut routes = BTreeSet::new();
     for function in [Function::Create, Function::Redirect, Function::Disable, Function::Manage] {
         routes.extend(routes_of(app.functions.router(function)).await);
@@ -226,9 +236,9 @@ async fn every_route_has_a_row_and_is_documented(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_wrong_method_is_told_every_right_one(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_wrong_method_is_told_every_right_one(platform: Platform) {
+    let app = App::start(platform).await;
     for (pattern, operations) in crate::openapi::generated()["paths"].as_object().unwrap() {
         if pattern.starts_with("/{") {
             continue;

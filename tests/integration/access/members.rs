@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, FakeProvider, Home, ROOT_KEY, account, apply, get, in_both_homes, post, put,
-    request,
+    App, Browser, FakeProvider, Platform, ROOT_KEY, account, apply, get, on_both_platforms, post,
+    put, request,
 };
 
 const ONE: &str = "one@example.com";
@@ -43,9 +43,9 @@ async fn roles(app: &App) -> Vec<String> {
         .collect()
 }
 
-#[apply(in_both_homes)]
-async fn a_change_or_a_removal_holds_from_the_next_request(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn a_change_or_a_removal_holds_from_the_next_request(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     add(&app, "shop", ONE, "admin").await;
     let (mut browser, _) = provider.sign_in(&app, account(ONE)).await;
     assert_eq!(standing(&mut browser).await, "shop Admin access");
@@ -64,9 +64,9 @@ async fn a_change_or_a_removal_holds_from_the_next_request(home: Home) {
     assert_eq!(roles(&app).await, [""; 0]);
 }
 
-#[apply(in_both_homes)]
-async fn a_person_switches_between_their_workspaces_and_no_others(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn a_person_switches_between_their_workspaces_and_no_others(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     add(&app, "shop", ONE, "write").await;
     app.key("private", "read").await;
     let (mut browser, _) = provider.sign_in(&app, account(ONE)).await;
@@ -100,9 +100,9 @@ async fn a_person_switches_between_their_workspaces_and_no_others(home: Home) {
     assert_eq!(app.read("/v1/links?all_workspaces=true&q=example.org").await["links"], json!([]));
 }
 
-#[apply(in_both_homes)]
-async fn a_place_follows_the_account_and_not_the_address(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn a_place_follows_the_account_and_not_the_address(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     add(&app, "shop", ONE, "admin").await;
     provider.sign_in(&app, claims("first", ONE)).await;
 
@@ -125,9 +125,9 @@ async fn a_place_follows_the_account_and_not_the_address(home: Home) {
     assert_eq!(standing(&mut renamed).await, "");
 }
 
-#[apply(in_both_homes)]
-async fn a_domain_or_a_group_gives_the_best_role_for_as_long_as_it_is_granted(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn a_domain_or_a_group_gives_the_best_role_for_as_long_as_it_is_granted(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     grant(&app, json!({"domain": "@Example.com", "role": "read"})).await;
     grant(&app, json!({"group": "/sales/east", "role": "admin"})).await;
     for stranger in ["a@notexample.com", "a@sub.example.com", "a@example.com.other.example"] {
@@ -150,9 +150,9 @@ async fn a_domain_or_a_group_gives_the_best_role_for_as_long_as_it_is_granted(ho
     assert_eq!(standing(&mut provider.sign_in(&app, in_sales).await.0).await, "shop Admin access");
 }
 
-#[apply(in_both_homes)]
-async fn what_an_admin_says_of_one_person_comes_before_any_grant(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn what_an_admin_says_of_one_person_comes_before_any_grant(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     grant(&app, json!({"domain": "example.com", "role": "admin"})).await;
     let (mut browser, _) = provider.sign_in(&app, account(ONE)).await;
     add(&app, "shop", ONE, "read").await;
@@ -173,9 +173,9 @@ async fn what_an_admin_says_of_one_person_comes_before_any_grant(home: Home) {
     assert_eq!(provider.sign_in(&app, account("unseen@example.com")).await.1.reply.status, 403);
 }
 
-#[apply(in_both_homes)]
-async fn an_address_whose_holder_lost_their_grant_is_free_for_a_new_member(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn an_address_whose_holder_lost_their_grant_is_free_for_a_new_member(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     grant(&app, json!({"group": "first", "role": "read"})).await;
     let (mut first, _) = provider.sign_in(&app, claims("first", ONE)).await;
     remove(&app, "/v1/grants?workspace=shop&group=first").await;
@@ -187,9 +187,9 @@ async fn an_address_whose_holder_lost_their_grant_is_free_for_a_new_member(home:
     assert_eq!(standing(&mut first).await, "");
 }
 
-#[apply(in_both_homes)]
-async fn a_renamed_person_has_one_place_which_either_address_reaches(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn a_renamed_person_has_one_place_which_either_address_reaches(platform: Platform) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     add(&app, "shop", ONE, "admin").await;
     let (mut browser, _) = provider.sign_in(&app, claims("first", ONE)).await;
     add(&app, "shop", "two@example.com", "write").await;
@@ -207,9 +207,11 @@ async fn a_renamed_person_has_one_place_which_either_address_reaches(home: Home)
     assert_eq!(standing(&mut browser).await, "shop Write access");
 }
 
-#[apply(in_both_homes)]
-async fn an_admin_manages_people_in_the_dashboard_and_can_take_their_keys_with_them(home: Home) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+#[apply(on_both_platforms)]
+async fn an_admin_manages_people_in_the_dashboard_and_can_take_their_keys_with_them(
+    platform: Platform,
+) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let taken = root.fill_in("/app/workspaces", &[("workspace", "default")]).await;
     assert_eq!(taken.error(), "workspace=default: The workspace default exists already.");
@@ -241,9 +243,9 @@ async fn an_admin_manages_people_in_the_dashboard_and_can_take_their_keys_with_t
     assert_eq!(app.send(get("/v1/links").bearer(key)).await.status, 401);
 }
 
-#[apply(in_both_homes)]
-async fn bad_input_names_its_cause(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn bad_input_names_its_cause(platform: Platform) {
+    let app = App::start(platform).await;
     for (call, status, code, cause) in [
         (put("/v1/members/nobody", json!({"role": "read"})), 400, "invalid_email", "mail address"),
         (put("/v1/members/a@example.com", json!({"role": "root"})), 400, "invalid_role", "role"),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{App, Call, Home, apply, get, in_both_homes, post, request};
+use crate::support::{App, Call, Platform, get, post, request};
 
 const ALLOWED: &str = "access-control-allow-origin";
 const ORIGIN: &str = "https://intranet.example";
@@ -11,9 +11,12 @@ fn preflight(path: &str) -> Call {
     request("OPTIONS", path).header("access-control-request-method", "POST")
 }
 
-#[apply(in_both_homes)]
-async fn only_a_listed_origin_may_read_replies_and_only_those_of_v1(home: Home) {
-    let app = App::start_with(home, |policy| policy.cors_origins = ORIGIN.parse().unwrap()).await;
+#[tokio::test]
+async fn only_a_listed_origin_may_read_replies_and_only_those_of_v1() {
+    let app = App::start_with(Platform::Machine, |policy| {
+        policy.settings.cors_origins = ORIGIN.parse().unwrap()
+    })
+    .await;
     app.alias("menu").await;
     let calls = || {
         [
@@ -42,8 +45,11 @@ async fn only_a_listed_origin_may_read_replies_and_only_those_of_v1(home: Home) 
     }
 }
 
-#[apply(in_both_homes)]
-async fn by_default_no_origin_is_listed(home: Home) {
-    let reply = App::start(home).await.send(preflight("/v1/links").header("origin", ORIGIN)).await;
+#[tokio::test]
+async fn by_default_no_origin_is_listed() {
+    let reply = App::start(Platform::Machine)
+        .await
+        .send(preflight("/v1/links").header("origin", ORIGIN))
+        .await;
     assert_eq!((reply.status, reply.header(ALLOWED)), (405, ""));
 }

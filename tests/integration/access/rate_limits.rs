@@ -3,15 +3,17 @@ use jiff::SignedDuration;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{App, Call, Home, Server, apply, get, in_both_homes, linnet, post, request};
+use crate::support::{
+    App, Call, Platform, Server, apply, get, linnet, on_both_platforms, post, request,
+};
 
 fn create() -> Call {
     post("/v1/links", json!({"url": "example.com"}))
 }
 
-#[apply(in_both_homes)]
-async fn of_200_concurrent_creates_over_two_instances_30_are_admitted(home: Home) {
-    let app = App::start_with(home, |policy| policy.rate_limit = 30).await;
+#[apply(on_both_platforms)]
+async fn of_200_concurrent_creates_over_two_instances_30_are_admitted(platform: Platform) {
+    let app = App::start_with(platform, |policy| policy.settings.rate_limit = 30).await;
     let instances = [app.create_instance(), app.create_instance()];
     app.set_time("2030-01-01T00:00:59Z");
     let replies = join_all((0..200).map(|number| instances[number % 2].send(create()))).await;
@@ -29,9 +31,9 @@ async fn of_200_concurrent_creates_over_two_instances_30_are_admitted(home: Home
     assert_eq!(app.send(create()).await.status, 201);
 }
 
-#[apply(in_both_homes)]
-async fn a_clock_that_is_set_back_makes_nobody_wait_longer_than_a_minute(home: Home) {
-    let app = App::start_with(home, |policy| policy.rate_limit = 1).await;
+#[apply(on_both_platforms)]
+async fn a_clock_that_is_set_back_makes_nobody_wait_longer_than_a_minute(platform: Platform) {
+    let app = App::start_with(platform, |policy| policy.settings.rate_limit = 1).await;
     app.set_time("2030-01-02T00:00:00Z");
     assert_eq!(app.send(create()).await.status, 201);
     app.set_time("2030-01-01T00:00:00Z");
@@ -39,9 +41,9 @@ async fn a_clock_that_is_set_back_makes_nobody_wait_longer_than_a_minute(home: H
     assert_eq!(app.send(create()).await.header("retry-after"), "60");
 }
 
-#[apply(in_both_homes)]
-async fn an_address_is_limited_alone_and_ipv6_by_its_64(home: Home) {
-    let app = App::start_with(home, |policy| policy.rate_limit = 1).await;
+#[apply(on_both_platforms)]
+async fn an_address_is_limited_alone_and_ipv6_by_its_64(platform: Platform) {
+    let app = App::start_with(platform, |policy| policy.settings.rate_limit = 1).await;
     for (address, status) in [
         ("192.0.2.1", 201),
         ("::ffff:192.0.2.1", 429),
@@ -59,10 +61,11 @@ async fn an_address_is_limited_alone_and_ipv6_by_its_64(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_key_is_limited_in_its_writes_but_can_still_read_and_disable(home: Home) {
-    let app = App::start_with(home, |policy| policy.key_rate_limit = 2).await;
-    let (busy, idle) = (app.key("shop", "write").await, app.key("shop", "write").await);
+#[apply(on_both_platforms)]
+async fn a_key_is_limited_in_its_writes_but_can_still_read_and_disable(platform: Platform) {
+    let app = App::start_with(platform, |policy| policy.settings.key_rate_limit = 2).await;
+    let busy = app.key("shop", "write").await;
+    let idle = app.key("shop", "write").await;
     app.send(post("/v1/links", json!({"url": "example.com", "alias": "sale"})).bearer(&busy)).await;
     app.send(create().bearer(&busy)).await;
 
@@ -72,9 +75,9 @@ async fn a_key_is_limited_in_its_writes_but_can_still_read_and_disable(home: Hom
     assert_eq!(app.send(request("DELETE", "/v1/links/sale").bearer(&busy)).await.status, 204);
 }
 
-#[apply(in_both_homes)]
-async fn abuse_reports_are_limited_and_redirects_never_touch_the_limiter(home: Home) {
-    let app = App::start_with(home, |policy| policy.rate_limit = 1).await;
+#[apply(on_both_platforms)]
+async fn abuse_reports_are_limited_and_redirects_never_touch_the_limiter(platform: Platform) {
+    let app = App::start_with(platform, |policy| policy.settings.rate_limit = 1).await;
     app.send(post("/v1/links", json!({"url": "example.com", "alias": "sale"}))).await;
     for status in [202, 429] {
         let report = post(

@@ -4,17 +4,17 @@ use std::sync::atomic::Ordering;
 
 use jiff::SignedDuration;
 use linnet_domain::Secret;
-use linnet_service::{Policy, Service};
+use linnet_service::Service;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, FakeProvider, Home, ROOT_KEY, account, apply, get, in_both_homes, put,
+    App, Browser, FakeProvider, Platform, ROOT_KEY, account, apply, get, on_both_platforms, put,
 };
 
 const WRITER: &str = "writer@example.com";
 
-async fn with_a_member(home: Home) -> (FakeProvider, App) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+async fn with_a_member(platform: Platform) -> (FakeProvider, App) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     app.send(put("/v1/members/Writer@Example.com", json!({"role": "write"})).by_root())
         .await
         .json(200);
@@ -31,9 +31,9 @@ fn writer_with(changes: Value) -> Value {
     claims
 }
 
-#[apply(in_both_homes)]
-async fn a_member_lands_on_the_page_they_asked_for_and_their_work_names_them(home: Home) {
-    let (provider, app) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn a_member_lands_on_the_page_they_asked_for_and_their_work_names_them(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
     let mut browser = Browser::new(&app);
     let offer = browser.open("/app/new").await;
     let start = offer.attribute("a.primary", "href").strip_prefix("https://short.example").unwrap();
@@ -60,9 +60,9 @@ async fn a_member_lands_on_the_page_they_asked_for_and_their_work_names_them(hom
     assert_eq!(browser.open(&callback).await.address, "/app/links");
 }
 
-#[apply(in_both_homes)]
-async fn a_faulty_token_gets_nobody_in_and_takes_nobodys_place(home: Home) {
-    let (provider, app) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn a_faulty_token_gets_nobody_in_and_takes_nobodys_place(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
     for (fault, cause) in [
         (json!({"email_verified": false}), "has not verified"),
         (json!({"email_verified": null}), "has not verified"),
@@ -90,10 +90,11 @@ async fn a_faulty_token_gets_nobody_in_and_takes_nobodys_place(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn an_answer_works_once_in_time_and_only_in_the_browser_that_asked(home: Home) {
-    let (provider, app) = with_a_member(home).await;
-    let (mut own, mut other) = (Browser::new(&app), Browser::new(&app));
+#[apply(on_both_platforms)]
+async fn an_answer_works_once_in_time_and_only_in_the_browser_that_asked(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
+    let mut own = Browser::new(&app);
+    let mut other = Browser::new(&app);
     let callback = provider.approve(&mut own, "/app/sso", account(WRITER)).await;
     let others = provider.approve(&mut other, "/app/sso", account("other@example.com")).await;
     let with_others_state = others.replace("code=1", "code=0");
@@ -119,9 +120,9 @@ async fn an_answer_works_once_in_time_and_only_in_the_browser_that_asked(home: H
     assert!(own.open(&late).await.text("[role=alert]").contains("too long"));
 }
 
-#[apply(in_both_homes)]
-async fn with_the_provider_down_keys_and_sessions_still_work(home: Home) {
-    let (provider, app) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn with_the_provider_down_keys_and_sessions_still_work(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
     let (mut person, _) = provider.sign_in(&app, account(WRITER)).await;
     provider.is_down.store(true, Ordering::Relaxed);
 
@@ -136,16 +137,16 @@ async fn with_the_provider_down_keys_and_sessions_still_work(home: Home) {
     assert!(is_in(&mut person).await);
 }
 
-#[apply(in_both_homes)]
-async fn a_session_ends_after_twelve_hours_and_with_its_provider(home: Home) {
-    let (provider, app) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn a_session_ends_after_twelve_hours_and_with_its_provider(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
     let (mut browser, _) = provider.sign_in(&app, account(WRITER)).await;
     let token = Secret::offered(&browser.cookies["linnet_session"]);
-    let another = FakeProvider::start().await.registration();
-    for (sign_on, lasts) in
-        [(Some(provider.registration()), true), (Some(another), false), (None, false)]
+    let another = FakeProvider::start().await;
+    for (issuer, lasts) in [(Some(&provider.url), true), (Some(&another.url), false), (None, false)]
     {
-        let policy = Policy { sign_on, ..app.functions.service.policy().clone() };
+        let mut policy = app.functions.service.policy().clone();
+        policy.settings.oidc_issuer = issuer.map(|url| url.parse().unwrap());
         let service = Service::new(app.store(), app.clock.clone(), policy);
         assert_eq!(service.access().resume_session(&token, None).await.unwrap().is_some(), lasts);
     }
@@ -153,9 +154,9 @@ async fn a_session_ends_after_twelve_hours_and_with_its_provider(home: Home) {
     assert!(!is_in(&mut browser).await);
 }
 
-#[apply(in_both_homes)]
-async fn a_form_that_was_sent_too_late_survives_signing_in_again(home: Home) {
-    let (provider, app) = with_a_member(home).await;
+#[apply(on_both_platforms)]
+async fn a_form_that_was_sent_too_late_survives_signing_in_again(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
     let (mut browser, _) = provider.sign_in(&app, account(WRITER)).await;
     let form = browser.open("/app/new").await;
     app.wait(SignedDuration::from_hours(12));
@@ -170,9 +171,9 @@ async fn a_form_that_was_sent_too_late_survives_signing_in_again(home: Home) {
     assert_eq!(app.read("/v1/links").await["links"], json!([]));
 }
 
-#[apply(in_both_homes)]
-async fn without_a_provider_there_is_no_way_to_one(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn without_a_provider_there_is_no_way_to_one(platform: Platform) {
+    let app = App::start(platform).await;
     let mut browser = Browser::new(&app);
     assert!(browser.open("/app/sign-in").await.all("[href*=sso]").is_empty());
     for address in ["/app/sso", "/app/sso/callback?code=1&state=1"] {

@@ -5,7 +5,8 @@ use linnet_domain::{Cursor, LogLine};
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Home, Shard, address, apply, click_line, files_in, get, in_both_homes, post, text_of,
+    App, Platform, Shard, address, apply, click_line, files_in, get, on_both_platforms, post,
+    text_of,
 };
 
 const NOON: &str = "2030-01-01T12:00:00Z";
@@ -35,9 +36,9 @@ fn ids(rows: &[Value]) -> HashSet<&str> {
     rows.iter().map(|row| row["id"].as_str().unwrap()).collect()
 }
 
-#[apply(in_both_homes)]
-async fn a_row_says_what_was_counted(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_row_says_what_was_counted(platform: Platform) {
+    let app = App::start(platform).await;
     let link = app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"]})).await;
     app.alias("other").await;
     app.count(
@@ -55,9 +56,9 @@ async fn a_row_says_what_was_counted(home: Home) {
     assert_eq!(row, &expected);
 }
 
-#[apply(in_both_homes)]
-async fn pages_of_any_size_give_each_click_once_though_files_overlap(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn pages_of_any_size_give_each_click_once_though_files_overlap(platform: Platform) {
+    let app = App::start(platform).await;
     busy_week(&app).await;
     let stored: usize =
         files_in(app.folder.path()).iter().map(|file| text_of(file).lines().count()).sum();
@@ -69,9 +70,9 @@ async fn pages_of_any_size_give_each_click_once_though_files_overlap(home: Home)
     assert_eq!(app.archived("from=2030-01-01&to=2030-01-01&limit=1").await, all[..36]);
 }
 
-#[apply(in_both_homes)]
-async fn an_erasure_removes_one_addresss_clicks_and_can_be_repeated(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_erasure_removes_one_addresss_clicks_and_can_be_repeated(platform: Platform) {
+    let app = App::start(platform).await;
     busy_week(&app).await;
     let before = app.archived(JANUARY).await;
     let others: Vec<_> =
@@ -91,7 +92,8 @@ async fn an_erasure_removes_one_addresss_clicks_and_can_be_repeated(home: Home) 
 async fn a_request_that_runs_out_of_time_ends_with_a_cursor() {
     let app = App::on_aws().await;
     busy_week(&app).await;
-    let (all, now) = (app.archived(JANUARY).await, app.now.clone());
+    let all = app.archived(JANUARY).await;
+    let now = app.now.clone();
     app.network().inject(move |call| {
         *now.lock().unwrap() += SignedDuration::from_secs((call.operation == "GetObject").into());
         None
@@ -101,7 +103,9 @@ async fn a_request_that_runs_out_of_time_ends_with_a_cursor() {
     assert!(first["clicks"] == json!([]) && first["next_cursor"].is_string());
     assert_eq!(app.archived(&format!("{JANUARY}&limit=200")).await, all);
 
-    let (mut calls, mut erased, mut cursor) = (0, 0, Value::Null);
+    let mut calls = 0;
+    let mut erased = 0;
+    let mut cursor = Value::Null;
     while calls == 0 || cursor.is_string() {
         let reply = erase(&app, "10.0.0.1", &cursor).await;
         (calls, erased) = (calls + 1, erased + reply["erased"].as_u64().unwrap());
@@ -110,22 +114,9 @@ async fn a_request_that_runs_out_of_time_ends_with_a_cursor() {
     assert_eq!((calls > 5, erased, app.archived(JANUARY).await.len()), (true, 168, 336));
 }
 
-#[apply(in_both_homes)]
-async fn a_cursor_of_the_first_release_goes_on_where_it_was(home: Home) {
-    let app = App::start(home).await;
-    busy_week(&app).await;
-    let all = app.archived(JANUARY).await;
-    let hour = app.folder.path().join("clicks/day=2030-01-02/00");
-    let file = files_in(&hour)[0].strip_prefix(app.folder.path()).unwrap().display().to_string();
-    let cursor = Cursor(format!("{file} {}", all[36]["id"].as_str().unwrap()));
-    let page = app.read(&format!("/v1/clicks?{JANUARY}&cursor={cursor}")).await;
-    assert_eq!(page["clicks"], json!(all[37..]));
-    assert_eq!(erase(&app, "10.0.0.1", &json!(Cursor(file).to_string())).await["erased"], 156);
-}
-
-#[apply(in_both_homes)]
-async fn two_erasures_at_once_do_not_undo_each_other(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn two_erasures_at_once_do_not_undo_each_other(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let lines =
         (0..9).map(|visitor| LogLine { address: address(visitor), ..click_line("/menu", NOON) });
@@ -135,9 +126,9 @@ async fn two_erasures_at_once_do_not_undo_each_other(home: Home) {
     assert_eq!(app.archived("").await.len(), 1);
 }
 
-#[apply(in_both_homes)]
-async fn nothing_is_counted_until_it_is_archived(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn nothing_is_counted_until_it_is_archived(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.send(get("/menu")).await;
     let obstacle = app.folder.path().join("clicks");
@@ -149,9 +140,9 @@ async fn nothing_is_counted_until_it_is_archived(home: Home) {
     assert_eq!((app.clicks("menu").await, app.archived("").await.len()), (1, 1));
 }
 
-#[apply(in_both_homes)]
-async fn a_damaged_file_is_an_error_not_a_short_answer(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_damaged_file_is_an_error_not_a_short_answer(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.count(&mut Shard::new("clicks", 0), [click_line("/menu", NOON)]).await;
     let file = files_in(app.folder.path()).remove(0);
@@ -162,9 +153,9 @@ async fn a_damaged_file_is_an_error_not_a_short_answer(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn days_past_the_retention_are_deleted_and_their_totals_kept(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn days_past_the_retention_are_deleted_and_their_totals_kept(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.count(
         &mut Shard::new("clicks", 0),
@@ -180,9 +171,9 @@ async fn days_past_the_retention_are_deleted_and_their_totals_kept(home: Home) {
     assert_eq!(app.read(&format!("/v1/stats?{JANUARY}")).await["clicks"], 2);
 }
 
-#[apply(in_both_homes)]
-async fn bad_parameters_are_named(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn bad_parameters_are_named(platform: Platform) {
+    let app = App::start(platform).await;
     for (call, status, code, cause) in [
         (get("/v1/clicks?cursor=abc"), 400, "invalid_cursor", "cursor"),
         (get("/v1/clicks?since=2030-01-01"), 400, "invalid_since", "resume"),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{App, BROWSER, Home, apply, get, in_both_homes};
+use crate::support::{App, BROWSER, Platform, apply, get, on_both_platforms};
 
 const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko)";
 const WEB_VIEW: &str = "Mozilla/5.0 (Linux; Android 14; Pixel 8 Build/AP2A; wv) AppleWebKit/537.36 (KHTML, like Gecko) \
@@ -14,9 +14,9 @@ fn chrome(platform: &str, rest: &str) -> String {
     )
 }
 
-#[apply(in_both_homes)]
-async fn a_preview_and_a_person_are_both_redirected_and_counted_apart(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_preview_and_a_person_are_both_redirected_and_counted_apart(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for agent in ["facebookexternalhit/1.1", BROWSER] {
         app.send(get("/menu").header("user-agent", agent))
@@ -72,8 +72,8 @@ fn embedded_browsers_odd_model_names_and_old_internet_explorer_are_people() {
     }
 }
 
-#[apply(in_both_homes)]
-async fn browsers_and_in_app_browsers_are_people_with_their_software_named(home: Home) {
+#[apply(on_both_platforms)]
+async fn browsers_and_in_app_browsers_are_people_with_their_software_named(platform: Platform) {
     let cases = [
         (chrome("Windows NT 10.0; Win64; x64", "Safari/537.36"), ["desktop", "Chrome", "Windows"]),
         (
@@ -121,7 +121,7 @@ async fn browsers_and_in_app_browsers_are_people_with_their_software_named(home:
         (format!("{WEB_VIEW} MicroMessenger/8.0.53 NetType/WIFI"), ["mobile", "WeChat", "Android"]),
         (format!("{WEB_VIEW} Viber/23.9"), ["mobile", "Web view", "Android"]),
     ];
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for (agent, _) in &cases {
         app.send(get("/menu").header("user-agent", agent)).await;

@@ -3,12 +3,12 @@ use linnet_runtime::Metric;
 use serde_json::json;
 
 use crate::support::{
-    App, BROWSER, Fault, Home, Shard, apply, click_line, get, in_both_homes, request,
+    App, BROWSER, Fault, Platform, Shard, apply, click_line, get, on_both_platforms, request,
 };
 
-#[apply(in_both_homes)]
-async fn stats_list_the_last_30_days_without_gaps(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn stats_list_the_last_30_days_without_gaps(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for time in ["2030-01-01T23:59:59Z", "2030-01-03T00:00:00Z", "2030-01-03T12:00:00Z"] {
         app.set_time(time);
@@ -29,9 +29,9 @@ async fn stats_list_the_last_30_days_without_gaps(home: Home) {
     assert_eq!(app.read("/v1/links/menu/stats?from=2030-01-02&to=2030-01-02").await["clicks"], 0);
 }
 
-#[apply(in_both_homes)]
-async fn a_click_falls_on_the_reports_own_day(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_click_falls_on_the_reports_own_day(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.set_time("2030-01-02T03:00:00Z");
     app.send(get("/menu")).await;
@@ -40,9 +40,9 @@ async fn a_click_falls_on_the_reports_own_day(home: Home) {
     assert_eq!((&stats["days"][0]["clicks"], &stats["days"][1]["clicks"]), (&json!(1), &json!(0)));
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_range_is_a_400_that_names_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_range_is_a_400_that_names_it(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for (query, cause) in [
         ("from=01/02/2030", "from must be a date"),
@@ -59,9 +59,9 @@ async fn a_bad_range_is_a_400_that_names_it(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn heads_and_expansions_are_not_clicks(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn heads_and_expansions_are_not_clicks(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for call in [
         request("HEAD", "/menu"),
@@ -74,9 +74,9 @@ async fn heads_and_expansions_are_not_clicks(home: Home) {
     assert_eq!(app.clicks("menu").await, 0);
 }
 
-#[apply(in_both_homes)]
-async fn awkward_headers_are_redirected_and_counted(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn awkward_headers_are_redirected_and_counted(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for call in [
         get("/menu").header("referer", format!("https://news.example/{}", "a".repeat(3_000))),
@@ -88,9 +88,9 @@ async fn awkward_headers_are_redirected_and_counted(home: Home) {
     assert_eq!((app.clicks("menu").await, app.metric(Metric::LinesUnparsed)), (3, 0));
 }
 
-#[apply(in_both_homes)]
-async fn a_click_is_not_given_to_a_link_made_after_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_click_is_not_given_to_a_link_made_after_it(platform: Platform) {
+    let app = App::start(platform).await;
     app.set_time("2030-01-01T12:00:00Z");
     app.alias("late").await;
     let mut shard = Shard::new("clicks", 0);
@@ -117,9 +117,9 @@ async fn a_click_with_no_link_is_reported_once_though_its_batch_comes_twice() {
     assert_eq!((app.clicks("menu").await, app.metric(Metric::ClicksUnmatched)), (1, 1));
 }
 
-#[apply(in_both_homes)]
-async fn a_broken_huge_or_foreign_line_is_skipped_and_reported(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_broken_huge_or_foreign_line_is_skipped_and_reported(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let good = click_line("/menu", "2030-01-01T10:00:00Z").to_string();
     let mut shard = Shard::new("clicks", 0);
@@ -160,12 +160,13 @@ async fn the_stream_takes_puts_while_it_is_being_read() {
     assert_eq!(app.clicks("menu").await, 600);
 }
 
-#[apply(in_both_homes)]
-async fn a_batch_with_more_paths_than_are_held_at_once_is_counted_whole_and_once(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_batch_with_more_paths_than_are_held_at_once_is_counted_whole_and_once() {
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     let mut shard = Shard::new("clicks", 0);
-    let (at, padding) = ("2030-01-01T10:00:00Z", "a".repeat(200));
+    let at = "2030-01-01T10:00:00Z";
+    let padding = "a".repeat(200);
     for record in 0..26 {
         let paths =
             (0..900).map(|number| format!("/gone-{record}-{number}")).chain(["/menu".to_owned()]);

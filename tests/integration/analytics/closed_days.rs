@@ -28,7 +28,7 @@ fn put_record(shard: &mut Shard) {
         country: ["DE", "JP"][number as usize % 2].into(),
         ..click_line("/menu", &format!("2030-01-01T1{}:30:00Z", number % 3))
     });
-    shard.put(String::from_iter(lines.map(|line| line.to_string())));
+    shard.put(lines.map(|line| line.to_string()).collect::<String>());
 }
 
 async fn count_a_record(app: &App, shard: &mut Shard) {

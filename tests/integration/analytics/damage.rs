@@ -1,23 +1,23 @@
 //! A damaged item costs what it held, and stops no counting.
 
 use linnet_runtime::Metric;
-use linnet_store::backend::{Attributes, Change, Item, Table, Value, When};
+use linnet_store::backend::{Attributes, Change, Condition, Item, Table, Value};
 
-use crate::support::{App, Home, Shard, apply, click_line, get, in_both_homes};
+use crate::support::{App, Platform, Shard, apply, click_line, get, on_both_platforms};
 
 async fn spoil(app: &App, table: Table, item: &Item, attribute: &str, value: Value) {
     let attributes = Attributes::from([(attribute.to_owned(), value)]);
-    let change = Change::Set(Item::new(item.key.clone(), &attributes).unwrap(), When::Always);
+    let change = Change::Set(Item::new(item.key.clone(), &attributes).unwrap(), Condition::Always);
     app.database.backend().commit(table, vec![change]).await.unwrap();
 }
 
-#[apply(in_both_homes)]
-async fn a_damaged_summary_is_set_aside_and_reported_and_the_rest_is_counted(home: Home) {
+#[apply(on_both_platforms)]
+async fn a_damaged_summary_is_set_aside_and_reported_and_the_rest_is_counted(platform: Platform) {
     // A bad sketch costs only the day's unique visitors.
     for (attribute, value, kept) in
         [("clicks", "many".into(), 0), ("visitors", vec![7_u8; 9].into(), 1)]
     {
-        let app = App::start(home).await;
+        let app = App::start(platform).await;
         let id = app.alias("menu").await["id"].as_str().unwrap().to_owned();
         app.alias("other").await;
         app.send(get("/menu")).await;
@@ -40,9 +40,9 @@ async fn a_damaged_summary_is_set_aside_and_reported_and_the_rest_is_counted(hom
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_damaged_link_holds_up_no_other_links_clicks(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_damaged_link_holds_up_no_other_links_clicks(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("broken").await;
     app.alias("menu").await;
     let items = app.items(Table::Links).await;

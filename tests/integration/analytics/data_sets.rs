@@ -9,7 +9,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Home, apply, get, in_both_homes};
+use crate::support::{App, Platform, apply, get, on_both_platforms};
 
 fn rows(file: &str) -> Vec<Value> {
     let folder =
@@ -18,10 +18,10 @@ fn rows(file: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-#[apply(in_both_homes)]
+#[apply(on_both_platforms)]
 #[ignore = "needs the public data sets"]
-async fn real_urls_come_back_byte_for_byte(home: Home) {
-    let app = App::start(home).await;
+async fn real_urls_come_back_byte_for_byte(platform: Platform) {
+    let app = App::start(platform).await;
     let rows = rows("real_urls.jsonl");
     assert_eq!(rows.len(), 3_000);
     for row in rows {

@@ -5,7 +5,7 @@ use linnet_domain::{LogLine, Remark};
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, Shard, apply, click_line, get, in_both_homes, patch,
+    App, Browser, Platform, ROOT_KEY, Shard, apply, click_line, get, on_both_platforms, patch,
 };
 
 const DAY: &str = "from=2030-01-03&to=2030-01-03";
@@ -24,9 +24,9 @@ async fn listed(app: &App, query: &str) -> Value {
         .collect()
 }
 
-#[apply(in_both_homes)]
-async fn a_lost_link_is_listed_for_its_domain_until_it_is_made(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_lost_link_is_listed_for_its_domain_until_it_is_made(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("shop", "go.example").await;
     let elsewhere = json!({"not_found_url": "https://example.com/sorry"});
     app.send(patch("/v1/domains/go.example", elsewhere).by_root()).await.json(200);
@@ -78,11 +78,11 @@ async fn the_edges_lines_count_once_however_they_are_replayed() {
     assert_eq!(listed(&app, "from=2030-01-04&to=2030-01-05").await, json!([]));
 }
 
-#[apply(in_both_homes)]
-async fn a_code_that_people_keep_asking_for_stands_out_from_a_scan(home: Home) {
-    let app = App::start(home).await;
-    let (mut shard, scan) =
-        (Shard::new("stream", 0), Vec::from_iter((0..900).map(|number| format!("/scan{number}"))));
+#[apply(on_both_platforms)]
+async fn a_code_that_people_keep_asking_for_stands_out_from_a_scan(platform: Platform) {
+    let app = App::start(platform).await;
+    let mut shard = Shard::new("stream", 0);
+    let scan: Vec<_> = (0..900).map(|number| format!("/scan{number}")).collect();
     for paths in scan.chunks(300) {
         app.count(
             &mut shard,

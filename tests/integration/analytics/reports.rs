@@ -1,7 +1,7 @@
 use linnet_domain::LogLine;
 use serde_json::{Value, json};
 
-use crate::support::{App, Home, Shard, address, apply, click_line, get, in_both_homes};
+use crate::support::{App, Platform, Shard, address, apply, click_line, get, on_both_platforms};
 
 const NOON: &str = "2030-01-01T12:00:00Z";
 
@@ -9,8 +9,8 @@ fn column(list: &Value, field: &str) -> Value {
     list.as_array().unwrap().iter().map(|entry| entry[field].clone()).collect()
 }
 
-#[apply(in_both_homes)]
-async fn days_are_cut_at_the_zones_own_midnight(home: Home) {
+#[apply(on_both_platforms)]
+async fn days_are_cut_at_the_zones_own_midnight(platform: Platform) {
     // The last moment before the day, its first, its last, and the first after it.
     for (zone, date, moments) in [
         (
@@ -40,7 +40,7 @@ async fn days_are_cut_at_the_zones_own_midnight(home: Home) {
             ["03-10T04:59:59", "03-10T05:00:00", "03-11T03:59:59", "03-11T04:00:00"],
         ),
     ] {
-        let app = App::start(home).await;
+        let app = App::start(platform).await;
         app.alias("menu").await;
         let people = moments.map(|moment| click_line("/menu", &format!("2030-{moment}Z")));
         let bots = people.clone().map(|line| LogLine { user_agent: "".into(), ..line });
@@ -69,9 +69,9 @@ async fn days_are_cut_at_the_zones_own_midnight(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn uniques_are_exact_for_a_handful_over_days_and_shards(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn uniques_are_exact_for_a_handful_over_days_and_shards(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for (shard, time, visitors) in
         [(0, NOON, 0..12), (1, NOON, 8..20), (0, "2030-01-02T12:00:00Z", 15..25)]
@@ -88,9 +88,9 @@ async fn uniques_are_exact_for_a_handful_over_days_and_shards(home: Home) {
     assert_eq!(report.get("note"), None);
 }
 
-#[apply(in_both_homes)]
-async fn uniques_are_within_3_percent_at_100_000_visitors_over_days_and_shards(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn uniques_are_within_3_percent_at_100_000_visitors_over_days_and_shards(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let next_day = "2030-01-02T12:00:00Z";
     for (shard, time, visitors) in
@@ -117,8 +117,8 @@ async fn uniques_are_within_3_percent_at_100_000_visitors_over_days_and_shards(h
     }
 }
 
-#[apply(in_both_homes)]
-async fn only_the_referrers_host_and_a_real_country_code_become_names(home: Home) {
+#[apply(on_both_platforms)]
+async fn only_the_referrers_host_and_a_real_country_code_become_names(platform: Platform) {
     let cases = [
         ("https://News.Example:8443/private?id=7", "news.example", "de", "DE"),
         ("android-app://com.google.android.gm/", "com.google.android.gm", "JP", "JP"),
@@ -130,7 +130,7 @@ async fn only_the_referrers_host_and_a_real_country_code_become_names(home: Home
         ("https://a.example\t302\n1893553200.000\t", "unknown", "DE", "DE"),
         (&format!("https://{}.example/", "long.".repeat(20) + "a"), "other", "DE", "DE"),
     ];
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let lines = cases.map(|(referrer, _, country, _)| LogLine {
         referrer: referrer.into(),
@@ -144,9 +144,9 @@ async fn only_the_referrers_host_and_a_real_country_code_become_names(home: Home
     assert_eq!(column(&rows, "country"), json!(cases.map(|case| case.3)));
 }
 
-#[apply(in_both_homes)]
-async fn a_workspace_report_leaves_out_other_workspaces_and_anonymous_links(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_workspace_report_leaves_out_other_workspaces_and_anonymous_links(platform: Platform) {
+    let app = App::start(platform).await;
     let link = |alias: &str| json!({"url": "example.com", "alias": alias, "tags": ["spring sale"]});
     app.create(link("ours")).await;
     app.send(crate::support::post("/v1/links?workspace=shop", link("theirs")).by_root()).await;
@@ -171,9 +171,9 @@ async fn a_workspace_report_leaves_out_other_workspaces_and_anonymous_links(home
     );
 }
 
-#[apply(in_both_homes)]
-async fn top_links_have_exact_counts_though_the_workspaces_summary_lost_some(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn top_links_have_exact_counts_though_the_workspaces_summary_lost_some(platform: Platform) {
+    let app = App::start(platform).await;
     let paths: Vec<_> = (0..60).map(|number| format!("/link{number}")).collect();
     for path in &paths {
         app.alias(&path[1..]).await;

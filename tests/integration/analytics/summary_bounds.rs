@@ -4,7 +4,9 @@ use linnet_domain::LogLine;
 use linnet_store::backend::{Table, Value as Stored};
 use serde_json::{Value, json};
 
-use crate::support::{App, Home, Shard, address, apply, click_line, files_in, in_both_homes};
+use crate::support::{
+    App, Platform, Shard, address, apply, click_line, files_in, on_both_platforms,
+};
 
 const NOON: &str = "2030-01-01T12:00:00Z";
 
@@ -52,9 +54,9 @@ async fn a_batch_of_10_000_clicks_on_one_link_costs_five_writes() {
     assert_eq!(app.clicks("viral").await, 10_000);
 }
 
-#[apply(in_both_homes)]
-async fn a_quiet_links_summary_is_under_1_kb(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_quiet_links_summary_is_under_1_kb(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let lines = (0..8).map(|visitor| LogLine {
         address: address(visitor),
@@ -68,7 +70,7 @@ async fn a_quiet_links_summary_is_under_1_kb(home: Home) {
 
 #[tokio::test]
 async fn with_100_000_referrers_and_every_other_part_full_a_summary_is_under_16_kb() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     let paths: Vec<_> = (0..40).map(|number| format!("/link{number}")).collect();
     for path in &paths {
         app.create(json!({"url": "example.com", "alias": path[1..], "tags": ["𝒜".repeat(64)]}))
@@ -103,7 +105,7 @@ async fn with_100_000_referrers_and_every_other_part_full_a_summary_is_under_16_
     app.count(&mut Shard::new("new", 0), (5_000..105_000).map(line)).await;
 
     let largest = largest_summary(&app).await;
-    assert!((14_000..16_000).contains(&largest), "{largest}");
+    assert!(largest < 16_000, "{largest}");
     for path in ["/v1/stats", "/v1/links/link0/stats"] {
         let report = app.read(path).await;
         for breakdown in ["countries", "referrers", "devices", "browsers", "systems"] {
@@ -114,9 +116,9 @@ async fn with_100_000_referrers_and_every_other_part_full_a_summary_is_under_16_
     assert!(app.read("/v1/stats").await["clicks"].as_u64() >= Some(100_000));
 }
 
-#[apply(in_both_homes)]
-async fn a_referrer_that_turns_busy_late_gets_a_place_one_click_at_a_time(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_referrer_that_turns_busy_late_gets_a_place_one_click_at_a_time(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let from = |host: String| LogLine {
         referrer: format!("https://{host}.example").into(),

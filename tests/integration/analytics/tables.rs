@@ -4,7 +4,7 @@ use linnet_domain::LogLine;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, Shard, apply, click_line, get, in_both_homes, patch, post,
+    App, Browser, Platform, ROOT_KEY, Shard, apply, click_line, get, on_both_platforms, patch, post,
 };
 
 /// Each row's name, or its code, with its clicks.
@@ -13,9 +13,9 @@ fn rows(list: &Value) -> Value {
     list.as_array().unwrap().iter().map(row).collect()
 }
 
-#[apply(in_both_homes)]
-async fn hours_start_in_the_reports_zone_and_the_days_before_can_be_compared(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn hours_start_in_the_reports_zone_and_the_days_before_can_be_compared(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let times = [
         "2030-01-02T12:00:00Z",
@@ -53,7 +53,7 @@ async fn hours_start_in_the_reports_zone_and_the_days_before_can_be_compared(hom
 
 #[tokio::test]
 async fn the_days_before_have_no_visitors_if_they_have_no_clicks() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     app.count(&mut Shard::new("stream", 0), [click_line("/menu", "2030-01-03T20:00:00Z")]).await;
     let report = app
@@ -64,12 +64,15 @@ async fn the_days_before_have_no_visitors_if_they_have_no_clicks() {
 
 #[tokio::test]
 async fn a_tags_top_link_is_exact_among_more_links_than_a_report_lists() {
-    let (app, mut shard) = (App::start(Home::Machine).await, Shard::new("stream", 0));
+    let app = App::start(Platform::Machine).await;
+    let mut shard = Shard::new("stream", 0);
     let paths: Vec<_> = (0..270).map(|number| format!("/link-{number}")).collect();
     let links = paths
         .iter()
         .map(|path| json!({"url": "example.com", "alias": path[1..], "tags": ["print"]}));
-    app.send(post("/v1/batch", json!({"links": Vec::from_iter(links)})).by_root()).await.json(200);
+    app.send(post("/v1/batch", json!({"links": links.into_iter().collect::<Vec<_>>()})).by_root())
+        .await
+        .json(200);
     app.alias("menu").await;
     let line = click_line("/menu", "2030-01-01T13:00:00Z");
     app.count(&mut shard, vec![line.clone(); 30]).await;
@@ -85,13 +88,14 @@ async fn a_tags_top_link_is_exact_among_more_links_than_a_report_lists() {
     assert_eq!(rows(&report["top_links"]), json!([["menu", 2]]));
 }
 
-#[apply(in_both_homes)]
-async fn a_tags_top_link_counts_from_when_it_got_the_tag(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_tags_top_link_counts_from_when_it_got_the_tag(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     app.alias("menu").await;
     app.create(json!({"url": "example.com", "alias": "sale", "domain": "go.example", "tags": ["other", "print"]})).await;
-    let (mut shard, line) = (Shard::new("stream", 0), click_line("/menu", "2030-01-01T13:00:00Z"));
+    let mut shard = Shard::new("stream", 0);
+    let line = click_line("/menu", "2030-01-01T13:00:00Z");
     app.count(&mut shard, vec![line.clone(); 3]).await;
     app.send(patch("/v1/links/menu", json!({"tags": ["print"]})).by_root()).await.json(200);
     app.count(
@@ -114,7 +118,7 @@ async fn a_tags_top_link_counts_from_when_it_got_the_tag(home: Home) {
 
 #[tokio::test]
 async fn the_top_hundred_links_and_the_list_by_clicks_have_the_same_order() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     let paths: Vec<_> = (1..=105).map(|clicks| format!("/c{clicks}")).collect();
     for path in &paths {
         app.alias(&path[1..]).await;
@@ -125,7 +129,7 @@ async fn the_top_hundred_links_and_the_list_by_clicks_have_the_same_order() {
         .flat_map(|(path, clicks)| vec![click_line(path, "2030-01-01T13:00:00Z"); clicks]);
     app.count(&mut Shard::new("stream", 0), lines).await;
     let expected = |lowest| {
-        Value::from_iter((lowest..=105).rev().map(|clicks| json!([format!("c{clicks}"), clicks])))
+        (lowest..=105).rev().map(|clicks| json!([format!("c{clicks}"), clicks])).collect::<Value>()
     };
     assert_eq!(rows(&app.read("/v1/stats?top=100").await["top_links"]), expected(6));
     app.send(get("/v1/stats?top=101").by_root()).await.assert_problem(
@@ -134,7 +138,8 @@ async fn the_top_hundred_links_and_the_list_by_clicks_have_the_same_order() {
         "at most 100",
     );
 
-    let (mut listed, mut cursor) = (Vec::new(), Some(String::new()));
+    let mut listed = Vec::new();
+    let mut cursor = Some(String::new());
     while let Some(after) = cursor {
         let page = app.read(&format!("/v1/links?sort=clicks&limit=40&cursor={after}")).await;
         listed.extend(page["links"].as_array().unwrap().clone());
@@ -154,9 +159,9 @@ async fn the_top_hundred_links_and_the_list_by_clicks_have_the_same_order() {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_rule_keeps_its_clicks_when_it_is_moved(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_rule_keeps_its_clicks_when_it_is_moved(platform: Platform) {
+    let app = App::start(platform).await;
     let europe = json!({"countries": ["DE", "AT", "CH", "FR", "IT", "ES"], "devices": ["desktop"], "url": "example.com/eu"});
     let japan = json!({"countries": ["JP"], "url": "example.com/jp"});
     app.create(

@@ -7,7 +7,8 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, Shard, address, apply, click_line, get, in_both_homes, patch,
+    App, Browser, Platform, ROOT_KEY, Shard, address, apply, click_line, get, on_both_platforms,
+    patch,
 };
 
 async fn set_zone(app: &App, zone: &str) -> Value {
@@ -27,11 +28,12 @@ fn sum(list: &Value, field: &str) -> u64 {
     list.as_array().unwrap().iter().map(|row| row[field].as_u64().unwrap()).sum()
 }
 
-#[apply(in_both_homes)]
-async fn every_number_of_a_day_agrees_once_the_workspace_has_a_zone(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn every_number_of_a_day_agrees_once_the_workspace_has_a_zone(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"]})).await;
-    let (before, reply) = (app.functions.service.now(), set_zone(&app, "Pacific/Auckland").await);
+    let before = app.functions.service.now();
+    let reply = set_zone(&app, "Pacific/Auckland").await;
     let since: Timestamp = reply["time_zone_since"].as_str().unwrap().parse().unwrap();
     assert!((1..=60).contains(&since.duration_since(before).as_secs()));
     app.wait(SignedDuration::from_mins(5));
@@ -72,11 +74,13 @@ async fn every_number_of_a_day_agrees_once_the_workspace_has_a_zone(home: Home) 
     app.send(wrong).await.assert_problem(400, "invalid_field", "time_zone must be");
 }
 
-#[apply(in_both_homes)]
-async fn replays_across_changes_of_zone_count_each_click_once_and_pages_agree(home: Home) {
-    let (app, mut rng) = (App::start(home).await, StdRng::seed_from_u64(1));
+#[apply(on_both_platforms)]
+async fn replays_across_changes_of_zone_count_each_click_once_and_pages_agree(platform: Platform) {
+    let app = App::start(platform).await;
+    let mut rng = StdRng::seed_from_u64(1);
     app.alias("menu").await;
-    let (mut shard, mut clicks) = (Shard::new("stream", 0), 0);
+    let mut shard = Shard::new("stream", 0);
+    let mut clicks = 0;
     for zone in ["America/Los_Angeles", "Pacific/Kiritimati", "Asia/Kathmandu", "UTC"] {
         set_zone(&app, zone).await;
         for _ in 0..6 {
@@ -121,7 +125,7 @@ async fn replays_across_changes_of_zone_count_each_click_once_and_pages_agree(ho
 
 #[tokio::test]
 async fn an_admin_is_offered_the_browsers_zone_and_pages_name_their_span() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     app.set_time("2030-01-02T06:00:00Z");
     let mut reader = Browser::signed_in(&app, &app.key("default", "read").await)

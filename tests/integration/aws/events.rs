@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use lambda_runtime::{Context, LambdaEvent};
 use linnet_domain::Secret;
-use linnet_runtime::{Front, HttpFunction, Metric};
+use linnet_lambda::{Front, HttpFunction};
+use linnet_runtime::Metric;
 use linnet_server::routes::{self, Function};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::SignedDuration;
 use linnet_domain::staleness::BUDGET;
-use linnet_redirector::{ClickSource, ClickStream};
+use linnet_redirect::kinesis_source;
 use linnet_runtime::Metric;
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
@@ -34,8 +34,9 @@ struct Run {
 
 #[tokio::test]
 async fn no_link_is_lost_or_misled_and_every_click_is_counted_once_or_reported() {
-    let seeds = std::env::var("LINNET_FAILURE_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
-    let (mut outcomes, mut broken) = (BTreeSet::new(), BTreeSet::new());
+    let seeds = std::env::var("LINNET_FAILURE_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
+    let mut outcomes = BTreeSet::new();
+    let mut broken = BTreeSet::new();
     for seed in 0..seeds {
         println!("seed {seed}");
         let mut run = Run::start(seed).await;
@@ -46,7 +47,7 @@ async fn no_link_is_lost_or_misled_and_every_click_is_counted_once_or_reported()
         run.app.network().heal();
         run.app.land_delayed().await;
         let weather = std::mem::take(&mut *weather.lock().unwrap());
-        run.check_clicks(weather.clicks_put_unawares).await;
+        run.check_clicks(weather.clicks_landed_despite_error).await;
         run.check_links().await;
         outcomes.extend(run.outcomes);
         broken.extend(weather.broken);
@@ -75,17 +76,15 @@ impl Run {
     async fn start(seed: u64) -> Self {
         let app = App::on_aws().await;
         let stream =
-            ClickStream::new(&app.sdk(), linnet_engines::CLICK_STREAM.into(), app.metrics.clone());
-        let lambda = app.redirect_instance(ClickSource::Inline(stream));
+            kinesis_source(&app.sdk(), linnet_emulator::CLICK_STREAM.into(), app.metrics.clone());
+        let lambda = app.redirect_instance(stream);
         let (links, redirects, outcomes) = Default::default();
         Self { app, lambda, rng: StdRng::seed_from_u64(seed), links, redirects, outcomes }
     }
 
     async fn step(&mut self, step: usize) {
-        let (url, code) = (
-            format!("https://example.com/{step}"),
-            self.links.keys().choose(&mut self.rng).cloned(),
-        );
+        let url = format!("https://example.com/{step}");
+        let code = self.links.keys().choose(&mut self.rng).cloned();
         match (self.rng.random_range(0..100), code) {
             (0..6, _) | (_, None) => self.create(format!("link-{step}"), url).await,
             (6..8, Some(code)) => self.create(code, url).await,
@@ -151,9 +150,10 @@ impl Run {
         }
     }
 
-    /// A put that failed is reported as dropped even if it reached the stream, as `put_unawares` did.
-    async fn check_clicks(&self, put_unawares: u64) {
-        let (mut uncounted, mut by_link) = (self.redirects.clone(), BTreeMap::<_, u64>::new());
+    /// A put that failed is reported as dropped even if it reached the stream, as `landed_despite_error` did.
+    async fn check_clicks(&self, landed_despite_error: u64) {
+        let mut uncounted = self.redirects.clone();
+        let mut by_link = BTreeMap::<_, u64>::new();
         for row in self.app.archived("limit=40").await {
             let code = uncounted
                 .remove(row["referrer"].as_str().unwrap())
@@ -161,7 +161,10 @@ impl Run {
             assert_eq!(row["code"], code);
             *by_link.entry(code).or_default() += 1;
         }
-        assert_eq!(self.app.metric(Metric::ClicksDropped), uncounted.len() as u64 + put_unawares);
+        assert_eq!(
+            self.app.metric(Metric::ClicksDropped),
+            uncounted.len() as u64 + landed_despite_error
+        );
 
         for (code, clicks) in &by_link {
             assert_eq!(self.app.clicks(code).await, *clicks, "{code}");

@@ -8,7 +8,8 @@ use linnet_runtime::Metric;
 use serde_json::json;
 
 use crate::support::{
-    App, Browser, Home, LogBucket, ROOT_KEY, apply, click_line, get, in_both_homes, standard_line,
+    App, Browser, LogBucket, Platform, ROOT_KEY, apply, click_line, get, on_both_platforms,
+    standard_line,
 };
 
 const NOON: &str = "2030-01-01T12:00:00Z";
@@ -122,10 +123,11 @@ async fn each_run_reports_how_long_files_have_waited_and_an_idle_one_costs_two_c
     assert_eq!(app.metric(Metric::LogFileWaitSeconds), 1 + 7200);
 }
 
-#[apply(in_both_homes)]
-async fn reports_and_the_dashboard_say_how_fresh_they_are(home: Home) {
+#[apply(on_both_platforms)]
+async fn reports_and_the_dashboard_say_how_fresh_they_are(platform: Platform) {
     let app =
-        App::start_with(home, |policy| policy.counting_delay = SignedDuration::from_hours(1)).await;
+        App::start_with(platform, |policy| policy.counting_delay = SignedDuration::from_hours(1))
+            .await;
     app.alias("menu").await;
     assert!(app.read("/v1/stats").await["counted_at"].is_null());
     app.send(get("/menu")).await;
@@ -147,9 +149,9 @@ async fn reports_and_the_dashboard_say_how_fresh_they_are(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_first_hashing_secret_holds(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_first_hashing_secret_holds(platform: Platform) {
+    let app = App::start(platform).await;
     for offered in ["the first", "the second"] {
         assert_eq!(
             app.store().adopt_hashing_secret(Secret::offered(offered)).await.unwrap().reveal(),

@@ -1,43 +1,43 @@
 //! A redirect-only region. The test does the replicating, so items can come late and in any order.
 
+use crate::support::Database;
 use jiff::SignedDuration;
 use linnet_domain::staleness::{DENYLIST_CACHE, FUNCTION_CACHE};
-use linnet_server::Database;
 use linnet_store::Store;
-use linnet_store::backend::{Change, Item, Table, When};
+use linnet_store::backend::{Change, Item, Table};
 use serde_json::json;
 
 use crate::support::{
-    App, Fault, Home, Instance, Shard, all_items, click_line, get, patch, request,
+    App, Fault, Instance, Platform, Shard, all_items, click_line, get, patch, request,
 };
 
 struct Regions {
-    home: App,
+    primary: App,
     copy: Database,
     replica: Instance,
 }
 
 impl Regions {
     async fn start() -> Self {
-        let home = App::on_aws().await;
-        let copy = Home::Aws.new_database(home.folder.path()).await;
-        Self { replica: home.replica_instance(Store::new(copy.backend())), home, copy }
+        let primary = App::on_aws().await;
+        let copy = Database::new(Platform::Aws, primary.folder.path()).await;
+        Self { replica: primary.replica_instance(Store::new(copy.backend())), primary, copy }
     }
 
     /// Copies the changes of the chosen items, and waits until the replica's caches have let go.
     async fn replicate(&self, is_chosen: impl Fn(&Item) -> bool) {
         let backend = self.copy.backend();
         let deletes = all_items(&*backend, Table::Links).await.into_iter().filter(&is_chosen);
-        let deletes = deletes.map(|item| Change::Delete(item.key, When::Always));
-        let puts = self.home.items(Table::Links).await.into_iter().filter(&is_chosen);
-        for change in deletes.chain(puts.map(|item| Change::Put(item, When::Always))) {
+        let deletes = deletes.map(|item| Change::delete(item.key));
+        let puts = self.primary.items(Table::Links).await.into_iter().filter(&is_chosen);
+        for change in deletes.chain(puts.map(|item| Change::put(item))) {
             backend.commit(Table::Links, vec![change]).await.unwrap();
         }
-        self.home.wait(FUNCTION_CACHE + DENYLIST_CACHE);
+        self.primary.wait(FUNCTION_CACHE + DENYLIST_CACHE);
     }
 
     fn lose_home(&self) {
-        self.home.network().inject(|_| Some(Fault::Unreachable));
+        self.primary.network().inject(|_| Some(Fault::Unreachable));
     }
 
     /// The end of where a visitor is sent, or else the status.
@@ -51,38 +51,38 @@ impl Regions {
 #[tokio::test]
 async fn with_home_down_links_redirect_and_expire_on_time_and_their_log_lines_are_counted() {
     let regions = Regions::start().await;
-    let Regions { home, replica, .. } = &regions;
-    home.alias("Menu").await;
-    home.create(json!({"url": "example.com/docs", "alias": "docs", "forward_path": true})).await;
-    home.create(
+    let Regions { primary, replica, .. } = &regions;
+    primary.alias("Menu").await;
+    primary.create(json!({"url": "example.com/docs", "alias": "docs", "forward_path": true})).await;
+    primary.create(
         json!({"url": "example.com/sale", "alias": "sale", "expires_at": "2030-01-01T00:01:00Z"}),
     )
     .await;
     let variants =
         ["a", "b"].map(|name| json!({"name": name, "url": "example.com/split", "weight": 1}));
-    home.create(json!({"url": "example.com", "alias": "split", "variants": variants})).await;
+    primary.create(json!({"url": "example.com", "alias": "split", "variants": variants})).await;
     regions.replicate(|_| true).await;
     regions.lose_home();
 
-    home.network().take_calls();
+    primary.network().take_calls();
     assert_eq!([regions.visit("/Menu").await, regions.visit("/sale").await], ["/Menu", "/sale"]);
-    assert!(home.network().take_calls().is_empty());
+    assert!(primary.network().take_calls().is_empty());
     for (path, target) in [("/menu.", "/Menu"), ("/docs/a/b", "/docs/a/b"), ("/", "302")] {
         assert_eq!(regions.visit(path).await, target);
     }
-    home.set_time("2030-01-01T00:00:59Z");
+    primary.set_time("2030-01-01T00:00:59Z");
     assert_eq!(regions.visit("/sale").await, "/sale");
-    home.wait(SignedDuration::from_secs(1));
+    primary.wait(SignedDuration::from_secs(1));
     assert_eq!(regions.visit("/sale").await, "410");
 
-    // CloudFront logs the replica's answer as it does home's, with the note that came with it.
+    // CloudFront logs the replica's answer as it does primary's, with the note that came with it.
     let variant = replica.send(get("/split")).await.header("x-linnet-variant").to_owned();
-    home.network().heal();
+    primary.network().heal();
     let mut line = click_line("/split", "2030-01-01T00:01:00Z");
     line.variant = variant.as_str().into();
-    home.count(&mut Shard::new("clicks", 0), [line]).await;
+    primary.count(&mut Shard::new("clicks", 0), [line]).await;
     assert_eq!(
-        home.read("/v1/links/split/stats").await["variants"],
+        primary.read("/v1/links/split/stats").await["variants"],
         json!([{"name": variant, "clicks": 1}])
     );
 }
@@ -90,14 +90,15 @@ async fn with_home_down_links_redirect_and_expire_on_time_and_their_log_lines_ar
 #[tokio::test]
 async fn a_link_too_new_for_the_replica_is_never_a_404_or_an_older_links_path() {
     let regions = Regions::start().await;
-    let Regions { home, replica, .. } = &regions;
-    home.create(json!({"url": "example.com/old", "alias": "docs", "forward_path": true})).await;
+    let Regions { primary, replica, .. } = &regions;
+    primary.create(json!({"url": "example.com/old", "alias": "docs", "forward_path": true})).await;
     regions.replicate(|_| true).await;
     for alias in ["new", "docs/new", "newer"] {
-        home.alias(alias).await;
+        primary.alias(alias).await;
     }
-    home.domain("default", "go.example").await;
-    home.create(json!({"url": "example.com/branded", "alias": "sale", "domain": "go.example"}))
+    primary.domain("default", "go.example").await;
+    primary
+        .create(json!({"url": "example.com/branded", "alias": "sale", "domain": "go.example"}))
         .await;
     for (path, outcome) in
         [("/new", "/new"), ("/docs/new", "/docs/new"), ("/new+", "200"), ("/never-made", "404")]
@@ -111,14 +112,14 @@ async fn a_link_too_new_for_the_replica_is_never_a_404_or_an_older_links_path() 
 
     regions.lose_home();
     assert_eq!(regions.visit("/newer").await, "503");
-    home.network().take_calls();
+    primary.network().take_calls();
     assert_eq!(
         [regions.visit("/newer+").await, regions.visit("/never-made").await],
         ["503", "503"]
     );
-    assert!(home.network().take_calls().is_empty(), "home is left alone for a while");
-    home.network().heal();
-    home.wait(SignedDuration::from_secs(5));
+    assert!(primary.network().take_calls().is_empty(), "primary is left alone for a while");
+    primary.network().heal();
+    primary.wait(SignedDuration::from_secs(5));
     assert_eq!(regions.visit("/newer").await, "/newer");
 }
 
@@ -126,10 +127,13 @@ async fn a_link_too_new_for_the_replica_is_never_a_404_or_an_older_links_path() 
 async fn a_password_or_a_click_limit_holds_with_home_up_or_down() {
     let regions = Regions::start().await;
     regions
-        .home
+        .primary
         .create(json!({"url": "example.com/secret", "alias": "secret", "password": "open sesame"}))
         .await;
-    regions.home.create(json!({"url": "example.com/few", "alias": "few", "max_clicks": 2})).await;
+    regions
+        .primary
+        .create(json!({"url": "example.com/few", "alias": "few", "max_clicks": 2}))
+        .await;
     regions.replicate(|_| true).await;
     assert_eq!(regions.visit("/few").await, "/few");
 
@@ -138,26 +142,26 @@ async fn a_password_or_a_click_limit_holds_with_home_up_or_down() {
     assert!(page.text.contains("type=\"password\"") && !page.text.contains("example.com"));
     assert_eq!(regions.visit("/few").await, "503");
 
-    regions.home.network().heal();
-    assert_eq!(regions.home.send(get("/few")).await.status, 302);
+    regions.primary.network().heal();
+    assert_eq!(regions.primary.send(get("/few")).await.status, 302);
     assert_eq!(regions.visit("/few").await, "410");
-    let unlocked = regions.home.unlock(&page, "open sesame", |call| call).await;
+    let unlocked = regions.primary.unlock(&page, "open sesame", |call| call).await;
     assert_eq!(regions.visit(unlocked.header("location")).await, "/secret");
 }
 
 #[tokio::test]
 async fn a_disable_arrives_and_so_does_a_denial_whose_revision_overtakes_it() {
     let regions = Regions::start().await;
-    let Regions { home, .. } = &regions;
-    home.alias("menu").await;
-    home.alias("old").await;
-    home.send(patch("/v1/links/old", json!({"disabled": true})).by_root()).await.json(200);
+    let Regions { primary, .. } = &regions;
+    primary.alias("menu").await;
+    primary.alias("old").await;
+    primary.send(patch("/v1/links/old", json!({"disabled": true})).by_root()).await.json(200);
     regions.replicate(|_| true).await;
     assert_eq!(regions.visit("/old").await, "410");
 
     for (method, before, after) in [("PUT", "/menu", "410"), ("DELETE", "410", "/menu")] {
         assert_eq!(
-            home.send(request(method, "/v1/denylist/example.com").by_root()).await.status,
+            primary.send(request(method, "/v1/denylist/example.com").by_root()).await.status,
             204
         );
         regions.replicate(|item| item.key.partition == "denylist").await;

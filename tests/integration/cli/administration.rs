@@ -89,7 +89,8 @@ async fn a_reported_link_is_reviewed_and_blocked() {
 async fn revoking_a_key_names_those_that_it_made() {
     let terminal = Terminal::start().await;
     let admin = terminal.json(&["keys", "create", "--role", "admin"]).await;
-    let (id, key) = (admin["id"].as_str().unwrap(), admin["key"].as_str().unwrap());
+    let id = admin["id"].as_str().unwrap();
+    let key = admin["key"].as_str().unwrap();
     let till =
         terminal.ok(&["keys", "create", "--role", "read", "--name", "Till", "--key", key]).await;
     terminal.run(&["keys", "revoke", id]).await.printed("--cascade").printed("Till");

@@ -66,7 +66,8 @@ async fn an_export_imported_elsewhere_gives_the_same_export_in_both_formats() {
     let expected = [export(&origin, "jsonl").await, export(&origin, "csv").await];
     assert_eq!(expected[0].len(), 12);
     for format in ["jsonl", "csv"] {
-        let (file, copy) = (origin.ok(&["export", "--format", format]).await, with_domain().await);
+        let file = origin.ok(&["export", "--format", format]).await;
+        let copy = with_domain().await;
         copy.import(&file, &[]).await.succeeded().remarked("12 created");
         assert_eq!(
             [export(&copy, "jsonl").await, export(&copy, "csv").await],
@@ -157,7 +158,8 @@ async fn a_closed_pipe_is_no_failure() {
 
 #[tokio::test]
 async fn with_a_resume_file_each_run_gives_only_the_new_clicks() {
-    let (terminal, folder) = (Terminal::start().await, tempfile::tempdir().unwrap());
+    let terminal = Terminal::start().await;
+    let folder = tempfile::tempdir().unwrap();
     terminal.import("url,code\nexample.com,menu", &[]).await.succeeded();
     let file = folder.path().join("clicks.resume");
     let run = ["clicks", "--json", "--resume-file", file.to_str().unwrap()];

@@ -40,7 +40,8 @@ async fn every_option_is_set_moved_to_another_linnet_and_cleared() {
         json!(terminal.links().await).to_string().replace(&terminal.server.url, "")
     };
     for format in ["csv", "jsonl"] {
-        let (file, copy) = (origin.ok(&["export", "--format", format]).await, with_schemes().await);
+        let file = origin.ok(&["export", "--format", format]).await;
+        let copy = with_schemes().await;
         copy.import(&file, &[]).await.succeeded().remarked("2 created");
         assert_eq!(portable(&copy).await, portable(&origin).await);
         assert!(
@@ -74,7 +75,8 @@ async fn every_option_is_set_moved_to_another_linnet_and_cleared() {
 
 #[tokio::test]
 async fn a_protected_row_without_its_hash_is_imported_disabled() {
-    let (origin, copy) = (Terminal::start().await, Terminal::start().await);
+    let origin = Terminal::start().await;
+    let copy = Terminal::start().await;
     origin.ok(&["shorten", "example.com", "--alias", "plan", "--password", "sesame"]).await;
     let writer = origin.ok(&["keys", "create", "--role", "write"]).await;
     let export = origin

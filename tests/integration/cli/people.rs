@@ -6,7 +6,7 @@ use tempfile::tempdir;
 use crate::support::{Printed, Receiver, Server, Terminal, failure};
 
 async fn run(terminal: &Terminal, line: &str) -> Printed {
-    terminal.run(&Vec::from_iter(line.split(' '))).await
+    terminal.run(&line.split(' ').collect::<Vec<_>>()).await
 }
 
 #[tokio::test]
@@ -50,7 +50,8 @@ async fn an_admin_lets_people_in_and_reads_the_trail() {
 
 #[tokio::test]
 async fn an_admin_makes_tests_and_removes_a_webhook() {
-    let (terminal, receiver) = (Terminal::start().await, Receiver::start().await);
+    let terminal = Terminal::start().await;
+    let receiver = Receiver::start().await;
     let secret = terminal
         .ok(&["webhooks", "add", &receiver.url, "--events", "link.created,link.erased"])
         .await;

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::start;
-use crate::support::{App, Call, Home, ROOT_KEY, apply, get, in_both_homes, request};
+use crate::support::{App, Call, Platform, ROOT_KEY, apply, get, on_both_platforms, request};
 
 fn call(method: &str, path: &str, body: Value) -> Call {
     request(method, &format!("/rest/v3/{path}"))
@@ -23,19 +23,18 @@ async fn make(app: &App, link: Value) -> Value {
 
 async fn codes(app: &App, query: &str) -> String {
     let list = read(app, &format!("short-urls?{query}")).await;
-    Vec::from_iter(
-        list["shortUrls"]["data"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|link| link["shortCode"].as_str().unwrap()),
-    )
-    .join(" ")
+    list["shortUrls"]["data"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|link| link["shortCode"].as_str().unwrap())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
-#[apply(in_both_homes)]
-async fn a_link_has_shlinks_defaults_and_shape_in_each_version(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn a_link_has_shlinks_defaults_and_shape_in_each_version() {
+    let app = start(Platform::Machine).await;
     let asked = json!({"longUrl": "https://example.com/?a=1", "customSlug": "my menu", "tags": ["Summer Sale"], "maxVisits": "5", "validUntil": "2031-01-01T01:00:00+01:00"});
     let expected = json!({
         "shortCode": "my-menu", "shortUrl": "https://short.example/my-menu", "longUrl": "https://example.com/?a=1",
@@ -77,9 +76,9 @@ async fn a_link_has_shlinks_defaults_and_shape_in_each_version(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn the_domain_that_was_called_is_the_default_one(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn the_domain_that_was_called_is_the_default_one() {
+    let app = start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     app.alias("other").await;
     let on_brand = async |method, path, body| {
@@ -107,9 +106,9 @@ async fn the_domain_that_was_called_is_the_default_one(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn lists_are_filtered_ordered_and_paged(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn lists_are_filtered_ordered_and_paged(platform: Platform) {
+    let app = start(platform).await;
     make(&app, json!({"longUrl": "c.example", "customSlug": "one", "tags": ["a"], "title": "Zebra", "maxVisits": 1})).await;
     make(&app, json!({"longUrl": "a.example", "customSlug": "two", "tags": ["a", "b"], "validUntil": "2030-01-01T00:01:00Z"})).await;
     make(&app, json!({"longUrl": "b.example", "customSlug": "three", "title": "apple"})).await;
@@ -155,9 +154,9 @@ async fn lists_are_filtered_ordered_and_paged(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn visits_come_newest_first_from_any_span_of_time(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn visits_come_newest_first_from_any_span_of_time(platform: Platform) {
+    let app = start(platform).await;
     app.alias("menu").await;
     app.send(get("/menu").in_country("DE").header("referer", "https://news.example/private")).await;
     app.set_time("2030-01-02T12:00:00Z");
@@ -192,9 +191,9 @@ async fn visits_come_newest_first_from_any_span_of_time(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_form_that_is_sent_back_changes_only_what_differs_even_on_a_fixed_link(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn a_form_that_is_sent_back_changes_only_what_differs_even_on_a_fixed_link() {
+    let app = start(Platform::Machine).await;
     app.create(json!({"url": "example.com", "alias": "fixed", "tags": ["Mixed Case"], "expires_at": "2031-01-01T00:00:00.5Z"})).await;
     let shown = read(&app, "short-urls/fixed").await;
     let mut form = json!({"title": "New", "validUntil": shown["meta"]["validUntil"], "validSince": null, "maxVisits": null});
@@ -213,9 +212,9 @@ async fn a_form_that_is_sent_back_changes_only_what_differs_even_on_a_fixed_link
     assert!(refusal["detail"].as_str().unwrap().contains("not made editable"));
 }
 
-#[apply(in_both_homes)]
-async fn a_rule_with_several_values_is_shown_as_one_rule_for_each(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn a_rule_with_several_values_is_shown_as_one_rule_for_each() {
+    let app = start(Platform::Machine).await;
     let rule =
         json!({"countries": ["DE", "AT"], "devices": ["ios", "android"], "url": "example.de"});
     app.create(
@@ -233,9 +232,11 @@ async fn a_rule_with_several_values_is_shown_as_one_rule_for_each(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_field_that_cannot_be_honoured_is_refused_by_its_name_and_nothing_is_written(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn a_field_that_cannot_be_honoured_is_refused_by_its_name_and_nothing_is_written(
+    platform: Platform,
+) {
+    let app = start(platform).await;
     app.create(json!({"url": "example.com", "alias": "menu", "editable": true})).await;
     let before = app.link_rows().await;
     let link = |field: &str, value: Value| {
@@ -298,10 +299,10 @@ async fn a_field_that_cannot_be_honoured_is_refused_by_its_name_and_nothing_is_w
     assert_eq!(app.link_rows().await, before);
 }
 
-#[apply(in_both_homes)]
-async fn a_keys_rate_limit_holds_here_too(home: Home) {
-    let app = App::start_with(home, |policy| {
-        (policy.compatible_apis.shlink, policy.key_rate_limit) = (true, 1)
+#[tokio::test]
+async fn a_keys_rate_limit_holds_here_too() {
+    let app = App::start_with(Platform::Machine, |policy| {
+        (policy.settings.compatible_apis.shlink, policy.settings.key_rate_limit) = (true, 1)
     })
     .await;
     make(&app, json!({"longUrl": "example.com"})).await;

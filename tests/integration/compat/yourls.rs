@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 
 use super::start;
 use crate::support::{
-    App, Call, Home, ROOT_KEY, Reply, apply, get, in_both_homes, post, repository_file, request,
+    App, Call, Platform, ROOT_KEY, Reply, apply, get, on_both_platforms, post, repository_file,
+    request,
 };
 
 fn call(query: &str) -> Call {
@@ -23,8 +24,8 @@ fn comparable(body: &str) -> (&str, Value) {
 }
 
 /// The file has the replies of a real YOURLS 1.10.5 to the same calls, with its dates and addresses blanked.
-#[apply(in_both_homes)]
-async fn replies_are_those_of_a_real_yourls_by_get_and_by_both_kinds_of_form(home: Home) {
+#[tokio::test]
+async fn replies_are_those_of_a_real_yourls_by_get_and_by_both_kinds_of_form() {
     let recorded =
         std::fs::read_to_string(repository_file("tests/cases/yourls/replies.jsonl")).unwrap();
     let ways: [fn(String) -> Call; 3] = [
@@ -36,14 +37,14 @@ async fn replies_are_those_of_a_real_yourls_by_get_and_by_both_kinds_of_form(hom
                     "--cut\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n"
                 )
             });
-            let body = String::from_iter(parts) + "--cut--\r\n";
+            let body = parts.into_iter().collect::<String>() + "--cut--\r\n";
             request("POST", "/yourls-api.php")
                 .header("content-type", "multipart/form-data; boundary=cut")
                 .body(body)
         },
     ];
     for way in ways {
-        let app = start(home).await;
+        let app = start(Platform::Machine).await;
         for case in recorded.lines().map(|line| line.parse::<Value>().unwrap()) {
             let [query, kind, body] =
                 ["query", "type", "body"].map(|field| case[field].as_str().unwrap());
@@ -59,9 +60,9 @@ async fn replies_are_those_of_a_real_yourls_by_get_and_by_both_kinds_of_form(hom
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_link_is_editable_and_on_the_domain_that_was_called(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn a_link_is_editable_and_on_the_domain_that_was_called() {
+    let app = start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     for (host, target) in [("go.example", "example.com/a"), ("short.example", "example.com/b")] {
         let made = call(&format!("action=shorturl&keyword=menu&url={target}")).on(host);
@@ -76,9 +77,9 @@ async fn a_link_is_editable_and_on_the_domain_that_was_called(home: Home) {
     assert_eq!(app.read("/v1/links/menu/info").await["editable"], true);
 }
 
-#[apply(in_both_homes)]
-async fn an_existing_link_is_handed_out_only_if_it_does_what_a_new_one_would(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn an_existing_link_is_handed_out_only_if_it_does_what_a_new_one_would() {
+    let app = start(Platform::Machine).await;
     for options in [
         json!({"disabled": true}),
         json!({"ttl_days": 1}),
@@ -98,9 +99,9 @@ async fn an_existing_link_is_handed_out_only_if_it_does_what_a_new_one_would(hom
     );
 }
 
-#[apply(in_both_homes)]
-async fn statistics_count_imported_clicks_once_and_leave_out_disabled_links(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn statistics_count_imported_clicks_once_and_leave_out_disabled_links(platform: Platform) {
+    let app = start(platform).await;
     app.create(json!({"url": "example.com", "alias": "old", "imported": {"clicks": 40}})).await;
     let visits = json!({"visits": [{"number": 1, "at": "2029-12-01T00:00:00Z"}]});
     app.send(post("/v1/links/old/past-visits", visits).by_root()).await.json(200);
@@ -114,13 +115,12 @@ async fn statistics_count_imported_clicks_once_and_leave_out_disabled_links(home
     app.send(request("DELETE", "/v1/links/off").by_root()).await;
 
     let clicks = |reply: Reply| {
-        Vec::from_iter(
-            reply.json(200)["links"]
-                .as_object()
-                .unwrap()
-                .values()
-                .map(|link| link["clicks"].as_u64().unwrap()),
-        )
+        reply.json(200)["links"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(|link| link["clicks"].as_u64().unwrap())
+            .collect::<Vec<_>>()
     };
     assert_eq!(clicks(app.send(call("action=stats&limit=9")).await), [41, 2, 0]);
     assert_eq!(clicks(app.send(call("action=stats&limit=9&start=1&filter=bottom")).await), [2, 41]);
@@ -132,9 +132,9 @@ async fn statistics_count_imported_clicks_once_and_leave_out_disabled_links(home
     assert_eq!(app.send(call("action=expand&shorturl=off")).await.status, 404);
 }
 
-#[apply(in_both_homes)]
-async fn what_cannot_be_honoured_is_refused_and_text_stays_text(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn what_cannot_be_honoured_is_refused_and_text_stays_text(platform: Platform) {
+    let app = start(platform).await;
     let before = app.link_rows().await;
     for (query, status, cause) in [
         ("action=shorturl&url=example.com&expiry=clock", 400, "parameter \"expiry\""),

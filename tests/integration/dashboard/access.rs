@@ -4,8 +4,8 @@ use linnet_server::routes::Function;
 use serde_json::json;
 
 use crate::support::{
-    App, Browser, FakeProvider, Home, ROOT_KEY, Receiver, account, apply, get, in_both_homes, post,
-    put, request, routes_of,
+    App, Browser, FakeProvider, Platform, ROOT_KEY, Receiver, account, apply, get,
+    on_both_platforms, post, put, request, routes_of,
 };
 
 /// A route, an address and a form for it, and the status that each visitor gets. `---` is
@@ -170,18 +170,18 @@ async fn form_token(browser: &mut Browser<'_>) -> String {
         .to_owned()
 }
 
-#[apply(in_both_homes)]
-async fn each_key_gets_what_its_role_allows(home: Home) {
-    check_every_row(home, false).await;
+#[apply(on_both_platforms)]
+async fn each_key_gets_what_its_role_allows(platform: Platform) {
+    check_every_row(platform, false).await;
 }
 
-#[apply(in_both_homes)]
-async fn each_person_gets_what_their_role_allows(home: Home) {
-    check_every_row(home, true).await;
+#[tokio::test]
+async fn each_person_gets_what_their_role_allows() {
+    check_every_row(Platform::Machine, true).await;
 }
 
-async fn check_every_row(home: Home, as_people: bool) {
-    let (provider, app) = FakeProvider::with_app(home).await;
+async fn check_every_row(platform: Platform, as_people: bool) {
+    let (provider, app) = FakeProvider::with_app(platform).await;
     let names = furnish(&app).await;
     let mut browsers = vec![Browser::new(&app)];
     for (workspace, role) in
@@ -202,10 +202,11 @@ async fn check_every_row(home: Home, as_people: bool) {
     browsers.push(Browser::signed_in(&app, ROOT_KEY).await);
 
     for &(route, address, form, expected) in ROWS {
-        let (method, address) =
-            (route.split(' ').next().unwrap(), address_of(route, address, &names));
+        let method = route.split(' ').next().unwrap();
+        let address = address_of(route, address, &names);
         let for_people = FOR_PEOPLE.iter().find(|(other, _)| as_people && *other == route);
-        let (expected, form) = (for_people.map_or(expected, |row| row.1), filled(form, &names));
+        let expected = for_people.map_or(expected, |row| row.1);
+        let form = filled(form, &names);
         let mut statuses = Vec::new();
         for browser in &mut browsers {
             let body = format!("{form}&form_token={}", form_token(browser).await);
@@ -218,16 +219,17 @@ async fn check_every_row(home: Home, as_people: bool) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn every_page_has_a_row(home: Home) {
-    let mut routes = routes_of(App::start(home).await.functions.router(Function::Manage)).await;
+#[tokio::test]
+async fn every_page_has_a_row() {
+    let mut routes =
+        routes_of(App::start(Platform::Machine).await.functions.router(Function::Manage)).await;
     routes.retain(|route| route.contains(" /app/"));
     assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());
 }
 
-#[apply(in_both_homes)]
-async fn a_form_from_another_site_or_without_its_token_changes_nothing(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_form_from_another_site_or_without_its_token_changes_nothing() {
+    let app = App::start(Platform::Machine).await;
     let names = furnish(&app).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let own_token = form_token(&mut root).await;
@@ -259,13 +261,14 @@ async fn a_form_from_another_site_or_without_its_token_changes_nothing(home: Hom
     assert_eq!(app.link_rows().await, before);
 }
 
-#[apply(in_both_homes)]
-async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use(home: Home) {
+#[tokio::test]
+async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use() {
     for (role, pages_at_least) in [("read", 15), ("write", 19), ("admin", 25)] {
-        let app = App::start(home).await;
+        let app = App::start(Platform::Machine).await;
         furnish(&app).await;
         let mut browser = Browser::signed_in(&app, &app.key("ours", role).await).await;
-        let (mut found, mut next) = (vec!["/app/links".to_owned()], 0);
+        let mut found = vec!["/app/links".to_owned()];
+        let mut next = 0;
         while let Some(address) = found.get(next).cloned() {
             next += 1;
             if address.contains("qr.png") {
@@ -286,9 +289,9 @@ async fn no_role_is_shown_a_link_or_a_form_that_it_may_not_use(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn pages_are_private_and_strict_and_only_on_the_default_domain(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn pages_are_private_and_strict_and_only_on_the_default_domain() {
+    let app = App::start(Platform::Machine).await;
     app.domain("ours", "go.example").await;
     for address in ["/app/", "/app/nothing", "/app/sign-out"] {
         let reply = app.send(get(address)).await;

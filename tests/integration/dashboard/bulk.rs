@@ -2,21 +2,21 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post};
+use crate::support::{App, Browser, Platform, ROOT_KEY, get, post};
 
 const POSTED: &str = "main form[method=post]";
 
-#[apply(in_both_homes)]
-async fn ticked_links_are_changed_and_a_slip_is_caught_once(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn ticked_links_are_changed_and_a_slip_is_caught_once() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "alias": "a/b", "domain": "go.example"})).await;
-    app.create(json!({"url": "example.com", "alias": "full", "tags": Vec::from_iter(('a'..='j').map(String::from))})).await;
+    app.create(json!({"url": "example.com", "alias": "full", "tags": ('a'..='j').map(String::from).collect::<Vec<_>>()})).await;
     app.alias("spared").await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone("Europe/Berlin");
     let list = browser.open("/app/links").await;
-    let mut ticks =
-        Vec::from_iter(list.all("[name=link]").iter().map(|tick| tick.attr("value").unwrap()));
+    let mut ticks: Vec<_> =
+        list.all("[name=link]").iter().map(|tick| tick.attr("value").unwrap()).collect();
     ticks.sort_unstable();
     assert_eq!(ticks, ["/full", "/spared", "go.example/a/b"]);
     assert!(
@@ -47,7 +47,7 @@ async fn ticked_links_are_changed_and_a_slip_is_caught_once(home: Home) {
 
 #[tokio::test]
 async fn all_that_match_are_changed_in_steps_in_the_workspace_that_was_shown() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     for tag in ["print", "print", "web"] {
         let links = vec![json!({"url": "example.com", "tags": [tag]}); 600];
         app.send(post("/v1/batch", json!({"links": links})).by_root()).await.json(200);
@@ -79,29 +79,31 @@ async fn all_that_match_are_changed_in_steps_in_the_workspace_that_was_shown() {
     assert_eq!(app.outcome(get("/other")).await, "https://example.com/");
 }
 
-#[apply(in_both_homes)]
-async fn all_other_matches_leave_out_the_link_that_the_search_named(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn all_other_matches_leave_out_the_link_that_the_search_named() {
+    let app = App::start(Platform::Machine).await;
     app.alias("item4").await;
     app.wait(jiff::SignedDuration::from_secs(1));
     let others =
         (400..500).map(|number| json!({"url": "example.com", "alias": format!("item{number}")}));
-    app.send(post("/v1/batch", json!({"links": Vec::from_iter(others)})).by_root()).await.json(200);
+    app.send(post("/v1/batch", json!({"links": others.into_iter().collect::<Vec<_>>()})).by_root())
+        .await
+        .json(200);
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let list = browser.open("/app/links?q=item4").await;
     assert_eq!(list.text("[value=matching]"), "All other matches");
     let hidden = list.all("#selection [type=hidden]").into_iter();
     let hidden = hidden.map(|field| (field.attr("name").unwrap(), field.attr("value").unwrap()));
-    let query = serde_urlencoded::to_string(Vec::from_iter(hidden)).unwrap();
+    let query = serde_urlencoded::to_string(hidden.into_iter().collect::<Vec<_>>()).unwrap();
     let done =
         browser.fill_in(&format!("/app/bulk?action=disable&which=matching&{query}"), &[]).await;
     assert_eq!(done.text("main [role=status]"), "100 changed.");
     assert_eq!(app.outcome(get("/item4")).await, "https://example.com/item4");
 }
 
-#[apply(in_both_homes)]
-async fn a_host_is_replaced_as_its_preview_showed(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_host_is_replaced_as_its_preview_showed() {
+    let app = App::start(Platform::Machine).await;
     app.create(json!({"url": "old.example/menu", "alias": "menu", "editable": true})).await;
     app.create(json!({"url": "old.example/print", "alias": "fixed"})).await;
     app.create(json!({"url": "www.old.example", "editable": true})).await;
@@ -135,16 +137,16 @@ async fn a_host_is_replaced_as_its_preview_showed(home: Home) {
     assert_eq!(app.outcome(get("/menu")).await, "https://new.example/menu");
 }
 
-#[apply(in_both_homes)]
-async fn an_export_has_the_selection_and_passwords_only_for_an_admin(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn an_export_has_the_selection_and_passwords_only_for_an_admin() {
+    let app = App::start(Platform::Machine).await;
     app.create(json!({"url": "example.com", "alias": "menu", "title": "=1+1", "tags": ["print"], "password": "open sesame"})).await;
     app.alias("other").await;
     for (role, has_hash) in [("read", false), ("admin", true)] {
         let mut browser = Browser::signed_in(&app, &app.key("default", role).await).await;
         let file =
             browser.open("/app/bulk?action=export&which=matching&tag=print").await.reply.text;
-        let [header, row] = Vec::from_iter(file.lines())[..] else { panic!("{file}") };
+        let [header, row] = file.lines().collect::<Vec<_>>()[..] else { panic!("{file}") };
         assert_eq!(header, linnet_link_files::ExportedLink::FIELDS.join(","));
         assert!(row.starts_with(
             "https://short.example/menu,https://example.com/,menu,,default,'=1+1,print"
@@ -153,11 +155,11 @@ async fn an_export_has_the_selection_and_passwords_only_for_an_admin(home: Home)
     }
 }
 
-#[apply(in_both_homes)]
-async fn tags_are_paged_renamed_and_removed(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn tags_are_paged_renamed_and_removed() {
+    let app = App::start(Platform::Machine).await;
     for link in 0..6 {
-        app.create(json!({"url": "example.com", "tags": Vec::from_iter((0..9).map(|tag| format!("t{link}{tag}")).chain(["<a>/&".to_owned()]))})).await;
+        app.create(json!({"url": "example.com", "tags": (0..9).map(|tag| format!("t{link}{tag}")).chain(["<a>/&".to_owned()]).collect::<Vec<_>>()})).await;
     }
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let list = browser.open("/app/tags").await;

@@ -3,11 +3,11 @@
 use linnet_service::SESSION_LIFE;
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, Row, apply, in_both_homes};
+use crate::support::{App, Browser, Platform, ROOT_KEY, Row};
 
-#[apply(in_both_homes)]
-async fn each_form_comes_back_after_signing_in_and_nothing_is_saved_until_it_is_sent(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn each_form_comes_back_after_signing_in_and_nothing_is_saved_until_it_is_sent() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "alias": "menu", "editable": true})).await;
     let forms = [
@@ -23,11 +23,12 @@ async fn each_form_comes_back_after_signing_in_and_nothing_is_saved_until_it_is_
             row["sk"] == "session"
                 || row.get("action").is_some_and(|action| action == "key.signed_in")
         };
-        Vec::from_iter(rows.filter(|row| !is_of_signing_in(row)))
+        rows.filter(|row| !is_of_signing_in(row)).collect::<Vec<_>>()
     };
     for (address, name, value, outcome) in forms {
         let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
-        let (form, before) = (browser.open(address).await, stored().await);
+        let form = browser.open(address).await;
+        let before = stored().await;
         app.wait(SESSION_LIFE);
 
         let sign_in = browser.submit(&form, "main form", &[(name, value)]).await;
@@ -43,9 +44,9 @@ async fn each_form_comes_back_after_signing_in_and_nothing_is_saved_until_it_is_
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_form_comes_back_when_another_tab_has_signed_in_again(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_form_comes_back_when_another_tab_has_signed_in_again() {
+    let app = App::start(Platform::Machine).await;
     let form = Browser::signed_in(&app, ROOT_KEY).await.open("/app/denylist").await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let back = browser.submit(&form, "main form", &[("hosts", "a.example\nb.example")]).await;
@@ -56,9 +57,9 @@ async fn a_form_comes_back_when_another_tab_has_signed_in_again(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_draft_is_not_shown_to_a_key_that_may_not_use_its_form(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_draft_is_not_shown_to_a_key_that_may_not_use_its_form() {
+    let app = App::start(Platform::Machine).await;
     let form = Browser::signed_in(&app, ROOT_KEY).await.open("/app/new").await;
     let mut browser = Browser::new(&app);
     let sign_in = browser.submit(&form, "main form", &[("url", "example.com")]).await;

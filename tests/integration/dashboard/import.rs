@@ -2,16 +2,16 @@
 
 use jiff::SignedDuration;
 
-use crate::support::{App, Browser, Home, Page, apply, get, in_both_homes};
+use crate::support::{App, Browser, Page, Platform, get};
 
 async fn press(browser: &mut Browser<'_>, page: &Page, step: &str) -> Page {
     assert!(!page.all(&format!("button[value={step}]")).is_empty(), "{}", page.text("main"));
     browser.submit(page, "main form", &[("step", step)]).await
 }
 
-#[apply(in_both_homes)]
-async fn a_file_is_rehearsed_imported_mended_and_taken_back(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_file_is_rehearsed_imported_mended_and_taken_back() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
     let file = "address;target;locked;description\nmenu;example.com;f;\nshut;example.com;t;\nbad;nope;t;=1+1";
     let dry = browser.fill_in("/app/import", &[("file", file)]).await;
@@ -52,7 +52,7 @@ async fn a_file_is_rehearsed_imported_mended_and_taken_back(home: Home) {
 
 #[tokio::test]
 async fn a_file_that_needs_an_option_is_kept_while_it_is_given() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
     let refused = browser.fill_in("/app/import", &[("file", "url,Handle\nexample.com,menu")]).await;
     assert!(refused.text("[role=alert]").contains("--map code=\"Handle\""));
@@ -79,10 +79,11 @@ async fn a_file_that_needs_an_option_is_kept_while_it_is_given() {
 
 #[tokio::test]
 async fn an_import_that_is_held_up_goes_on_where_it_was() {
-    let app = App::start_with(Home::Machine, |policy| policy.key_rate_limit = 2).await;
+    let app = App::start_with(Platform::Machine, |policy| policy.settings.key_rate_limit = 2).await;
     let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
     let rows = (0..250).chain([0]).map(|number| format!("example.com/{number},c{number}\n"));
-    let dry = browser.fill_in("/app/import", &[("file", &String::from_iter(rows))]).await;
+    let dry =
+        browser.fill_in("/app/import", &[("file", &rows.into_iter().collect::<String>())]).await;
     let held = press(&mut browser, &dry, "import").await;
     assert!(
         held.reply.status == 429 && held.text("main [role=status]").starts_with("200 of about 251")
@@ -92,9 +93,9 @@ async fn an_import_that_is_held_up_goes_on_where_it_was() {
     assert_eq!(done.texts(".facts dd")[..3], ["250", "1", "0"]);
 }
 
-#[apply(in_both_homes)]
-async fn enabling_a_link_that_lost_its_password_asks_for_one(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn enabling_a_link_that_lost_its_password_asks_for_one() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
     let file = "url,code,password\nexample.com,pay,true\nexample.com,open,true";
     let dry = browser.fill_in("/app/import", &[("file", file)]).await;

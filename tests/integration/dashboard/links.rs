@@ -5,21 +5,21 @@ mod link_form;
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, Page, ROOT_KEY, apply, get, in_both_homes, patch, post};
+use crate::support::{App, Browser, Page, Platform, ROOT_KEY, get, patch, post};
 
 fn names(page: &Page) -> Vec<String> {
     page.texts(".links .first a").iter().map(|name| name.replace("short.example/", "")).collect()
 }
 
-#[apply(in_both_homes)]
-async fn pages_lead_through_every_match_once_and_back(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn pages_lead_through_every_match_once_and_back() {
+    let app = App::start(Platform::Machine).await;
     let link = |number: usize| {
         let created_at = app.functions.service.now() - SignedDuration::from_mins(number as i64);
         let tags = if number.is_multiple_of(10) { ["other"] } else { ["wanted"] };
         json!({"url": "example.com", "alias": format!("n{number}"), "tags": tags, "imported": {"created_at": created_at}})
     };
-    app.send(post("/v1/batch", json!({"links": Vec::from_iter((0..430).map(link))})).by_root())
+    app.send(post("/v1/batch", json!({"links": (0..430).map(link).collect::<Vec<_>>()})).by_root())
         .await
         .json(200);
     let wanted: Vec<_> =
@@ -29,7 +29,8 @@ async fn pages_lead_through_every_match_once_and_back(home: Home) {
     let expected: Vec<_> = wanted.chunks(25).collect();
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let mut page = browser.open("/app/links?tag=wanted").await;
-    let (onwards, back) = (expected[1..].iter(), expected.iter().rev().skip(1));
+    let onwards = expected[1..].iter();
+    let back = expected.iter().rev().skip(1);
     for (way, links) in onwards.map(|each| ("next", each)).chain(back.map(|each| ("prev", each))) {
         page = browser.open(page.attribute(&format!("[rel={way}]"), "href")).await;
         assert_eq!(names(&page), *links, "{}", page.address);
@@ -37,9 +38,9 @@ async fn pages_lead_through_every_match_once_and_back(home: Home) {
     assert_eq!((expected.len(), &*page.address), (16, "/app/links?tag=wanted"));
 }
 
-#[apply(in_both_homes)]
-async fn each_filter_narrows_the_list(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn each_filter_narrows_the_list() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     for link in [
         json!({"url": "example.com/lunch/東京", "alias": "menu", "title": "Café", "ttl_days": 13}),
@@ -76,17 +77,17 @@ async fn each_filter_narrows_the_list(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_search_for_another_workspaces_code_finds_nothing(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_search_for_another_workspaces_code_finds_nothing() {
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     let mut browser = Browser::signed_in(&app, &app.key("theirs", "admin").await).await;
     assert_eq!(browser.open("/app/links?q=menu").await.text(".empty h2"), "No link matches");
 }
 
-#[apply(in_both_homes)]
-async fn disabling_asks_first_and_can_be_undone(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn disabling_asks_first_and_can_be_undone() {
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let question = browser.open("/app/links/menu/disable").await;
@@ -98,9 +99,9 @@ async fn disabling_asks_first_and_can_be_undone(home: Home) {
     assert_eq!(page.texts(".history b"), ["Enabled", "Disabled", "Created"]);
 }
 
-#[apply(in_both_homes)]
-async fn history_is_newest_first_and_names_the_key(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn history_is_newest_first_and_names_the_key() {
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     let key = app
         .send(post("/v1/keys", json!({"role": "write", "name": "Shop"})).by_root())
@@ -121,9 +122,9 @@ async fn history_is_newest_first_and_names_the_key(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn history_shows_the_whole_difference_and_marks_it(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn history_shows_the_whole_difference_and_marks_it() {
+    let app = App::start(Platform::Machine).await;
     let url = |end| format!("https://example.com/{}?utm_source={end}", "a".repeat(500));
     let variants = |end| json!([{"name": "a", "url": url("old"), "weight": 1}, {"name": "b", "url": url(end), "weight": 1}]);
     app.create(json!({"url": "example.com", "alias": "menu", "editable": true, "variants": variants("old")})).await;

@@ -3,16 +3,16 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, patch, post};
+use crate::support::{App, Browser, Platform, ROOT_KEY, get, patch, post};
 
 async fn report(app: &App, short_url: &str) {
     app.wait(SignedDuration::from_secs(1));
     app.send(post("/v1/abuse-reports", json!({"short_url": short_url, "reason": "x"}))).await;
 }
 
-#[apply(in_both_homes)]
-async fn the_denylist_takes_all_of_a_pasted_list_or_none(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_denylist_takes_all_of_a_pasted_list_or_none() {
+    let app = App::start(Platform::Machine).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let page = root.fill_in("/app/denylist", &[("hosts", "b.example\r\nnonsense")]).await;
     assert!(page.error().starts_with("hosts=b.example\nnonsense: Line 2:"), "{}", page.error());
@@ -25,9 +25,9 @@ async fn the_denylist_takes_all_of_a_pasted_list_or_none(home: Home) {
     assert_eq!(page.texts(".records span"), ["b.example"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_decision_blocks_a_reported_link_or_its_site_and_closes_the_report(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_decision_blocks_a_reported_link_or_its_site_and_closes_the_report() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     for (alias, url) in [
         ("fine", "a.example"),
@@ -56,9 +56,9 @@ async fn a_decision_blocks_a_reported_link_or_its_site_and_closes_the_report(hom
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_owner_cannot_revive_or_erase_a_reported_link_once_its_site_is_denied(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_owner_cannot_revive_or_erase_a_reported_link_once_its_site_is_denied() {
+    let app = App::start(Platform::Machine).await;
     let key = app.key("default", "write").await;
     for alias in ["unreported", "listed", "decided"] {
         app.create(json!({"url": "bad.example", "alias": alias, "editable": true})).await;
@@ -84,9 +84,9 @@ async fn the_owner_cannot_revive_or_erase_a_reported_link_once_its_site_is_denie
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_reported() {
+    let app = App::start(Platform::Machine).await;
     let variants = ["a", "b"]
         .map(|name| json!({"name": name, "url": format!("bad.example/{name}"), "weight": 1}));
     app.create(json!({"url": "innocent.example", "alias": "decoy", "variants": variants, "editable": true})).await;
@@ -110,9 +110,9 @@ async fn the_queue_offers_the_sites_that_visitors_reach_or_were_sent_to_when_rep
     assert_eq!(page.all("[name=deny]").len(), 2);
 }
 
-#[apply(in_both_homes)]
-async fn a_decision_applies_once_and_only_to_what_was_shown(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_decision_applies_once_and_only_to_what_was_shown() {
+    let app = App::start(Platform::Machine).await;
     for alias in ["older", "newer"] {
         app.alias(alias).await;
         report(&app, &format!("short.example/{alias}")).await;
@@ -131,9 +131,9 @@ async fn a_decision_applies_once_and_only_to_what_was_shown(home: Home) {
     assert_eq!(root.submit(&whole, "main form", &[]).await.text(".empty h2"), "No open reports");
 }
 
-#[apply(in_both_homes)]
-async fn denying_asks_first_and_counts_the_working_links_of_every_workspace(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn denying_asks_first_and_counts_the_working_links_of_every_workspace() {
+    let app = App::start(Platform::Machine).await;
     app.send(post("/v1/links", json!({"url": "a.github.io", "alias": "public"}))).await;
     let ruled =
         json!({"url": "example.com", "rules": [{"countries": ["DE"], "url": "b.github.io"}]});
@@ -154,9 +154,9 @@ async fn denying_asks_first_and_counts_the_working_links_of_every_workspace(home
     assert_eq!(blocked.texts(".first .badge:last-child"), ["No key", "default", "shop"]);
 }
 
-#[apply(in_both_homes)]
-async fn the_denylist_is_searched_and_says_when_a_parent_still_covers_a_host(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_denylist_is_searched_and_says_when_a_parent_still_covers_a_host() {
+    let app = App::start(Platform::Machine).await;
     let hosts = ["bad.example", "www.bad.example", "other.example"];
     app.send(post("/v1/denylist", json!({"hosts": hosts})).by_root()).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;

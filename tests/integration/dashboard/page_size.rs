@@ -3,13 +3,11 @@
 use linnet_domain::LogLine;
 use serde_json::json;
 
-use crate::support::{
-    App, Browser, Home, ROOT_KEY, Shard, apply, click_line, get, in_both_homes, patch, post,
-};
+use crate::support::{App, Browser, Platform, ROOT_KEY, Shard, click_line, get, patch, post};
 
-#[apply(in_both_homes)]
-async fn full_pages_are_under_150_kb_with_their_assets(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn full_pages_are_under_150_kb_with_their_assets() {
+    let app = App::start(Platform::Machine).await;
     let url = format!("https://example.com/?{}", "a=b&".repeat(250));
     let tags: Vec<_> =
         (0..10).map(|number| format!("a campaign with a long name {number}")).collect();

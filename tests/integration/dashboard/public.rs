@@ -2,12 +2,13 @@ use jiff::SignedDuration;
 use linnet_redirector::ClickSource;
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, apply, get, in_both_homes, post};
+use crate::support::{App, Browser, Platform, get, post};
 
-#[apply(in_both_homes)]
-async fn the_root_leads_to_the_public_page_or_else_to_signing_in(home: Home) {
+#[tokio::test]
+async fn the_root_leads_to_the_public_page_or_else_to_signing_in() {
     for (anonymous, heading) in [(true, "Short links that last"), (false, "Sign in to Linnet")] {
-        let app = App::start_with(home, |policy| policy.anonymous = anonymous.into()).await;
+        let app =
+            App::start_with(Platform::Machine, |policy| policy.anonymous = anonymous.into()).await;
         // A gateway may hand `/app/` to the redirect.
         let handed = app.redirect_instance(ClickSource::Edge).send(get("/app/")).await;
         for address in ["/", "/app", "/app/", handed.header("location")] {
@@ -16,9 +17,9 @@ async fn the_root_leads_to_the_public_page_or_else_to_signing_in(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_private_link_opens_its_own_link_and_no_other(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_private_link_opens_its_own_link_and_no_other() {
+    let app = App::start(Platform::Machine).await;
     app.send(post("/v1/links", json!({"url": "example.com", "alias": "other"}))).await;
     let typed = [("url", " example.com/é?a=1 "), ("alias", "地図"), ("ttl_days", "7")];
     let ready = Browser::new(&app).fill_in("/", &typed).await;
@@ -48,10 +49,10 @@ async fn the_private_link_opens_its_own_link_and_no_other(home: Home) {
     assert_eq!(app.send(get("/%E5%9C%B0%E5%9B%B3")).await.status, 410);
 }
 
-#[apply(in_both_homes)]
-async fn the_public_form_keeps_to_the_operators_limits(home: Home) {
-    let app = App::start_with(home, |policy| {
-        (policy.rate_limit, policy.anonymous_life) = (1, "30".parse().ok());
+#[tokio::test]
+async fn the_public_form_keeps_to_the_operators_limits() {
+    let app = App::start_with(Platform::Machine, |policy| {
+        (policy.settings.rate_limit, policy.settings.anonymous_life) = (1, "30".parse().ok());
     })
     .await;
     let mut browser = Browser::new(&app);
@@ -66,18 +67,18 @@ async fn the_public_form_keeps_to_the_operators_limits(home: Home) {
     assert_eq!(refused.attribute("#url", "value"), "example.com/2");
 }
 
-#[apply(in_both_homes)]
-async fn a_report_of_no_link_keeps_its_reason(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_report_of_no_link_keeps_its_reason() {
+    let app = App::start(Platform::Machine).await;
     let typed = [("short_url", "short.example/typo"), ("reason", "Spam")];
     let page = Browser::new(&app).fill_in("/app/report", &typed).await;
     assert_eq!(page.error(), "short_url=short.example/typo: There is no such link.");
     assert_eq!(page.text("#reason"), "Spam");
 }
 
-#[apply(in_both_homes)]
-async fn a_form_whose_answer_was_lost_gives_the_same_link_and_private_link(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_form_whose_answer_was_lost_gives_the_same_link_and_private_link() {
+    let app = App::start(Platform::Machine).await;
     for typed in [&[("url", "example.com")][..], &[("url", "example.com"), ("alias", "menu")]] {
         let mut browser = Browser::new(&app);
         let form = browser.open("/").await;
@@ -95,9 +96,9 @@ async fn a_form_whose_answer_was_lost_gives_the_same_link_and_private_link(home:
     assert_eq!(stranger.error(), "alias=menu: The name “menu” is taken; try another.");
 }
 
-#[apply(in_both_homes)]
-async fn the_ready_page_does_not_say_that_a_stopped_link_works(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_ready_page_does_not_say_that_a_stopped_link_works() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::new(&app);
     let ready = browser.fill_in("/", &[("url", "example.com"), ("ttl_days", "1")]).await;
     app.wait(SignedDuration::from_hours(24));
@@ -108,9 +109,9 @@ async fn the_ready_page_does_not_say_that_a_stopped_link_works(home: Home) {
     assert!(!page.text("main").contains("Try it") && !page.text("main").contains("leads to"));
 }
 
-#[apply(in_both_homes)]
-async fn a_damaged_private_link_says_what_may_have_happened(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_damaged_private_link_says_what_may_have_happened() {
+    let app = App::start(Platform::Machine).await;
     let whole = Browser::new(&app).fill_in("/", &[("url", "example.com")]).await.address;
     let (page, _) = whole.split_once('?').unwrap();
     for damaged in
@@ -127,9 +128,9 @@ async fn a_damaged_private_link_says_what_may_have_happened(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_one_address_in_a_pasted_sentence_is_offered(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_one_address_in_a_pasted_sentence_is_offered() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::new(&app);
     for sentence in [
         "Look: https://example.com/menu.",

@@ -2,12 +2,12 @@ use linnet_domain::LogLine;
 use serde_json::json;
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, Shard, address, apply, click_line, get, in_both_homes,
+    App, Browser, Platform, ROOT_KEY, Shard, address, apply, click_line, get, on_both_platforms,
 };
 
 /// Three people and a bot on `menu`, late on 2 January in UTC, and one person on `other`.
-async fn app_with_clicks(home: Home) -> App {
-    let app = App::start(home).await;
+async fn app_with_clicks(platform: Platform) -> App {
+    let app = App::start(platform).await;
     let variant = |name, weight| json!({"name": name, "url": "example.com", "weight": weight});
     let variants = [variant("a", 3), variant("-b", 1), variant("unseen", 4)];
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"], "variants": variants, "ttl_days": 12})).await;
@@ -26,9 +26,9 @@ async fn app_with_clicks(home: Home) -> App {
     app
 }
 
-#[apply(in_both_homes)]
-async fn a_links_page_is_the_same_in_every_browsers_zone(home: Home) {
-    let app = app_with_clicks(home).await;
+#[apply(on_both_platforms)]
+async fn a_links_page_is_the_same_in_every_browsers_zone(platform: Platform) {
+    let app = app_with_clicks(platform).await;
     for zone in ["Europe/Berlin", "America/Lima", "Mars/Base"] {
         let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone(zone);
         let page = browser.open("/app/links/menu?from=2030-01-02&to=2030-01-03").await;
@@ -41,9 +41,9 @@ async fn a_links_page_is_the_same_in_every_browsers_zone(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn countries_have_names_flags_and_shades_on_the_map(home: Home) {
-    let app = app_with_clicks(home).await;
+#[apply(on_both_platforms)]
+async fn countries_have_names_flags_and_shades_on_the_map(platform: Platform) {
+    let app = app_with_clicks(platform).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/overview").await;
     assert_eq!(page.texts(".countries .bars span"), ["🇩🇪Germany", "🇫🇷France"]);
@@ -54,9 +54,9 @@ async fn countries_have_names_flags_and_shades_on_the_map(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
-    let app = app_with_clicks(home).await;
+#[apply(on_both_platforms)]
+async fn a_links_page_has_its_chart_breakdowns_and_variants(platform: Platform) {
+    let app = app_with_clicks(platform).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/links/menu?days=7").await;
     assert_eq!(page.text(".segments [aria-current]"), "7 days");
@@ -81,9 +81,9 @@ async fn a_links_page_has_its_chart_breakdowns_and_variants(home: Home) {
     assert_eq!(backwards.error(), "from=2030-01-03: The first day is after the last.");
 }
 
-#[apply(in_both_homes)]
-async fn the_overview_covers_the_workspace_or_a_tag(home: Home) {
-    let app = app_with_clicks(home).await;
+#[apply(on_both_platforms)]
+async fn the_overview_covers_the_workspace_or_a_tag(platform: Platform) {
+    let app = app_with_clicks(platform).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/overview").await;
     assert_eq!(page.text(".totals .clicks dd"), "4");
@@ -101,9 +101,9 @@ async fn the_overview_covers_the_workspace_or_a_tag(home: Home) {
     assert_eq!((week.text(".totals .clicks dd").as_str(), week.all(".ruled li").len()), ("3", 1));
 }
 
-#[apply(in_both_homes)]
-async fn downloads_cover_the_days_shown_and_hold_no_formula(home: Home) {
-    let app = app_with_clicks(home).await;
+#[apply(on_both_platforms)]
+async fn downloads_cover_the_days_shown_and_hold_no_formula(platform: Platform) {
+    let app = app_with_clicks(platform).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/links/menu?from=2030-01-02").await;
     let mut download = async |file: &str| {

@@ -5,23 +5,24 @@ use serde_json::json;
 use tempfile::tempdir;
 
 use crate::support::{
-    App, Browser, Fault, Home, ROOT_KEY, Server, apply, get, in_both_homes, linnet, post, request,
+    App, Browser, Fault, Platform, ROOT_KEY, Server, apply, get, linnet, on_both_platforms, post,
+    request,
 };
 
 async fn is_signed_in(browser: &mut Browser<'_>) -> bool {
     browser.open("/app/links").await.address == "/app/links"
 }
 
-#[apply(in_both_homes)]
-async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key(platform: Platform) {
+    let app = App::start(platform).await;
     let reply = app.send(request("POST", "/app/sign-in").body(format!("key=+{ROOT_KEY}%0A"))).await;
     let (cookie, attributes) = reply.header("set-cookie").split_once("; ").unwrap();
     assert_eq!(attributes, "HttpOnly; SameSite=Lax; Secure; Path=/app; Max-Age=1209600");
 
     let token = cookie.strip_prefix("linnet_session=").unwrap();
-    let (stored, key_hash) =
-        (format!("{:?}", app.link_rows().await), Secret::offered(ROOT_KEY).hash());
+    let stored = format!("{:?}", app.link_rows().await);
+    let key_hash = Secret::offered(ROOT_KEY).hash();
     assert!(!token.contains(ROOT_KEY) && stored.contains("session#"));
     assert!(![token, ROOT_KEY, &key_hash.to_string()].iter().any(|secret| stored.contains(secret)));
     for call in [get("/v1/links").header("cookie", cookie), get("/v1/links").bearer(token)] {
@@ -29,9 +30,9 @@ async fn the_cookie_is_guarded_and_neither_it_nor_the_table_holds_the_key(home: 
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_session_ends_with_its_key_with_signing_out_and_with_time(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_session_ends_with_its_key_with_signing_out_and_with_time(platform: Platform) {
+    let app = App::start(platform).await;
     let key = app.send(post("/v1/keys", json!({"role": "read"})).by_root()).await.json(201);
     let mut member = Browser::signed_in(&app, key["key"].as_str().unwrap()).await;
     app.send(request("DELETE", &format!("/v1/keys/{}", key["id"].as_str().unwrap())).by_root())
@@ -39,7 +40,8 @@ async fn a_session_ends_with_its_key_with_signing_out_and_with_time(home: Home) 
     assert!(!is_signed_in(&mut member).await);
 
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
-    let (copied, page) = (root.cookies.clone(), root.open("/app/links").await);
+    let copied = root.cookies.clone();
+    let page = root.open("/app/links").await;
     root.submit(&page, ".account", &[]).await;
     root.cookies = copied;
     assert!(!is_signed_in(&mut root).await);
@@ -55,10 +57,12 @@ async fn a_session_ends_with_its_key_with_signing_out_and_with_time(home: Home) 
     assert!(!is_signed_in(&mut root).await);
 }
 
-#[apply(in_both_homes)]
-async fn a_spare_root_key_and_its_sessions_outlast_a_change_of_the_other(home: Home) {
+#[tokio::test]
+async fn a_spare_root_key_and_its_sessions_outlast_a_change_of_the_other() {
     let spare = Secret::offered("the-spare-root-key");
-    let app = App::start_with(home, |policy| policy.spare_root_key = Some(spare.hash())).await;
+    let app =
+        App::start_with(Platform::Machine, |policy| policy.spare_root_key = Some(spare.hash()))
+            .await;
     for key in [ROOT_KEY, "the-spare-root-key"] {
         app.send(get("/v1/workspaces").bearer(key)).await.json(200);
     }
@@ -75,9 +79,9 @@ async fn a_spare_root_key_and_its_sessions_outlast_a_change_of_the_other(home: H
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_new_root_key_ends_the_old_ones_sessions(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_new_root_key_ends_the_old_ones_sessions() {
+    let app = App::start(Platform::Machine).await;
     let old = &app.functions.service;
     let token = old.access().sign_in(&Secret::offered(ROOT_KEY)).await.unwrap();
     let policy =
@@ -88,9 +92,9 @@ async fn a_new_root_key_ends_the_old_ones_sessions(home: Home) {
     assert!(new.access().resume_session(&token, None).await.unwrap().is_none());
 }
 
-#[apply(in_both_homes)]
-async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back() {
+    let app = App::start(Platform::Machine).await;
     let link = app.send(post("/v1/links", json!({"url": "example.com"}))).await.json(201);
     for wrong in ["almost-the-root-key", link["manage_token"].as_str().unwrap()] {
         let page = Browser::new(&app).fill_in("/app/sign-in", &[("key", wrong)]).await;
@@ -103,9 +107,9 @@ async fn only_a_key_signs_in_and_a_wrong_one_is_not_sent_back(home: Home) {
     assert!(reply.text.contains("sign in at https://short.example/app/"));
 }
 
-#[apply(in_both_homes)]
-async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site() {
+    let app = App::start(Platform::Machine).await;
     let page = Browser::new(&app).fill_in("/app/overview?days=7", &[("key", ROOT_KEY)]).await;
     assert_eq!(page.address, "/app/overview?days=7");
 
@@ -122,14 +126,15 @@ async fn signing_in_returns_to_the_page_that_was_asked_for_and_to_no_other_site(
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_ticket_signs_in_once_within_a_day_and_is_no_session_itself(platform: Platform) {
+    let app = App::start(platform).await;
     let issue = async || {
         app.functions.service.access().issue_ticket(&Secret::offered(ROOT_KEY)).await.unwrap()
     };
     let address = |ticket: &Secret| format!("/app/sign-in?ticket={}", ticket.reveal());
-    let (first, second) = (issue().await, issue().await);
+    let first = issue().await;
+    let second = issue().await;
     let mut browser = Browser::new(&app);
     browser.cookies.insert("linnet_session".to_owned(), first.reveal().to_owned());
     assert!(!is_signed_in(&mut browser).await);

@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post};
+use crate::support::{App, Browser, Platform, ROOT_KEY, get, post};
 
-#[apply(in_both_homes)]
-async fn a_key_is_shown_once_and_revoked_after_asking(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_key_is_shown_once_and_revoked_after_asking() {
+    let app = App::start(Platform::Machine).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let refused = root.fill_in("/app/keys", &[("name", "Till"), ("workspace", "My Shop")]).await;
     assert!(refused.error().starts_with("workspace=My Shop: Workspace must be"));
@@ -23,9 +23,9 @@ async fn a_key_is_shown_once_and_revoked_after_asking(home: Home) {
     assert_eq!(member.open("/app/links").await.text("h1"), "Sign in to Linnet");
 }
 
-#[apply(in_both_homes)]
-async fn a_domain_goes_through_its_dns_steps(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_domain_goes_through_its_dns_steps() {
+    let app = App::start(Platform::Machine).await;
     let mut admin = Browser::signed_in(&app, &app.key("shop", "admin").await).await;
     let page = admin.fill_in("/app/domains", &[("host", "https://Go.Example/")]).await;
     assert!(page.text(".steps .notice").contains("not your website"));
@@ -55,9 +55,9 @@ async fn a_domain_goes_through_its_dns_steps(home: Home) {
     assert_eq!(list.text(".records .badge"), "Retired");
 }
 
-#[apply(in_both_homes)]
-async fn root_makes_a_link_in_the_workspace_that_the_form_showed(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn root_makes_a_link_in_the_workspace_that_the_form_showed() {
+    let app = App::start(Platform::Machine).await;
     app.key("shop", "read").await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     root.open_workspace("shop").await;
@@ -67,9 +67,9 @@ async fn root_makes_a_link_in_the_workspace_that_the_form_showed(home: Home) {
     assert_eq!(app.read("/v1/links/menu/info").await["workspace"], "shop");
 }
 
-#[apply(in_both_homes)]
-async fn revoking_an_admins_key_offers_to_revoke_those_that_it_made(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn revoking_an_admins_key_offers_to_revoke_those_that_it_made() {
+    let app = App::start(Platform::Machine).await;
     let admin = app.key("shop", "admin").await;
     let make = post("/v1/keys", json!({"role": "write", "name": "Till"})).bearer(&admin);
     let till = app.send(make).await.json(201);
@@ -85,9 +85,9 @@ async fn revoking_an_admins_key_offers_to_revoke_those_that_it_made(home: Home) 
     assert_eq!(list.texts(".records .badge"), ["Revoked"; 2]);
 }
 
-#[apply(in_both_homes)]
-async fn root_releases_a_domain_unless_it_has_had_a_link(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn root_releases_a_domain_unless_it_has_had_a_link() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "www.example").await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "domain": "go.example"})).await;
@@ -98,9 +98,9 @@ async fn root_releases_a_domain_unless_it_has_had_a_link(home: Home) {
     assert_eq!(list.texts(".records a"), ["go.example"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_form_saves_to_its_own_workspace_after_another_tab_has_switched(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_form_saves_to_its_own_workspace_after_another_tab_has_switched() {
+    let app = App::start(Platform::Machine).await;
     app.key("shop", "read").await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     let form = root.open("/app/time-zone").await;

@@ -2,13 +2,13 @@
 
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, Page, ROOT_KEY, apply, get, in_both_homes, patch, post};
+use crate::support::{App, Browser, Page, Platform, ROOT_KEY, get, patch, post};
 
 const MARKUP: &str = r#"'"></textarea></title><x-bad x-bad=1>"#;
 
-#[apply(in_both_homes)]
-async fn markup_is_text_on_every_page(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn markup_is_text_on_every_page() {
+    let app = App::start(Platform::Machine).await;
     let url = format!("https://example.com/{MARKUP}?{MARKUP}#{MARKUP}");
     let variants = ["a", "b"].map(|name| json!({"name": name, "url": url, "weight": 1}));
     let key = app

@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use crate::support::{App, Home, apply, get, in_both_homes, post, request};
+use crate::support::{App, Platform, apply, get, on_both_platforms, post, request};
 
-#[apply(in_both_homes)]
-async fn a_bad_body_is_refused_with_its_cause_and_stores_nothing(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_body_is_refused_with_its_cause_and_stores_nothing(platform: Platform) {
+    let app = App::start(platform).await;
     let with = |field: &str| format!(r#"{{"url": "https://example.com/", {field}}}"#);
     let cases = [
         (String::new(), "invalid_json", "must be an object"),
@@ -69,9 +69,9 @@ async fn a_bad_body_is_refused_with_its_cause_and_stores_nothing(home: Home) {
     assert_eq!(app.link_rows().await, []);
 }
 
-#[apply(in_both_homes)]
-async fn a_body_may_be_1_mb_and_no_more(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_body_may_be_1_mb_and_no_more(platform: Platform) {
+    let app = App::start(platform).await;
     let padded = |bytes: usize| r#"{"url": "example.com"}"#.to_owned() + &" ".repeat(bytes - 22);
     let too_large = app.send(request("POST", "/v1/links").body(padded((1 << 20) + 1))).await;
     too_large.assert_problem(413, "body_too_large", "1 MB");
@@ -79,9 +79,9 @@ async fn a_body_may_be_1_mb_and_no_more(home: Home) {
     assert_eq!(app.send(request("POST", "/v1/links").body(padded(1 << 20))).await.status, 201);
 }
 
-#[apply(in_both_homes)]
-async fn a_body_works_as_curl_and_windows_editors_send_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_body_works_as_curl_and_windows_editors_send_it(platform: Platform) {
+    let app = App::start(platform).await;
     let form =
         request("POST", "/v1/links").header("content-type", "application/x-www-form-urlencoded");
     assert_eq!(app.send(form.body(r#"{"url":"example.com"}"#)).await.status, 201);
@@ -89,9 +89,9 @@ async fn a_body_works_as_curl_and_windows_editors_send_it(home: Home) {
     assert_eq!(app.send(request("POST", "/v1/links").body(saved)).await.status, 201);
 }
 
-#[apply(in_both_homes)]
-async fn a_problem_does_not_echo_a_huge_input(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_problem_does_not_echo_a_huge_input(platform: Platform) {
+    let app = App::start(platform).await;
     let reply = app
         .send(post("/v1/links", json!({"url": "example.com", "ttl_days": "é".repeat(100_000)})))
         .await;
@@ -99,9 +99,9 @@ async fn a_problem_does_not_echo_a_huge_input(home: Home) {
     assert!(reply.text.len() < 1_000);
 }
 
-#[apply(in_both_homes)]
-async fn a_mistyped_or_foreign_domain_never_reaches_the_default_domains_link(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_mistyped_or_foreign_domain_never_reaches_the_default_domains_link(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let delete = async |query: &str| {
         app.send(request("DELETE", &format!("/v1/links/menu?{query}")).by_root()).await
@@ -112,9 +112,9 @@ async fn a_mistyped_or_foreign_domain_never_reaches_the_default_domains_link(hom
     assert_eq!(app.read("/v1/links/menu/info?domain=Short.Example").await["status"], "active");
 }
 
-#[apply(in_both_homes)]
-async fn wrong_routes_methods_and_paths_get_problem_replies(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn wrong_routes_methods_and_paths_get_problem_replies(platform: Platform) {
+    let app = App::start(platform).await;
     app.send(get("/v1/nothing")).await.assert_problem(404, "route_not_found", "no route");
     app.send(get("/v1/health/")).await.assert_problem(404, "route_not_found", "no route");
     app.send(request("PUT", "/v1/health")).await.assert_problem(

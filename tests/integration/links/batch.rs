@@ -1,7 +1,7 @@
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use crate::support::{App, Fault, Home, apply, in_both_homes, post};
+use crate::support::{App, Fault, Platform, apply, on_both_platforms, post};
 
 async fn send(app: &App, links: &[Value]) -> Vec<Value> {
     app.send(post("/v1/batch", json!({"links": links})).by_root()).await.json(200)["results"]
@@ -18,9 +18,9 @@ fn messages(count: usize) -> Vec<Value> {
     (0..count).map(|number| json!({"url": format!("https://example.com/{number}"), "external_id": number.to_string()})).collect()
 }
 
-#[apply(in_both_homes)]
-async fn each_row_gets_its_own_result_in_order(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_row_gets_its_own_result_in_order(platform: Platform) {
+    let app = App::start(platform).await;
     let rows = [
         json!({"url": "example.com/first", "alias": "menu"}),
         json!({"url": "example.com", "expires": "soon"}),
@@ -38,9 +38,9 @@ async fn each_row_gets_its_own_result_in_order(home: Home) {
     assert_eq!(results[6]["link"], results[7]["link"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_batch_takes_1000_rows_and_no_more(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_batch_takes_1000_rows_and_no_more(platform: Platform) {
+    let app = App::start(platform).await;
     let too_many = app.send(post("/v1/batch", json!({"links": messages(1_001)})).by_root()).await;
     too_many.assert_problem(400, "too_many_entries", "links may have at most 1000");
     assert_eq!(app.link_rows().await, []);
@@ -50,7 +50,8 @@ async fn a_batch_takes_1000_rows_and_no_more(home: Home) {
 #[tokio::test]
 async fn a_batch_cut_off_halfway_and_sent_again_makes_no_duplicates() {
     let app = App::on_aws().await;
-    let (cut, mut writes) = (std::sync::Arc::new(tokio::sync::Notify::new()), 0);
+    let cut = std::sync::Arc::new(tokio::sync::Notify::new());
+    let mut writes = 0;
     let signal = cut.clone();
     app.network().inject(move |call| {
         writes += usize::from(call.operation == "TransactWriteItems");

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Fault, Home, apply, get, in_both_homes, patch, post, put};
+use crate::support::{App, Fault, Platform, apply, get, on_both_platforms, patch, post, put};
 
 async fn edit(app: &App, query: &str, links: Value) -> Vec<Value> {
     let reply =
@@ -24,13 +24,13 @@ async fn history_length(app: &App, code: &str) -> usize {
     app.read(&format!("/v1/links/{code}/history")).await["changes"].as_array().unwrap().len()
 }
 
-#[apply(in_both_homes)]
-async fn each_row_has_its_own_outcome_and_history_and_a_repeat_changes_nothing(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_row_has_its_own_outcome_and_history_and_a_repeat_changes_nothing(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["old", "kept"]})).await;
     app.create(json!({"url": "example.com", "alias": "menu", "domain": "go.example"})).await;
-    app.create(json!({"url": "example.com", "alias": "full", "tags": Vec::from_iter(('a'..='j').map(String::from))})).await;
+    app.create(json!({"url": "example.com", "alias": "full", "tags": ('a'..='j').map(String::from).collect::<Vec<_>>()})).await;
     app.alias("gone").await;
     app.send(post("/v1/links/gone/erase", json!({})).by_root()).await;
     let rows = json!([
@@ -73,9 +73,9 @@ async fn each_row_has_its_own_outcome_and_history_and_a_repeat_changes_nothing(h
     assert_eq!([history_length(&app, "menu").await, history_length(&app, "full").await], [1, 0]);
 }
 
-#[apply(in_both_homes)]
-async fn rows_for_one_link_apply_in_their_order(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn rows_for_one_link_apply_in_their_order(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     edit(
         &app,
@@ -87,9 +87,9 @@ async fn rows_for_one_link_apply_in_their_order(home: Home) {
     assert_eq!(history_length(&app, "menu").await, 30);
 }
 
-#[apply(in_both_homes)]
-async fn a_row_reaches_only_what_its_caller_could_edit_alone(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_row_reaches_only_what_its_caller_could_edit_alone(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("roots").await;
     let key = app.key("team", "write").await;
     app.send(post("/v1/links", json!({"url": "example.com", "alias": "own"})).bearer(&key)).await;
@@ -113,21 +113,20 @@ async fn a_row_reaches_only_what_its_caller_could_edit_alone(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_host_is_replaced_exactly_and_only_in_editable_links(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_host_is_replaced_exactly_and_only_in_editable_links(platform: Platform) {
+    let app = App::start(platform).await;
     let untouched = [
         "https://www.old.example/",
         "https://old.example.net/",
         "https://a.example/old.example?u=old.example",
         "mailto:a@old.example",
     ];
-    let rules = Vec::from_iter(
-        untouched
-            .iter()
-            .chain(&["http://old.example:8080/de"])
-            .map(|url| json!({"countries": ["DE"], "url": url})),
-    );
+    let rules: Vec<_> = untouched
+        .iter()
+        .chain(&["http://old.example:8080/de"])
+        .map(|url| json!({"countries": ["DE"], "url": url}))
+        .collect();
     app.create(json!({
         "alias": "all", "editable": true, "url": "https://OLD.example/a%20b?q=old.example#top", "rules": rules, "expired_url": "old.example/over",
         "variants": [{"name": "a", "url": "old.example/a", "weight": 1}, {"name": "b", "url": "b.example", "weight": 1}],
@@ -165,9 +164,12 @@ async fn a_host_is_replaced_exactly_and_only_in_editable_links(home: Home) {
     );
     let link = &results[0]["link"];
     assert_eq!(link["url"], "https://new.example/a%20b?q=old.example#top");
-    let rule_targets = Vec::from_iter(
-        link["rules"].as_array().unwrap().iter().map(|rule| rule["url"].as_str().unwrap()),
-    );
+    let rule_targets: Vec<_> = link["rules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| rule["url"].as_str().unwrap())
+        .collect();
     assert_eq!(rule_targets, [&untouched[..], &["http://new.example:8080/de"]].concat());
     assert_eq!(
         [&link["variants"][0]["url"], &link["expired_url"]],
@@ -182,7 +184,8 @@ async fn a_failed_write_leaves_the_rest_done_and_a_repeat_finishes() {
     for code in codes {
         app.alias(code).await;
     }
-    let rows = Value::from_iter(codes.map(|code| json!({"code": code, "add_tags": ["print"]})));
+    let rows: Value =
+        codes.into_iter().map(|code| json!({"code": code, "add_tags": ["print"]})).collect();
     app.network().inject(|call| {
         (call.operation == "TransactWriteItems" && call.body.to_string().contains("second"))
             .then_some(Fault::Unreachable)
@@ -197,7 +200,7 @@ async fn a_failed_write_leaves_the_rest_done_and_a_repeat_finishes() {
 
 #[tokio::test]
 async fn a_reply_stays_inside_what_lambda_can_send() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     let long = format!("https://example.com/{}", "a".repeat(7_900));
     app.create(json!({"alias": "large", "url": long, "rules": vec![json!({"countries": ["DE"], "url": long}); 7]})).await;
     let results = edit(&app, "", vec![json!({"code": "large"}); 200].into()).await;

@@ -5,11 +5,11 @@ use jiff::SignedDuration;
 use linnet_domain::Clock;
 use serde_json::{Value, json};
 
-use crate::support::{App, Fault, Home, apply, get, in_both_homes, post, repository_file};
+use crate::support::{App, Fault, Platform, apply, get, on_both_platforms, post, repository_file};
 
-#[apply(in_both_homes)]
-async fn a_new_link_is_described_in_full(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_new_link_is_described_in_full(platform: Platform) {
+    let app = App::start(platform).await;
     let link = app.create(json!({"url": "https://example.com/a", "ttl_days": 2})).await;
 
     let code = link["code"].as_str().unwrap();
@@ -25,9 +25,9 @@ async fn a_new_link_is_described_in_full(home: Home) {
     assert_eq!(app.read(&format!("/v1/links/{code}/info")).await, link);
 }
 
-#[apply(in_both_homes)]
-async fn each_target_case_redirects_exactly_or_is_refused(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_target_case_redirects_exactly_or_is_refused(platform: Platform) {
+    let app = App::start(platform).await;
     let cases: Vec<Value> = serde_json::from_slice(
         &std::fs::read(repository_file("tests/cases/targets.json")).unwrap(),
     )
@@ -45,9 +45,9 @@ async fn each_target_case_redirects_exactly_or_is_refused(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_classic_routes_use_the_classic_names(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_classic_routes_use_the_classic_names(platform: Platform) {
+    let app = App::start(platform).await;
     let link = app
         .send(post("/api/shorten", json!({"url": "example.com", "alias": "old"})))
         .await
@@ -66,9 +66,11 @@ async fn the_classic_routes_use_the_classic_names(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn code_length_is_a_setting(home: Home) {
-    let app = App::start_with(home, |policy| policy.code_length = "12".parse().unwrap()).await;
+#[apply(on_both_platforms)]
+async fn code_length_is_a_setting(platform: Platform) {
+    let app =
+        App::start_with(platform, |policy| policy.settings.code_length = "12".parse().unwrap())
+            .await;
     assert_eq!(app.create(json!({"url": "example.com"})).await["code"].as_str().unwrap().len(), 12);
 }
 
@@ -90,9 +92,9 @@ async fn a_random_code_costs_one_put_after_one_read_that_screens_the_target() {
     }
 }
 
-#[apply(in_both_homes)]
-async fn of_64_callers_racing_for_an_alias_exactly_one_wins(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn of_64_callers_racing_for_an_alias_exactly_one_wins(platform: Platform) {
+    let app = App::start(platform).await;
     let link = |caller| json!({"url": format!("https://example.com/{caller}"), "alias": "Prize"});
     let replies = join_all((0..64).map(|caller| app.send(post("/v1/links", link(caller))))).await;
 
@@ -157,13 +159,13 @@ async fn a_put_whose_reply_was_lost_makes_exactly_one_link() {
         writes.retain(|operation| !operation.contains("Get"));
         assert_eq!(writes, [write; 2]);
         let rows = app.link_rows().await;
-        assert_eq!(Vec::from_iter(rows.iter().filter_map(|row| row.get("id"))), [&link["id"]]);
+        assert_eq!(rows.iter().filter_map(|row| row.get("id")).collect::<Vec<_>>(), [&link["id"]]);
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_alias_may_not_shadow_its_lower_case_form(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_alias_may_not_shadow_its_lower_case_form(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let reply = app.send(post("/v1/links", json!({"url": "example.com", "alias": "MENU"}))).await;
     reply.assert_problem(409, "alias_shadows", "\"menu\"");
@@ -174,9 +176,9 @@ async fn an_alias_may_not_shadow_its_lower_case_form(home: Home) {
     app.send(get("/SALE")).await.assert_redirects_to("https://example.com/SALE");
 }
 
-#[apply(in_both_homes)]
-async fn only_an_expiring_random_code_gets_a_ttl(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn only_an_expiring_random_code_gets_a_ttl(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "example.com", "expires_at": "2030-06-01T00:00:00Z"})).await;
     app.create(
         json!({"url": "example.com", "expires_at": "2030-06-01T00:00:00Z", "alias": "printed"}),
@@ -190,37 +192,38 @@ async fn only_an_expiring_random_code_gets_a_ttl(home: Home) {
     assert_eq!(ttls, [a_year_after.as_second().to_string()]);
 }
 
-#[apply(in_both_homes)]
-async fn the_sweep_reclaims_a_long_expired_code_but_never_an_alias(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_sweep_reclaims_a_long_expired_code_but_never_an_alias(platform: Platform) {
+    let app = App::start(platform).await;
     // The engine sweeps by the real clock, so these links are made in the past.
     app.set_time("2020-01-01T00:00:00Z");
     app.create(json!({"url": "example.com", "ttl_days": 1})).await;
     app.create(json!({"url": "example.com", "ttl_days": 1, "alias": "printed"})).await;
 
-    assert_eq!(app.database.sweep(jiff::Timestamp::now()).await.unwrap(), 1);
+    assert_eq!(app.database.sweep().await, 1);
     let codes: HashSet<_> =
         app.link_rows().await.iter().map(|row| row["code"].as_str().unwrap().to_owned()).collect();
     assert_eq!(codes, HashSet::from(["printed".to_owned()]));
 }
 
-#[apply(in_both_homes)]
-async fn a_title_and_tags_are_tidied_kept_and_need_a_key(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_title_and_tags_are_tidied_kept_and_need_a_key(platform: Platform) {
+    let app = App::start(platform).await;
     let asked = json!({"url": "example.com", "alias": "menu", "title": " <Menu> ", "tags": ["print ", "Q1 #2", "print"]});
     app.send(post("/v1/links", asked.clone())).await.assert_problem(
         401,
         "credential_needed",
-        "title needs a key",
+        "tags needs a key",
     );
     app.create(asked).await;
     let link = app.read("/v1/links/menu/info").await;
     assert_eq!((&link["title"], &link["tags"]), (&json!("<Menu>"), &json!(["print", "Q1 #2"])));
 }
 
-#[apply(in_both_homes)]
-async fn the_life_of_anonymous_links_can_be_capped(home: Home) {
-    let app = App::start_with(home, |policy| policy.anonymous_life = "7".parse().ok()).await;
+#[apply(on_both_platforms)]
+async fn the_life_of_anonymous_links_can_be_capped(platform: Platform) {
+    let app =
+        App::start_with(platform, |policy| policy.settings.anonymous_life = "7".parse().ok()).await;
     let create =
         |days: Option<u32>| post("/v1/links", json!({"url": "example.com", "ttl_days": days}));
     assert_eq!(app.send(create(None)).await.json(201)["expires_at"], "2030-01-08T00:00:00Z");

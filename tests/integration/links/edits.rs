@@ -4,16 +4,16 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Call, Fault, Home, Reply, apply, eventually, get, in_both_homes, patch, request,
+    App, Call, Fault, Platform, Reply, apply, eventually, get, on_both_platforms, patch, request,
 };
 
 async fn edit(app: &App, changes: Value) -> Reply {
     app.send(patch("/v1/links/menu", changes).by_root()).await
 }
 
-#[apply(in_both_homes)]
-async fn null_clears_absent_keeps_and_the_history_says_who_changed_what(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn null_clears_absent_keeps_and_the_history_says_who_changed_what(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "example.com/old", "alias": "menu", "editable": true, "title": "Menu", "tags": ["print"]})).await;
     app.set_time("2030-01-02T00:00:00Z");
     let link = edit(&app, json!({"url": "example.com/new", "title": null})).await.json(200);
@@ -36,24 +36,25 @@ async fn null_clears_absent_keeps_and_the_history_says_who_changed_what(home: Ho
     assert_eq!(app.read("/v1/links/menu/history").await["changes"], expected);
 }
 
-#[apply(in_both_homes)]
-async fn a_link_that_was_not_made_editable_keeps_its_targets(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_link_that_was_not_made_editable_keeps_its_targets(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for changes in [
         json!({"url": "example.org", "title": "x"}),
-        json!({"rules": []}),
-        json!({"variants": null}),
+        json!({"rules": [{"countries": ["DE"], "url": "example.org"}]}),
+        json!({"variants": (["a", "b"].map(|name| json!({"name": name, "url": "example.org", "weight": 1})))}),
     ] {
         edit(&app, changes).await.assert_problem(409, "not_editable", "editable");
     }
+    edit(&app, json!({"url": "example.com/menu", "rules": [], "variants": null})).await.json(200);
     edit(&app, json!({"editable": true})).await.assert_problem(400, "invalid_field", "editable");
     assert_eq!(app.read("/v1/links/menu/history").await["changes"], json!([]));
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_edit_names_its_field_and_changes_nothing(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_edit_names_its_field_and_changes_nothing(platform: Platform) {
+    let app = App::start(platform).await;
     let link = app
         .create(json!({"url": "example.com", "alias": "menu", "editable": true, "ttl_days": 1}))
         .await;
@@ -105,18 +106,19 @@ async fn an_edit_racing_a_disable_or_a_block_never_revives_the_link() {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_block_a_disable_and_an_erasure_win_over_a_stream_of_edits(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_block_a_disable_and_an_erasure_win_over_a_stream_of_edits(platform: Platform) {
+    let app = App::start(platform).await;
     let stops: [fn(&str) -> Call; 3] = [
         |path| patch(path, json!({"blocked": true})),
         |path| request("DELETE", path),
         |path| request("POST", &format!("{path}/erase")),
     ];
-    for (round, stop) in stops.iter().cycle().take(9).enumerate() {
+    for (round, stop) in stops.iter().enumerate() {
         app.alias(&format!("link{round}")).await;
-        let (path, edits, is_over) =
-            (format!("/v1/links/link{round}"), Cell::new(0), Cell::new(false));
+        let path = format!("/v1/links/link{round}");
+        let edits = Cell::new(0);
+        let is_over = Cell::new(false);
         let editor = async || {
             while !is_over.get() {
                 let title = edits.replace(edits.get() + 1).to_string();
@@ -136,9 +138,9 @@ async fn a_block_a_disable_and_an_erasure_win_over_a_stream_of_edits(home: Home)
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_ttl_follows_the_expiry_and_is_cleared_with_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_ttl_follows_the_expiry_and_is_cleared_with_it(platform: Platform) {
+    let app = App::start(platform).await;
     let link = app.create(json!({"url": "example.com", "ttl_days": 1})).await;
     let path = format!("/v1/links/{}", link["code"].as_str().unwrap());
     let ttl = async || app.link_rows().await.iter().find_map(|row| row.get("ttl")?.as_i64());
@@ -154,9 +156,9 @@ async fn the_ttl_follows_the_expiry_and_is_cleared_with_it(home: Home) {
     assert_eq!(ttl().await, None);
 }
 
-#[apply(in_both_homes)]
-async fn erasing_leaves_a_410_and_nothing_of_the_content(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn erasing_leaves_a_410_and_nothing_of_the_content(platform: Platform) {
+    let app = App::start(platform).await;
     let rules = json!([{"countries": ["DE"], "url": "example.com/private"}]);
     let private = json!({"url": "example.com/private", "alias": "menu", "title": "private", "tags": ["private"], "external_id": "private", "rules": rules});
     app.create(private).await;

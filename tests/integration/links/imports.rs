@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, BROWSER, Home, ROOT_KEY, apply, get, in_both_homes, patch, post, request,
+    App, BROWSER, Platform, ROOT_KEY, apply, get, on_both_platforms, patch, post, request,
 };
 
 async fn start_run(app: &App, key: &str) -> String {
@@ -28,7 +28,9 @@ async fn import(app: &App, key: &str, imported: Value, mut links: Vec<Value>) ->
 
 /// How many links went, and each that stayed with its reason.
 async fn undo(app: &App, key: &str, run: &str) -> Value {
-    let (mut removed, mut kept, mut query) = (0, Vec::new(), String::new());
+    let mut removed = 0;
+    let mut kept = Vec::new();
+    let mut query = String::new();
     loop {
         let step = app
             .send(request("POST", &format!("/v1/imports/{run}/undo{query}")).bearer(key))
@@ -49,9 +51,9 @@ async fn undo(app: &App, key: &str, run: &str) -> Value {
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_undo_leaves_what_may_be_in_use_and_no_trace_of_the_rest(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_undo_leaves_what_may_be_in_use_and_no_trace_of_the_rest(platform: Platform) {
+    let app = App::start(platform).await;
     let key = app.key("shop", "write").await;
     import(&app, &key, json!({"clicks": 0}), vec![json!({"alias": "Ab3"})]).await;
     let run = start_run(&app, &key).await;
@@ -88,9 +90,9 @@ async fn an_undo_leaves_what_may_be_in_use_and_no_trace_of_the_rest(home: Home) 
         .json(201);
 }
 
-#[apply(in_both_homes)]
-async fn an_undo_waits_for_the_latest_clicks_and_is_refused_after_a_week(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_undo_waits_for_the_latest_clicks_and_is_refused_after_a_week(platform: Platform) {
+    let app = App::start(platform).await;
     let run = start_run(&app, ROOT_KEY).await;
     import(&app, ROOT_KEY, json!({"run": run}), vec![json!({"alias": "menu"})]).await;
     let step = async |query: &str| {
@@ -110,17 +112,18 @@ async fn an_undo_waits_for_the_latest_clicks_and_is_refused_after_a_week(home: H
 
 #[tokio::test]
 async fn an_undo_of_many_links_takes_several_steps() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     let run = start_run(&app, ROOT_KEY).await;
     import(&app, ROOT_KEY, json!({"run": run}), vec![json!({}); 620]).await;
     assert_eq!(undo(&app, ROOT_KEY, &run).await, json!([620, []]));
     assert_eq!(app.read("/v1/links").await["links"], json!([]));
 }
 
-#[apply(in_both_homes)]
-async fn an_update_passes_the_checks_of_an_edit(home: Home) {
-    let app = App::start(home).await;
-    let (ours, theirs) = (app.key("ours", "write").await, app.key("theirs", "write").await);
+#[apply(on_both_platforms)]
+async fn an_update_passes_the_checks_of_an_edit(platform: Platform) {
+    let app = App::start(platform).await;
+    let ours = app.key("ours", "write").await;
+    let theirs = app.key("theirs", "write").await;
     import(&app, &ours, json!({"clicks": 0}), vec![json!({"alias": "menu", "editable": true})])
         .await;
     app.send(request("PUT", "/v1/denylist/bad.example").by_root()).await;
@@ -140,13 +143,14 @@ async fn an_update_passes_the_checks_of_an_edit(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn past_visits_count_once_even_after_an_undo(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn past_visits_count_once_even_after_an_undo(platform: Platform) {
+    let app = App::start(platform).await;
     let visit =
         |number| json!({"at": "2020-01-31T12:00:00Z", "number": number, "user_agent": BROWSER});
     let send = async |numbers: &[u32]| {
-        let body = json!({"visits": Value::from_iter(numbers.iter().map(|&number| visit(number)))});
+        let body =
+            json!({"visits": numbers.iter().map(|&number| visit(number)).collect::<Value>()});
         app.send(post("/v1/links/menu/past-visits", body).by_root()).await.json(200)["added"]
             .clone()
     };
@@ -170,10 +174,11 @@ async fn past_visits_count_once_even_after_an_undo(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_moved_link_takes_its_external_id_along_and_leaves_its_past_clicks(home: Home) {
-    let app = App::start(home).await;
-    let (old, new) = (app.key("old", "write").await, app.key("new", "write").await);
+#[apply(on_both_platforms)]
+async fn a_moved_link_takes_its_external_id_along_and_leaves_its_past_clicks(platform: Platform) {
+    let app = App::start(platform).await;
+    let old = app.key("old", "write").await;
+    let new = app.key("new", "write").await;
     let create = async |key, link| app.send(post("/v1/links", link).bearer(key)).await;
     let link = json!({"url": "example.com", "alias": "menu", "external_id": "x"});
     create(&old, link.clone()).await.json(201);

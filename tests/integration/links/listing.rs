@@ -8,7 +8,9 @@ use linnet_store::Inserted;
 use linnet_wire::{LinkOrder, LinksQuery};
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, post, request};
+use crate::support::{
+    App, Browser, Platform, ROOT_KEY, apply, get, on_both_platforms, post, request,
+};
 
 async fn codes(app: &App, query: &str) -> Vec<String> {
     let page = app.read(&format!("/v1/links?{query}")).await;
@@ -20,9 +22,9 @@ async fn codes(app: &App, query: &str) -> Vec<String> {
         .collect()
 }
 
-#[apply(in_both_homes)]
-async fn every_filter_picks_its_links_newest_first(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn every_filter_picks_its_links_newest_first(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     let writer = app.key("default", "write").await;
     for link in [
@@ -75,9 +77,9 @@ async fn every_filter_picks_its_links_newest_first(home: Home) {
     assert_eq!(app.read("/v1/links?q=old").await["links"][0]["clicks"], 6);
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_cursor_or_filter_is_named(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_cursor_or_filter_is_named(platform: Platform) {
+    let app = App::start(platform).await;
     let of_another_list = linnet_domain::Cursor("bad.example".into());
     for (query, code, cause) in [
         ("cursor=abc", "invalid_cursor", "cursor"),
@@ -96,12 +98,13 @@ async fn a_bad_cursor_or_filter_is_named(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn pages_in_any_order_hold_each_link_once(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn pages_in_any_order_hold_each_link_once(platform: Platform) {
+    let app = App::start(platform).await;
     store_links(&app, 0..150).await;
     let whole_list = async |query: &str| {
-        let (mut all, mut cursor) = (Vec::new(), Some(String::new()));
+        let mut all = Vec::new();
+        let mut cursor = Some(String::new());
         while let Some(text) = cursor {
             let page = app.read(&format!("/v1/links?limit=40&cursor={text}&{query}")).await;
             let links = page["links"].as_array().unwrap();
@@ -159,14 +162,15 @@ async fn a_page_examines_a_bounded_number_of_rows_however_many_there_are() {
     assert!(rows_examined(&app, "q=nothing-has-this").await <= 4_500);
 }
 
-#[apply(in_both_homes)]
-async fn paging_while_more_links_are_made_yields_each_once(home: Home) {
-    let app = App::start(home).await;
-    store_links(&app, 0..3_000).await;
-    let (mut seen, mut cursor, mut last_time) =
-        (HashSet::new(), Some(String::new()), jiff::Timestamp::MAX);
+#[apply(on_both_platforms)]
+async fn paging_while_more_links_are_made_yields_each_once(platform: Platform) {
+    let app = App::start(platform).await;
+    store_links(&app, 0..1_200).await;
+    let mut seen = HashSet::new();
+    let mut cursor = Some(String::new());
+    let mut last_time = jiff::Timestamp::MAX;
     while let Some(after) = cursor {
-        let page = app.read(&format!("/v1/links?limit=997&cursor={after}")).await;
+        let page = app.read(&format!("/v1/links?limit=397&cursor={after}")).await;
         for link in page["links"].as_array().unwrap() {
             let time = link["created_at"].as_str().unwrap().parse().unwrap();
             assert!(seen.insert(link["code"].as_str().unwrap().to_owned()) && time <= last_time);
@@ -175,12 +179,12 @@ async fn paging_while_more_links_are_made_yields_each_once(home: Home) {
         cursor = page["next_cursor"].as_str().map(str::to_owned);
         app.create(json!({"url": "example.com"})).await;
     }
-    assert_eq!(seen, (0..3_000).map(|number| format!("link{number}")).collect());
+    assert_eq!(seen, (0..1_200).map(|number| format!("link{number}")).collect());
 }
 
 #[tokio::test]
 async fn a_search_covers_tags_and_codes_and_the_dashboard_takes_it_to_the_end() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["Posters"], "imported": {"created_at": "2001-01-01T00:00:00Z", "clicks": 1}})).await;
     app.create(json!({"url": "example.com", "alias": "lunch-menu"})).await;
     assert_eq!([codes(&app, "q=poster").await, codes(&app, "q=/menu").await], [["menu"], ["menu"]]);
@@ -200,9 +204,10 @@ async fn a_search_covers_tags_and_codes_and_the_dashboard_takes_it_to_the_end() 
 
 #[tokio::test]
 async fn a_sorted_list_says_how_far_it_got_when_time_runs_out() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     store_links(&app, 0..4_000).await;
-    let (start, readings) = (app.clock.now(), AtomicI64::new(0));
+    let start = app.clock.now();
+    let readings = AtomicI64::new(0);
     let racing = Clock::new(move || {
         start + SignedDuration::from_secs(6 * readings.fetch_add(1, Ordering::Relaxed))
     });

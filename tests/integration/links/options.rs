@@ -1,19 +1,19 @@
 //! The checks on a link's options, and how they are stored.
 
-use linnet_store::backend::{Change, Item, Key, Table, When};
+use linnet_store::backend::{Change, Condition, Item, Key, Table};
 use serde_json::json;
 
-use crate::support::{App, Home, address, apply, get, in_both_homes, patch, post, request};
+use crate::support::{App, Platform, address, apply, get, on_both_platforms, patch, post, request};
 
-#[apply(in_both_homes)]
-async fn a_bad_option_names_its_field_when_a_link_is_made_and_when_it_is_edited(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_option_names_its_field_when_a_link_is_made_and_when_it_is_edited(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     app.send(request("PUT", "/v1/denylist/bad.example").by_root()).await;
     app.create(json!({"url": "example.com", "alias": "menu", "editable": true})).await;
-    let (before, paused) = (
-        app.link_rows().await,
-        ["a", "b"].map(|name| json!({"name": name, "url": "example.com", "weight": 0})),
-    );
+    let before = app.link_rows().await;
+    let paused = ["a", "b"].map(|name| json!({"name": name, "url": "example.com", "weight": 0}));
     for (mut options, code, cause) in [
         (json!({"password": ""}), "invalid_field", "password must have"),
         (json!({"password": "x".repeat(257)}), "invalid_field", "password must have"),
@@ -48,9 +48,9 @@ async fn a_bad_option_names_its_field_when_a_link_is_made_and_when_it_is_edited(
     assert_eq!(app.link_rows().await, before);
 }
 
-#[apply(in_both_homes)]
-async fn each_option_needs_a_key_and_those_that_move_visitors_an_editable_link(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_option_needs_a_key_and_those_that_move_visitors_an_editable_link(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("fixed").await;
     for (name, value, status) in [
         ("password", json!("x"), 200),
@@ -75,9 +75,9 @@ async fn each_option_needs_a_key_and_those_that_move_visitors_an_editable_link(h
     assert_eq!(json!([erased["card"], erased["has_password"]]), json!([null, false]));
 }
 
-#[apply(in_both_homes)]
-async fn key_holders_may_use_the_schemes_that_the_operator_lists(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn key_holders_may_use_the_schemes_that_the_operator_lists(platform: Platform) {
+    let app = App::start(platform).await;
     for (url, target) in [
         (
             "MAILTO:help@short.example?subject=Hi there",
@@ -99,9 +99,9 @@ async fn key_holders_may_use_the_schemes_that_the_operator_lists(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_paused_variant_gets_no_visitor(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_paused_variant_gets_no_visitor(platform: Platform) {
+    let app = App::start(platform).await;
     let variants = [("a", 0), ("b", 1), ("c", 0)].map(
         |(name, weight)| json!({"name": name, "url": format!("{name}.example"), "weight": weight}),
     );
@@ -115,9 +115,9 @@ async fn a_paused_variant_gets_no_visitor(home: Home) {
     assert!(app.send(get("/test+")).await.text.contains("This link leads to b.example"));
 }
 
-#[apply(in_both_homes)]
-async fn only_a_protected_link_has_the_format_that_an_older_linnet_refuses(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn only_a_protected_link_has_the_format_that_an_older_linnet_refuses(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "example.com", "alias": "menu", "card": {"title": "x"}, "forward_path": true})).await;
     for (edit, format) in [
         (json!({"title": "x"}), 1),
@@ -132,9 +132,9 @@ async fn only_a_protected_link_has_the_format_that_an_older_linnet_refuses(home:
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_edit_keeps_attributes_that_it_does_not_know(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_edit_keeps_attributes_that_it_does_not_know(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "alias": "menu", "title": "Old"})).await;
     app.send(patch("/v1/domains/default", json!({})).by_root()).await.json(200);
@@ -152,7 +152,7 @@ async fn an_edit_keeps_attributes_that_it_does_not_know(home: Home) {
             Item::new(Key::new(partition, sort), &json!({"from_the_future": {"a": [1]}})).unwrap();
         app.database
             .backend()
-            .commit(Table::Links, vec![Change::Set(newer, When::Always)])
+            .commit(Table::Links, vec![Change::Set(newer, Condition::Always)])
             .await
             .unwrap();
         app.send(patch(path, edit).by_root()).await.json(200);

@@ -2,7 +2,7 @@ use axum::body::to_bytes;
 use resvg::{tiny_skia, usvg};
 use serde_json::json;
 
-use crate::support::{App, Home, apply, get, in_both_homes};
+use crate::support::{App, Platform, get};
 
 async fn image(app: &App, path: &str, content_type: &str) -> Vec<u8> {
     let reply = app.answer(get(path).by_root()).await;
@@ -16,9 +16,9 @@ fn decode(side: usize, grey_at: impl Fn(usize) -> u8) -> String {
     image.detect_grids()[0].decode().unwrap().1
 }
 
-#[apply(in_both_homes)]
-async fn another_library_reads_the_short_link_back_from_both_formats(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn another_library_reads_the_short_link_back_from_both_formats() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     for (alias, domain) in [("menu", "short.example"), ("地図のページ", "go.example")] {
         let link =
@@ -51,9 +51,9 @@ async fn another_library_reads_the_short_link_back_from_both_formats(home: Home)
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_code_with_another_size_colours_margin_and_level_still_scans(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_code_with_another_size_colours_margin_and_level_still_scans() {
+    let app = App::start(Platform::Machine).await;
     app.alias("menu").await;
     for (options, side, corner) in [
         ("size=300&color=1d4ed8&background=fef6dc&level=H", 300, [0xfe, 0xf6, 0xdc]),

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
-use crate::support::{App, Call, Fault, Home, apply, get, in_both_homes, post, request};
+use crate::support::{App, Call, Fault, Platform, apply, get, on_both_platforms, post, request};
 
 fn with_key(body: Value) -> Call {
     post("/v1/links", body).header("idempotency-key", "message-7").by_root()
@@ -63,9 +63,9 @@ async fn thirty_two_concurrent_retries_make_one_link_whichever_store_call_fails(
     .await;
 }
 
-#[apply(in_both_homes)]
-async fn an_idempotency_key_holds_for_a_day_for_one_body_in_one_workspace(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_idempotency_key_holds_for_a_day_for_one_body_in_one_workspace(platform: Platform) {
+    let app = App::start(platform).await;
     let body = json!({"url": "example.com", "alias": "soon", "expires_at": "2030-01-01T01:00:00Z"});
     let first = app.send(with_key(body)).await.json(201);
 
@@ -80,13 +80,15 @@ async fn an_idempotency_key_holds_for_a_day_for_one_body_in_one_workspace(home: 
     assert_eq!(app.send(other()).await.status, 201);
 }
 
-#[apply(in_both_homes)]
-async fn an_idempotency_key_holds_too_when_its_first_answer_was_an_earlier_link(home: Home) {
+#[apply(on_both_platforms)]
+async fn an_idempotency_key_holds_too_when_its_first_answer_was_an_earlier_link(
+    platform: Platform,
+) {
     for body in [
         json!({"url": "example.com", "external_id": "order-1"}),
         json!({"url": "example.com", "alias": "old", "imported": {}}),
     ] {
-        let app = App::start(home).await;
+        let app = App::start(platform).await;
         let first = app.create(body.clone()).await;
         app.wait(SignedDuration::from_hours(48));
         assert_eq!(app.send(with_key(body.clone())).await.json(200), first);
@@ -101,9 +103,9 @@ async fn an_idempotency_key_holds_too_when_its_first_answer_was_an_earlier_link(
     }
 }
 
-#[apply(in_both_homes)]
-async fn anonymous_callers_cannot_reach_each_others_links_by_a_shared_key(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn anonymous_callers_cannot_reach_each_others_links_by_a_shared_key(platform: Platform) {
+    let app = App::start(platform).await;
     for _ in 0..2 {
         assert_eq!(
             app.send(
@@ -116,11 +118,11 @@ async fn anonymous_callers_cannot_reach_each_others_links_by_a_shared_key(home: 
     }
 }
 
-#[apply(in_both_homes)]
+#[apply(on_both_platforms)]
 async fn an_external_id_holds_for_good_for_one_url_and_cannot_bring_an_erased_link_back(
-    home: Home,
+    platform: Platform,
 ) {
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     let first = app.send(with_external_id("https://example.com/")).await.json(201);
     app.wait(SignedDuration::from_hours(24 * 3_650));
     assert_eq!(app.send(with_external_id("EXAMPLE.com")).await.json(200), first);
@@ -143,9 +145,9 @@ async fn an_external_id_holds_for_good_for_one_url_and_cannot_bring_an_erased_li
     assert_eq!(app.read("/v1/links?external_id=message-7").await["links"], json!([]));
 }
 
-#[apply(in_both_homes)]
-async fn an_import_keeps_exact_codes_and_replaces_its_old_total(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_import_keeps_exact_codes_and_replaces_its_old_total(platform: Platform) {
+    let app = App::start(platform).await;
     let import = |alias: &str, url: &str, clicks: u32| {
         post("/v1/links", json!({"url": url, "alias": alias, "imported": {"clicks": clicks, "created_at": "2024-04-30T22:30:00Z"}})).by_root()
     };
@@ -181,9 +183,9 @@ async fn an_import_keeps_exact_codes_and_replaces_its_old_total(home: Home) {
     assert_eq!(expired["status"], "expired");
 }
 
-#[apply(in_both_homes)]
-async fn a_row_that_meets_another_links_external_id_leaves_its_total(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_row_that_meets_another_links_external_id_leaves_its_total(platform: Platform) {
+    let app = App::start(platform).await;
     let row = |alias: &str, url: &str, clicks: u32| json!({"url": url, "alias": alias, "external_id": "7", "imported": {"clicks": clicks}});
     app.create(row("first", "example.com", 10)).await;
     let rows = [row("second", "example.com", 99), row("third", "example.org", 98)];
@@ -191,9 +193,9 @@ async fn a_row_that_meets_another_links_external_id_leaves_its_total(home: Home)
     assert_eq!(app.clicks("first").await, 10);
 }
 
-#[apply(in_both_homes)]
-async fn a_links_own_export_does_not_add_its_clicks_again(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_links_own_export_does_not_add_its_clicks_again(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "example.com", "alias": "old", "imported": {"clicks": 10}})).await;
     app.create(json!({"url": "example.com", "alias": "new"})).await;
     for (alias, total) in [("old", 11), ("new", 1)] {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{App, Fault, Home, apply, get, in_both_homes, patch, post, request};
+use crate::support::{App, Fault, Platform, apply, get, on_both_platforms, patch, post, request};
 
 async fn counts(app: &App) -> Value {
     let reply = app.read("/v1/tags").await;
@@ -10,9 +10,9 @@ async fn counts(app: &App) -> Value {
     reply["tags"].as_array().unwrap().iter().map(|tag| json!([tag["name"], tag["links"]])).collect()
 }
 
-#[apply(in_both_homes)]
-async fn a_tag_is_counted_renamed_merged_and_removed_within_its_workspace(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_tag_is_counted_renamed_merged_and_removed_within_its_workspace(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "example.com", "alias": "one", "tags": ["a/b 100%", "web"]})).await;
     app.create(json!({"url": "example.com", "alias": "two", "tags": ["web", "print", "a/b 100%"], "disabled": true})).await;
     let theirs = app.key("theirs", "write").await;
@@ -58,12 +58,14 @@ async fn a_tag_is_counted_renamed_merged_and_removed_within_its_workspace(home: 
 
 #[tokio::test]
 async fn many_links_take_several_steps_and_many_tags_several_pages() {
-    let app = App::start(Home::Machine).await;
+    let app = App::start(Platform::Machine).await;
     for thousand in 0..4 {
         let link = |number| json!({"url": "example.com", "tags": ["all", format!("a{thousand}-{number}"), format!("b{thousand}-{number}"), format!("c{thousand}-{number}")]});
-        app.send(post("/v1/batch", json!({"links": Vec::from_iter((0..900).map(link))})).by_root())
-            .await
-            .json(200);
+        app.send(
+            post("/v1/batch", json!({"links": (0..900).map(link).collect::<Vec<_>>()})).by_root(),
+        )
+        .await
+        .json(200);
     }
     let follow = async |call: &dyn Fn(&str) -> crate::support::Call| {
         let mut replies = vec![app.send(call("").by_root()).await.json(200)];
@@ -75,10 +77,13 @@ async fn many_links_take_several_steps_and_many_tags_several_pages() {
     let steps =
         follow(&|cursor| patch(&format!("/v1/tags/all?cursor={cursor}"), json!({"name": "every"})))
             .await;
-    assert_eq!(Vec::from_iter(steps.iter().map(|step| &step["changed"])), [1000, 1000, 1000, 600]);
+    assert_eq!(
+        steps.iter().map(|step| &step["changed"]).collect::<Vec<_>>(),
+        [1000, 1000, 1000, 600]
+    );
 
     let pages = follow(&|cursor| get(&format!("/v1/tags?cursor={cursor}"))).await;
-    let tags = Vec::from_iter(pages.iter().flat_map(|page| page["tags"].as_array().unwrap()));
+    let tags: Vec<_> = pages.iter().flat_map(|page| page["tags"].as_array().unwrap()).collect();
     let links_with = |name| {
         tags.iter()
             .filter(|tag| tag["name"] == name)

@@ -13,8 +13,8 @@ use tempfile::tempdir;
 
 use crate::storage::fixtures::Fixture;
 use crate::support::{
-    App, Home, ROOT_KEY, Receiver, Server, Terminal, apply, eventually, failure, files_in,
-    in_both_homes, linnet,
+    App, Platform, ROOT_KEY, Receiver, Server, Terminal, apply, eventually, failure, files_in,
+    linnet, on_both_platforms,
 };
 
 /// What a command that succeeds prints.
@@ -35,7 +35,8 @@ fn text(path: &Path) -> &str {
 }
 
 async fn archived_clicks(server: &Server) -> u64 {
-    let (mut count, mut cursor) = (0, json!(""));
+    let mut count = 0;
+    let mut cursor = json!("");
     while let Some(after) = cursor.as_str() {
         let mut page = server.read(&format!("/v1/clicks?cursor={after}"), ROOT_KEY).await.unwrap();
         count += page["clicks"].as_array().unwrap().len() as u64;
@@ -46,9 +47,11 @@ async fn archived_clicks(server: &Server) -> u64 {
 
 #[tokio::test]
 async fn backups_under_load_have_all_that_was_acknowledged_and_their_counts_agree() {
-    let (folder, links, clicks) = (tempdir().unwrap(), Cell::new(0), Cell::new(0));
-    let (data, file) =
-        (folder.path().join("data"), |round| folder.path().join(format!("{round}.linnet")));
+    let folder = tempdir().unwrap();
+    let links = Cell::new(0);
+    let clicks = Cell::new(0);
+    let data = folder.path().join("data");
+    let file = |round| folder.path().join(format!("{round}.linnet"));
     let server = Server::start(&data).await;
     let load = async {
         loop {
@@ -99,7 +102,8 @@ async fn backups_under_load_have_all_that_was_acknowledged_and_their_counts_agre
 #[tokio::test]
 async fn clicks_that_were_waiting_are_counted_by_the_restore() {
     let terminal = Terminal::start().await;
-    let (data, file) = (terminal.folder.path().join("data"), terminal.folder.path().join("file"));
+    let data = terminal.folder.path().join("data");
+    let file = terminal.folder.path().join("file");
     terminal.ok(&["shorten", "example.com", "--alias", "menu"]).await;
     // Counting cannot write its archive.
     fs::write(data.join("clicks"), "").unwrap();
@@ -123,8 +127,11 @@ async fn clicks_that_were_waiting_are_counted_by_the_restore() {
 
 #[tokio::test]
 async fn the_first_releases_folder_comes_back_whole_with_its_secrets() {
-    let (fixture, work, restored) = (Fixture::first(), tempdir().unwrap(), tempdir().unwrap());
-    let (original, file) = (fixture.data(), work.path().join("file"));
+    let fixture = Fixture::first();
+    let work = tempdir().unwrap();
+    let restored = tempdir().unwrap();
+    let original = fixture.data();
+    let file = work.path().join("file");
     run(&["check"], original.path()).await;
     run(&["backup", "--output", text(&file)], original.path()).await;
     run(&["restore", text(&file)], restored.path()).await;
@@ -133,12 +140,13 @@ async fn the_first_releases_folder_comes_back_whole_with_its_secrets() {
             [&original, &restored].map(|folder| fs::read(folder.path().join(name)).ok());
         assert_eq!(before, after, "{name}");
     }
-    fixture.assert_answers(&App::on_data_folder(Home::Machine, restored).await).await;
+    fixture.assert_answers(&App::on_data_folder(Platform::Machine, restored).await).await;
 }
 
 #[tokio::test]
 async fn a_cut_altered_or_foreign_file_is_refused_and_nothing_is_overwritten() {
-    let (original, work) = (Fixture::first().data(), tempdir().unwrap());
+    let original = Fixture::first().data();
+    let work = tempdir().unwrap();
     let [file, bad, new, used] = ["file", "bad", "new", "used"].map(|name| work.path().join(name));
     for _ in 0..2 {
         run(&["backup", "--output", text(&file)], original.path()).await;
@@ -193,7 +201,8 @@ async fn a_cut_altered_or_foreign_file_is_refused_and_nothing_is_overwritten() {
 #[tokio::test]
 async fn a_backup_insists_on_the_hashing_secret_that_the_server_was_given() {
     const VARIABLE: &str = "LINNET_HASHING_SECRET";
-    let (work, secret) = (tempdir().unwrap(), "a secret that is kept outside the folder");
+    let work = tempdir().unwrap();
+    let secret = "a secret that is kept outside the folder";
     let [data, file, copy] = ["data", "file", "copy"].map(|name| work.path().join(name));
     let back_up = ["backup", "--output", text(&file)];
     Server::spawn(Server::command(&data).env(VARIABLE, secret)).await.stop().await;
@@ -208,8 +217,10 @@ async fn a_backup_insists_on_the_hashing_secret_that_the_server_was_given() {
 
 #[tokio::test]
 async fn a_backup_removes_old_drafts_and_never_replaces_a_good_one_with_damage() {
-    let (terminal, work) = (Terminal::start().await, tempdir().unwrap());
-    let (data, file) = (terminal.folder.path().join("data"), work.path().join("file"));
+    let terminal = Terminal::start().await;
+    let work = tempdir().unwrap();
+    let data = terminal.folder.path().join("data");
+    let file = work.path().join("file");
     terminal.ok(&["shorten", "example.com", "--alias", "menu"]).await;
     terminal.visit("/menu").await;
     eventually("it is counted", async || terminal.server.clicks("/v1/stats").await == 1).await;
@@ -230,8 +241,10 @@ async fn a_backup_removes_old_drafts_and_never_replaces_a_good_one_with_damage()
 
 #[tokio::test]
 async fn a_restored_copy_sends_to_no_receiver_unless_it_is_to_take_the_originals_place() {
-    let (original, receiver) = (Terminal::start().await, Receiver::start().await);
-    let (data, file) = (original.folder.path().join("data"), original.folder.path().join("file"));
+    let original = Terminal::start().await;
+    let receiver = Receiver::start().await;
+    let data = original.folder.path().join("data");
+    let file = original.folder.path().join("file");
     original.ok(&["webhooks", "add", &receiver.url, "--events", "link.created"]).await;
     run(&["backup", "--output", text(&file)], &data).await;
 
@@ -252,8 +265,9 @@ async fn a_restored_copy_sends_to_no_receiver_unless_it_is_to_take_the_originals
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_restore_that_is_killed_leaves_no_folder_that_passes_for_whole_and_can_be_repeated() {
-    let (fixture, work, disk) =
-        (Fixture::first(), tempdir().unwrap(), crate::support::disk::Disk::new());
+    let fixture = Fixture::first();
+    let work = tempdir().unwrap();
+    let disk = crate::support::disk::Disk::new();
     let file = work.path().join("file");
     run(&["backup", "--output", text(&file)], fixture.data().path()).await;
     for sync in [1, 2, 3, 5, 8, 13, 21] {
@@ -267,13 +281,14 @@ async fn a_restore_that_is_killed_leaves_no_folder_that_passes_for_whole_and_can
             assert!(refusal(&["serve"], data.path()).await.contains("did not finish"));
         }
         run(&["restore", text(&file)], data.path()).await;
-        fixture.assert_answers(&App::on_data_folder(Home::Machine, data).await).await;
+        fixture.assert_answers(&App::on_data_folder(Platform::Machine, data).await).await;
     }
 }
 
-#[apply(in_both_homes)]
-async fn tables_take_a_restore_only_while_empty_or_to_finish_the_same_one(home: Home) {
-    let (source, empty) = (App::start(home).await, App::start(home).await);
+#[apply(on_both_platforms)]
+async fn tables_take_a_restore_only_while_empty_or_to_finish_the_same_one(platform: Platform) {
+    let source = App::start(platform).await;
+    let empty = App::start(platform).await;
     source.alias("menu").await;
     assert!(!source.store().begin_restore("a").await.unwrap());
 
@@ -287,7 +302,7 @@ async fn tables_take_a_restore_only_while_empty_or_to_finish_the_same_one(home: 
     assert_eq!(began, [true, false, true]);
     let meanwhile = empty.create(json!({"url": "example.net", "alias": "menu"})).await;
     let taken = store.restore_items(Table::Links, source.items(Table::Links).await).await.unwrap();
-    assert_eq!(Vec::from_iter(taken.iter().map(|key| key.partition.as_str())), ["link#@#menu"]);
+    assert_eq!(taken.iter().map(|key| key.partition.as_str()).collect::<Vec<_>>(), ["link#@#menu"]);
     assert_eq!(empty.read("/v1/links/menu/info").await, meanwhile);
 }
 

@@ -16,7 +16,7 @@ use tempfile::tempdir;
 use tokio_util::sync::CancellationToken;
 
 use crate::support::{
-    App, Fault, Home, ROOT_KEY, Server, address, click_line, copy_folder, eventually, files_in,
+    App, Fault, Platform, ROOT_KEY, Server, address, click_line, copy_folder, eventually, files_in,
     text_of,
 };
 
@@ -49,8 +49,11 @@ async fn assert_counted(app: &App, clicks: u32) {
 #[tokio::test]
 async fn restarts_replays_and_torn_ends_count_each_written_click_once() {
     for seed in 0..6 {
-        let (mut rng, app) = (StdRng::seed_from_u64(seed), App::start(Home::Machine).await);
-        let (folder, link, mut written) = (tempdir().unwrap(), menu(&app).await, 0);
+        let mut rng = StdRng::seed_from_u64(seed);
+        let app = App::start(Platform::Machine).await;
+        let folder = tempdir().unwrap();
+        let link = menu(&app).await;
+        let mut written = 0;
         let mut log = open(&app, folder.path());
         for _ in 0..40 {
             match rng.random_range(0..7) {
@@ -89,19 +92,22 @@ async fn restarts_replays_and_torn_ends_count_each_written_click_once() {
 
 #[tokio::test]
 async fn counting_outlasts_failures_and_panics_and_pauses_longer_after_each() {
-    let (app, folder) = (App::on_aws().await, tempdir().unwrap());
-    let (log, link) = (open(&app, folder.path()), menu(&app).await);
+    let app = App::on_aws().await;
+    let folder = tempdir().unwrap();
+    let log = open(&app, folder.path());
+    let link = menu(&app).await;
     write(&log, &link, 5);
     log.seal().unwrap();
-    let (tries, mut faults) =
-        (Arc::new(Mutex::new(Vec::new())), vec![Fault::LoseReply, Fault::Panic]);
+    let tries = Arc::new(Mutex::new(Vec::new()));
+    let mut faults = vec![Fault::LoseReply, Fault::Panic];
     let noted = tries.clone();
     app.network().inject(move |call| {
         (call.operation == "PutObject").then(|| noted.lock().unwrap().push(Instant::now()))?;
         faults.pop()
     });
 
-    let (counter, finish) = (app.counter(&log), CancellationToken::new());
+    let counter = app.counter(&log);
+    let finish = CancellationToken::new();
     let is_failing = std::sync::atomic::AtomicBool::new(false);
     tokio::join!(linnet_server::count_clicks(&counter, &is_failing, &finish), async {
         eventually("the segment is counted", async || log.sealed().is_empty()).await;
@@ -117,8 +123,10 @@ async fn counting_outlasts_failures_and_panics_and_pauses_longer_after_each() {
 
 #[tokio::test]
 async fn clicks_that_find_no_room_are_dropped_and_reported() {
-    let (app, folder) = (App::start(Home::Machine).await, tempdir().unwrap());
-    let (log, link) = (open(&app, folder.path()), menu(&app).await);
+    let app = App::start(Platform::Machine).await;
+    let folder = tempdir().unwrap();
+    let log = open(&app, folder.path());
+    let link = menu(&app).await;
     let line = LogLine {
         referrer: "a".repeat(2_000).into(),
         ..click_line("/menu", "2030-01-01T10:00:00Z")
@@ -175,7 +183,8 @@ async fn after_kill_9_the_archive_and_every_total_agree() {
         .iter()
         .map(|link| link["clicks"].as_u64().unwrap())
         .sum();
-    let (mut in_archive, mut cursor) = (0, Some(String::new()));
+    let mut in_archive = 0;
+    let mut cursor = Some(String::new());
     while let Some(after) = cursor {
         let page = server.read(&format!("/v1/clicks?cursor={after}"), ROOT_KEY).await.unwrap();
         in_archive += page["clicks"].as_array().unwrap().len() as u64;

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 use tempfile::{TempDir, tempdir};
 
-use crate::support::{App, Home, Server, eventually, files_in, get};
+use crate::support::{App, Platform, Server, eventually, files_in, get};
 
 const JUMP: SignedDuration = SignedDuration::from_hours(24 * 400);
 
@@ -16,7 +16,7 @@ const JUMP: SignedDuration = SignedDuration::from_hours(24 * 400);
 async fn folder_of(time: Timestamp) -> (TempDir, String) {
     let folder = tempdir().unwrap();
     Server::start(folder.path()).await.stop().await;
-    let app = App::on_data_folder(Home::Machine, folder).await;
+    let app = App::on_data_folder(Platform::Machine, folder).await;
     app.set_time(&time.to_string());
     let link = app.create(json!({"url": "example.com", "ttl_days": 1})).await;
     let path = format!("/{}", link["code"].as_str().unwrap());
@@ -31,9 +31,11 @@ fn note(folder: &Path, belief: &serde_json::Value) {
 
 #[tokio::test]
 async fn what_seems_to_have_expired_in_a_jump_is_kept_until_the_new_time_has_held_for_a_day() {
-    let (now, work) = (Timestamp::now(), tempdir().unwrap());
+    let now = Timestamp::now();
+    let work = tempdir().unwrap();
     let (data, path) = folder_of(now - JUMP).await;
-    let (archive, log) = (data.path().join("clicks"), work.path().join("log"));
+    let archive = data.path().join("clicks");
+    let log = work.path().join("log");
     note(data.path(), &json!({"trusted": now - JUMP}));
 
     let mut command = Server::command(data.path());

@@ -22,7 +22,8 @@ fn database(record: &[u8]) -> Vec<u8> {
         ("node_count", vec![0xc1, 1]),
         ("record_size", number(24)),
     ];
-    let (only_node, gap) = ([0, 0, 17, 0, 0, 1], [0; 16]);
+    let only_node = [0, 0, 17, 0, 0, 1];
+    let gap = [0; 16];
     [&only_node[..], &gap, record, b"\xab\xcd\xefMaxMind.com", &map(&metadata)].concat()
 }
 
@@ -68,7 +69,8 @@ async fn a_proxys_header_wins_over_the_file_which_is_read_again_when_it_changes(
             .replace("https://example.com/", "")
     };
 
-    let (placed, unnamed) = ("100.64.0.1", ("cf-ipcountry", ""));
+    let placed = "100.64.0.1";
+    let unnamed = ("cf-ipcountry", "");
     for (address, header, expected) in [
         (placed, unnamed, "DE"),
         (placed, ("cf-ipcountry", "NZ"), "NZ"),

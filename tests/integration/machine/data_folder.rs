@@ -21,7 +21,8 @@ async fn send(server: &Server, method: Method, path: &str, body: Value) {
 
 #[tokio::test]
 async fn a_missing_or_empty_database_or_secret_stops_the_start_and_is_named() {
-    let (current, old) = (tempdir().unwrap(), Fixture::first().data());
+    let current = tempdir().unwrap();
+    let old = Fixture::first().data();
     Server::start(current.path()).await.stop().await;
     let current_files = ["links.sqlite", "summaries.sqlite", "limits.sqlite", "hashing-secret"];
     for (whole, names) in
@@ -45,9 +46,8 @@ async fn a_missing_or_empty_database_or_secret_stops_the_start_and_is_named() {
 #[tokio::test]
 async fn after_a_clean_stop_the_main_files_hold_everything() {
     let data = tempdir().unwrap();
-    for (signal, flags) in [("TERM", &[][..]), ("HUP", &[]), ("INT", &["--engines", "127.0.0.1:0"])]
-    {
-        let server = Server::spawn(Server::command(data.path()).args(flags)).await;
+    for signal in ["TERM", "HUP", "INT"] {
+        let server = Server::start(data.path()).await;
         server.create(&json!({"url": format!("example.com/after-{signal}")})).await.unwrap();
         server.signal(signal).await;
         assert!(server.exit_status().await.success(), "{signal}");
@@ -57,15 +57,18 @@ async fn after_a_clean_stop_the_main_files_hold_everything() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
-async fn under_nohup_a_hangup_stops_nothing() {
+async fn under_nohup_a_hangup_stays_ignored() {
     let data = tempdir().unwrap();
     let mut command = tokio::process::Command::new("nohup");
     command.arg(env!("CARGO_BIN_EXE_linnet")).env_clear().kill_on_drop(true);
     command.env("LINNET_DATA", data.path()).env("LINNET_LISTEN", "127.0.0.1:0");
     let server = Server::spawn(&mut command).await;
+    let status = std::fs::read_to_string(format!("/proc/{}/status", server.id())).unwrap();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
+    assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1, "SIGHUP is the lowest bit");
     server.signal("HUP").await;
-    tokio::time::sleep(std::time::Duration::from_millis(300)).await;
     assert_eq!(server.visit("/unknown").await.status(), 404);
 }
 

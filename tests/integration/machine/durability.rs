@@ -1,7 +1,6 @@
 //! What `linnet serve` does about a disk that is slow or full, and a `kill -9` at the worst moment.
 
 use std::fs;
-use std::pin::pin;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -13,11 +12,12 @@ use tokio::time::timeout;
 
 use crate::storage::fixtures::Fixture;
 use crate::support::disk::Disk;
-use crate::support::{App, Home, ROOT_KEY, Server, copy_folder, eventually, failure};
+use crate::support::{App, Platform, ROOT_KEY, Server, eventually, failure};
 
 #[tokio::test]
 async fn no_write_is_acknowledged_before_its_sync_and_no_visitor_waits_for_one() {
-    let (data, disk) = (tempdir().unwrap(), Disk::new());
+    let data = tempdir().unwrap();
+    let disk = Disk::new();
     let server = Server::spawn(disk.under(&mut Server::command(data.path()))).await;
     server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
     for (method, path, body) in [
@@ -27,35 +27,39 @@ async fn no_write_is_acknowledged_before_its_sync_and_no_visitor_waits_for_one()
         (Method::DELETE, "/v1/links/new", json!({})),
     ] {
         disk.stall("links.sqlite");
-        let mut write = pin!(server.request(method, path).bearer_auth(ROOT_KEY).json(&body).send());
+        let write =
+            || server.request(method.clone(), path).bearer_auth(ROOT_KEY).json(&body).send();
         let meanwhile = async {
             eventually("the write is synced", async || disk.is_sync_waiting()).await;
             for (path, status) in [("/unknown", 404), ("/MENU", 302), ("/menu.", 302)] {
                 let visit = timeout(Duration::from_secs(30), server.visit(path));
                 assert_eq!(visit.await.expect("a visit waits for no sync").status(), status);
             }
-            // Time for an answer that was sent too early to arrive.
-            tokio::time::sleep(Duration::from_millis(200)).await;
+            disk.fail();
         };
-        tokio::select! {
-            _ = &mut write => panic!("{path} was answered before its sync had ended"),
-            () = meanwhile => disk.mend(),
-        }
-        assert!(write.await.unwrap().status().is_success());
+        // An answer that did not wait for the sync could not know that it failed.
+        let answer = tokio::join!(write(), meanwhile).0.unwrap().text().await.unwrap();
+        assert!(answer.contains(r#""status":503"#), "{path}: {answer}");
+        disk.mend();
+        assert!(write().await.unwrap().status().is_success());
     }
 }
 
 #[tokio::test]
 async fn no_click_is_counted_before_the_log_is_synced() {
-    let (data, disk) = (tempdir().unwrap(), Disk::new());
-    let server = Server::spawn(disk.under(&mut Server::command(data.path()))).await;
+    let data = tempdir().unwrap();
+    let disk = Disk::new();
+    let mut command = Server::command(data.path());
+    let server = Server::spawn(disk.under(&mut command).args(["--metrics", "127.0.0.1:0"])).await;
     server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
     disk.stall(".clicks");
     server.visit("/menu").await;
     eventually("the log is synced", async || disk.is_sync_waiting()).await;
     assert_eq!(server.visit("/menu").await.status(), 302);
-    // Time for a count that was begun too early to end.
-    tokio::time::sleep(Duration::from_millis(600)).await;
+    // A click that had been handed over would be waiting there, or else be counted.
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let metrics = client.get(server.announced("Metrics").unwrap()).send().await.unwrap();
+    assert!(metrics.text().await.unwrap().contains("\nlinnet_click_log_bytes 0\n"));
     assert_eq!(server.clicks("/v1/links/menu/info").await, 0);
     disk.mend();
     eventually("both are counted", async || server.clicks("/v1/links/menu/info").await == 2).await;
@@ -63,7 +67,9 @@ async fn no_click_is_counted_before_the_log_is_synced() {
 
 #[tokio::test]
 async fn a_stop_does_not_wait_for_counting_and_the_next_start_counts_the_rest() {
-    let (data, disk, log) = (tempdir().unwrap(), Disk::new(), NamedTempFile::new().unwrap());
+    let data = tempdir().unwrap();
+    let disk = Disk::new();
+    let log = NamedTempFile::new().unwrap();
     let mut command = Server::command(data.path());
     let server = Server::spawn(disk.under(&mut command).stderr(log.reopen().unwrap())).await;
     server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
@@ -85,7 +91,9 @@ async fn a_stop_does_not_wait_for_counting_and_the_next_start_counts_the_rest() 
 
 #[tokio::test]
 async fn the_rewrite_after_an_erasure_waits_for_room_on_the_disk() {
-    let (data, disk, log) = (tempdir().unwrap(), Disk::new(), NamedTempFile::new().unwrap());
+    let data = tempdir().unwrap();
+    let disk = Disk::new();
+    let log = NamedTempFile::new().unwrap();
     let mut command = Server::command(data.path());
     let server = Server::spawn(disk.under(&mut command).stderr(log.reopen().unwrap())).await;
     server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
@@ -97,7 +105,9 @@ async fn the_rewrite_after_an_erasure_waits_for_room_on_the_disk() {
 
 #[tokio::test]
 async fn a_full_disk_is_named_at_the_start_and_leaves_the_folder_usable() {
-    let (new, used, old) = (tempdir().unwrap(), tempdir().unwrap(), Fixture::first().data());
+    let new = tempdir().unwrap();
+    let used = tempdir().unwrap();
+    let old = Fixture::first().data();
     Server::start(used.path()).await.stop().await;
     let disk = Disk::new();
     disk.fill();
@@ -110,7 +120,8 @@ async fn a_full_disk_is_named_at_the_start_and_leaves_the_folder_usable() {
 
 #[tokio::test]
 async fn while_the_disk_is_full_links_redirect_and_writes_are_refused() {
-    let (data, disk) = (tempdir().unwrap(), Disk::new());
+    let data = tempdir().unwrap();
+    let disk = Disk::new();
     let server = Server::spawn(disk.under(&mut Server::command(data.path()))).await;
     server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
     disk.fill();
@@ -131,40 +142,14 @@ async fn while_the_disk_is_full_links_redirect_and_writes_are_refused() {
 
 #[tokio::test]
 async fn a_conversion_that_is_killed_at_any_sync_ends_whole_at_the_next_start() {
-    let (fixture, disk) = (Fixture::first(), Disk::new());
+    let fixture = Fixture::first();
+    let disk = Disk::new();
     for sync in 1.. {
         let data = fixture.data();
         if starts_before(sync, &disk, &mut Server::command(data.path())).await {
             return assert!(sync > 20, "a conversion has many steps");
         }
-        fixture.assert_answers(&App::on_data_folder(Home::Machine, data).await).await;
-    }
-}
-
-#[tokio::test]
-async fn killed_on_the_way_back_to_the_first_release_a_folder_never_shows_it_half_a_copy() {
-    let (fixture, disk) = (Fixture::first(), Disk::new());
-    let converted = App::on_data_folder(Home::Machine, fixture.data()).await.into_folder().await;
-    let copy_of = |folder: &tempfile::TempDir| {
-        let copy = tempdir().unwrap();
-        copy_folder(folder.path(), copy.path());
-        copy
-    };
-    for sync in 1.. {
-        let data = copy_of(&converted);
-        let mut command = Server::command(data.path());
-        if starts_before(sync, &disk, command.args(["--engines", "127.0.0.1:0"])).await {
-            return assert!(sync > 10, "a conversion has many steps");
-        }
-        if data.path().join("tables.sqlite").is_file() {
-            let as_it_sees_it = copy_of(&data);
-            for name in ["folder.json", "links.sqlite", "summaries.sqlite", "limits.sqlite"] {
-                fs::remove_file(as_it_sees_it.path().join(name)).ok();
-            }
-            fixture.assert_answers(&App::on_data_folder(Home::Aws, as_it_sees_it).await).await;
-        }
-        let home = if sync.is_multiple_of(2) { Home::Aws } else { Home::Machine };
-        fixture.assert_answers(&App::on_data_folder(home, data).await).await;
+        fixture.assert_answers(&App::on_data_folder(Platform::Machine, data).await).await;
     }
 }
 

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use tempfile::tempdir;
 
 use crate::support::{
-    App, Fault, Home, ROOT_KEY, Receiver, Server, apply, eventually, failure, get, in_both_homes,
-    post, request,
+    App, Fault, Platform, ROOT_KEY, Receiver, Server, apply, eventually, failure, get,
+    on_both_platforms, post, request,
 };
 
 async fn metrics(server: &Server) -> BTreeMap<String, f64> {
@@ -30,7 +30,8 @@ async fn metrics(server: &Server) -> BTreeMap<String, f64> {
 
 #[tokio::test]
 async fn metrics_follow_what_happens_and_no_request_adds_a_series() {
-    let (data, receiver) = (tempdir().unwrap(), Receiver::start().await);
+    let data = tempdir().unwrap();
+    let receiver = Receiver::start().await;
     let server =
         Server::spawn(Server::command(data.path()).args(["--metrics", "127.0.0.1:0"])).await;
     let at_start = metrics(&server).await;
@@ -99,9 +100,11 @@ async fn readiness_reads_and_writes_the_store_at_most_once_a_second() {
     assert_eq!(app.send(get("/v1/ready")).await.status, 200);
 }
 
-#[apply(in_both_homes)]
-async fn certificates_are_for_the_default_domain_and_verified_ones_even_when_retired(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn certificates_are_for_the_default_domain_and_verified_ones_even_when_retired(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     for host in ["go.example", "retired.example"] {
         app.domain("ours", host).await;
     }

@@ -15,8 +15,10 @@ async fn the_main_job_works_and_outlasts_a_restart() {
     let data = tempdir().unwrap();
     let server = Server::spawn(&mut linnet(&[], data.path())).await;
     let link = server.create(&json!({"url": "https://example.com/a?b=c"})).await.unwrap();
-    let (code, token) = (link["code"].as_str().unwrap(), link["manage_token"].as_str().unwrap());
-    let (path, stats) = (format!("/{code}"), format!("/v1/links/{code}/stats"));
+    let code = link["code"].as_str().unwrap();
+    let token = link["manage_token"].as_str().unwrap();
+    let path = format!("/{code}");
+    let stats = format!("/v1/links/{code}/stats");
     assert_eq!(link["short_url"], format!("{}{path}", server.url));
     assert_eq!(server.visit(&path).await.headers()["location"], "https://example.com/a?b=c");
 
@@ -125,42 +127,13 @@ async fn a_bad_setting_stops_the_start_and_says_why() {
             && !message.contains("tiny-key")
     );
     for (flag, value, cause) in [
-        ("--engines", "192.0.2.1:4566", "loopback"),
+        ("--oidc-client-id", "linnet", "--oidc-issuer"),
         ("--base-url", "https://short.example/links", "no path"),
         ("--anonymous", "yes", "on or off"),
         ("--code-length", "3", "4 to 32"),
     ] {
         let (code, message) = failure(&mut linnet(&["serve", flag, value], data.path())).await;
         assert!(code == Some(2) && message.contains(cause), "{message}");
-    }
-}
-
-#[tokio::test]
-async fn the_engines_open_only_when_asked_and_never_to_a_web_page() {
-    let data = tempdir().unwrap();
-    let closed = Server::start(data.path()).await;
-    assert_eq!(closed.announced("Engines"), None);
-    closed.stop().await;
-
-    let mut server =
-        Server::spawn(&mut linnet(&["serve", "--engines", "127.0.0.1:0"], data.path())).await;
-    server.url = server.announced("Engines").unwrap();
-    let call = |target: &str| {
-        let post = server.request(Method::POST, "/").header("x-amz-target", target).body("{}");
-        post.header("content-type", "application/x-amz-json-1.1").header("x-amz-date", "20300101T000000Z").header(
-            "authorization",
-            "AWS4-HMAC-SHA256 Credential=local/20300101/us-east-1/any/aws4_request, SignedHeaders=host, Signature=0",
-        )
-    };
-    for (target, name) in [
-        ("DynamoDB_20120810.ListTables", "linnet-links"),
-        ("Kinesis_20131202.ListStreams", "linnet-clicks"),
-    ] {
-        assert!(call(target).send().await.unwrap().text().await.unwrap().contains(name));
-        assert_eq!(
-            call(target).header("origin", "https://page.example").send().await.unwrap().status(),
-            403
-        );
     }
 }
 

@@ -4,7 +4,7 @@ use linnet_domain::staleness::{DENYLIST_CACHE, FUNCTION_CACHE};
 use linnet_redirector::ClickSource;
 use serde_json::json;
 
-use crate::support::{App, Fault, Home, apply, get, in_both_homes, patch, post, request};
+use crate::support::{App, Fault, Platform, apply, get, on_both_platforms, patch, post, request};
 
 async fn deny(app: &App, host: &str) {
     assert_eq!(
@@ -14,9 +14,9 @@ async fn deny(app: &App, host: &str) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_host_and_its_subdomains_are_refused_in_any_spelling(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_host_and_its_subdomains_are_refused_in_any_spelling(platform: Platform) {
+    let app = App::start(platform).await;
     for host in
         ["Bad.Example.", "b%C3%BCcher.example", "0xC0.0.2.1", "2001:DB8:0::1", "*.wild.example"]
     {
@@ -52,9 +52,11 @@ async fn a_host_and_its_subdomains_are_refused_in_any_spelling(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn existing_links_stop_within_the_budget_and_come_back_when_the_host_is_removed(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn existing_links_stop_within_the_budget_and_come_back_when_the_host_is_removed(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     deny(&app, "unrelated.example").await;
     app.create(json!({"url": "https://www.bad.example/", "alias": "sale"})).await;
     app.domain("shop", "go.example").await;
@@ -112,18 +114,19 @@ async fn a_redirects_reads_do_not_depend_on_the_length_of_the_list() {
     assert_eq!(reads[1].0, ["GetItem", "GetItem", "GetItem", "BatchGetItem"]);
     assert_eq!(reads[1].1, ["GetItem"]);
 
-    let (mut listed, mut cursor) = (Vec::new(), Some(String::new()));
+    let mut listed = Vec::new();
+    let mut cursor = Some(String::new());
     while let Some(after) = cursor {
         let page = app.read(&format!("/v1/denylist?cursor={after}")).await;
         listed.extend(page["hosts"].as_array().unwrap().iter().map(ToString::to_string));
         cursor = page["next_cursor"].as_str().map(str::to_owned);
     }
-    assert_eq!((listed.len(), BTreeSet::from_iter(&listed).len()), (2_500, 2_500));
+    assert_eq!((listed.len(), listed.iter().collect::<BTreeSet<_>>().len()), (2_500, 2_500));
 }
 
-#[apply(in_both_homes)]
-async fn one_denied_target_in_a_rule_or_a_variant_stops_the_link(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn one_denied_target_in_a_rule_or_a_variant_stops_the_link(platform: Platform) {
+    let app = App::start(platform).await;
     let variants = json!([{"name": "a", "url": "example.com", "weight": 9}, {"name": "b", "url": "bad.example", "weight": 1}]);
     app.create(json!({"url": "example.com", "alias": "split", "variants": variants})).await;
     app.create(json!({"url": "example.com", "alias": "ruled", "rules": [{"countries": ["JP"], "url": "bad.example"}]})).await;
@@ -151,9 +154,9 @@ async fn a_key_that_was_not_processed_is_asked_for_again() {
     );
 }
 
-#[apply(in_both_homes)]
-async fn one_bad_host_in_a_bulk_load_is_named_and_none_is_added(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn one_bad_host_in_a_bulk_load_is_named_and_none_is_added(platform: Platform) {
+    let app = App::start(platform).await;
     for bad in ["https://bad.example/page", "com", "ba*d.example", ""] {
         let reply =
             app.send(post("/v1/denylist", json!({"hosts": ["fine.example", bad]})).by_root()).await;
@@ -165,9 +168,9 @@ async fn one_bad_host_in_a_bulk_load_is_named_and_none_is_added(home: Home) {
     assert_eq!(app.link_rows().await, []);
 }
 
-#[apply(in_both_homes)]
-async fn a_registrys_ending_is_refused_and_a_hosting_services_needs_confirming(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_registrys_ending_is_refused_and_a_hosting_services_needs_confirming(platform: Platform) {
+    let app = App::start(platform).await;
     let add = async |host: &str, confirm: bool| {
         let hosts = json!({"hosts": ["fine.example", host], "confirm": confirm});
         app.send(post("/v1/denylist", hosts).by_root()).await
@@ -184,9 +187,9 @@ async fn a_registrys_ending_is_refused_and_a_hosting_services_needs_confirming(h
     }
 }
 
-#[apply(in_both_homes)]
-async fn removing_a_host_that_a_parent_covers_says_so(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn removing_a_host_that_a_parent_covers_says_so(platform: Platform) {
+    let app = App::start(platform).await;
     deny(&app, "bad.example").await;
     deny(&app, "www.bad.example").await;
     let remove =
@@ -197,9 +200,9 @@ async fn removing_a_host_that_a_parent_covers_says_so(home: Home) {
     assert_eq!(remove("bad.example").await.status, 204);
 }
 
-#[apply(in_both_homes)]
-async fn a_search_finds_entries_by_their_text_and_by_what_they_cover(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_search_finds_entries_by_their_text_and_by_what_they_cover(platform: Platform) {
+    let app = App::start(platform).await;
     let hosts: Vec<_> = (0..600).map(|number| format!("site{number}.example")).collect();
     app.send(post("/v1/denylist", json!({"hosts": hosts})).by_root()).await.json(200);
     for (search, count) in [
@@ -209,12 +212,17 @@ async fn a_search_finds_entries_by_their_text_and_by_what_they_cover(home: Home)
         ("https://www.site7.example/a", 1),
         ("nothing", 0),
     ] {
-        let (mut found, mut cursor) = (Vec::new(), Some(String::new()));
+        let mut found = Vec::new();
+        let mut cursor = Some(String::new());
         while let Some(after) = cursor {
             let page = app.read(&format!("/v1/denylist?q={search}&cursor={after}")).await;
             found.extend(page["hosts"].as_array().unwrap().iter().map(ToString::to_string));
             cursor = page["next_cursor"].as_str().map(str::to_owned);
         }
-        assert_eq!((found.len(), BTreeSet::from_iter(&found).len()), (count, count), "{search}");
+        assert_eq!(
+            (found.len(), found.iter().collect::<BTreeSet<_>>().len()),
+            (count, count),
+            "{search}"
+        );
     }
 }

@@ -2,10 +2,10 @@
 
 use futures_util::future::join_all;
 use jiff::SignedDuration;
-use linnet_store::backend::{Change, Item, Key, Table, When};
+use linnet_store::backend::{Change, Item, Key, Table};
 use serde_json::{Value, json};
 
-use crate::support::{App, Home, Reply, apply, in_both_homes, patch, post, request};
+use crate::support::{App, Platform, Reply, apply, on_both_platforms, patch, post, request};
 
 async fn report(app: &App, short_url: &str, reason: &str) -> Reply {
     app.wait(SignedDuration::from_millis(1));
@@ -25,9 +25,9 @@ fn reasons(report: &Value) -> Vec<&str> {
         .collect()
 }
 
-#[apply(in_both_homes)]
-async fn the_queue_comes_in_pages(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_queue_comes_in_pages(platform: Platform) {
+    let app = App::start(platform).await;
     for number in 0..35 {
         app.alias(&format!("n{number}")).await;
         report(&app, &format!("short.example/n{number}"), "Spam").await;
@@ -40,9 +40,9 @@ async fn the_queue_comes_in_pages(home: Home) {
     assert_eq!(second["next_cursor"], Value::Null);
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_report_names_its_cause_and_markup_in_it_stays_text(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_report_names_its_cause_and_markup_in_it_stays_text(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("sale").await;
     for (short_url, reason, status, code, cause) in [
         ("nonsense", "spam", 400, "invalid_url", "short_url must be"),
@@ -65,9 +65,9 @@ async fn a_bad_report_names_its_cause_and_markup_in_it_stays_text(home: Home) {
     assert!(queue(&app).await.is_empty());
 }
 
-#[apply(in_both_homes)]
-async fn reports_of_one_link_add_up_under_any_of_its_names_and_all_at_once(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn reports_of_one_link_add_up_under_any_of_its_names_and_all_at_once(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("sale").await;
     let names =
         ["short.example/sale", "alias.example/SALE+", "I got https://short.example/sale by mail."];
@@ -88,9 +88,9 @@ async fn reports_of_one_link_add_up_under_any_of_its_names_and_all_at_once(home:
     assert_eq!(queue(&app).await[0]["count"], 1);
 }
 
-#[apply(in_both_homes)]
-async fn a_report_keeps_every_target_and_marks_those_that_have_changed(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_report_keeps_every_target_and_marks_those_that_have_changed(platform: Platform) {
+    let app = App::start(platform).await;
     let variants =
         ["a", "b"].map(|name| json!({"name": name, "url": format!("{name}.example"), "weight": 1}));
     let rules = json!([{"countries": ["DE"], "url": "bad.example"}]);
@@ -108,19 +108,20 @@ async fn a_report_keeps_every_target_and_marks_those_that_have_changed(home: Hom
     assert_eq!(queue(&app).await[0]["targets"], json!(expected));
 }
 
-#[apply(in_both_homes)]
+#[apply(on_both_platforms)]
 async fn the_single_reports_that_the_first_release_stored_are_joined_and_lose_no_reason(
-    home: Home,
+    platform: Platform,
 ) {
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     app.alias("sale").await;
     for number in 0..25_i64 {
-        let (id, at) = (format!("{number:015}abcdefgh"), 1_893_455_000_000 + number);
+        let id = format!("{number:015}abcdefgh");
+        let at = 1_893_455_000_000 + number;
         let fields = json!({
             "id": id, "domain": "@", "code": "sale", "url": "https://example.com/sale",
             "reason": number.to_string(), "created_at": at, "ttl": 2_000_000_000,
         });
-        let put = Change::Put(Item::new(Key::new("abuse", id), &fields).unwrap(), When::Always);
+        let put = Change::put(Item::new(Key::new("abuse", id), &fields).unwrap());
         app.database.backend().commit(Table::Links, vec![put]).await.unwrap();
     }
     let joined = queue(&app).await;
@@ -128,6 +129,6 @@ async fn the_single_reports_that_the_first_release_stored_are_joined_and_lose_no
     let mut kept: Vec<i64> =
         joined.iter().flat_map(reasons).map(|text| text.parse().unwrap()).collect();
     kept.sort_unstable();
-    assert_eq!(kept, Vec::from_iter(0..25));
+    assert_eq!(kept, (0..25).collect::<Vec<_>>());
     assert_eq!(queue(&app).await, joined);
 }

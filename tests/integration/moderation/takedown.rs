@@ -1,11 +1,11 @@
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Home, apply, get, in_both_homes, patch, post, request};
+use crate::support::{App, Platform, apply, get, on_both_platforms, patch, post, request};
 
-#[apply(in_both_homes)]
-async fn the_preview_shows_the_target_as_text_and_is_not_a_click(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_preview_shows_the_target_as_text_and_is_not_a_click(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "https://example.com/?a=1&lt;b#'onclick=x{}", "alias": "sale", "title": "Private"})).await;
     for path in ["/sale+", "/SALE%2B", "/sale+.", "/sale+)."] {
         let page = app.send(get(path)).await;
@@ -23,9 +23,9 @@ async fn the_preview_shows_the_target_as_text_and_is_not_a_click(home: Home) {
     assert_eq!(app.clicks("sale").await, 0);
 }
 
-#[apply(in_both_homes)]
-async fn a_reported_link_is_reviewed_blocked_and_closed(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_reported_link_is_reviewed_blocked_and_closed(platform: Platform) {
+    let app = App::start(platform).await;
     let owner = app.key("shop", "admin").await;
     app.send(
         post("/v1/links", json!({"url": "https://bad.example/", "alias": "sale"})).bearer(&owner),
@@ -51,11 +51,16 @@ async fn a_reported_link_is_reviewed_blocked_and_closed(home: Home) {
     let reports = app.read("/v1/abuse-reports").await["reports"].take();
     let [report] = &reports.as_array().unwrap()[..] else { panic!("{reports}") };
     assert_eq!(
-        [&report["reason"], &report["reasons"][1]["reason"]],
+        [&report["reasons"][0]["reason"], &report["reasons"][1]["reason"]],
         ["<b>Phishing</b>\n [2J", "Fake shop"]
     );
     assert_eq!(
-        json!([report["short_url"], report["url"], report["status"], report["count"]]),
+        json!([
+            report["short_url"],
+            report["targets"][0]["url"],
+            report["status"],
+            report["count"]
+        ]),
         json!(["https://short.example/sale", "https://bad.example/", "blocked", 2])
     );
     let close = request("DELETE", &format!("/v1/abuse-reports/{}", report["id"].as_str().unwrap()));
@@ -66,9 +71,9 @@ async fn a_reported_link_is_reviewed_blocked_and_closed(home: Home) {
     assert_eq!(app.send(get("/sale")).await.status, 302);
 }
 
-#[apply(in_both_homes)]
-async fn only_root_erases_a_blocked_link_and_visitors_are_warned(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn only_root_erases_a_blocked_link_and_visitors_are_warned(platform: Platform) {
+    let app = App::start(platform).await;
     let owner = app.key("shop", "admin").await;
     app.send(post("/v1/links", json!({"url": "a.example", "alias": "keyed"})).bearer(&owner)).await;
     let public = app.send(post("/v1/links", json!({"url": "b.example", "alias": "public"}))).await;
@@ -91,9 +96,9 @@ async fn only_root_erases_a_blocked_link_and_visitors_are_warned(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn root_lists_the_blocked_links_of_every_workspace(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn root_lists_the_blocked_links_of_every_workspace(platform: Platform) {
+    let app = App::start(platform).await;
     app.key("empty", "read").await;
     app.send(post("/v1/links", json!({"url": "bad.example", "alias": "nobodys"}))).await;
     for workspace in ["default", "shop", "zoo"] {
@@ -106,7 +111,8 @@ async fn root_lists_the_blocked_links_of_every_workspace(home: Home) {
     }
     app.send(request("PUT", "/v1/denylist/bad.example").by_root()).await;
     for limit in [1, 50] {
-        let (mut codes, mut cursor) = (Vec::new(), Some(String::new()));
+        let mut codes = Vec::new();
+        let mut cursor = Some(String::new());
         while let Some(after) = cursor {
             let query = format!("all_workspaces=true&status=blocked&limit={limit}&cursor={after}");
             let page = app.read(&format!("/v1/links?{query}")).await;

@@ -4,12 +4,13 @@ use futures_util::future::join_all;
 use linnet_domain::Order;
 use linnet_store::Backend;
 use linnet_store::backend::{
-    Attributes, Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table, Test, Value, When,
+    Attributes, Change, Condition, FailedCondition, Item, Key, Predicate, Query, Read, SortKeys,
+    Table, Value,
 };
 use serde_json::json;
 
 use super::empty_backend;
-use crate::support::{Home, all_items, apply, in_both_homes};
+use crate::support::{Platform, all_items, apply, on_both_platforms};
 
 const TABLE: Table = Table::Links;
 
@@ -22,7 +23,7 @@ fn item(sort: &str, fields: serde_json::Value) -> Item {
 }
 
 fn put(sort: &str, fields: serde_json::Value) -> Change {
-    Change::Put(item(sort, fields), When::Always)
+    Change::put(item(sort, fields))
 }
 
 async fn write(backend: &dyn Backend, changes: impl IntoIterator<Item = Change>) {
@@ -40,7 +41,8 @@ async fn sort_keys(
     limit: usize,
     backwards: bool,
 ) -> Vec<String> {
-    let (mut found, mut cursor) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut cursor = None;
     loop {
         let after = cursor.as_deref();
         let query =
@@ -53,23 +55,23 @@ async fn sort_keys(
     }
 }
 
-#[apply(in_both_homes)]
-async fn every_kind_of_value_comes_back_from_its_own_table_alone(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn every_kind_of_value_comes_back_from_its_own_table_alone(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let map = Value::Map(vec![("地図".into(), Value::Array(vec![true.into(), Value::Nil]))]);
     let values =
         [u64::MAX.into(), i64::MIN.into(), "".into(), "a\0b".into(), vec![0_u8, 255].into(), map];
     let attributes: Attributes =
         values.into_iter().enumerate().map(|(at, value)| (format!("a{at}"), value)).collect();
     let stored = Item { format: 7, ..Item::new(key("地図"), &attributes).unwrap() };
-    write(&*backend, [Change::Put(stored.clone(), When::Absent)]).await;
+    write(&*backend, [Change::Put(stored.clone(), Condition::Absent)]).await;
     assert_eq!(read(&*backend, "地図").await, Some(stored));
     assert_eq!(backend.get(Table::Summaries, key("地図"), Read::Consistent).await.unwrap(), None);
 }
 
-#[apply(in_both_homes)]
-async fn many_items_are_read_at_once_and_all_are_scanned(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn many_items_are_read_at_once_and_all_are_scanned(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     for first in (0..1_100).step_by(100) {
         write(&*backend, (first..first + 100).map(|number| put(&number.to_string(), json!({}))))
             .await;
@@ -80,41 +82,47 @@ async fn many_items_are_read_at_once_and_all_are_scanned(home: Home) {
     assert_eq!(all_items(&*backend, TABLE).await.len(), 1_100);
 }
 
-#[apply(in_both_homes)]
-async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn each_condition_holds_or_fails_for_each_kind_of_change(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     // Whether it holds for an item with `n` at 5 and `text` at "10", and for no item.
-    let cases: [(fn() -> When, _); 15] = [
-        (|| When::Always, [true, true]),
-        (|| When::Absent, [false, true]),
-        (|| When::All(vec![]), [true, false]),
-        (|| When::All(vec![Test::Equals("n", 5.into()), Test::Below("n", 6)]), [true, false]),
-        (|| When::All(vec![Test::Above("n", 4), Test::Above("n", 5)]), [false, false]),
-        (|| When::All(vec![Test::Equals("n", "5".into())]), [false, false]),
-        (|| When::All(vec![Test::Below("other", 9)]), [false, false]),
-        (|| When::All(vec![Test::Lacks("other")]), [true, false]),
-        (|| When::AbsentOr(Test::Lacks("n")), [false, true]),
-        (|| When::AbsentOr(Test::Before("other", "9".into())), [false, true]),
-        (|| When::AbsentOr(Test::Before("text", "5".into())), [true, true]),
-        (|| When::AbsentOr(Test::Before("text", "10".into())), [false, true]),
-        (|| When::AbsentOr(Test::Below("n", 5)), [false, true]),
-        (|| When::AbsentOr(Test::Below("other", 5)), [false, true]),
-        (|| When::AbsentOr(Test::Above("n", -1)), [true, true]),
+    let cases: [(fn() -> Condition, _); 15] = [
+        (|| Condition::Always, [true, true]),
+        (|| Condition::Absent, [false, true]),
+        (|| Condition::All(vec![]), [true, false]),
+        (
+            || Condition::All(vec![Predicate::Equals("n", 5.into()), Predicate::Below("n", 6)]),
+            [true, false],
+        ),
+        (
+            || Condition::All(vec![Predicate::Above("n", 4), Predicate::Above("n", 5)]),
+            [false, false],
+        ),
+        (|| Condition::All(vec![Predicate::Equals("n", "5".into())]), [false, false]),
+        (|| Condition::All(vec![Predicate::Below("other", 9)]), [false, false]),
+        (|| Condition::All(vec![Predicate::Lacks("other")]), [true, false]),
+        (|| Condition::AbsentOr(Predicate::Lacks("n")), [false, true]),
+        (|| Condition::AbsentOr(Predicate::Before("other", "9".into())), [false, true]),
+        (|| Condition::AbsentOr(Predicate::Before("text", "5".into())), [true, true]),
+        (|| Condition::AbsentOr(Predicate::Before("text", "10".into())), [false, true]),
+        (|| Condition::AbsentOr(Predicate::Below("n", 5)), [false, true]),
+        (|| Condition::AbsentOr(Predicate::Below("other", 5)), [false, true]),
+        (|| Condition::AbsentOr(Predicate::Above("n", -1)), [true, true]),
     ];
-    let changes: [fn(When) -> Change; 4] = [
-        |when| Change::Put(item("a", json!({"n": 9})), when),
-        |when| Change::Set(item("a", json!({"n": 9})), when),
-        |when| Change::Increment(key("a"), "n", when),
-        |when| Change::Delete(key("a"), when),
+    let changes: [fn(Condition) -> Change; 4] = [
+        |condition| Change::Put(item("a", json!({"n": 9})), condition),
+        |condition| Change::Set(item("a", json!({"n": 9})), condition),
+        |condition| Change::Increment(key("a"), "n", condition),
+        |condition| Change::Delete(key("a"), condition),
     ];
-    for (case, (when, outcomes)) in cases.into_iter().enumerate() {
+    for (case, (condition, outcomes)) in cases.into_iter().enumerate() {
         for (before, holds) in
             [Some(item("a", json!({"n": 5, "text": "10"}))), None].into_iter().zip(outcomes)
         {
             for change in changes {
-                let reset = before.clone().map(|item| Change::Put(item, When::Always));
-                write(&*backend, [reset.unwrap_or(Change::Delete(key("a"), When::Always))]).await;
-                let failed = backend.commit(TABLE, vec![change(when())]).await.unwrap();
+                let reset = before.clone().map(|item| Change::put(item));
+                write(&*backend, [reset.unwrap_or(Change::delete(key("a")))]).await;
+                let failed = backend.commit(TABLE, vec![change(condition())]).await.unwrap();
                 let expected =
                     (!holds).then(|| FailedCondition { change: 0, found: before.clone() });
                 assert_eq!(failed, expected, "case {case}");
@@ -124,12 +132,13 @@ async fn each_condition_holds_or_fails_for_each_kind_of_change(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_check_changes_nothing_and_decides_its_commit(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_check_changes_nothing_and_decides_its_commit(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     write(&*backend, [put("there", json!({"n": 1}))]).await;
     let before = all_items(&*backend, TABLE).await;
-    let beside_a_put = |check| vec![put("new", json!({})), Change::Check(key(check), When::Absent)];
+    let beside_a_put =
+        |check| vec![put("new", json!({})), Change::Check(key(check), Condition::Absent)];
 
     let failed = backend.commit(TABLE, beside_a_put("there")).await.unwrap();
     assert_eq!(failed, Some(FailedCondition { change: 1, found: before.first().cloned() }));
@@ -139,13 +148,13 @@ async fn a_check_changes_nothing_and_decides_its_commit(home: Home) {
     assert!(read(&*backend, "new").await.is_some() && read(&*backend, "missing").await.is_none());
 }
 
-#[apply(in_both_homes)]
-async fn a_set_and_an_increment_keep_the_other_attributes(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_set_and_an_increment_keep_the_other_attributes(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     write(&*backend, [put("old", json!({"n": 1, "kept": "a", "set": "a"}))]).await;
     for sort in ["old", "new"] {
-        write(&*backend, [Change::Increment(key(sort), "n", When::Always)]).await;
-        write(&*backend, [Change::Set(item(sort, json!({"set": "b"})), When::Always)]).await;
+        write(&*backend, [Change::Increment(key(sort), "n", Condition::Always)]).await;
+        write(&*backend, [Change::Set(item(sort, json!({"set": "b"})), Condition::Always)]).await;
     }
     assert_eq!(
         read(&*backend, "old").await,
@@ -154,44 +163,41 @@ async fn a_set_and_an_increment_keep_the_other_attributes(home: Home) {
     assert_eq!(read(&*backend, "new").await, Some(item("new", json!({"n": 1, "set": "b"}))));
 }
 
-#[apply(in_both_homes)]
-async fn a_commit_is_made_whole_or_not_at_all(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_commit_is_made_whole_or_not_at_all(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     write(&*backend, [put("taken", json!({"n": 1})), put("old", json!({}))]).await;
     let before = all_items(&*backend, TABLE).await;
-    let changes = |when| {
-        let last = Change::Put(item("taken", json!({"n": 2})), when);
-        vec![put("new", json!({})), Change::Delete(key("old"), When::Always), last]
+    let changes = |condition| {
+        let last = Change::Put(item("taken", json!({"n": 2})), condition);
+        vec![put("new", json!({})), Change::delete(key("old")), last]
     };
-    let failed = backend.commit(TABLE, changes(When::Absent)).await.unwrap();
+    let failed = backend.commit(TABLE, changes(Condition::Absent)).await.unwrap();
     assert_eq!(failed, Some(FailedCondition { change: 2, found: Some(before[1].clone()) }));
     assert_eq!(all_items(&*backend, TABLE).await, before);
-    write(&*backend, changes(When::Always)).await;
+    write(&*backend, changes(Condition::Always)).await;
     assert_eq!(
         all_items(&*backend, TABLE).await,
         [item("new", json!({})), item("taken", json!({"n": 2}))]
     );
 }
 
-#[apply(in_both_homes)]
-async fn concurrent_commits_each_see_the_ones_before(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
-    let take = || vec![Change::Increment(key("a"), "n", When::AbsentOr(Test::Below("n", 30)))];
+#[apply(on_both_platforms)]
+async fn concurrent_commits_each_see_the_ones_before(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
+    let take =
+        || vec![Change::Increment(key("a"), "n", Condition::AbsentOr(Predicate::Below("n", 30)))];
     let outcomes = join_all((0..100).map(|_| backend.commit(TABLE, take()))).await;
     assert_eq!(outcomes.into_iter().filter(|failed| matches!(failed, Ok(None))).count(), 30);
 }
 
-#[apply(in_both_homes)]
-async fn a_query_goes_by_bytes_in_either_direction_with_pages_of_any_size(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_query_goes_by_bytes_in_either_direction_with_pages_of_any_size(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     // In UTF-16, the last two would change places.
     let all = ["B", "a", "a#1", "a#10", "a#2", "a$", "é", "～", "😀"];
     write(&*backend, all.map(|sort| put(sort, json!({})))).await;
-    write(
-        &*backend,
-        [Change::Put(Item::new(Key::new("p2", "a#3"), &json!({})).unwrap(), When::Always)],
-    )
-    .await;
+    write(&*backend, [Change::put(Item::new(Key::new("p2", "a#3"), &json!({})).unwrap())]).await;
     for (range, expected) in [
         (SortKeys::All, &all[..]),
         (SortKeys::Prefix("a#"), &all[2..5]),
@@ -205,9 +211,9 @@ async fn a_query_goes_by_bytes_in_either_direction_with_pages_of_any_size(home: 
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_listing_follows_its_items_and_goes_both_ways(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn the_listing_follows_its_items_and_goes_both_ways(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let listed = |sort, list, position| put(sort, json!({"list_pk": list, "list_sk": position}));
     let positions = [("a", "4"), ("b", "1"), ("c", "3"), ("d", "2"), ("e", "5"), ("f", "9")];
     write(&*backend, positions.map(|(sort, position)| listed(sort, "list", position))).await;
@@ -216,7 +222,8 @@ async fn the_listing_follows_its_items_and_goes_both_ways(home: Home) {
     for (order, start, expected) in
         [(Order::NewestFirst, "9", ["a", "d", "b"]), (Order::OldestFirst, "1", ["d", "a", "f"])]
     {
-        let (mut found, mut past) = (Vec::new(), Some(start.to_owned()));
+        let mut found = Vec::new();
+        let mut past = Some(start.to_owned());
         while let Some(position) = past {
             let page = backend.query_listing("list", order, &position, 2).await.unwrap();
             found.extend(page.items.into_iter().map(|item| item.key.sort));
@@ -226,9 +233,9 @@ async fn the_listing_follows_its_items_and_goes_both_ways(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn what_dynamodb_would_refuse_is_refused(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn what_dynamodb_would_refuse_is_refused(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let of_size = |sort, kilobytes: usize| put(sort, json!({"text": "a".repeat(kilobytes * 1024)}));
     let many = |count: u32| (0..count).map(|number| put(&number.to_string(), json!({}))).collect();
     for changes in [

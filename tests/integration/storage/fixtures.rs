@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{
-    App, Home, apply, copy_folder, get, in_both_homes, post, repository_file, request,
+    App, Platform, apply, copy_folder, get, on_both_platforms, post, repository_file, request,
 };
 
 const NOW: &str = "2030-01-03T00:00:00Z";
@@ -68,11 +68,11 @@ async fn this_version_has_a_fixture() {
     assert!(newest.exists());
 }
 
-#[apply(in_both_homes)]
-async fn every_releases_data_reads_back_whole_and_counts_on(home: Home) {
+#[apply(on_both_platforms)]
+async fn every_releases_data_reads_back_whole_and_counts_on(platform: Platform) {
     for entry in fs::read_dir(repository_file("tests/fixtures")).unwrap() {
         let fixture = Fixture(entry.unwrap().path());
-        let app = App::on_data_folder(home, fixture.data()).await;
+        let app = App::on_data_folder(platform, fixture.data()).await;
         fixture.assert_answers(&app).await;
         app.tidy().await.unwrap();
         assert!(app.folder.path().join("clicks/day=2030-01-01/packed").exists());
@@ -110,6 +110,9 @@ fn holds(actual: &Value, expected: &Value) -> bool {
                 "next_steps" => actual[name][0].is_string(),
                 // These depend on when the question is asked, and not on what is stored.
                 "resume" | "last_used_at" => actual.get(name).is_some(),
+                // An abuse report's reply has these two only in its lists now.
+                "reason" if actual["reasons"].is_array() => actual["reasons"][0][name] == *value,
+                "url" if actual["targets"].is_array() => actual["targets"][0][name] == *value,
                 _ => holds(&actual[name], value),
             })
         }
@@ -122,7 +125,7 @@ fn holds(actual: &Value, expected: &Value) -> bool {
 }
 
 async fn write_fixture(fixture: &Path) {
-    let app = App::on_data_folder(Home::Machine, tempfile::tempdir().unwrap()).await;
+    let app = App::on_data_folder(Platform::Machine, tempfile::tempdir().unwrap()).await;
     let mut questions = contents::store_one_of_everything(&app).await;
     app.set_time(NOW);
     for question in &mut questions {

@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashSet};
 use jiff::civil::date;
 use linnet_domain::{
     AbuseReport, Action, Actor, ApiKey, AuditEntry, BrandedDomain, Day, Dimension, Domain,
-    DomainState, Host, KeyId, Link, LinkChange, LinkId, LinkKey, Order, Period, Reason, Retention,
-    Role, Rule, Secret, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey, Tally, Target,
-    Title, Variant, Workspace,
+    DomainState, Host, KeyId, Link, LinkChange, LinkId, LinkKey, LinkState, Order, Period, Reason,
+    Retention, Role, Rule, Secret, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey,
+    Tally, Target, Title, Variant, Workspace,
 };
-use linnet_store::backend::{Change, Item, Key, Read, Table, When};
+use linnet_store::backend::{Change, Item, Key, Read, Table};
 use linnet_store::{
     Allowance, Inserted, Limited, Notices, Owner, RequestName, Store, StoreError, SummaryWrite,
     Write,
@@ -17,19 +17,17 @@ use linnet_store::{
 use strum::VariantArray;
 
 use super::empty_backend;
-use crate::support::{Home, all_items, apply, in_both_homes};
+use crate::support::{Platform, all_items, apply, on_both_platforms};
 
 fn link(domain: Domain) -> Link {
-    let (key, target) = (
-        LinkKey { domain, code: "地図".parse().unwrap() },
-        Target::from_stored("https://example.com/"),
-    );
+    let key = LinkKey { domain, code: "地図".parse().unwrap() };
+    let target = Target::from_stored("https://example.com/");
     Link::new(key, target, "2030-01-01T00:00:00.123Z".parse().unwrap(), &mut rand::rng())
 }
 
 fn entry() -> AuditEntry {
     AuditEntry {
-        at: link(Domain::Default).created_at,
+        at: link(Domain::Default).origin.created_at,
         workspace: None,
         actor: Actor::root(),
         actor_name: None,
@@ -40,8 +38,9 @@ fn entry() -> AuditEntry {
 }
 
 async fn disable(store: &Store, read: &Link) -> Write {
-    let disabled = Link { disabled: true, ..read.clone() };
-    let change = LinkChange::between(read, &disabled, read.created_at, None).unwrap();
+    let mut disabled = read.clone();
+    disabled.state.disabled = true;
+    let change = LinkChange::between(read, &disabled, read.origin.created_at, None).unwrap();
     store.update_link(&disabled, &change, &Notices::default()).await.unwrap()
 }
 
@@ -53,37 +52,33 @@ fn summary_key(link: &LinkId, period: Period, shard: u64) -> SummaryKey {
     SummaryKey { subject: Subject::Link(link.clone()), period, shard: ShardId(shard) }
 }
 
-#[apply(in_both_homes)]
-async fn links_come_back_whole_and_apart_by_domain(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn links_come_back_whole_and_apart_by_domain(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
+    let target = link(Domain::Default).routing.target;
     let mut full = Link {
         workspace: Some(Workspace::default()),
-        created_by: Some(Actor::root()),
-        manage_token: Some(Secret::offered("token").hash()),
-        disabled: true,
-        blocked: true,
         permanent: true,
-        forward_query: true,
         editable: true,
-        imported_clicks: Some(0),
-        external_id: "sms-1".parse().ok(),
-        starts_at: "2030-06-01T00:00:00Z".parse().ok(),
-        rules: vec![Rule {
-            countries: vec!["DE".parse().unwrap()],
-            devices: vec!["ios".parse().unwrap()],
-            languages: vec![],
-            target: link(Domain::Default).target,
-        }],
-        variants: vec![Variant {
-            name: "a".parse().unwrap(),
-            target: link(Domain::Default).target,
-            weight: 7,
-        }],
-        title: Title::parse("Menu").unwrap(),
-        tags: vec!["print".parse().unwrap()],
+        state: LinkState { disabled: true, blocked: true, ..LinkState::default() },
         ..link(Domain::Branded("go.example".parse().unwrap()))
     };
+    full.routing.forward_query = true;
+    full.routing.rules = vec![Rule {
+        countries: vec!["DE".parse().unwrap()],
+        devices: vec!["ios".parse().unwrap()],
+        languages: vec![],
+        target: target.clone(),
+    }];
+    full.routing.variants = vec![Variant { name: "a".parse().unwrap(), target, weight: 7 }];
+    full.origin.created_by = Some(Actor::root());
+    full.origin.manage_token = Some(Secret::offered("token").hash());
+    full.origin.imported_clicks = Some(0);
+    full.labels.external_id = "sms-1".parse().ok();
+    full.labels.title = Title::parse("Menu").unwrap();
+    full.labels.tags = vec!["print".parse().unwrap()];
+    full.access.starts_at = "2030-06-01T00:00:00Z".parse().ok();
     full.set_expiry("2031-01-01T00:00:00Z".parse().ok(), Retention::EXPIRED_LINKS);
     for link in [link(Domain::Default), full] {
         assert_eq!(store.recent_link(&link.key).await.unwrap(), None);
@@ -95,11 +90,12 @@ async fn links_come_back_whole_and_apart_by_domain(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_first_put_wins_and_recognises_itself(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn the_first_put_wins_and_recognises_itself(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
-    let (first, second) = (link(Domain::Default), link(Domain::Default));
+    let first = link(Domain::Default);
+    let second = link(Domain::Default);
     assert_eq!(store.insert_link(&first, &[], &Notices::default()).await.unwrap(), Inserted::Done);
     assert_eq!(
         store.insert_link(&second, &[], &Notices::default()).await.unwrap(),
@@ -109,28 +105,30 @@ async fn the_first_put_wins_and_recognises_itself(home: Home) {
     assert_eq!(store.link(&first.key).await.unwrap(), Some(first));
 }
 
-#[apply(in_both_homes)]
-async fn a_change_from_an_old_revision_is_lost(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_change_from_an_old_revision_is_lost(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
     let read = link(Domain::Default);
     assert_eq!(disable(&store, &read).await, Write::Lost);
     assert_eq!(store.insert_link(&read, &[], &Notices::default()).await.unwrap(), Inserted::Done);
     assert_eq!(disable(&store, &read).await, Write::Done);
     assert_eq!(disable(&store, &read).await, Write::Lost);
-    assert!(store.link(&read.key).await.unwrap().unwrap().disabled);
+    assert!(store.link(&read.key).await.unwrap().unwrap().state.disabled);
     assert_eq!(store.history(&read.id, Order::OldestFirst, 10, None).await.unwrap().items.len(), 1);
     store.erase_copies(&[&read]).await.unwrap();
     assert_eq!(store.history(&read.id, Order::OldestFirst, 10, None).await.unwrap().items, []);
 }
 
-#[apply(in_both_homes)]
-async fn an_erasure_does_not_write_over_a_block_that_it_has_not_seen(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
-    let (store, read) = (Store::new(backend), link(Domain::Default));
+#[apply(on_both_platforms)]
+async fn an_erasure_does_not_write_over_a_block_that_it_has_not_seen(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
+    let store = Store::new(backend);
+    let read = link(Domain::Default);
     assert_eq!(store.insert_link(&read, &[], &Notices::default()).await.unwrap(), Inserted::Done);
-    let blocked = Link { blocked: true, ..read.clone() };
-    let change = LinkChange::between(&read, &blocked, read.created_at, None).unwrap();
+    let mut blocked = read.clone();
+    blocked.state.blocked = true;
+    let change = LinkChange::between(&read, &blocked, read.origin.created_at, None).unwrap();
     assert_eq!(
         store.update_link(&blocked, &change, &Notices::default()).await.unwrap(),
         Write::Done
@@ -139,15 +137,21 @@ async fn an_erasure_does_not_write_over_a_block_that_it_has_not_seen(home: Home)
     assert_eq!(store.erase_link(&read, &Notices::default()).await.unwrap(), Write::Lost);
     let current = store.link(&read.key).await.unwrap().unwrap();
     assert_eq!(store.erase_link(&current, &Notices::default()).await.unwrap(), Write::Done);
-    assert!(store.link(&read.key).await.unwrap().is_some_and(|link| link.erased && link.blocked));
+    assert!(
+        store
+            .link(&read.key)
+            .await
+            .unwrap()
+            .is_some_and(|link| link.state.erased && link.state.blocked)
+    );
 }
 
-#[apply(in_both_homes)]
-async fn an_item_of_a_newer_format_is_an_error_not_a_missing_link(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn an_item_of_a_newer_format_is_an_error_not_a_missing_link(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend.clone());
     let item = Item::new(Key::new("link#@#地図", "link"), &serde_json::json!({})).unwrap();
-    let put = Change::Put(Item { format: 99, ..item }, When::Always);
+    let put = Change::put(Item { format: 99, ..item });
     backend.commit(Table::Links, vec![put]).await.unwrap();
     assert!(matches!(
         store.link(&link(Domain::Default).key).await,
@@ -155,9 +159,9 @@ async fn an_item_of_a_newer_format_is_an_error_not_a_missing_link(home: Home) {
     ));
 }
 
-#[apply(in_both_homes)]
-async fn a_summary_is_saved_only_over_the_one_that_was_read(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_summary_is_saved_only_over_the_one_that_was_read(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
     let key = summary_key(&link(Domain::Default).id, Period::Day(Day::utc(date(2030, 1, 1))), 0);
     for digits in [56, 129] {
@@ -191,11 +195,12 @@ async fn a_summary_is_saved_only_over_the_one_that_was_read(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn reads_cover_every_shard_of_their_own_period_and_link(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn reads_cover_every_shard_of_their_own_period_and_link(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
-    let (mine, other) = (link(Domain::Default).id, link(Domain::Default).id);
+    let mine = link(Domain::Default).id;
+    let other = link(Domain::Default).id;
     let periods = [1, 2, 3, 4]
         .map(|day| Period::Day(Day::utc(date(2030, 1, day))))
         .into_iter()
@@ -218,11 +223,12 @@ async fn reads_cover_every_shard_of_their_own_period_and_link(home: Home) {
     assert_eq!(seen, [(2, 1), (2, 10), (3, 1), (3, 10)]);
 }
 
-#[apply(in_both_homes)]
-async fn a_workspaces_shards_are_spread_over_partitions_and_all_read(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_workspaces_shards_are_spread_over_partitions_and_all_read(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend.clone());
-    let (day, subject) = (date(2030, 1, 1), Subject::Workspace(Workspace::default()));
+    let day = date(2030, 1, 1);
+    let subject = Subject::Workspace(Workspace::default());
     for shard in 0..20 {
         let key = SummaryKey {
             subject: subject.clone(),
@@ -246,9 +252,9 @@ async fn a_workspaces_shards_are_spread_over_partitions_and_all_read(home: Home)
     assert_eq!(clicks, 20);
 }
 
-#[apply(in_both_homes)]
-async fn a_key_is_the_same_in_every_copy_and_in_its_workspaces_list(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_key_is_the_same_in_every_copy_and_in_its_workspaces_list(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
     let mut key = ApiKey {
         id: KeyId::random(&mut rand::rng()),
@@ -256,7 +262,7 @@ async fn a_key_is_the_same_in_every_copy_and_in_its_workspaces_list(home: Home) 
         role: Role::Write,
         name: None,
         hash: Secret::offered("key").hash(),
-        created_at: link(Domain::Default).created_at,
+        created_at: link(Domain::Default).origin.created_at,
         created_by: Actor::root(),
         expires_at: None,
         revoked_at: None,
@@ -271,11 +277,12 @@ async fn a_key_is_the_same_in_every_copy_and_in_its_workspaces_list(home: Home) 
     assert_eq!(store.api_keys(Some(&key.workspace), None).await.unwrap().items, [key]);
 }
 
-#[apply(in_both_homes)]
-async fn of_two_claims_only_the_first_to_be_verified_takes_the_host(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn of_two_claims_only_the_first_to_be_verified_takes_the_host(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
-    let (host, now): (Host, _) = ("go.example".parse().unwrap(), link(Domain::Default).created_at);
+    let host: Host = "go.example".parse().unwrap();
+    let now = link(Domain::Default).origin.created_at;
     for (workspace, outcome) in [("first", Write::Done), ("second", Write::Lost)] {
         let claim =
             BrandedDomain::claim(host.clone(), workspace.parse().unwrap(), now, &mut rand::rng());
@@ -290,9 +297,9 @@ async fn of_two_claims_only_the_first_to_be_verified_takes_the_host(home: Home) 
     assert_eq!(store.delete_claim(&claims[1], &entry()).await.unwrap(), Write::Done);
 }
 
-#[apply(in_both_homes)]
-async fn the_denylist_spans_transactions_and_batches(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn the_denylist_spans_transactions_and_batches(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
     let hosts: BTreeSet<Host> =
         (0..120).map(|number| format!("bad{number}.example").parse().unwrap()).collect();
@@ -309,11 +316,12 @@ async fn the_denylist_spans_transactions_and_batches(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn an_allowance_is_spent_and_renewed(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn an_allowance_is_spent_and_renewed(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
-    let (key, now) = (Actor::root(), link(Domain::Default).created_at);
+    let key = Actor::root();
+    let now = link(Domain::Default).origin.created_at;
     let seconds = jiff::SignedDuration::from_secs;
     let spent = Allowance::Spent { renewed_in: seconds(1) };
     for (after, expected) in
@@ -326,12 +334,12 @@ async fn an_allowance_is_spent_and_renewed(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_abuse_report_comes_back_whole_until_it_is_deleted(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn an_abuse_report_comes_back_whole_until_it_is_deleted(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
     let link = link(Domain::Default);
-    let reason = Reason::parse("spam", link.created_at).unwrap();
+    let reason = Reason::parse("spam", link.origin.created_at).unwrap();
     let report = AbuseReport::new(&link, reason, &mut rand::rng());
     assert_eq!(store.add_abuse_report(&report).await.unwrap(), Write::Done);
     let stored = AbuseReport { revision: 1, ..report.clone() };
@@ -342,14 +350,15 @@ async fn an_abuse_report_comes_back_whole_until_it_is_deleted(home: Home) {
     assert_eq!(store.abuse_reports(None).await.unwrap().items, []);
 }
 
-#[apply(in_both_homes)]
-async fn a_link_and_its_receipt_are_written_together_or_not_at_all(home: Home) {
-    let (backend, _folder) = empty_backend(home).await;
+#[apply(on_both_platforms)]
+async fn a_link_and_its_receipt_are_written_together_or_not_at_all(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
     let store = Store::new(backend);
-    let (workspace, fingerprint) = (Workspace::default(), Secret::offered("body").hash());
+    let workspace = Workspace::default();
+    let fingerprint = Secret::offered("body").hash();
     let name = |key| [(RequestName::Idempotency(&workspace, key), fingerprint)];
-    let (first, elsewhere) =
-        (link(Domain::Default), link(Domain::Branded("go.example".parse().unwrap())));
+    let first = link(Domain::Default);
+    let elsewhere = link(Domain::Branded("go.example".parse().unwrap()));
     assert_eq!(
         store.insert_link(&first, &name("one"), &Notices::default()).await.unwrap(),
         Inserted::Done
@@ -364,9 +373,9 @@ async fn a_link_and_its_receipt_are_written_together_or_not_at_all(home: Home) {
     );
 
     assert_eq!(
-        store.receipt(name("one")[0].0, first.stored_at).await.unwrap().unwrap().link_id,
+        store.receipt(name("one")[0].0, first.origin.stored_at).await.unwrap().unwrap().link_id,
         first.id
     );
-    assert!(store.receipt(name("two")[0].0, first.stored_at).await.unwrap().is_none());
+    assert!(store.receipt(name("two")[0].0, first.origin.stored_at).await.unwrap().is_none());
     assert_eq!(store.links_before(&Owner::Nobody, None, 10).await.unwrap().items, [first]);
 }

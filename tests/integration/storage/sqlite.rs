@@ -4,7 +4,7 @@ use std::pin::pin;
 
 use futures_util::FutureExt;
 use linnet_store::Backend;
-use linnet_store::backend::{Change, Item, Key, Table, When};
+use linnet_store::backend::{Change, Item, Key, Table};
 use linnet_store_sqlite::Sqlite;
 use rusqlite::Connection;
 use serde_json::json;
@@ -18,7 +18,7 @@ async fn closing_waits_for_no_rewrite_and_leaves_it_to_the_next_start() {
     let sqlite = Sqlite::create(folder.path()).unwrap();
     for hundred in 0..50 {
         let item = |one| Item::new(Key::new(format!("{hundred}-{one}"), "a"), &json!({})).unwrap();
-        let puts = (0..100).map(|one| Change::Put(item(one), When::Always));
+        let puts = (0..100).map(|one| Change::put(item(one)));
         sqlite.commit(Table::Links, puts.collect()).await.unwrap();
     }
     sqlite.wipe_old_content(Table::Links).await.unwrap();
@@ -26,9 +26,7 @@ async fn closing_waits_for_no_rewrite_and_leaves_it_to_the_next_start() {
     // This holds the writer up until two rewrites and the close are all waiting.
     let other = Connection::open(folder.path().join("links.sqlite")).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    let mut commit = pin!(
-        sqlite.commit(Table::Links, vec![Change::Delete(Key::new("none", "a"), When::Always)])
-    );
+    let mut commit = pin!(sqlite.commit(Table::Links, vec![Change::delete(Key::new("none", "a"))]));
     assert!((&mut commit).now_or_never().is_none());
     assert!((0..2).all(|_| sqlite.finish_erasures().now_or_never().is_none()));
     let mut close = pin!(sqlite.close());
@@ -43,4 +41,9 @@ async fn closing_waits_for_no_rewrite_and_leaves_it_to_the_next_start() {
     sqlite.finish_erasures().await.unwrap();
     assert!(!is_due());
     assert_eq!(all_items(&sqlite, Table::Links).await.len(), 5_000);
+}
+
+#[test]
+fn the_bundled_sqlite_cannot_corrupt_a_log_that_is_folded_in_during_a_commit() {
+    assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
 }

@@ -8,13 +8,14 @@ use axum::Router;
 use axum::response::Response;
 use jiff::{SignedDuration, Timestamp};
 use linnet_archive::Archive;
-use linnet_domain::{Clock, Retention, Secret, VisitorHasher, staleness};
-use linnet_engines::Engines;
+use linnet_domain::{Clock, Secret, VisitorHasher, staleness};
+use linnet_emulator::Emulator;
 use linnet_redirector::{ClickSource, Lifetime, Redirector};
 use linnet_runtime::{Metric, Metrics};
 use linnet_server::routes::function_for;
-use linnet_server::{DataFolder, Database, Functions, Wiring};
-use linnet_service::{Anonymous, Dns, Policy, Service};
+use linnet_server::{DataFolder, Functions, Wiring};
+use linnet_service::{Anonymous, Policy, Service};
+use linnet_settings::Settings;
 use linnet_store::backend::{Attributes, Item, Table};
 use linnet_store::{Backend, Store};
 use serde_json::{Value, json};
@@ -25,7 +26,7 @@ use super::aws::failing_files::FailingFiles;
 use super::aws::faults::Network;
 use super::http::Call;
 use super::servers::dns::DnsServer;
-use super::{Home, Reply, all_items, get, post, request, roles};
+use super::{Database, Platform, Reply, all_items, get, post, request, roles};
 use clicks::Clicks;
 
 /// An item's attributes, with `pk` and `sk`.
@@ -66,33 +67,39 @@ struct Aws {
 pub struct Instance(pub Router);
 
 impl App {
-    pub async fn start(home: Home) -> Self {
-        Self::start_with(home, |_| {}).await
+    pub async fn start(platform: Platform) -> Self {
+        Self::start_with(platform, |_| {}).await
     }
 
     /// For a test that watches or breaks the calls to AWS.
     pub async fn on_aws() -> Self {
-        Self::start(Home::Aws).await
+        Self::start(Platform::Aws).await
     }
 
-    pub async fn start_with(home: Home, change: impl FnOnce(&mut Policy)) -> Self {
-        let (scratch, secret) = (tempdir().unwrap(), Secret::offered("a-secret-for-hashing"));
-        let database = home.new_database(scratch.path()).await;
+    pub async fn start_with(platform: Platform, change: impl FnOnce(&mut Policy)) -> Self {
+        let scratch = tempdir().unwrap();
+        let secret = Secret::offered("a-secret-for-hashing");
+        let database = Database::new(platform, scratch.path()).await;
         Self::wire(database, scratch, tempdir().unwrap(), &secret, change).await
     }
 
     /// As `linnet serve` opens one, but with no sweeps, which go by the real time.
-    pub async fn on_data_folder(home: Home, folder: TempDir) -> Self {
+    pub async fn on_data_folder(platform: Platform, folder: TempDir) -> Self {
         let data = DataFolder::open(folder.path()).unwrap();
         let key = data.root_key().unwrap().unwrap_or(Secret::offered(ROOT_KEY).hash());
         data.set_root_key(key).unwrap();
-        let database = data.open_database(home.backend_kind()).await.unwrap();
-        let (scratch, secret) = (tempdir().unwrap(), data.hashing_secret().unwrap());
+        let database =
+            Database::holding(platform, folder.path(), data.open_database().await.unwrap()).await;
+        let scratch = tempdir().unwrap();
+        let secret = data.hashing_secret().unwrap();
         Self::wire(database, scratch, folder, &secret, |policy| policy.root_key = key).await
     }
 
     pub async fn into_folder(self) -> TempDir {
-        self.database.close().await.unwrap();
+        let Database::Sqlite(sqlite) = &self.database else {
+            panic!("only one machine has a folder")
+        };
+        sqlite.close().await.unwrap();
         self.folder
     }
 
@@ -103,48 +110,47 @@ impl App {
         hashing_secret: &Secret,
         change: impl FnOnce(&mut Policy),
     ) -> Self {
+        let dns = DnsServer::start().await;
         let mut policy = Policy {
-            home: match database {
-                Database::Engines(_) => linnet_service::Home::Aws,
-                Database::Sqlite(_) => linnet_service::Home::Machine,
+            settings: Settings {
+                webhook_networks: "127.0.0.1".parse().unwrap(),
+                other_hosts: "alias.example".parse().unwrap(),
+                schemes: "mailto,tel,myapp".parse().unwrap(),
+                rate_limit: 0,
+                dns_server: Some(dns.address),
+                ..Settings::default()
+            },
+            platform: match database {
+                Database::Emulator(_) => Platform::Aws,
+                Database::Sqlite(_) => Platform::Machine,
             },
             base_url: BASE_URL.parse().unwrap(),
+            anonymous: Anonymous::On,
             root_key: Secret::offered(ROOT_KEY).hash(),
             spare_root_key: None,
-            sign_on: None,
-            webhook_networks: "127.0.0.1".parse().unwrap(),
+            oidc_client_secret: None,
             counting_delay: SignedDuration::from_secs(1),
-            other_hosts: vec!["alias.example".parse().unwrap()],
-            schemes: "mailto,tel,myapp".parse().unwrap(),
-            compatible_apis: Default::default(),
-            cors_origins: Default::default(),
-            anonymous: Anonymous::On,
-            anonymous_life: None,
-            rate_limit: 0,
-            key_rate_limit: 0,
-            code_length: Default::default(),
-            expired_retention: Retention::EXPIRED_LINKS,
-            archive_retention: Retention::ARCHIVE,
         };
         change(&mut policy);
 
         let now = Arc::new(Mutex::new("2030-01-01T00:00:00Z".parse().unwrap()));
         let counts = Arc::new(Mutex::new(HashMap::new()));
-        let (time, totals) = (now.clone(), counts.clone());
+        let time = now.clone();
+        let totals = counts.clone();
         let clock = Clock::new(move || *time.lock().unwrap());
         let metrics = Metrics::new(move |metric, count| {
             *totals.lock().unwrap().entry(metric).or_default() += count
         });
 
-        let (hasher, dns) = (VisitorHasher::new(hashing_secret), DnsServer::start().await);
+        let hasher = VisitorHasher::new(hashing_secret);
         let (aws, backend, archive, (clicks, click_source)) = match &database {
-            Database::Engines(engines) => {
-                let network = Network::to(engines.clone());
-                let sdk = Engines::sdk_config(network.clone());
+            Database::Emulator(emulator) => {
+                let network = Network::to(emulator.clone());
+                let sdk = Emulator::sdk_config(network.clone());
                 let files = FailingFiles::new(folder.path(), network.clone());
-                let clicks = Clicks::on_stream(engines, &sdk, &metrics).await;
+                let clicks = Clicks::on_stream(emulator, &sdk, &metrics).await;
                 network.take_calls();
-                let backend: Arc<dyn Backend> = Arc::new(Engines::backend(&sdk));
+                let backend: Arc<dyn Backend> = Arc::new(Emulator::backend(&sdk));
                 let archive = Archive::on_s3(files.clone());
                 (Some(Aws { network, files }), backend, archive, clicks)
             }
@@ -153,16 +159,10 @@ impl App {
                 (None, database.backend(), archive, Clicks::in_log(scratch.path(), &hasher))
             }
         };
-        let parts = (
-            backend.clone(),
-            clock.clone(),
-            metrics.clone(),
-            archive.clone(),
-            hasher.clone(),
-            dns.address,
-        );
+        let parts =
+            (backend.clone(), clock.clone(), metrics.clone(), archive.clone(), hasher.clone());
         let deploy = Box::new(move |policy| {
-            let (backend, clock, metrics, archive, hasher, dns) = parts.clone();
+            let (backend, clock, metrics, archive, hasher) = parts.clone();
             Functions::new(Wiring {
                 readiness: linnet_api::Readiness::of_store_only(),
                 store: Store::new(backend),
@@ -172,7 +172,6 @@ impl App {
                 policy,
                 archive,
                 hasher,
-                dns: Dns(Some(dns)),
                 countries: None,
             })
         });
@@ -197,14 +196,14 @@ impl App {
     }
 
     pub fn sdk(&self) -> SdkConfig {
-        Engines::sdk_config(self.network().clone())
+        Emulator::sdk_config(self.network().clone())
     }
 
     pub fn redirect_instance(&self, click_source: ClickSource) -> Instance {
         self.redirect_on(self.store(), None, click_source)
     }
 
-    /// A redirect in another region, which reads `copy` and has this app as its home.
+    /// A redirect in another region, which reads `copy` and has this app as its primary.
     pub fn replica_instance(&self, copy: Store) -> Instance {
         self.redirect_on(copy, Some(self.store()), ClickSource::Edge)
     }
@@ -212,12 +211,12 @@ impl App {
     fn redirect_on(
         &self,
         store: Store,
-        home: Option<Store>,
+        primary_region: Option<Store>,
         click_source: ClickSource,
     ) -> Instance {
         let redirector = Redirector::new(linnet_redirector::Config {
             store,
-            home,
+            primary_region,
             clock: self.clock.clone(),
             metrics: self.metrics.clone(),
             base_url: self.policy.base_url.clone(),
@@ -254,10 +253,8 @@ impl App {
 
     /// One run of the function that sends webhooks.
     pub async fn deliver(&self) {
-        let (deliverer, deadline) = (
-            self.functions.service.webhooks().deliverer(),
-            self.clock.deadline_in(SignedDuration::from_mins(1)),
-        );
+        let deliverer = self.functions.service.webhooks().deliverer();
+        let deadline = self.clock.deadline_in(SignedDuration::from_mins(1));
         roles::run_as("DeliverFunction", deliverer.deliver_all(&deadline)).await.unwrap();
     }
 
@@ -298,7 +295,7 @@ impl App {
     }
 
     pub async fn answer(&self, Call(request): Call) -> Response {
-        let apis = self.functions.service.policy().compatible_apis;
+        let apis = self.functions.service.policy().settings.compatible_apis;
         let function = function_for(request.method(), request.uri().path(), apis);
         let viewer = request.extensions().get().cloned().unwrap();
         let answer = self.functions.answer(function, viewer, request);
@@ -366,7 +363,8 @@ impl App {
 
     pub async fn archived_with_resume(&self, query: &str) -> (Vec<Value>, String) {
         self.settle().await.unwrap();
-        let (mut rows, mut cursor) = (Vec::new(), String::new());
+        let mut rows = Vec::new();
+        let mut cursor = String::new();
         loop {
             let page = self
                 .send(get(&format!("/v1/clicks?{query}&cursor={cursor}")).by_root())

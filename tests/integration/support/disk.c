@@ -30,13 +30,17 @@ static int is_stalled(int file) {
            readlink(link, target, sizeof target - 1) > 0 && strstr(target, part);
 }
 
-static void before_sync(int file) {
+// Returns whether the sync is to fail.
+static int before_sync(int file) {
     static atomic_int syncs;
     const char *fatal = getenv("DISK_KILL_AT_SYNC");
     if (fatal && ++syncs == atoi(fatal)) kill(getpid(), SIGKILL);
-    if (!is_stalled(file)) return;
+    if (!is_stalled(file)) return 0;
     close(creat(path_of("waiting"), 0600));
-    while (is_stalled(file)) usleep(2000);
+    while (is_stalled(file) && !is_on("failing")) usleep(2000);
+    int fails = is_stalled(file);
+    errno = EIO;
+    return fails;
 }
 
 static int has_no_room(int file) {
@@ -47,13 +51,11 @@ static int has_no_room(int file) {
 }
 
 int fsync(int file) {
-    before_sync(file);
-    return REAL(fsync)(file);
+    return before_sync(file) ? -1 : REAL(fsync)(file);
 }
 
 int fdatasync(int file) {
-    before_sync(file);
-    return REAL(fdatasync)(file);
+    return before_sync(file) ? -1 : REAL(fdatasync)(file);
 }
 
 ssize_t write(int file, const void *bytes, size_t count) {

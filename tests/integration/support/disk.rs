@@ -44,12 +44,17 @@ impl Disk {
         std::os::unix::fs::symlink(part, self.file("stalled")).unwrap();
     }
 
+    /// The syncs that are stalled end with an error.
+    pub fn fail(&self) {
+        std::fs::write(self.file("failing"), "").unwrap();
+    }
+
     pub fn is_sync_waiting(&self) -> bool {
         self.file("waiting").exists()
     }
 
     pub fn mend(&self) {
-        for switch in ["full", "nearly-full", "stalled", "waiting"] {
+        for switch in ["full", "nearly-full", "stalled", "waiting", "failing"] {
             std::fs::remove_file(self.file(switch)).ok();
         }
     }

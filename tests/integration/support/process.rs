@@ -122,8 +122,12 @@ impl Server {
         self.read(path, ROOT_KEY).await.unwrap()["clicks"].as_u64().unwrap()
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.id().unwrap()
+    }
+
     pub async fn signal(&self, name: &str) {
-        let id = self.process.id().unwrap().to_string();
+        let id = self.id().to_string();
         assert!(
             Command::new("sh")
                 .args(["-c", "kill -s $0 $1", name, &id])

@@ -3,7 +3,7 @@ use linnet_domain::staleness::FUNCTION_CACHE;
 use linnet_redirector::ClickSource;
 use serde_json::json;
 
-use crate::support::{App, Home, apply, get, in_both_homes, request};
+use crate::support::{App, Platform, apply, get, on_both_platforms, request};
 
 const NOT_STORED: &str = "private, no-store, max-age=0";
 
@@ -39,9 +39,9 @@ async fn an_edit_drops_only_its_own_link_from_the_cache() {
     assert!((1..=3).contains(&app.network().take_calls().len()));
 }
 
-#[apply(in_both_homes)]
-async fn another_instance_sees_a_disable_when_its_cache_runs_out(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn another_instance_sees_a_disable_when_its_cache_runs_out(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let redirect = app.redirect_instance(ClickSource::Edge);
     redirect.send(get("/menu")).await;
@@ -52,9 +52,9 @@ async fn another_instance_sees_a_disable_when_its_cache_runs_out(home: Home) {
     assert_eq!(redirect.send(get("/menu")).await.status, 410);
 }
 
-#[apply(in_both_homes)]
-async fn the_cdn_may_keep_only_an_exact_visit_that_it_logs_itself(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_cdn_may_keep_only_an_exact_visit_that_it_logs_itself(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let edge = app.redirect_instance(ClickSource::Edge);
     let kept = edge.send(get("/menu")).await;
@@ -66,9 +66,9 @@ async fn the_cdn_may_keep_only_an_exact_visit_that_it_logs_itself(home: Home) {
     assert_eq!(app.send(get("/menu")).await.header("cache-control"), NOT_STORED);
 }
 
-#[apply(in_both_homes)]
-async fn no_lifetime_reaches_past_the_expiry(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn no_lifetime_reaches_past_the_expiry(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(
         json!({"url": "example.com", "alias": "soon", "expires_at": "2030-01-01T00:00:20Z"}),
     )

@@ -7,11 +7,12 @@ use jiff::SignedDuration;
 use linnet_domain::{LogLine, Remark};
 use linnet_redirector::ClickSource;
 use linnet_runtime::Metric;
-use linnet_store::backend::{Change, Table, When};
+use linnet_store::backend::{Change, Table};
 use serde_json::json;
 
 use crate::support::{
-    App, BROWSER, Fault, Home, Shard, apply, click_line, get, in_both_homes, patch, request, roles,
+    App, BROWSER, Fault, Platform, Shard, apply, click_line, get, on_both_platforms, patch,
+    request, roles,
 };
 
 const TARGET: &str = "https://secret.example/";
@@ -21,9 +22,11 @@ async fn limited(app: &App, max_clicks: u32) {
         .await;
 }
 
-#[apply(in_both_homes)]
-async fn a_limit_is_exact_however_many_come_at_once_and_raising_it_revives_the_link(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_limit_is_exact_however_many_come_at_once_and_raising_it_revives_the_link(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     limited(&app, 7).await;
     let instances: Vec<_> = (0..4).map(|_| app.redirect_instance(ClickSource::Edge)).collect();
     let replies =
@@ -39,9 +42,11 @@ async fn a_limit_is_exact_however_many_come_at_once_and_raising_it_revives_the_l
     assert_eq!([app.outcome(get("/once")).await, app.outcome(get("/once")).await], [TARGET, "410"]);
 }
 
-#[apply(in_both_homes)]
-async fn previews_prefetches_and_heads_neither_use_a_click_nor_learn_the_target(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn previews_prefetches_and_heads_neither_use_a_click_nor_learn_the_target(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     limited(&app, 1).await;
     let lookers = || {
         let agents = [
@@ -77,9 +82,9 @@ async fn previews_prefetches_and_heads_neither_use_a_click_nor_learn_the_target(
     }
 }
 
-#[apply(in_both_homes)]
-async fn only_a_browsers_navigation_or_a_named_tool_uses_a_click(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn only_a_browsers_navigation_or_a_named_tool_uses_a_click(platform: Platform) {
+    let app = App::start(platform).await;
     limited(&app, 3).await;
     let by = |agent| get("/once").header("user-agent", agent).without("sec-fetch-mode");
     let scanners =
@@ -101,9 +106,9 @@ async fn only_a_browsers_navigation_or_a_named_tool_uses_a_click(home: Home) {
     assert_eq!(app.outcome(get("/once")).await, "410");
 }
 
-#[apply(in_both_homes)]
-async fn a_password_page_uses_one_click_however_often_its_button_is_pressed(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_password_page_uses_one_click_however_often_its_button_is_pressed(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": TARGET, "alias": "once", "max_clicks": 1, "password": "right"})).await;
     let page = app.send(get("/once")).await;
     app.unlock(&page, "wrong", identity).await;
@@ -125,24 +130,24 @@ async fn a_password_page_uses_one_click_however_often_its_button_is_pressed(home
 async fn lose_counts(app: &App, table: Table) {
     for item in app.items(table).await {
         if item.key.partition.starts_with("clicks#") {
-            let delete = Change::Delete(item.key, When::Always);
+            let delete = Change::delete(item.key);
             app.database.backend().commit(table, vec![delete]).await.unwrap();
         }
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_used_up_link_stays_so_whichever_table_is_lost(home: Home) {
+#[apply(on_both_platforms)]
+async fn a_used_up_link_stays_so_whichever_table_is_lost(platform: Platform) {
     for lost in [&[Table::Limits][..], &[Table::Links], &[Table::Links, Table::Limits]] {
-        let app = App::start(home).await;
+        let app = App::start(platform).await;
         limited(&app, 1).await;
         assert_eq!(app.outcome(get("/once")).await, TARGET);
         for &table in lost {
             lose_counts(&app, table).await;
             // Without those of the links table, they are as 0.2.0 kept them, which upkeep mends.
             if lost.len() == 2 && table == Table::Links {
-                let (store, deadline) =
-                    (app.store(), app.clock.deadline_in(SignedDuration::from_mins(1)));
+                let store = app.store();
+                let deadline = app.clock.deadline_in(SignedDuration::from_mins(1));
                 roles::run_as("UpkeepFunction", store.copy_click_counts(&deadline)).await.unwrap();
             }
         }
@@ -163,9 +168,9 @@ async fn a_click_that_cannot_be_counted_is_not_granted() {
     assert_eq!(app.network().take_operations(), ["UpdateItem", "UpdateItem", "PutRecord"]);
 }
 
-#[apply(in_both_homes)]
-async fn an_ended_link_falls_back_without_a_click_and_a_stopped_one_does_not(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_ended_link_falls_back_without_a_click_and_a_stopped_one_does_not(platform: Platform) {
+    let app = App::start(platform).await;
     let fallback = "https://example.com/over";
     for mut link in
         [json!({"alias": "timed", "ttl_days": 1}), json!({"alias": "once", "max_clicks": 1})]
@@ -206,9 +211,9 @@ async fn the_edges_line_for_a_fallback_is_no_click() {
     assert_eq!([app.clicks("sale").await, app.metric(Metric::ClicksUnmatched)], [1, 0]);
 }
 
-#[apply(in_both_homes)]
-async fn an_imported_link_has_only_the_clicks_that_it_had_left(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_imported_link_has_only_the_clicks_that_it_had_left(platform: Platform) {
+    let app = App::start(platform).await;
     for (imported, left) in [
         (json!({"clicks": 4}), 1),
         (json!({"clicks": 9}), 0),

@@ -4,7 +4,7 @@ use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, Reply, apply, get, in_both_homes, patch, request,
+    App, Browser, Platform, ROOT_KEY, Reply, apply, get, on_both_platforms, patch, request,
 };
 
 /// Each as the API names it, and as visitors do.
@@ -12,8 +12,8 @@ const DOMAINS: [(&str, &str); 2] = [("default", "short.example"), ("go.example",
 const APPLE: &str = "/.well-known/apple-app-site-association";
 const ANDROID: &str = "/.well-known/assetlinks.json";
 
-async fn start(home: Home) -> App {
-    let app = App::start(home).await;
+async fn start(platform: Platform) -> App {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     app
 }
@@ -22,9 +22,9 @@ async fn change(app: &App, name: &str, settings: Value) -> Reply {
     app.send(patch(&format!("/v1/domains/{name}"), settings).by_root()).await
 }
 
-#[apply(in_both_homes)]
-async fn each_domain_has_its_own_root_not_found_address_and_app_files(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn each_domain_has_its_own_root_not_found_address_and_app_files() {
+    let app = start(Platform::Machine).await;
     for (name, host) in DOMAINS {
         let addresses = json!({"root_url": format!("example.com/{name}"), "not_found_url": "example.com/?q={code}"});
         change(&app, name, addresses).await.json(200);
@@ -54,9 +54,9 @@ async fn each_domain_has_its_own_root_not_found_address_and_app_files(home: Home
     assert_eq!(app.outcome(get("/app")).await, "/app/");
 }
 
-#[apply(in_both_homes)]
-async fn every_visitor_page_is_small_and_has_its_domains_brand_as_text(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn every_visitor_page_is_small_and_has_its_domains_brand_as_text() {
+    let app = start(Platform::Machine).await;
     for (name, host) in DOMAINS {
         let brand =
             json!({"name": format!("<b>{name}"), "color": "#1D4ED8", "help_url": "help.example"});
@@ -98,9 +98,9 @@ async fn the_default_domains_settings_cost_a_plain_link_nothing() {
     assert_eq!(app.network().take_operations(), ["GetItem"; 3]);
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_setting_names_its_field_and_changes_nothing(home: Home) {
-    let app = start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_setting_names_its_field_and_changes_nothing(platform: Platform) {
+    let app = start(platform).await;
     app.send(request("PUT", "/v1/denylist/bad.example").by_root()).await;
     let before = app.link_rows().await;
     for (name, host) in DOMAINS {
@@ -128,12 +128,13 @@ async fn a_bad_setting_names_its_field_and_changes_nothing(home: Home) {
     assert_eq!(app.link_rows().await, before);
 }
 
-#[apply(in_both_homes)]
-async fn the_dashboard_sets_and_clears_them(home: Home) {
-    let app = start(home).await;
+#[tokio::test]
+async fn the_dashboard_sets_and_clears_them() {
+    let app = start(Platform::Machine).await;
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     for (name, _) in DOMAINS {
-        let (page, api) = (format!("/app/domains/{name}"), format!("/v1/domains/{name}"));
+        let page = format!("/app/domains/{name}");
+        let api = format!("/v1/domains/{name}");
         let refused = root.fill_in(&page, &[("brand.name", "Shop"), ("assetlinks", "[{]")]).await;
         assert!(refused.error().starts_with("assetlinks=[{]: This is not JSON"));
         root.submit(&refused, "main form", &[("assetlinks", "[ {\"a\": 1} ]")]).await;

@@ -2,7 +2,9 @@ use jiff::SignedDuration;
 use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
-use crate::support::{App, Call, Home, Reply, apply, get, in_both_homes, patch, post, request};
+use crate::support::{
+    App, Call, Platform, Reply, apply, get, on_both_platforms, patch, post, request,
+};
 
 async fn claim(app: &App, admin: &str, host: &str) -> Reply {
     app.send(post("/v1/domains", json!({"host": host})).bearer(admin)).await
@@ -24,9 +26,9 @@ fn create_on(host: &str, alias: &str) -> Call {
     )
 }
 
-#[apply(in_both_homes)]
-async fn a_domain_is_usable_once_its_txt_record_is_found(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_domain_is_usable_once_its_txt_record_is_found(platform: Platform) {
+    let app = App::start(platform).await;
     let admin = app.key("shop", "admin").await;
     let pending = claim(&app, &admin, "Go.Example.").await.json(201);
     assert_eq!(
@@ -65,17 +67,17 @@ async fn a_domain_is_usable_once_its_txt_record_is_found(home: Home) {
     assert_eq!([&link["short_url"], &link["domain"]], ["https://go.example/sale", "go.example"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_dns_failure_is_not_a_missing_record(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_dns_failure_is_not_a_missing_record(platform: Platform) {
+    let app = App::start(platform).await;
     let admin = app.key("shop", "admin").await;
     claim(&app, &admin, "broken.example").await;
     verify(&app, &admin, "broken.example").await.assert_problem(503, "unavailable", "DNS");
 }
 
-#[apply(in_both_homes)]
-async fn the_same_code_on_two_domains_gives_two_targets_and_two_sets_of_counts(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_same_code_on_two_domains_gives_two_targets_and_two_sets_of_counts(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("shop", "go.example").await;
     app.alias("sale").await;
     assert_eq!(
@@ -102,9 +104,9 @@ async fn the_same_code_on_two_domains_gives_two_targets_and_two_sets_of_counts(h
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_click_from_before_a_host_was_verified_stays_with_the_default_domain(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_click_from_before_a_host_was_verified_stays_with_the_default_domain(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("sale").await;
     app.send(get("/sale").on("go.example")).await;
     app.wait(SignedDuration::from_secs(1));
@@ -112,9 +114,11 @@ async fn a_click_from_before_a_host_was_verified_stays_with_the_default_domain(h
     assert_eq!(app.clicks("sale").await, 1);
 }
 
-#[apply(in_both_homes)]
-async fn a_new_domains_link_works_at_once_on_an_instance_that_just_missed_the_host(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_new_domains_link_works_at_once_on_an_instance_that_just_missed_the_host(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     let redirect = app.redirect_instance(ClickSource::Edge);
     assert_eq!(redirect.send(get("/sale").on("go.example")).await.status, 404);
     app.domain("shop", "go.example").await;
@@ -122,10 +126,13 @@ async fn a_new_domains_link_works_at_once_on_an_instance_that_just_missed_the_ho
     assert_eq!(redirect.send(get("/sale").on("go.example")).await.status, 302);
 }
 
-#[apply(in_both_homes)]
-async fn a_pending_claim_blocks_nobody_and_a_retired_host_stays_with_its_workspace(home: Home) {
-    let app = App::start(home).await;
-    let (owner, rival) = (app.key("owner", "admin").await, app.key("rival", "admin").await);
+#[apply(on_both_platforms)]
+async fn a_pending_claim_blocks_nobody_and_a_retired_host_stays_with_its_workspace(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
+    let owner = app.key("owner", "admin").await;
+    let rival = app.key("rival", "admin").await;
     for admin in [&rival, &owner] {
         publish(&app, &claim(&app, admin, "go.example").await.json(201));
     }
@@ -166,9 +173,11 @@ async fn a_pending_claim_blocks_nobody_and_a_retired_host_stays_with_its_workspa
     assert_eq!(app.send(get("/sale").on("go.example")).await.status, 302);
 }
 
-#[apply(in_both_homes)]
-async fn the_root_and_unknown_codes_lead_where_the_domain_says_and_are_not_clicks(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_root_and_unknown_codes_lead_where_the_domain_says_and_are_not_clicks(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     app.domain("shop", "go.example").await;
     let change =
         async |body| app.send(patch("/v1/domains/go.example", body).by_root()).await.json(200);
@@ -198,9 +207,9 @@ async fn the_root_and_unknown_codes_lead_where_the_domain_says_and_are_not_click
     assert_eq!(app.send(get("/missing").on("go.example")).await.status, 404);
 }
 
-#[apply(in_both_homes)]
-async fn the_api_is_not_served_on_a_branded_domain_nor_may_a_link_point_at_one(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_api_is_not_served_on_a_branded_domain_nor_may_a_link_point_at_one(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("shop", "go.example").await;
     app.alias("sale").await;
     for call in [
@@ -222,9 +231,9 @@ async fn the_api_is_not_served_on_a_branded_domain_nor_may_a_link_point_at_one(h
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_claim_names_its_cause_and_stores_nothing(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_claim_names_its_cause_and_stores_nothing(platform: Platform) {
+    let app = App::start(platform).await;
     for (body, status, code, cause) in [
         (json!({"host": "SHORT.example"}), 409, "domain_taken", "default domain"),
         (json!({"host": "https://go.example/"}), 400, "invalid_host", "no scheme"),

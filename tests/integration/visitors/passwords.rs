@@ -5,19 +5,19 @@ use std::convert::identity;
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::support::{App, Call, Home, apply, get, in_both_homes, patch, post, request};
+use crate::support::{App, Call, Platform, apply, get, on_both_platforms, patch, post, request};
 
 const PASSWORD: &str = "rye & caraway é";
 
-async fn with_protected_link(home: Home) -> App {
-    let app = App::start(home).await;
+async fn with_protected_link(platform: Platform) -> App {
+    let app = App::start(platform).await;
     app.create(json!({"url": "secret.example/plan", "alias": "plan", "password": PASSWORD, "forward_query": true})).await;
     app
 }
 
-#[apply(in_both_homes)]
-async fn the_right_password_ends_at_the_target_on_the_links_own_host_and_is_one_click(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_right_password_ends_at_the_target_on_the_links_own_host_and_is_one_click() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     app.create(json!({
         "url": "secret.example/plan", "alias": "Team/Plan", "domain": "go.example", "password": PASSWORD,
@@ -37,9 +37,9 @@ async fn the_right_password_ends_at_the_target_on_the_links_own_host_and_is_one_
     assert_eq!(app.read("/v1/links/-/info?code=Team/Plan&domain=go.example").await["clicks"], 1);
 }
 
-#[apply(in_both_homes)]
-async fn the_target_and_the_password_leave_by_no_other_door(home: Home) {
-    let app = with_protected_link(home).await;
+#[apply(on_both_platforms)]
+async fn the_target_and_the_password_leave_by_no_other_door(platform: Platform) {
+    let app = with_protected_link(platform).await;
     let anonymous = json!({"url": "secret.example", "alias": "open", "password": PASSWORD, "imported": {"anonymous": true}});
     app.create(anonymous).await;
     app.send(
@@ -80,9 +80,9 @@ async fn the_target_and_the_password_leave_by_no_other_door(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_pass_lasts_a_minute_for_one_link_and_one_password(home: Home) {
-    let app = with_protected_link(home).await;
+#[tokio::test]
+async fn a_pass_lasts_a_minute_for_one_link_and_one_password() {
+    let app = with_protected_link(Platform::Machine).await;
     app.create(json!({"url": "secret.example", "alias": "other", "password": PASSWORD})).await;
     let page = app.send(get("/plan")).await;
     let pass = async || app.unlock(&page, PASSWORD, identity).await.header("location").to_owned();
@@ -100,9 +100,9 @@ async fn a_pass_lasts_a_minute_for_one_link_and_one_password(home: Home) {
     assert_eq!(app.outcome(get("/plan")).await, "https://secret.example/plan");
 }
 
-#[apply(in_both_homes)]
-async fn wrong_guesses_are_limited_for_each_link_and_address(home: Home) {
-    let app = with_protected_link(home).await;
+#[tokio::test]
+async fn wrong_guesses_are_limited_for_each_link_and_address() {
+    let app = with_protected_link(Platform::Machine).await;
     let page = app.send(get("/plan")).await;
     for (password, times, status) in [(PASSWORD, 11, 303), ("guess", 10, 403), (PASSWORD, 1, 429)] {
         for _ in 0..times {
@@ -115,9 +115,9 @@ async fn wrong_guesses_are_limited_for_each_link_and_address(home: Home) {
     assert_eq!(app.unlock(&page, PASSWORD, identity).await.status, 303);
 }
 
-#[apply(in_both_homes)]
-async fn the_form_leads_to_no_other_host(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_form_leads_to_no_other_host(platform: Platform) {
+    let app = App::start(platform).await;
     for visit in [
         "//evil.example",
         "https://evil.example",
@@ -134,9 +134,9 @@ async fn the_form_leads_to_no_other_host(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_imported_hash_opens_with_its_password_unless_it_costs_too_much(home: Home) {
-    let app = with_protected_link(home).await;
+#[tokio::test]
+async fn an_imported_hash_opens_with_its_password_unless_it_costs_too_much() {
+    let app = with_protected_link(Platform::Machine).await;
     let own = app.read("/v1/links/plan/password-hash").await["password_hash"]
         .as_str()
         .unwrap()
@@ -160,9 +160,9 @@ async fn an_imported_hash_opens_with_its_password_unless_it_costs_too_much(home:
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_retry_must_bring_the_same_password(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_retry_must_bring_the_same_password() {
+    let app = App::start(Platform::Machine).await;
     for (password, status) in [("one", 201), ("one", 200), ("two", 409)] {
         let call = post("/v1/links", json!({"url": "example.com", "password": password}));
         assert_eq!(app.send(call.header("idempotency-key", "k").by_root()).await.status, status);

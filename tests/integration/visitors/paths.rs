@@ -3,12 +3,12 @@
 use serde_json::json;
 
 use crate::support::{
-    App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, patch, post, request,
+    App, Browser, Platform, ROOT_KEY, apply, get, on_both_platforms, patch, post, request,
 };
 
-#[apply(in_both_homes)]
-async fn a_code_with_slashes_emoji_or_symbols_works_on_every_route(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_code_with_slashes_emoji_or_symbols_works_on_every_route(platform: Platform) {
+    let app = App::start(platform).await;
     for alias in [
         "docs/start",
         "a/b/c/d/e/f/g/h",
@@ -53,9 +53,9 @@ async fn a_code_with_slashes_emoji_or_symbols_works_on_every_route(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn the_dashboard_reaches_a_code_with_slashes(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_dashboard_reaches_a_code_with_slashes(platform: Platform) {
+    let app = App::start(platform).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page =
         browser.fill_in("/app/new", &[("url", "example.com"), ("alias", "docs/start")]).await;
@@ -75,9 +75,9 @@ async fn the_dashboard_reaches_a_code_with_slashes(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn an_alias_that_could_not_be_reached_is_refused(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_alias_that_could_not_be_reached_is_refused(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     let create = async |alias: &str, domain: &str| {
         app.send(
@@ -119,9 +119,9 @@ async fn an_alias_that_could_not_be_reached_is_refused(home: Home) {
     assert_eq!(app.outcome(get("/app")).await, "/app/");
 }
 
-#[apply(in_both_homes)]
-async fn no_stranger_takes_a_path_that_a_link_forwards(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn no_stranger_takes_a_path_that_a_link_forwards(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(json!({"url": "docs.example", "alias": "docs", "forward_path": true})).await;
     let other = app.key("other", "write").await;
     for alias in ["docs/pricing", "DOCS/a/b"] {
@@ -133,9 +133,9 @@ async fn no_stranger_takes_a_path_that_a_link_forwards(home: Home) {
     assert_eq!(app.outcome(get("/docs/pricing")).await, "https://docs.example/pricing");
 }
 
-#[apply(in_both_homes)]
-async fn the_extra_path_goes_to_the_longest_code_that_takes_one(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_extra_path_goes_to_the_longest_code_that_takes_one(platform: Platform) {
+    let app = App::start(platform).await;
     for (alias, url, forward_path) in [
         ("docs", "docs.example/manual/?v=2#top", true),
         ("docs/Api", "api.example", true),
@@ -170,9 +170,9 @@ async fn a_miss_costs_one_more_read_however_long_its_path() {
     assert_eq!(app.network().take_operations(), ["GetItem", "GetItem", "BatchGetItem"]);
 }
 
-#[apply(in_both_homes)]
-async fn the_visits_query_can_win_and_forwarding_can_be_edited(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_visits_query_can_win_and_forwarding_can_be_edited(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(
         json!({"url": "example.com/?ref=ours&keep=1#top", "alias": "sale", "editable": true}),
     )

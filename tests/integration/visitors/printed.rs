@@ -9,8 +9,8 @@ use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Home, Instance, ROOT_KEY, Reply, Shard, apply, click_line, get, in_both_homes, patch,
-    post, request,
+    App, Instance, Platform, ROOT_KEY, Reply, Shard, apply, click_line, get, on_both_platforms,
+    patch, post, request,
 };
 
 const MENU: &str = "https://example.com/menu";
@@ -24,9 +24,9 @@ fn imported(alias: &str, host: &str) -> Value {
     json!({"url": MENU, "alias": alias, "editable": true, "imported": {"hosts": [host]}})
 }
 
-#[apply(in_both_homes)]
-async fn an_imported_link_still_answers_once_its_old_host_is_added_as_a_domain(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_imported_link_still_answers_once_its_old_host_is_added_as_a_domain(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(imported("menu", "go.example")).await;
     app.create(imported("other", "elsewhere.example")).await;
     app.alias("own").await;
@@ -52,10 +52,13 @@ async fn an_imported_link_still_answers_once_its_old_host_is_added_as_a_domain(h
     assert_eq!(app.outcome(get("/menu").on("go.example")).await, "410");
 }
 
-#[apply(in_both_homes)]
-async fn only_its_own_workspace_and_root_can_name_a_host_that_is_already_a_domain(home: Home) {
-    let app = App::start(home).await;
-    let (stranger, owner) = (app.key("stranger", "write").await, app.key("shop", "write").await);
+#[apply(on_both_platforms)]
+async fn only_its_own_workspace_and_root_can_name_a_host_that_is_already_a_domain(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
+    let stranger = app.key("stranger", "write").await;
+    let owner = app.key("shop", "write").await;
     app.send(post("/v1/links", imported("early", "first.example")).bearer(&stranger))
         .await
         .json(201);
@@ -82,9 +85,9 @@ async fn only_its_own_workspace_and_root_can_name_a_host_that_is_already_a_domai
     }
 }
 
-#[apply(in_both_homes)]
-async fn www_before_a_name_in_use_does_not_become_another_site(home: Home) {
-    let mut app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn www_before_a_name_in_use_does_not_become_another_site(platform: Platform) {
+    let mut app = App::start(platform).await;
     app.alias("menu").await;
     app.domain("shop", "www.short.example").await;
     assert_eq!(app.outcome(get("/menu").on("www.short.example")).await, MENU);
@@ -102,9 +105,11 @@ async fn www_before_a_name_in_use_does_not_become_another_site(home: Home) {
     assert!(start.unwrap_err().to_string().contains("www.go.example/wine"));
 }
 
-#[apply(in_both_homes)]
-async fn a_former_base_url_keeps_its_links_when_another_workspace_takes_its_host(home: Home) {
-    let mut app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_former_base_url_keeps_its_links_when_another_workspace_takes_its_host(
+    platform: Platform,
+) {
+    let mut app = App::start(platform).await;
     app.alias("menu").await;
     app.create(json!({"url": "example.com/manual", "alias": "docs", "forward_path": true})).await;
     app.create(json!({"url": "example.com/secret", "alias": "locked", "password": "right"})).await;
@@ -144,9 +149,9 @@ async fn a_former_base_url_keeps_its_links_when_another_workspace_takes_its_host
     }
 }
 
-#[apply(in_both_homes)]
-async fn one_of_the_other_hosts_keeps_its_links_too(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn one_of_the_other_hosts_keeps_its_links_too(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.domain("shop", "alias.example").await;
     assert_eq!(app.outcome(get("/menu").on("alias.example")).await, MENU);
@@ -187,16 +192,16 @@ async fn a_deploy_that_makes_a_branded_domain_the_base_url_hides_no_link() {
     app.send(new).await.assert_problem(409, "domain_taken", "go.example/menu");
 }
 
-#[apply(in_both_homes)]
-async fn turning_on_another_shorteners_api_hides_no_link(home: Home) {
-    let mut app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn turning_on_another_shorteners_api_hides_no_link(platform: Platform) {
+    let mut app = App::start(platform).await;
     app.domain("default", "go.example").await;
     for (alias, domain) in
         [("rest/v2/menu", None), ("rest/v3/tags", None), ("yourls-api.php", Some("go.example"))]
     {
         app.create(json!({"url": MENU, "alias": alias, "domain": domain, "editable": true})).await;
     }
-    app.redeploy(|policy| policy.compatible_apis = CompatibleApis::ALL);
+    app.redeploy(|policy| policy.settings.compatible_apis = CompatibleApis::ALL);
 
     for visit in
         [get("/rest/v2/menu"), get("/rest/v3/tags"), get("/yourls-api.php").on("go.example")]
@@ -218,7 +223,7 @@ async fn on_aws_such_a_visit_takes_a_detour_that_the_redirect_answers_and_counts
         json!({"url": MENU, "alias": "rest/v2", "forward_path": true, "forward_query": true}),
     )
     .await;
-    app.redeploy(|policy| policy.compatible_apis = CompatibleApis::ALL);
+    app.redeploy(|policy| policy.settings.compatible_apis = CompatibleApis::ALL);
     let detour: Router = linnet_api::covered_links::detour();
     let first = Instance(detour).send(get("/rest/v2/wine?a=b")).await;
     assert_eq!(first.status, 307);

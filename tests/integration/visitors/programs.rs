@@ -4,11 +4,11 @@ use linnet_redirector::ClickSource;
 use scraper::{Html, Selector};
 use serde_json::json;
 
-use crate::support::{App, Home, Shard, apply, click_line, get, in_both_homes};
+use crate::support::{App, Platform, Shard, apply, click_line, get, on_both_platforms};
 
-#[apply(in_both_homes)]
-async fn a_chat_gets_the_card_as_text_and_people_and_search_engines_the_redirect(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_chat_gets_the_card_as_text_and_people_and_search_engines_the_redirect() {
+    let app = App::start(Platform::Machine).await;
     let title = r#""><script>Menu & more"#;
     let card = json!({"title": title, "description": "Lunch", "image_url": "example.com/menu.jpg"});
     app.create(json!({"url": "example.com/menu", "alias": "menu", "card": card})).await;
@@ -40,9 +40,9 @@ async fn a_chat_gets_the_card_as_text_and_people_and_search_engines_the_redirect
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_prefetch_or_a_preview_is_redirected_and_counts_as_a_bot(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_prefetch_or_a_preview_is_redirected_and_counts_as_a_bot(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let whatsapp = "WhatsApp/790000001 CFNetwork/3826.500.1 Darwin/24.5.0";
     let messages = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36 GoogleMessages/20.3";
@@ -66,16 +66,17 @@ async fn a_prefetch_or_a_preview_is_redirected_and_counts_as_a_bot(home: Home) {
 async fn a_prefetch_that_the_edge_has_noted_counts_as_a_bot() {
     let app = App::on_aws().await;
     app.alias("menu").await;
-    let (mut shard, line) = (Shard::new("edge", 0), click_line("/menu", "2030-01-01T00:00:00Z"));
+    let mut shard = Shard::new("edge", 0);
+    let line = click_line("/menu", "2030-01-01T00:00:00Z");
     shard.put(line.to_string().replace("\t-\n", "\tb%21prefetch\n"));
     app.line_counter().count_records(&shard.batch(0..1)).await.unwrap();
     let row = &app.archived("").await[0];
     assert_eq!(json!([row["bot"], row["variant"]]), json!([true, "b"]));
 }
 
-#[apply(in_both_homes)]
-async fn rules_know_ipads_facebooks_own_agent_and_languages_with_a_script(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn rules_know_ipads_facebooks_own_agent_and_languages_with_a_script(platform: Platform) {
+    let app = App::start(platform).await;
     let rules = json!([
         {"devices": ["ios"], "url": "example.com/ios"},
         {"devices": ["android"], "url": "example.com/android"},

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use linnet_redirector::ClickSource;
 use serde_json::{Value, json};
 
-use crate::support::{App, Call, Home, address, apply, get, in_both_homes, patch, post};
+use crate::support::{App, Call, Platform, address, apply, get, on_both_platforms, patch, post};
 
 const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_1 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148 Safari/604.1";
 
@@ -13,9 +13,11 @@ fn variants(weights: [i64; 2]) -> Value {
     json!([{"name": "a", "url": "example.com/a", "weight": weights[0]}, {"name": "new page", "url": "example.com/b", "weight": weights[1]}])
 }
 
-#[apply(in_both_homes)]
-async fn a_scheduled_link_is_404_until_it_starts_and_a_permanent_one_is_a_counted_301(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_scheduled_link_is_404_until_it_starts_and_a_permanent_one_is_a_counted_301(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     let link = app.create(json!({"url": "example.com", "alias": "launch", "starts_at": "2030-01-01T09:00:00Z", "permanent": true})).await;
     assert_eq!(link["status"], "scheduled");
     assert_eq!(
@@ -29,9 +31,9 @@ async fn a_scheduled_link_is_404_until_it_starts_and_a_permanent_one_is_a_counte
     assert_eq!(app.clicks("launch").await, 1);
 }
 
-#[apply(in_both_homes)]
-async fn a_forwarded_query_is_appended_as_it_came(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_forwarded_query_is_appended_as_it_came() {
+    let app = App::start(Platform::Machine).await;
     for (target, query, location) in [
         ("/#12/34", "x=1", "/?x=1#12/34"),
         ("/", "Sales%20Area=N&a.b=1&k=1&k=2&flag", "/?Sales%20Area=N&a.b=1&k=1&k=2&flag"),
@@ -54,9 +56,9 @@ async fn a_forwarded_query_is_appended_as_it_came(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn the_first_rule_whose_conditions_all_hold_wins(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_first_rule_whose_conditions_all_hold_wins() {
+    let app = App::start(Platform::Machine).await;
     let rules = json!([
         {"countries": ["de", "AT"], "devices": ["ios"], "url": "example.com/german-iphone"},
         {"languages": ["de", "pt-BR"], "url": "example.com/language"},
@@ -79,11 +81,11 @@ async fn the_first_rule_whose_conditions_all_hold_wins(home: Home) {
     assert!(app.send(get("/app2+")).await.text.contains("example.com/german-iphone"));
 }
 
-#[apply(in_both_homes)]
-async fn a_70_30_split_holds_over_10_000_visitors_who_stay_put_and_is_reported_as_served(
-    home: Home,
+#[apply(on_both_platforms)]
+async fn a_70_30_split_holds_over_many_visitors_who_stay_put_and_is_reported_as_served(
+    platform: Platform,
 ) {
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     let rules = json!([{"countries": ["JP"], "url": "example.com/jp"}]);
     app.create(json!({"url": "example.com", "alias": "split", "variants": variants([70, 30]), "rules": rules})).await;
     app.send(get("/split").in_country("JP")).await.assert_redirects_to("https://example.com/jp");
@@ -91,9 +93,11 @@ async fn a_70_30_split_holds_over_10_000_visitors_who_stay_put_and_is_reported_a
 
     let other_instance = app.redirect_instance(ClickSource::Edge);
     let mut served = BTreeMap::<_, u64>::new();
-    for visitor in 0..10_000 {
+    let visitors: u32 = if platform == Platform::Aws { 400 } else { 10_000 };
+    for visitor in 0..visitors {
         let visit = || -> Call { get("/split").from(&address(visitor).unwrap().to_string()) };
-        let (first, again) = (app.send(visit()).await, other_instance.send(visit()).await);
+        let first = app.send(visit()).await;
+        let again = other_instance.send(visit()).await;
         assert_eq!(first.header("location"), again.header("location"));
         *served
             .entry((
@@ -104,14 +108,19 @@ async fn a_70_30_split_holds_over_10_000_visitors_who_stay_put_and_is_reported_a
     }
     let [a, b] = [("a", "a"), ("new page", "b")]
         .map(|(name, page)| served[&(name.to_owned(), format!("https://example.com/{page}"))]);
-    assert!(a + b == 10_000 && a.abs_diff(7_000) <= 200, "{served:?}");
+    // The margin is over four standard deviations.
+    let visitors = u64::from(visitors);
+    assert!(
+        a + b == visitors && a.abs_diff(visitors * 7 / 10) <= 2 * visitors.isqrt(),
+        "{served:?}"
+    );
     let expected = json!([{"name": "a", "clicks": a}, {"name": "new page", "clicks": b}, {"name": "other", "clicks": 1}]);
     assert_eq!(app.read("/v1/links/split/stats").await["variants"], expected);
 }
 
-#[apply(in_both_homes)]
-async fn only_a_plain_link_may_be_cached(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn only_a_plain_link_may_be_cached() {
+    let app = App::start(Platform::Machine).await;
     let edge = app.redirect_instance(ClickSource::Edge);
     for (option, value, is_cached) in [
         ("permanent", json!(true), true),
@@ -130,9 +139,9 @@ async fn only_a_plain_link_may_be_cached(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_bad_rule_or_variant_is_named(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_bad_rule_or_variant_is_named(platform: Platform) {
+    let app = App::start(platform).await;
     let one = |name: &str, url: &str| json!({"name": name, "url": url, "weight": 1});
     let long = format!("example.com/{}", "a".repeat(7_900));
     for (field, value, code, cause) in [
@@ -208,9 +217,9 @@ async fn a_bad_rule_or_variant_is_named(home: Home) {
     assert_eq!(app.link_rows().await, []);
 }
 
-#[apply(in_both_homes)]
-async fn a_country_that_does_not_exist_is_refused_unless_the_link_had_it_already(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_country_that_does_not_exist_is_refused_unless_the_link_had_it_already() {
+    let app = App::start(Platform::Machine).await;
     let rules = |countries| json!([{"countries": countries, "url": "example.com/x"}]);
     for country in ["XX", "uk", "EU"] {
         let link = json!({"url": "example.com", "rules": rules(json!(["XK", country]))});

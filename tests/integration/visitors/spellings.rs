@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::storage::fixtures::Fixture;
 use crate::support::{
-    App, Call, Fault, Home, Server, Shard, apply, click_line, get, in_both_homes, post,
+    App, Call, Fault, Platform, Server, Shard, apply, click_line, get, on_both_platforms, post,
 };
 
 fn claim(alias: &str) -> Call {
@@ -30,9 +30,11 @@ async fn store_bare(app: &App, alias: &str) {
     assert_eq!(inserted.unwrap(), Inserted::Done);
 }
 
-#[apply(in_both_homes)]
-async fn an_alias_is_found_in_any_case_and_with_invisible_marks_and_counts_for_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_alias_is_found_in_any_case_and_with_invisible_marks_and_counts_for_it(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     app.alias("SummerSale").await;
     let marks = ["%E2%80%8B", "%E2%80%8E", "%E2%80%8F", "%E2%80%AC", "%E2%81%A9", "%EF%BB%BF"];
     let others = ["/summersale", "/SUMMERSALE.", "//SummerSale"].map(str::to_owned);
@@ -45,10 +47,13 @@ async fn an_alias_is_found_in_any_case_and_with_invisible_marks_and_counts_for_i
     assert_eq!(app.outcome(get("/%E2%9D%A4")).await, "https://example.com/love");
 }
 
-#[apply(in_both_homes)]
-async fn an_alias_holds_its_other_spellings_against_other_owners_even_in_a_race(home: Home) {
-    let app = App::start(home).await;
-    let (owner, colleague) = (app.key("shop", "write").await, app.key("zoo", "write").await);
+#[apply(on_both_platforms)]
+async fn an_alias_holds_its_other_spellings_against_other_owners_even_in_a_race(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
+    let owner = app.key("shop", "write").await;
+    let colleague = app.key("zoo", "write").await;
     app.send(claim("SummerSale").bearer(&owner)).await.json(201);
     app.send(claim("Public")).await.json(201);
     for call in [
@@ -65,17 +70,17 @@ async fn an_alias_holds_its_other_spellings_against_other_owners_even_in_a_race(
         let mut aliases = ["race", "Race", "RACE"].map(|alias| format!("{alias}{round}"));
         aliases.rotate_left(round % 3);
         let replies = join_all(aliases.iter().map(|alias| app.send(claim(alias)))).await;
-        let mut statuses = Vec::from_iter(replies.iter().map(|reply| reply.status));
+        let mut statuses: Vec<_> = replies.iter().map(|reply| reply.status).collect();
         statuses.sort_unstable();
         assert_eq!(statuses, [201, 409, 409]);
     }
 }
 
-#[apply(in_both_homes)]
+#[apply(on_both_platforms)]
 async fn a_spelling_that_could_mean_two_links_means_neither_unless_one_is_in_lower_case(
-    home: Home,
+    platform: Platform,
 ) {
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     import(&app, "Ab3").await;
     import(&app, "aB3").await;
     let outcomes =
@@ -99,9 +104,11 @@ async fn a_click_counts_for_the_link_that_its_spelling_meant_at_the_time() {
     assert_eq!([app.clicks("Ab3").await, app.clicks("aB3").await], [1, 0]);
 }
 
-#[apply(in_both_homes)]
-async fn the_first_releases_aliases_hold_their_spellings_from_the_first_request(home: Home) {
-    let app = App::on_data_folder(home, Fixture::first().data()).await;
+#[apply(on_both_platforms)]
+async fn the_first_releases_aliases_hold_their_spellings_from_the_first_request(
+    platform: Platform,
+) {
+    let app = App::on_data_folder(platform, Fixture::first().data()).await;
     app.send(claim("old1")).await.assert_problem(409, "alias_shadows", "Old1");
     assert_eq!(app.outcome(get("/OLD1")).await, "https://old1.example/");
 }
@@ -119,7 +126,9 @@ async fn a_backfill_that_is_cut_off_resumes_and_sends_nobody_astray_meanwhile() 
     for alias in ["Ab3", "aB3", "SummerSale"] {
         store_bare(&app, alias).await;
     }
-    let (store, clock, time) = (app.store(), Clock::system(), SignedDuration::from_secs(60));
+    let store = app.store();
+    let clock = Clock::system();
+    let time = SignedDuration::from_secs(60);
     let mut pointers = 0;
     app.network().inject(move |call| {
         pointers += u32::from(call.operation == "PutItem");
@@ -138,9 +147,9 @@ async fn a_backfill_that_is_cut_off_resumes_and_sends_nobody_astray_meanwhile() 
     assert_eq!(app.outcome(get("/summersale")).await, "https://example.com/SummerSale");
 }
 
-#[apply(in_both_homes)]
-async fn www_before_one_of_our_hosts_means_that_host(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn www_before_one_of_our_hosts_means_that_host(platform: Platform) {
+    let app = App::start(platform).await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com/branded", "alias": "menu", "domain": "go.example"}))
         .await;

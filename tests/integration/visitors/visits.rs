@@ -1,10 +1,10 @@
 use serde_json::json;
 
-use crate::support::{App, Fault, Home, apply, get, in_both_homes, post, request};
+use crate::support::{App, Fault, Platform, apply, get, on_both_platforms, post, request};
 
-#[apply(in_both_homes)]
-async fn a_redirect_names_no_owner_and_sets_no_cookie(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_redirect_names_no_owner_and_sets_no_cookie(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for method in ["GET", "HEAD"] {
         let reply = app.send(request(method, "/menu?fbclid=1")).await;
@@ -16,9 +16,9 @@ async fn a_redirect_names_no_owner_and_sets_no_cookie(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn case_a_slash_and_punctuation_are_forgiven_and_counted(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn case_a_slash_and_punctuation_are_forgiven_and_counted(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let paths = ["/MENU", "/menu/", "/menu).", "/Menu,%20", "/menu%E3%80%82"];
     for path in paths {
@@ -27,9 +27,11 @@ async fn case_a_slash_and_punctuation_are_forgiven_and_counted(home: Home) {
     assert_eq!(app.clicks("menu").await, paths.len() as u64);
 }
 
-#[apply(in_both_homes)]
-async fn case_is_not_forgiven_for_a_random_code(home: Home) {
-    let app = App::start_with(home, |policy| policy.code_length = "4".parse().unwrap()).await;
+#[apply(on_both_platforms)]
+async fn case_is_not_forgiven_for_a_random_code(platform: Platform) {
+    let app =
+        App::start_with(platform, |policy| policy.settings.code_length = "4".parse().unwrap())
+            .await;
     let code = loop {
         let code =
             app.create(json!({"url": "example.com"})).await["code"].as_str().unwrap().to_owned();
@@ -41,18 +43,18 @@ async fn case_is_not_forgiven_for_a_random_code(home: Home) {
     assert_eq!(app.send(get(&format!("/{}", code.to_uppercase()))).await.status, 404);
 }
 
-#[apply(in_both_homes)]
-async fn a_disabled_exact_code_does_not_fall_through_to_another_link(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_disabled_exact_code_does_not_fall_through_to_another_link(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("SALE").await;
     app.alias("sale").await;
     app.send(request("DELETE", "/v1/links/SALE").by_root()).await;
     assert_eq!(app.send(get("/SALE")).await.status, 410);
 }
 
-#[apply(in_both_homes)]
-async fn aliases_of_any_script_are_kept_as_typed_and_counted(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn aliases_of_any_script_are_kept_as_typed_and_counted(platform: Platform) {
+    let app = App::start(platform).await;
     for (alias, path) in
         [("Sale5EU", "Sale5EU"), ("地図", "%E5%9C%B0%E5%9B%B3"), ("v1.2_é-x", "v1.2_%C3%A9-x")]
     {
@@ -64,9 +66,9 @@ async fn aliases_of_any_script_are_kept_as_typed_and_counted(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn expired_link_answers_410_while_its_row_remains(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn expired_link_answers_410_while_its_row_remains(platform: Platform) {
+    let app = App::start(platform).await;
     let link = app.create(json!({"url": "example.com", "alias": "soon", "expires_at": "2030-01-01T12:00:00+03:00"})).await;
     assert_eq!(link["expires_at"], "2030-01-01T09:00:00Z");
 
@@ -81,9 +83,9 @@ async fn expired_link_answers_410_while_its_row_remains(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn a_disabled_link_answers_410_at_once_and_keeps_its_clicks(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_disabled_link_answers_410_at_once_and_keeps_its_clicks(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.send(get("/menu")).await;
     for _ in 0..2 {
@@ -94,9 +96,9 @@ async fn a_disabled_link_answers_410_at_once_and_keeps_its_clicks(home: Home) {
     assert_eq!((&info["status"], &info["clicks"]), (&json!("disabled"), &json!(1)));
 }
 
-#[apply(in_both_homes)]
-async fn people_get_pages_and_programs_get_problems(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn people_get_pages_and_programs_get_problems(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("gone").await;
     app.send(request("DELETE", "/v1/links/gone").by_root()).await;
     for (code, status, words, problem) in [
@@ -143,9 +145,9 @@ async fn a_lagging_read_never_sends_an_exact_code_to_its_lower_case_neighbour() 
     app.send(get("/SALE")).await.assert_redirects_to("https://example.com/SALE");
 }
 
-#[apply(in_both_homes)]
-async fn a_link_that_has_not_started_says_that_it_is_not_open_yet(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_link_that_has_not_started_says_that_it_is_not_open_yet(platform: Platform) {
+    let app = App::start(platform).await;
     app.create(
         json!({"url": "secret.example", "alias": "soon", "starts_at": "2030-02-01T00:00:00Z"}),
     )

@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Fault, Home, Receiver, Shard, address, apply, click_line, get, in_both_homes, post,
+    App, Fault, Platform, Receiver, Shard, address, apply, click_line, get, on_both_platforms, post,
 };
 
 /// In the order of their ids.
@@ -23,9 +23,9 @@ fn clicks_of(receiver: &Receiver) -> Vec<Value> {
     )
 }
 
-#[apply(in_both_homes)]
-async fn a_workspaces_clicks_come_in_batches_as_the_archive_has_them(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_workspaces_clicks_come_in_batches_as_the_archive_has_them(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, webhook) = Receiver::of(&app, &["link.clicked"]).await;
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"]})).await;
     app.send(
@@ -50,13 +50,14 @@ async fn however_a_replay_is_cut_each_click_is_in_one_message_of_bounded_size() 
     let app = App::on_aws().await;
     let (receiver, _) = Receiver::of(&app, &["link.clicked"]).await;
     app.alias("menu").await;
-    let (mut shard, mut rng) = (Shard::new("clicks", 0), StdRng::seed_from_u64(1));
+    let mut shard = Shard::new("clicks", 0);
+    let mut rng = StdRng::seed_from_u64(1);
     for _ in 0..12 {
         let lines = (0..rng.random_range(1..400)).map(|visitor| {
             LogLine { address: address(visitor), ..click_line("/menu", "2030-01-01T00:00:00Z") }
                 .to_string()
         });
-        shard.put(String::from_iter(lines));
+        shard.put(lines.into_iter().collect::<String>());
     }
 
     let mut failures = 0;

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::path_of;
 use crate::support::{
-    App, Home, LogBucket, Receiver, Shard, address, apply, click_line, get, in_both_homes, patch,
-    post, request,
+    App, LogBucket, Platform, Receiver, Shard, address, apply, click_line, get, on_both_platforms,
+    patch, post, request,
 };
 
 const VISITOR: &str = "203.0.113.7";
@@ -22,9 +22,9 @@ fn clicks_in(receiver: &Receiver) -> usize {
     receiver.take().iter().map(|each| each.json()["data"]["clicks"].as_array().unwrap().len()).sum()
 }
 
-#[apply(in_both_homes)]
-async fn an_erased_target_is_in_no_item_that_a_backup_would_take(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_erased_target_is_in_no_item_that_a_backup_would_take(platform: Platform) {
+    let app = App::start(platform).await;
     let events = ["link.created", "link.updated"];
     let (receiver, paused) = Receiver::of(&app, &events).await;
     let (_, deleted) = Receiver::of(&app, &events).await;
@@ -45,16 +45,19 @@ async fn an_erased_target_is_in_no_item_that_a_backup_would_take(home: Home) {
 
     assert_eq!(app.send(request("POST", "/v1/links/menu/erase").by_root()).await.status, 204);
     assert_eq!(holders().await, 0);
-    assert_eq!(app.read("/v1/abuse-reports").await["reports"][0]["reason"], "It leads to ….");
+    assert_eq!(
+        app.read("/v1/abuse-reports").await["reports"][0]["reasons"][0]["reason"],
+        "It leads to …."
+    );
     app.send(patch(&path_of(&paused, ""), json!({"paused": false})).by_root()).await;
     app.deliver().await;
     let messages = receiver.take();
     assert!(messages.len() >= 2 && messages.iter().all(|each| !each.text.contains("private-")));
 }
 
-#[apply(in_both_homes)]
-async fn an_erased_visitors_clicks_are_taken_out_of_the_events_that_wait(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_erased_visitors_clicks_are_taken_out_of_the_events_that_wait(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, _) = Receiver::of(&app, &["link.clicked"]).await;
     app.alias("menu").await;
     for visitors in [&[VISITOR][..], &[VISITOR, "203.0.113.8"]] {
@@ -68,9 +71,11 @@ async fn an_erased_visitors_clicks_are_taken_out_of_the_events_that_wait(home: H
     assert_eq!((receiver.messages().len(), clicks_in(&receiver)), (1, 1));
 }
 
-#[apply(in_both_homes)]
-async fn an_erasure_covers_the_clicks_that_were_not_counted_yet_and_no_later_one(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_erasure_covers_the_clicks_that_were_not_counted_yet_and_no_later_one(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     let (receiver, _) = Receiver::of(&app, &["link.clicked"]).await;
     app.alias("menu").await;
     for visitor in [VISITOR; 5].into_iter().chain(["203.0.113.8"]) {
@@ -88,7 +93,8 @@ async fn an_erasure_covers_the_clicks_that_were_not_counted_yet_and_no_later_one
 #[tokio::test]
 async fn so_it_does_when_cloudfronts_log_comes_a_day_late_or_a_batch_is_replayed() {
     let app = App::on_aws().await;
-    let (bucket, mut shard) = (LogBucket::new(&app), Shard::new("edge", 0));
+    let bucket = LogBucket::new(&app);
+    let mut shard = Shard::new("edge", 0);
     app.alias("menu").await;
     let line = || click_line("/menu", "2030-01-01T00:00:00Z");
     let lines = || [line(), LogLine { address: address(1), ..line() }];
@@ -96,7 +102,7 @@ async fn so_it_does_when_cloudfronts_log_comes_a_day_late_or_a_batch_is_replayed
     assert_eq!(erase_visitor(&app).await, 1);
 
     app.wait(SignedDuration::from_hours(23));
-    bucket.deliver("late.gz", &String::from_iter(lines().map(|line| line.to_string())));
+    bucket.deliver("late.gz", &lines().map(|line| line.to_string()).concat());
     bucket.count(&app).await.unwrap();
     app.line_counter().count_records(&shard.batch(..)).await.unwrap();
     assert_eq!((app.archived("").await.len(), app.clicks("menu").await), (2, 4));

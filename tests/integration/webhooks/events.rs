@@ -3,15 +3,17 @@ use serde_json::{Value, json};
 
 use super::path_of;
 use crate::support::{
-    App, Browser, Fault, Home, Message, ROOT_KEY, Receiver, apply, in_both_homes, patch, post,
-    request,
+    App, Browser, Fault, Message, Platform, ROOT_KEY, Receiver, apply, on_both_platforms, patch,
+    post, request,
 };
 
 const OF_LINKS: [&str; 3] = ["link.created", "link.updated", "link.erased"];
 
-#[apply(in_both_homes)]
-async fn each_change_of_a_link_is_sent_signed_in_order_and_as_the_api_showed_it(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_change_of_a_link_is_sent_signed_in_order_and_as_the_api_showed_it(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     let (receiver, webhook) = Receiver::of(&app, &OF_LINKS).await;
     let (only_erasures, other) = Receiver::of(&app, &["link.erased"]).await;
     let made =
@@ -30,19 +32,19 @@ async fn each_change_of_a_link_is_sent_signed_in_order_and_as_the_api_showed_it(
     let messages = receiver.take();
     let expected = [("created", made), ("updated", edited), ("updated", disabled), ("erased", erased)]
         .map(|(event, link)| json!({"type": format!("link.{event}"), "timestamp": "2030-01-01T00:00:00Z", "data": link}));
-    assert_eq!(Vec::from_iter(messages.iter().map(Message::json)), expected);
+    assert_eq!(messages.iter().map(Message::json).collect::<Vec<_>>(), expected);
     assert!(
         messages
             .iter()
             .all(|message| message.is_signed_by(&webhook) && !message.is_signed_by(&other))
     );
-    assert_eq!(Vec::from_iter(only_erasures.take().iter().map(Message::json)), expected[3..]);
+    assert_eq!(only_erasures.take().iter().map(Message::json).collect::<Vec<_>>(), expected[3..]);
     assert!(!app.read("/v1/webhooks").await.to_string().contains("whsec_"));
 }
 
-#[apply(in_both_homes)]
-async fn what_did_not_happen_here_is_not_sent(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn what_did_not_happen_here_is_not_sent(platform: Platform) {
+    let app = App::start(platform).await;
     let link = json!({"url": "example.com", "alias": "menu", "external_id": "one"});
     app.create(link.clone()).await;
     let (receiver, _) = Receiver::of(&app, &OF_LINKS).await;
@@ -97,7 +99,7 @@ async fn a_workspace_without_webhooks_pays_one_read_in_five_seconds_and_no_write
     let about_webhooks = calls.iter().filter(|call| {
         ["subscriptions#", "outbox#"].iter().any(|key| call.body.to_string().contains(key))
     });
-    assert_eq!(Vec::from_iter(about_webhooks.map(|call| &call.operation)), ["GetItem"]);
+    assert_eq!(about_webhooks.map(|call| &call.operation).collect::<Vec<_>>(), ["GetItem"]);
     app.deliver().await;
     assert_eq!(app.network().take_operations(), ["Query"]);
 
@@ -108,9 +110,9 @@ async fn a_workspace_without_webhooks_pays_one_read_in_five_seconds_and_no_write
     assert_eq!(receiver.take().len(), 1);
 }
 
-#[apply(in_both_homes)]
-async fn a_deleted_webhook_gets_nothing_more(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_deleted_webhook_gets_nothing_more(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, webhook) = Receiver::of(&app, &OF_LINKS).await;
     app.alias("waiting").await;
     assert_eq!(app.send(request("DELETE", &path_of(&webhook, "")).by_root()).await.status, 204);
@@ -127,9 +129,10 @@ async fn a_deleted_webhook_gets_nothing_more(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn an_admin_makes_tests_pauses_and_deletes_one_in_the_dashboard(home: Home) {
-    let (app, receiver) = (App::start(home).await, Receiver::start().await);
+#[apply(on_both_platforms)]
+async fn an_admin_makes_tests_pauses_and_deletes_one_in_the_dashboard(platform: Platform) {
+    let app = App::start(platform).await;
+    let receiver = Receiver::start().await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let slip = browser.fill_in("/app/webhooks", &[("url", "ftp://a"), ("link.erased", "on")]).await;
     assert!(slip.error().starts_with("url=ftp://a: This address must be like https://"));

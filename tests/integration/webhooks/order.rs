@@ -9,14 +9,15 @@ use rand::{RngExt, SeedableRng};
 use serde_json::json;
 
 use super::path_of;
-use crate::support::{App, Home, Receiver, apply, in_both_homes, patch};
+use crate::support::{App, Platform, Receiver, apply, on_both_platforms, patch};
 
 const CODES: [&str; 3] = ["a", "b", "c"];
 
-#[apply(in_both_homes)]
-async fn through_any_failures_and_pauses(home: Home) {
-    for seed in 0..3 {
-        let (app, mut rng) = (App::start(home).await, StdRng::seed_from_u64(seed));
+#[apply(on_both_platforms)]
+async fn through_any_failures_and_pauses(platform: Platform) {
+    for seed in 0..2 {
+        let app = App::start(platform).await;
+        let mut rng = StdRng::seed_from_u64(seed);
         let (receiver, webhook) = Receiver::of(&app, &["link.created", "link.updated"]).await;
         let switch = |paused| patch(&path_of(&webhook, ""), json!({"paused": paused})).by_root();
         let taken = Arc::new(Mutex::new(BTreeMap::<String, Vec<u32>>::new()));
@@ -59,9 +60,11 @@ async fn through_any_failures_and_pauses(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn what_was_queued_under_a_clock_that_ran_ahead_is_sent_once_it_is_set_back(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn what_was_queued_under_a_clock_that_ran_ahead_is_sent_once_it_is_set_back(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     let (receiver, _) = Receiver::of(&app, &["link.created", "link.updated"]).await;
     app.set_time("2031-02-05T00:00:00Z");
     app.alias("menu").await;

@@ -1,15 +1,17 @@
 //! Where a webhook may lead. Only loopback is ever called; `crates/webhooks` tests the rule on other addresses.
 
 use jiff::SignedDuration;
-use linnet_service::{Policy, Service};
+use linnet_service::Service;
 use serde_json::json;
 
 use super::path_of;
-use crate::support::{App, Home, Receiver, apply, in_both_homes, patch, post, request};
+use crate::support::{App, Platform, Receiver, apply, on_both_platforms, patch, post, request};
 
-#[apply(in_both_homes)]
-async fn without_a_listed_network_no_spelling_of_loopback_is_taken(home: Home) {
-    let app = App::start_with(home, |policy| policy.webhook_networks = Default::default()).await;
+#[apply(on_both_platforms)]
+async fn without_a_listed_network_no_spelling_of_loopback_is_taken(platform: Platform) {
+    let app =
+        App::start_with(platform, |policy| policy.settings.webhook_networks = Default::default())
+            .await;
     let receiver = Receiver::start().await;
     for host in ["127.0.0.1", "localhost", "2130706433", "[::ffff:127.0.0.1]"] {
         for scheme in ["http:", "https:"] {
@@ -25,17 +27,17 @@ async fn without_a_listed_network_no_spelling_of_loopback_is_taken(home: Home) {
     assert_eq!(app.link_rows().await, []);
 }
 
-#[apply(in_both_homes)]
-async fn the_address_is_judged_again_for_each_connection(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_address_is_judged_again_for_each_connection(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, by_address) = Receiver::of(&app, &["link.created"]).await;
     let by_name =
         json!({"url": receiver.url.replace("127.0.0.1", "localhost"), "events": ["link.created"]});
     let by_name = app.send(post("/v1/webhooks", by_name).by_root()).await.json(201);
     app.alias("menu").await;
 
-    let policy =
-        Policy { webhook_networks: Default::default(), ..app.functions.service.policy().clone() };
+    let mut policy = app.functions.service.policy().clone();
+    policy.settings.webhook_networks = Default::default();
     let strict = Service::new(app.store(), app.clock.clone(), policy);
     strict
         .webhooks()
@@ -53,9 +55,11 @@ async fn the_address_is_judged_again_for_each_connection(home: Home) {
     assert_eq!(receiver.take().len(), 2);
 }
 
-#[apply(in_both_homes)]
-async fn no_redirect_is_followed_and_the_log_keeps_nothing_of_an_answer_or_an_address(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn no_redirect_is_followed_and_the_log_keeps_nothing_of_an_answer_or_an_address(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
     let (receiver, webhook) = Receiver::of(&app, &["link.created"]).await;
     let test =
         async || app.send(request("POST", &path_of(&webhook, "/test")).by_root()).await.json(200);
@@ -71,9 +75,9 @@ async fn no_redirect_is_followed_and_the_log_keeps_nothing_of_an_answer_or_an_ad
     assert!(!log.contains("words of the receiver") && !log.contains("secret-path"), "{log}");
 }
 
-#[apply(in_both_homes)]
-async fn bad_events_and_an_eleventh_webhook_are_refused(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn bad_events_and_an_eleventh_webhook_are_refused(platform: Platform) {
+    let app = App::start(platform).await;
     let receiver = Receiver::start().await;
     let make = async |events| {
         app.send(post("/v1/webhooks", json!({"url": receiver.url, "events": events})).by_root())

@@ -1,9 +1,11 @@
 use jiff::{SignedDuration, Timestamp};
-use linnet_store::backend::{Change, Item, Table, When};
+use linnet_store::backend::{Change, Item, Table};
 use serde_json::{Value, json};
 
 use super::path_of;
-use crate::support::{App, Home, ROOT_KEY, Receiver, apply, in_both_homes, patch, post, request};
+use crate::support::{
+    App, Platform, ROOT_KEY, Receiver, apply, on_both_platforms, patch, post, request,
+};
 
 async fn attempts(app: &App, webhook: &Value) -> Vec<Value> {
     app.read(&path_of(webhook, "/deliveries")).await["deliveries"].as_array().unwrap().clone()
@@ -26,9 +28,9 @@ async fn follow_retries(app: &App, webhook: &Value) -> Vec<i64> {
     }
 }
 
-#[apply(in_both_homes)]
-async fn after_a_day_of_failures_it_pauses_and_resuming_loses_nothing(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn after_a_day_of_failures_it_pauses_and_resuming_loses_nothing(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, webhook) = Receiver::of(&app, &["link.created"]).await;
     receiver.answer(|_| Some(500));
     app.alias("first").await;
@@ -58,11 +60,11 @@ async fn after_a_day_of_failures_it_pauses_and_resuming_loses_nothing(home: Home
     assert!(taken.len() == 2 && taken.iter().any(|message| message.id() == failed[0].id()));
 }
 
-#[apply(in_both_homes)]
+#[apply(on_both_platforms)]
 async fn one_event_that_is_always_refused_holds_up_only_its_own_link_and_pauses_nothing(
-    home: Home,
+    platform: Platform,
 ) {
-    let app = App::start(home).await;
+    let app = App::start(platform).await;
     app.alias("other").await;
     let (receiver, webhook) = Receiver::of(&app, &["link.created", "link.updated"]).await;
     receiver
@@ -84,9 +86,9 @@ async fn one_event_that_is_always_refused_holds_up_only_its_own_link_and_pauses_
     assert_eq!(app.read(&path_of(&webhook, "")).await["paused"], false);
 }
 
-#[apply(in_both_homes)]
-async fn a_receiver_that_is_gone_pauses_it_at_once_but_a_failed_test_does_not(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_receiver_that_is_gone_pauses_it_at_once_but_a_failed_test_does_not(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, webhook) = Receiver::of(&app, &["link.created", "link.updated"]).await;
     receiver.answer(|_| Some(410));
     let test = app.send(request("POST", &path_of(&webhook, "/test")).by_root()).await.json(200);
@@ -106,14 +108,14 @@ async fn a_receiver_that_is_gone_pauses_it_at_once_but_a_failed_test_does_not(ho
     app.send(patch(&path_of(&webhook, ""), json!({"paused": false})).by_root()).await;
     app.deliver().await;
     assert_eq!(
-        Vec::from_iter(receiver.take().iter().map(|message| message.json()["type"].clone())),
+        receiver.take().iter().map(|message| message.json()["type"].clone()).collect::<Vec<_>>(),
         ["link.created", "link.updated"]
     );
 }
 
-#[apply(in_both_homes)]
-async fn an_event_that_cannot_be_read_fails_one_run_and_blocks_no_other(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn an_event_that_cannot_be_read_fails_one_run_and_blocks_no_other(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, _) = Receiver::of(&app, &["link.created", "link.updated"]).await;
     app.alias("menu").await;
     let waiting = app
@@ -122,11 +124,7 @@ async fn an_event_that_cannot_be_read_fails_one_run_and_blocks_no_other(home: Ho
         .into_iter()
         .find(|item| item.key.partition.starts_with("outbox#"));
     let damaged = Item::new(waiting.unwrap().key, &json!({"event": 7})).unwrap();
-    app.database
-        .backend()
-        .commit(Table::Links, vec![Change::Put(damaged, When::Always)])
-        .await
-        .unwrap();
+    app.database.backend().commit(Table::Links, vec![Change::put(damaged)]).await.unwrap();
     app.send(request("DELETE", "/v1/links/menu").by_root()).await;
 
     let deadline = app.clock.deadline_in(SignedDuration::from_mins(1));
@@ -135,9 +133,9 @@ async fn an_event_that_cannot_be_read_fails_one_run_and_blocks_no_other(home: Ho
     assert_eq!(receiver.take().len(), 1);
 }
 
-#[apply(in_both_homes)]
-async fn a_receiver_that_is_down_is_not_hit_with_the_whole_backlog(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_receiver_that_is_down_is_not_hit_with_the_whole_backlog(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, _) = Receiver::of(&app, &["link.created"]).await;
     receiver.answer(|_| Some(503));
     let links = vec![json!({"url": "example.com"}); 100];
@@ -151,9 +149,9 @@ async fn a_receiver_that_is_down_is_not_hit_with_the_whole_backlog(home: Home) {
     assert_eq!(receiver.take().len(), 100);
 }
 
-#[apply(in_both_homes)]
-async fn a_retry_does_not_spread_what_was_erased_meanwhile(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_retry_does_not_spread_what_was_erased_meanwhile(platform: Platform) {
+    let app = App::start(platform).await;
     let (receiver, _) = Receiver::of(&app, &["link.created"]).await;
     receiver.answer(|_| Some(500));
     app.create(json!({"url": "example.com/private-text", "alias": "menu"})).await;
@@ -163,7 +161,7 @@ async fn a_retry_does_not_spread_what_was_erased_meanwhile(home: Home) {
     app.deliver().await;
     let messages = receiver.take();
     assert_eq!(
-        Vec::from_iter(messages.iter().map(|message| message.text.contains("private-text"))),
+        messages.iter().map(|message| message.text.contains("private-text")).collect::<Vec<_>>(),
         [true, false]
     );
 }

@@ -29,7 +29,8 @@ fn ids(messages: &[Message]) -> BTreeSet<&str> {
 
 #[tokio::test]
 async fn what_was_waiting_or_on_its_way_at_a_kill_comes_again_under_its_id() {
-    let (data, receiver) = (tempdir().unwrap(), Receiver::start().await);
+    let data = tempdir().unwrap();
+    let receiver = Receiver::start().await;
     let server = Server::start(data.path()).await;
     receiver.answer(|_| None);
     let webhook = subscribe(&server, &receiver).await;
@@ -49,8 +50,9 @@ async fn what_was_waiting_or_on_its_way_at_a_kill_comes_again_under_its_id() {
 
 #[tokio::test]
 async fn a_receiver_that_hangs_holds_up_no_visit_no_count_no_other_receiver_and_no_stop() {
-    let (data, hanging, failing) =
-        (tempdir().unwrap(), Receiver::start().await, Receiver::start().await);
+    let data = tempdir().unwrap();
+    let hanging = Receiver::start().await;
+    let failing = Receiver::start().await;
     let server = Server::start(data.path()).await;
     hanging.answer(|_| None);
     failing.answer(|_| Some(500));

@@ -41,13 +41,14 @@ struct Known {
 
 impl Known {
     fn was_there(&self, at: Timestamp) -> bool {
-        self.link.stored_at <= at && self.until.is_none_or(|end| at < end)
+        self.link.origin.stored_at <= at && self.until.is_none_or(|end| at < end)
     }
 
     /// Whether the visitor got the link's fallback address. CloudFront's log line should say so too, but
     /// this does not rely on that.
     fn fell_back(&self, at: Timestamp) -> bool {
-        self.link.fallback.is_some() && self.link.expires_at.is_some_and(|end| end <= at)
+        self.link.routing.fallback.is_some()
+            && self.link.access.expires_at.is_some_and(|end| end <= at)
     }
 }
 
@@ -101,7 +102,7 @@ impl<'a> LinkFinder<'a> {
             if unread.is_empty() {
                 break by_address;
             }
-            for slots in Vec::from_iter(unread).chunks(LINKS_A_READ) {
+            for slots in unread.into_iter().collect::<Vec<_>>().chunks(LINKS_A_READ) {
                 let found = store.recent_occupants(slots).await?;
                 links.extend(slots.iter().map(|slot| (slot.clone(), None)));
                 for (slot, Occupant { link, until }) in found.found {

@@ -35,7 +35,9 @@ pub enum Refusal {
 
 impl LogFile {
     pub fn check(bytes: Vec<u8>) -> Result<Self, Refusal> {
-        let (mut hasher, mut length, mut is_ours) = (Sha256::new(), 0, false);
+        let mut hasher = Sha256::new();
+        let mut length = 0;
+        let mut is_ours = false;
         for line in lines(&bytes) {
             let line = line?;
             length += line.len();
@@ -53,7 +55,8 @@ impl LogFile {
     pub fn records(&self) -> impl Iterator<Item = String> {
         let mut lines = lines(&self.bytes).map_while(Result::ok);
         std::iter::from_fn(move || {
-            let (mut record, mut length) = (String::new(), 0);
+            let mut record = String::new();
+            let mut length = 0;
             while length < RECORD_BYTES
                 && let Some(line) = lines.next()
             {

@@ -1,7 +1,6 @@
 //! Changing many links at once.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use linnet_runtime::Problem;
 use linnet_service::{Caller, Edited, LinkEdit, LinkName, MAX_BATCH_ROWS, Service, TagStep};
@@ -13,9 +12,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{failed_row, paged};
-use crate::extract::{in_path_or_query, json_body};
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
+use super::paged;
+use crate::extract::in_path_or_query;
+use crate::{ApiError, Call, JsonBody, Query, Result, Segment};
+use linnet_http::{failed_row, parse_json};
 
 #[derive(Deserialize)]
 struct NamedRow {
@@ -31,11 +31,10 @@ struct NamedRow {
     responses((status = 200, description = "A result for each row", body = BatchReply))
 )]
 pub async fn edit_links(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(BatchQuery { workspace, dry_run }): Query<BatchQuery>,
     JsonBody(request): JsonBody<EditBatchRequest>,
-) -> Result<Json<BatchReply>, ApiError> {
+) -> Result<Json<BatchReply>> {
     // One past the limit is enough to be refused, without reading the rest.
     let rows = request.links.iter().take(MAX_BATCH_ROWS + 1).map(|row| read_row(row)).collect();
     let outcomes = service
@@ -62,10 +61,9 @@ pub async fn edit_links(
     responses((status = 200, description = "The tags", body = TagsReply))
 )]
 pub async fn list_tags(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(WorkspacePage { workspace, cursor }): Query<WorkspacePage>,
-) -> Result<Json<TagsReply>, ApiError> {
+) -> Result<Json<TagsReply>> {
     let page = service.links().tags(&caller, workspace.as_deref(), cursor.as_deref()).await?;
     Ok(Json(paged(page, |(tag, links)| TagReply { name: tag.to_string(), links })))
 }
@@ -77,12 +75,11 @@ pub async fn list_tags(
     responses((status = 200, description = "One step", body = TagChangeReply))
 )]
 pub async fn rename_tag(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(tag): Segment,
     Query(query): Query<TagChangeQuery>,
     JsonBody(RenameTagRequest { name }): JsonBody<RenameTagRequest>,
-) -> Result<Json<TagChangeReply>, ApiError> {
+) -> Result<Json<TagChangeReply>> {
     change_tag(&service, &caller, tag, query, Some(&name)).await
 }
 
@@ -93,11 +90,10 @@ pub async fn rename_tag(
     responses((status = 200, description = "One step", body = TagChangeReply))
 )]
 pub async fn remove_tag(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(tag): Segment,
     Query(query): Query<TagChangeQuery>,
-) -> Result<Json<TagChangeReply>, ApiError> {
+) -> Result<Json<TagChangeReply>> {
     change_tag(&service, &caller, tag, query, None).await
 }
 
@@ -107,7 +103,7 @@ async fn change_tag(
     in_path: String,
     TagChangeQuery { tag, workspace, cursor }: TagChangeQuery,
     new_name: Option<&str>,
-) -> Result<Json<TagChangeReply>, ApiError> {
+) -> Result<Json<TagChangeReply>> {
     if in_path == "-" && tag.is_none() {
         return Err(ApiError(Problem::bad_request(
             "invalid_query",
@@ -131,7 +127,7 @@ async fn change_tag(
 
 /// In two steps, since an error in a flattened struct would not name its field.
 fn read_row(row: &RawValue) -> Result<LinkEdit, Problem> {
-    let NamedRow { code, domain, edit } = json_body::parse(row.get().as_bytes())?;
+    let NamedRow { code, domain, edit } = parse_json(row.get().as_bytes())?;
     let edit = serde_path_to_error::deserialize(Value::Object(edit))
         .map_err(|error| Problem::bad_request("invalid_field", error))?;
     Ok(LinkEdit { name: LinkName { code, domain }, edit })

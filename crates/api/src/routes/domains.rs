@@ -1,6 +1,5 @@
 //! Branded domains.
 
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use linnet_domain::{BrandedDomain, DomainSettings, DomainState};
@@ -10,7 +9,7 @@ use linnet_wire::{
     DomainSettingsReply, DomainsReply, InWorkspace, RecordReply,
 };
 
-use crate::{ApiError, Authenticated, JsonBody, NamedDomain, Query};
+use crate::{Call, JsonBody, NamedDomain, Query, Result};
 
 /// Claim a branded domain
 #[utoipa::path(
@@ -19,11 +18,10 @@ use crate::{ApiError, Authenticated, JsonBody, NamedDomain, Query};
     responses((status = 201, description = "The claim, with the TXT record to publish", body = DomainReply))
 )]
 pub async fn claim(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
     JsonBody(request): JsonBody<ClaimRequest>,
-) -> Result<(StatusCode, Json<DomainReply>), ApiError> {
+) -> Result<(StatusCode, Json<DomainReply>)> {
     let ClaimRequest { host, root_url, not_found_url, workspace: in_body, skip_verification } =
         request;
     let new = NewDomain {
@@ -42,11 +40,10 @@ pub async fn claim(
     responses((status = 200, description = "The domain, with what remains to do", body = DomainReply))
 )]
 pub async fn verify(
-    State(service): State<Service>,
+    Call(service, caller): Call,
     Extension(dns): Extension<Dns>,
-    Authenticated(caller): Authenticated,
     NamedDomain(name): NamedDomain,
-) -> Result<Json<DomainReply>, ApiError> {
+) -> Result<Json<DomainReply>> {
     Ok(Json(reply(&service, service.domains().verify(&caller, dns, &name).await?)))
 }
 
@@ -57,10 +54,9 @@ pub async fn verify(
     responses((status = 200, description = "All of them", body = DomainsReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
-) -> Result<Json<DomainsReply>, ApiError> {
+) -> Result<Json<DomainsReply>> {
     let domains = service.domains().list(&caller, workspace.as_deref()).await?;
     Ok(Json(DomainsReply {
         domains: domains.into_iter().map(|domain| reply(&service, domain)).collect(),
@@ -74,10 +70,9 @@ pub async fn list(
     responses((status = 200, description = "The domain", body = AnyDomainReply))
 )]
 pub async fn read(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedDomain(name): NamedDomain,
-) -> Result<Json<AnyDomainReply>, ApiError> {
+) -> Result<Json<AnyDomainReply>> {
     let domains = service.domains();
     Ok(Json(if domains.is_default(&name.host) {
         default_reply(&service, &domains.default_domain(&caller).await?.settings)
@@ -94,11 +89,10 @@ pub async fn read(
     responses((status = 200, description = "The domain", body = AnyDomainReply))
 )]
 pub async fn change(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedDomain(name): NamedDomain,
     JsonBody(request): JsonBody<DomainEditRequest>,
-) -> Result<Json<AnyDomainReply>, ApiError> {
+) -> Result<Json<AnyDomainReply>> {
     let domains = service.domains();
     Ok(Json(if domains.is_default(&name.host) {
         default_reply(&service, &domains.change_default(&caller, None, &request).await?)
@@ -116,10 +110,9 @@ pub async fn change(
     responses((status = 204, description = "Its links answer 410"))
 )]
 pub async fn retire(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedDomain(name): NamedDomain,
-) -> Result<StatusCode, ApiError> {
+) -> Result<StatusCode> {
     service.domains().retire(&caller, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -131,10 +124,9 @@ pub async fn retire(
     responses((status = 204, description = "It is no longer a domain, and links may lead to it"))
 )]
 pub async fn release(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedDomain(name): NamedDomain,
-) -> Result<StatusCode, ApiError> {
+) -> Result<StatusCode> {
     service.domains().release(&caller, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,15 +1,14 @@
 //! What an import needs besides making links.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
-use linnet_service::{LinkName, Service, UndoStep};
+use linnet_service::{LinkName, UndoStep};
 use linnet_wire::{
     InWorkspace, KeptLink, OnDomain, PastVisitsReply, PastVisitsRequest, RunReply, UndoQuery,
     UndoReply,
 };
 
-use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment};
+use crate::{Call, JsonBody, NamedLink, Query, Result, Segment};
 
 /// Begin an import that can be undone
 #[utoipa::path(
@@ -17,10 +16,9 @@ use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment};
     responses((status = 201, description = "The new run", body = RunReply))
 )]
 pub async fn start(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
-) -> Result<(StatusCode, Json<RunReply>), ApiError> {
+) -> Result<(StatusCode, Json<RunReply>)> {
     let run = service.links().start_import(&caller, workspace.as_deref()).await?;
     Ok((StatusCode::CREATED, Json(RunReply { run: run.to_string() })))
 }
@@ -32,11 +30,10 @@ pub async fn start(
     responses((status = 200, description = "One step", body = UndoReply))
 )]
 pub async fn undo(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(run): Segment,
     Query(UndoQuery { cursor, dry_run }): Query<UndoQuery>,
-) -> Result<Json<UndoReply>, ApiError> {
+) -> Result<Json<UndoReply>> {
     let step =
         service.links().undo_import(&caller, &run, cursor.as_deref(), dry_run.unwrap_or(false));
     let UndoStep { removed, kept, next, wait_seconds } = step.await?;
@@ -55,11 +52,10 @@ pub async fn undo(
     responses((status = 200, description = "They are in the reports", body = PastVisitsReply))
 )]
 pub async fn add_past_visits(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedLink(name): NamedLink,
     JsonBody(request): JsonBody<PastVisitsRequest>,
-) -> Result<Json<PastVisitsReply>, ApiError> {
+) -> Result<Json<PastVisitsReply>> {
     let added = service.analytics().add_past_visits(&caller, &name, &request).await?;
     Ok(Json(PastVisitsReply { added }))
 }

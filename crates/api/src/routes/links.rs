@@ -1,18 +1,17 @@
 //! Reading and changing links.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
-use linnet_service::{NamedChange, Ranking, Service};
+use linnet_service::{NamedChange, Ranking};
 use linnet_wire::{
-    ChangeReply, ClassicInfoReply, EditRequest, HistoryQuery, HistoryReply, LinkReply, LinksQuery,
+    ChangeReply, ClassicInfoReply, HistoryQuery, HistoryReply, LinkPatch, LinkReply, LinksQuery,
     LinksReply, OnDomain, PasswordHashReply, QrQuery,
 };
 
 use super::paged;
-use crate::{ApiError, Authenticated, JsonBody, NamedLink, Query, Segment, draw_qr, link_name};
+use crate::{ApiError, Call, JsonBody, NamedLink, Query, Result, Segment, draw_qr, link_name};
 
 const HISTORY_PAGE: usize = 100;
 
@@ -23,10 +22,9 @@ const HISTORY_PAGE: usize = 100;
     responses((status = 200, description = "A page of links", body = LinksReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(query): Query<LinksQuery>,
-) -> Result<Json<LinksReply>, ApiError> {
+) -> Result<Json<LinksReply>> {
     let Ranking { page, ranked_only } = service.links().list_sorted(&caller, &query).await?;
     let note =
         ranked_only.map(|count| format!("only the newest {count} matching links were ranked"));
@@ -40,10 +38,9 @@ pub async fn list(
     responses((status = 200, description = "The link", body = LinkReply))
 )]
 pub async fn info(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedLink(name): NamedLink,
-) -> Result<Json<LinkReply>, ApiError> {
+) -> Result<Json<LinkReply>> {
     Ok(Json(LinkReply::from(service.links().details(&caller, &name).await?)))
 }
 
@@ -54,10 +51,9 @@ pub async fn info(
     responses((status = 200, description = "Open to all for a live anonymous link", body = ClassicInfoReply))
 )]
 pub async fn classic_info(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedLink(name): NamedLink,
-) -> Result<Json<ClassicInfoReply>, ApiError> {
+) -> Result<Json<ClassicInfoReply>> {
     let link = LinkReply::from(service.links().public_details(&caller, &name).await?);
     Ok(Json(ClassicInfoReply {
         original_url: link.url,
@@ -69,15 +65,14 @@ pub async fn classic_info(
 /// Edit a link
 #[utoipa::path(
     patch, path = "/v1/links/{code}", operation_id = "edit_link", tag = "links",
-    params(("code" = String, Path, example = "menu"), OnDomain), request_body = EditRequest,
+    params(("code" = String, Path, example = "menu"), OnDomain), request_body = LinkPatch,
     responses((status = 200, description = "The link as it is now", body = LinkReply))
 )]
 pub async fn edit(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedLink(name): NamedLink,
-    JsonBody(request): JsonBody<EditRequest>,
-) -> Result<Json<LinkReply>, ApiError> {
+    JsonBody(request): JsonBody<LinkPatch>,
+) -> Result<Json<LinkReply>> {
     Ok(Json(LinkReply::from(service.links().edit(&caller, &name, &request).await?)))
 }
 
@@ -88,10 +83,9 @@ pub async fn edit(
     responses((status = 204, description = "It answers 410; also when repeated"))
 )]
 pub async fn disable(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedLink(name): NamedLink,
-) -> Result<StatusCode, ApiError> {
+) -> Result<StatusCode> {
     service.links().disable(&caller, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -102,11 +96,7 @@ pub async fn disable(
     params(("code" = String, Path), OnDomain),
     responses((status = 204, description = "The link answers 410 for good"))
 )]
-pub async fn erase(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
-    NamedLink(name): NamedLink,
-) -> Result<StatusCode, ApiError> {
+pub async fn erase(Call(service, caller): Call, NamedLink(name): NamedLink) -> Result<StatusCode> {
     service.links().erase(&caller, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -118,19 +108,13 @@ pub async fn erase(
     responses((status = 200, description = "A page of changes", body = HistoryReply))
 )]
 pub async fn history(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(code): Segment,
     Query(HistoryQuery { domain, code: in_query, cursor }): Query<HistoryQuery>,
-) -> Result<Json<HistoryReply>, ApiError> {
+) -> Result<Json<HistoryReply>> {
     let name = link_name(code, in_query, domain).map_err(ApiError)?;
-    let changes = service.links().history(
-        &caller,
-        &name,
-        Order::OldestFirst,
-        HISTORY_PAGE,
-        cursor.as_deref(),
-    );
+    let (links, cursor) = (service.links(), cursor.as_deref());
+    let changes = links.history(&caller, &name, Order::OldestFirst, HISTORY_PAGE, cursor);
     Ok(Json(paged(changes.await?, change_reply)))
 }
 
@@ -141,10 +125,9 @@ pub async fn history(
     responses((status = 200, description = "For an admin", body = PasswordHashReply))
 )]
 pub async fn password_hash(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     NamedLink(name): NamedLink,
-) -> Result<Json<PasswordHashReply>, ApiError> {
+) -> Result<Json<PasswordHashReply>> {
     let hash = service.links().password_hash(&caller, &name).await?;
     Ok(Json(PasswordHashReply { password_hash: hash.map(|hash| hash.to_string()) }))
 }
@@ -156,18 +139,17 @@ pub async fn password_hash(
     responses((status = 200, description = "The short link, as an image", content(("image/svg+xml"), ("image/png"))))
 )]
 pub async fn qr(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(code): Segment,
     Query(query): Query<QrQuery>,
-) -> Result<Response, ApiError> {
+) -> Result<Response> {
     let name = link_name(code, query.code.clone(), query.domain.clone()).map_err(ApiError)?;
     draw_qr(&query, &service.links().short_url(&caller, &name).await?).map_err(ApiError)
 }
 
 fn change_reply(NamedChange { change, key_name }: NamedChange) -> ChangeReply {
     let LinkChange { at, actor, from, to } = change;
-    let (key, key_name) =
-        (actor.map(|actor| actor.to_string()), key_name.map(|name| name.to_string()));
+    let key = actor.map(|actor| actor.to_string());
+    let key_name = key_name.map(|name| name.to_string());
     ChangeReply { at, key, key_name, from, to }
 }

@@ -9,7 +9,7 @@ use linnet_runtime::Problem;
 use linnet_service::Service;
 use linnet_wire::{HealthReply, TlsCheckQuery};
 
-use crate::{ApiError, Query, Readiness};
+use crate::{ApiError, Query, Readiness, Result};
 
 /// Generated from all the functions' routes, and held to them by a test.
 const OPENAPI: &str = include_str!("../../../../docs/openapi.json");
@@ -45,7 +45,7 @@ pub async fn ready(
 pub async fn tls_check(
     State(service): State<Service>,
     Query(TlsCheckQuery { domain }): Query<TlsCheckQuery>,
-) -> Result<(), ApiError> {
+) -> Result<()> {
     let is_served = service.domains().is_served(&domain).await?;
     let unknown =
         || Problem::new(StatusCode::NOT_FOUND, "domain_not_found", "this is not a verified domain");

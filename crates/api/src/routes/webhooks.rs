@@ -1,17 +1,15 @@
 //! Webhooks.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use linnet_domain::{Attempt, Webhook};
-use linnet_service::Service;
 use linnet_wire::{
     AttemptReply, DeliveriesReply, FromCursor, InWorkspace, WebhookEditRequest, WebhookReply,
     WebhookRequest, WebhooksReply,
 };
 
 use super::paged;
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
+use crate::{Call, JsonBody, Query, Result, Segment};
 
 /// Make a webhook
 #[utoipa::path(
@@ -20,11 +18,10 @@ use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
     responses((status = 201, description = "The webhook, with its secret", body = WebhookReply))
 )]
 pub async fn create(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
     JsonBody(request): JsonBody<WebhookRequest>,
-) -> Result<(StatusCode, Json<WebhookReply>), ApiError> {
+) -> Result<(StatusCode, Json<WebhookReply>)> {
     let webhook = service.webhooks().create(&caller, workspace.as_deref(), &request).await?;
     let secret = Some(webhook.secret.reveal().to_owned());
     Ok((StatusCode::CREATED, Json(WebhookReply { secret, ..reply(webhook) })))
@@ -37,10 +34,9 @@ pub async fn create(
     responses((status = 200, description = "All of them, without their secrets", body = WebhooksReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
-) -> Result<Json<WebhooksReply>, ApiError> {
+) -> Result<Json<WebhooksReply>> {
     let webhooks = service.webhooks().list(&caller, workspace.as_deref()).await?;
     Ok(Json(WebhooksReply { webhooks: webhooks.into_iter().map(reply).collect() }))
 }
@@ -51,11 +47,7 @@ pub async fn list(
     params(("id" = String, Path)),
     responses((status = 200, description = "The webhook", body = WebhookReply))
 )]
-pub async fn read(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
-    Segment(id): Segment,
-) -> Result<Json<WebhookReply>, ApiError> {
+pub async fn read(Call(service, caller): Call, Segment(id): Segment) -> Result<Json<WebhookReply>> {
     Ok(Json(reply(service.webhooks().find(&caller, &id).await?)))
 }
 
@@ -66,11 +58,10 @@ pub async fn read(
     responses((status = 200, description = "The webhook as it is now", body = WebhookReply))
 )]
 pub async fn change(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(id): Segment,
     JsonBody(request): JsonBody<WebhookEditRequest>,
-) -> Result<Json<WebhookReply>, ApiError> {
+) -> Result<Json<WebhookReply>> {
     Ok(Json(reply(service.webhooks().change(&caller, &id, &request).await?)))
 }
 
@@ -80,11 +71,7 @@ pub async fn change(
     params(("id" = String, Path)),
     responses((status = 204, description = "Nothing more is sent, waiting or not"))
 )]
-pub async fn delete(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
-    Segment(id): Segment,
-) -> Result<StatusCode, ApiError> {
+pub async fn delete(Call(service, caller): Call, Segment(id): Segment) -> Result<StatusCode> {
     service.webhooks().delete(&caller, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -96,11 +83,10 @@ pub async fn delete(
     responses((status = 200, description = "A page of the last 7 days", body = DeliveriesReply))
 )]
 pub async fn deliveries(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(id): Segment,
     Query(FromCursor { cursor }): Query<FromCursor>,
-) -> Result<Json<DeliveriesReply>, ApiError> {
+) -> Result<Json<DeliveriesReply>> {
     Ok(Json(paged(
         service.webhooks().attempts(&caller, &id, cursor.as_deref()).await?,
         attempt_reply,
@@ -113,11 +99,7 @@ pub async fn deliveries(
     params(("id" = String, Path)),
     responses((status = 200, description = "How it went, well or not", body = AttemptReply))
 )]
-pub async fn test(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
-    Segment(id): Segment,
-) -> Result<Json<AttemptReply>, ApiError> {
+pub async fn test(Call(service, caller): Call, Segment(id): Segment) -> Result<Json<AttemptReply>> {
     Ok(Json(attempt_reply(service.webhooks().test(&caller, &id).await?)))
 }
 
@@ -138,6 +120,7 @@ fn reply(webhook: Webhook) -> WebhookReply {
 fn attempt_reply(
     Attempt { delivery, event, at, number, status, error, retry_at }: Attempt,
 ) -> AttemptReply {
-    let (r#type, delivered) = (event.to_string(), error.is_none());
+    let r#type = event.to_string();
+    let delivered = error.is_none();
     AttemptReply { id: delivery, r#type, at, attempt: number, delivered, status, error, retry_at }
 }

@@ -7,7 +7,7 @@ use object_store::ObjectMeta;
 use object_store::path::Path;
 
 use crate::files::names;
-use crate::{Archive, ArchiveError, FOLDER, Storage};
+use crate::{Archive, FOLDER, Result, Storage};
 
 /// What S3 lists in one call.
 pub const MAX_LISTED: usize = 1000;
@@ -19,7 +19,7 @@ pub struct Listed {
 
 impl Archive {
     /// The next files whose names sort after `offset`. Fewer than [`MAX_LISTED`] are the last.
-    pub(crate) async fn list_after(&self, offset: &str) -> Result<Vec<Listed>, ArchiveError> {
+    pub(crate) async fn list_after(&self, offset: &str) -> Result<Vec<Listed>> {
         if let Storage::Folder(_) = self.storage {
             return self.walk_folders(offset).await;
         }
@@ -32,11 +32,11 @@ impl Archive {
     }
 
     /// In any order.
-    pub(crate) async fn packs_of(&self, day: Date) -> Result<Vec<Listed>, ArchiveError> {
+    pub(crate) async fn packs_of(&self, day: Date) -> Result<Vec<Listed>> {
         self.files_in(&names::packs_folder(day)).await
     }
 
-    async fn walk_folders(&self, offset: &str) -> Result<Vec<Listed>, ArchiveError> {
+    async fn walk_folders(&self, offset: &str) -> Result<Vec<Listed>> {
         let is_ahead =
             |folder: &Path| offset < folder.as_ref() || offset.starts_with(folder.as_ref());
         let mut listed = Vec::new();
@@ -59,13 +59,13 @@ impl Archive {
         Ok(listed)
     }
 
-    async fn folders_in(&self, parent: &Path) -> Result<Vec<Path>, ArchiveError> {
+    async fn folders_in(&self, parent: &Path) -> Result<Vec<Path>> {
         let mut folders = self.files.list_with_delimiter(Some(parent)).await?.common_prefixes;
         folders.sort();
         Ok(folders)
     }
 
-    async fn files_in(&self, folder: &Path) -> Result<Vec<Listed>, ArchiveError> {
+    async fn files_in(&self, folder: &Path) -> Result<Vec<Listed>> {
         let files = self.files.list_with_delimiter(Some(folder)).await?.objects;
         Ok(files.into_iter().filter_map(Listed::new).collect())
     }

@@ -7,8 +7,8 @@ use linnet_domain::{Sequence, ShardId, StreamId};
 use object_store::path::Path;
 use sha2::{Digest, Sha256};
 
-use crate::place::Place;
-use crate::{ArchiveError, RowId};
+use crate::files::place::Place;
+use crate::{ArchiveError, Result, RowId};
 
 pub const FOLDER: &str = "clicks";
 pub const SUFFIX: &str = ".jsonl.gz";
@@ -63,11 +63,12 @@ pub fn is_pack(name: &Path) -> bool {
     name.as_ref().split('/').nth(2) == Some(PACKS)
 }
 
-pub fn extent(name: &Path) -> Result<Extent, ArchiveError> {
+pub fn extent(name: &Path) -> Result<Extent> {
     let of_pack = || {
         let day = day_of(name.as_ref())?;
         let mut ends = name.filename()?.split('_').map(|end| parse_place(day, end, '-'));
-        let (first, mut last) = (ends.next()??, ends.next()??);
+        let first = ends.next()??;
+        let mut last = ends.next()??;
         last.id.line = usize::MAX;
         Some(Extent { first, last: Some(last) })
     };
@@ -90,8 +91,8 @@ fn record_name(id: &RowId) -> String {
 fn parse_place(day: Date, text: &str, after_hour: char) -> Option<Place> {
     let (hour, record) = text.split_once(after_hour)?;
     let mut parts = record.split('-');
-    let (stream, shard) =
-        (StreamId::from_stored(parts.next()?), ShardId(parts.next()?.parse().ok()?));
+    let stream = StreamId::from_stored(parts.next()?);
+    let shard = ShardId(parts.next()?.parse().ok()?);
     let id = RowId { stream, shard, record: Sequence::from_sortable(parts.next()?)?, line: 0 };
     Some(Place { day, hour: hour.parse().ok().filter(|hour| (0..24).contains(hour))?, id })
 }

@@ -1,5 +1,4 @@
 use std::borrow::Cow;
-use std::fmt;
 
 use jiff::Timestamp;
 use linnet_domain::{Sequence, ShardId, StreamId};
@@ -30,7 +29,8 @@ pub struct Row<'a> {
 }
 
 /// A click's place in the stream, so the same however often it is delivered.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, derive_more::Display)]
+#[display("{stream}-{}-{}-{line}", shard.0, record.as_str())]
 #[serde(try_from = "String")]
 pub struct RowId {
     pub stream: StreamId,
@@ -38,12 +38,6 @@ pub struct RowId {
     pub record: Sequence,
     /// A record may hold many lines.
     pub line: usize,
-}
-
-impl fmt::Display for RowId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}-{}-{}-{}", self.stream, self.shard.0, self.record.as_str(), self.line)
-    }
 }
 
 impl Serialize for RowId {

@@ -5,7 +5,7 @@ use object_store::path::Path;
 use object_store::{Error, ObjectStoreExt, PutMode, UpdateVersion};
 use tokio::sync::MutexGuard;
 
-use crate::{Archive, ArchiveError, CONCURRENCY, Storage};
+use crate::{Archive, CONCURRENCY, Result, Storage};
 
 pub struct Fetched {
     pub bytes: Vec<u8>,
@@ -25,7 +25,7 @@ impl Archive {
     }
 
     /// `None` if the file has been packed, or has expired, since it was listed.
-    pub(crate) async fn fetch(&self, name: &Path) -> Result<Option<Fetched>, ArchiveError> {
+    pub(crate) async fn fetch(&self, name: &Path) -> Result<Option<Fetched>> {
         let found = match self.files.get(name).await {
             Err(Error::NotFound { .. }) => return Ok(None),
             other => other?,
@@ -38,7 +38,7 @@ impl Archive {
     pub(crate) fn fetch_all<'a>(
         &'a self,
         names: Vec<&'a Path>,
-    ) -> impl Stream<Item = Result<Option<Fetched>, ArchiveError>> + Unpin + 'a {
+    ) -> impl Stream<Item = Result<Option<Fetched>>> + Unpin + 'a {
         let fetches: Vec<_> = names.into_iter().map(|name| self.fetch(name)).collect();
         stream::iter(fetches).buffered(CONCURRENCY)
     }
@@ -49,7 +49,7 @@ impl Archive {
         name: &Path,
         bytes: Vec<u8>,
         e_tag: Version,
-    ) -> Result<bool, ArchiveError> {
+    ) -> Result<bool> {
         let mode = match self.storage {
             Storage::S3 => PutMode::Update(UpdateVersion { e_tag, version: None }),
             Storage::Folder(_) => PutMode::Overwrite,

@@ -6,7 +6,7 @@ use std::io;
 use super::{Rows, Selection};
 use crate::files::file;
 use crate::files::names::Extent;
-use crate::place::Place;
+use crate::files::place::Place;
 use crate::{Position, Row};
 
 /// Takes files in the order of their first rows.

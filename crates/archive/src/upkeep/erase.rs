@@ -10,7 +10,7 @@ use object_store::path::Path;
 
 use crate::files::listing::Listed;
 use crate::files::{file, names};
-use crate::{Archive, ArchiveError, CONCURRENCY, FOLDER, RowId};
+use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId};
 
 /// How far an erasure has come: the files whose names sort after this are left.
 pub struct ErasedUpTo(String);
@@ -27,10 +27,11 @@ impl Archive {
         address: AddressHash,
         ErasedUpTo(mut offset): ErasedUpTo,
         deadline: &Deadline,
-    ) -> Result<Erased, ArchiveError> {
+    ) -> Result<Erased> {
         let _turn = self.take_turn().await;
         // A click that is in two files counts once.
-        let (address, mut removed) = (address.to_string(), BTreeSet::new());
+        let address = address.to_string();
+        let mut removed = BTreeSet::new();
         let is_done = loop {
             let files = up_to_first_loose_day(self.list_after(&offset).await?);
             if files.is_empty() {
@@ -49,7 +50,7 @@ impl Archive {
         Ok(Erased { clicks: removed, next: (!is_done).then_some(ErasedUpTo(offset)) })
     }
 
-    async fn erase_from(&self, name: &Path, address: &str) -> Result<Vec<RowId>, ArchiveError> {
+    async fn erase_from(&self, name: &Path, address: &str) -> Result<Vec<RowId>> {
         while let Some(found) = self.fetch(name).await? {
             let is_placeholder = names::is_pack(name) && file::lines(&found.bytes).next().is_none();
             let (bytes, removed) = if is_placeholder {
@@ -83,7 +84,8 @@ fn up_to_first_loose_day(mut files: Vec<Listed>) -> Vec<Listed> {
 
 /// The new contents and the rows that are left out. `None` if there are no such rows.
 fn without(address: &str, contents: &[u8]) -> io::Result<Option<(Vec<u8>, Vec<RowId>)>> {
-    let (mut kept, mut removed) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut removed = Vec::new();
     for line in file::lines(contents) {
         let line = line?;
         // Only lines that might match are worth parsing.
@@ -114,9 +116,7 @@ impl From<ErasedUpTo> for Cursor {
 impl TryFrom<Cursor> for ErasedUpTo {
     type Error = InvalidCursor;
 
-    /// A cursor of 0.1.0 begins with the name of the next file.
-    fn try_from(Cursor(text): Cursor) -> Result<Self, InvalidCursor> {
-        let name = text.split(' ').next().filter(|name| names::day_of(name).is_some());
-        Ok(Self(name.ok_or(InvalidCursor)?.trim_end_matches(names::SUFFIX).to_owned()))
+    fn try_from(Cursor(name): Cursor) -> Result<Self, InvalidCursor> {
+        names::day_of(&name).map(|_| Self(name)).ok_or(InvalidCursor)
     }
 }

@@ -8,17 +8,18 @@ use object_store::path::Path;
 use object_store::{Error, ObjectStoreExt, PutMode};
 
 use crate::files::listing::Listed;
+use crate::files::place::Place;
 use crate::files::versions::Version;
 use crate::files::{file, names};
-use crate::place::Place;
-use crate::{Archive, ArchiveError, Storage, delete_all};
+use crate::{Archive, Result, Storage, delete_all};
 
 impl Archive {
     /// Takes loose files of one day, as they were listed. If another changes them meanwhile, they are left for the next run.
-    pub(crate) async fn pack(&self, loose: &[Listed]) -> Result<(), ArchiveError> {
+    pub(crate) async fn pack(&self, loose: &[Listed]) -> Result<()> {
         let _turn = self.take_turn().await;
         let mut fetched = self.fetch_all(loose.iter().map(Listed::name).collect());
-        let (mut lines, mut sources) = (BTreeMap::new(), Vec::new());
+        let mut lines = BTreeMap::new();
+        let mut sources = Vec::new();
         for name in loose.iter().map(Listed::name) {
             let Some(found) = fetched.try_next().await?.flatten() else { return Ok(()) };
             match lines_with_places(&found.bytes) {
@@ -51,7 +52,7 @@ impl Archive {
         name: &Path,
         bytes: Vec<u8>,
         sources: &[(&Path, Version)],
-    ) -> Result<bool, ArchiveError> {
+    ) -> Result<bool> {
         if let Storage::Folder(_) = self.storage {
             return self.replace(name, bytes, None).await;
         }
@@ -64,7 +65,7 @@ impl Archive {
         Ok(self.are_unchanged(sources).await? && self.replace(name, bytes, version).await?)
     }
 
-    async fn are_unchanged(&self, sources: &[(&Path, Version)]) -> Result<bool, ArchiveError> {
+    async fn are_unchanged(&self, sources: &[(&Path, Version)]) -> Result<bool> {
         let Some((first, _)) = sources.first() else { return Ok(true) };
         let listed = self.list_after(first.as_ref().trim_end_matches(names::SUFFIX)).await?;
         let versions: HashMap<_, _> =

@@ -6,7 +6,7 @@ use linnet_domain::{Day, Deadline, Retention};
 
 use crate::files::listing::{self, Listed, MAX_LISTED};
 use crate::files::names;
-use crate::{Archive, ArchiveError, FOLDER, delete_all};
+use crate::{Archive, FOLDER, Result, delete_all};
 
 /// Clicks that come later than this get a small pack of their own.
 const PACKED_AFTER: SignedDuration = SignedDuration::from_hours(1);
@@ -22,7 +22,7 @@ impl Archive {
         retention: Retention,
         now: Timestamp,
         deadline: &Deadline,
-    ) -> Result<(), ArchiveError> {
+    ) -> Result<()> {
         let is_expired = |day: Date| retention.end(Day::utc(day).end) <= now;
         let is_over = |day: Date| now.duration_since(Day::utc(day).end) >= PACKED_AFTER;
         let mut offset = FOLDER.to_owned();
@@ -33,7 +33,8 @@ impl Archive {
             // it needs only one pack.
             days.pop_if(|cut_off| listed.len() == MAX_LISTED && cut_off.len() < MAX_LISTED);
             for files in days {
-                let (day, last) = (files[0].day, &files[files.len() - 1]);
+                let day = files[0].day;
+                let last = &files[files.len() - 1];
                 offset = names::just_after(last.name());
                 if is_expired(day) {
                     delete_all(
@@ -62,11 +63,7 @@ impl Archive {
         Ok(())
     }
 
-    async fn pack_all(
-        &self,
-        mut loose: &[Listed],
-        deadline: &Deadline,
-    ) -> Result<(), ArchiveError> {
+    async fn pack_all(&self, mut loose: &[Listed], deadline: &Deadline) -> Result<()> {
         while !loose.is_empty() && !deadline.has_passed() {
             let count = listing::fitting(loose.iter().map(|each| each.file.size), MAX_PACKED_BYTES);
             self.pack(loose.split_off(..count).unwrap_or_default()).await?;

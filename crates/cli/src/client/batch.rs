@@ -11,7 +11,8 @@ impl Call {
     /// Rows that the server had no time for are sent again, for as long as it makes headway.
     pub async fn rows(self, rows: &[impl Serialize]) -> Result<Vec<RowReply>, Failure> {
         let mut results: Vec<Option<RowReply>> = vec![None; rows.len()];
-        let (mut pauses, mut waiting_before) = (retry::PAUSES.build(), usize::MAX);
+        let mut pauses = retry::PAUSES.build();
+        let mut waiting_before = usize::MAX;
         loop {
             let is_waiting = |result: &Option<RowReply>| {
                 result.as_ref().is_none_or(|result| matches!(result.status, 429 | 503))

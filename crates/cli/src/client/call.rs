@@ -117,7 +117,8 @@ impl Call {
             if self.is_repeatable { retry::send(request).await } else { request().send().await };
         let unreachable = |error| Failure::unreachable(self.server(), &error);
         let reply = outcome.map_err(unreachable)?;
-        let (status, body) = (reply.status(), reply.bytes().await.map_err(unreachable)?);
+        let status = reply.status();
+        let body = reply.bytes().await.map_err(unreachable)?;
         if status.is_success() {
             Ok((status, body.into()))
         } else {

@@ -5,6 +5,7 @@ pub mod edit;
 pub mod history;
 pub mod link;
 pub mod list;
+mod options;
 mod password_argument;
 pub mod qr;
 pub mod selection;

@@ -10,7 +10,7 @@ use linnet_wire::Patch;
 
 /// `30d`, `12h`, a date, a time or `never`.
 #[derive(Clone, Copy)]
-pub struct When {
+pub struct TimeArgument {
     time: Option<Timestamp>,
     /// The server counts these by its own clock, as it does its cap on anonymous links.
     days: Option<u32>,
@@ -29,7 +29,7 @@ pub struct Range {
     tz: Option<String>,
 }
 
-impl When {
+impl TimeArgument {
     /// `None` is never.
     pub fn time(self) -> Option<String> {
         self.time.map(|time| time.to_string())
@@ -45,7 +45,7 @@ impl When {
     }
 }
 
-impl FromStr for When {
+impl FromStr for TimeArgument {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

@@ -13,7 +13,7 @@ use futures_util::{FutureExt, Stream, StreamExt, stream};
 use jiff::Timestamp;
 use linnet_importer::{Batch, Batcher, Planner, Settings};
 use linnet_wire::RunReply;
-use reqwest::{Method, StatusCode};
+use reqwest::Method;
 use tokio::sync::Semaphore;
 
 use self::report::Report;
@@ -66,9 +66,10 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     } else if visits && source.from != Some(Kind::Shlink) {
         bail!(WrongCall("--visits works with --from shlink alone".to_owned()));
     }
-    let (domain, mut source) = (source.domain.clone(), source.open()?);
+    let domain = source.domain.clone();
+    let mut source = source.open()?;
     let places = places::ask(client, domain).await?;
-    let run = if dry_run { None } else { start_run(client).await? };
+    let run = if dry_run { None } else { Some(start_run(client).await?) };
     let settings = Settings {
         workspace: client.workspace.clone(),
         run,
@@ -95,12 +96,9 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         .and(verdict)
 }
 
-/// `None` from a deployment that is too old to undo an import.
-async fn start_run(client: &Client) -> Result<Option<String>, Failure> {
-    match client.call(Method::POST, &["imports"]).in_workspace().repeatable().json().await {
-        Err(failure) if failure.status() == Some(StatusCode::NOT_FOUND) => Ok(None),
-        reply => reply.map(|RunReply { run }| Some(run)),
-    }
+async fn start_run(client: &Client) -> Result<String, Failure> {
+    let call = client.call(Method::POST, &["imports"]).in_workspace().repeatable();
+    call.json().await.map(|RunReply { run }| run)
 }
 
 /// When the source fails, the rows that it gave before still go in.

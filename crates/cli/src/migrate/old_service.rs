@@ -116,7 +116,8 @@ impl OldService {
         url: &Url,
         request: impl Fn() -> RequestBuilder,
     ) -> Result<T> {
-        let (service, path) = (self.kind, url.path().to_owned());
+        let service = self.kind;
+        let path = url.path().to_owned();
         let no_answer = |error| {
             anyhow!(
                 "no answer from {service} at {}: {}",

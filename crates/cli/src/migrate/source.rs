@@ -75,7 +75,8 @@ pub enum Rows {
 
 impl SourceOptions {
     pub fn open(&self) -> Result<Source> {
-        let (file, options) = (self.file.as_ref().context("name a file")?, self.read_options());
+        let file = self.file.as_ref().context("name a file")?;
+        let options = self.read_options();
         let progress =
             ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {msg}")?);
         if let Some(kind) = self.from {

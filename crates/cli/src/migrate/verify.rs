@@ -52,13 +52,15 @@ pub async fn run(context: &Context, Options { mut source, via }: Options) -> Res
     source.unrestricted = true;
     let client = context.client.clone();
     let probe = Probe::new(&client.server, via.as_deref())?;
-    let (chosen_domain, mut source) = (source.domain.clone(), source.open()?);
+    let chosen_domain = source.domain.clone();
+    let mut source = source.open()?;
     let places = if client.has_key() {
         Some(places::ask(&client, chosen_domain.clone()).await?)
     } else {
         None
     };
-    let (progress, mut totals) = (source.progress.clone(), Totals::new(client.has_key()));
+    let progress = source.progress.clone();
+    let mut totals = Totals::new(client.has_key());
     let checker = Arc::new(Checker { probe, client, places, chosen_domain });
     let mut list =
         context.json.then(|| JsonList::begin(PipeTolerantStdout, "differences")).transpose()?;

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::harmless_json;
+use super::escape_json;
 
 /// One JSON object whose first field is a list, written as the list's items come.
 pub struct JsonList<W: Write> {
@@ -19,14 +19,14 @@ impl<W: Write> JsonList<W> {
 
     pub fn push(&mut self, item: &impl Serialize) -> io::Result<()> {
         let comma = if std::mem::take(&mut self.is_empty) { "" } else { "," };
-        write!(self.output, "{comma}\n  {}", harmless_json(&serde_json::to_string(item)?))
+        write!(self.output, "{comma}\n  {}", escape_json(&serde_json::to_string(item)?))
     }
 
     /// `rest` is an object with the other fields.
     pub fn finish(mut self, rest: &Value) -> io::Result<()> {
         write!(self.output, "\n]")?;
         for (field, value) in rest.as_object().into_iter().flatten() {
-            write!(self.output, ",\n\"{field}\": {}", harmless_json(&value.to_string()))?;
+            write!(self.output, ",\n\"{field}\": {}", escape_json(&value.to_string()))?;
         }
         writeln!(self.output, "}}")
     }

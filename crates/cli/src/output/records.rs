@@ -7,7 +7,7 @@ use futures_util::{Stream, TryStreamExt};
 use linnet_link_files::SheetWriter;
 use serde::Serialize;
 
-use super::harmless_json;
+use super::escape_json;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -26,7 +26,7 @@ impl Format {
         if self == Self::Jsonl {
             let mut lines = BufWriter::new(io::stdout());
             while let Some(record) = records.try_next().await? {
-                writeln!(lines, "{}", harmless_json(&serde_json::to_string(&record)?))?;
+                writeln!(lines, "{}", escape_json(&serde_json::to_string(&record)?))?;
             }
             return Ok(lines.flush()?);
         }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use jiff::Timestamp;
 use tabwriter::TabWriter;
 
-use super::harmless;
+use super::escape;
 
 /// A table's column: its heading, and what fills it.
 pub type Column<T> = (&'static str, fn(&T) -> String);
@@ -35,7 +35,7 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl Display>) -> io::Result<()> {
-        writeln!(self.0, "{}", cells.into_iter().map(harmless).collect::<Vec<_>>().join("\t"))
+        writeln!(self.0, "{}", cells.into_iter().map(escape).collect::<Vec<_>>().join("\t"))
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use clap::{Command, CommandFactory};
-use linnet_runtime::settings;
+use linnet_settings::variables;
 
 use crate::Arguments;
 use crate::migrate::SOURCE_KEY_VARIABLE;
 
 /// Those that have no flag, since other users of the machine could see one.
 const SECRETS: [&str; 4] = [
-    settings::ADMIN_KEY.name,
-    settings::HASHING_SECRET.name,
-    settings::OIDC_CLIENT_SECRET.name,
+    variables::ADMIN_KEY.name,
+    variables::HASHING_SECRET.name,
+    variables::OIDC_CLIENT_SECRET.name,
     SOURCE_KEY_VARIABLE,
 ];
 const MAX_TYPOS: usize = 3;

@@ -34,7 +34,7 @@ pub enum Cut {
     AsCounted,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum RangeError {
     #[error("{parameter} must be a date such as 2030-01-31, from 1970 on, not {text:?}")]
     Date { parameter: &'static str, text: String },
@@ -46,6 +46,17 @@ pub enum RangeError {
     TooLong(i64),
     #[error("from and to span {0} days; interval=hour covers at most {MAX_DAYS_BY_HOUR}")]
     TooLongByHour(i64),
+}
+
+impl RangeError {
+    /// The one that is at fault, as the API names it.
+    pub fn field(&self) -> &'static str {
+        match self {
+            Self::Date { parameter, .. } => parameter,
+            Self::Zone(_) => "tz",
+            Self::Backwards { .. } | Self::TooLong(_) | Self::TooLongByHour(_) => "from",
+        }
+    }
 }
 
 impl DateRange {

@@ -4,10 +4,10 @@ use axum::Json;
 use axum::http::HeaderMap;
 use axum::http::header::ACCEPT;
 use axum::response::{IntoResponse, Response};
-use linnet_api::Network;
 use linnet_domain::{AddressHash, ClickTotals, Code, CodeLength, Domain, Host, Link, Role, Target};
+use linnet_http::Network;
 use linnet_runtime::header_text;
-use linnet_service::{CountedLink, LinkName, NewLink, ServiceError};
+use linnet_service::{CountedLink, ErrorKind, LinkName, NewLink, Result};
 use linnet_wire::CreateRequest;
 
 use super::{check_fixed_switches, describe, read_tags};
@@ -67,8 +67,9 @@ async fn make(call: &Call, network: AddressHash, creation: Creation) -> Result<C
                 Some(format!("{prefix}{}", Code::random(&mut rand::rng(), *length)));
         }
         match service.links().create(caller, network, &new).await {
-            Err(ServiceError::AliasTaken(_) | ServiceError::AliasShadows { .. })
-                if pattern.is_some() => {}
+            Err(error)
+                if pattern.is_some()
+                    && matches!(error.kind(), ErrorKind::AliasTaken | ErrorKind::AliasShadows) => {}
             created => {
                 return Ok(CountedLink {
                     link: created?.details.link,
@@ -89,8 +90,8 @@ impl Creation {
         let domain =
             body.text("domain")?.map_or(Ok(call.home.clone()), |text| call.domain_named(&text))?;
         let slug = |text: String| text.trim().replace(' ', "-");
-        let (prefix, custom) =
-            (body.text("pathPrefix")?.map(slug), body.text("customSlug")?.map(slug));
+        let prefix = body.text("pathPrefix")?.map(slug);
+        let custom = body.text("customSlug")?.map(slug);
         let length =
             body.text("shortCodeLength")?.map(|text| text.parse::<CodeLength>()).transpose();
         let length = length.map_err(|complaint| Error::invalid("shortCodeLength", complaint))?;
@@ -112,17 +113,14 @@ impl Creation {
         };
         let finds_existing = body.flag("findIfExists")?.unwrap_or(false);
         body.finish()?;
-        let pattern =
-            has_pattern.then(|| (prefix, length.unwrap_or(call.service.policy().code_length)));
+        let pattern = has_pattern
+            .then(|| (prefix, length.unwrap_or(call.service.policy().settings.code_length)));
         Ok(Self { request, domain, pattern, finds_existing })
     }
 
-    async fn existing(
-        &self,
-        Call { service, caller, .. }: &Call,
-    ) -> Result<Option<CountedLink>, ServiceError> {
+    async fn existing(&self, Call { service, caller, .. }: &Call) -> Result<Option<CountedLink>> {
         let Ok(target) = Target::parse_with_any_scheme(&self.request.url) else { return Ok(None) };
-        let is_same = |link: &Link| link.target == target && self.has_options_of(link);
+        let is_same = |link: &Link| link.routing.target == target && self.has_options_of(link);
         let Some(code) = self.request.alias.clone() else {
             return service.links().recent_match(caller, is_same).await;
         };
@@ -135,20 +133,20 @@ impl Creation {
         let CreateRequest { tags, starts_at, expires_at, max_clicks, forward_query, .. } =
             &self.request;
         let has_tags = |asked: &Vec<String>| {
-            asked.iter().all(|text| link.tags.iter().any(|tag| tag.as_str() == text))
-                && (asked.is_empty() || link.tags.len() <= asked.len())
+            asked.iter().all(|text| link.labels.tags.iter().any(|tag| tag.as_str() == text))
+                && (asked.is_empty() || link.labels.tags.len() <= asked.len())
         };
         link.key.domain == self.domain
-            && link.password.is_none()
-            && !link.blocked
-            && Some(link.forward_query) == *forward_query
+            && link.access.password.is_none()
+            && !link.state.blocked
+            && Some(link.routing.forward_query) == *forward_query
             && self
                 .pattern
                 .as_ref()
                 .is_none_or(|(prefix, _)| link.key.code.as_str().starts_with(prefix))
-            && link.starts_at.map(|time| time.to_string()) == *starts_at
-            && link.expires_at.map(|time| time.to_string()) == *expires_at
-            && link.click_limit.map(|limit| limit.max) == *max_clicks
+            && link.access.starts_at.map(|time| time.to_string()) == *starts_at
+            && link.access.expires_at.map(|time| time.to_string()) == *expires_at
+            && link.access.click_limit.map(|limit| limit.max) == *max_clicks
             && tags.as_ref().is_none_or(has_tags)
     }
 }

@@ -2,10 +2,10 @@
 
 use axum::Json;
 use jiff::Timestamp;
-use linnet_api::Segment;
 use linnet_domain::Tag;
+use linnet_http::Segment;
 use linnet_service::{CountedLink, LinkName};
-use linnet_wire::{EditRequest, Patch};
+use linnet_wire::{LinkPatch, Patch};
 
 use super::{check_fixed_switches, describe};
 use crate::call::Call;
@@ -23,26 +23,26 @@ pub async fn edit(Segment(code): Segment, mut call: Call, mut body: Input) -> Ou
         return Err(Error::invalid("domain", "cannot be changed"));
     }
     let keep_or_normalise = |text: String| {
-        if link.tags.iter().map(Tag::as_str).any(|own| own == text) {
+        if link.labels.tags.iter().map(Tag::as_str).any(|own| own == text) {
             text
         } else {
             tags::normalised(&text)
         }
     };
-    let edit = EditRequest {
-        url: body.text("longUrl")?.filter(|url| url != link.target.as_str()),
+    let edit = LinkPatch {
+        url: body.text("longUrl")?.filter(|url| url != link.routing.target.as_str()),
         forward_query: body
             .flag("forwardQuery")?
-            .filter(|&forwards| forwards != link.forward_query),
+            .filter(|&forwards| forwards != link.routing.forward_query),
         title: match body.patch("title", Input::text)? {
             Patch::Keep => None,
             title => Some(title.value().cloned().unwrap_or_default()),
         },
         tags: body.texts("tags")?.map(|texts| texts.into_iter().map(keep_or_normalise).collect()),
-        starts_at: changed_time(body.patch("validSince", Input::time)?, link.starts_at),
-        expires_at: changed_time(body.patch("validUntil", Input::time)?, link.expires_at),
+        starts_at: changed_time(body.patch("validSince", Input::time)?, link.access.starts_at),
+        expires_at: changed_time(body.patch("validUntil", Input::time)?, link.access.expires_at),
         max_clicks: body.patch("maxVisits", Input::number)?,
-        ..EditRequest::default()
+        ..LinkPatch::default()
     };
     body.finish()?;
     let link =

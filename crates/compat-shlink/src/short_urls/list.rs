@@ -19,8 +19,8 @@ const ORDERS: [&str; 6] =
 struct Filter {
     /// In lower case.
     search: Option<String>,
-    tags: Option<TagTest>,
-    excluded_tags: Option<TagTest>,
+    tags: Option<TagFilter>,
+    excluded_tags: Option<TagFilter>,
     domain: Option<Domain>,
     made_from: Option<Timestamp>,
     made_until: Option<Timestamp>,
@@ -28,7 +28,7 @@ struct Filter {
     live_at: Option<Timestamp>,
 }
 
-struct TagTest {
+struct TagFilter {
     /// Each as Shlink would have stored it, and as it was sent.
     names: Vec<[String; 2]>,
     needs_all: bool,
@@ -42,14 +42,16 @@ pub async fn list(mut call: Call) -> Outcome {
     call.finish_query()?;
 
     let rank = |CountedLink { link, clicks }: &CountedLink| {
-        let is_used_up = link.click_limit.is_some_and(|limit| clicks.people >= limit.max);
+        let is_used_up = link.access.click_limit.is_some_and(|limit| clicks.people >= limit.max);
         let key = match order.field.as_str() {
             "shortCode" => SortKey::Text(link.key.code.to_string()),
-            "longUrl" => SortKey::Text(link.target.to_string()),
-            "title" => SortKey::Text(link.title.as_ref().map_or("", Title::as_str).to_lowercase()),
+            "longUrl" => SortKey::Text(link.routing.target.to_string()),
+            "title" => {
+                SortKey::Text(link.labels.title.as_ref().map_or("", Title::as_str).to_lowercase())
+            }
             "visits" => SortKey::Number((clicks.people + clicks.bots).into()),
             "nonBotVisits" => SortKey::Number(clicks.people.into()),
-            _ => SortKey::Number(link.created_at.as_millisecond().into()),
+            _ => SortKey::Number(link.origin.created_at.as_millisecond().into()),
         };
         (!(hides_used_up && is_used_up)).then(|| order.rank(key))
     };
@@ -63,11 +65,13 @@ pub async fn list(mut call: Call) -> Outcome {
 
 impl Filter {
     fn read(call: &mut Call) -> Result<Self, Error> {
-        let (domain, now, query) = (call.domain_in_query()?, call.service.now(), &mut call.query);
+        let domain = call.domain_in_query()?;
+        let now = call.service.now();
+        let query = &mut call.query;
         Ok(Self {
             search: query.text("searchTerm")?.map(|text| text.trim().to_lowercase()),
-            tags: TagTest::read(query, "tags")?,
-            excluded_tags: TagTest::read(query, "excludeTags")?,
+            tags: TagFilter::read(query, "tags")?,
+            excluded_tags: TagFilter::read(query, "excludeTags")?,
             domain,
             made_from: query.time("startDate")?,
             made_until: query.time("endDate")?,
@@ -77,9 +81,11 @@ impl Filter {
 
     fn admits(&self, link: &Link) -> bool {
         self.domain.as_ref().is_none_or(|domain| *domain == link.key.domain)
-            && self.made_from.is_none_or(|time| link.created_at >= time)
-            && self.made_until.is_none_or(|time| link.created_at.as_second() <= time.as_second())
-            && self.live_at.zip(link.expires_at).is_none_or(|(now, end)| now < end)
+            && self.made_from.is_none_or(|time| link.origin.created_at >= time)
+            && self
+                .made_until
+                .is_none_or(|time| link.origin.created_at.as_second() <= time.as_second())
+            && self.live_at.zip(link.access.expires_at).is_none_or(|(now, end)| now < end)
             && self.tags.as_ref().is_none_or(|test| test.holds_for(link))
             && !self.excluded_tags.as_ref().is_some_and(|test| test.holds_for(link))
             && self.search.as_ref().is_none_or(|search| {
@@ -88,7 +94,7 @@ impl Filter {
     }
 }
 
-impl TagTest {
+impl TagFilter {
     fn read(query: &mut Input, name: &str) -> Result<Option<Self>, Error> {
         let mode = format!("{name}Mode");
         let needs_all = match query.text(&mode)?.as_deref() {
@@ -103,15 +109,15 @@ impl TagTest {
 
     fn holds_for(&self, link: &Link) -> bool {
         let has = |spellings: &[String; 2]| {
-            link.tags.iter().any(|tag| spellings.iter().any(|name| tag.as_str() == name))
+            link.labels.tags.iter().any(|tag| spellings.iter().any(|name| tag.as_str() == name))
         };
         if self.needs_all { self.names.iter().all(has) } else { self.names.iter().any(has) }
     }
 }
 
 fn searched_texts(link: &Link) -> impl Iterator<Item = &str> {
-    ([link.key.code.as_str(), link.target.as_str()].into_iter())
-        .chain(link.title.iter().map(Title::as_str))
-        .chain(link.tags.iter().map(Tag::as_str))
+    ([link.key.code.as_str(), link.routing.target.as_str()].into_iter())
+        .chain(link.labels.title.iter().map(Title::as_str))
+        .chain(link.labels.tags.iter().map(Tag::as_str))
         .chain(link.key.domain.host().map(Host::as_str))
 }

@@ -1,9 +1,9 @@
 //! The action `shorturl`.
 
 use axum::http::StatusCode;
-use linnet_api::ApiError;
 use linnet_domain::{Link, Target, TargetError};
-use linnet_service::{CountedLink, LinkName, NewLink, ServiceError};
+use linnet_http::ApiError;
+use linnet_service::{CountedLink, ErrorKind, LinkName, NewLink, Result, ServiceError};
 use linnet_wire::CreateRequest;
 
 use super::{Call, date, title};
@@ -12,7 +12,7 @@ use crate::reply::{Fields, Reply};
 const MAX_QUOTED_CHARS: usize = 60;
 
 impl Call<'_> {
-    pub(super) async fn shorten(&self) -> Result<Reply, ServiceError> {
+    pub(super) async fn shorten(&self) -> Result<Reply> {
         let given = |name| self.parameters.get(name).map(str::to_owned);
         let request = CreateRequest {
             url: given("url").unwrap_or_default(),
@@ -33,9 +33,9 @@ impl Call<'_> {
     }
 
     /// With a keyword, only that link will do, since the caller may be about to print it.
-    async fn existing(&self, request: &CreateRequest) -> Result<Option<CountedLink>, ServiceError> {
+    async fn existing(&self, request: &CreateRequest) -> Result<Option<CountedLink>> {
         let Ok(target) = Target::parse_with_any_scheme(&request.url) else { return Ok(None) };
-        let is_same = |link: &Link| link.target == target && link.key.domain == self.domain;
+        let is_same = |link: &Link| link.routing.target == target && link.key.domain == self.domain;
         if let Some(code) = request.alias.clone() {
             let holder = self.find(&LinkName { code, domain: self.host() }).await?;
             return Ok(holder.filter(|holder| is_same(&holder.link)));
@@ -45,7 +45,7 @@ impl Call<'_> {
     }
 
     fn added(&self, link: &Link) -> Reply {
-        let message = format!("{} added to database", quoted(&link.target));
+        let message = format!("{} added to database", quoted(&link.routing.target));
         self.about(outcome(StatusCode::OK, "", message), link, summary(link))
     }
 
@@ -54,8 +54,10 @@ impl Call<'_> {
     fn exists_already(&self, CountedLink { link, clicks }: &CountedLink) -> Reply {
         let short_url = self.short_url(link);
         let name = short_url.split_once("://").map_or("", |(_, name)| name);
-        let message =
-            format!("{} already exists in database (short URL: {name})", quoted(&link.target));
+        let message = format!(
+            "{} already exists in database (short URL: {name})",
+            quoted(&link.routing.target)
+        );
         self.about(
             outcome(StatusCode::BAD_REQUEST, "error:url", message),
             link,
@@ -72,17 +74,18 @@ impl Call<'_> {
 }
 
 fn refused(error: ServiceError) -> Reply {
-    use ServiceError as E;
     let invalid = |code, message: &str| outcome(StatusCode::BAD_REQUEST, code, message.to_owned());
-    match error {
-        E::Target(_, TargetError::Empty) => invalid("error:nourl", "Missing or malformed URL"),
-        E::Target(_, TargetError::OwnDomain) => invalid("error:noloop", "URL is a short URL"),
-        E::Target(..) => invalid("error:nourl", &error.to_string()),
-        E::AliasTaken(keyword) => invalid(
+    match (error.kind(), error.reason().downcast_ref()) {
+        (_, Some(TargetError::Empty)) => invalid("error:nourl", "Missing or malformed URL"),
+        (_, Some(TargetError::OwnDomain)) => invalid("error:noloop", "URL is a short URL"),
+        (_, Some(_)) => invalid("error:nourl", &error.to_string()),
+        (ErrorKind::AliasTaken, _) => invalid(
             "error:keyword",
-            &format!("Short URL {keyword} already exists in database or is reserved"),
+            &format!("Short URL {} already exists in database or is reserved", error.value()),
         ),
-        E::Alias(_) | E::AliasShadows { .. } => invalid("error:keyword", &error.to_string()),
+        (ErrorKind::InvalidAlias | ErrorKind::AliasShadows, _) => {
+            invalid("error:keyword", &error.to_string())
+        }
         _ => {
             let ApiError(problem) = error.into();
             outcome(problem.status(), "error:refused", problem.detail().to_owned())
@@ -101,9 +104,9 @@ fn outcome(status: StatusCode, code: &str, message: String) -> Reply {
 }
 
 fn summary(link: &Link) -> Fields {
-    (Fields::default().text("keyword", &link.key.code).text("url", &link.target))
+    (Fields::default().text("keyword", &link.key.code).text("url", &link.routing.target))
         .text("title", title(link))
-        .text("date", date(link.created_at))
+        .text("date", date(link.origin.created_at))
         .text("ip", "")
 }
 

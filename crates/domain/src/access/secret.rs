@@ -33,7 +33,8 @@ pub enum SecretKind {
 }
 
 /// The stored form of a secret. Comparing two takes constant time.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
+#[display("{}", hex::encode(_0))]
 pub struct SecretHash([u8; 32]);
 
 #[derive(Debug, thiserror::Error)]
@@ -121,12 +122,6 @@ impl SecretKind {
 impl PartialEq for SecretHash {
     fn eq(&self, other: &Self) -> bool {
         self.0.ct_eq(&other.0).into()
-    }
-}
-
-impl fmt::Display for SecretHash {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&hex::encode(self.0))
     }
 }
 

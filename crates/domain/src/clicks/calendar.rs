@@ -150,10 +150,12 @@ mod tests {
             first in 1_890_000_000..1_925_000_000_i64,
             offset in -100_000..700_000_i64,
         ) {
-            let (mut calendar, mut second) = (Calendar::default(), first);
+            let mut calendar = Calendar::default();
+            let mut second = first;
             for (gap, zone) in changes {
                 second += gap;
-                let (since, zone) = (Timestamp::from_second(second).unwrap(), TimeZone::get(zone).unwrap());
+                let since = Timestamp::from_second(second).unwrap();
+                let zone = TimeZone::get(zone).unwrap();
                 calendar.changes.push(ZoneChange { since, zone });
             }
             let at = Timestamp::from_second(first + offset).unwrap();

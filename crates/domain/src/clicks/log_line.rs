@@ -1,4 +1,7 @@
 //! The one click format: a line of CloudFront's real-time log.
+//!
+//! CloudFront does not log where it redirected to. So the redirect names the variant or the rule in a header,
+//! which an edge function moves into the log.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -200,7 +203,8 @@ fn decode(column: &str) -> Cow<'_, str> {
 /// Reads epoch seconds with three decimals.
 fn parse_time(text: &str) -> Option<Timestamp> {
     let (seconds, fraction) = text.split_once('.').filter(|(_, fraction)| fraction.len() == 3)?;
-    let (seconds, fraction) = (seconds.parse::<u32>().ok()?, fraction.parse::<u16>().ok()?);
+    let seconds = seconds.parse::<u32>().ok()?;
+    let fraction = fraction.parse::<u16>().ok()?;
     Timestamp::from_millisecond(i64::from(seconds) * 1000 + i64::from(fraction)).ok()
 }
 

@@ -1,4 +1,3 @@
-use std::fmt;
 use std::net::IpAddr;
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -11,11 +10,13 @@ use crate::Secret;
 pub struct VisitorHasher(Hmac<Sha256>);
 
 /// Stands for an address wherever one would be stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{_0:032x}")]
 pub struct AddressHash(pub u128);
 
 /// An address and a user agent together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{_0:016x}")]
 pub struct VisitorId(pub u64);
 
 impl VisitorHasher {
@@ -59,17 +60,5 @@ impl AddressHash {
     /// Enough of it to know the address again among a few others.
     pub fn fingerprint(self) -> u64 {
         self.0 as u64
-    }
-}
-
-impl fmt::Display for AddressHash {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:032x}", self.0)
-    }
-}
-
-impl fmt::Display for VisitorId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:016x}", self.0)
     }
 }

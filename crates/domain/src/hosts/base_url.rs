@@ -1,4 +1,3 @@
-use std::fmt;
 use std::str::FromStr;
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
@@ -7,7 +6,8 @@ use url::Url;
 use crate::{Domain, Host, LinkKey};
 
 /// The address of the default domain, such as `https://short.example`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Display)]
+#[display("{origin}")]
 pub struct BaseUrl {
     origin: String,
     host: Host,
@@ -80,12 +80,6 @@ impl FromStr for BaseUrl {
             return Err(BaseUrlError);
         }
         Ok(Self { origin, host: Host::of(&url).ok_or(BaseUrlError)?, port: url.port() })
-    }
-}
-
-impl fmt::Display for BaseUrl {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&self.origin)
     }
 }
 

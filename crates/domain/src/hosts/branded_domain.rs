@@ -67,16 +67,17 @@ impl BrandedDomain {
     /// here, and keeps its code from the domain's own links.
     pub fn inherits(&self, link: &Link) -> bool {
         let is_this = |old: &Host| old.and_without_www().any(|each| each == self.host);
-        let stored_at = Some(link.stored_at);
+        let stored_at = Some(link.origin.stored_at);
         stored_at <= self.inherits_until
-            || (link.old_hosts.iter().any(is_this)
+            || (link.origin.old_hosts.iter().any(is_this)
                 && (stored_at <= self.verified_at || self.trusts(link)))
     }
 
     /// Once the domain is verified, only its workspace and root may say that a link had its host. Otherwise
     /// anyone could put a link on it.
     pub fn trusts(&self, link: &Link) -> bool {
-        link.workspace.as_ref() == Some(&self.workspace) || link.created_by == Some(Actor::root())
+        link.workspace.as_ref() == Some(&self.workspace)
+            || link.origin.created_by == Some(Actor::root())
     }
 
     /// The domain as visitors meet it. If the base URL has its host, every link of the default domain is

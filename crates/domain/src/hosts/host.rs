@@ -3,7 +3,7 @@ use std::str::FromStr;
 
 use url::Url;
 
-/// DNS allows no longer name.
+/// The longest name that DNS allows.
 const MAX_BYTES: usize = 253;
 
 text_type! {

@@ -1,4 +1,3 @@
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -112,7 +111,7 @@ impl FromStr for Code {
 }
 
 /// How many characters a random code has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub struct CodeLength(usize);
 
 impl CodeLength {
@@ -135,12 +134,6 @@ impl FromStr for CodeLength {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let length = text.parse().ok().filter(|length| Self::ALLOWED.contains(length));
         length.map(Self).ok_or("must be a whole number from 4 to 32")
-    }
-}
-
-impl fmt::Display for CodeLength {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::time::retention::{MAX_DAYS, Retention, in_days};
 /// RFC 3339 cannot write an earlier time.
 const YEAR_ZERO_SECOND: i64 = -62_167_219_200;
 
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ExpiryError {
     #[error("give expires_at or ttl_days, not both")]
     Both,
@@ -59,5 +59,18 @@ pub fn choose_expiry(
             now.checked_add(in_days(days)).map(Some).map_err(|_| ExpiryError::Days)
         }
         (None, Some(_)) => Err(ExpiryError::Days),
+    }
+}
+
+impl ExpiryError {
+    /// The one that is at fault, as the API names it.
+    pub fn field(&self) -> &'static str {
+        match self {
+            Self::Malformed(field) => field,
+            Self::StartsAfterEnd => "starts_at",
+            Self::CreatedAt => "imported.created_at",
+            Self::Past(_) | Self::BeyondMaker(_) => "expires_at",
+            Self::Both | Self::Days | Self::BeyondCap(_) => "ttl_days",
+        }
     }
 }

@@ -3,7 +3,9 @@ pub mod difference;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-use crate::{Actor, Card, Country, Hold, Host, Language, Link, Tag, Target, Title, Workspace};
+use crate::{
+    Actor, Card, Country, Hold, Host, Language, Link, Routing, Tag, Target, Title, Workspace,
+};
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,9 +33,9 @@ impl LinkChange {
             }
         }
         // One password in place of another is a change too, though neither is ever shown.
-        if before.password != after.password {
-            change.from.insert("has_password".to_owned(), before.password.is_some().into());
-            change.to.insert("has_password".to_owned(), after.password.is_some().into());
+        if before.access.password != after.access.password {
+            change.from.insert("has_password".to_owned(), before.access.password.is_some().into());
+            change.to.insert("has_password".to_owned(), after.access.password.is_some().into());
         }
         (!change.to.is_empty()).then_some(change)
     }
@@ -55,87 +57,89 @@ impl LinkChange {
     }
 }
 
-/// Everything that an edit can change.
-fn fields(link: &Link) -> [(&'static str, Value); 21] {
-    let Link {
+/// Everything that an edit can change. A change to anything else is not saved.
+fn fields(link: &Link) -> Vec<(&'static str, Value)> {
+    let Link { routing, access, labels, origin, state, .. } = link;
+    let Routing {
         target,
         rules,
         variants,
-        title,
-        tags,
-        starts_at,
-        expires_at,
-        disabled,
-        blocked,
-        imported_clicks,
         fallback,
-        permanent,
         forward_query,
         query_precedence,
         forward_path,
-        click_limit,
-        card,
-        workspace,
-        held_for,
-        old_hosts,
-        password: _,
-        // No edit changes these, unless they follow from one above.
-        key: _,
-        id: _,
-        is_alias: _,
-
-        editable: _,
-        external_id: _,
-        import_run: _,
-        created_by: _,
-        manage_token: _,
-        created_at: _,
-        stored_at: _,
-        reclaim_at: _,
-        erased: _,
-        revision: _,
-    } = link;
+    } = routing;
     let rules = rules.iter().map(|rule| {
         json!({
-            "countries": Value::from_iter(rule.countries.iter().map(Country::as_str)),
-            "devices": Value::from_iter(rule.devices.iter().map(|device| device.into_str())),
-            "languages": Value::from_iter(rule.languages.iter().map(Language::as_str)),
+            "countries": rule.countries.iter().map(Country::as_str).collect::<Value>(),
+            "devices": rule.devices.iter().map(|device| device.into_str()).collect::<Value>(),
+            "languages": rule.languages.iter().map(Language::as_str).collect::<Value>(),
             "url": rule.target.as_str(),
         })
     });
     let variants = (variants.iter())
         .map(|variant| json!({"name": variant.name.as_str(), "url": variant.target.as_str(), "weight": variant.weight}));
-    let card = card.as_deref().map(|Card { title, description, image }| {
+    let card = labels.card.as_deref().map(|Card { title, description, image }| {
         json!({
             "title": title.as_str(),
             "description": description.as_ref().map(Title::as_str),
             "image_url": image.as_ref().map(Target::as_str),
         })
     });
-    [
+    let used_elsewhere = access.click_limit.map(|limit| limit.used_elsewhere);
+    vec![
         ("url", target.as_str().into()),
         ("rules", rules.collect()),
         ("variants", variants.collect()),
-        ("title", title.as_ref().map(Title::as_str).into()),
-        ("tags", tags.iter().map(Tag::as_str).collect()),
-        ("starts_at", json!(starts_at)),
-        ("expires_at", json!(expires_at)),
-        ("disabled", json!(disabled)),
-        ("blocked", json!(blocked)),
-        ("imported_clicks", json!(imported_clicks)),
         ("expired_url", fallback.as_ref().map(Target::as_str).into()),
-        ("permanent", json!(permanent)),
         ("forward_query", json!(forward_query)),
         ("query_precedence", query_precedence.into_str().into()),
         ("forward_path", json!(forward_path)),
-        ("max_clicks", click_limit.map(|limit| limit.max).into()),
-        (
-            "used_elsewhere",
-            click_limit.map(|limit| limit.used_elsewhere).filter(|&used| used > 0).into(),
-        ),
+        ("permanent", json!(link.permanent)),
+        ("starts_at", json!(access.starts_at)),
+        ("expires_at", json!(access.expires_at)),
+        ("max_clicks", access.click_limit.map(|limit| limit.max).into()),
+        ("used_elsewhere", used_elsewhere.filter(|&used| used > 0).into()),
+        ("title", labels.title.as_ref().map(Title::as_str).into()),
+        ("tags", labels.tags.iter().map(Tag::as_str).collect()),
         ("card", card.into()),
-        ("held_for", held_for.iter().map(Hold::to_string).collect()),
-        ("old_hosts", old_hosts.iter().map(Host::as_str).collect()),
-        ("workspace", workspace.as_ref().map(Workspace::as_str).into()),
+        ("imported_clicks", json!(origin.imported_clicks)),
+        ("old_hosts", origin.old_hosts.iter().map(Host::as_str).collect()),
+        ("disabled", json!(state.disabled)),
+        ("blocked", json!(state.blocked)),
+        ("held_for", state.held_for.iter().map(Hold::to_string).collect()),
+        ("workspace", link.workspace.as_ref().map(Workspace::as_str).into()),
     ]
+}
+
+/// A field that only a newer Linnet knows goes by its name in the API.
+fn label<'a>(field: &'a str, value: &Value) -> &'a str {
+    match (field, value.as_bool()) {
+        ("disabled", Some(true)) => "Disabled",
+        ("disabled", _) => "Enabled",
+        ("blocked", Some(true)) => "Blocked",
+        ("blocked", _) => "Unblocked",
+        ("has_password", Some(true)) => "New password",
+        ("has_password", _) => "Password removed",
+        ("permanent", Some(true)) => "Made permanent (301)",
+        ("permanent", _) => "Made temporary (302)",
+        ("forward_query", Some(true)) => "Now passes the query on",
+        ("forward_query", _) => "No longer passes the query on",
+        ("forward_path", Some(true)) => "Now passes the extra path on",
+        ("forward_path", _) => "No longer passes the extra path on",
+        ("query_precedence", _) => "Query that wins",
+        ("max_clicks", _) => "Click limit",
+        ("used_elsewhere", _) => "Part of the limit used before the import",
+        ("expired_url", _) => "Fallback address",
+        ("url", _) => "Destination",
+        ("title", _) => "Title",
+        ("tags", _) => "Tags",
+        ("held_for", _) => "Held back by the import for",
+        ("old_hosts", _) => "Hosts before the import",
+        ("workspace", _) => "Workspace",
+        ("starts_at", _) => "Start",
+        ("expires_at", _) => "Expiry",
+        ("imported_clicks", _) => "Imported clicks",
+        _ => field,
+    }
 }

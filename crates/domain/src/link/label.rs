@@ -21,6 +21,23 @@ text_type! {
     ExternalId
 }
 
+/// What people write about a link. Erasing it removes all of this.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Labels {
+    pub title: Option<Title>,
+    pub tags: Vec<Tag>,
+    pub card: Option<Box<Card>>,
+    pub external_id: Option<ExternalId>,
+}
+
+/// What a chat or a social network shows for a link. Its owner writes it: Linnet fetches nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Card {
+    pub title: Title,
+    pub description: Option<Title>,
+    pub image: Option<crate::Target>,
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LabelError {
     #[error("may not be blank")]

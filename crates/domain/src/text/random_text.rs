@@ -10,7 +10,8 @@ pub fn random_text(rng: &mut impl Rng, length: usize) -> String {
 
 /// Eight characters that sort as the time does, to the millisecond, and then `length` random ones.
 pub fn random_text_after(time: Timestamp, rng: &mut impl Rng, length: usize) -> String {
-    let (milliseconds, base) = (time.as_millisecond(), ALPHABET.len() as i64);
+    let milliseconds = time.as_millisecond();
+    let base = ALPHABET.len() as i64;
     let digit = |place| ALPHABET[(milliseconds / base.pow(place)).rem_euclid(base) as usize];
     (0..8).rev().map(digit).map(char::from).collect::<String>() + &random_text(rng, length)
 }

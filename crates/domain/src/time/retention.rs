@@ -1,4 +1,3 @@
-use std::fmt;
 use std::str::FromStr;
 
 use jiff::{SignedDuration, Timestamp};
@@ -6,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 pub(crate) const MAX_DAYS: i64 = 36_500;
 
 /// How long something is kept before it is deleted, in whole days.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub struct Retention(i64);
 
 impl Retention {
@@ -31,12 +30,6 @@ impl FromStr for Retention {
     fn from_str(text: &str) -> Result<Self, String> {
         let days = text.parse().ok().filter(|days| (1..=MAX_DAYS).contains(days));
         days.map(Self).ok_or_else(|| format!("must be a number of days from 1 to {MAX_DAYS}"))
-    }
-}
-
-impl fmt::Display for Retention {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
     }
 }
 

@@ -46,67 +46,21 @@ pub struct Destination<'a> {
 }
 
 impl Link {
-    /// Whether every visit gets the same answer, so that a shared cache may keep it.
-    pub fn is_plain(&self) -> bool {
-        let Self {
-            rules,
-            variants,
-            forward_query,
-            password,
-            click_limit,
-            card,
-            // These are the same for every visit to one path.
-            fallback: _,
-            query_precedence: _,
-            forward_path: _,
-            key: _,
-            id: _,
-            is_alias: _,
-            target: _,
-            permanent: _,
-            editable: _,
-            title: _,
-            tags: _,
-            external_id: _,
-            workspace: _,
-            created_by: _,
-            manage_token: _,
-            created_at: _,
-            stored_at: _,
-            imported_clicks: _,
-            import_run: _,
-            held_for: _,
-            old_hosts: _,
-            starts_at: _,
-            expires_at: _,
-            reclaim_at: _,
-            disabled: _,
-            blocked: _,
-            erased: _,
-            revision: _,
-        } = self;
-        rules.is_empty()
-            && variants.is_empty()
-            && !forward_query
-            && password.is_none()
-            && click_limit.is_none()
-            && card.is_none()
-    }
-
     /// The first rule that matches, or else a variant, or else the link's own target.
     pub fn destination(&self, visitor: &Visitor<'_>) -> Destination<'_> {
-        let (target, note) = match self.rules.iter().find(|rule| rule.matches(visitor)) {
+        let (target, note) = match self.routing.rules.iter().find(|rule| rule.matches(visitor)) {
             Some(rule) => (&rule.target, Some(rule.name().to_note().into())),
-            None => Variant::choose(&self.variants, &self.id, visitor)
-                .map_or((&self.target, None), |variant| {
+            None => Variant::choose(&self.routing.variants, &self.id, visitor)
+                .map_or((&self.routing.target, None), |variant| {
                     (&variant.target, Some(variant.name.as_str().into()))
                 }),
         };
-        let query = if self.forward_query { visitor.query } else { "" };
+        let query = if self.routing.forward_query { visitor.query } else { "" };
         let location = match (visitor.extra_path, query) {
             ("", "") => target.as_str().into(),
             (path, query) => {
-                with_query(&with_path(target.as_str(), path), query, self.query_precedence).into()
+                with_query(&with_path(target.as_str(), path), query, self.routing.query_precedence)
+                    .into()
             }
         };
         Destination { location, note }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use percent_encoding::percent_decode_str;
 
 use crate::link::code::MAX_SEGMENTS;
-use crate::link::target::parse_url;
+use crate::link::routing::target::parse_url;
 use crate::{BrandedDomain, Code, Domain, Host, Link, LinkKey};
 
 /// What chat apps and sentences leave on the end of a link. No code ends in any of these.
@@ -38,7 +38,7 @@ pub struct Candidate<'a> {
     pub slot: Slot,
     /// The visitor did not ask for exactly this code, but in another letter case or with punctuation
     /// after it.
-    pub forgiven: bool,
+    pub is_inexact_match: bool,
     /// What follows the code and its slash. Empty if the code is the whole path.
     pub extra_path: &'a str,
     aliases_only: bool,
@@ -105,13 +105,19 @@ impl Lookup {
     pub fn candidates(&self, domain: Domain) -> impl Iterator<Item = Candidate<'_>> {
         let whole = self.whole.iter().map(|(code, is_trimmed)| (code, "", *is_trimmed));
         let beginnings = self.beginnings.iter().map(|(code, extra)| (code, extra.as_str(), true));
-        let codes = whole.chain(beginnings).filter_map(move |(code, extra_path, forgiven)| {
-            code.check_on(&domain).ok()?;
-            Some((LinkKey { domain: domain.clone(), code: code.clone() }, extra_path, forgiven))
-        });
-        codes.flat_map(|(asked, extra_path, forgiven)| {
+        let codes =
+            whole.chain(beginnings).filter_map(move |(code, extra_path, is_inexact_match)| {
+                code.check_on(&domain).ok()?;
+                Some((
+                    LinkKey { domain: domain.clone(), code: code.clone() },
+                    extra_path,
+                    is_inexact_match,
+                ))
+            });
+        codes.flat_map(|(asked, extra_path, is_inexact_match)| {
             let slot = Slot::Code(asked.clone());
-            let exact = Candidate { slot, forgiven, extra_path, aliases_only: false, heir: None };
+            let exact =
+                Candidate { slot, is_inexact_match, extra_path, aliases_only: false, heir: None };
             let others = std::iter::once_with(move || {
                 let folded = LinkKey { code: asked.code.folded(), domain: asked.domain };
                 let lower_case = (folded.code != asked.code).then(|| Slot::Code(folded.clone()));
@@ -119,7 +125,7 @@ impl Lookup {
             });
             let other = move |slot| Candidate {
                 slot,
-                forgiven: true,
+                is_inexact_match: true,
                 extra_path,
                 aliases_only: true,
                 heir: None,
@@ -133,7 +139,7 @@ impl Candidate<'_> {
     /// Two random codes that differ in case are unrelated, so only an alias is found in another case.
     pub fn accepts(&self, link: &Link) -> bool {
         (link.is_alias || !self.aliases_only)
-            && (link.forward_path || self.extra_path.is_empty())
+            && (link.routing.forward_path || self.extra_path.is_empty())
             && self.heir.is_none_or(|domain| domain.inherits(link))
     }
 }

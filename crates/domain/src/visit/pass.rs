@@ -3,7 +3,6 @@
 //! It travels in the query, since CloudFront forwards no cookie to the redirect. It is signed with
 //! the password's hash, so it needs no other secret, and a new password voids it.
 
-use std::fmt;
 use std::net::IpAddr;
 use std::num::ParseIntError;
 use std::str::FromStr;
@@ -19,7 +18,8 @@ pub const LIFE: SignedDuration = SignedDuration::from_secs(60);
 const PARAMETER: &str = "linnet_pass=";
 
 /// Names one showing of the page before a link. Every press of that page's button has the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{_0:032x}")]
 pub struct Attempt(u128);
 
 /// Returns `name=value`, to be added to the link's query.
@@ -39,11 +39,11 @@ pub fn attempt_in(query: &str, link: &Link, now: Timestamp) -> Option<Attempt> {
 
 /// The query without the pass, so that the pass is not forwarded to the target.
 pub fn removed_from(query: &str) -> String {
-    Vec::from_iter(query.split('&').filter(|pair| !pair.starts_with(PARAMETER))).join("&")
+    query.split('&').filter(|pair| !pair.starts_with(PARAMETER)).collect::<Vec<_>>().join("&")
 }
 
 fn signature(link: &Link, claim: &str) -> Hmac<Sha256> {
-    let key = link.password.as_ref().map_or("", PasswordHash::as_str);
+    let key = link.access.password.as_ref().map_or("", PasswordHash::as_str);
     let mac =
         Hmac::<Sha256>::new_from_slice(key.as_bytes()).expect("HMAC takes a key of any length");
     mac.chain_update(format!("{} {claim}", link.id))
@@ -67,11 +67,5 @@ impl FromStr for Attempt {
 
     fn from_str(text: &str) -> Result<Self, ParseIntError> {
         u128::from_str_radix(text, 16).map(Self)
-    }
-}
-
-impl fmt::Display for Attempt {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:032x}", self.0)
     }
 }

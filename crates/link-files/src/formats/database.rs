@@ -116,8 +116,9 @@ impl Database {
         let mut waiting = self.waiting.into_inner().map_err(io::IntoInnerError::into_error)?;
         waiting.rewind()?;
 
-        let (mut cache, mut columns, mut count) =
-            (ColumnCache::new(&self.options), Arc::default(), 0);
+        let mut cache = ColumnCache::new(&self.options);
+        let mut columns = Arc::default();
+        let mut count = 0;
         let mut read = move |text: io::Result<String>| {
             let WaitingRow { table, line, header, cells, flaw } = serde_json::from_str(&text?)?;
             if let Some(header) = header {

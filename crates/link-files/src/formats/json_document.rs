@@ -12,7 +12,7 @@ use super::{Opened, json_object};
 use crate::layout::columns::ColumnCache;
 use crate::layout::field::plain;
 use crate::text::decoded::Decoded;
-use crate::text::lines::MAX_BYTES;
+use crate::text::decoded::MAX_BYTES;
 use crate::{Field, FileError, ReadOptions};
 
 const MAX_DEPTH: u32 = 32;
@@ -125,7 +125,8 @@ impl Walk {
     }
 
     fn object(&mut self, table: &str, place: Place<'_>, line: u64) -> Result<(), FileError> {
-        let (mut object, mut is_wrapper) = (Map::new(), false);
+        let mut object = Map::new();
+        let mut is_wrapper = false;
         self.step(JsonReader::begin_object)?;
         while self.step(JsonReader::has_next)? {
             let name = self.step(JsonReader::next_name_owned)?;

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::layout::columns::ColumnCache;
 use crate::layout::field::plain;
-use crate::row::old_link::ANONYMOUS;
+use crate::values::ANONYMOUS;
 use crate::{Field, Record};
 
 /// These objects are one value each. Any other's members become columns, such as `meta.maxVisits`.

@@ -10,10 +10,10 @@ use crate::layout::field::plain;
 use crate::layout::tool::Tool;
 use crate::layout::{Layout, is_row};
 use crate::record::Found;
-use crate::row::values::is_nothing;
 use crate::text::cells::{self, is_blank};
 use crate::text::lines::{Line, Lines};
 use crate::text::spreadsheet;
+use crate::values::is_nothing;
 use crate::{Field, FileError, ReadOptions, Record, RowError};
 
 struct Table {
@@ -47,7 +47,9 @@ impl Table {
             if is_empty(&first) {
                 continue;
             }
-            let (line, is_ended, text) = (first.number, first.is_ended, first.text.clone());
+            let line = first.number;
+            let is_ended = first.is_ended;
+            let text = first.text.clone();
             let is_row = |text: &str| is_row(text, &self.columns, self.delimiter);
             let row = match cells::read(first, &mut self.lines, self.delimiter, is_row)? {
                 // Files that were joined repeat it.
@@ -87,7 +89,8 @@ impl Table {
 
     fn excess(&self, row: &[String]) -> Option<RowError> {
         let found = row.iter().rposition(|cell| !cell.trim().is_empty())? + 1;
-        let (expected, delimiter) = (self.columns.width(), self.delimiter);
+        let expected = self.columns.width();
+        let delimiter = self.delimiter;
         (found > expected).then_some(match self.columns.header[..] {
             [] => RowError::NotAPair(delimiter),
             _ => RowError::ExtraCells { found, expected, delimiter },

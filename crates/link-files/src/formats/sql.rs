@@ -120,7 +120,8 @@ impl Dump {
                 return Err(FileError::TooManyTables(MAX_TABLES));
             }
             Statement::Create { table, columns } => {
-                let (table, columns) = (self.schema.clone() + &table, self.cache.columns(columns));
+                let table = self.schema.clone() + &table;
+                let columns = self.cache.columns(columns);
                 self.database.declare(&table, &columns);
                 self.created.insert(table, columns);
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use linnet_domain::Code;
 
 use super::is_address;
-use crate::row::values::{flag, is_nothing};
+use crate::values::{flag, is_nothing};
 use crate::{Dates, Field, FileError, ReadOptions, Record};
 
 pub fn refuse_overlooked_codes<'a>(
@@ -43,5 +43,5 @@ fn are_codes(cells: &[&str]) -> bool {
         let is_word = cell.len() > 1 && (flag(cell).is_ok() || is_nothing(cell));
         (Code::from_path(cell).is_ok() || is_address(cell)) && !is_date && !is_word
     };
-    3 * BTreeSet::from_iter(cells.iter().filter(is_code)).len() > 2 * cells.len()
+    3 * cells.iter().filter(is_code).collect::<BTreeSet<_>>().len() > 2 * cells.len()
 }

@@ -6,8 +6,8 @@ use super::{Layout, headerless, is_address, is_row};
 use crate::layout::columns::Columns;
 use crate::layout::field::{Field, plain};
 use crate::text::cells::{DELIMITERS, is_blank, split};
-use crate::text::decoded::LINES_EXAMINED;
 use crate::text::lines::{Line, Lines};
+use crate::text::preview::LINES_EXAMINED;
 use crate::{FileError, ReadOptions};
 
 /// Leaves `lines` at the first row. Also returns how many lines of text stood above the header.
@@ -22,8 +22,8 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
     let Some((index, delimiter, columns)) = find_header(start, options) else {
         let layout = headerless::detect(start, options)?;
         let titles = start.iter().take_while(|line| is_title(&line.text, &layout));
-        let (count, above) =
-            (titles.clone().count(), titles.filter(|line| !is_blank(&line.text)).count());
+        let count = titles.clone().count();
+        let above = titles.filter(|line| !is_blank(&line.text)).count();
         lines.pass_over(count);
         return Ok((layout, above));
     };
@@ -51,7 +51,8 @@ fn is_title(line: &str, layout: &Layout) -> bool {
 
 /// Of the lines above the rows, the one that names the most fields. A title may name one too.
 fn find_header(start: &[Line], options: &ReadOptions) -> Option<(usize, char, Columns)> {
-    let (mut best, mut addresses_seen) = (None::<(usize, char, Columns)>, 0);
+    let mut best = None::<(usize, char, Columns)>;
+    let mut addresses_seen = 0;
     for (index, line) in start.iter().enumerate() {
         let readings = DELIMITERS
             .map(|delimiter| (delimiter, split(&line.text, delimiter).unwrap_or_default()));

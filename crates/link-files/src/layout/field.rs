@@ -48,7 +48,7 @@ pub enum Field {
 /// Each field's own name, then its other names from the surest down. Fields choose columns in this
 /// order, so `Link` is the target only where no better name is, and otherwise the short link.
 #[rustfmt::skip]
-pub const NAMES: [(Field, &str, &[&str]); 39] = [
+pub const NAMES: &[(Field, &str, &[&str])] = &[
     (Field::Url, "url", &[
         "long url", "destination url", "original url", "target url", "destination", "target", "long link",
         "original link", "destination link", "full url", "redirect url", "long", "url", "link", "urls", "links",
@@ -104,6 +104,15 @@ pub const NAMES: [(Field, &str, &[&str]); 39] = [
     (Field::OldHosts, "old_hosts", &["old hosts"]),
 ];
 
+/// The columns of Linnet's own exports. More may be added at the end. None will move, or change its meaning.
+#[rustfmt::skip]
+pub const EXPORTED: &[&str] = &[
+    "short_url", "url", "code", "domain", "workspace", "title", "tags", "clicks", "status", "created_at",
+    "starts_at", "expires_at", "disabled", "blocked", "erased", "permanent", "forward_query", "editable",
+    "rules", "variants", "external_id", "expired_url", "query_precedence", "forward_path", "max_clicks",
+    "clicks_left", "card", "has_password", "password_hash", "held_for", "old_hosts",
+];
+
 /// `FIELD=COLUMN`, as given to `--map`. With no column, the field is not read.
 #[derive(Clone, Debug)]
 pub struct Mapping {
@@ -138,7 +147,7 @@ impl FromStr for Mapping {
             Some(&(field, ..)) => Ok(Self { field, column: column.trim().to_owned() }),
             None => Err(format!(
                 "must be FIELD=COLUMN, where FIELD is one of {}",
-                NAMES.map(|(_, own, _)| own).join(", ")
+                NAMES.iter().map(|&(_, own, _)| own).collect::<Vec<_>>().join(", ")
             )),
         }
     }

@@ -5,10 +5,10 @@ use linnet_domain::{Code, Target};
 use super::{Layout, is_address};
 use crate::layout::columns::Columns;
 use crate::layout::field::Field;
-use crate::row::state::Status;
-use crate::row::values;
 use crate::text::cells::{DELIMITERS, is_blank, split};
 use crate::text::lines::Line;
+use crate::values;
+use crate::values::status::Status;
 use crate::{DateError, Dates, FileError, ReadOptions};
 
 /// What one line says about a delimiter.
@@ -43,7 +43,8 @@ pub fn detect(start: &[Line], options: &ReadOptions) -> Result<Layout, FileError
             let signs: Vec<_> =
                 links.iter().map(|(line, cells)| sign(line, cells, delimiter)).collect();
             let count = |wanted| signs.iter().filter(|&&sign| sign == wanted).count();
-            let (separating, unclear) = (count(Sign::Separates), count(Sign::Unclear));
+            let separating = count(Sign::Separates);
+            let unclear = count(Sign::Unclear);
             if url == 1 && 2 * links.len() <= rows.len() {
                 continue;
             }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::row::values::{flag, is_unset, keyword};
+use crate::values::{flag, is_unset, keyword};
 
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\p{Lu}?\p{Ll}+|\p{Lu}+").expect("the pattern is valid"));

@@ -2,12 +2,12 @@
 
 use linnet_domain::Code;
 
-use super::values;
+use crate::values;
 use crate::{Field, OldLink, Record};
 
 pub fn about(link: &OldLink, record: &Record) -> Vec<String> {
     let taken_as_empty = |column, field| code_taken_as_empty(column, record.text(field)?);
-    let mut doubts = Vec::from_iter(taken_as_empty("custom link", Field::CustomUrl));
+    let mut doubts: Vec<_> = taken_as_empty("custom link", Field::CustomUrl).into_iter().collect();
     if link.names.iter().all(|name| name.code.is_none()) {
         doubts.extend(taken_as_empty("short link", Field::ShortUrl));
         doubts.extend(alias_taken_as_url(link));

@@ -3,9 +3,9 @@
 use linnet_domain::{Tag, Title};
 use serde_json::Value;
 
-use super::values::tidy;
 use crate::layout::tool::Tool;
 use crate::text::spreadsheet::TAG_SEPARATORS;
+use crate::values::tidy;
 use crate::{Field, Record};
 
 pub fn title(record: &Record, notes: &mut Vec<String>) -> Option<String> {
@@ -19,7 +19,8 @@ pub fn title(record: &Record, notes: &mut Vec<String>) -> Option<String> {
 }
 
 pub fn tags(record: &Record, notes: &mut Vec<String>) -> Vec<String> {
-    let (mut tags, mut too_many) = (Vec::new(), 0);
+    let mut tags = Vec::new();
+    let mut too_many = 0;
     for name in record.text(Field::Tags).map(split).unwrap_or_default() {
         let tag = fit(&name, Tag::MAX_CHARS, "a tag", notes);
         if tag.is_empty() || tags.contains(&tag) {
@@ -56,7 +57,7 @@ pub fn split(cell: &str) -> Vec<String> {
 /// One line of at most `max_chars`.
 fn fit(text: &str, max_chars: usize, what: &str, notes: &mut Vec<String>) -> String {
     let parts = text.split(char::is_control).map(str::trim).filter(|part| !part.is_empty());
-    let mut line = Vec::from_iter(parts).join(" ");
+    let mut line = parts.into_iter().collect::<Vec<_>>().join(" ");
     if let Some((end, _)) = line.char_indices().nth(max_chars) {
         line.truncate(line[..end].trim_end().len());
         let warning = format!("warning: {what} was cut to {max_chars} characters");

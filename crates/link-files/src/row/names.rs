@@ -3,7 +3,7 @@
 use linnet_domain::{Code, Host};
 
 use crate::error::start_of;
-use crate::row::values::is_nothing;
+use crate::values::is_nothing;
 use crate::{Field, ReadOptions, Record, RowError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,14 +3,12 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use linnet_domain::{Hold, Host, QueryPrecedence, Target, Workspace};
-use linnet_wire::{CardBody, RuleBody, VariantBody};
+use linnet_wire::{LinkPatch, Patch};
 
-use super::{doubts, labels, names, password, rules, state, target, values};
+use super::{doubts, labels, names, password, rules, state, target};
 use crate::layout::tool::Tool;
+use crate::values::{self, ANONYMOUS};
 use crate::{Dates, Field, OldName, OldPassword, ReadOptions, Record, RowError};
-
-/// Stands for the workspace of an anonymous link. No workspace has this name.
-pub const ANONYMOUS: &str = "(anonymous)";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OldLink {
@@ -18,8 +16,8 @@ pub struct OldLink {
     pub names: Vec<OldName>,
     pub target: Target,
     pub owner: Option<Owner>,
-    pub title: Option<String>,
-    pub tags: Vec<String>,
+    /// Those that the file speaks of, apart from restrictions. The server checks what they say.
+    pub options: LinkPatch,
     pub created_at: Option<Timestamp>,
     pub starts_at: Option<Timestamp>,
     pub expires_at: Option<Timestamp>,
@@ -34,19 +32,10 @@ pub struct OldLink {
     pub holds: Vec<(Hold, String)>,
     pub blocked: bool,
     pub erased: bool,
-    pub permanent: bool,
-    pub forward_query: bool,
     pub editable: bool,
-    /// The server checks what these and `variants` say.
-    pub rules: Vec<RuleBody>,
-    pub variants: Vec<VariantBody>,
     pub external_id: Option<String>,
-    pub fallback: Option<Target>,
-    pub query_precedence: Option<QueryPrecedence>,
-    pub forward_path: bool,
     pub max_clicks: Option<u64>,
     pub clicks_left: Option<u64>,
-    pub card: Option<CardBody>,
     pub password: Option<OldPassword>,
     /// What was not kept as the row had it, or may have meant something else.
     pub notes: Vec<String>,
@@ -60,7 +49,8 @@ pub enum Owner {
 
 impl OldLink {
     pub(crate) fn read(record: &Record, options: &ReadOptions) -> Result<Self, RowError> {
-        let (tool, mut notes) = (record.columns.tool, Vec::new());
+        let tool = record.columns.tool;
+        let mut notes = Vec::new();
         let mut dates: Dates = options.dates.clone();
         if record.columns.say_utc {
             dates.zone = TimeZone::UTC;
@@ -69,9 +59,6 @@ impl OldLink {
         let count = |field| record.parse(field, values::count).map(Option::flatten);
         let flag = |field| record.parse(field, values::flag);
         let erased = flag(Field::Erased)?.unwrap_or(false);
-        // golink always passes both the query and the rest of the path on.
-        let forward_query =
-            flag(Field::ForwardQuery)?.unwrap_or(tool == Tool::Golink) || options.forward_query;
         // Some services write 0 for no limit. In Shlink it lets nobody through.
         let allows_none = tool == Tool::Shlink && count(Field::MaxClicks)? == Some(0);
         let max_clicks =
@@ -95,8 +82,7 @@ impl OldLink {
                     format!("{error}; leave the column out with --map workspace=")
                 }),
             })?,
-            title: labels::title(record, &mut notes),
-            tags: labels::tags(record, &mut notes),
+            options: read_options(record, options, &mut notes)?,
             created_at: time(Field::CreatedAt)?,
             starts_at: time(Field::StartsAt)?,
             expires_at: time(Field::ExpiresAt)?,
@@ -114,25 +100,12 @@ impl OldLink {
             holds: Vec::new(),
             blocked: false,
             erased,
-            permanent: flag(Field::Permanent)?.unwrap_or(false),
-            forward_query,
             editable: flag(Field::Editable)?.unwrap_or(true),
-            rules: rules::read(record, &mut notes)?,
-            variants: record.parse(Field::Variants, values::json_list)?.unwrap_or_default(),
             external_id: record.exact(Field::ExternalId).map(str::to_owned),
-            fallback: target::fallback(record)?,
-            query_precedence: record
-                .parse(Field::QueryPrecedence, |text| {
-                    text.to_lowercase().parse().map_err(|_| "must be target or visit")
-                })?
-                .or((forward_query && matches!(tool, Tool::Shlink | Tool::Sink))
-                    .then_some(QueryPrecedence::Visit)),
-            forward_path: flag(Field::ForwardPath)?.unwrap_or(tool == Tool::Golink),
             max_clicks,
             clicks_left: count(Field::ClicksLeft)?
                 .or(allows_none.then_some(0))
                 .or(max_clicks.zip(used).map(|(max, used)| max.saturating_sub(used))),
-            card: record.parse(Field::Card, values::json_object)?,
             password: password::read(record),
             notes,
         };
@@ -158,4 +131,40 @@ impl OldLink {
     pub fn is_stopped(&self) -> bool {
         self.disabled || self.holds.iter().any(|(hold, _)| *hold == Hold::Restriction)
     }
+}
+
+fn read_options(
+    record: &Record,
+    options: &ReadOptions,
+    notes: &mut Vec<String>,
+) -> Result<LinkPatch, RowError> {
+    let tool = record.columns.tool;
+    let switch = |field, default: bool| {
+        let is_on = record.parse(field, values::flag)?.unwrap_or(default);
+        Ok((is_on || record.has(field)).then_some(is_on))
+    };
+    // golink always passes both the query and the rest of the path on.
+    let forward_query = switch(Field::ForwardQuery, tool == Tool::Golink)?;
+    let forward_query = options.forward_query.then_some(true).or(forward_query);
+    let visit_wins = forward_query == Some(true) && matches!(tool, Tool::Shlink | Tool::Sink);
+    let precedence = record.parse(Field::QueryPrecedence, |text| {
+        text.to_lowercase().parse().map_err(|_| "must be target or visit")
+    })?;
+    let precedence = precedence.or(visit_wins.then_some(QueryPrecedence::Visit));
+    let has_rules = record.has(Field::Rules) || record.named("redirectrules").is_some();
+    let variants = record.parse(Field::Variants, values::json_list)?.unwrap_or_default();
+    let fallback = target::fallback(record)?.map(|target| target.to_string());
+    Ok(LinkPatch {
+        title: labels::title(record, notes).or(record.has(Field::Title).then(String::new)),
+        tags: Some(labels::tags(record, notes)).filter(|_| record.has(Field::Tags)),
+        card: Patch::when(record.has(Field::Card), record.parse(Field::Card, values::json_object)?),
+        permanent: switch(Field::Permanent, false)?,
+        forward_query,
+        query_precedence: precedence.map(|precedence| precedence.to_string()),
+        forward_path: switch(Field::ForwardPath, tool == Tool::Golink)?,
+        rules: Some(rules::read(record, notes)?).filter(|rules| has_rules || !rules.is_empty()),
+        variants: record.has(Field::Variants).then_some(variants),
+        expired_url: Patch::when(record.has(Field::ExpiredUrl), fallback),
+        ..LinkPatch::default()
+    })
 }

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use linnet_domain::{Hold, PasswordHash};
 use regex::Regex;
 
-use super::{state, values};
+use super::state;
 use crate::layout::tool::Tool;
+use crate::values;
 use crate::{Field, Record};
 
 /// What stands for a password and is not one: a mask, a bare digest, or a hash with its method before it.
@@ -70,7 +71,7 @@ fn of_cell(text: &str) -> OldPassword {
 }
 
 fn of_hash(text: &str) -> OldPassword {
-    let is_known = match Vec::from_iter(text.split('$'))[..] {
+    let is_known = match text.split('$').collect::<Vec<_>>()[..] {
         ["", "argon2id", ..] => true,
         ["", "2a" | "2b" | "2y", cost, rest] => {
             cost.parse().is_ok_and(|cost: u32| cost <= PasswordHash::MAX_BCRYPT_COST)

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use linnet_wire::RuleBody;
 use serde::Deserialize;
 
-use super::values::{is_unset, json_list, json_object};
 use crate::error::start_of;
 use crate::layout::tool::Tool;
+use crate::values::{is_unset, json_list, json_object};
 use crate::{Field, Record, RowError};
 
 /// Columns with a target for one kind of device: Sink's, Dub's, and those of Shlink before version 4.

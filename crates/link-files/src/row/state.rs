@@ -4,44 +4,12 @@
 use jiff::Timestamp;
 use linnet_domain::Hold;
 
-use super::values::{flag, is_nothing, is_unset, keyword};
 use super::{labels, password, rules};
 use crate::error::start_of;
 use crate::layout::tool::Tool;
+use crate::values::status::Status;
+use crate::values::{flag, is_unset};
 use crate::{Field, OldLink, OldPassword, Record};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Live,
-    Permanent,
-    Disabled,
-    Blocked,
-    Expired,
-    Scheduled,
-    UsedUp,
-    Unknown,
-}
-
-impl Status {
-    pub fn parse(text: &str) -> Self {
-        match keyword(text).replace([' ', '-'], "_").as_str() {
-            // Bitly's hidden and archived links still redirect.
-            "active" | "enabled" | "live" | "published" | "ok" | "hidden" | "archived" => {
-                Self::Live
-            }
-            "302" | "303" | "307" => Self::Live,
-            "301" | "308" => Self::Permanent,
-            "disabled" | "inactive" | "deactivated" | "deleted" | "retired" => Self::Disabled,
-            "blocked" | "banned" => Self::Blocked,
-            "expired" => Self::Expired,
-            "scheduled" => Self::Scheduled,
-            "used_up" => Self::UsedUp,
-            _ if is_nothing(text) => Self::Live,
-            _ => flag(text)
-                .map_or(Self::Unknown, |is_on| if is_on { Self::Live } else { Self::Disabled }),
-        }
-    }
-}
 
 /// Stops the link where the row says so, or has something that may say so and is not understood.
 pub fn apply(record: &Record, link: &mut OldLink) {
@@ -53,7 +21,9 @@ pub fn apply(record: &Record, link: &mut OldLink) {
     };
     let status_text = record.text(Field::Status).filter(|text| !is_repeated(text));
     let status = status_text.map_or(Status::Live, Status::parse);
-    link.permanent |= status == Status::Permanent;
+    if status == Status::Permanent {
+        link.options.permanent = Some(true);
+    }
     link.blocked = is_set(Field::Blocked) || status == Status::Blocked;
     link.disabled = is_set(Field::Disabled)
         || record.text(Field::Enabled).is_some_and(|text| flag(text) != Ok(true))

@@ -6,8 +6,8 @@ use linnet_domain::{Target, path_segment};
 use regex::Regex;
 use url::Url;
 
-use super::values::{is_nothing, tidy};
 use crate::layout::tool::Tool;
+use crate::values::{is_nothing, tidy};
 use crate::{Field, Record, RowError};
 
 const UTM_FIELDS: [Field; 5] =

@@ -1,24 +1,24 @@
 //! Splits a record into cells.
 //!
-//! CSV libraries let one stray quote swallow the rows after it, in silence. Here a record goes on
-//! past its line only if its quotes are well formed, so a stray one costs only its own row.
+//! A CSV reader lets one stray quote swallow the rows after it, in silence. So it is given one line at a
+//! time, and more only while the record's quotes are well formed. A stray one then costs only its own row.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io;
 
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+
 use crate::RowError;
-use crate::text::lines::{Line, Lines, MAX_BYTES};
+use crate::text::decoded::MAX_BYTES;
+use crate::text::lines::{Line, Lines};
 
 pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 const MAX_LINES: usize = 200;
 
-enum Quoted<'a> {
-    Closed {
-        cell: String,
-        rest: &'a str,
-    },
-    /// Text follows the closing quote, so the quotes were part of the text.
-    Stray,
-    Open,
+thread_local! {
+    /// By delimiter. One takes far longer to build than a line to read.
+    static READERS: RefCell<BTreeMap<char, Reader>> = RefCell::default();
 }
 
 /// Also true of a spreadsheet's empty row.
@@ -73,38 +73,42 @@ enum Unfinished {
     Broken,
 }
 
-fn split_record(mut rest: &str, delimiter: char) -> Result<Vec<String>, Unfinished> {
-    let (mut cells, has_many_lines) = (Vec::new(), rest.contains('\n'));
-    loop {
-        let opened = rest.trim_start_matches(' ').strip_prefix('"');
-        let (cell, after) = match opened.map(|inside| read_quoted(inside, delimiter)) {
-            Some(Quoted::Closed { cell, rest }) => (cell, rest),
-            Some(Quoted::Open) => return Err(Unfinished::Open),
-            Some(Quoted::Stray) if has_many_lines => return Err(Unfinished::Broken),
-            Some(Quoted::Stray) | None => {
-                let (cell, after) = rest.split_at(rest.find(delimiter).unwrap_or(rest.len()));
-                (cell.to_owned(), after)
-            }
-        };
-        cells.push(cell);
-        let Some(next) = after.strip_prefix(delimiter) else { return Ok(cells) };
-        rest = next;
-    }
-}
-
-fn read_quoted(mut inside: &str, delimiter: char) -> Quoted<'_> {
-    let mut cell = String::new();
-    while let Some((text, after)) = inside.split_once('"') {
-        cell.push_str(text);
-        let Some(more) = after.strip_prefix('"') else {
-            let rest = after.trim_start_matches(' ');
-            let ends_cell = rest.is_empty() || rest.starts_with(delimiter);
-            return if ends_cell { Quoted::Closed { cell, rest } } else { Quoted::Stray };
-        };
-        cell.push('"');
-        inside = more;
-    }
-    Quoted::Open
+fn split_record(text: &str, delimiter: char) -> Result<Vec<String>, Unfinished> {
+    READERS.with_borrow_mut(|readers| {
+        let reader = readers.entry(delimiter).or_insert_with(|| {
+            // No UTF-8 has that byte, so only a delimiter ends a cell.
+            ReaderBuilder::new()
+                .delimiter(delimiter as u8)
+                .terminator(Terminator::Any(0xff))
+                .build()
+        });
+        reader.reset();
+        let text = format!("{text}{delimiter}");
+        let mut buffer = vec![0; text.len()];
+        let mut rest = text.as_str();
+        let mut cells = Vec::new();
+        while !rest.is_empty() {
+            // People put a space between the delimiter and a quote.
+            rest =
+                Some(rest.trim_start_matches(' ')).filter(|it| it.starts_with('"')).unwrap_or(rest);
+            let (ReadFieldResult::Field { .. }, read, written) =
+                reader.read_field(rest.as_bytes(), &mut buffer)
+            else {
+                return Err(Unfinished::Open);
+            };
+            let raw = &rest[..read - 1];
+            let quoted = raw.trim_end_matches(' ');
+            // The reader passes on whatever follows the closing quote.
+            let cell = String::from_utf8_lossy(&buffer[..written - (raw.len() - quoted.len())]);
+            cells.push(match raw.starts_with('"') {
+                true if quoted == format!("\"{}\"", cell.replace('"', "\"\"")) => cell.into_owned(),
+                true if text.trim_end().contains('\n') => return Err(Unfinished::Broken),
+                _ => raw.to_owned(),
+            });
+            rest = &rest[read..];
+        }
+        Ok(cells)
+    })
 }
 
 #[cfg(test)]
@@ -113,6 +117,13 @@ mod tests {
 
     use super::*;
     use crate::text::decoded::Decoded;
+
+    #[test]
+    fn spaces_around_quotes_are_dropped_and_stray_quotes_are_text() {
+        let cells = split(r#"a, "b, ""c""" ,"Big" sale,5" disk,,"#, ',').unwrap();
+        assert_eq!(cells, ["a", r#"b, "c""#, r#""Big" sale"#, r#"5" disk"#, "", ""]);
+        assert_eq!(split(r#"a,"b,c"#, ','), None);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]
@@ -124,7 +135,7 @@ mod tests {
         ) {
             let mut writer = csv::WriterBuilder::new().delimiter(delimiter as u8).from_writer(Vec::new());
             rows.iter().for_each(|row| writer.write_record(row).unwrap());
-            let mut lines = Lines::new(Decoded::open(io::Cursor::new(writer.into_inner().unwrap()), None).unwrap().1);
+            let mut lines = Lines::new(Decoded::new(io::Cursor::new(writer.into_inner().unwrap()), None));
             let mut found = Vec::new();
             while let Some(first) = lines.next() {
                 found.push(read(first.unwrap(), &mut lines, delimiter, |_| false).unwrap().unwrap());

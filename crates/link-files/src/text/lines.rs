@@ -4,10 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead};
 
 use crate::RowError;
-use crate::text::decoded::Decoded;
-
-/// Four times what a link's targets may have together.
-pub const MAX_BYTES: usize = 256 * 1024;
+use crate::text::decoded::{Decoded, MAX_BYTES};
 
 pub struct Line {
     pub number: u64,
@@ -54,7 +51,8 @@ impl Lines {
         loop {
             let buffer = self.source.bytes.fill_buf()?;
             let end = buffer.iter().position(|byte| b"\r\n".contains(byte));
-            let (taken, ending) = (end.unwrap_or(buffer.len()), end.map(|end| buffer[end]));
+            let taken = end.unwrap_or(buffer.len());
+            let ending = end.map(|end| buffer[end]);
             if bytes.len() <= MAX_BYTES {
                 bytes.extend_from_slice(&buffer[..taken]);
             }

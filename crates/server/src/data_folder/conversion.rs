@@ -1,48 +1,52 @@
-//! Opens the folder's database in the backend that is wanted, converting it if need be.
+//! Opens the folder's database, after converting it if it is in the form of 0.1.0.
 //!
-//! Each step can be repeated, and the state is saved after it. So the process may be killed anywhere.
-//! The copy is made in a folder of its own, where no release can take a part of it for the whole.
+//! A folder that has been used is never mistaken for a new one, and the old database stays until its copy
+//! has been checked item by item. Each step can be repeated, so the process may be killed anywhere. The
+//! copy is made in a folder of its own, where no release can take a part of it for the whole.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use linnet_store::{Copier, CopyError, CopyProgress};
+use linnet_store::backend::{Condition, Read, Table};
+use linnet_store::{Backend, StoreError, put_all};
+use linnet_store_sqlite::{FIRST_FORMAT_FILE, Snapshot, Sqlite};
+use strum::VariantArray;
 
-use super::state::State;
-use super::{BackendKind, DataFolder, DataFolderError, Database, sync_folder, unusable};
+use super::state::{Layout, State};
+use super::{DataFolder, DataFolderError, Result, sync_folder, unusable};
 
 const COPY_FOLDER: &str = "unfinished-copy";
-const REPORT_EVERY: Duration = Duration::from_secs(5);
 
 impl DataFolder {
-    pub async fn open_database(&self, wanted: BackendKind) -> Result<Database, DataFolderError> {
+    pub async fn open_database(&self) -> Result<Sqlite> {
         let mut state = self.state()?;
         loop {
             state = match state {
                 State::New => {
-                    self.close(Database::create(wanted, &self.path).await?).await?;
-                    State::Ready { backend: wanted }
+                    Sqlite::create(&self.path)?.close().await.map_err(unusable(&self.path))?;
+                    State::Ready { backend: Layout::Current }
                 }
                 State::Restoring => return Err(DataFolderError::Restoring(self.path.clone())),
-                State::Ready { backend } => {
-                    let database = Database::open(backend, &self.path).await?;
-                    self.refuse_files_beside(backend)?;
-                    if backend == wanted {
-                        self.keep_first_release_out();
-                        return Ok(database);
-                    }
-                    self.close(database).await?;
-                    State::Copying { backend, progress: CopyProgress::START }
+                State::Ready { backend: Layout::Current } => {
+                    let database = Sqlite::open(&self.path)?;
+                    self.refuse_files_beside(Layout::Current)?;
+                    // Without its own database, 0.1.0 would make an empty one and answer 404 for every
+                    // link. A folder of that name makes it stop instead.
+                    fs::create_dir(self.path.join(FIRST_FORMAT_FILE)).ok();
+                    return Ok(database);
                 }
-                State::Copying { backend, .. } if backend == wanted => {
+                State::Ready { backend: Layout::First } => {
+                    self.convert().await?;
+                    State::Copied { backend: Layout::Current }
+                }
+                State::Copying { backend } => {
                     self.remove_copy_folder()?;
                     State::Ready { backend }
                 }
-                State::Copying { backend, progress } => self.convert(backend, progress).await?,
                 State::Copied { backend } => {
                     self.move_copy_in(backend)?;
-                    self.close(Database::open(backend, &self.path).await?).await?;
+                    // The original goes only if the copy is really there.
+                    backend.snapshot(&self.path)?;
                     self.remove_files_of(backend.other())?;
                     self.remove_copy_folder()?;
                     State::Ready { backend }
@@ -52,75 +56,25 @@ impl DataFolder {
         }
     }
 
-    /// Returns the next state.
-    async fn convert(
-        &self,
-        from: BackendKind,
-        progress: CopyProgress,
-    ) -> Result<State, DataFolderError> {
+    async fn convert(&self) -> Result<()> {
+        let original = Snapshot::of_first_format(&self.path)?;
+        self.refuse_files_beside(Layout::First)?;
         tracing::info!(
-            "converting the data folder; it is safe to stop, and the next start goes on"
+            "converting the data folder; if this is stopped, the next start begins again"
         );
-        let is_resumed = progress != CopyProgress::START;
-        if !is_resumed {
-            self.remove_copy_folder()?;
-        }
-        let copy_folder = self.path.join(COPY_FOLDER);
-        fs::create_dir_all(&copy_folder).map_err(unusable(&copy_folder))?;
-        let original = Database::open(from, &self.path).await?;
-        let copy = Database::create(from.other(), &copy_folder).await?;
-        let checked = {
-            let copier = Copier { from: &*original.backend(), to: &*copy.backend() };
-            self.copy(&copier, from, progress).await?;
-            copier.check().await
-        };
-        self.close(original).await?;
-        self.close(copy).await?;
-        sync_folder(&copy_folder).map_err(unusable(&copy_folder))?;
-        match checked {
-            Ok(items) => {
-                tracing::info!(items, "the copy is checked, and takes the old database's place");
-                Ok(State::Copied { backend: from.other() })
-            }
-            // An older Linnet may have changed the original between the two starts.
-            Err(CopyError::Differs(..) | CopyError::Surplus(_)) if is_resumed => {
-                Ok(State::Copying { backend: from, progress: CopyProgress::START })
-            }
-            Err(error) => Err(DataFolderError::Conversion(self.path.clone(), error)),
-        }
+        self.remove_copy_folder()?;
+        let folder = self.path.join(COPY_FOLDER);
+        fs::create_dir(&folder).map_err(unusable(&folder))?;
+        let copy = Sqlite::create(&folder)?;
+        let items = copy_items(original, &copy).await.and(copy.close().await);
+        items.map_err(|error| DataFolderError::Conversion(self.path.clone(), error))?;
+        tracing::info!("the copy is checked, and takes the old database's place");
+        sync_folder(&folder).map_err(unusable(&folder))
     }
 
-    async fn copy(
-        &self,
-        copier: &Copier<'_>,
-        from: BackendKind,
-        mut progress: CopyProgress,
-    ) -> Result<(), DataFolderError> {
-        let failed =
-            |error| DataFolderError::Conversion(self.path.clone(), CopyError::Store(error));
-        let mut reported = Instant::now();
-        while let Some(next) = copier.step(progress).await.map_err(failed)? {
-            self.save_state(&State::Copying { backend: from, progress: next.clone() })?;
-            if reported.elapsed() > REPORT_EVERY {
-                tracing::info!(items = next.items, "copied so far");
-                reported = Instant::now();
-            }
-            progress = next;
-        }
-        Ok(())
-    }
-
-    /// Without its own database, 0.1.0 would make an empty one and answer 404 for every link. A folder
-    /// of that name makes it stop instead. This does nothing if the database is there, or the disk is full.
-    fn keep_first_release_out(&self) {
-        for file in BackendKind::Engines.files(&self.path) {
-            fs::create_dir(file).ok();
-        }
-    }
-
-    fn move_copy_in(&self, backend: BackendKind) -> Result<(), DataFolderError> {
-        let copies = backend.files(&self.path.join(COPY_FOLDER));
-        for (copy, place) in copies.into_iter().zip(backend.files(&self.path)) {
+    fn move_copy_in(&self, layout: Layout) -> Result<()> {
+        let copies = layout.files(&self.path.join(COPY_FOLDER));
+        for (copy, place) in copies.into_iter().zip(layout.files(&self.path)) {
             match (copy.exists(), place.is_file()) {
                 // An earlier start has moved it.
                 (false, _) => {}
@@ -138,32 +92,47 @@ impl DataFolder {
     }
 
     /// Files that the state does not account for may be someone's only copy, so none is overwritten.
-    fn refuse_files_beside(&self, backend: BackendKind) -> Result<(), DataFolderError> {
-        match backend.other().files(&self.path).into_iter().find(|file| file.is_file()) {
+    fn refuse_files_beside(&self, layout: Layout) -> Result<()> {
+        match layout.other().files(&self.path).into_iter().find(|file| file.is_file()) {
             Some(stray) => {
-                let current = backend.files(&self.path).remove(0);
+                let current = layout.files(&self.path).remove(0);
                 Err(DataFolderError::TwoDatabases { current, stray })
             }
             None => Ok(()),
         }
     }
 
-    pub(super) fn remove_files_of(&self, backend: BackendKind) -> Result<(), DataFolderError> {
-        backend.files(&self.path).iter().try_for_each(|file| remove_database_file(file))
+    pub(super) fn remove_files_of(&self, layout: Layout) -> Result<()> {
+        layout.files(&self.path).iter().try_for_each(|file| remove_database_file(file))
     }
 
-    fn remove_copy_folder(&self) -> Result<(), DataFolderError> {
+    fn remove_copy_folder(&self) -> Result<()> {
         let folder = self.path.join(COPY_FOLDER);
         unless_absent(fs::remove_dir_all(&folder)).map_err(unusable(&folder))
     }
+}
 
-    async fn close(&self, database: Database) -> Result<(), DataFolderError> {
-        database.close().await.map_err(unusable(&self.path))
+async fn copy_items(original: Snapshot, copy: &Sqlite) -> Result<(), StoreError> {
+    for &table in Table::VARIANTS {
+        let mut next = Some(None);
+        while let Some(after) = next {
+            let (items, last) = original.scan(table, after)?;
+            put_all(copy, table, items.clone(), || Condition::Always).await?;
+            for item in items {
+                if copy.get(table, item.key.clone(), Read::Consistent).await?.as_ref()
+                    != Some(&item)
+                {
+                    return Err(StoreError::malformed(format!("the copy differs at {}", item.key)));
+                }
+            }
+            next = last.map(Some);
+        }
     }
+    Ok(())
 }
 
 /// With the files that SQLite keeps beside it, or the empty folder that stands in its place.
-fn remove_database_file(main: &Path) -> Result<(), DataFolderError> {
+fn remove_database_file(main: &Path) -> Result<()> {
     if main.is_dir() {
         fs::remove_dir(main).map_err(unusable(main))?;
     }

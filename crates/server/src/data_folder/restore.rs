@@ -7,18 +7,16 @@ use jiff::Timestamp;
 use linnet_domain::Secret;
 
 use super::conversion::unless_absent;
-use super::state::State;
-use super::{
-    BackendKind, DataFolder, DataFolderError, Database, HASHING_SECRET, LOCK, ROOT_KEY_HASH,
-    unusable,
-};
+use super::state::{Layout, State};
+use super::{DataFolder, DataFolderError, HASHING_SECRET, LOCK, ROOT_KEY_HASH, Result, unusable};
+use linnet_store_sqlite::Sqlite;
 
 /// A disk that has just been formatted has the first. A restore that was cut off at once leaves the others.
 const IN_AN_EMPTY_FOLDER: [&str; 3] = ["lost+found", LOCK, "folder.json.new"];
 
 impl DataFolder {
     /// Takes a new or empty folder, or one that holds nothing but an unfinished restore.
-    pub async fn begin_restore(path: &Path) -> Result<(Self, Database), DataFolderError> {
+    pub fn begin_restore(path: &Path) -> Result<(Self, Sqlite)> {
         let is_empty = match fs::read_dir(path) {
             Ok(mut entries) => entries.all(|entry| {
                 entry.is_ok_and(|entry| {
@@ -38,23 +36,23 @@ impl DataFolder {
             return Err(DataFolderError::NotEmpty(path.to_owned()));
         }
         folder.save_state(&State::Restoring)?;
-        folder.remove_files_of(BackendKind::Sqlite)?;
+        folder.remove_files_of(Layout::Current)?;
         unless_absent(fs::remove_dir_all(folder.path.join(linnet_archive::FOLDER)))
             .map_err(unusable(path))?;
         unless_absent(fs::remove_file(folder.path.join(ROOT_KEY_HASH))).map_err(unusable(path))?;
-        let database = Database::create(BackendKind::Sqlite, &folder.path).await?;
+        let database = Sqlite::create(&folder.path)?;
         Ok((folder, database))
     }
 
     pub async fn finish_restore(
         &self,
-        database: Database,
+        database: &Sqlite,
         hashing_secret: &Secret,
         backed_up_at: Timestamp,
-    ) -> Result<(), DataFolderError> {
+    ) -> Result<()> {
         self.trust_time(backed_up_at)?;
         self.write(HASHING_SECRET, hashing_secret.reveal())?;
         database.close().await.map_err(unusable(&self.path))?;
-        self.save_state(&State::Ready { backend: BackendKind::Sqlite })
+        self.save_state(&State::Ready { backend: Layout::Current })
     }
 }

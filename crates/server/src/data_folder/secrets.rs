@@ -1,41 +1,25 @@
-//! The root key's hash, and the secret behind visitors' hashes.
+//! The secret behind visitors' hashes.
 
 use std::fs;
 
-use linnet_domain::{Secret, SecretHash};
+use linnet_domain::Secret;
 
 use super::conversion::unless_absent;
 use super::state::{self, State};
-use super::{DataFolder, DataFolderError, HASHING_SECRET, ROOT_KEY_HASH, unusable};
+use super::{DataFolder, DataFolderError, HASHING_SECRET, Result, unusable};
 
 const GIVEN_SECRET_HASH: &str = "given-hashing-secret.sha256";
 
 impl DataFolder {
-    pub fn root_key(&self) -> Result<Option<SecretHash>, DataFolderError> {
-        let Some(text) = self.read(ROOT_KEY_HASH)? else { return Ok(None) };
-        text.trim()
-            .parse()
-            .map(Some)
-            .map_err(|_| DataFolderError::RootKeyDamaged(self.path.join(ROOT_KEY_HASH)))
-    }
-
-    pub fn set_root_key(&self, hash: SecretHash) -> Result<(), DataFolderError> {
-        self.write(ROOT_KEY_HASH, &hash.to_string())
-    }
-
     /// It stays in the clear, since hashing needs it.
-    pub fn hashing_secret(&self) -> Result<Secret, DataFolderError> {
+    pub fn hashing_secret(&self) -> Result<Secret> {
         let secret = self.read(HASHING_SECRET)?.and_then(|text| text.trim().parse().ok());
         secret.ok_or_else(|| DataFolderError::HashingSecret(self.path.join(HASHING_SECRET)))
     }
 
     /// For a server. A secret that is `given` takes the place of the folder's own, and leaves its hash.
     /// Unless it `may_change`, it must be the one that was last in use.
-    pub fn use_hashing_secret(
-        &self,
-        given: Option<Secret>,
-        may_change: bool,
-    ) -> Result<Secret, DataFolderError> {
+    pub fn use_hashing_secret(&self, given: Option<Secret>, may_change: bool) -> Result<Secret> {
         let is_given = given.is_some();
         let secret = given.map_or_else(|| self.hashing_secret(), Ok)?;
         if !may_change && self.was_last_used(&secret)? == Some(false) {
@@ -52,7 +36,7 @@ impl DataFolder {
     }
 
     /// For a backup, whose clicks could not be erased by address under any other secret.
-    pub fn hashing_secret_in_use(&self, given: Option<Secret>) -> Result<Secret, DataFolderError> {
+    pub fn hashing_secret_in_use(&self, given: Option<Secret>) -> Result<Secret> {
         let secret = given.map_or_else(|| self.hashing_secret(), Ok)?;
         match self.was_last_used(&secret)? {
             Some(false) => Err(DataFolderError::OtherHashingSecret(self.path.clone())),
@@ -61,7 +45,7 @@ impl DataFolder {
     }
 
     /// `None` for a new folder, and for one of 0.1.0, which did not note whether it was given a secret.
-    fn was_last_used(&self, secret: &Secret) -> Result<Option<bool>, DataFolderError> {
+    fn was_last_used(&self, secret: &Secret) -> Result<Option<bool>> {
         if let known @ Some(_) = self.was_given(secret)? {
             return Ok(known);
         } else if !self.path.join(state::FILE).exists() || self.state()? == State::New {
@@ -71,7 +55,7 @@ impl DataFolder {
     }
 
     /// `None` if the server was last given no secret.
-    fn was_given(&self, secret: &Secret) -> Result<Option<bool>, DataFolderError> {
+    fn was_given(&self, secret: &Secret) -> Result<Option<bool>> {
         Ok(self.read(GIVEN_SECRET_HASH)?.map(|hash| hash.trim() == secret.hash().to_string()))
     }
 }

@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_runtime::logs;
 use serde::{Deserialize, Serialize};
 
-use super::{DataFolder, DataFolderError, HASHING_SECRET};
+use super::{DataFolder, HASHING_SECRET, Result};
 
 const FILE: &str = "clock.json";
 /// A step of up to this is believed at once.
@@ -27,14 +27,14 @@ pub struct SteadyClock {
 }
 
 struct State {
-    belief: Belief,
+    belief: TrustedTime,
     read_at: Instant,
     /// Running time, which is `None` before the first reading.
     unsaved: Option<SignedDuration>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Belief {
+struct TrustedTime {
     trusted: Timestamp,
     doubt: Option<Doubt>,
 }
@@ -55,17 +55,17 @@ impl DataFolder {
             let written =
                 self.path.join(HASHING_SECRET).metadata().and_then(|file| file.modified());
             let written = written.ok().and_then(|time| time.try_into().ok());
-            Belief { trusted: written.unwrap_or(Timestamp::UNIX_EPOCH), doubt: None }
+            TrustedTime { trusted: written.unwrap_or(Timestamp::UNIX_EPOCH), doubt: None }
         });
         let state = State { belief, read_at: Instant::now(), unsaved: None };
         SteadyClock { folder: Self::unlocked(&self.path), state: Mutex::new(state) }
     }
 
-    pub(super) fn trust_time(&self, trusted: Timestamp) -> Result<(), DataFolderError> {
-        self.save_belief(Belief { trusted, doubt: None })
+    pub(super) fn trust_time(&self, trusted: Timestamp) -> Result<()> {
+        self.save_trusted_time(TrustedTime { trusted, doubt: None })
     }
 
-    fn save_belief(&self, belief: Belief) -> Result<(), DataFolderError> {
+    fn save_trusted_time(&self, belief: TrustedTime) -> Result<()> {
         self.write(FILE, &serde_json::json!(belief).to_string())
     }
 }
@@ -79,7 +79,7 @@ impl SteadyClock {
             SignedDuration::try_from(elapsed).map_or(LONGEST_STEP, |step| step.min(LONGEST_STEP));
         let before = state.belief;
         state.belief = before.after(step, Timestamp::now());
-        let Belief { trusted, doubt } = state.belief;
+        let TrustedTime { trusted, doubt } = state.belief;
         let is_news = state.unsaved.is_none() || doubt.is_some() != before.doubt.is_some();
         if let Some(Doubt { time, .. }) = doubt.filter(|_| is_news) {
             tracing::warn!(
@@ -90,14 +90,14 @@ impl SteadyClock {
         let unsaved = state.unsaved.unwrap_or_default() + step;
         let is_due = is_news || unsaved >= SAVE_EVERY;
         state.unsaved = Some(if is_due { SignedDuration::ZERO } else { unsaved });
-        if is_due && let Err(error) = self.folder.save_belief(state.belief) {
+        if is_due && let Err(error) = self.folder.save_trusted_time(state.belief) {
             tracing::error!(error = logs::with_causes(&error), "the time could not be noted");
         }
         trusted
     }
 }
 
-impl Belief {
+impl TrustedTime {
     /// After a `step` of running time, when the system's clock says `system`.
     fn after(self, step: SignedDuration, system: Timestamp) -> Self {
         let later = |time: Timestamp| time.checked_add(step).unwrap_or(time).min(system);
@@ -129,7 +129,7 @@ mod tests {
     /// is off by so much.
     fn leads(stretches: &[(i32, SignedDuration)]) -> Vec<SignedDuration> {
         let mut now: Timestamp = "2030-01-01T00:00:00Z".parse().unwrap();
-        let mut belief = Belief { trusted: now, doubt: None };
+        let mut belief = TrustedTime { trusted: now, doubt: None };
         let run = |&(minutes, offset)| {
             for _ in 0..minutes {
                 now += MINUTE;

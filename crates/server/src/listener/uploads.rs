@@ -70,10 +70,12 @@ impl Uploads {
         body: Incoming,
         max_bytes: usize,
     ) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Problem> {
-        let (mut chunks, mut length) = (Body::new(body).into_data_stream(), 0);
-        let (mut bytes, mut room) = (Vec::new(), Vec::<SemaphorePermit<'_>>::new());
+        let mut chunks = Body::new(body).into_data_stream();
+        let mut length = 0;
+        let mut bytes = Vec::new();
+        let mut room = Vec::<SemaphorePermit<'_>>::new();
         while length <= MAX_DISCARDED_BYTES
-            && let Some(chunk) = chunks.try_next().await.map_err(|_| linnet_api::body_cut_off())?
+            && let Some(chunk) = chunks.try_next().await.map_err(|_| linnet_http::body_cut_off())?
         {
             length += chunk.len();
             let kept = &chunk[..chunk.len().min(max_bytes + 1 - bytes.len())];

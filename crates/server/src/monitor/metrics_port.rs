@@ -52,8 +52,8 @@ impl MetricsPort {
     async fn readings(&self) -> prometheus::Result<Registry> {
         let Functions { service, redirector, .. } = &*self.functions;
         let deliverer = service.webhooks().deliverer();
-        let (is_ready, webhooks) =
-            (self.readiness.probe(service).await.is_ok(), deliverer.store.webhooks().await);
+        let is_ready = self.readiness.probe(service).await.is_ok();
+        let webhooks = deliverer.store.webhooks().await;
         let registry = Registry::new();
         let gauge = |name, help, value| {
             registered(&registry, Gauge::new(name, help)?).map(|gauge| gauge.set(value))

@@ -1,7 +1,7 @@
 use linnet_domain::{AuditEntry, Page, Role};
 use linnet_wire::AuditQuery;
 
-use crate::{Access, Caller, ServiceError, parse_cursor};
+use crate::{Access, Caller, Result, ServiceError, parse_cursor};
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 1_000;
@@ -12,12 +12,12 @@ impl Access {
         &self,
         caller: &Caller,
         query: &AuditQuery,
-    ) -> Result<Page<AuditEntry>, ServiceError> {
+    ) -> Result<Page<AuditEntry>> {
         let workspace =
             caller.scope(Role::Admin, query.workspace.as_deref(), "reading the audit trail")?;
         let limit = query.limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(ServiceError::Limit(MAX_PAGE));
+            return Err(ServiceError::invalid_limit(MAX_PAGE));
         }
         let after = parse_cursor(query.cursor.as_deref())?;
         Ok(self.store.audit_trail(workspace.as_ref(), after.as_ref(), limit).await?)

@@ -6,7 +6,7 @@ use linnet_domain::{
     Workspace,
 };
 
-use crate::{Access, ServiceError};
+use crate::{Access, ErrorKind, Result, ServiceError};
 
 /// A caller whose credential has been checked. Only [`Access`] makes one.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub(crate) enum Identity {
 
 impl Access {
     /// A wrong credential is an error: it never falls back to an anonymous call.
-    pub async fn authenticate(&self, secret: &Secret) -> Result<Caller, ServiceError> {
+    pub async fn authenticate(&self, secret: &Secret) -> Result<Caller> {
         let hash = secret.hash();
         if self.policy.root_keys().any(|key| key == hash) {
             return Ok(Caller(Identity::Root));
@@ -42,18 +42,21 @@ impl Access {
         if secret.looks_like(SecretKind::ManageToken) {
             return Ok(Caller(Identity::TokenHolder(hash)));
         }
-        let key = self.store.api_key(&secret.key_id().ok_or(ServiceError::BadCredential)?).await?;
-        self.admit_key(&key.filter(|key| key.hash == hash).ok_or(ServiceError::BadCredential)?)
-            .await
+        let key =
+            self.store.api_key(&secret.key_id().ok_or_else(ServiceError::bad_credential)?).await?;
+        self.admit_key(
+            &key.filter(|key| key.hash == hash).ok_or_else(ServiceError::bad_credential)?,
+        )
+        .await
     }
 
     /// For someone who has shown that they hold the key.
-    pub(crate) async fn admit_key(&self, key: &ApiKey) -> Result<Caller, ServiceError> {
+    pub(crate) async fn admit_key(&self, key: &ApiKey) -> Result<Caller> {
         let now = self.clock.now();
         if key.revoked_at.is_some() {
-            return Err(ServiceError::BadCredential);
+            return Err(ServiceError::bad_credential());
         } else if let Some(end) = key.expires_at.filter(|_| key.has_expired(now)) {
-            return Err(ServiceError::KeyExpired(end));
+            return Err(ErrorKind::KeyExpired.because(format!("the key expired at {end:.0}")));
         }
         if let Err(error) = self.store.note_key_use(&key.id, now).await {
             tracing::warn!(%error, "a key's last use could not be stored");
@@ -149,42 +152,38 @@ impl Caller {
     pub(crate) fn reaches(&self, link: &Link) -> bool {
         match &self.0 {
             Identity::Anonymous { .. } => false,
-            Identity::TokenHolder(token) => link.manage_token == Some(*token),
+            Identity::TokenHolder(token) => link.origin.manage_token == Some(*token),
             Identity::Member { workspace, .. } => link.workspace.as_ref() == Some(workspace),
             Identity::Root => true,
         }
     }
 
-    pub(crate) fn require_credential(&self) -> Result<(), ServiceError> {
+    pub(crate) fn require_credential(&self) -> Result<()> {
         match self.0 {
-            Identity::Anonymous { .. } => Err(ServiceError::CredentialNeeded),
+            Identity::Anonymous { .. } => Err(ServiceError::credential_needed()),
             _ => Ok(()),
         }
     }
 
-    pub fn require_role(&self, needed: Role, action: &'static str) -> Result<(), ServiceError> {
+    pub fn require_role(&self, needed: Role, action: &str) -> Result<()> {
         match self.0 {
             Identity::Anonymous { .. } | Identity::TokenHolder(_) => {
-                Err(ServiceError::KeyNeeded(action))
+                Err(ServiceError::key_needed(action))
             }
             Identity::Member { role, .. } if role < needed => {
-                Err(ServiceError::RoleNeeded { action, needed })
+                Err(ErrorKind::Forbidden.because(format!("{action} needs the {needed} role")))
             }
             Identity::Member { .. } | Identity::Root => Ok(()),
         }
     }
 
-    pub fn require_root(&self, action: &'static str) -> Result<(), ServiceError> {
+    pub fn require_root(&self, action: &str) -> Result<()> {
         self.require_role(Role::Read, action)?;
-        if self.is_root() { Ok(()) } else { Err(ServiceError::RootNeeded(action)) }
+        if self.is_root() { Ok(()) } else { Err(ServiceError::root_needed(action)) }
     }
 
     /// The caller's own workspace, or the one that root has named, for what only admins may do.
-    pub(crate) fn administered(
-        &self,
-        named: Option<&str>,
-        action: &'static str,
-    ) -> Result<Workspace, ServiceError> {
+    pub(crate) fn administered(&self, named: Option<&str>, action: &str) -> Result<Workspace> {
         Ok(self.scope(Role::Admin, named, action)?.unwrap_or_default())
     }
 
@@ -193,12 +192,12 @@ impl Caller {
         &self,
         needed: Role,
         named: Option<&str>,
-        action: &'static str,
-    ) -> Result<Option<Workspace>, ServiceError> {
+        action: &str,
+    ) -> Result<Option<Workspace>> {
         self.require_role(needed, action)?;
         match (&self.0, named.map(str::parse).transpose()?) {
             (Identity::Member { workspace, .. }, Some(named)) if named != *workspace => {
-                Err(ServiceError::RootNeeded("naming another workspace"))
+                Err(ServiceError::root_needed("naming another workspace"))
             }
             (Identity::Member { workspace, .. }, _) => Ok(Some(workspace.clone())),
             (_, named) => Ok(named),

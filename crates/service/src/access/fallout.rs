@@ -8,7 +8,7 @@ use linnet_domain::{
     Action, Actor, ApiKey, Member, Pause, Person, Role, Webhook, Workspace, descendants,
 };
 
-use crate::{Access, Caller, ServiceError, pauses};
+use crate::{Access, Caller, Result, ServiceError, pauses};
 
 const ENTRIES_A_READ: usize = 1_000;
 
@@ -53,8 +53,8 @@ impl Access {
         workspace: &Workspace,
         losses: &[Loss],
         cascade: Cascade,
-        change: impl Future<Output = Result<(), ServiceError>>,
-    ) -> Result<Fallout, ServiceError> {
+        change: impl Future<Output = Result<()>>,
+    ) -> Result<Fallout> {
         let losses = if cascade.is_on { losses } else { &[] };
         let fallout = self.fallout(workspace, losses).await?;
         if !cascade.dry_run {
@@ -70,7 +70,7 @@ impl Access {
         caller: &Caller,
         workspace: &Workspace,
         losses: &[Loss],
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         for _ in pauses() {
             let fallout = self.fallout(workspace, losses).await?;
             if fallout.is_empty() {
@@ -78,7 +78,7 @@ impl Access {
             }
             self.stop(caller, &fallout).await?;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// One for each address that the member has acted under, apart from any that is another member's now.
@@ -87,7 +87,7 @@ impl Access {
         member: &Member,
         person: Option<&Person>,
         left: Option<Role>,
-    ) -> Result<Vec<Loss>, ServiceError> {
+    ) -> Result<Vec<Loss>> {
         let mut losses = vec![(Actor::from(&member.email), left)];
         for email in
             person.iter().flat_map(|person| person.emails()).filter(|&email| *email != member.email)
@@ -99,17 +99,14 @@ impl Access {
         Ok(losses)
     }
 
-    pub(super) async fn fallout(
-        &self,
-        workspace: &Workspace,
-        losses: &[Loss],
-    ) -> Result<Fallout, ServiceError> {
+    pub(super) async fn fallout(&self, workspace: &Workspace, losses: &[Loss]) -> Result<Fallout> {
         if losses.is_empty() {
             return Ok(Fallout::default());
         }
         let keys = self.store.all_api_keys(workspace).await?;
         let makers: HashSet<_> = keys.iter().map(|key| &key.created_by).collect();
-        let (mut fallout, mut former_admins) = (Fallout::default(), BTreeSet::new());
+        let mut fallout = Fallout::default();
+        let mut former_admins = BTreeSet::new();
         for (actor, left) in losses.iter().filter(|(_, left)| *left < Some(Role::Admin)) {
             former_admins.insert(actor.clone());
             let all = if makers.contains(actor) { keys.iter().collect() } else { Vec::new() };
@@ -135,11 +132,7 @@ impl Access {
 
     /// Whether one of them made it or set its address. For a webhook of 0.2.0, the audit trail tells only
     /// who changed it.
-    async fn is_work_of(
-        &self,
-        webhook: &Webhook,
-        actors: &BTreeSet<Actor>,
-    ) -> Result<bool, ServiceError> {
+    async fn is_work_of(&self, webhook: &Webhook, actors: &BTreeSet<Actor>) -> Result<bool> {
         if webhook
             .pointed_by
             .iter()
@@ -169,11 +162,7 @@ impl Access {
     }
 
     /// A webhook that has changed since it was read is left for the next look.
-    async fn stop(
-        &self,
-        caller: &Caller,
-        Fallout { keys, webhooks }: &Fallout,
-    ) -> Result<(), ServiceError> {
+    async fn stop(&self, caller: &Caller, Fallout { keys, webhooks }: &Fallout) -> Result<()> {
         let revocations: Vec<_> = keys.iter().map(|key| self.revoke(caller, key.clone())).collect();
         stream::iter(revocations)
             .buffer_unordered(self.store.writes_at_once())
@@ -181,12 +170,8 @@ impl Access {
             .await?;
         for webhook in webhooks {
             let paused = Webhook { pause: Some(Pause::MakerLeft), ..webhook.clone() };
-            let entry = caller.did(
-                Action::WebhookPaused,
-                &paused.id,
-                Some(&paused.workspace),
-                self.clock.now(),
-            );
+            let workspace = Some(&paused.workspace);
+            let entry = caller.did(Action::WebhookPaused, &paused.id, workspace, self.clock.now());
             let entry = entry.with_detail(Pause::MakerLeft.explanation());
             self.store.save_webhook(&paused, &entry).await.map(drop)?;
         }

@@ -5,7 +5,7 @@ use linnet_wire::{GrantQuery, GrantRequest};
 
 use super::fallout::Loss;
 use super::members::ACTION;
-use crate::{Access, Caller, Cascade, Fallout, MemberDetails, ServiceError, parse_role};
+use crate::{Access, Caller, Cascade, ErrorKind, Fallout, MemberDetails, Result, parse_role};
 
 const MAX_GRANTS: usize = 100;
 /// The largest services at which anyone can get an address.
@@ -21,7 +21,7 @@ impl Access {
         &self,
         caller: &Caller,
         workspace: Option<&str>,
-    ) -> Result<Vec<Grant>, ServiceError> {
+    ) -> Result<Vec<Grant>> {
         Ok(self.store.grants(Some(&caller.administered(workspace, ACTION)?)).await?)
     }
 
@@ -32,14 +32,14 @@ impl Access {
         workspace: Option<&str>,
         GrantRequest { domain, group, role }: &GrantRequest,
         cascade: Cascade,
-    ) -> Result<(Grant, Fallout), ServiceError> {
+    ) -> Result<(Grant, Fallout)> {
         let workspace = caller.administered(workspace, ACTION)?;
         let grant =
             Grant { workspace, grantee: parse_grantee(domain, group)?, role: parse_role(role)? };
         if let Grantee::Domain(host) = &grant.grantee
             && PUBLIC_MAIL_DOMAINS.contains(&host.as_str())
         {
-            return Err(ServiceError::PublicMailDomain(host.clone()));
+            return Err(ErrorKind::InvalidHost.because(format!("anyone can get an address at {host}, so it cannot be granted a role; add its people one by one")));
         }
         if !cascade.dry_run {
             self.rate_limits.admit_write(caller).await?;
@@ -50,7 +50,8 @@ impl Access {
         }
         grants.retain(|other| other.grantee != grant.grantee);
         if grants.len() >= MAX_GRANTS {
-            return Err(ServiceError::WorkspaceFull(MAX_GRANTS, "grants"));
+            return Err(ErrorKind::WorkspaceFull
+                .because(format!("a workspace may have at most {MAX_GRANTS} grants")));
         }
         grants.push(grant.clone());
         let losses = self.losses_under(&grant.workspace, &grants).await?;
@@ -66,15 +67,14 @@ impl Access {
     }
 
     /// Those who had their role by it lose that role at once.
-    pub async fn remove_grant(
-        &self,
-        caller: &Caller,
-        query: &GrantQuery,
-    ) -> Result<Fallout, ServiceError> {
+    pub async fn remove_grant(&self, caller: &Caller, query: &GrantQuery) -> Result<Fallout> {
         let mut grants = self.list_grants(caller, query.workspace.as_deref()).await?;
         let grantee = parse_grantee(&query.domain, &query.group)?;
         let place = grants.iter().position(|grant| grant.grantee == grantee);
-        let grant = grants.remove(place.ok_or(ServiceError::GrantNotFound)?);
+        let grant =
+            grants.remove(place.ok_or_else(|| {
+                ErrorKind::GrantNotFound.because("this workspace has no such grant")
+            })?);
         let losses = self.losses_under(&grant.workspace, &grants).await?;
         let change = async {
             let entry = self.grant_entry(caller, Action::GrantRemoved, &grant);
@@ -85,11 +85,7 @@ impl Access {
     }
 
     /// What the members would lose if these were the workspace's grants.
-    async fn losses_under(
-        &self,
-        workspace: &Workspace,
-        grants: &[Grant],
-    ) -> Result<Vec<Loss>, ServiceError> {
+    async fn losses_under(&self, workspace: &Workspace, grants: &[Grant]) -> Result<Vec<Loss>> {
         let mut losses = Vec::new();
         for MemberDetails { member, role, person } in self.all_members(workspace).await? {
             let left = member.role(person.as_ref(), grants);
@@ -106,16 +102,17 @@ impl Access {
     }
 }
 
-fn parse_grantee(domain: &Option<String>, group: &Option<String>) -> Result<Grantee, ServiceError> {
+fn parse_grantee(domain: &Option<String>, group: &Option<String>) -> Result<Grantee> {
     match (domain, group) {
         (Some(domain), None) => {
             let host =
                 domain.trim().trim_start_matches('@').parse().ok().filter(Host::is_domain_name);
-            host.map(Grantee::Domain).ok_or(ServiceError::Host("domain", HostError))
+            host.map(Grantee::Domain).ok_or_else(|| ErrorKind::InvalidHost.on("domain", HostError))
         }
-        (None, Some(group)) => {
-            group.parse().map(Grantee::Group).map_err(|error| ServiceError::Label("group", error))
-        }
-        _ => Err(ServiceError::Grantee),
+        (None, Some(group)) => group
+            .parse()
+            .map(Grantee::Group)
+            .map_err(|error| ErrorKind::InvalidText.on("group", error)),
+        _ => Err(ErrorKind::InvalidField.because("give either domain or group")),
     }
 }

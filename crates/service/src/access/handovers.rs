@@ -4,22 +4,19 @@ use jiff::SignedDuration;
 use linnet_domain::{Action, ApiKey, Handover, KeyId, Secret, SecretHash, SecretKind};
 use linnet_store::Write;
 
-use crate::{Access, Caller, ServiceError};
+use crate::{Access, Caller, Result};
 
 pub const HANDOVER_PATH: &str = "/app/handover";
 const HANDOVER_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Access {
     /// The key that a ticket would give. Asking does not use the ticket up.
-    pub async fn key_behind(&self, ticket: &Secret) -> Result<Option<ApiKey>, ServiceError> {
+    pub async fn key_behind(&self, ticket: &Secret) -> Result<Option<ApiKey>> {
         Ok(self.waiting(ticket).await?.map(|(_, key)| key))
     }
 
     /// Uses the ticket up. `None` if it is of no use.
-    pub async fn take_key(
-        &self,
-        ticket: &Secret,
-    ) -> Result<Option<(ApiKey, Secret)>, ServiceError> {
+    pub async fn take_key(&self, ticket: &Secret) -> Result<Option<(ApiKey, Secret)>> {
         let Some((handover, key)) = self.waiting(ticket).await? else { return Ok(None) };
         let entry = self.key_entry(&Caller::holding(&key), Action::KeyHandedOver, &key);
         let is_first = self.store.finish_handover(&handover, &entry).await? == Write::Done;
@@ -39,7 +36,7 @@ impl Access {
         )
     }
 
-    async fn waiting(&self, ticket: &Secret) -> Result<Option<(Handover, ApiKey)>, ServiceError> {
+    async fn waiting(&self, ticket: &Secret) -> Result<Option<(Handover, ApiKey)>> {
         let now = self.clock.now();
         let handover = self.store.handover(ticket.hash()).await?;
         let Some(handover) = handover.filter(|handover| now < handover.ends_at) else {

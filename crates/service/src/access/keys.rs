@@ -4,8 +4,9 @@ use linnet_domain::{
 };
 use linnet_wire::KeyRequest;
 
-use crate::{Access, Caller, Fallout, ServiceError, parse_cursor, parse_role};
+use crate::{Access, Caller, ErrorKind, Fallout, Result, ServiceError, parse_cursor, parse_role};
 
+const NOT_FOUND: &str = "no key has this id, or it is not your workspace's";
 const ACTION: &str = "managing keys";
 
 /// Only hashes are stored, so this is the only time that either can be shown.
@@ -22,13 +23,10 @@ pub struct KeyDetails {
 }
 
 impl Access {
-    pub async fn create_key(
-        &self,
-        caller: &Caller,
-        new: &KeyRequest,
-    ) -> Result<(ApiKey, NewKey), ServiceError> {
+    pub async fn create_key(&self, caller: &Caller, new: &KeyRequest) -> Result<(ApiKey, NewKey)> {
         let workspace = caller.administered(new.workspace.as_deref(), ACTION)?;
-        let (id, now) = (KeyId::random(&mut rand::rng()), self.clock.now());
+        let id = KeyId::random(&mut rand::rng());
+        let now = self.clock.now();
         let expires_at =
             new.expires_at.as_deref().map(|text| parse_time("expires_at", text)).transpose()?;
         if let Some(end) = expires_at.filter(|&end| end <= now) {
@@ -51,10 +49,10 @@ impl Access {
             workspace,
             role: parse_role(&new.role)?,
             name: Title::parse(new.name.as_deref().unwrap_or_default())
-                .map_err(|error| ServiceError::Label("name", error))?,
+                .map_err(|error| ErrorKind::InvalidText.on("name", error))?,
             hash,
             created_at: now,
-            created_by: caller.actor().ok_or(ServiceError::KeyNeeded(ACTION))?,
+            created_by: caller.actor().ok_or_else(|| ServiceError::key_needed(ACTION))?,
             expires_at,
             revoked_at: None,
         };
@@ -71,23 +69,26 @@ impl Access {
         caller: &Caller,
         workspace: Option<&str>,
         cursor: Option<&str>,
-    ) -> Result<Page<KeyDetails>, ServiceError> {
+    ) -> Result<Page<KeyDetails>> {
         let workspace = caller.scope(Role::Admin, workspace, ACTION)?;
         let page = self.store.api_keys(workspace.as_ref(), parse_cursor(cursor)?.as_ref()).await?;
-        let ids = Vec::from_iter(page.items.iter().map(|key| &key.id));
+        let ids: Vec<_> = page.items.iter().map(|key| &key.id).collect();
         let mut uses = self.store.last_uses(&ids).await?.into_iter();
         page.try_map(|key| Ok(KeyDetails { key, last_used_at: uses.next().flatten() }))
     }
 
-    pub async fn find_key(&self, caller: &Caller, id: &str) -> Result<ApiKey, ServiceError> {
+    pub async fn find_key(&self, caller: &Caller, id: &str) -> Result<ApiKey> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
-        let key = self.store.api_key(&KeyId::parse(id).ok_or(ServiceError::KeyNotFound)?).await?;
+        let key = self
+            .store
+            .api_key(&KeyId::parse(id).ok_or_else(|| ErrorKind::KeyNotFound.because(NOT_FOUND))?)
+            .await?;
         key.filter(|key| scope.is_none_or(|own| own == key.workspace))
-            .ok_or(ServiceError::KeyNotFound)
+            .ok_or_else(|| ErrorKind::KeyNotFound.because(NOT_FOUND))
     }
 
     /// What revoking a key with `cascade` would stop.
-    pub async fn fallout_of_key(&self, caller: &Caller, id: &str) -> Result<Fallout, ServiceError> {
+    pub async fn fallout_of_key(&self, caller: &Caller, id: &str) -> Result<Fallout> {
         let key = self.find_key(caller, id).await?;
         self.fallout(&key.workspace, &[(Actor::from(&key.id), None)]).await
     }
@@ -96,12 +97,7 @@ impl Access {
     ///
     /// `cascade` also revokes the keys that came from it, and pauses the webhooks of them all. It goes first,
     /// so that it can make no more meanwhile. A repeat finishes what was cut off.
-    pub async fn revoke_key(
-        &self,
-        caller: &Caller,
-        id: &str,
-        cascade: bool,
-    ) -> Result<(), ServiceError> {
+    pub async fn revoke_key(&self, caller: &Caller, id: &str, cascade: bool) -> Result<()> {
         let key = self.find_key(caller, id).await?;
         self.revoke(caller, key.clone()).await?;
         if cascade {
@@ -116,7 +112,7 @@ impl Access {
         entry.with_detail(format_args!("{} role{name}", key.role))
     }
 
-    pub(super) async fn revoke(&self, caller: &Caller, key: ApiKey) -> Result<(), ServiceError> {
+    pub(super) async fn revoke(&self, caller: &Caller, key: ApiKey) -> Result<()> {
         if key.revoked_at.is_some() {
             return Ok(());
         }

@@ -5,7 +5,10 @@ use linnet_domain::{
 };
 use linnet_store::Write;
 
-use crate::{Access, Caller, Cascade, Fallout, ServiceError, parse_cursor, parse_role, pauses};
+use crate::{
+    Access, Caller, Cascade, ErrorKind, Fallout, Result, ServiceError, parse_cursor, parse_role,
+    pauses,
+};
 
 pub(super) const ACTION: &str = "managing members";
 
@@ -30,7 +33,7 @@ impl Access {
         caller: &Caller,
         workspace: Option<&str>,
         cursor: Option<&str>,
-    ) -> Result<Page<MemberDetails>, ServiceError> {
+    ) -> Result<Page<MemberDetails>> {
         let workspace = caller.administered(workspace, ACTION)?;
         let Page { items, next } =
             self.store.members(&workspace, parse_cursor(cursor)?.as_ref()).await?;
@@ -45,9 +48,10 @@ impl Access {
         email: &str,
         role: &str,
         cascade: Cascade,
-    ) -> Result<MemberChange, ServiceError> {
+    ) -> Result<MemberChange> {
         let workspace = caller.administered(workspace, ACTION)?;
-        let (email, role): (Email, _) = (email.parse()?, parse_role(role)?);
+        let email: Email = email.parse()?;
+        let role = parse_role(role)?;
         let present = self.present_member(&workspace, &email).await?;
         let previous_role = present.as_ref().map(|present| present.role);
         let (member, person) = match present {
@@ -68,11 +72,7 @@ impl Access {
     }
 
     /// Whether no other member could manage the workspace.
-    pub async fn is_only_admin(
-        &self,
-        caller: &Caller,
-        member: &Member,
-    ) -> Result<bool, ServiceError> {
+    pub async fn is_only_admin(&self, caller: &Caller, member: &Member) -> Result<bool> {
         let workspace = caller.administered(Some(member.workspace.as_str()), ACTION)?;
         let members = self.all_members(&workspace).await?;
         let admins = members.iter().filter(|each| each.role == Role::Admin);
@@ -85,7 +85,7 @@ impl Access {
         workspace: &Workspace,
         email: &Email,
         role: Role,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         self.store.note_workspace(workspace).await?;
         let standing = Standing::Own(role);
         for pause in pauses() {
@@ -101,7 +101,7 @@ impl Access {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// The membership that removing this address would end. Someone who has never signed in has one if a
@@ -111,8 +111,9 @@ impl Access {
         caller: &Caller,
         workspace: Option<&str>,
         email: &str,
-    ) -> Result<Member, ServiceError> {
-        let (workspace, email) = (caller.administered(workspace, ACTION)?, email.parse()?);
+    ) -> Result<Member> {
+        let workspace = caller.administered(workspace, ACTION)?;
+        let email = email.parse()?;
         if let Some(present) = self.present_member(&workspace, &email).await? {
             return Ok(present.member);
         } else if let Some(former) = self.store.member(&workspace, &email).await? {
@@ -125,7 +126,8 @@ impl Access {
         if self.store.grants(Some(&workspace)).await?.iter().any(may_cover) {
             Ok(Member::new(workspace, email, Standing::Granted, self.clock.now()))
         } else {
-            Err(ServiceError::MemberNotFound(email))
+            Err(ErrorKind::MemberNotFound
+                .because(format!("{email} is not a member of this workspace")))
         }
     }
 
@@ -137,7 +139,7 @@ impl Access {
         workspace: Option<&str>,
         email: &str,
         cascade: Cascade,
-    ) -> Result<Fallout, ServiceError> {
+    ) -> Result<Fallout> {
         let member = self.find_member(caller, workspace, email).await?;
         let person = match &member.person {
             Some(id) => self.store.person(id).await?,
@@ -149,11 +151,9 @@ impl Access {
     }
 
     /// Those who have a role now.
-    pub(super) async fn all_members(
-        &self,
-        workspace: &Workspace,
-    ) -> Result<Vec<MemberDetails>, ServiceError> {
-        let (mut members, mut after) = (Vec::new(), None);
+    pub(super) async fn all_members(&self, workspace: &Workspace) -> Result<Vec<MemberDetails>> {
+        let mut members = Vec::new();
+        let mut after = None;
         loop {
             let Page { items, next } = self.store.members(workspace, after.as_ref()).await?;
             members.extend(items);
@@ -169,15 +169,12 @@ impl Access {
         caller: &Caller,
         workspace: Option<&str>,
         email: &str,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         for pause in pauses() {
             let member = self.find_member(caller, workspace, email).await?;
-            let entry = caller.did(
-                Action::MemberRemoved,
-                &member.email,
-                Some(&member.workspace),
-                self.clock.now(),
-            );
+            let now = self.clock.now();
+            let entry =
+                caller.did(Action::MemberRemoved, &member.email, Some(&member.workspace), now);
             let removed = Member { standing: Standing::Removed, ..member.clone() };
             if removed == member
                 || self.store.save_member(&removed, None, &entry).await? == Write::Done
@@ -186,7 +183,7 @@ impl Access {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// Whoever has a role under this address, or signs in with it now.
@@ -194,8 +191,8 @@ impl Access {
         &self,
         workspace: &Workspace,
         email: &Email,
-    ) -> Result<Option<MemberDetails>, ServiceError> {
-        let mut places = Vec::from_iter(self.store.member(workspace, email).await?);
+    ) -> Result<Option<MemberDetails>> {
+        let mut places: Vec<_> = self.store.member(workspace, email).await?.into_iter().collect();
         if let Some(person) = self.store.person_at(email).await? {
             places.extend(self.places_of(&person).await?.remove(workspace));
         }
@@ -208,7 +205,7 @@ impl Access {
         workspace: &Workspace,
         email: &Email,
         standing: Standing,
-    ) -> Result<Member, ServiceError> {
+    ) -> Result<Member> {
         let revision =
             self.store.member(workspace, email).await?.map_or(0, |former| former.revision);
         Ok(Member {
@@ -222,10 +219,10 @@ impl Access {
         &self,
         workspace: &Workspace,
         members: Vec<Member>,
-    ) -> Result<Vec<MemberDetails>, ServiceError> {
-        let ids = Vec::from_iter(members.iter().filter_map(|member| member.person.as_ref()));
-        let (people, grants) =
-            (self.store.people(&ids).await?, self.store.grants(Some(workspace)).await?);
+    ) -> Result<Vec<MemberDetails>> {
+        let ids: Vec<_> = members.iter().filter_map(|member| member.person.as_ref()).collect();
+        let people = self.store.people(&ids).await?;
+        let grants = self.store.grants(Some(workspace)).await?;
         let details = members.into_iter().filter_map(|member| {
             let person = member.person.as_ref().and_then(|id| people.get(id)).cloned();
             Some(MemberDetails { role: member.role(person.as_ref(), &grants)?, member, person })

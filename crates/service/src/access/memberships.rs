@@ -1,18 +1,17 @@
 //! Which workspaces a person is in, and in what role. It is worked out afresh for every request.
+//!
+//! A membership belongs to the provider's account that first signed in with it, and not to the mail address.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use linnet_domain::{Action, Actor, Grant, Member, Person, Role, Standing, Workspace};
 
 use crate::access::caller::Identity;
-use crate::{Access, Caller, ServiceError};
+use crate::{Access, Caller, Result};
 
 impl Access {
     /// The workspaces that a person can switch to, with any that they were added to since they signed in.
-    pub async fn own_workspaces(
-        &self,
-        caller: &Caller,
-    ) -> Result<Vec<(Workspace, Role)>, ServiceError> {
+    pub async fn own_workspaces(&self, caller: &Caller) -> Result<Vec<(Workspace, Role)>> {
         let Some(id) = caller.person() else { return Ok(Vec::new()) };
         let Some(person) = self.store.person(id).await? else { return Ok(Vec::new()) };
         self.take_places(&person).await?;
@@ -23,10 +22,7 @@ impl Access {
     }
 
     /// The person as a caller in each workspace where they have a role.
-    pub(super) async fn memberships(
-        &self,
-        person: &Person,
-    ) -> Result<BTreeMap<Workspace, Caller>, ServiceError> {
+    pub(super) async fn memberships(&self, person: &Person) -> Result<BTreeMap<Workspace, Caller>> {
         let places = self.places_of(person).await?;
         let needs_grants = places.values().any(|member| member.standing == Standing::Granted);
         let grants = if needs_grants { self.store.grants(None).await? } else { Vec::new() };
@@ -41,27 +37,23 @@ impl Access {
     ///
     /// A person has one membership in a workspace. One that an admin gave to their present address
     /// replaces an older one.
-    pub(super) async fn take_places(&self, person: &Person) -> Result<(), ServiceError> {
-        let (addressed, held) =
-            (self.store.memberships(&person.email).await?, self.places_of(person).await?);
-        let (grants, removals) =
-            (self.store.grants(None).await?, self.store.removals(&person.id).await?);
-        let mut open = BTreeSet::from_iter(grants.iter().map(|grant| &grant.workspace));
+    pub(super) async fn take_places(&self, person: &Person) -> Result<()> {
+        let addressed = self.store.memberships(&person.email).await?;
+        let held = self.places_of(person).await?;
+        let grants = self.store.grants(None).await?;
+        let removals = self.store.removals(&person.id).await?;
+        let mut open: BTreeSet<_> = grants.iter().map(|grant| &grant.workspace).collect();
         open.retain(|&workspace| {
             Grant::best_role(&grants, workspace, person).is_some()
                 && !(held.contains_key(workspace) || removals.contains(workspace))
                 && addressed.iter().all(|member| member.workspace != *workspace)
         });
+        let now = self.clock.now();
         let granted = open.into_iter().map(|workspace| {
-            Member::new(
-                workspace.clone(),
-                person.email.clone(),
-                Standing::Granted,
-                self.clock.now(),
-            )
+            Member::new(workspace.clone(), person.email.clone(), Standing::Granted, now)
         });
         let waiting = addressed.into_iter().filter(|member| member.person.is_none());
-        for member in Vec::from_iter(waiting.chain(granted)) {
+        for member in waiting.chain(granted).collect::<Vec<_>>() {
             self.take_place(person, held.get(&member.workspace), member, &grants).await?;
         }
         Ok(())
@@ -73,7 +65,7 @@ impl Access {
         older: Option<&Member>,
         member: Member,
         grants: &[Grant],
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         let role = member.role(Some(person), grants);
         let (action, mut detail) = match (role, member.standing) {
             (Some(role), Standing::Granted) => {
@@ -93,10 +85,7 @@ impl Access {
     }
 
     /// A person's memberships, including those made under an earlier mail address.
-    pub(super) async fn places_of(
-        &self,
-        person: &Person,
-    ) -> Result<BTreeMap<Workspace, Member>, ServiceError> {
+    pub(super) async fn places_of(&self, person: &Person) -> Result<BTreeMap<Workspace, Member>> {
         let mut places = BTreeMap::new();
         for email in person.emails() {
             let members = self.store.memberships(email).await?.into_iter();

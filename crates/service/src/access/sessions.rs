@@ -7,36 +7,36 @@ use linnet_domain::{
 use linnet_store::Write;
 
 use crate::access::caller::Identity;
-use crate::{Access, Caller, ServiceError};
+use crate::{Access, Caller, Result, ServiceError};
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
 const TICKET_LIFE: SignedDuration = SignedDuration::from_hours(24);
 
 impl Access {
     /// Returns the new session's token.
-    pub async fn sign_in(&self, key: &Secret) -> Result<Secret, ServiceError> {
+    pub async fn sign_in(&self, key: &Secret) -> Result<Secret> {
         self.sign_in_as(&self.authenticate(key).await?, key.hash()).await
     }
 
     /// A ticket signs in once, so it can stand in an address where a key should not.
-    pub async fn issue_ticket(&self, key: &Secret) -> Result<Secret, ServiceError> {
+    pub async fn issue_ticket(&self, key: &Secret) -> Result<Secret> {
         let holder = Holder::Key(key_id(&self.authenticate(key).await?)?);
         self.issue(SecretKind::Ticket, TICKET_LIFE, holder, key.hash(), &[]).await
     }
 
     /// Whether a ticket would still sign in. Asking does not use it up.
-    pub async fn is_unused(&self, ticket: &Secret) -> Result<bool, ServiceError> {
+    pub async fn is_unused(&self, ticket: &Secret) -> Result<bool> {
         Ok(self.ticket_holder(ticket).await?.is_some())
     }
 
-    pub async fn sign_in_with_ticket(&self, ticket: &Secret) -> Result<Secret, ServiceError> {
+    pub async fn sign_in_with_ticket(&self, ticket: &Secret) -> Result<Secret> {
         match self.ticket_holder(ticket).await? {
             Some((caller, key_hash))
                 if self.store.delete_session(ticket.hash()).await? == Write::Done =>
             {
                 self.sign_in_as(&caller, key_hash).await
             }
-            _ => Err(ServiceError::BadCredential),
+            _ => Err(ServiceError::bad_credential()),
         }
     }
 
@@ -46,14 +46,14 @@ impl Access {
         &self,
         token: &Secret,
         wanted: Option<&Workspace>,
-    ) -> Result<Option<Caller>, ServiceError> {
+    ) -> Result<Option<Caller>> {
         let Some(session) = self.live_session(SecretKind::Session, token).await? else {
             return Ok(None);
         };
         let Holder::Person(id) = &session.holder else {
             return Ok(self.key_holder(&session, token).await?.map(|(caller, _)| caller));
         };
-        let provider = self.policy.sign_on.as_ref();
+        let provider = self.policy.sign_on();
         if !provider.is_some_and(|provider| session.rests_on(token, provider.fingerprint())) {
             return Ok(None);
         }
@@ -63,7 +63,7 @@ impl Access {
         Ok(chosen.or_else(|| callers.into_values().next()))
     }
 
-    pub async fn sign_out(&self, token: &Secret) -> Result<(), ServiceError> {
+    pub async fn sign_out(&self, token: &Secret) -> Result<()> {
         Ok(self.store.delete_session(token.hash()).await.map(drop)?)
     }
 
@@ -75,29 +75,21 @@ impl Access {
         holder: Holder,
         basis: SecretHash,
         entries: &[AuditEntry],
-    ) -> Result<Secret, ServiceError> {
+    ) -> Result<Secret> {
         let token = Secret::random(&mut rand::rng(), kind);
         let session = Session::new(&token, holder, basis, self.clock.now() + life);
         self.store.save_session(&session, entries).await?;
         Ok(token)
     }
 
-    async fn sign_in_as(
-        &self,
-        caller: &Caller,
-        key_hash: SecretHash,
-    ) -> Result<Secret, ServiceError> {
-        let (id, workspace) =
-            (key_id(caller)?, caller.membership().map(|(_, workspace, _)| workspace));
+    async fn sign_in_as(&self, caller: &Caller, key_hash: SecretHash) -> Result<Secret> {
+        let id = key_id(caller)?;
+        let workspace = caller.membership().map(|(_, workspace, _)| workspace);
         let entry = caller.did(Action::KeySignedIn, &id, workspace, self.clock.now());
         self.issue(SecretKind::Session, SESSION_LIFE, Holder::Key(id), key_hash, &[entry]).await
     }
 
-    async fn live_session(
-        &self,
-        kind: SecretKind,
-        token: &Secret,
-    ) -> Result<Option<Session>, ServiceError> {
+    async fn live_session(&self, kind: SecretKind, token: &Secret) -> Result<Option<Session>> {
         if !token.looks_like(kind) {
             return Ok(None);
         }
@@ -108,10 +100,7 @@ impl Access {
             .filter(|session| self.clock.now() < session.ends_at))
     }
 
-    async fn ticket_holder(
-        &self,
-        ticket: &Secret,
-    ) -> Result<Option<(Caller, SecretHash)>, ServiceError> {
+    async fn ticket_holder(&self, ticket: &Secret) -> Result<Option<(Caller, SecretHash)>> {
         let Some(session) = self.live_session(SecretKind::Ticket, ticket).await? else {
             return Ok(None);
         };
@@ -123,7 +112,7 @@ impl Access {
         &self,
         session: &Session,
         token: &Secret,
-    ) -> Result<Option<(Caller, SecretHash)>, ServiceError> {
+    ) -> Result<Option<(Caller, SecretHash)>> {
         let Holder::Key(id) = &session.holder else { return Ok(None) };
         let is_its_key = |key_hash| session.rests_on(token, key_hash);
         if *id == KeyId::root() {
@@ -137,11 +126,11 @@ impl Access {
     }
 }
 
-fn key_id(caller: &Caller) -> Result<KeyId, ServiceError> {
+fn key_id(caller: &Caller) -> Result<KeyId> {
     let id = if caller.is_root() {
         Some(KeyId::root())
     } else {
         caller.actor().and_then(|actor| actor.key())
     };
-    id.ok_or(ServiceError::BadCredential)
+    id.ok_or_else(ServiceError::bad_credential)
 }

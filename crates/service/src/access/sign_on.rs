@@ -7,8 +7,10 @@ use linnet_domain::{Action, AddressHash, Holder, Person, Secret, SecretKind, Wor
 use linnet_oidc::{Account, Provider, SignOnAttempt};
 use linnet_store::Write;
 
-use crate::{Access, Caller, ServiceError};
+use crate::{Access, Caller, ErrorKind, Result, ServiceError};
 
+const STALE: &str =
+    "this sign-in took too long, was used before or began in another browser; start again";
 pub const SIGN_ON_RETURN_PATH: &str = "/app/sso/callback";
 /// How long someone may take at the provider.
 pub const SIGN_ON_LIFE: SignedDuration = SignedDuration::from_mins(15);
@@ -27,13 +29,14 @@ pub struct SignOnStart {
 }
 
 impl Access {
-    pub async fn start_sign_on(&self, network: AddressHash) -> Result<SignOnStart, ServiceError> {
+    pub async fn start_sign_on(&self, network: AddressHash) -> Result<SignOnStart> {
         let provider = self.provider(network).await?;
         let random = Secret::random(&mut rand::rng(), SecretKind::SignOn);
         let secret =
             Secret::offered(&format!("{}.{}", random.reveal(), self.clock.now().as_second()));
         let attempt = self.attempt(&secret);
-        let (url, state) = (provider.sign_in_url(&attempt).await?.into(), attempt.state());
+        let url = provider.sign_in_url(&attempt).await?.into();
+        let state = attempt.state();
         Ok(SignOnStart { url, state, secret })
     }
 
@@ -44,15 +47,16 @@ impl Access {
         secret: &Secret,
         state: &str,
         code: &str,
-    ) -> Result<Secret, ServiceError> {
-        let (provider, attempt) = (self.provider(network).await?, self.attempt(secret));
+    ) -> Result<Secret> {
+        let provider = self.provider(network).await?;
+        let attempt = self.attempt(secret);
         let is_own = Secret::offered(state).hash() == Secret::offered(&attempt.state()).hash();
         let ends_at = end_of(secret).filter(|&end| is_own && self.clock.now() < end);
-        let ends_at = ends_at.ok_or(ServiceError::SignOnStale)?;
+        let ends_at = ends_at.ok_or_else(|| ErrorKind::SignOnRefused.because(STALE))?;
         let account = provider.account(&attempt, code).await?;
         // A provider should refuse a code that it has seen. This does not rely on that.
         if self.store.spend_sign_on(secret.hash(), ends_at).await? == Write::Lost {
-            return Err(ServiceError::SignOnStale);
+            return Err(ErrorKind::SignOnRefused.because(STALE));
         }
 
         let known = self.store.person(&account.id).await?;
@@ -72,18 +76,12 @@ impl Access {
         if memberships.is_empty() {
             return Err(self.refusal(person).await?);
         }
-        let entries = Vec::from_iter(memberships.iter().map(|(workspace, caller)| {
+        let signed_in = |(workspace, caller): (&Workspace, &Caller)| {
             caller.did(Action::PersonSignedIn, &person.email, Some(workspace), person.signed_in_at)
-        }));
-        let holder = Holder::Person(person.id);
-        self.issue(
-            SecretKind::Session,
-            PERSON_SESSION_LIFE,
-            holder,
-            provider.fingerprint(),
-            &entries,
-        )
-        .await
+        };
+        let entries: Vec<_> = memberships.iter().map(signed_in).collect();
+        let (holder, issuer) = (Holder::Person(person.id), provider.fingerprint());
+        self.issue(SecretKind::Session, PERSON_SESSION_LIFE, holder, issuer, &entries).await
     }
 
     /// The provider may have taken them out of a group.
@@ -92,7 +90,7 @@ impl Access {
         person: &Person,
         before: &BTreeMap<Workspace, Caller>,
         after: &BTreeMap<Workspace, Caller>,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         let role = |callers: &BTreeMap<_, Caller>, workspace: &Workspace| {
             Some(callers.get(workspace)?.membership()?.2)
         };
@@ -106,8 +104,11 @@ impl Access {
         Ok(())
     }
 
-    async fn provider(&self, network: AddressHash) -> Result<&Provider, ServiceError> {
-        let provider = self.policy.sign_on.as_ref().ok_or(ServiceError::NoSignOn)?;
+    async fn provider(&self, network: AddressHash) -> Result<Provider> {
+        let provider = self
+            .policy
+            .sign_on()
+            .ok_or_else(|| ErrorKind::RouteNotFound.because("single sign-on is not set up here"))?;
         self.rate_limits.admit_sign_on(network).await?;
         Ok(provider)
     }
@@ -129,17 +130,15 @@ impl Access {
         Person { id, email, former_emails, name, domain, groups, signed_in_at: self.clock.now() }
     }
 
-    async fn refusal(
-        &self,
-        Person { id, email, .. }: Person,
-    ) -> Result<ServiceError, ServiceError> {
+    async fn refusal(&self, Person { id, email, .. }: Person) -> Result<ServiceError> {
         let members = self.store.memberships(&email).await?;
         let is_anothers =
             members.iter().filter_map(|member| member.person.as_ref()).any(|holder| *holder != id);
         Ok(if is_anothers {
-            ServiceError::EmailOfAnother(email)
+            ErrorKind::SignOnRefused.because(format!("{email} first signed in with another account; ask an admin to remove it and add it again"))
         } else {
-            ServiceError::NoMembership(email)
+            ErrorKind::SignOnRefused
+                .because(format!("{email} has no role in any workspace; ask an admin to add you"))
         })
     }
 }

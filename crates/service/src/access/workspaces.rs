@@ -1,22 +1,20 @@
 use linnet_domain::{Action, Page, Workspace};
 use linnet_store::Write;
 
-use crate::{Access, Caller, ServiceError, parse_cursor};
+use crate::{Access, Caller, ErrorKind, Result, parse_cursor};
 
 impl Access {
     /// A workspace also comes to exist when root first gives it anything.
-    pub async fn create_workspace(
-        &self,
-        caller: &Caller,
-        name: &str,
-    ) -> Result<Workspace, ServiceError> {
+    pub async fn create_workspace(&self, caller: &Caller, name: &str) -> Result<Workspace> {
         caller.require_root("making a workspace")?;
         let workspace: Workspace = name.parse()?;
         let entry =
             caller.did(Action::WorkspaceCreated, &workspace, Some(&workspace), self.clock.now());
         match self.store.create_workspace(&workspace, &entry).await? {
             Write::Done => Ok(workspace),
-            Write::Lost => Err(ServiceError::WorkspaceTaken(workspace)),
+            Write::Lost => Err(ErrorKind::WorkspaceTaken
+                .because(format!("the workspace {workspace} exists already"))
+                .about("workspace")),
         }
     }
 
@@ -24,7 +22,7 @@ impl Access {
         &self,
         caller: &Caller,
         cursor: Option<&str>,
-    ) -> Result<Page<Workspace>, ServiceError> {
+    ) -> Result<Page<Workspace>> {
         caller.require_root("listing workspaces")?;
         Ok(self.store.workspaces(parse_cursor(cursor)?.as_ref()).await?)
     }

@@ -11,7 +11,10 @@ use linnet_domain::{
 use linnet_store::Erasures;
 
 use super::resume::Resume;
-use crate::{Analytics, Caller, LinkName, RangeRequest, ServiceError, parse_cursor, parse_tag};
+use crate::{
+    Analytics, Caller, ErrorKind, LinkName, RangeRequest, Result, ServiceError, parse_cursor,
+    parse_tag,
+};
 
 const DEFAULT_PAGE: usize = 1000;
 /// A full page stays well inside Lambda's 6 MB, also with long codes and many tags.
@@ -57,12 +60,13 @@ impl Analytics {
         caller: &Caller,
         archive: &Archive,
         ClicksRequest { filter, since, limit, cursor }: &ClicksRequest,
-    ) -> Result<ClicksPage, ServiceError> {
-        let (deadline, now) = (self.clock.deadline_in(TIME_FOR_A_REQUEST), self.clock.now());
+    ) -> Result<ClicksPage> {
+        let deadline = self.clock.deadline_in(TIME_FOR_A_REQUEST);
+        let now = self.clock.now();
         let allowed = self.allow_clicks(caller, filter).await?;
         let limit = limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(ServiceError::Limit(MAX_PAGE));
+            return Err(ServiceError::invalid_limit(MAX_PAGE));
         }
         let since = self.read_since(since.as_deref()).await?;
         let (position, until) = self.read_clicks_cursor(cursor.as_deref()).await?;
@@ -99,7 +103,7 @@ impl Analytics {
         archive: &Archive,
         filter: &ClicksFilter,
         most: usize,
-    ) -> Result<Option<Vec<Row<'static>>>, ServiceError> {
+    ) -> Result<Option<Vec<Row<'static>>>> {
         let allowed = self.allow_clicks(caller, filter).await?;
         let is_wanted = |row: &Row<'_>| allowed.has(row) && allowed.range.contains(row.clicked_at);
         self.all_rows(archive, allowed.range.span().clone(), &is_wanted, most).await
@@ -114,7 +118,7 @@ impl Analytics {
         times: Range<Timestamp>,
         is_wanted: impl Fn(&Row<'_>) -> bool + Sync,
         most: usize,
-    ) -> Result<Option<Vec<Row<'static>>>, ServiceError> {
+    ) -> Result<Option<Vec<Row<'static>>>> {
         let range = RangeRequest { from: None, to: None, cut: Cut::AsCounted };
         let allowed = self
             .allow_clicks(caller, &ClicksFilter { workspace: None, link, tag: None, range })
@@ -130,7 +134,7 @@ impl Analytics {
         times: Range<Timestamp>,
         is_wanted: &(dyn Fn(&Row<'_>) -> bool + Sync),
         limit: usize,
-    ) -> Result<Option<Vec<Row<'static>>>, ServiceError> {
+    ) -> Result<Option<Vec<Row<'static>>>> {
         let selection = Selection { times, written_since: Timestamp::MIN, is_wanted, limit };
         let deadline = self.clock.deadline_in(TIME_FOR_ALL_AT_ONCE);
         let Rows { rows, next } = archive.page(&selection, None, &deadline).await?;
@@ -146,9 +150,12 @@ impl Analytics {
         hasher: &VisitorHasher,
         address: &str,
         cursor: Option<&str>,
-    ) -> Result<Erased, ServiceError> {
+    ) -> Result<Erased> {
         caller.require_root("erasing clicks")?;
-        let address = address.trim().parse().map_err(|_| ServiceError::Address)?;
+        let address = address
+            .trim()
+            .parse()
+            .map_err(|_| ErrorKind::InvalidIp.on("ip", "must be an IPv4 or IPv6 address"))?;
         let from = parse_cursor(cursor)?.map(TryInto::try_into).transpose()?.unwrap_or_default();
         // It comes first, since no commit spans the table and the archive. It does not say whose clicks.
         let entry = caller.did(Action::ClicksErased, "one visitor", None, self.clock.now());
@@ -168,11 +175,7 @@ impl Analytics {
         Ok(erased)
     }
 
-    async fn allow_clicks(
-        &self,
-        caller: &Caller,
-        asked: &ClicksFilter,
-    ) -> Result<AllowedClicks, ServiceError> {
+    async fn allow_clicks(&self, caller: &Caller, asked: &ClicksFilter) -> Result<AllowedClicks> {
         let workspace = caller
             .scope(Role::Read, asked.workspace.as_deref(), "reading single clicks")?
             .unwrap_or_default();
@@ -186,28 +189,22 @@ impl Analytics {
         Ok(AllowedClicks { workspace, link: link.map(|link| link.id), tag, range })
     }
 
-    async fn read_since(&self, token: Option<&str>) -> Result<Option<Resume>, ServiceError> {
-        let Some(Cursor(text)) = parse_cursor(token).map_err(|_| ServiceError::Since)? else {
+    async fn read_since(&self, token: Option<&str>) -> Result<Option<Resume>> {
+        let reason = "must be the resume of an earlier reply, unchanged, and no older than the archive's retention";
+        let invalid = || ErrorKind::InvalidSince.on("since", reason);
+        let Some(Cursor(text)) = parse_cursor(token).map_err(|_| invalid())? else {
             return Ok(None);
         };
-        self.read_resume(&text).await?.ok_or(ServiceError::Since).map(Some)
+        self.read_resume(&text).await?.ok_or_else(invalid).map(Some)
     }
 
     /// Where the walk goes on, and where it ends.
-    async fn read_clicks_cursor(
-        &self,
-        cursor: Option<&str>,
-    ) -> Result<(Option<Position>, Resume), ServiceError> {
+    async fn read_clicks_cursor(&self, cursor: Option<&str>) -> Result<(Option<Position>, Resume)> {
         let Some(Cursor(text)) = parse_cursor(cursor)? else {
             return Ok((None, self.resume_here().await?));
         };
-        let (position, until) = match text.split_once('|') {
-            Some((position, until)) => {
-                (position, self.read_resume(until).await?.ok_or(InvalidCursor)?)
-            }
-            // A cursor of 0.1.0.
-            None => (text.as_str(), self.resume_here().await?),
-        };
+        let (position, until) = text.split_once('|').ok_or(InvalidCursor)?;
+        let until = self.read_resume(until).await?.ok_or(InvalidCursor)?;
         Ok((Some(Cursor(position.to_owned()).try_into()?), until))
     }
 }

@@ -3,7 +3,7 @@
 use linnet_clicks::{Cut, DateRange, MissedCodes};
 use linnet_domain::{Calendar, Code, Domain, LinkKey, Role, Slot, Subject};
 
-use crate::{Analytics, Caller, ServiceError};
+use crate::{Analytics, Caller, Result, ServiceError};
 
 const ACTION: &str = "reading the codes that were not found";
 const MAX_LISTED: usize = 100;
@@ -26,7 +26,7 @@ impl Analytics {
         domain: Option<&str>,
         from: Option<&str>,
         to: Option<&str>,
-    ) -> Result<Misses, ServiceError> {
+    ) -> Result<Misses> {
         let domain = self.own_domain(caller, domain).await?;
         let range =
             DateRange::parse(from, to, &Cut::AsCounted, Calendar::default(), self.clock.now())?;
@@ -49,11 +49,7 @@ impl Analytics {
         Ok(Misses { domain, range, codes })
     }
 
-    async fn own_domain(
-        &self,
-        caller: &Caller,
-        host: Option<&str>,
-    ) -> Result<Domain, ServiceError> {
+    async fn own_domain(&self, caller: &Caller, host: Option<&str>) -> Result<Domain> {
         let workspace = caller.scope(Role::Admin, None, ACTION)?;
         let domain = self.links.policy.domain_named(host)?;
         let Some(host) = domain.host() else {
@@ -62,7 +58,7 @@ impl Analytics {
         };
         match self.store.domain(host).await? {
             Some(held) if workspace.is_none_or(|own| own == held.workspace) => Ok(domain),
-            _ => Err(ServiceError::DomainNotFound(host.clone())),
+            _ => Err(ServiceError::domain_not_found(host)),
         }
     }
 }

@@ -15,7 +15,7 @@ use linnet_store::backend::Read;
 use linnet_store::{StoredSummary, SummaryWrite, Write};
 use linnet_wire::{PastVisit, PastVisitsRequest};
 
-use crate::{Analytics, Caller, LinkName, ServiceError, pauses};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, pauses};
 
 const MAX_VISITS: usize = 1_000;
 /// More says nothing new about a browser, and only takes longer to read.
@@ -30,18 +30,20 @@ impl Analytics {
         caller: &Caller,
         name: &LinkName,
         PastVisitsRequest { visits }: &PastVisitsRequest,
-    ) -> Result<u64, ServiceError> {
+    ) -> Result<u64> {
         caller.require_role(Role::Write, "adding past visits")?;
         let link = self.links.reachable(caller, name).await?;
         self.links.rate_limits.admit_write(caller).await?;
         let is_past =
             |visit: &PastVisit| (Timestamp::UNIX_EPOCH..=self.clock.now()).contains(&visit.at);
-        if link.imported_clicks.is_none() {
-            return Err(ServiceError::NotImported);
+        if link.origin.imported_clicks.is_none() {
+            return Err(ErrorKind::NotImported
+                .because("the link was made here, so it has no visits from another service"));
         } else if visits.len() > MAX_VISITS {
-            return Err(ServiceError::TooMany("visits", MAX_VISITS));
+            return Err(ServiceError::too_many("visits", MAX_VISITS));
         } else if let Some(index) = visits.iter().position(|visit| !is_past(visit)) {
-            return Err(ServiceError::VisitTime(index));
+            return Err(ErrorKind::InvalidTime
+                .on(format!("visits[{index}].at"), "must be a time in the past"));
         }
         let mut days = BTreeMap::<_, BTreeMap<_, _>>::new();
         for visit in visits {
@@ -52,7 +54,7 @@ impl Analytics {
         }
         let link = &ClickedLink::from(&link);
         let adds = stream::iter(days).map(|(date, visits)| async move {
-            self.add_day(link, date, &Vec::from_iter(visits)).await
+            self.add_day(link, date, &visits.into_iter().collect::<Vec<_>>()).await
         });
         adds.buffer_unordered(self.store.writes_at_once())
             .try_fold(0, async |sum, added| Ok(sum + added))
@@ -60,12 +62,7 @@ impl Analytics {
     }
 
     /// All of a day's summaries change in one commit, with the marks that guard them.
-    async fn add_day(
-        &self,
-        link: &ClickedLink,
-        date: Date,
-        visits: &Visits,
-    ) -> Result<u64, ServiceError> {
+    async fn add_day(&self, link: &ClickedLink, date: Date, visits: &Visits) -> Result<u64> {
         let key = |subject| SummaryKey {
             subject,
             period: Period::Day(Day::utc(date)),
@@ -82,11 +79,13 @@ impl Analytics {
         for pause in pauses() {
             let stored = self
                 .store
-                .summaries(&Vec::from_iter(&keys), self.clock.now(), Read::Consistent)
+                .summaries(&keys.iter().collect::<Vec<_>>(), self.clock.now(), Read::Consistent)
                 .await?;
             let summaries =
                 stored.iter().map(StoredSummary::read).collect::<Result<Vec<_>, _>>()?;
-            let (mut writes, mut new_to_link, mut new) = (Vec::new(), 0, visits);
+            let mut writes = Vec::new();
+            let mut new_to_link = 0;
+            let mut new = visits;
             for (key, mut summary) in keys.iter().zip(summaries) {
                 // The summaries of the workspace and the tags take the visits that were new to this mark.
                 if matches!(key.subject, Subject::Link(_) | Subject::PastVisits(..)) {
@@ -109,7 +108,7 @@ impl Analytics {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 }
 

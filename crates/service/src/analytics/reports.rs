@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_clicks::{Cut, DateRange, Report, ReportBuilder, Timeline};
 use linnet_domain::{Calendar, LinkId, LinkKey, Role, Subject, Summary, Workspace};
 
-use crate::{Analytics, Caller, LinkName, ServiceError, parse_tag};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, parse_tag};
 
 const DEFAULT_TOP_LINKS: usize = 10;
 const MAX_TOP_LINKS: usize = 100;
@@ -61,7 +61,7 @@ impl Analytics {
         caller: &Caller,
         name: &LinkName,
         asked: &ReportRequest,
-    ) -> Result<Reports, ServiceError> {
+    ) -> Result<Reports> {
         let link = self.links.reachable(caller, name).await?;
         self.reports(&Subject::Link(link.id), link.workspace.as_ref(), asked).await
     }
@@ -74,7 +74,7 @@ impl Analytics {
         tag: Option<&str>,
         top: Option<usize>,
         asked: &ReportRequest,
-    ) -> Result<Reports, ServiceError> {
+    ) -> Result<Reports> {
         let workspace =
             caller.scope(Role::Read, workspace, "a workspace's report")?.unwrap_or_default();
         let subject = match parse_tag(tag)? {
@@ -83,17 +83,16 @@ impl Analytics {
         };
         let top = top.unwrap_or(DEFAULT_TOP_LINKS);
         if top > MAX_TOP_LINKS {
-            return Err(ServiceError::Top(MAX_TOP_LINKS));
+            return Err(
+                ErrorKind::InvalidLimit.on("top", format!("may be at most {MAX_TOP_LINKS}"))
+            );
         }
         let reports = self.reports(&subject, Some(&workspace), asked).await?;
         Ok(Reports { top_links: self.top_links(&reports.report, top).await?, ..reports })
     }
 
     /// Links of no workspace are counted in UTC.
-    pub async fn calendar_of(
-        &self,
-        workspace: Option<&Workspace>,
-    ) -> Result<Calendar, ServiceError> {
+    pub async fn calendar_of(&self, workspace: Option<&Workspace>) -> Result<Calendar> {
         match workspace {
             Some(workspace) => Ok(self.store.calendar(workspace).await?),
             None => Ok(Calendar::default()),
@@ -104,7 +103,7 @@ impl Analytics {
         &self,
         workspace: Option<&Workspace>,
         RangeRequest { from, to, cut }: &RangeRequest,
-    ) -> Result<DateRange, ServiceError> {
+    ) -> Result<DateRange> {
         let calendar = self.calendar_of(workspace).await?;
         Ok(DateRange::parse(from.as_deref(), to.as_deref(), cut, calendar, self.clock.now())?)
     }
@@ -114,7 +113,7 @@ impl Analytics {
         subject: &Subject,
         workspace: Option<&Workspace>,
         asked: &ReportRequest,
-    ) -> Result<Reports, ServiceError> {
+    ) -> Result<Reports> {
         let range = self.date_range(workspace, &asked.range).await?;
         if asked.needs_hours {
             range.check_by_hour()?;
@@ -133,7 +132,7 @@ impl Analytics {
         })
     }
 
-    async fn report(&self, subject: &Subject, range: DateRange) -> Result<Report, ServiceError> {
+    async fn report(&self, subject: &Subject, range: DateRange) -> Result<Report> {
         let dates = range.summary_dates();
         let mut report = ReportBuilder::new(range);
         let add = |day, summary| report.add(day, summary).map_err(ServiceError::from);
@@ -142,7 +141,7 @@ impl Analytics {
     }
 
     /// A link's own count also has its clicks from before it got a tag or was moved here, which are not this report's.
-    async fn top_links(&self, report: &Report, top: usize) -> Result<Vec<TopLink>, ServiceError> {
+    async fn top_links(&self, report: &Report, top: usize) -> Result<Vec<TopLink>> {
         let candidates =
             report.busiest_links().take(if top == 0 { 0 } else { top + SPARE_CANDIDATES });
         let counts: Vec<_> = candidates
@@ -162,8 +161,9 @@ impl Analytics {
         id: LinkId,
         most: u64,
         range: &DateRange,
-    ) -> Result<Option<TopLink>, ServiceError> {
-        let (mut timeline, mut key) = (Timeline::new(range.clone()), None);
+    ) -> Result<Option<TopLink>> {
+        let mut timeline = Timeline::new(range.clone());
+        let mut key = None;
         let add = |day, summary: Summary| {
             timeline.add(day, &summary);
             key = key.take().or(summary.link);

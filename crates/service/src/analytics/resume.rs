@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_archive::Row;
 use linnet_domain::{Checkpoints, Cursor};
 
-use crate::{Analytics, ServiceError};
+use crate::{Analytics, Result};
 
 /// The longest text that is put in a cursor. With more than about five shards, the checkpoints are
 /// stored, and the cursor names them.
@@ -53,12 +53,12 @@ impl Resume {
 }
 
 impl Analytics {
-    pub(super) async fn resume_here(&self) -> Result<Resume, ServiceError> {
+    pub(super) async fn resume_here(&self) -> Result<Resume> {
         // It is compared with the times of files, which no injected clock has set.
         let taken_at = Timestamp::now();
         let now = self.clock.now();
-        let kept_for =
-            self.links.policy.archive_retention.end(now).duration_since(now) + 2 * LONGEST_WAIT;
+        let kept_for = self.links.policy.settings.archive_retention.end(now).duration_since(now)
+            + 2 * LONGEST_WAIT;
         let checkpoints = self.store.checkpoints(now - kept_for).await?;
         let mut text = checkpoints.to_string();
         if text.len() > MAX_SPELLED_OUT_BYTES {
@@ -71,12 +71,12 @@ impl Analytics {
     }
 
     /// `None` if it is no such text, or has expired.
-    pub(super) async fn read_resume(&self, text: &str) -> Result<Option<Resume>, ServiceError> {
+    pub(super) async fn read_resume(&self, text: &str) -> Result<Option<Resume>> {
         let Some((seconds, rest)) = text.split_once(':') else { return Ok(None) };
         let taken_at =
             seconds.parse().ok().and_then(|seconds| Timestamp::from_second(seconds).ok());
-        let taken_at =
-            taken_at.filter(|&at| Timestamp::now() < self.links.policy.archive_retention.end(at));
+        let taken_at = taken_at
+            .filter(|&at| Timestamp::now() < self.links.policy.settings.archive_retention.end(at));
         let checkpoints = match rest.strip_prefix(STORED) {
             Some(name) => self.store.saved_checkpoints(name).await?,
             None => Checkpoints::parse(rest),

@@ -5,7 +5,7 @@ use linnet_clicks::parse_zone;
 use linnet_domain::{Calendar, Role, Workspace, ZoneChange};
 use linnet_store::Write;
 
-use crate::{Analytics, Caller, Home, ServiceError, pauses};
+use crate::{Analytics, Caller, ErrorKind, Platform, Result, ServiceError, pauses};
 
 /// Every change is kept, since old days stay as they were cut.
 const MAX_CHANGES: usize = 100;
@@ -16,7 +16,7 @@ impl Analytics {
         &self,
         caller: &Caller,
         workspace: Option<&str>,
-    ) -> Result<(Workspace, Calendar), ServiceError> {
+    ) -> Result<(Workspace, Calendar)> {
         let workspace =
             caller.scope(Role::Read, workspace, "reading a workspace")?.unwrap_or_default();
         let calendar = self.store.calendar(&workspace).await?;
@@ -28,9 +28,12 @@ impl Analytics {
         caller: &Caller,
         workspace: Option<&str>,
         name: &str,
-    ) -> Result<(Workspace, Calendar), ServiceError> {
+    ) -> Result<(Workspace, Calendar)> {
         let workspace = caller.administered(workspace, "setting a time zone")?;
-        let zone = parse_zone(name.trim()).map_err(|_| ServiceError::TimeZone)?;
+        let zone = parse_zone(name.trim()).map_err(|_| {
+            ErrorKind::InvalidField
+                .on("time_zone", "must be an IANA time zone such as Europe/Berlin")
+        })?;
         self.links.rate_limits.admit_write(caller).await?;
         self.store.note_workspace(&workspace).await?;
         for pause in pauses() {
@@ -38,7 +41,9 @@ impl Analytics {
             if calendar.zone().iana_name() == zone.iana_name() {
                 return Ok((workspace, calendar));
             } else if calendar.changes.len() >= MAX_CHANGES {
-                return Err(ServiceError::TooManyZoneChanges(MAX_CHANGES));
+                return Err(ErrorKind::InvalidField.because(format!(
+                    "a workspace's time zone can be changed at most {MAX_CHANGES} times"
+                )));
             }
             let since = calendar
                 .changes
@@ -51,15 +56,15 @@ impl Analytics {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// A time a few seconds ahead. By then this write has landed, whichever machine's clock times a
     /// click.
     fn soon(&self) -> Timestamp {
-        let lead = SignedDuration::from_secs(match self.links.policy.home {
-            Home::Machine => 5,
-            Home::Aws => 45,
+        let lead = SignedDuration::from_secs(match self.links.policy.platform {
+            Platform::Machine => 5,
+            Platform::Aws => 45,
         });
         Timestamp::from_second((self.clock.now() + lead).as_second()).unwrap_or(Timestamp::MAX)
     }

@@ -2,7 +2,7 @@
 
 use linnet_domain::{BrandedDomain, Host};
 
-use crate::{Domains, Home};
+use crate::{Domains, Platform};
 
 pub struct SetupStep {
     pub title: &'static str,
@@ -24,8 +24,8 @@ impl Domains {
 
     /// What remains after verifying, for the place where this deployment runs.
     pub fn setup_steps(&self, host: &Host) -> [SetupStep; 2] {
-        let (certificate, destination) = match self.policy.home {
-            Home::Aws => (
+        let (certificate, destination) = match self.policy.platform {
+            Platform::Aws => (
                 format!(
                     "Whoever runs this Linnet gets an ACM certificate in us-east-1 that also covers \
                     {host}, then updates the stack with that CertificateArn, and {host} at the end \
@@ -33,7 +33,7 @@ impl Domains {
                 ),
                 "the stack's DistributionDomainName, which ends in cloudfront.net",
             ),
-            Home::Machine => (
+            Platform::Machine => (
                 format!(
                     "Whoever runs this Linnet adds {host}, with an HTTPS certificate, to the web \
                     server in front of it, such as Caddy or nginx."

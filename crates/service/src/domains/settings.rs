@@ -7,7 +7,7 @@ use linnet_store::Write;
 use linnet_wire::{BrandBody, DomainEditRequest, Patch};
 use serde_json::Value;
 
-use crate::{Caller, Domains, ServiceError};
+use crate::{Caller, Domains, ErrorKind, Result, ServiceError};
 
 /// A hundred domains with both files still fit in one reply.
 const MAX_FILE_BYTES: usize = 25_000;
@@ -19,7 +19,7 @@ impl Domains {
             || host.parse::<Host>().is_ok_and(|host| host == *self.policy.base_url.host())
     }
 
-    pub async fn default_domain(&self, caller: &Caller) -> Result<DefaultDomain, ServiceError> {
+    pub async fn default_domain(&self, caller: &Caller) -> Result<DefaultDomain> {
         caller.require_role(Role::Admin, super::ACTION)?;
         caller.require_root("setting up the default domain")?;
         Ok(self.store.default_domain().await?)
@@ -31,17 +31,17 @@ impl Domains {
         caller: &Caller,
         revision: Option<u64>,
         edit: &DomainEditRequest,
-    ) -> Result<DomainSettings, ServiceError> {
+    ) -> Result<DomainSettings> {
         let mut domain = self.default_domain(caller).await?;
         if revision.is_some_and(|shown| shown != domain.revision) {
-            return Err(ServiceError::Changed("the domain"));
+            return Err(ServiceError::changed("the domain"));
         }
         self.rate_limits.admit_write(caller).await?;
         domain.settings = self.edited(&domain.settings, edit, self.policy.base_url.host()).await?;
         let entry = caller.did(Action::DomainChanged, "default", None, self.clock.now());
         match self.store.save_default_domain(&domain, &entry).await? {
             Write::Done => Ok(domain.settings),
-            Write::Lost => Err(ServiceError::Contended),
+            Write::Lost => Err(ServiceError::contended()),
         }
     }
 
@@ -50,7 +50,7 @@ impl Domains {
         before: &DomainSettings,
         edit: &DomainEditRequest,
         own_host: &Host,
-    ) -> Result<DomainSettings, ServiceError> {
+    ) -> Result<DomainSettings> {
         let DomainEditRequest {
             root_url,
             not_found_url,
@@ -61,9 +61,9 @@ impl Domains {
         let mut after = before.clone();
         root_url.try_map(|url| self.targets.parse("root_url", url))?.apply(&mut after.root_url);
         (not_found_url.try_map(|url| {
-            NotFoundTarget::parse(url, &self.policy.base_url, &self.policy.schemes)
+            NotFoundTarget::parse(url, &self.policy.base_url, &self.policy.settings.schemes)
         }))
-        .map_err(|error| ServiceError::Target("not_found_url".to_owned(), error))?
+        .map_err(|error| ErrorKind::InvalidUrl.on("not_found_url", error))?
         .apply(&mut after.not_found_url);
         apple_app_site_association
             .try_map(|file| {
@@ -89,25 +89,22 @@ impl Domains {
         if let Some((field, _)) =
             new.iter().find(|(_, target)| target.is_web() && target.host().is_some_and(is_own))
         {
-            return Err(ServiceError::Target(field.clone(), TargetError::OwnDomain));
+            return Err(ErrorKind::InvalidUrl.on(field.clone(), TargetError::OwnDomain));
         }
         self.targets.screen(new).await?;
         Ok(after)
     }
 
-    fn parse_brand(
-        &self,
-        BrandBody { name, color, help_url }: &BrandBody,
-    ) -> Result<Brand, ServiceError> {
+    fn parse_brand(&self, BrandBody { name, color, help_url }: &BrandBody) -> Result<Brand> {
         let help_url = help_url.as_deref().map(|url| self.targets.parse("brand.help_url", url));
         Ok(Brand {
             name: Title::parse(name.as_deref().unwrap_or_default())
-                .map_err(|error| ServiceError::Label("brand.name", error))?,
+                .map_err(|error| ErrorKind::InvalidText.on("brand.name", error))?,
             color: color
                 .as_deref()
                 .map(str::parse)
                 .transpose()
-                .map_err(ServiceError::BrandColor)?,
+                .map_err(|error| ErrorKind::InvalidField.on("brand.color", error))?,
             help_url: help_url.transpose()?,
         })
     }
@@ -118,7 +115,10 @@ fn app_file(
     kind: &'static str,
     is_of_kind: bool,
     file: &Value,
-) -> Result<String, ServiceError> {
+) -> Result<String> {
     let text = Some(file.to_string()).filter(|text| is_of_kind && text.len() <= MAX_FILE_BYTES);
-    text.ok_or(ServiceError::AppFile(field, kind, MAX_FILE_BYTES))
+    text.ok_or_else(|| {
+        ErrorKind::InvalidField
+            .on(field, format!("must be a JSON {kind} of at most {MAX_FILE_BYTES} bytes"))
+    })
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use linnet_domain::{Actor, BrandedDomain, Domain, Host, Link, LinkKey, Lookup};
 use linnet_store::Owner;
 
-use crate::{LinkDetails, Links, ServiceError};
+use crate::{ErrorKind, LinkDetails, Links, Result};
 
 const LINKS_NAMED: usize = 5;
 pub(super) const MAX_OLD_HOSTS: usize = 20;
@@ -17,9 +17,10 @@ pub(super) const MAX_OLD_HOSTS: usize = 20;
 impl Links {
     /// Notes the default domain's present names, once for each process. It fails if the base URL has a host
     /// on which a branded domain's links answer, since two links could then have one address.
-    pub async fn adopt_names(&self) -> Result<(), ServiceError> {
+    pub async fn adopt_names(&self) -> Result<()> {
         let adopt = async || {
-            let (host, last) = (self.policy.base_url.host(), self.store.last_base_host().await?);
+            let host = self.policy.base_url.host();
+            let last = self.store.last_base_host().await?;
             let has_moved = last.as_ref().is_some_and(|last| last != host);
             // `example.com` may be branded while `www.example.com` stays the base URL.
             self.refuse_to_hide(host, host.and_without_www().take(if has_moved { 2 } else { 1 }))
@@ -38,11 +39,12 @@ impl Links {
         &self,
         host: &Host,
         domains: impl Iterator<Item = Host>,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         for name in domains.filter(Host::is_domain_name) {
             let Some(domain) = self.store.domain(&name).await? else { continue };
             let owner = Owner::Workspace(domain.workspace);
-            let (mut walk, mut links) = (self.walk(&owner, None), Vec::new());
+            let mut walk = self.walk(&owner, None);
+            let mut links = Vec::new();
             while links.is_empty()
                 && let Some(stretch) = walk.stretch().await?
             {
@@ -50,8 +52,15 @@ impl Links {
                 links.extend(own.take(LINKS_NAMED).map(|link| link.key.code.clone()));
             }
             if !(links.is_empty() && walk.is_complete) {
-                let links = links.iter().map(|code| format!("{host}/{code}")).collect();
-                return Err(ServiceError::HostHasLinks { host: host.clone(), domain: name, links });
+                let links: Vec<_> = links.iter().map(|code| format!("{host}/{code}")).collect();
+                let links = if links.is_empty() {
+                    String::new()
+                } else {
+                    format!(": {}", links.join(", "))
+                };
+                return Err(ErrorKind::DomainTaken.because(format!(
+                    "{host} cannot be the base URL or a further domain, since the links of the branded domain {name} answer there{links}"
+                )));
             }
         }
         Ok(())
@@ -59,10 +68,7 @@ impl Links {
 
     /// Makes `old_hosts` name just the hosts on which each link answers for having been handed out there, so
     /// that an export takes its addresses along.
-    pub(super) async fn settle_old_hosts(
-        &self,
-        all: &mut [LinkDetails],
-    ) -> Result<(), ServiceError> {
+    pub(super) async fn settle_old_hosts(&self, all: &mut [LinkDetails]) -> Result<()> {
         let mut links: Vec<_> = all.iter_mut().map(|details| &mut details.link).collect();
         links.retain(|link| link.key.domain == Domain::Default);
         if links.is_empty() {
@@ -70,7 +76,7 @@ impl Links {
         }
         let mut names = self.store.default_names().await?;
         names.remove(self.policy.base_url.host());
-        if names.is_empty() && links.iter().all(|link| link.old_hosts.is_empty()) {
+        if names.is_empty() && links.iter().all(|link| link.origin.old_hosts.is_empty()) {
             return Ok(());
         }
         let verified =
@@ -78,23 +84,25 @@ impl Links {
         let domains: BTreeMap<_, _> =
             verified.map(|domain| (domain.host.clone(), domain)).collect();
         let serving = |host: &Host| host.and_without_www().find_map(|each| domains.get(&each));
-        names.retain(|name| serving(name).is_some() || !self.policy.other_hosts.contains(name));
+        names.retain(|name| {
+            serving(name).is_some() || !self.policy.settings.other_hosts.contains(name)
+        });
         for link in links {
             let answers = |host: &&Host| serving(host).is_none_or(|domain| domain.inherits(link));
-            let hosts = link.old_hosts.iter().chain(&names).filter(answers);
-            link.old_hosts = hosts.take(MAX_OLD_HOSTS).cloned().collect();
+            let hosts = link.origin.old_hosts.iter().chain(&names).filter(answers);
+            link.origin.old_hosts = hosts.take(MAX_OLD_HOSTS).cloned().collect();
         }
         Ok(())
     }
 
     /// Whether links of the default domain have been handed out under a host that is to be branded.
-    pub(crate) async fn was_default(&self, host: &Host) -> Result<bool, ServiceError> {
+    pub(crate) async fn was_default(&self, host: &Host) -> Result<bool> {
         self.note_names().await?;
         Ok(self.store.covers_default_name(host).await?)
     }
 
     /// The inherited link that has exactly this address.
-    pub(super) async fn inherited(&self, address: &LinkKey) -> Result<Option<Link>, ServiceError> {
+    pub(super) async fn inherited(&self, address: &LinkKey) -> Result<Option<Link>> {
         let Some(host) = address.domain.host() else { return Ok(None) };
         let Some(link) = self.store.link(&on_default_domain(address)).await? else {
             return Ok(None);
@@ -108,37 +116,33 @@ impl Links {
         &self,
         alias: &mut Link,
         domain: &BrandedDomain,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         let Some(lookup) = Lookup::from_path(&format!("/{}", alias.key.code)) else {
             return Ok(());
         };
         let candidates = lookup.inherited_candidates(domain).collect();
         let Some((link, way)) = self.store.first_match(candidates).await? else { return Ok(()) };
         // An imported code is exact, so it may stand beside another spelling.
-        let is_roots_repeat =
-            alias.created_by == Some(Actor::root()) && alias.target == link.target;
-        let is_own_import = alias.imported_clicks.is_some()
+        let is_roots_repeat = alias.origin.created_by == Some(Actor::root())
+            && alias.routing.target == link.routing.target;
+        let is_own_import = alias.origin.imported_clicks.is_some()
             && (alias.workspace == link.workspace || is_roots_repeat);
-        match (is_own_import, way.forgiven) {
+        match (is_own_import, way.is_inexact_match) {
             (true, false) => (alias.key, alias.workspace) = (link.key, link.workspace),
             (true, true) => {}
             (false, _) => {
                 let address = format!("{}/{}", domain.host, link.key.code);
-                return Err(ServiceError::AddressInUse(address));
+                return Err(ErrorKind::AliasShadows.on("alias", format!("would take visitors from {address}, which was handed out before its domain was added")));
             }
         }
         Ok(())
     }
 
     /// The hosts that a fresher row adds to a link. See [`BrandedDomain::trusts`].
-    pub(super) async fn further_hosts(
-        &self,
-        link: &Link,
-        draft: &Link,
-    ) -> Result<BTreeSet<Host>, ServiceError> {
-        let room = MAX_OLD_HOSTS.saturating_sub(link.old_hosts.len());
+    pub(super) async fn further_hosts(&self, link: &Link, draft: &Link) -> Result<BTreeSet<Host>> {
+        let room = MAX_OLD_HOSTS.saturating_sub(link.origin.old_hosts.len());
         let mut hosts = BTreeSet::new();
-        for host in draft.old_hosts.difference(&link.old_hosts).take(room) {
+        for host in draft.origin.old_hosts.difference(&link.origin.old_hosts).take(room) {
             let domain = self.store.domain_serving(host, &self.policy.base_url).await?;
             if domain.is_none_or(|domain| domain.trusts(draft)) {
                 hosts.insert(host.clone());
@@ -147,8 +151,8 @@ impl Links {
         Ok(hosts)
     }
 
-    async fn note_names(&self) -> Result<(), ServiceError> {
-        let names = self.policy.other_hosts.iter().chain([self.policy.base_url.host()]);
+    async fn note_names(&self) -> Result<()> {
+        let names = self.policy.settings.other_hosts.iter().chain([self.policy.base_url.host()]);
         Ok(self.store.note_default_names(names.collect::<Vec<_>>()).await?)
     }
 }

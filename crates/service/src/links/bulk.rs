@@ -1,4 +1,7 @@
 //! Work on many links, in which each link's outcome is its own.
+//!
+//! Each row is an ordinary change. It says what to add, remove or replace, and not what the result should be,
+//! so a repeat is harmless and a colleague's edit is not overwritten.
 
 pub mod edits;
 pub mod tags;
@@ -9,24 +12,25 @@ use std::collections::{BTreeMap, HashMap};
 use futures_util::{StreamExt, stream};
 use jiff::SignedDuration;
 
-use crate::{Links, ServiceError};
+use crate::{Links, Result, ServiceError};
 
 pub const MAX_BATCH_ROWS: usize = 1_000;
 /// No row is begun after this, so the reply leaves before API Gateway gives up at 30 s.
 const TIME_TO_BEGIN: SignedDuration = SignedDuration::from_secs(15);
 
 /// For each row, in order. A row that could not even be read stays an `E`.
-pub type Outcomes<T, E> = Vec<Result<Result<T, ServiceError>, E>>;
+pub type Outcomes<T, E> = Vec<Result<Result<T>, E>>;
 
 impl Links {
     /// Runs rows side by side, except that of two with a name in common, the earlier goes first.
-    pub(crate) async fn run_rows<Row, T, E, Running: Future<Output = Result<T, ServiceError>>>(
+    pub(crate) async fn run_rows<Row, T, E, Running: Future<Output = Result<T>>>(
         &self,
         rows: Vec<Result<Row, E>>,
         names_of: impl Fn(&Row) -> Vec<String>,
         run: impl Fn(Row) -> Running,
     ) -> Outcomes<T, E> {
-        let (mut waves, mut next_wave) = (BTreeMap::<usize, Vec<_>>::new(), HashMap::new());
+        let mut waves = BTreeMap::<usize, Vec<_>>::new();
+        let mut next_wave = HashMap::new();
         let mut outcomes = Vec::new();
         for (index, row) in rows.into_iter().enumerate() {
             outcomes.push(row.map(|row| {
@@ -35,18 +39,19 @@ impl Links {
                     names.iter().filter_map(|name| next_wave.get(name)).copied().max().unwrap_or(0);
                 next_wave.extend(names.into_iter().map(|name| (name, wave + 1)));
                 waves.entry(wave).or_default().push((index, row));
-                Err(ServiceError::NotBegun)
+                Err(ServiceError::not_begun())
             }));
         }
 
-        let (deadline, run) = (&self.clock.deadline_in(TIME_TO_BEGIN), &run);
+        let deadline = &self.clock.deadline_in(TIME_TO_BEGIN);
+        let run = &run;
         for wave in waves.into_values() {
             // Begun as they are needed: each future is large.
             let running = stream::iter(wave).map(|(index, row)| async move {
                 (
                     index,
                     if deadline.has_passed() {
-                        Err(ServiceError::NotBegun)
+                        Err(ServiceError::not_begun())
                     } else {
                         run(row).await
                     },
@@ -60,8 +65,8 @@ impl Links {
     }
 }
 
-pub(crate) fn check_size<T>(rows: &[T]) -> Result<(), ServiceError> {
+pub(crate) fn check_size<T>(rows: &[T]) -> Result<()> {
     (rows.len() <= MAX_BATCH_ROWS)
         .then_some(())
-        .ok_or(ServiceError::TooMany("links", MAX_BATCH_ROWS))
+        .ok_or_else(|| ServiceError::too_many("links", MAX_BATCH_ROWS))
 }

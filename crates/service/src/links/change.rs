@@ -2,34 +2,34 @@
 
 mod notices;
 
-use linnet_domain::{Link, LinkChange, Role, Status};
+use linnet_domain::{Link, LinkChange, LinkState, Role, Status};
 use linnet_store::{Stop, Write};
 
-use crate::{Caller, LinkName, Links, ServiceError, pauses};
+use crate::{Caller, LinkName, Links, Result, ServiceError, pauses};
 
 impl Links {
     /// Stops a link. Its row stays, so its code answers 410 and cannot be taken.
     ///
     /// No rate limit applies: stopping a link is what one does in an emergency.
-    pub async fn disable(&self, caller: &Caller, name: &LinkName) -> Result<(), ServiceError> {
+    pub async fn disable(&self, caller: &Caller, name: &LinkName) -> Result<()> {
         let link = self.stoppable(caller, name, "disabling a link").await?;
         let disable = |link: &mut Link| {
-            link.disabled = true;
+            link.state.disabled = true;
             Ok(())
         };
         self.change(caller, link, disable).await.map(drop)
     }
 
     /// Its copies go last, when no edit can add to them. If that is cut off, a repeat finishes it.
-    pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<(), ServiceError> {
+    pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<()> {
         for _ in pauses() {
             let link = self.erasable(caller, name).await?;
             let notices = self.notices_of_erasing(caller, &link).await?;
-            if link.erased || self.store.erase_link(&link, &notices).await? == Write::Done {
+            if link.state.erased || self.store.erase_link(&link, &notices).await? == Write::Done {
                 return Ok(self.store.erase_copies(&[&link]).await?);
             }
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// Commits a change with its history. If another change gets in first, this one is applied
@@ -38,8 +38,8 @@ impl Links {
         &self,
         caller: &Caller,
         mut before: Link,
-        apply: impl Fn(&mut Link) -> Result<(), ServiceError>,
-    ) -> Result<Link, ServiceError> {
+        apply: impl Fn(&mut Link) -> Result<()>,
+    ) -> Result<Link> {
         for (lost, pause) in pauses().enumerate() {
             let mut after = before.clone();
             apply(&mut after)?;
@@ -48,8 +48,8 @@ impl Links {
             else {
                 return Ok(before);
             };
-            if before.erased {
-                return Err(ServiceError::Erased);
+            if before.state.erased {
+                return Err(ServiceError::erased());
             }
             if !before.targets().eq(after.targets()) && !caller.is_root() {
                 self.refuse_takedown_escape(&before).await?;
@@ -64,9 +64,8 @@ impl Links {
             let write = match stop {
                 Some(stop) => {
                     let change = LinkChange::between(&before, &written, change.at, caller.actor());
-                    self.store
-                        .stop_link(&before, stop, &change.ok_or(ServiceError::Contended)?, notices)
-                        .await?
+                    let change = change.ok_or_else(ServiceError::contended)?;
+                    self.store.stop_link(&before, stop, &change, notices).await?
                 }
                 None if after.workspace != before.workspace => {
                     self.store.move_link(&before, &after, &change, notices).await?
@@ -83,18 +82,18 @@ impl Links {
                     current.id == before.id
                         && (current.workspace == before.workspace || caller.reaches(current))
                 })
-                .ok_or(ServiceError::LinkNotFound)?;
+                .ok_or_else(ServiceError::link_not_found)?;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// An owner may point a link away from a denied site, but not a link that was reported. It would come
     /// back to life, and could then be erased.
-    async fn refuse_takedown_escape(&self, link: &Link) -> Result<(), ServiceError> {
+    async fn refuse_takedown_escape(&self, link: &Link) -> Result<()> {
         if self.store.was_reported(&link.key).await?
             && self.status(link, &self.screen_links([link]).await?) == Status::Blocked
         {
-            return Err(ServiceError::RootNeeded(
+            return Err(ServiceError::root_needed(
                 "changing the targets of a link that was taken down",
             ));
         }
@@ -102,13 +101,13 @@ impl Links {
     }
 
     /// A blocked link is evidence, which its owner may not destroy.
-    pub async fn erasable(&self, caller: &Caller, name: &LinkName) -> Result<Link, ServiceError> {
+    pub async fn erasable(&self, caller: &Caller, name: &LinkName) -> Result<Link> {
         let link = self.stoppable(caller, name, "erasing a link").await?;
         if !caller.is_root()
-            && !link.erased
+            && !link.state.erased
             && self.status(&link, &self.screen_links([&link]).await?) == Status::Blocked
         {
-            return Err(ServiceError::RootNeeded("erasing a blocked link"));
+            return Err(ServiceError::root_needed("erasing a blocked link"));
         }
         Ok(link)
     }
@@ -119,7 +118,7 @@ impl Links {
         caller: &Caller,
         name: &LinkName,
         action: &'static str,
-    ) -> Result<Link, ServiceError> {
+    ) -> Result<Link> {
         let link = self.reachable(caller, name).await?;
         if caller.actor().is_some() {
             caller.require_role(Role::Write, action)?;
@@ -130,10 +129,11 @@ impl Links {
 
 /// If the change disables or blocks the link: which of the two, and the link with only that changed.
 fn first_stop(before: &Link, after: &Link) -> Option<(Stop, Link)> {
-    if after.blocked && !before.blocked {
-        Some((Stop::Blocked, Link { blocked: true, ..before.clone() }))
-    } else if after.disabled && !before.disabled {
-        Some((Stop::Disabled, Link { disabled: true, ..before.clone() }))
+    let with_state = |state| Link { state, ..before.clone() };
+    if after.state.blocked && !before.state.blocked {
+        Some((Stop::Blocked, with_state(LinkState { blocked: true, ..before.state.clone() })))
+    } else if after.state.disabled && !before.state.disabled {
+        Some((Stop::Disabled, with_state(LinkState { disabled: true, ..before.state.clone() })))
     } else {
         None
     }

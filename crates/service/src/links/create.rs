@@ -1,4 +1,7 @@
 //! Making links.
+//!
+//! A random code is drawn again after a collision. A counter would be guessable, and a pool of codes would be
+//! one more thing to run.
 
 mod aliases;
 pub mod batch;
@@ -7,14 +10,16 @@ pub mod new_link;
 mod repeats;
 mod update;
 
+use std::error::Error;
+
 use linnet_domain::{Actor, AddressHash, Code, Domain, Link, Secret, SecretKind};
-use linnet_store::{Inserted, Screening, Write};
+use linnet_store::{Inserted, Screening, StoreError, Write};
 
 use self::repeats::{Names, names_of};
 use self::update::Updated;
 use super::addresses::on_default_domain;
 use super::passwords;
-use crate::{Caller, LinkDetails, Links, NewLink, ServiceError};
+use crate::{Caller, LinkDetails, Links, NewLink, Result, ServiceError};
 
 /// Several collisions in a row mean that codes of this length are running out.
 const DRAWS_PER_LENGTH: usize = 3;
@@ -40,7 +45,7 @@ impl Links {
         caller: &Caller,
         network: AddressHash,
         new: &NewLink,
-    ) -> Result<Created, ServiceError> {
+    ) -> Result<Created> {
         let link = self.authorised_draft(caller, new).await?;
         match caller.actor() {
             Some(_) => self.rate_limits.admit_write(caller).await?,
@@ -49,19 +54,16 @@ impl Links {
         self.store_draft(caller, new, &link).await
     }
 
-    pub(crate) async fn authorised_draft(
-        &self,
-        caller: &Caller,
-        new: &NewLink,
-    ) -> Result<Link, ServiceError> {
+    pub(crate) async fn authorised_draft(&self, caller: &Caller, new: &NewLink) -> Result<Link> {
         let (workspace, site) = self.place_of(new, caller).await?;
         let domain = site.as_ref().map(|site| site.host.clone()).into();
-        let mut link = Link { created_by: caller.actor(), ..self.draft(new, workspace, domain)? };
+        let mut link = self.draft(new, workspace, domain)?;
+        link.origin.created_by = caller.actor();
         if let Some(site) = site.filter(|_| link.is_alias) {
             Box::pin(self.respect_inherited(&mut link, &site)).await?;
         }
-        if let Some(password) = new.request.password.as_ref().filter(|_| !link.erased) {
-            link.password = Some(passwords::hash(password).await?);
+        if let Some(password) = new.request.password.as_ref().filter(|_| !link.state.erased) {
+            link.access.password = Some(passwords::hash(password).await?);
         }
         Ok(link)
     }
@@ -72,7 +74,7 @@ impl Links {
         caller: &Caller,
         new: &NewLink,
         draft: &Link,
-    ) -> Result<Created, ServiceError> {
+    ) -> Result<Created> {
         let updated = match new.fields_to_update() {
             Some(_) => Box::pin(self.update_earlier(caller, new, draft)).await?,
             None => Updated::default(),
@@ -80,26 +82,18 @@ impl Links {
         let names = names_of(draft, new);
         if new.is_repeated_row() {
             let repeat = Box::pin(self.store_repeat(caller, new, draft, &names, updated));
-            return repeat.await?.ok_or(ServiceError::LinkNotFound);
+            return repeat.await?.ok_or_else(ServiceError::link_not_found);
         }
         let random_token = || Secret::random(&mut rand::rng(), SecretKind::ManageToken);
-        let manage_token = (draft.created_by.is_none())
+        let manage_token = (draft.origin.created_by.is_none())
             .then(|| new.manage_token.clone().unwrap_or_else(random_token));
-        let mut link =
-            Link { manage_token: manage_token.as_ref().map(Secret::hash), ..draft.clone() };
+        let mut link = draft.clone();
+        link.origin.manage_token = manage_token.as_ref().map(Secret::hash);
         match self.insert(caller, &mut link, &names).await {
-            Ok(()) => Ok(Created {
-                details: self.with_status(link, &Screening::default(), 0),
-                manage_token,
-                is_repeat: false,
-                changed: Vec::new(),
-                kept: Vec::new(),
-            }),
-            Err(
-                error @ (ServiceError::Store(_)
-                | ServiceError::DiskFull(_)
-                | ServiceError::DamagedItem(_)),
-            ) => Err(error),
+            Ok(()) => Ok(self.created(link, manage_token)),
+            Err(error) if error.source().is_some_and(|source| source.is::<StoreError>()) => {
+                Err(error)
+            }
             // It may be a repeat. Since the first try, its expiry may have passed or its host been denied.
             Err(refusal) => {
                 let repeat = Box::pin(self.store_repeat(caller, new, draft, &names, updated));
@@ -116,10 +110,10 @@ impl Links {
         draft: &Link,
         names: &Names<'_>,
         mut updated: Updated,
-    ) -> Result<Option<Created>, ServiceError> {
+    ) -> Result<Option<Created>> {
         let Some(earlier) = self.earlier_link(new, draft, names).await? else { return Ok(None) };
         self.refuse_other_password(new, &earlier).await?;
-        self.hold_key(names, &earlier, draft.stored_at).await?;
+        self.hold_key(names, &earlier, draft.origin.stored_at).await?;
         let mut link = self.refresh_total(caller, new, draft, earlier).await?;
         link = self.add_old_hosts(caller, draft, link).await?;
         if new.is_repeated_row() {
@@ -129,61 +123,46 @@ impl Links {
     }
 
     /// What [`Self::store_draft`] would answer, with nothing written.
-    pub(crate) async fn rehearse_draft(
-        &self,
-        new: &NewLink,
-        mut draft: Link,
-    ) -> Result<Created, ServiceError> {
+    pub(crate) async fn dry_run(&self, new: &NewLink, mut draft: Link) -> Result<Created> {
         if let Some(update) = self.plan_update(new, &draft).await? {
             return self.repeat_of(update.after, update.outcome).await;
         }
         if let Some(earlier) = self.earlier_link(new, &draft, &names_of(&draft, new)).await? {
             return self.repeat_of(earlier, Updated::default()).await;
         } else if new.is_repeated_row() {
-            return Err(ServiceError::LinkNotFound);
+            return Err(ServiceError::link_not_found());
         }
         self.check(&mut draft).await?;
         if draft.is_alias {
             self.require_free_alias(&draft).await?;
         }
-        Ok(Created {
-            details: self.with_status(draft, &Screening::default(), 0),
-            manage_token: None,
-            is_repeat: false,
-            changed: Vec::new(),
-            kept: Vec::new(),
-        })
+        Ok(self.created(draft, None))
+    }
+
+    fn created(&self, link: Link, manage_token: Option<Secret>) -> Created {
+        let details = self.with_status(link, &Screening::default(), 0);
+        Created { details, manage_token, is_repeat: false, changed: Vec::new(), kept: Vec::new() }
     }
 
     async fn repeat_of(
         &self,
         earlier: Link,
         Updated { changed, kept }: Updated,
-    ) -> Result<Created, ServiceError> {
-        Ok(Created {
-            details: self.describe(earlier).await?,
-            manage_token: None,
-            is_repeat: true,
-            changed,
-            kept,
-        })
+    ) -> Result<Created> {
+        let details = self.describe(earlier).await?;
+        Ok(Created { details, manage_token: None, is_repeat: true, changed, kept })
     }
 
-    async fn check(&self, link: &mut Link) -> Result<(), ServiceError> {
+    async fn check(&self, link: &mut Link) -> Result<()> {
         self.settle_times(link)?;
         self.targets.screen_link(link).await
     }
 
-    async fn insert(
-        &self,
-        caller: &Caller,
-        link: &mut Link,
-        names: &Names<'_>,
-    ) -> Result<(), ServiceError> {
+    async fn insert(&self, caller: &Caller, link: &mut Link, names: &Names<'_>) -> Result<()> {
         self.check(link).await?;
         // Anyone else's workspace was noted with their key, or when they were let in.
         if let Some(workspace) =
-            link.workspace.as_ref().filter(|_| link.created_by == Some(Actor::root()))
+            link.workspace.as_ref().filter(|_| link.origin.created_by == Some(Actor::root()))
         {
             self.store.note_workspace(workspace).await?;
         }
@@ -193,7 +172,7 @@ impl Links {
         if let Some((host, workspace)) = link.key.domain.host().zip(link.workspace.as_ref())
             && self.store.note_domain_use(host, workspace).await? == Write::Lost
         {
-            return Err(ServiceError::DomainNotFound(host.clone()));
+            return Err(ServiceError::domain_not_found(host));
         }
         for collisions in 1..=MAX_DRAWS {
             let notices = &self.notices_of_creating(caller, link).await?;
@@ -205,25 +184,28 @@ impl Links {
                 self.store.insert_link(link, names, notices).await?
             };
             match inserted {
-                Inserted::Respelt => {}
+                Inserted::CaseConflict => {}
                 Inserted::Done => return Ok(()),
                 Inserted::NameTaken => break,
                 Inserted::CodeTaken if link.is_alias => {
-                    return Err(ServiceError::AliasTaken(link.key.code.clone()));
+                    return Err(ServiceError::alias_taken(&link.key.code));
                 }
                 Inserted::CodeTaken => link.key.code = self.draw_code(collisions),
             }
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
     /// A random code is simply drawn again, so it is not worth finding out for sure.
-    async fn may_be_inherited(&self, link: &Link) -> Result<bool, ServiceError> {
+    async fn may_be_inherited(&self, link: &Link) -> Result<bool> {
         Ok(link.key.domain != Domain::Default
             && self.store.link(&on_default_domain(&link.key)).await?.is_some())
     }
 
     pub(crate) fn draw_code(&self, collisions: usize) -> Code {
-        Code::random(&mut rand::rng(), self.policy.code_length.plus(collisions / DRAWS_PER_LENGTH))
+        Code::random(
+            &mut rand::rng(),
+            self.policy.settings.code_length.plus(collisions / DRAWS_PER_LENGTH),
+        )
     }
 }

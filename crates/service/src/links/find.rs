@@ -2,7 +2,7 @@
 
 use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Lookup};
 
-use crate::{Caller, Links, ServiceError};
+use crate::{Caller, Links, Result, ServiceError};
 
 /// A link as a caller names it.
 #[derive(Clone, Debug)]
@@ -19,23 +19,20 @@ impl From<&LinkKey> for LinkName {
 
 impl Links {
     /// The named link, if the caller may see it. Someone else's looks like a missing one.
-    pub async fn reachable(&self, caller: &Caller, name: &LinkName) -> Result<Link, ServiceError> {
+    pub async fn reachable(&self, caller: &Caller, name: &LinkName) -> Result<Link> {
         caller.require_credential()?;
         let link = self.named_link(name).await?;
-        link.filter(|link| caller.reaches(link)).ok_or(ServiceError::LinkNotFound)
+        link.filter(|link| caller.reaches(link)).ok_or_else(ServiceError::link_not_found)
     }
 
     /// Whether a visitor to this host and path would find a link.
-    pub async fn has_link_at(&self, host_header: &str, path: &str) -> Result<bool, ServiceError> {
+    pub async fn has_link_at(&self, host_header: &str, path: &str) -> Result<bool> {
         let Some(lookup) = Lookup::from_path(path) else { return Ok(false) };
         Ok(self.visited(self.site(host_header).await?.as_ref(), &lookup).await?.is_some())
     }
 
     /// The branded domain that a visitor is on.
-    pub(crate) async fn site(
-        &self,
-        host_header: &str,
-    ) -> Result<Option<BrandedDomain>, ServiceError> {
+    pub(crate) async fn site(&self, host_header: &str) -> Result<Option<BrandedDomain>> {
         let Some(host) = Host::from_header(host_header) else { return Ok(None) };
         Ok(self.store.domain_serving(&host, &self.policy.base_url).await?)
     }
@@ -45,12 +42,12 @@ impl Links {
         &self,
         site: Option<&BrandedDomain>,
         lookup: &Lookup,
-    ) -> Result<Option<Link>, ServiceError> {
+    ) -> Result<Option<Link>> {
         let candidates = lookup.candidates_on(site).collect();
         Ok(self.store.first_match(candidates).await?.map(|(link, _)| link))
     }
 
-    pub(crate) async fn named_link(&self, name: &LinkName) -> Result<Option<Link>, ServiceError> {
+    pub(crate) async fn named_link(&self, name: &LinkName) -> Result<Option<Link>> {
         let domain = self.policy.domain_named(name.domain.as_deref())?;
         let Ok(code) = name.code.parse() else { return Ok(None) };
         let key = LinkKey { domain, code };

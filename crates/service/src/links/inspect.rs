@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use linnet_domain::{BaseUrl, DomainState, Link, PasswordHash, Role, Status};
 use linnet_store::{Screening, Store, StoreError};
 
-use crate::{Caller, LinkName, Links, ServiceError};
+use crate::{Caller, LinkName, Links, Result, ServiceError};
 
 #[derive(Debug)]
 pub struct LinkDetails {
@@ -18,38 +18,27 @@ pub struct LinkDetails {
 }
 
 impl Links {
-    pub async fn details(
-        &self,
-        caller: &Caller,
-        name: &LinkName,
-    ) -> Result<LinkDetails, ServiceError> {
+    pub async fn details(&self, caller: &Caller, name: &LinkName) -> Result<LinkDetails> {
         let mut details = self.describe(self.reachable(caller, name).await?).await?;
         self.settle_old_hosts(std::slice::from_mut(&mut details)).await?;
         Ok(details)
     }
 
     /// As [`Self::details`], but a live anonymous link is open to everyone.
-    pub async fn public_details(
-        &self,
-        caller: &Caller,
-        name: &LinkName,
-    ) -> Result<LinkDetails, ServiceError> {
-        let details =
-            self.describe(self.named_link(name).await?.ok_or(ServiceError::LinkNotFound)?).await?;
+    pub async fn public_details(&self, caller: &Caller, name: &LinkName) -> Result<LinkDetails> {
+        let details = self
+            .describe(self.named_link(name).await?.ok_or_else(ServiceError::link_not_found)?)
+            .await?;
         let is_open = details.link.workspace.is_none()
             && details.status == Status::Active
             && !details.link.is_protected();
         if is_open || caller.reaches(&details.link) {
             return Ok(details);
         }
-        caller.require_credential().and(Err(ServiceError::LinkNotFound))
+        caller.require_credential().and(Err(ServiceError::link_not_found()))
     }
 
-    pub async fn short_url(
-        &self,
-        caller: &Caller,
-        name: &LinkName,
-    ) -> Result<String, ServiceError> {
+    pub async fn short_url(&self, caller: &Caller, name: &LinkName) -> Result<String> {
         Ok(self.policy.base_url.short_url(&self.reachable(caller, name).await?.key))
     }
 
@@ -58,13 +47,13 @@ impl Links {
         &self,
         caller: &Caller,
         name: &LinkName,
-    ) -> Result<Option<PasswordHash>, ServiceError> {
+    ) -> Result<Option<PasswordHash>> {
         let link = self.reachable(caller, name).await?;
         caller.require_role(Role::Admin, "reading a password's hash")?;
-        Ok(link.password)
+        Ok(link.access.password)
     }
 
-    pub(crate) async fn describe(&self, link: Link) -> Result<LinkDetails, ServiceError> {
+    pub(crate) async fn describe(&self, link: Link) -> Result<LinkDetails> {
         Ok(LinkDetails::read(link, &self.store, &self.policy.base_url, self.clock.now()).await?)
     }
 
@@ -80,8 +69,8 @@ impl Links {
     pub(crate) async fn screen_links<'a>(
         &self,
         links: impl IntoIterator<Item = &'a Link>,
-    ) -> Result<Screening, ServiceError> {
-        Ok(self.store.screen_links(&Vec::from_iter(links)).await?)
+    ) -> Result<Screening> {
+        Ok(self.store.screen_links(&links.into_iter().collect::<Vec<_>>()).await?)
     }
 
     pub(crate) fn status(&self, link: &Link, screening: &Screening) -> Status {
@@ -96,8 +85,8 @@ impl LinkDetails {
         base_url: &BaseUrl,
         now: Timestamp,
     ) -> Result<Self, StoreError> {
-        let (screening, counted) =
-            (store.screen_links(&[&link]).await?, store.total_clicks(&link.id).await?);
+        let screening = store.screen_links(&[&link]).await?;
+        let counted = store.total_clicks(&link.id).await?;
         Ok(Self::new(link, &screening, counted, base_url, now))
     }
 
@@ -111,7 +100,7 @@ impl LinkDetails {
         Self {
             status: status(&link, screening, now),
             short_url: base_url.short_url(&link.key),
-            clicks: counted + link.imported_clicks.unwrap_or(0),
+            clicks: counted + link.origin.imported_clicks.unwrap_or(0),
             clicks_left: clicks_left(&link, screening),
             link,
         }
@@ -120,7 +109,7 @@ impl LinkDetails {
 
 fn status(link: &Link, screening: &Screening, now: Timestamp) -> Status {
     let domain = link.key.domain.host().and_then(|host| screening.domains.get(host));
-    if link.blocked || link.target_hosts().any(|host| screening.denial(&host).is_some()) {
+    if link.state.blocked || link.target_hosts().any(|host| screening.denial(&host).is_some()) {
         Status::Blocked
     } else if domain.is_some_and(|domain| domain.state == DomainState::Retired) {
         Status::Retired
@@ -133,5 +122,9 @@ fn status(link: &Link, screening: &Screening, now: Timestamp) -> Status {
 }
 
 fn clicks_left(link: &Link, screening: &Screening) -> Option<u64> {
-    screening.clicks_left.get(&link.id).copied().or(link.click_limit.map(|limit| limit.left(0)))
+    screening
+        .clicks_left
+        .get(&link.id)
+        .copied()
+        .or(link.access.click_limit.map(|limit| limit.left(0)))
 }

@@ -12,7 +12,7 @@ use linnet_store::{Owner, RequestName};
 use linnet_wire::{LinkOrder, LinksQuery};
 
 use self::filter::Filter;
-use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, LinkDetails, Links, Result, ServiceError, parse_cursor};
 
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
@@ -25,11 +25,7 @@ const LEAST_STRETCH: usize = 20;
 const MAX_TARGET_BYTES: usize = 1_000_000;
 
 impl Links {
-    pub async fn list(
-        &self,
-        caller: &Caller,
-        asked: &LinksQuery,
-    ) -> Result<Page<LinkDetails>, ServiceError> {
+    pub async fn list(&self, caller: &Caller, asked: &LinksQuery) -> Result<Page<LinkDetails>> {
         let Page { items, next } = self.uncounted_page(caller, asked).await?;
         let mut items = self.all_with_clicks(items).await?;
         self.settle_old_hosts(&mut items).await?;
@@ -37,11 +33,7 @@ impl Links {
     }
 
     /// As [`Self::list`], without the read for each link that its clicks cost.
-    pub async fn find(
-        &self,
-        caller: &Caller,
-        asked: &LinksQuery,
-    ) -> Result<Page<Link>, ServiceError> {
+    pub async fn find(&self, caller: &Caller, asked: &LinksQuery) -> Result<Page<Link>> {
         self.uncounted_page(caller, asked).await?.try_map(|details| Ok(details.link))
     }
 
@@ -49,10 +41,10 @@ impl Links {
         &self,
         caller: &Caller,
         asked: &LinksQuery,
-    ) -> Result<Page<LinkDetails>, ServiceError> {
+    ) -> Result<Page<LinkDetails>> {
         let owner = owner_asked_for(caller, asked)?;
-        let (filter, cursor) =
-            (Filter::new(&self.policy, asked)?, parse_cursor(asked.cursor.as_deref())?);
+        let filter = Filter::new(&self.policy, asked)?;
+        let cursor = parse_cursor(asked.cursor.as_deref())?;
         cursor.iter().try_for_each(|cursor| owner.check_cursor(cursor))?;
         let limit = limit_asked_for(asked)?;
 
@@ -61,7 +53,7 @@ impl Links {
             let order = if is_by_oldest { Order::OldestFirst } else { Order::NewestFirst };
             return self.next_matches(&owner, &filter, order, cursor, limit).await;
         };
-        let id = id.parse().map_err(|error| ServiceError::Label("external_id", error))?;
+        let id = id.parse().map_err(|error| ErrorKind::InvalidText.on("external_id", error))?;
         let link = self.link_by_external_id(&owner, &id).await?;
         Ok(Page { items: self.matching(link.into_iter().collect(), &filter).await?, next: None })
     }
@@ -73,8 +65,10 @@ impl Links {
         order: Order,
         mut next: Option<Cursor>,
         limit: usize,
-    ) -> Result<Page<LinkDetails>, ServiceError> {
-        let (mut items, mut examined, mut bytes) = (Vec::<LinkDetails>::new(), 0, 0);
+    ) -> Result<Page<LinkDetails>> {
+        let mut items = Vec::<LinkDetails>::new();
+        let mut examined = 0;
+        let mut bytes = 0;
         let is_later_page = next.is_some();
         loop {
             // If a filter matches few links, read more at a time. So does a search after its first page.
@@ -102,7 +96,7 @@ impl Links {
         &self,
         mut links: Vec<Link>,
         filter: &Filter<'_>,
-    ) -> Result<Vec<LinkDetails>, ServiceError> {
+    ) -> Result<Vec<LinkDetails>> {
         links.retain(|link| filter.admits(link));
         let screening = self.screen_links(&links).await?;
         let details = links.into_iter().map(|link| self.with_status(link, &screening, 0));
@@ -111,23 +105,16 @@ impl Links {
             .collect())
     }
 
-    async fn all_with_clicks(
-        &self,
-        links: Vec<LinkDetails>,
-    ) -> Result<Vec<LinkDetails>, ServiceError> {
+    async fn all_with_clicks(&self, links: Vec<LinkDetails>) -> Result<Vec<LinkDetails>> {
         let with_clicks = async |mut details: LinkDetails| {
             details.clicks += self.store.total_clicks(&details.link.id).await?;
             Ok(details)
         };
-        let reads = Vec::from_iter(links.into_iter().map(with_clicks));
+        let reads: Vec<_> = links.into_iter().map(with_clicks).collect();
         stream::iter(reads).buffered(TOTALS_AT_ONCE).try_collect().await
     }
 
-    async fn link_by_external_id(
-        &self,
-        owner: &Owner,
-        id: &ExternalId,
-    ) -> Result<Option<Link>, ServiceError> {
+    async fn link_by_external_id(&self, owner: &Owner, id: &ExternalId) -> Result<Option<Link>> {
         let Owner::Workspace(workspace) = owner else { return Ok(None) };
         let Some(receipt) =
             self.store.receipt(RequestName::External(workspace, id), self.clock.now()).await?
@@ -138,22 +125,32 @@ impl Links {
             .store
             .link(&receipt.link)
             .await?
-            .filter(|link| link.id == receipt.link_id && !link.erased))
+            .filter(|link| link.id == receipt.link_id && !link.state.erased))
     }
 }
 
-fn limit_asked_for(asked: &LinksQuery) -> Result<usize, ServiceError> {
+fn limit_asked_for(asked: &LinksQuery) -> Result<usize> {
     let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
-    if (1..=MAX_LIMIT).contains(&limit) { Ok(limit) } else { Err(ServiceError::Limit(MAX_LIMIT)) }
+    if (1..=MAX_LIMIT).contains(&limit) {
+        Ok(limit)
+    } else {
+        Err(ServiceError::invalid_limit(MAX_LIMIT))
+    }
 }
 
-fn owner_asked_for(caller: &Caller, asked: &LinksQuery) -> Result<Owner, ServiceError> {
+fn owner_asked_for(caller: &Caller, asked: &LinksQuery) -> Result<Owner> {
     let workspace = caller.scope(Role::Read, asked.workspace.as_deref(), "listing links")?;
     if asked.all_workspaces == Some(true) {
         caller.require_root("listing the links of all workspaces")?;
         let is_narrowed =
             workspace.is_some() || asked.anonymous == Some(true) || asked.external_id.is_some();
-        if is_narrowed { Err(ServiceError::AllWorkspaces) } else { Ok(Owner::Anyone) }
+        if is_narrowed {
+            Err(ErrorKind::InvalidQuery.because(
+                "all_workspaces cannot be combined with workspace, anonymous or external_id",
+            ))
+        } else {
+            Ok(Owner::Anyone)
+        }
     } else if asked.anonymous == Some(true) {
         caller.require_root("listing anonymous links").and(Ok(Owner::Nobody))
     } else {

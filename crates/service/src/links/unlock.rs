@@ -3,7 +3,7 @@
 use linnet_domain::{AddressHash, Brand, Link, Lookup, Status, pass};
 
 use super::passwords;
-use crate::{Links, ServiceError};
+use crate::{ErrorKind, Links, Result};
 
 pub enum Unlocked {
     /// The visitor goes back to the link, with this added to the query if there is a pass.
@@ -21,7 +21,7 @@ impl Links {
         path: &str,
         attempt: pass::Attempt,
         password: &str,
-    ) -> Result<Unlocked, ServiceError> {
+    ) -> Result<Unlocked> {
         let site = self.site(host_header).await?;
         let link = match Lookup::from_path(path) {
             Some(lookup) => self.visited(site.as_ref(), &lookup).await?,
@@ -35,7 +35,7 @@ impl Links {
                 return Ok(Unlocked::Onward(Some(pass::issue(&link, attempt, self.clock.now()))));
             }
             Ok(false) => None,
-            Err(ServiceError::RateLimited { seconds, .. }) => Some(seconds),
+            Err(error) if let ErrorKind::RateLimited { seconds } = error.kind() => Some(seconds),
             Err(error) => return Err(error),
         };
         let mut brand = match site {
@@ -51,13 +51,8 @@ impl Links {
         Ok(Unlocked::Refused { link: Box::new(link), brand, wait })
     }
 
-    async fn is_let_in(
-        &self,
-        link: &Link,
-        network: AddressHash,
-        guess: &str,
-    ) -> Result<bool, ServiceError> {
-        let Some(hash) = &link.password else { return Ok(true) };
+    async fn is_let_in(&self, link: &Link, network: AddressHash, guess: &str) -> Result<bool> {
+        let Some(hash) = &link.access.password else { return Ok(true) };
         self.rate_limits.admit_guess(&link.id, network).await?;
         let is_right = passwords::matches(hash, guess).await?;
         if is_right {

@@ -4,7 +4,7 @@ use linnet_domain::{Action, Cursor, Host, LabelError, Link, Page, PublicSuffix, 
 use linnet_store::Owner;
 
 use crate::links::list::walk::Walk;
-use crate::{Caller, Moderation, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, parse_cursor};
 
 const ACTION: &str = "the denylist";
 /// About 50 transactions, which leaves a function plenty of its time.
@@ -33,25 +33,23 @@ impl Moderation {
         caller: &Caller,
         hosts: &[String],
         confirmed: bool,
-    ) -> Result<usize, ServiceError> {
+    ) -> Result<usize> {
         let hosts = deniable(caller, hosts)?;
         if let Some(suffix) = hosts.iter().find(|host| !confirmed && is_hosting(host)) {
-            return Err(ServiceError::HostingSuffix(suffix.clone()));
+            return Err(ErrorKind::ConfirmationNeeded.because(format!("{suffix} hosts the sites of many unrelated people; confirm that you mean to deny them all")));
         }
         let entry_for = |hosts: &[&Host]| {
-            let names = Vec::from_iter(hosts.iter().map(|host| host.as_str())).join(", ");
+            let names = hosts.iter().map(|host| host.as_str()).collect::<Vec<_>>().join(", ");
             caller.did(Action::DenylistAdded, names, None, self.clock.now())
         };
         self.store.deny(&hosts, entry_for).await?;
         Ok(hosts.len())
     }
 
-    pub async fn reach_of_denying(
-        &self,
-        caller: &Caller,
-        hosts: &[String],
-    ) -> Result<DenialReach, ServiceError> {
-        let (hosts, now, mut links) = (deniable(caller, hosts)?, self.clock.now(), 0);
+    pub async fn reach_of_denying(&self, caller: &Caller, hosts: &[String]) -> Result<DenialReach> {
+        let hosts = deniable(caller, hosts)?;
+        let now = self.clock.now();
+        let mut links = 0;
         let count = |link: &Link| {
             let is_live = matches!(link.status(now), Status::Active | Status::Scheduled);
             let is_under = |host: Host| host.with_parents().any(|each| hosts.contains(&each));
@@ -63,11 +61,7 @@ impl Moderation {
     }
 
     /// Removes a host's own entry. Returns the entry of a parent that still covers it, if one does.
-    pub async fn allow_host(
-        &self,
-        caller: &Caller,
-        host: &str,
-    ) -> Result<Option<Host>, ServiceError> {
+    pub async fn allow_host(&self, caller: &Caller, host: &str) -> Result<Option<Host>> {
         caller.require_root(ACTION)?;
         let host = parse(host)?;
         let mut entries = self.store.entries_over(&host).await?;
@@ -86,19 +80,20 @@ impl Moderation {
         caller: &Caller,
         search: Option<&str>,
         cursor: Option<&str>,
-    ) -> Result<Page<Host>, ServiceError> {
+    ) -> Result<Page<Host>> {
         caller.require_root(ACTION)?;
         let cursor = parse_cursor(cursor)?;
         let Some(search) = search.map(str::trim) else {
             return Ok(self.store.denied_hosts(cursor.as_ref(), PAGE).await?);
         };
         if search.chars().count() > MAX_SEARCH_CHARS {
-            return Err(ServiceError::Label("q", LabelError::TooLong(MAX_SEARCH_CHARS)));
+            return Err(ErrorKind::InvalidText.on("q", LabelError::TooLong(MAX_SEARCH_CHARS)));
         }
         let host =
             Host::parse_listed(search).ok().or_else(|| search.parse::<Target>().ok()?.host());
         // As a host, "203.0" would be the address 203.0.0.0.
-        let texts = Vec::from_iter(host.iter().map(Host::to_string).chain([search.to_lowercase()]));
+        let texts: Vec<_> =
+            host.iter().map(Host::to_string).chain([search.to_lowercase()]).collect();
         let matches = |entry: &Host| texts.iter().any(|text| entry.as_str().contains(text));
         let covering = match &host {
             Some(host) => self.store.entries_over(host).await?,
@@ -117,14 +112,16 @@ impl Moderation {
     }
 }
 
-fn deniable(caller: &Caller, texts: &[String]) -> Result<BTreeSet<Host>, ServiceError> {
+fn deniable(caller: &Caller, texts: &[String]) -> Result<BTreeSet<Host>> {
     caller.require_root(ACTION)?;
     if texts.len() > MAX_HOSTS {
-        return Err(ServiceError::TooMany("hosts", MAX_HOSTS));
+        return Err(ServiceError::too_many("hosts", MAX_HOSTS));
     }
-    let check = |host: Host| match PublicSuffix::of(&host) {
-        Some(PublicSuffix::Registry) => Err(ServiceError::RegistrySuffix(host)),
+    let check = |host: Host| {
+        match PublicSuffix::of(&host) {
+        Some(PublicSuffix::Registry) => Err(ErrorKind::InvalidHost.because(format!("{host} is a public ending such as co.uk, shared by sites that have nothing to do with each other; name one site under it")).about("hosts")),
         Some(PublicSuffix::Hosting) | None => Ok(host),
+    }
     };
     texts.iter().map(|text| parse(text).and_then(check)).collect()
 }
@@ -133,7 +130,10 @@ fn is_hosting(host: &Host) -> bool {
     PublicSuffix::of(host) == Some(PublicSuffix::Hosting)
 }
 
-fn parse(text: &str) -> Result<Host, ServiceError> {
-    Host::parse_listed(text)
-        .map_err(|error| ServiceError::ListedHost(text.chars().take(100).collect(), error))
+fn parse(text: &str) -> Result<Host> {
+    Host::parse_listed(text).map_err(|error| {
+        ErrorKind::InvalidHost
+            .because(format!("host {:?} {error}", &text[..text.floor_char_boundary(100)]))
+            .about("hosts")
+    })
 }

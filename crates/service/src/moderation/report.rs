@@ -3,7 +3,7 @@
 use linnet_domain::{AbuseReport, AddressHash, Host, Link, Lookup, Reason, Target};
 use linnet_store::Write;
 
-use crate::{Moderation, ServiceError, pauses};
+use crate::{ErrorKind, Moderation, Result, ServiceError, pauses};
 
 impl Moderation {
     pub async fn report_abuse(
@@ -11,11 +11,14 @@ impl Moderation {
         network: AddressHash,
         short_url: &str,
         reason: &str,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         // People paste the whole message that the link came in.
         let in_message = || Lookup::from_short_url(Target::found_in(short_url)?.as_str());
         let (host, lookup) =
-            Lookup::from_short_url(short_url).or_else(in_message).ok_or(ServiceError::ShortUrl)?;
+            Lookup::from_short_url(short_url).or_else(in_message).ok_or_else(|| {
+                ErrorKind::InvalidUrl
+                    .on("short_url", "must be a short link, such as https://short.example/abc")
+            })?;
         let reason = Reason::parse(reason, self.clock.now())?;
         self.rate_limits.admit_abuse_report(network).await?;
 
@@ -27,14 +30,17 @@ impl Moderation {
             }
             tokio::time::sleep(pause).await;
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
-    async fn visited_link(&self, host: Host, lookup: &Lookup) -> Result<Link, ServiceError> {
+    async fn visited_link(&self, host: Host, lookup: &Lookup) -> Result<Link> {
         let site = self.links.site(host.as_str()).await?;
         if site.is_none() && !self.domains.is_default_name(&host).await? {
-            return Err(ServiceError::ForeignHost(host));
+            return Err(ErrorKind::InvalidUrl.on(
+                "short_url",
+                format!("is on {host}, which is not one of this service's domains"),
+            ));
         }
-        self.links.visited(site.as_ref(), lookup).await?.ok_or(ServiceError::LinkNotFound)
+        self.links.visited(site.as_ref(), lookup).await?.ok_or_else(ServiceError::link_not_found)
     }
 }

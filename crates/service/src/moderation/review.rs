@@ -3,9 +3,9 @@
 use futures_util::future::try_join_all;
 use linnet_domain::{AbuseReport, Link, Page, Status, Target};
 use linnet_store::Write;
-use linnet_wire::EditRequest;
+use linnet_wire::LinkPatch;
 
-use crate::{Caller, Moderation, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, parse_cursor};
 
 const ACTION: &str = "reviewing abuse reports";
 const MAX_ID_BYTES: usize = 64;
@@ -32,21 +32,19 @@ impl Moderation {
         &self,
         caller: &Caller,
         cursor: Option<&str>,
-    ) -> Result<Page<ReviewedReport>, ServiceError> {
+    ) -> Result<Page<ReviewedReport>> {
         caller.require_root(ACTION)?;
         let Page { items, next } = self.store.abuse_reports(parse_cursor(cursor)?.as_ref()).await?;
         Ok(Page { items: self.with_their_links(items).await?, next })
     }
 
-    pub async fn abuse_report(
-        &self,
-        caller: &Caller,
-        id: &str,
-    ) -> Result<ReviewedReport, ServiceError> {
+    pub async fn abuse_report(&self, caller: &Caller, id: &str) -> Result<ReviewedReport> {
         caller.require_root(ACTION)?;
         let report = if may_be_an_id(id) { self.store.abuse_report(id).await? } else { None };
-        let mut reviewed = self.with_their_links(Vec::from_iter(report)).await?;
-        reviewed.pop().ok_or(ServiceError::ReportNotFound)
+        let mut reviewed = self.with_their_links(report.into_iter().collect::<Vec<_>>()).await?;
+        reviewed
+            .pop()
+            .ok_or_else(|| ErrorKind::ReportNotFound.because("no open report has this id"))
     }
 
     /// Acts on a report and closes it, in that order, so that it stays open if the action fails.
@@ -59,7 +57,7 @@ impl Moderation {
         id: &str,
         version: &str,
         decision: Decision,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         let reviewed = self.abuse_report(caller, id).await?;
         match decision {
             Decision::Dismiss => {}
@@ -75,11 +73,11 @@ impl Moderation {
         let is_closed = reviewed.version() == version
             && self.store.delete_abuse_report(id, Some(reviewed.report.revision)).await?
                 == Write::Done;
-        is_closed.then_some(()).ok_or(ServiceError::Changed("the report"))
+        is_closed.then_some(()).ok_or_else(|| ServiceError::changed("the report"))
     }
 
     /// Takes a report off the list. One that is not there is closed already.
-    pub async fn close_abuse_report(&self, caller: &Caller, id: &str) -> Result<(), ServiceError> {
+    pub async fn close_abuse_report(&self, caller: &Caller, id: &str) -> Result<()> {
         caller.require_root(ACTION)?;
         if may_be_an_id(id) {
             self.store.delete_abuse_report(id, None).await.map(drop)?;
@@ -87,23 +85,20 @@ impl Moderation {
         Ok(())
     }
 
-    async fn block(&self, caller: &Caller, reviewed: &ReviewedReport) -> Result<(), ServiceError> {
-        if reviewed.link.as_ref().is_some_and(|link| !link.erased) {
-            let block = EditRequest { blocked: Some(true), ..EditRequest::default() };
+    async fn block(&self, caller: &Caller, reviewed: &ReviewedReport) -> Result<()> {
+        if reviewed.link.as_ref().is_some_and(|link| !link.state.erased) {
+            let block = LinkPatch { blocked: Some(true), ..LinkPatch::default() };
             self.links.edit(caller, &(&reviewed.report.link).into(), &block).await?;
         }
         Ok(())
     }
 
-    async fn with_their_links(
-        &self,
-        mut reports: Vec<AbuseReport>,
-    ) -> Result<Vec<ReviewedReport>, ServiceError> {
+    async fn with_their_links(&self, mut reports: Vec<AbuseReport>) -> Result<Vec<ReviewedReport>> {
         let reads: Vec<_> = reports.iter().map(|report| self.store.link(&report.link)).collect();
         let links = try_join_all(reads).await?;
         // An erasure can miss a report that is sent at the same moment, and those of 0.2.0 missed all.
         for (report, link) in reports.iter_mut().zip(&links) {
-            if link.as_ref().is_some_and(|link| link.erased) {
+            if link.as_ref().is_some_and(|link| link.state.erased) {
                 *report = self.store.erase_evidence(report.clone()).await?;
             }
         }
@@ -126,7 +121,11 @@ impl ReviewedReport {
 
     /// Where the link sends visitors now, as far as the report does not already say so.
     pub fn new_targets(&self) -> impl Iterator<Item = &Target> {
-        let served = self.link.iter().filter(|link| !link.erased).flat_map(Link::served_targets);
+        let served = self
+            .link
+            .iter()
+            .filter(|link| !link.state.erased)
+            .flat_map(|link| link.routing.served_targets());
         served.filter(|&target| {
             self.report.evidence.iter().all(|known| known.target != *target || !known.was_served)
         })

@@ -125,7 +125,9 @@ impl Deliverer {
         };
         let count = if error.is_none() { &self.attempts.delivered } else { &self.attempts.failed };
         count.fetch_add(1, Ordering::Relaxed);
-        let (event, at, number) = (delivery.event, self.clock.now(), delivery.failures + 1);
+        let event = delivery.event;
+        let at = self.clock.now();
+        let number = delivery.failures + 1;
         Attempt { delivery: delivery.id.clone(), event, at, number, status, error, retry_at: None }
     }
 
@@ -138,7 +140,8 @@ impl Deliverer {
         attempt: Attempt,
         holds: &mut Holds,
     ) -> Result<Write, StoreError> {
-        let (now, delivery) = (attempt.at, &mut queued.delivery);
+        let now = attempt.at;
+        let delivery = &mut queued.delivery;
         let failing_since = *delivery.failing_since.get_or_insert(now);
         let retry_at = delivery.next_wait().map(|wait| now + wait);
         let pause = if attempt.status == Some(GONE) {

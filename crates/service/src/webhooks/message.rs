@@ -50,7 +50,7 @@ impl Deliverer {
     async fn unless_erased(&self, link: &Link) -> Result<Link, StoreError> {
         // An import that is undone leaves no link at all.
         let current = self.store.link(&link.key).await?;
-        let is_erased = current.is_none_or(|current| current.id != link.id || current.erased);
+        let is_erased = current.is_none_or(|current| current.id != link.id || current.state.erased);
         Ok(if is_erased { link.clone().without_content() } else { link.clone() })
     }
 }

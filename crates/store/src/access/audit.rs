@@ -1,12 +1,12 @@
-//! The audit trail. Entries are only ever added.
+//! The audit trail. Entries are only ever added. Each is in the commit of the change that it tells of.
 
 use linnet_domain::{Actor, AuditEntry, Cursor, Order, Page, Title, Workspace};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, When};
+use crate::backend::{Change, Condition, Item, Key};
 use crate::links::link_item::NOBODY;
-use crate::{List, Store, StoreError, Write};
+use crate::{List, Result, Store, StoreError, Write};
 
 /// The partition of the listing index that has every workspace's entries. Those of links all have a `#`.
 const EVERYONES: &str = "audit";
@@ -32,11 +32,14 @@ impl Store {
         workspace: Option<&Workspace>,
         after: Option<&Cursor>,
         limit: usize,
-    ) -> Result<Page<AuditEntry>, StoreError> {
+    ) -> Result<Page<AuditEntry>> {
         let page = if workspace.is_some() {
             let partition = &partition(workspace);
-            self.list_items(List { partition, prefix: "", after, limit, order: Order::NewestFirst })
-                .await?
+            self.list_items(List {
+                order: Order::NewestFirst,
+                ..List::new(partition, after, limit)
+            })
+            .await?
         } else {
             let before = after.map_or(PAST_EVERY_ID, |cursor| &cursor.0);
             self.backend.query_listing(EVERYONES, Order::NewestFirst, before, limit).await?
@@ -45,7 +48,7 @@ impl Store {
     }
 
     /// For work that takes many commits, or none in this table. Call it before that work.
-    pub async fn add_to_audit_trail(&self, entry: &AuditEntry) -> Result<(), StoreError> {
+    pub async fn add_to_audit_trail(&self, entry: &AuditEntry) -> Result<()> {
         self.commit_audited(Vec::new(), entry).await.map(drop)
     }
 
@@ -53,12 +56,12 @@ impl Store {
         &self,
         mut changes: Vec<Change>,
         entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         changes.push(self.audit_change(entry)?);
         self.commit(changes).await
     }
 
-    pub(crate) fn audit_change(&self, entry: &AuditEntry) -> Result<Change, StoreError> {
+    pub(crate) fn audit_change(&self, entry: &AuditEntry) -> Result<Change> {
         let AuditEntry { at, workspace, actor, actor_name, action, subject, detail } = entry;
         let key = Key::new(partition(workspace.as_ref()), self.sortable_id(*at));
         let fields = EntryItem {
@@ -72,7 +75,7 @@ impl Store {
             list_pk: EVERYONES.to_owned(),
             list_sk: key.sort.clone(),
         };
-        Ok(Change::Put(Item::new(key, &fields)?, When::Absent))
+        Ok(Change::Put(Item::new(key, &fields)?, Condition::Absent))
     }
 }
 
@@ -83,7 +86,7 @@ fn partition(workspace: Option<&Workspace>) -> String {
 impl TryFrom<EntryItem> for AuditEntry {
     type Error = StoreError;
 
-    fn try_from(item: EntryItem) -> Result<Self, StoreError> {
+    fn try_from(item: EntryItem) -> Result<Self> {
         Ok(Self {
             at: time(item.at)?,
             workspace: item.workspace.map(Workspace::from_stored),

@@ -3,8 +3,8 @@
 use linnet_domain::{AuditEntry, Grant, Grantee, GroupName, Host, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, When};
-use crate::{Store, StoreError, prefix_of};
+use crate::backend::{Change, Item, Key};
+use crate::{Result, Store, StoreError, prefix_of};
 
 const LIST: &str = "grants";
 
@@ -24,7 +24,7 @@ enum GranteeItem {
 
 impl Store {
     /// One workspace's grants, or everyone's.
-    pub async fn grants(&self, workspace: Option<&Workspace>) -> Result<Vec<Grant>, StoreError> {
+    pub async fn grants(&self, workspace: Option<&Workspace>) -> Result<Vec<Grant>> {
         let read = |GrantItem { workspace, grantee, role }| {
             Ok(Grant {
                 workspace: Workspace::from_stored(workspace),
@@ -38,21 +38,19 @@ impl Store {
         self.list_all(LIST, &prefix_of(workspace)).await?.into_iter().map(read).collect()
     }
 
-    pub async fn save_grant(&self, grant: &Grant, entry: &AuditEntry) -> Result<(), StoreError> {
+    pub async fn save_grant(&self, grant: &Grant, entry: &AuditEntry) -> Result<()> {
         let (key, grantee) = place(grant);
         let fields = GrantItem {
             workspace: grant.workspace.to_string(),
             grantee,
             role: grant.role.to_string(),
         };
-        let put = Change::Put(Item::new(key, &fields)?, When::Always);
+        let put = Change::put(Item::new(key, &fields)?);
         self.commit_audited(vec![put], entry).await.map(drop)
     }
 
-    pub async fn delete_grant(&self, grant: &Grant, entry: &AuditEntry) -> Result<(), StoreError> {
-        self.commit_audited(vec![Change::Delete(place(grant).0, When::Always)], entry)
-            .await
-            .map(drop)
+    pub async fn delete_grant(&self, grant: &Grant, entry: &AuditEntry) -> Result<()> {
+        self.commit_audited(vec![Change::delete(place(grant).0)], entry).await.map(drop)
     }
 }
 

@@ -1,15 +1,13 @@
 //! API keys.
 
 use jiff::Timestamp;
-use linnet_domain::{
-    Actor, ApiKey, AuditEntry, Cursor, Handover, KeyId, Order, Page, Title, Workspace,
-};
+use linnet_domain::{Actor, ApiKey, AuditEntry, Cursor, Handover, KeyId, Page, Title, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::handovers;
 use crate::backend::item::{RESTRICTED_FORMAT, USUAL_FORMAT, time};
-use crate::backend::{Change, Item, Key, Read, When};
-use crate::{List, Store, StoreError, prefix_of};
+use crate::backend::{Change, Item, Key, Read};
+use crate::{List, Result, Store, StoreError, prefix_of};
 
 /// Every request reads its key consistently, and a partition serves 3,000 such reads a second.
 const COPIES: u32 = 4;
@@ -32,7 +30,7 @@ struct KeyItem {
 
 impl Store {
     /// The key as it is now, revoked or not.
-    pub async fn api_key(&self, id: &KeyId) -> Result<Option<ApiKey>, StoreError> {
+    pub async fn api_key(&self, id: &KeyId) -> Result<Option<ApiKey>> {
         let key = copy(id, rand::random_range(0..COPIES));
         let item: Option<KeyItem> = self.get(key, Read::Consistent).await?;
         item.map(ApiKey::try_from).transpose()
@@ -44,13 +42,12 @@ impl Store {
         key: &ApiKey,
         handover: Option<&Handover>,
         entry: &AuditEntry,
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         let fields = KeyItem::from(key);
         let places = (0..COPIES).map(|number| copy(&key.id, number));
         let places = places.chain([Key::new(LIST, format!("{}#{}", key.workspace, key.id))]);
         let format = if key.expires_at.is_some() { RESTRICTED_FORMAT } else { USUAL_FORMAT };
-        let put =
-            |place| Ok(Change::Put(Item { format, ..Item::new(place, &fields)? }, When::Always));
+        let put = |place| Ok(Change::put(Item { format, ..Item::new(place, &fields)? }));
         let puts = places.map(put).chain(handover.map(handovers::put));
         self.commit_audited(puts.collect::<Result<_, _>>()?, entry).await.map(drop)
     }
@@ -60,15 +57,13 @@ impl Store {
         &self,
         workspace: Option<&Workspace>,
         after: Option<&Cursor>,
-    ) -> Result<Page<ApiKey>, StoreError> {
+    ) -> Result<Page<ApiKey>> {
         let prefix = &prefix_of(workspace);
-        let page = self
-            .list(List { partition: LIST, prefix, after, limit: PAGE, order: Order::OldestFirst })
-            .await?;
+        let page = self.list(List { prefix, ..List::new(LIST, after, PAGE) }).await?;
         page.try_map(|item: KeyItem| item.try_into())
     }
 
-    pub async fn all_api_keys(&self, workspace: &Workspace) -> Result<Vec<ApiKey>, StoreError> {
+    pub async fn all_api_keys(&self, workspace: &Workspace) -> Result<Vec<ApiKey>> {
         let items: Vec<KeyItem> = self.list_all(LIST, &prefix_of(Some(workspace))).await?;
         items.into_iter().map(ApiKey::try_from).collect()
     }
@@ -97,7 +92,7 @@ impl From<&ApiKey> for KeyItem {
 impl TryFrom<KeyItem> for ApiKey {
     type Error = StoreError;
 
-    fn try_from(item: KeyItem) -> Result<Self, StoreError> {
+    fn try_from(item: KeyItem) -> Result<Self> {
         Ok(Self {
             id: KeyId::from_stored(item.id),
             workspace: Workspace::from_stored(item.workspace),

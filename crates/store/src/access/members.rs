@@ -3,14 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use linnet_domain::{
-    AuditEntry, Cursor, Email, Member, Order, Page, PersonId, Standing, Workspace,
-};
+use linnet_domain::{AuditEntry, Cursor, Email, Member, Page, PersonId, Standing, Workspace};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, Read, When};
-use crate::{List, Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, Read};
+use crate::{List, Result, Store, StoreError, Write};
 
 const PAGE: usize = 50;
 const GRANTED: &str = "granted";
@@ -33,11 +31,7 @@ struct RemovalItem {
 }
 
 impl Store {
-    pub async fn member(
-        &self,
-        workspace: &Workspace,
-        email: &Email,
-    ) -> Result<Option<Member>, StoreError> {
+    pub async fn member(&self, workspace: &Workspace, email: &Email) -> Result<Option<Member>> {
         let key = Key::new(of_workspace(workspace), email.as_str());
         self.get::<MemberItem>(key, Read::Consistent).await?.map(Member::try_from).transpose()
     }
@@ -47,20 +41,20 @@ impl Store {
         &self,
         workspace: &Workspace,
         after: Option<&Cursor>,
-    ) -> Result<Page<Member>, StoreError> {
+    ) -> Result<Page<Member>> {
         let partition = &of_workspace(workspace);
-        let list = List { partition, prefix: "", after, limit: PAGE, order: Order::OldestFirst };
+        let list = List::new(partition, after, PAGE);
         self.list::<MemberItem>(list).await?.try_map(Member::try_from)
     }
 
     /// An address's place in each workspace that has one for it.
-    pub async fn memberships(&self, email: &Email) -> Result<Vec<Member>, StoreError> {
+    pub async fn memberships(&self, email: &Email) -> Result<Vec<Member>> {
         let items: Vec<MemberItem> = self.list_all(&of_address(email), "").await?;
         items.into_iter().map(Member::try_from).collect()
     }
 
     /// The workspaces that have removed the person, and have not added them since.
-    pub async fn removals(&self, person: &PersonId) -> Result<BTreeSet<Workspace>, StoreError> {
+    pub async fn removals(&self, person: &PersonId) -> Result<BTreeSet<Workspace>> {
         let items: Vec<RemovalItem> = self.list_all(&of_removals(person), "").await?;
         Ok(items.into_iter().map(|item| Workspace::from_stored(item.workspace)).collect())
     }
@@ -71,19 +65,17 @@ impl Store {
         member: &Member,
         replaces: Option<&Member>,
         entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let [key, copy_key] = keys_of(member);
-        let understand =
-            |stored: &Item| Item::new(stored.key.clone(), &stored.decode::<MemberItem>()?);
-        let item = self.replacement(Item::new(key, &MemberItem::from(member))?, understand).await?;
-        let copy = Change::Put(Item { key: copy_key, ..item.clone() }, When::Always);
-        let mut changes = vec![Change::Put(item, When::unchanged(member.revision)), copy];
+        let item = self.replacement(key, &MemberItem::from(member)).await?;
+        let copy = Change::put(Item { key: copy_key, ..item.clone() });
+        let mut changes = vec![Change::Put(item, Condition::unchanged(member.revision)), copy];
         changes
             .extend(member.person.as_ref().map(|person| removal_note(member, person)).transpose()?);
         if let Some(old) = replaces {
             let [key, copy_key] = keys_of(old);
-            changes.push(Change::Delete(key, When::unchanged(old.revision)));
-            changes.push(Change::Delete(copy_key, When::Always));
+            changes.push(Change::Delete(key, Condition::unchanged(old.revision)));
+            changes.push(Change::delete(copy_key));
         }
         self.commit_audited(changes, entry).await
     }
@@ -96,12 +88,12 @@ fn keys_of(Member { workspace, email, .. }: &Member) -> [Key; 2] {
     ]
 }
 
-fn removal_note(member: &Member, person: &PersonId) -> Result<Change, StoreError> {
-    let (key, workspace) =
-        (Key::new(of_removals(person), member.workspace.as_str()), member.workspace.to_string());
+fn removal_note(member: &Member, person: &PersonId) -> Result<Change> {
+    let key = Key::new(of_removals(person), member.workspace.as_str());
+    let workspace = member.workspace.to_string();
     Ok(match member.standing {
-        Standing::Removed => Change::Put(Item::new(key, &RemovalItem { workspace })?, When::Always),
-        Standing::Own(_) | Standing::Granted => Change::Delete(key, When::Always),
+        Standing::Removed => Change::put(Item::new(key, &RemovalItem { workspace })?),
+        Standing::Own(_) | Standing::Granted => Change::delete(key),
     })
 }
 
@@ -138,7 +130,7 @@ impl From<&Member> for MemberItem {
 impl TryFrom<MemberItem> for Member {
     type Error = StoreError;
 
-    fn try_from(item: MemberItem) -> Result<Self, StoreError> {
+    fn try_from(item: MemberItem) -> Result<Self> {
         Ok(Self {
             workspace: Workspace::from_stored(item.workspace),
             email: Email::from_stored(item.email),

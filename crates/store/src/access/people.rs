@@ -6,8 +6,8 @@ use linnet_domain::{Email, GroupName, Host, Person, PersonId, Title};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, Read, Table, When};
-use crate::{Store, StoreError};
+use crate::backend::{Change, Item, Key, Read, Table};
+use crate::{Result, Store, StoreError};
 
 #[derive(Serialize, Deserialize)]
 struct PersonItem {
@@ -27,7 +27,7 @@ struct AddressItem {
 
 impl Store {
     /// Whoever last signed in with the address, if it is still theirs.
-    pub async fn person_at(&self, email: &Email) -> Result<Option<Person>, StoreError> {
+    pub async fn person_at(&self, email: &Email) -> Result<Option<Person>> {
         let item: Option<AddressItem> = self.get(address_key(email), Read::Consistent).await?;
         let Some(item) = item else { return Ok(None) };
         Ok(self
@@ -36,11 +36,11 @@ impl Store {
             .filter(|person| person.email == *email))
     }
 
-    pub async fn person(&self, id: &PersonId) -> Result<Option<Person>, StoreError> {
+    pub async fn person(&self, id: &PersonId) -> Result<Option<Person>> {
         self.get::<PersonItem>(key(id), Read::Consistent).await?.map(Person::try_from).transpose()
     }
 
-    pub async fn people(&self, ids: &[&PersonId]) -> Result<HashMap<PersonId, Person>, StoreError> {
+    pub async fn people(&self, ids: &[&PersonId]) -> Result<HashMap<PersonId, Person>> {
         let keys = ids.iter().copied().map(key).collect();
         let items = self.backend.get_many(Table::Links, keys, Read::Consistent).await?;
         let people = items.iter().map(|item| Person::try_from(item.decode::<PersonItem>()?));
@@ -48,7 +48,7 @@ impl Store {
     }
 
     /// Each sign-in brings the whole truth, so the last one wins.
-    pub async fn save_person(&self, person: &Person) -> Result<(), StoreError> {
+    pub async fn save_person(&self, person: &Person) -> Result<()> {
         let fields = PersonItem {
             id: person.id.to_string(),
             email: person.email.to_string(),
@@ -61,7 +61,7 @@ impl Store {
         let address =
             Item::new(address_key(&person.email), &AddressItem { person: fields.id.clone() })?;
         let items = [Item::new(key(&person.id), &fields)?, address];
-        self.commit(items.map(|item| Change::Put(item, When::Always)).into()).await.map(drop)
+        self.commit(items.map(|item| Change::put(item)).into()).await.map(drop)
     }
 }
 
@@ -76,7 +76,7 @@ fn key(id: &PersonId) -> Key {
 impl TryFrom<PersonItem> for Person {
     type Error = StoreError;
 
-    fn try_from(item: PersonItem) -> Result<Self, StoreError> {
+    fn try_from(item: PersonItem) -> Result<Self> {
         Ok(Self {
             id: PersonId::from_stored(item.id),
             email: Email::from_stored(item.email),

@@ -5,8 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Actor, AddressHash, LinkId};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Table, Test, When};
-use crate::{Store, StoreError};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Table};
+use crate::{Result, Store, StoreError};
 
 const WINDOW_MILLISECONDS: i64 = 60_000;
 /// A window that ends later than this was opened by a clock that has since been set back.
@@ -42,18 +42,18 @@ impl Store {
         limited: Limited<'_>,
         limit: u32,
         now: Timestamp,
-    ) -> Result<Allowance, StoreError> {
+    ) -> Result<Allowance> {
         let key = Key::new(limited.name(), "window");
         let now = now.as_millisecond();
         let ends_at = now + WINDOW_MILLISECONDS;
         let commit = |change| self.backend.commit(Table::Limits, vec![change]);
         for _ in 0..MAX_TRIES {
             let has_room = vec![
-                Test::Above("ends_at", now),
-                Test::Below("ends_at", now + LONGEST_MILLISECONDS),
-                Test::Below("used", limit.into()),
+                Predicate::Above("ends_at", now),
+                Predicate::Below("ends_at", now + LONGEST_MILLISECONDS),
+                Predicate::Below("used", limit.into()),
             ];
-            let count = Change::Increment(key.clone(), "used", When::All(has_room));
+            let count = Change::Increment(key.clone(), "used", Condition::All(has_room));
             let Some(failed) = commit(count).await? else { return Ok(Allowance::Granted) };
             let found = failed.found.map(|window| window.decode::<WindowItem>()).transpose()?;
             let old_end = found.map_or(0, |window| window.ends_at);
@@ -62,7 +62,7 @@ impl Store {
                 return Ok(Allowance::Spent { renewed_in });
             }
             let window = WindowItem { used: 1, ends_at, ttl: ends_at / 1000 + 1 };
-            let has_ended = When::AbsentOr(Test::Equals("ends_at", old_end.into()));
+            let has_ended = Condition::AbsentOr(Predicate::Equals("ends_at", old_end.into()));
             if commit(Change::Set(Item::new(key.clone(), &window)?, has_ended)).await?.is_none() {
                 return Ok(Allowance::Granted);
             }
@@ -71,13 +71,10 @@ impl Store {
     }
 
     /// Makes the whole allowance available again.
-    pub async fn renew_allowance(
-        &self,
-        limited: Limited<'_>,
-        now: Timestamp,
-    ) -> Result<(), StoreError> {
+    pub async fn renew_allowance(&self, limited: Limited<'_>, now: Timestamp) -> Result<()> {
         let ended = WindowItem { used: 0, ends_at: now.as_millisecond(), ttl: now.as_second() + 1 };
-        let end = Change::Set(Item::new(Key::new(limited.name(), "window"), &ended)?, When::Always);
+        let end =
+            Change::Set(Item::new(Key::new(limited.name(), "window"), &ended)?, Condition::Always);
         self.backend.commit(Table::Limits, vec![end]).await.map(drop)
     }
 }

@@ -5,8 +5,8 @@ use linnet_domain::{AuditEntry, Holder, KeyId, PersonId, SecretHash, Session};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Attributes, Change, Item, Key, MAX_CHANGES, Read, TTL, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Attributes, Change, Condition, Item, Key, MAX_CHANGES, Read, TTL};
+use crate::{Result, Store, StoreError, Write};
 
 /// A session never changes, so a delete on this condition succeeds only once.
 const REVISION: u64 = 1;
@@ -24,11 +24,7 @@ struct SessionItem {
 
 impl Store {
     /// If there are more entries than fit in its commit, the others go before it.
-    pub async fn save_session(
-        &self,
-        session: &Session,
-        entries: &[AuditEntry],
-    ) -> Result<(), StoreError> {
+    pub async fn save_session(&self, session: &Session, entries: &[AuditEntry]) -> Result<()> {
         let fields = SessionItem {
             key: match &session.holder {
                 Holder::Key(id) => id.to_string(),
@@ -43,13 +39,13 @@ impl Store {
         for entry in earlier {
             self.add_to_audit_trail(entry).await?;
         }
-        let put = Change::Put(Item::new(place(session.token), &fields)?, When::Always);
+        let put = Change::put(Item::new(place(session.token), &fields)?);
         let changes = along.iter().map(|entry| self.audit_change(entry)).chain([Ok(put)]);
         self.commit(changes.collect::<Result<_, _>>()?).await.map(drop)
     }
 
     /// It may have ended: an expired item stays readable for days.
-    pub async fn session(&self, token: SecretHash) -> Result<Option<Session>, StoreError> {
+    pub async fn session(&self, token: SecretHash) -> Result<Option<Session>> {
         let item: Option<SessionItem> = self.get(place(token), Read::Consistent).await?;
         let Some(item) = item else { return Ok(None) };
         Ok(Some(Session {
@@ -63,20 +59,16 @@ impl Store {
         }))
     }
 
-    pub async fn delete_session(&self, token: SecretHash) -> Result<Write, StoreError> {
-        let delete = Change::Delete(place(token), When::unchanged(REVISION));
+    pub async fn delete_session(&self, token: SecretHash) -> Result<Write> {
+        let delete = Change::Delete(place(token), Condition::unchanged(REVISION));
         self.commit(vec![delete]).await
     }
 
     /// Uses up an attempt at single sign-on. It is lost if that was used before.
-    pub async fn spend_sign_on(
-        &self,
-        attempt: SecretHash,
-        ends_at: Timestamp,
-    ) -> Result<Write, StoreError> {
+    pub async fn spend_sign_on(&self, attempt: SecretHash, ends_at: Timestamp) -> Result<Write> {
         let fields = Attributes::from([(TTL.to_owned(), (ends_at.as_second() + 1).into())]);
         let item = Item::new(Key::new(format!("sign-on#{attempt}"), "spent"), &fields)?;
-        self.commit(vec![Change::Put(item, When::Absent)]).await
+        self.commit(vec![Change::Put(item, Condition::Absent)]).await
     }
 }
 

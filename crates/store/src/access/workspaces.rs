@@ -3,8 +3,8 @@
 use linnet_domain::{AuditEntry, Cursor, Order, Page, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, When};
-use crate::{List, Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key};
+use crate::{List, Result, Store, Write};
 
 const LIST: &str = "workspaces";
 const PAGE: usize = 250;
@@ -16,11 +16,11 @@ struct WorkspaceItem {
 
 impl Store {
     /// Call this before a workspace gets anything. `default` always exists, and is not stored.
-    pub async fn note_workspace(&self, workspace: &Workspace) -> Result<(), StoreError> {
+    pub async fn note_workspace(&self, workspace: &Workspace) -> Result<()> {
         if *workspace == Workspace::default() || self.known_workspaces.contains(workspace) {
             return Ok(());
         }
-        self.commit(vec![Change::Put(item(workspace)?, When::Always)]).await.map(drop)?;
+        self.commit(vec![Change::put(item(workspace)?)]).await.map(drop)?;
         self.known_workspaces.insert(workspace.clone());
         Ok(())
     }
@@ -30,28 +30,25 @@ impl Store {
         &self,
         workspace: &Workspace,
         entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         if *workspace == Workspace::default() {
             return Ok(Write::Lost);
         }
-        self.commit_audited(vec![Change::Put(item(workspace)?, When::Absent)], entry).await
+        self.commit_audited(vec![Change::Put(item(workspace)?, Condition::Absent)], entry).await
     }
 
     /// The next in the order of [`Self::workspaces`].
-    pub(crate) async fn workspace_after(
-        &self,
-        workspace: &Workspace,
-    ) -> Result<Option<Workspace>, StoreError> {
+    pub(crate) async fn workspace_after(&self, workspace: &Workspace) -> Result<Option<Workspace>> {
         let after = (*workspace != Workspace::default()).then(|| Cursor(workspace.to_string()));
-        let (after, order) = (after.as_ref(), Order::OldestFirst);
-        let page = self.list(List { partition: LIST, prefix: "", after, limit: 1, order }).await?;
+        let after = after.as_ref();
+        let order = Order::OldestFirst;
+        let page = self.list(List { order, ..List::new(LIST, after, 1) }).await?;
         Ok(page.items.first().map(|item: &WorkspaceItem| Workspace::from_stored(&item.name)))
     }
 
     /// `default`, then the rest by name.
-    pub async fn workspaces(&self, after: Option<&Cursor>) -> Result<Page<Workspace>, StoreError> {
-        let list =
-            List { partition: LIST, prefix: "", after, limit: PAGE, order: Order::OldestFirst };
+    pub async fn workspaces(&self, after: Option<&Cursor>) -> Result<Page<Workspace>> {
+        let list = List::new(LIST, after, PAGE);
         let Page { items, next } = self.list::<WorkspaceItem>(list).await?;
         let stored = items.into_iter().map(|item| Workspace::from_stored(item.name));
         Ok(Page {
@@ -61,6 +58,6 @@ impl Store {
     }
 }
 
-fn item(workspace: &Workspace) -> Result<Item, StoreError> {
+fn item(workspace: &Workspace) -> Result<Item> {
     Item::new(Key::new(LIST, workspace.as_str()), &WorkspaceItem { name: workspace.to_string() })
 }

@@ -2,29 +2,29 @@
 
 use super::item::REVISION;
 use super::{Attributes, Item, Key, Value};
-use crate::StoreError;
+use crate::Result;
 
 pub enum Change {
-    Put(Item, When),
-    Delete(Key, When),
+    Put(Item, Condition),
+    Delete(Key, Condition),
     /// Sets these attributes and leaves the others, making the item if need be.
-    Set(Item, When),
+    Set(Item, Condition),
     /// Adds one to a number, making the item and the number if need be.
-    Increment(Key, &'static str, When),
+    Increment(Key, &'static str, Condition),
     /// Changes nothing, but makes the commit depend on this item too.
-    Check(Key, When),
+    Check(Key, Condition),
 }
 
-pub enum When {
+pub enum Condition {
     Always,
     Absent,
-    /// The item exists, and passes every test.
-    All(Vec<Test>),
-    AbsentOr(Test),
+    /// The item exists, and meets every one.
+    All(Vec<Predicate>),
+    AbsentOr(Predicate),
 }
 
 /// Each names an attribute. A comparison fails if the item lacks it.
-pub enum Test {
+pub enum Predicate {
     Lacks(&'static str),
     Equals(&'static str, Value),
     Below(&'static str, i64),
@@ -42,6 +42,13 @@ pub struct FailedCondition {
 }
 
 impl Change {
+    pub fn put(item: Item) -> Self {
+        Self::Put(item, Condition::Always)
+    }
+
+    pub fn delete(key: Key) -> Self {
+        Self::Delete(key, Condition::Always)
+    }
     pub fn key(&self) -> &Key {
         match self {
             Self::Put(item, _) | Self::Set(item, _) => &item.key,
@@ -49,17 +56,17 @@ impl Change {
         }
     }
 
-    pub fn when(&self) -> &When {
-        let (Self::Put(_, when)
-        | Self::Delete(_, when)
-        | Self::Set(_, when)
-        | Self::Check(_, when)
-        | Self::Increment(.., when)) = self;
-        when
+    pub fn condition(&self) -> &Condition {
+        let (Self::Put(_, condition)
+        | Self::Delete(_, condition)
+        | Self::Set(_, condition)
+        | Self::Check(_, condition)
+        | Self::Increment(.., condition)) = self;
+        condition
     }
 
     /// What this makes of an item, for a backend that cannot work it out itself. `None` is no item.
-    pub fn applied_to(self, old: Option<Item>) -> Result<Option<Item>, StoreError> {
+    pub fn applied_to(self, old: Option<Item>) -> Result<Option<Item>> {
         let (key, changed) = match self {
             Self::Put(item, _) => return Ok(Some(item)),
             Self::Delete(..) => return Ok(None),
@@ -77,12 +84,12 @@ impl Change {
     }
 }
 
-impl When {
+impl Condition {
     /// The item is still at the revision that was read. At 0, it does not exist.
     pub(crate) fn unchanged(revision: u64) -> Self {
         match revision {
             0 => Self::Absent,
-            _ => Self::All(vec![Test::Equals(REVISION, revision.into())]),
+            _ => Self::All(vec![Predicate::Equals(REVISION, revision.into())]),
         }
     }
 
@@ -90,13 +97,15 @@ impl When {
         match self {
             Self::Always => true,
             Self::Absent => item.is_none(),
-            Self::All(tests) => item.is_some_and(|item| tests.iter().all(|test| test.passes(item))),
-            Self::AbsentOr(test) => item.is_none_or(|item| test.passes(item)),
+            Self::All(predicates) => {
+                item.is_some_and(|item| predicates.iter().all(|predicate| predicate.passes(item)))
+            }
+            Self::AbsentOr(predicate) => item.is_none_or(|item| predicate.passes(item)),
         }
     }
 }
 
-impl Test {
+impl Predicate {
     fn passes(&self, item: &Item) -> bool {
         let number = |name| item.attribute(name)?.as_i64();
         match *self {

@@ -16,7 +16,7 @@ use backon::{BackoffBuilder, ExponentialBuilder};
 use linnet_domain::{Order, Page};
 
 use crate::backend::{Change, FailedCondition, Item, Key, Query, Read, Table, async_trait};
-use crate::{Backend, StoreError};
+use crate::{Backend, Result, StoreError};
 
 const LISTING_INDEX: &str = "by-workspace";
 
@@ -48,20 +48,15 @@ impl DynamoDb {
 
 #[async_trait]
 impl Backend for DynamoDb {
-    async fn get(&self, table: Table, key: Key, read: Read) -> Result<Option<Item>, StoreError> {
+    async fn get(&self, table: Table, key: Key, read: Read) -> Result<Option<Item>> {
         read::get(&self.client, self.name(table), key, read).await
     }
 
-    async fn get_many(
-        &self,
-        table: Table,
-        keys: BTreeSet<Key>,
-        read: Read,
-    ) -> Result<Vec<Item>, StoreError> {
+    async fn get_many(&self, table: Table, keys: BTreeSet<Key>, read: Read) -> Result<Vec<Item>> {
         read::get_many(&self.client, self.name(table), keys, read).await
     }
 
-    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>, StoreError> {
+    async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {
         read::query(&self.client, self.name(table), query).await
     }
 
@@ -71,28 +66,20 @@ impl Backend for DynamoDb {
         order: Order,
         past: &str,
         limit: usize,
-    ) -> Result<Page<Item>, StoreError> {
+    ) -> Result<Page<Item>> {
         read::query_listing(&self.client, &self.names.links, partition, order, past, limit).await
     }
 
-    async fn commit(
-        &self,
-        table: Table,
-        changes: Vec<Change>,
-    ) -> Result<Option<FailedCondition>, StoreError> {
+    async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>> {
         write::commit(&self.client, self.name(table), &changes).await
     }
 
-    async fn scan(
-        &self,
-        table: Table,
-        after: Option<Key>,
-    ) -> Result<(Vec<Item>, Option<Key>), StoreError> {
+    async fn scan(&self, table: Table, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
         read::scan(&self.client, self.name(table), after).await
     }
 
     /// Nobody can read DynamoDB's files.
-    async fn wipe_old_content(&self, _: Table) -> Result<(), StoreError> {
+    async fn wipe_old_content(&self, _: Table) -> Result<()> {
         Ok(())
     }
 
@@ -108,7 +95,7 @@ fn pauses() -> impl Iterator<Item = Duration> {
     ExponentialBuilder::new().with_min_delay(first).with_max_times(7).with_jitter().build()
 }
 
-async fn pause(pauses: &mut impl Iterator<Item = Duration>) -> Result<(), StoreError> {
+async fn pause(pauses: &mut impl Iterator<Item = Duration>) -> Result<()> {
     let pause = pauses.next().ok_or(StoreError::unavailable("it stayed throttled or contended"))?;
     tokio::time::sleep(pause).await;
     Ok(())

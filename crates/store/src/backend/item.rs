@@ -1,7 +1,6 @@
 //! What a table holds.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use jiff::Timestamp;
 use rmpv::ValueRef;
@@ -10,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use rmpv::Value;
 
-use crate::StoreError;
+use crate::{Result, StoreError};
 
 /// A new optional attribute is no reason for another format.
 pub const USUAL_FORMAT: u32 = 1;
@@ -25,7 +24,10 @@ const USUAL_BYTES: usize = 384;
 
 pub type Attributes = BTreeMap<String, Value>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display,
+)]
+#[display("{partition:?} {sort:?}")]
 pub struct Key {
     pub partition: String,
     pub sort: String,
@@ -49,14 +51,14 @@ impl Key {
 }
 
 impl Item {
-    pub fn new(key: Key, fields: &impl Serialize) -> Result<Self, StoreError> {
+    pub fn new(key: Key, fields: &impl Serialize) -> Result<Self> {
         let mut packed = Vec::with_capacity(USUAL_BYTES);
         rmp_serde::encode::write_named(&mut packed, fields).map_err(StoreError::malformed)?;
         Ok(Self { key, format: USUAL_FORMAT, packed })
     }
 
     /// Refuses an item that this version might misread.
-    pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T, StoreError> {
+    pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         match self.format {
             0 => Err(StoreError::malformed("no format version")),
             1..=RESTRICTED_FORMAT => self.unpack(),
@@ -65,7 +67,7 @@ impl Item {
     }
 
     /// Reads attributes whose meaning is the same in every format.
-    pub fn unpack<'a, T: Deserialize<'a>>(&'a self) -> Result<T, StoreError> {
+    pub fn unpack<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         rmp_serde::from_slice(&self.packed).map_err(StoreError::malformed)
     }
 
@@ -73,7 +75,8 @@ impl Item {
     pub fn attribute(&self, name: &str) -> Option<Value> {
         let mut rest = self.packed.as_slice();
         for _ in 0..rmp::decode::read_map_len(&mut rest).ok()? {
-            let (found, value) = (read_value_ref(&mut rest).ok()?, read_value_ref(&mut rest).ok()?);
+            let found = read_value_ref(&mut rest).ok()?;
+            let value = read_value_ref(&mut rest).ok()?;
             if found == ValueRef::from(name) {
                 return Some(value.to_owned());
             }
@@ -87,13 +90,9 @@ impl Item {
 
     /// Takes over the attributes of `stored` that are not in `understood`, which is what this
     /// version makes of it. So an edit keeps what a newer Linnet has added.
-    pub(crate) fn keeping_unknown(
-        self,
-        stored: &Self,
-        understood: &Self,
-    ) -> Result<Self, StoreError> {
-        let (mut attributes, known): (Attributes, Attributes) =
-            (stored.unpack()?, understood.unpack()?);
+    pub(crate) fn keeping_unknown(self, stored: &Self, understood: &Self) -> Result<Self> {
+        let mut attributes: Attributes = stored.unpack()?;
+        let known: Attributes = understood.unpack()?;
         attributes.retain(|name, _| !known.contains_key(name));
         attributes.extend(self.unpack::<Attributes>()?);
         Ok(Self { format: self.format, ..Self::new(self.key, &attributes)? })
@@ -116,12 +115,6 @@ impl PartialEq for Item {
     }
 }
 
-impl fmt::Display for Key {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:?} {:?}", self.partition, self.sort)
-    }
-}
-
 fn in_order(value: Value) -> Value {
     match value {
         Value::Array(values) => Value::Array(values.into_iter().map(in_order).collect()),
@@ -138,7 +131,7 @@ pub fn bucket_of(text: &str, buckets: usize) -> usize {
     text.bytes().map(usize::from).sum::<usize>() % buckets
 }
 
-pub fn time(milliseconds: i64) -> Result<Timestamp, StoreError> {
+pub fn time(milliseconds: i64) -> Result<Timestamp> {
     Timestamp::from_millisecond(milliseconds).map_err(StoreError::malformed)
 }
 

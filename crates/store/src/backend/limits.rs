@@ -1,7 +1,7 @@
 //! DynamoDB's limits. Every backend keeps to them, so that nothing works on one machine and fails on AWS.
 
 use super::{Change, Item, Key, Value};
-use crate::StoreError;
+use crate::{Result, StoreError};
 
 pub const MAX_CHANGES: usize = 100;
 pub const MAX_PAGE_BYTES: usize = 1024 * 1024;
@@ -14,7 +14,7 @@ const MAX_SORT_KEY_BYTES: usize = 1024;
 const MAX_GROWTH: usize = 4;
 
 /// Refuses a commit that DynamoDB would refuse.
-pub fn check_limits(changes: &[Change]) -> Result<(), StoreError> {
+pub fn check_limits(changes: &[Change]) -> Result<()> {
     let require = |is_met: bool, limit| is_met.then_some(()).ok_or(StoreError::BeyondLimit(limit));
     require((1..=MAX_CHANGES).contains(&changes.len()), "1 to 100 changes in a commit")?;
     for (index, change) in changes.iter().enumerate() {
@@ -41,7 +41,7 @@ pub fn check_limits(changes: &[Change]) -> Result<(), StoreError> {
     require(sizes.iter().sum::<usize>() <= MAX_COMMIT_BYTES, "4 MB in a commit")
 }
 
-fn item_bytes(item: &Item) -> Result<usize, StoreError> {
+fn item_bytes(item: &Item) -> Result<usize> {
     let attributes: super::Attributes = item.unpack()?;
     let sizes = attributes.iter().map(|(name, value)| name.len() + value_bytes(value));
     Ok(key_bytes(item) + sizes.sum::<usize>())

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use linnet_domain::Host;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, Table, When};
-use crate::{Store, StoreError};
+use crate::backend::{Change, Item, Key, Read, Table};
+use crate::{Result, Store};
 
 const PARTITION: &str = "names";
 /// The sort key of the item that has the latest base URL's host.
@@ -22,7 +22,7 @@ impl Store {
     pub async fn note_default_names<'a>(
         &self,
         hosts: impl IntoIterator<Item = &'a Host>,
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         let hosts: BTreeSet<_> = hosts.into_iter().filter(|host| host.is_domain_name()).collect();
         let known = self.name_items(hosts.iter().map(|host| key(host.as_str()))).await?;
         for host in hosts.into_iter().map(Host::as_str) {
@@ -33,38 +33,38 @@ impl Store {
         Ok(())
     }
 
-    pub async fn default_names(&self) -> Result<BTreeSet<Host>, StoreError> {
+    pub async fn default_names(&self) -> Result<BTreeSet<Host>> {
         let items: Vec<NameItem> = self.list_all(PARTITION, "").await?;
         let hosts = items.into_iter().map(|item| Host::from_stored(item.host));
         Ok(hosts.filter(Host::is_domain_name).collect())
     }
 
     /// `None` until a version later than 0.2.0 has noted one.
-    pub async fn last_base_host(&self) -> Result<Option<Host>, StoreError> {
+    pub async fn last_base_host(&self) -> Result<Option<Host>> {
         let item: Option<NameItem> = self.get(key(BASE), Read::Consistent).await?;
         Ok(item.map(|item| Host::from_stored(item.host)))
     }
 
-    pub async fn note_base_host(&self, host: &Host) -> Result<(), StoreError> {
+    pub async fn note_base_host(&self, host: &Host) -> Result<()> {
         self.put_name(BASE, host.as_str()).await
     }
 
-    pub async fn was_default_name(&self, host: &Host) -> Result<bool, StoreError> {
+    pub async fn was_default_name(&self, host: &Host) -> Result<bool> {
         Ok(self.backend.get(Table::Links, key(host.as_str()), Read::Consistent).await?.is_some())
     }
 
     /// Whether this host is such a name, with or without `www.` before it.
-    pub async fn covers_default_name(&self, host: &Host) -> Result<bool, StoreError> {
+    pub async fn covers_default_name(&self, host: &Host) -> Result<bool> {
         let keys = host.and_without_www().map(|each| key(each.as_str()));
         Ok(!self.name_items(keys.chain([key(&format!("www.{host}"))])).await?.is_empty())
     }
 
-    async fn put_name(&self, sort: &str, host: &str) -> Result<(), StoreError> {
+    async fn put_name(&self, sort: &str, host: &str) -> Result<()> {
         let item = Item::new(key(sort), &NameItem { host: host.to_owned() })?;
-        self.commit(vec![Change::Put(item, When::Always)]).await.map(drop)
+        self.commit(vec![Change::put(item)]).await.map(drop)
     }
 
-    async fn name_items(&self, keys: impl Iterator<Item = Key>) -> Result<Vec<Item>, StoreError> {
+    async fn name_items(&self, keys: impl Iterator<Item = Key>) -> Result<Vec<Item>> {
         self.backend.get_many(Table::Links, keys.collect(), Read::Consistent).await
     }
 }

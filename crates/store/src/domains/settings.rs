@@ -5,8 +5,8 @@ use linnet_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Key, Read};
+use crate::{Result, Store, Write};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SettingsItem {
@@ -32,7 +32,7 @@ struct DefaultDomainItem {
 }
 
 impl Store {
-    pub async fn default_domain(&self) -> Result<DefaultDomain, StoreError> {
+    pub async fn default_domain(&self) -> Result<DefaultDomain> {
         let item: Option<DefaultDomainItem> = self.get(key(), Read::Consistent).await?;
         let read = |item: DefaultDomainItem| DefaultDomain {
             settings: item.settings.into(),
@@ -46,12 +46,11 @@ impl Store {
         &self,
         domain: &DefaultDomain,
         entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let fields =
             DefaultDomainItem { settings: (&domain.settings).into(), rev: domain.revision + 1 };
-        let understand = |stored: &Item| Item::new(key(), &stored.decode::<DefaultDomainItem>()?);
-        let item = self.replacement(Item::new(key(), &fields)?, understand).await?;
-        let put = Change::Put(item, When::unchanged(domain.revision));
+        let item = self.replacement(key(), &fields).await?;
+        let put = Change::Put(item, Condition::unchanged(domain.revision));
         self.commit_to(&Domain::Default, vec![put, self.audit_change(entry)?]).await
     }
 }

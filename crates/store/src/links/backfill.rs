@@ -8,8 +8,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{Cursor, Deadline};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, Test, When};
-use crate::{Owner, Store, StoreError};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Read};
+use crate::{Owner, Result, Store};
 
 const STRETCH: usize = 500;
 
@@ -21,12 +21,12 @@ struct ProgressItem {
 }
 
 impl Store {
-    pub async fn is_backfilled(&self) -> Result<bool, StoreError> {
+    pub async fn is_backfilled(&self) -> Result<bool> {
         Ok(self.backfill_progress().await?.done)
     }
 
     /// Returns whether it is done.
-    pub async fn backfill(&self, deadline: &Deadline) -> Result<bool, StoreError> {
+    pub async fn backfill(&self, deadline: &Deadline) -> Result<bool> {
         let mut progress = self.backfill_progress().await?;
         while !progress.done && !deadline.has_passed() {
             let cursor = progress.cursor.map(Cursor);
@@ -43,7 +43,7 @@ impl Store {
                 done: stretch.next.is_none(),
                 cursor: stretch.next.map(|next| next.0),
             };
-            let is_unfinished = When::AbsentOr(Test::Equals("done", false.into()));
+            let is_unfinished = Condition::AbsentOr(Predicate::Equals("done", false.into()));
             self.commit(vec![Change::Put(Item::new(key(), &progress)?, is_unfinished)])
                 .await
                 .map(drop)?;
@@ -51,7 +51,7 @@ impl Store {
         Ok(progress.done)
     }
 
-    async fn backfill_progress(&self) -> Result<ProgressItem, StoreError> {
+    async fn backfill_progress(&self) -> Result<ProgressItem> {
         if self.was_backfilled.load(Ordering::Relaxed) {
             return Ok(ProgressItem { cursor: None, done: true });
         }

@@ -13,8 +13,8 @@ use linnet_domain::pass::{self, Attempt};
 use linnet_domain::{ClickLimit, Deadline, Link, LinkId};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, Table, Test, When};
-use crate::{Store, StoreError};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Read, Table};
+use crate::{Result, Store};
 
 const PREFIX: &str = "clicks#";
 const COUNT: &str = "limit";
@@ -53,9 +53,9 @@ impl Store {
         limit: ClickLimit,
         attempt: Option<&Attempt>,
         now: Timestamp,
-    ) -> Result<Taken, StoreError> {
+    ) -> Result<Taken> {
         let allowed @ 1.. = limit.left(0) else { return Ok(Taken::NoneLeft) };
-        let has_room = || When::AbsentOr(Test::Below("used", allowed.cast_signed()));
+        let has_room = || Condition::AbsentOr(Predicate::Below("used", allowed.cast_signed()));
         let take = || Change::Increment(key(&link.id), "used", has_room());
         let mut changes = Vec::new();
         if let Some(attempt) = attempt {
@@ -78,8 +78,8 @@ impl Store {
     }
 
     /// For those of the links that have a limit. Others cost no read.
-    pub async fn clicks_left(&self, links: &[&Link]) -> Result<HashMap<LinkId, u64>, StoreError> {
-        let limited = || links.iter().filter_map(|link| Some((&link.id, link.click_limit?)));
+    pub async fn clicks_left(&self, links: &[&Link]) -> Result<HashMap<LinkId, u64>> {
+        let limited = || links.iter().filter_map(|link| Some((&link.id, link.access.click_limit?)));
         let keys: BTreeSet<_> = limited().map(|(id, _)| key(id)).collect();
         let read = |table| self.backend.get_many(table, keys.clone(), Read::Consistent);
         let (counts, copies) = try_join(read(Table::Limits), read(Table::Links)).await?;
@@ -97,7 +97,7 @@ impl Store {
 
     /// Gives the links table the counts of 0.2.0, which kept them in the limits table alone. It goes on
     /// where it stopped, and costs one read once it is done.
-    pub async fn copy_click_counts(&self, deadline: &Deadline) -> Result<(), StoreError> {
+    pub async fn copy_click_counts(&self, deadline: &Deadline) -> Result<()> {
         let mut progress: ProgressItem =
             self.get(progress_key(), Read::Consistent).await?.unwrap_or_default();
         while !progress.done && !deadline.has_passed() {
@@ -106,29 +106,29 @@ impl Store {
             let copies = stream::iter(items).map(|item| self.copy_count(item));
             copies.buffer_unordered(self.writes_at_once()).try_collect::<()>().await?;
             progress = ProgressItem { done: after.is_none(), after };
-            let note = Change::Put(Item::new(progress_key(), &progress)?, When::Always);
+            let note = Change::put(Item::new(progress_key(), &progress)?);
             self.commit(vec![note]).await.map(drop)?;
         }
         Ok(())
     }
 
-    async fn copy_count(&self, item: Item) -> Result<(), StoreError> {
+    async fn copy_count(&self, item: Item) -> Result<()> {
         let count: CountItem = item.decode()?;
-        let is_lower = When::AbsentOr(Test::Below("used", count.used.cast_signed()));
+        let is_lower = Condition::AbsentOr(Predicate::Below("used", count.used.cast_signed()));
         self.commit(vec![Change::Set(Item::new(item.key, &count)?, is_lower)]).await.map(drop)
     }
 
-    async fn is_attempt_noted(&self, key: Key, now: Timestamp) -> Result<bool, StoreError> {
+    async fn is_attempt_noted(&self, key: Key, now: Timestamp) -> Result<bool> {
         let found = self.backend.get_many(Table::Limits, [key].into(), Read::Consistent).await?;
         let noted = found.first().map(Item::decode::<AttemptItem>).transpose()?;
         Ok(noted.is_some_and(|noted| now.as_millisecond() < noted.ends_at))
     }
 }
 
-fn note_attempt(key: Key, now: Timestamp) -> Result<Change, StoreError> {
+fn note_attempt(key: Key, now: Timestamp) -> Result<Change> {
     let end = now + pass::LIFE;
     let fields = AttemptItem { ends_at: end.as_millisecond(), ttl: end.as_second() + 1 };
-    let has_ended = When::AbsentOr(Test::Below("ends_at", now.as_millisecond() + 1));
+    let has_ended = Condition::AbsentOr(Predicate::Below("ends_at", now.as_millisecond() + 1));
     Ok(Change::Set(Item::new(key, &fields)?, has_ended))
 }
 

@@ -6,14 +6,14 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{Link, Order, Workspace};
 
 use crate::backend::Table;
-use crate::{Store, StoreError};
+use crate::{Result, Store};
 
 const CHANGES_A_READ: usize = 1_000;
 
 impl Store {
     /// The last step of erasing or removing links. It covers events that wait for webhooks, abuse reports
     /// and histories, and then wipes whatever all of that has replaced. It can be repeated.
-    pub async fn erase_copies(&self, links: &[&Link]) -> Result<(), StoreError> {
+    pub async fn erase_copies(&self, links: &[&Link]) -> Result<()> {
         if links.is_empty() {
             return Ok(());
         }
@@ -34,8 +34,9 @@ impl Store {
         self.backend.wipe_old_content(Table::Links).await
     }
 
-    async fn former_workspaces(&self, link: &Link) -> Result<Vec<Workspace>, StoreError> {
-        let (mut workspaces, mut after) = (Vec::new(), None);
+    async fn former_workspaces(&self, link: &Link) -> Result<Vec<Workspace>> {
+        let mut workspaces = Vec::new();
+        let mut after = None;
         loop {
             let page =
                 self.history(&link.id, Order::OldestFirst, CHANGES_A_READ, after.as_ref()).await?;

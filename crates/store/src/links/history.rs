@@ -2,8 +2,8 @@ use linnet_domain::{Actor, Cursor, LinkChange, LinkId, Order, Page};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, MAX_CHANGES, When};
-use crate::{List, Store, StoreError};
+use crate::backend::{Change, Item, Key, MAX_CHANGES};
+use crate::{List, Result, Store, StoreError};
 
 #[derive(Serialize, Deserialize)]
 struct ChangeItem {
@@ -15,11 +15,7 @@ struct ChangeItem {
 }
 
 /// The write that records a link's change to `revision`.
-pub(crate) fn entry(
-    link: &LinkId,
-    revision: u64,
-    change: &LinkChange,
-) -> Result<Change, StoreError> {
+pub(crate) fn entry(link: &LinkId, revision: u64, change: &LinkChange) -> Result<Change> {
     let json = |fields| serde_json::to_string(fields).map_err(StoreError::malformed);
     let fields = ChangeItem {
         at: change.at.as_millisecond(),
@@ -27,10 +23,7 @@ pub(crate) fn entry(
         from: json(&change.from)?,
         to: json(&change.to)?,
     };
-    Ok(Change::Put(
-        Item::new(Key::new(partition(link), format!("{revision:010}")), &fields)?,
-        When::Always,
-    ))
+    Ok(Change::put(Item::new(Key::new(partition(link), format!("{revision:010}")), &fields)?))
 }
 
 impl Store {
@@ -40,7 +33,7 @@ impl Store {
         order: Order,
         limit: usize,
         after: Option<&Cursor>,
-    ) -> Result<Page<LinkChange>, StoreError> {
+    ) -> Result<Page<LinkChange>> {
         let json = |text: &str| serde_json::from_str(text).map_err(StoreError::malformed);
         self.history_items(link, order, limit, after).await?.try_map(|item| {
             let item: ChangeItem = item.decode()?;
@@ -53,13 +46,13 @@ impl Store {
         })
     }
 
-    pub(super) async fn delete_history(&self, link: &LinkId) -> Result<(), StoreError> {
+    pub(super) async fn delete_history(&self, link: &LinkId) -> Result<()> {
         loop {
             let page = self.history_items(link, Order::OldestFirst, MAX_CHANGES, None).await?;
             if page.items.is_empty() {
                 return Ok(());
             }
-            let deletes = page.items.into_iter().map(|item| Change::Delete(item.key, When::Always));
+            let deletes = page.items.into_iter().map(|item| Change::delete(item.key));
             self.commit(deletes.collect()).await.map(drop)?;
         }
     }
@@ -70,8 +63,8 @@ impl Store {
         order: Order,
         limit: usize,
         after: Option<&Cursor>,
-    ) -> Result<Page<Item>, StoreError> {
-        self.list_items(List { partition: &partition(link), prefix: "", after, limit, order }).await
+    ) -> Result<Page<Item>> {
+        self.list_items(List { order, ..List::new(&partition(link), after, limit) }).await
     }
 }
 

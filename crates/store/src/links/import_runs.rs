@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use linnet_domain::{Cursor, ImportRun, Link, Order, Page, RunId, Workspace};
+use linnet_domain::{Cursor, ImportRun, Link, Page, RunId, Workspace};
 use serde::{Deserialize, Serialize};
 
 use super::link_item::{self, domain_name, link_key};
 use super::unchanged;
 use crate::backend::item::{bucket_of, time};
-use crate::backend::{Change, Item, Key, Read, Table, When};
-use crate::{List, Notices, RequestName, Store, StoreError, Write};
+use crate::backend::{Change, Item, Key, Read, Table};
+use crate::{List, Notices, RequestName, Result, Store, Write};
 
 /// An import makes more links in a second than one partition takes.
 const BUCKETS: usize = 8;
@@ -30,27 +30,25 @@ struct EntryItem {
 }
 
 /// The write that lists a new link under its run.
-pub(super) fn entry(link: &Link, run: &RunId) -> Result<Change, StoreError> {
+pub(super) fn entry(link: &Link, run: &RunId) -> Result<Change> {
     let fields = EntryItem {
         domain: domain_name(&link.key.domain).to_owned(),
         code: link.key.code.to_string(),
-        ttl: link.stored_at.as_second() + ENTRY_SECONDS,
+        ttl: link.origin.stored_at.as_second() + ENTRY_SECONDS,
     };
-    Ok(Change::Put(Item::new(entry_key(link, run), &fields)?, When::Always))
+    Ok(Change::put(Item::new(entry_key(link, run), &fields)?))
 }
 
 impl Store {
-    pub async fn start_import(&self, run: &ImportRun) -> Result<(), StoreError> {
+    pub async fn start_import(&self, run: &ImportRun) -> Result<()> {
         let fields = RunItem {
             workspace: run.workspace.as_ref().map(Workspace::to_string),
             started_at: run.started_at.as_millisecond(),
         };
-        self.commit(vec![Change::Put(Item::new(run_key(&run.id), &fields)?, When::Always)])
-            .await
-            .map(drop)
+        self.commit(vec![Change::put(Item::new(run_key(&run.id), &fields)?)]).await.map(drop)
     }
 
-    pub async fn import_run(&self, id: &RunId) -> Result<Option<ImportRun>, StoreError> {
+    pub async fn import_run(&self, id: &RunId) -> Result<Option<ImportRun>> {
         let item = self.get(run_key(id), Read::Consistent).await?;
         let run = |RunItem { workspace, started_at }| {
             let workspace = workspace.map(Workspace::from_stored);
@@ -65,20 +63,16 @@ impl Store {
         run: &RunId,
         after: Option<&Cursor>,
         limit: usize,
-    ) -> Result<Page<Link>, StoreError> {
+    ) -> Result<Page<Link>> {
         let (digit, place) =
             after.and_then(|cursor| cursor.0.split_at_checked(1)).unwrap_or(("0", ""));
-        let (mut bucket, mut keys) = (digit.parse().unwrap_or(0), BTreeSet::new());
+        let mut bucket = digit.parse().unwrap_or(0);
+        let mut keys = BTreeSet::new();
         let mut place = (!place.is_empty()).then(|| Cursor(place.to_owned()));
         while bucket < BUCKETS && keys.len() < limit {
-            let (partition, limit) = (&partition(run, bucket), limit - keys.len());
-            let list = List {
-                partition,
-                prefix: "",
-                after: place.as_ref(),
-                limit,
-                order: Order::OldestFirst,
-            };
+            let partition = &partition(run, bucket);
+            let limit = limit - keys.len();
+            let list = List::new(partition, place.as_ref(), limit);
             let page: Page<EntryItem> = self.list(list).await?;
             keys.extend(
                 page.items
@@ -90,7 +84,7 @@ impl Store {
         }
         let items = self.backend.get_many(Table::Links, keys, Read::Consistent).await?;
         let mut links = items.iter().map(link_item::decode).collect::<Result<Vec<_>, _>>()?;
-        links.retain(|link| link.import_run.as_ref() == Some(run));
+        links.retain(|link| link.origin.import_run.as_ref() == Some(run));
         let place = place.map(|place| place.0).unwrap_or_default();
         Ok(Page {
             items: links,
@@ -104,10 +98,10 @@ impl Store {
         link: &Link,
         run: &RunId,
         notices: &Notices,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let mut changes = vec![
             Change::Delete(link_item::key(&link.key), unchanged(link)),
-            Change::Delete(entry_key(link, run), When::Always),
+            Change::delete(entry_key(link, run)),
         ];
         changes.extend(RequestName::external_of(link).map(RequestName::release));
         changes.extend(self.release_spelling(link).await?);

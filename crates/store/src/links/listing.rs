@@ -1,4 +1,6 @@
 //! The index that lists a workspace's links by their age.
+//!
+//! A workspace's links are spread over eight partitions, so that none is overloaded.
 
 use futures_util::future::try_join_all;
 use linnet_domain::{Cursor, InvalidCursor, Link, Order, Page, Workspace};
@@ -6,7 +8,7 @@ use linnet_domain::{Cursor, InvalidCursor, Link, Order, Page, Workspace};
 use super::link_item::{
     self, LISTING_BUCKETS, NOBODY, TIME_DIGITS, listing_partition, position_of,
 };
-use crate::{Store, StoreError};
+use crate::{Result, Store};
 
 /// Whose links a list holds.
 #[derive(Clone)]
@@ -43,7 +45,7 @@ impl Store {
         owner: &Owner,
         before: Option<&Cursor>,
         wanted: usize,
-    ) -> Result<Page<Link>, StoreError> {
+    ) -> Result<Page<Link>> {
         self.links_in_order(owner, Order::NewestFirst, before, wanted).await
     }
 
@@ -53,16 +55,16 @@ impl Store {
         order: Order,
         past: Option<&Cursor>,
         wanted: usize,
-    ) -> Result<Page<Link>, StoreError> {
+    ) -> Result<Page<Link>> {
         let position = past.map_or(start(order), |cursor| &cursor.0);
         match owner {
             Owner::Workspace(name) => self.merged(Some(name), order, position, wanted).await,
             Owner::Nobody => self.merged(None, order, position, wanted).await,
-            Owner::Anyone => self.each_owner_in_turn(order, position, wanted).await,
+            Owner::Anyone => self.list_all_owners(order, position, wanted).await,
         }
     }
 
-    pub async fn has_links(&self) -> Result<bool, StoreError> {
+    pub async fn has_links(&self) -> Result<bool> {
         let mut page = self.links_before(&Owner::Anyone, None, 1).await?;
         while page.items.is_empty() && page.next.is_some() {
             page = self.links_before(&Owner::Anyone, page.next.as_ref(), 1).await?;
@@ -70,12 +72,12 @@ impl Store {
         Ok(!page.items.is_empty())
     }
 
-    async fn each_owner_in_turn(
+    async fn list_all_owners(
         &self,
         order: Order,
         cursor: &str,
         wanted: usize,
-    ) -> Result<Page<Link>, StoreError> {
+    ) -> Result<Page<Link>> {
         let (position, turn) = cursor.split_once(' ').unwrap_or((cursor, NOBODY));
         let workspace = (turn != NOBODY).then(|| Workspace::from_stored(turn));
         let page = self.merged(workspace.as_ref(), order, position, wanted).await?;
@@ -94,7 +96,7 @@ impl Store {
         order: Order,
         past: &str,
         wanted: usize,
-    ) -> Result<Page<Link>, StoreError> {
+    ) -> Result<Page<Link>> {
         // Buckets are uneven, and the merge ends where the first of them runs out.
         let each = wanted.div_ceil(LISTING_BUCKETS) * 3 / 2 + 4;
         let reads: Vec<_> = (0..LISTING_BUCKETS)
@@ -124,7 +126,7 @@ impl Store {
         order: Order,
         past: &str,
         limit: usize,
-    ) -> Result<Page<Link>, StoreError> {
+    ) -> Result<Page<Link>> {
         let page = self.backend.query_listing(&partition, order, past, limit).await?;
         page.try_map(|item| link_item::decode(&item))
     }

@@ -6,8 +6,8 @@ use linnet_domain::{ExternalId, Link, LinkId, LinkKey, Secret, SecretHash, Works
 use serde::{Deserialize, Serialize};
 
 use super::link_item::{NOBODY, domain_name, link_key};
-use crate::backend::{Change, Item, Key, Read, TTL, Table, Test, When};
-use crate::{Store, StoreError};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Read, TTL, Table};
+use crate::{Result, Store, StoreError};
 
 const IDEMPOTENCY_LIFE: SignedDuration = SignedDuration::from_hours(24);
 
@@ -48,11 +48,11 @@ struct BatchItem {
 impl<'a> RequestName<'a> {
     /// A link's external id, if it has one.
     pub fn external_of(link: &'a Link) -> Option<Self> {
-        Some(Self::External(link.workspace.as_ref()?, link.external_id.as_ref()?))
+        Some(Self::External(link.workspace.as_ref()?, link.labels.external_id.as_ref()?))
     }
 
     pub(crate) fn release(self) -> Change {
-        Change::Delete(self.key(), When::Always)
+        Change::delete(self.key())
     }
 
     fn key(self) -> Key {
@@ -65,25 +65,17 @@ impl<'a> RequestName<'a> {
         Key::new(partition, "receipt")
     }
 
-    pub(crate) fn claim(self, link: &Link, fingerprint: SecretHash) -> Result<Change, StoreError> {
-        let now = link.stored_at;
+    pub(crate) fn claim(self, link: &Link, fingerprint: SecretHash) -> Result<Change> {
+        let now = link.origin.stored_at;
         Ok(Change::Put(self.receipt(link, fingerprint, now)?, free_at(now)))
     }
 
     /// A receipt that no request matches. The name stays taken, and nothing of the request is left.
-    pub(crate) fn void(self, link: &Link) -> Result<Change, StoreError> {
-        Ok(Change::Put(
-            self.receipt(link, Secret::offered("").hash(), link.stored_at)?,
-            When::Always,
-        ))
+    pub(crate) fn void(self, link: &Link) -> Result<Change> {
+        Ok(Change::put(self.receipt(link, Secret::offered("").hash(), link.origin.stored_at)?))
     }
 
-    fn receipt(
-        self,
-        link: &Link,
-        fingerprint: SecretHash,
-        now: Timestamp,
-    ) -> Result<Item, StoreError> {
+    fn receipt(self, link: &Link, fingerprint: SecretHash, now: Timestamp) -> Result<Item> {
         let expires = !matches!(self, Self::External(..));
         let fields = ReceiptItem {
             id: link.id.to_string(),
@@ -104,7 +96,7 @@ impl Store {
         key: &str,
         body: SecretHash,
         now: Timestamp,
-    ) -> Result<bool, StoreError> {
+    ) -> Result<bool> {
         let place =
             Key { sort: "batch".to_owned(), ..RequestName::Idempotency(workspace, key).key() };
         let fields = BatchItem {
@@ -121,27 +113,18 @@ impl Store {
         body: SecretHash,
         link: &Link,
         now: Timestamp,
-    ) -> Result<bool, StoreError> {
+    ) -> Result<bool> {
         self.claim_for_body(name.receipt(link, body, now)?, body, now).await
     }
 
-    async fn claim_for_body(
-        &self,
-        claim: Item,
-        body: SecretHash,
-        now: Timestamp,
-    ) -> Result<bool, StoreError> {
+    async fn claim_for_body(&self, claim: Item, body: SecretHash, now: Timestamp) -> Result<bool> {
         let put = Change::Put(claim, free_at(now));
         let failed = self.backend.commit(Table::Links, vec![put]).await?;
         let earlier = failed.and_then(|failed| failed.found);
         Ok(earlier.is_none_or(|earlier| earlier.has("fingerprint", body.to_string())))
     }
 
-    pub async fn receipt(
-        &self,
-        name: RequestName<'_>,
-        now: Timestamp,
-    ) -> Result<Option<Receipt>, StoreError> {
+    pub async fn receipt(&self, name: RequestName<'_>, now: Timestamp) -> Result<Option<Receipt>> {
         let item: Option<ReceiptItem> = self.get(name.key(), Read::Consistent).await?;
         // An expired item stays readable for days.
         let Some(item) = item.filter(|item| item.ttl.is_none_or(|end| now.as_second() <= end))
@@ -156,6 +139,6 @@ impl Store {
     }
 }
 
-fn free_at(now: Timestamp) -> When {
-    When::AbsentOr(Test::Below(TTL, now.as_second()))
+fn free_at(now: Timestamp) -> Condition {
+    Condition::AbsentOr(Predicate::Below(TTL, now.as_second()))
 }

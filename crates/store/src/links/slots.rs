@@ -9,7 +9,7 @@ use super::link_item;
 use super::spellings::{PointerItem, pointer_key};
 use crate::backend::item::time;
 use crate::backend::{Item, Key, Read, Table};
-use crate::{Store, StoreError};
+use crate::{Result, Store, StoreError};
 
 pub struct Occupant {
     pub link: Link,
@@ -29,7 +29,7 @@ impl Store {
     pub async fn first_match<'a>(
         &self,
         candidates: Vec<Candidate<'a>>,
-    ) -> Result<Option<(Link, Candidate<'a>)>, StoreError> {
+    ) -> Result<Option<(Link, Candidate<'a>)>> {
         let slots: Vec<_> = candidates.iter().map(|each| each.slot.clone()).collect();
         let Occupants { mut found, mut damaged } =
             self.occupants(&slots, &[Read::Consistent]).await?;
@@ -44,13 +44,14 @@ impl Store {
 
     /// A link that is found may be a second out of date. That a slot is empty is always checked with a
     /// consistent read.
-    pub async fn recent_occupants(&self, slots: &[Slot]) -> Result<Occupants, StoreError> {
+    pub async fn recent_occupants(&self, slots: &[Slot]) -> Result<Occupants> {
         self.occupants(slots, &[Read::Eventual, Read::Consistent]).await
     }
 
-    async fn occupants(&self, slots: &[Slot], reads: &[Read]) -> Result<Occupants, StoreError> {
+    async fn occupants(&self, slots: &[Slot], reads: &[Read]) -> Result<Occupants> {
         let mut items = self.read_in_turn(slots.iter().map(key_of).collect(), reads).await?;
-        let (mut occupants, mut wanted) = (Occupants::default(), Vec::new());
+        let mut occupants = Occupants::default();
+        let mut wanted = Vec::new();
         for slot in slots {
             let Some(item) = items.get(&key_of(slot)) else { continue };
             match slot {
@@ -87,7 +88,7 @@ impl Store {
         &self,
         mut keys: BTreeSet<Key>,
         reads: &[Read],
-    ) -> Result<BTreeMap<Key, Item>, StoreError> {
+    ) -> Result<BTreeMap<Key, Item>> {
         let mut items = BTreeMap::new();
         for &read in reads {
             for item in self.backend.get_many(Table::Links, keys.clone(), read).await? {
@@ -100,10 +101,7 @@ impl Store {
 }
 
 impl Occupants {
-    fn unless_damaged<T>(
-        &mut self,
-        decoded: Result<T, StoreError>,
-    ) -> Result<Option<T>, StoreError> {
+    fn unless_damaged<T>(&mut self, decoded: Result<T>) -> Result<Option<T>> {
         match decoded {
             Err(error @ StoreError::Malformed(_)) => {
                 self.damaged.push(error);

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::link_item;
 use crate::backend::item::is_default;
-use crate::backend::{Change, Item, Key, Read, Table, When};
-use crate::{Inserted, Notices, RequestName, Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, Read, Table};
+use crate::{Inserted, Notices, RequestName, Result, Store, Write};
 
 /// Past this, a pointer no longer knows all of its aliases, and stays as it is for good.
 const MAX_OTHERS: usize = 100;
@@ -35,8 +35,9 @@ pub struct Spellings {
 }
 
 impl Store {
-    pub async fn spellings_of(&self, alias: &LinkKey) -> Result<Spellings, StoreError> {
-        let (folded, mut spellings) = (folded(alias), Spellings::default());
+    pub async fn spellings_of(&self, alias: &LinkKey) -> Result<Spellings> {
+        let folded = folded(alias);
+        let mut spellings = Spellings::default();
         let keys = [pointer_key(&folded), link_item::key(&folded)];
         for item in self.backend.get_many(Table::Links, keys.into(), Read::Consistent).await? {
             if item.key == pointer_key(&folded) {
@@ -57,9 +58,9 @@ impl Store {
         names: &[(RequestName<'_>, SecretHash)],
         known: &Spellings,
         notices: &Notices,
-    ) -> Result<Inserted, StoreError> {
+    ) -> Result<Inserted> {
         let folded = folded(&link.key);
-        let is_absent = |key| Change::Check(key, When::Absent);
+        let is_absent = |key| Change::Check(key, Condition::Absent);
         let mut changes = Vec::new();
         if folded == link.key {
             changes.extend(known.pointer.is_none().then(|| is_absent(pointer_key(&folded))));
@@ -71,7 +72,7 @@ impl Store {
     }
 
     /// For an alias that was stored without a pointer. Doing it again changes nothing.
-    pub(super) async fn add_pointer(&self, alias: &Link) -> Result<(), StoreError> {
+    pub(super) async fn add_pointer(&self, alias: &Link) -> Result<()> {
         while let Some(change) = add_to(self.pointer_of(alias).await?, alias)?
             && self.commit(vec![change]).await? == Write::Lost
         {}
@@ -79,10 +80,7 @@ impl Store {
     }
 
     /// The write that takes an alias out of its pointer, as if it had never come.
-    pub(super) async fn release_spelling(
-        &self,
-        alias: &Link,
-    ) -> Result<Option<Change>, StoreError> {
+    pub(super) async fn release_spelling(&self, alias: &Link) -> Result<Option<Change>> {
         let code = alias.key.code.as_str();
         let pointer = self.pointer_of(alias).await?;
         let Some(mut pointer) =
@@ -93,7 +91,7 @@ impl Store {
         pointer.others.retain(|other| other != code);
         if pointer.code == code && pointer.others.is_empty() {
             let key = pointer_key(&folded(&alias.key));
-            return Ok(Some(Change::Delete(key, When::unchanged(pointer.rev))));
+            return Ok(Some(Change::Delete(key, Condition::unchanged(pointer.rev))));
         } else if pointer.code == code {
             pointer.code = pointer.others.remove(0);
         }
@@ -101,7 +99,7 @@ impl Store {
         pointer.write(alias).map(Some)
     }
 
-    async fn pointer_of(&self, alias: &Link) -> Result<Option<PointerItem>, StoreError> {
+    async fn pointer_of(&self, alias: &Link) -> Result<Option<PointerItem>> {
         self.get(pointer_key(&folded(&alias.key)), Read::Consistent).await
     }
 }
@@ -115,8 +113,9 @@ impl PointerItem {
         self.code == code || self.others.iter().any(|other| other == code)
     }
 
-    fn write(self, alias: &Link) -> Result<Change, StoreError> {
-        let (key, unchanged) = (pointer_key(&folded(&alias.key)), When::unchanged(self.rev));
+    fn write(self, alias: &Link) -> Result<Change> {
+        let key = pointer_key(&folded(&alias.key));
+        let unchanged = Condition::unchanged(self.rev);
         Ok(Change::Put(Item::new(key, &Self { rev: self.rev + 1, ..self })?, unchanged))
     }
 }
@@ -130,7 +129,7 @@ fn folded(alias: &LinkKey) -> LinkKey {
 }
 
 /// `None` if the pointer needs no change.
-fn add_to(pointer: Option<PointerItem>, alias: &Link) -> Result<Option<Change>, StoreError> {
+fn add_to(pointer: Option<PointerItem>, alias: &Link) -> Result<Option<Change>> {
     let code = alias.key.code.to_string();
     let pointer = match pointer {
         None => PointerItem { rev: 0, code, ambiguous_since: None, others: Vec::new() },
@@ -138,7 +137,7 @@ fn add_to(pointer: Option<PointerItem>, alias: &Link) -> Result<Option<Change>, 
             return Ok(None);
         }
         Some(mut pointer) => {
-            pointer.ambiguous_since.get_or_insert(alias.stored_at.as_millisecond());
+            pointer.ambiguous_since.get_or_insert(alias.origin.stored_at.as_millisecond());
             pointer.others.push(code);
             pointer
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use foldhash::fast::RandomState;
 
 use crate::backend::Change;
-use crate::{Store, StoreError, Write};
+use crate::{Result, Store, Write};
 
 /// Keys share these counters by their hash, so memory is fixed. A change also makes one in this many
 /// other keys be read again.
@@ -31,12 +31,12 @@ impl Store {
         &self,
         name: &(impl Hash + Sync),
         changes: Vec<Change>,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let _change = CountOnDrop(self.versions.counter(name));
         self.commit(changes).await
     }
 
-    pub(crate) async fn commit_to_denylist(&self, changes: Vec<Change>) -> Result<(), StoreError> {
+    pub(crate) async fn commit_to_denylist(&self, changes: Vec<Change>) -> Result<()> {
         let _change = CountOnDrop(&self.versions.denylist);
         self.commit(changes).await.map(drop)
     }

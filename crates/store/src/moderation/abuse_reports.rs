@@ -6,9 +6,9 @@ use linnet_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::{REVISION, is_default, time};
-use crate::backend::{Change, Item, Key, Read, Table, Test, When};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Read, Table};
 use crate::links::link_item::{domain_name, link_key};
-use crate::{List, Store, StoreError, Write};
+use crate::{List, Result, Store, StoreError, Write};
 
 const PARTITION: &str = "abuse";
 const PAGE: usize = 25;
@@ -57,7 +57,7 @@ struct PointerItem {
 
 impl Store {
     /// Adds a report to its link's open one, or else opens it.
-    pub async fn add_abuse_report(&self, report: &AbuseReport) -> Result<Write, StoreError> {
+    pub async fn add_abuse_report(&self, report: &AbuseReport) -> Result<Write> {
         let (open, pointer_is_unchanged) = self.open_report(&report.link).await?;
         let report = open.map_or_else(
             || report.clone(),
@@ -66,20 +66,17 @@ impl Store {
                 open
             },
         );
-        let own = put(&report, When::unchanged(report.revision))?;
+        let own = put(&report, Condition::unchanged(report.revision))?;
         self.commit(vec![own, point_at(&report, pointer_is_unchanged)?]).await
     }
 
-    pub async fn abuse_report(&self, id: &str) -> Result<Option<AbuseReport>, StoreError> {
+    pub async fn abuse_report(&self, id: &str) -> Result<Option<AbuseReport>> {
         let item: Option<ReportItem> = self.get(Key::new(PARTITION, id), Read::Consistent).await?;
         item.map(AbuseReport::try_from).transpose()
     }
 
     /// Newest first.
-    pub async fn abuse_reports(
-        &self,
-        after: Option<&Cursor>,
-    ) -> Result<Page<AbuseReport>, StoreError> {
+    pub async fn abuse_reports(&self, after: Option<&Cursor>) -> Result<Page<AbuseReport>> {
         if after.is_none() {
             self.join_single_reports().await?;
         }
@@ -87,22 +84,18 @@ impl Store {
     }
 
     /// With a `revision`, only if the report is still at it.
-    pub async fn delete_abuse_report(
-        &self,
-        id: &str,
-        revision: Option<u64>,
-    ) -> Result<Write, StoreError> {
-        let when = revision.map_or(When::Always, stored_at);
-        self.commit(vec![Change::Delete(Key::new(PARTITION, id), when)]).await
+    pub async fn delete_abuse_report(&self, id: &str, revision: Option<u64>) -> Result<Write> {
+        let condition = revision.map_or(Condition::Always, stored_at);
+        self.commit(vec![Change::Delete(Key::new(PARTITION, id), condition)]).await
     }
 
     /// Whether anyone has reported the link lately, even if that report is closed.
-    pub async fn was_reported(&self, link: &LinkKey) -> Result<bool, StoreError> {
+    pub async fn was_reported(&self, link: &LinkKey) -> Result<bool> {
         Ok(self.get::<PointerItem>(pointer_key(link), Read::Consistent).await?.is_some())
     }
 
     /// Takes the targets out of a report whose link is erased, and returns what is left.
-    pub async fn erase_evidence(&self, mut report: AbuseReport) -> Result<AbuseReport, StoreError> {
+    pub async fn erase_evidence(&self, mut report: AbuseReport) -> Result<AbuseReport> {
         loop {
             let erased = report.clone().without_targets();
             if erased == report {
@@ -120,10 +113,7 @@ impl Store {
     }
 
     /// A link can have several reports, from 0.1.0, so this goes through them all.
-    pub(crate) async fn erase_reported_targets(
-        &self,
-        links: &[&LinkKey],
-    ) -> Result<(), StoreError> {
+    pub(crate) async fn erase_reported_targets(&self, links: &[&LinkKey]) -> Result<()> {
         let pointers = links.iter().copied().map(pointer_key).collect();
         let pointers = self.backend.get_many(Table::Links, pointers, Read::Consistent).await?;
         if pointers.is_empty() && !self.has_single_reports().await? {
@@ -140,19 +130,20 @@ impl Store {
         }
     }
 
-    async fn has_single_reports(&self) -> Result<bool, StoreError> {
+    async fn has_single_reports(&self) -> Result<bool> {
         let oldest = self.reports(Order::OldestFirst, None, 1).await?.items.pop();
         Ok(oldest.is_some_and(|report| report.revision == 0))
     }
 
     /// Gives each link one report where 0.1.0 left several. The oldest is done last, so it tells
     /// whether any is left to do.
-    async fn join_single_reports(&self) -> Result<(), StoreError> {
+    async fn join_single_reports(&self) -> Result<()> {
         let is_single = |report: &&AbuseReport| report.revision == 0;
         if !self.has_single_reports().await? {
             return Ok(());
         }
-        let (mut joined, mut after) = (0, None);
+        let mut joined = 0;
+        let mut after = None;
         loop {
             let page = self.reports(Order::NewestFirst, after.as_ref(), 100).await?;
             for single in page.items.iter().filter(is_single) {
@@ -167,7 +158,7 @@ impl Store {
     }
 
     /// No stored reason is dropped: a report that does not fit stays one of its own.
-    async fn join(&self, single: &AbuseReport) -> Result<Write, StoreError> {
+    async fn join(&self, single: &AbuseReport) -> Result<Write> {
         let changes = match self.open_report(&single.link).await? {
             (Some(mut open), _) if open.has_room_for(single) => {
                 open.absorb(single);
@@ -180,12 +171,13 @@ impl Store {
     }
 
     /// With the condition that the link's pointer is still as it was read.
-    async fn open_report(&self, link: &LinkKey) -> Result<(Option<AbuseReport>, When), StoreError> {
+    async fn open_report(&self, link: &LinkKey) -> Result<(Option<AbuseReport>, Condition)> {
         match self.get(pointer_key(link), Read::Consistent).await? {
-            None => Ok((None, When::Absent)),
-            Some(PointerItem { id, .. }) => {
-                Ok((self.abuse_report(&id).await?, When::AbsentOr(Test::Equals("id", id.into()))))
-            }
+            None => Ok((None, Condition::Absent)),
+            Some(PointerItem { id, .. }) => Ok((
+                self.abuse_report(&id).await?,
+                Condition::AbsentOr(Predicate::Equals("id", id.into())),
+            )),
         }
     }
 
@@ -194,24 +186,30 @@ impl Store {
         order: Order,
         after: Option<&Cursor>,
         limit: usize,
-    ) -> Result<Page<AbuseReport>, StoreError> {
-        let page =
-            self.list(List { partition: PARTITION, prefix: "", after, limit, order }).await?;
+    ) -> Result<Page<AbuseReport>> {
+        let page = self.list(List { order, ..List::new(PARTITION, after, limit) }).await?;
         page.try_map(|item: ReportItem| item.try_into())
     }
 }
 
-fn stored_at(revision: u64) -> When {
-    if revision == 0 { When::All(vec![Test::Lacks(REVISION)]) } else { When::unchanged(revision) }
+fn stored_at(revision: u64) -> Condition {
+    if revision == 0 {
+        Condition::All(vec![Predicate::Lacks(REVISION)])
+    } else {
+        Condition::unchanged(revision)
+    }
 }
 
-fn put(report: &AbuseReport, when: When) -> Result<Change, StoreError> {
-    Ok(Change::Put(Item::new(Key::new(PARTITION, &report.id), &ReportItem::from(report))?, when))
+fn put(report: &AbuseReport, condition: Condition) -> Result<Change> {
+    Ok(Change::Put(
+        Item::new(Key::new(PARTITION, &report.id), &ReportItem::from(report))?,
+        condition,
+    ))
 }
 
-fn point_at(report: &AbuseReport, when: When) -> Result<Change, StoreError> {
+fn point_at(report: &AbuseReport, condition: Condition) -> Result<Change> {
     let fields = PointerItem { id: report.id.clone(), ttl: ttl(report) };
-    Ok(Change::Put(Item::new(pointer_key(&report.link), &fields)?, when))
+    Ok(Change::Put(Item::new(pointer_key(&report.link), &fields)?, condition))
 }
 
 fn pointer_key(link: &LinkKey) -> Key {
@@ -251,7 +249,7 @@ impl From<&AbuseReport> for ReportItem {
 impl TryFrom<ReportItem> for AbuseReport {
     type Error = StoreError;
 
-    fn try_from(item: ReportItem) -> Result<Self, StoreError> {
+    fn try_from(item: ReportItem) -> Result<Self> {
         let own =
             || vec![EvidenceItem { field: "url".into(), url: item.url.clone(), served: true }];
         let evidence = item.targets.unwrap_or_else(own).into_iter().map(|each| Evidence {
@@ -267,7 +265,7 @@ impl TryFrom<ReportItem> for AbuseReport {
             evidence: evidence.collect(),
             target: Target::from_stored(item.url),
             first: Reason { text: item.reason, at: time(item.created_at)? },
-            later: later.collect::<Result<_, StoreError>>()?,
+            later: later.collect::<Result<_>>()?,
             count: item.count.unwrap_or(1),
             last_reported_at: time(item.last_reported_at.unwrap_or(item.created_at))?,
             revision: item.rev,

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use linnet_domain::{AuditEntry, BrandedDomain, Cursor, Host, Link, LinkId, Order, Page};
+use linnet_domain::{AuditEntry, BrandedDomain, Cursor, Host, Link, LinkId, Page};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::{REVISION, bucket_of};
-use crate::backend::{Change, Item, Key, MAX_CHANGES, Read, Table, When};
+use crate::backend::{Change, Condition, Item, Key, MAX_CHANGES, Read, Table};
 use crate::domains::{self, DomainItem};
-use crate::{List, Store, StoreError};
+use crate::{List, Result, Store};
 
 const PREFIX: &str = "deny#";
 const BUCKETS: usize = 16;
@@ -41,7 +41,7 @@ impl Screening {
 
 impl Store {
     /// Reads what can stop these links from outside: the denylist, their domains and their limits' counts.
-    pub async fn screen_links(&self, links: &[&Link]) -> Result<Screening, StoreError> {
+    pub async fn screen_links(&self, links: &[&Link]) -> Result<Screening> {
         let hosts = links
             .iter()
             .flat_map(|link| link.target_hosts().chain(link.key.domain.host().cloned()));
@@ -50,7 +50,7 @@ impl Store {
     }
 
     /// Whether hosts are denied or are branded domains, perhaps a second out of date.
-    pub async fn screen(&self, hosts: &BTreeSet<Host>) -> Result<Screening, StoreError> {
+    pub async fn screen(&self, hosts: &BTreeSet<Host>) -> Result<Screening> {
         let entries = hosts.iter().flat_map(Host::with_parents).map(|host| entry_key(&host));
         let holders =
             hosts.iter().filter(|host| host.is_domain_name()).flat_map(Host::and_without_www);
@@ -69,14 +69,14 @@ impl Store {
     }
 
     /// The entries that cover the host now: its own, and its parents'.
-    pub async fn entries_over(&self, host: &Host) -> Result<BTreeSet<Host>, StoreError> {
+    pub async fn entries_over(&self, host: &Host) -> Result<BTreeSet<Host>> {
         let keys = host.with_parents().map(|host| entry_key(&host)).collect();
         let entries = self.backend.get_many(Table::Links, keys, Read::Consistent).await?;
         Ok(entries.into_iter().map(|entry| Host::from_stored(entry.key.sort)).collect())
     }
 
     /// Changes with the list, so a verdict holds for as long as this does. 0 if it was never used.
-    pub async fn denylist_revision(&self) -> Result<u64, StoreError> {
+    pub async fn denylist_revision(&self) -> Result<u64> {
         let item: Option<RevisionItem> = self.get(revision_key(), Read::Eventual).await?;
         Ok(item.map_or(0, |item| item.rev))
     }
@@ -87,45 +87,36 @@ impl Store {
         &self,
         hosts: &BTreeSet<Host>,
         entry_for: impl Fn(&[&Host]) -> AuditEntry,
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         for hosts in hosts.iter().collect::<Vec<_>>().chunks(MAX_CHANGES - 2) {
             let mut changes = vec![raise_revision(), self.audit_change(&entry_for(hosts))?];
             for host in hosts {
-                changes.push(Change::Put(
-                    Item::new(entry_key(host), &EntryItem { host: host.to_string() })?,
-                    When::Always,
-                ));
+                changes.push(Change::put(Item::new(
+                    entry_key(host),
+                    &EntryItem { host: host.to_string() },
+                )?));
             }
             self.commit_to_denylist(changes).await?;
         }
         Ok(())
     }
 
-    pub async fn allow(&self, host: &Host, entry: &AuditEntry) -> Result<(), StoreError> {
+    pub async fn allow(&self, host: &Host, entry: &AuditEntry) -> Result<()> {
         self.commit_to_denylist(vec![
             raise_revision(),
-            Change::Delete(entry_key(host), When::Always),
+            Change::delete(entry_key(host)),
             self.audit_change(entry)?,
         ])
         .await
     }
 
     /// Goes through the buckets in turn, so hosts come in no order that a person would see.
-    pub async fn denied_hosts(
-        &self,
-        after: Option<&Cursor>,
-        limit: usize,
-    ) -> Result<Page<Host>, StoreError> {
-        let (mut hosts, mut after) = (Vec::new(), after);
+    pub async fn denied_hosts(&self, after: Option<&Cursor>, limit: usize) -> Result<Page<Host>> {
+        let mut hosts = Vec::new();
+        let mut after = after;
         for bucket in after.map_or(0, |cursor| bucket_of(&cursor.0, BUCKETS))..BUCKETS {
             let partition = &format!("{PREFIX}{bucket}");
-            let list = List {
-                partition,
-                prefix: "",
-                after: after.take(),
-                limit: limit - hosts.len(),
-                order: Order::OldestFirst,
-            };
+            let list = List::new(partition, after.take(), limit - hosts.len());
             let page: Page<EntryItem> = self.list(list).await?;
             hosts.extend(page.items.into_iter().map(|entry| Host::from_stored(entry.host)));
             if page.next.is_some() || hosts.len() >= limit {
@@ -144,7 +135,7 @@ fn entry_key(host: &Host) -> Key {
 }
 
 fn raise_revision() -> Change {
-    Change::Increment(revision_key(), REVISION, When::Always)
+    Change::Increment(revision_key(), REVISION, Condition::Always)
 }
 
 fn revision_key() -> Key {

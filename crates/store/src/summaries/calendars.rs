@@ -7,8 +7,8 @@ use jiff::tz::TimeZone;
 use linnet_domain::{Calendar, Workspace, ZoneChange};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, Table, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, Read, Table};
+use crate::{Result, Store, StoreError, Write};
 
 #[derive(Serialize, Deserialize)]
 struct CalendarItem {
@@ -25,7 +25,7 @@ struct ChangeItem {
 }
 
 impl Store {
-    pub async fn calendar(&self, workspace: &Workspace) -> Result<Calendar, StoreError> {
+    pub async fn calendar(&self, workspace: &Workspace) -> Result<Calendar> {
         let item = self.backend.get(Table::Links, key(workspace), Read::Consistent).await?;
         item.as_ref().map_or(Ok(Calendar::default()), decode)
     }
@@ -34,7 +34,7 @@ impl Store {
     pub async fn calendars(
         &self,
         workspaces: BTreeSet<&Workspace>,
-    ) -> Result<Vec<(Workspace, Result<Calendar, StoreError>)>, StoreError> {
+    ) -> Result<Vec<(Workspace, Result<Calendar>)>> {
         let keys = workspaces.iter().map(|workspace| key(workspace)).collect();
         let items = self.backend.get_many(Table::Links, keys, Read::Consistent).await?;
         let items: HashMap<_, _> = items.iter().map(|item| (&item.key, item)).collect();
@@ -51,14 +51,14 @@ impl Store {
         &self,
         workspace: &Workspace,
         calendar: &Calendar,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let changes = calendar.changes.iter().map(|ZoneChange { since, zone }| ChangeItem {
             since: since.as_second(),
             zone: zone.iana_name().unwrap_or("UTC").to_owned(),
         });
         let fields =
             CalendarItem { rev: calendar.changes.len() as u64, changes: changes.collect() };
-        let unchanged = When::unchanged(fields.rev.saturating_sub(1));
+        let unchanged = Condition::unchanged(fields.rev.saturating_sub(1));
         self.commit(vec![Change::Put(Item::new(key(workspace), &fields)?, unchanged)]).await
     }
 }
@@ -67,7 +67,7 @@ fn key(workspace: &Workspace) -> Key {
     Key::new(format!("calendar#{workspace}"), "calendar")
 }
 
-fn decode(item: &Item) -> Result<Calendar, StoreError> {
+fn decode(item: &Item) -> Result<Calendar> {
     let change = |ChangeItem { since, zone }| {
         Ok(ZoneChange { since: Timestamp::from_second(since)?, zone: TimeZone::get(&zone)? })
     };

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::backend::item::time;
-use crate::backend::{Item, Key, Read, SortKeys, Test, When};
-use crate::{Store, StoreError};
+use crate::backend::{Condition, Item, Key, Predicate, Read, SortKeys};
+use crate::{Result, Store, StoreError};
 
 const PARTITION: &str = "archived";
 
@@ -32,16 +32,16 @@ impl Store {
         shard: ShardId,
         record: &Sequence,
         now: Timestamp,
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         let fields = CheckpointItem { record: record.sortable(), at: now.as_millisecond() };
         let item = Item::new(Key::new(PARTITION, format!("{stream}#{}", shard.0)), &fields)?;
-        self.put_summary(item, When::AbsentOr(Test::Before("record", fields.record)))
+        self.put_summary(item, Condition::AbsentOr(Predicate::Before("record", fields.record)))
             .await
             .map(drop)
     }
 
     /// Of the shards that have had a click since then. Closed shards would otherwise pile up for good.
-    pub async fn checkpoints(&self, since: Timestamp) -> Result<Checkpoints, StoreError> {
+    pub async fn checkpoints(&self, since: Timestamp) -> Result<Checkpoints> {
         let mut checkpoints = Checkpoints::default();
         for item in self.pages(PARTITION, SortKeys::All, Read::Consistent).try_concat().await? {
             let CheckpointItem { record, at } = item.decode()?;
@@ -56,7 +56,7 @@ impl Store {
     }
 
     /// When counting last took in a click.
-    pub async fn last_counted_at(&self) -> Result<Option<Timestamp>, StoreError> {
+    pub async fn last_counted_at(&self) -> Result<Option<Timestamp>> {
         let items = self.pages(PARTITION, SortKeys::All, Read::Eventual).try_concat().await?;
         items.iter().filter_map(|item| item.attribute("at")?.as_i64()).max().map(time).transpose()
     }
@@ -66,14 +66,14 @@ impl Store {
         &self,
         checkpoints: &Checkpoints,
         until: Timestamp,
-    ) -> Result<String, StoreError> {
+    ) -> Result<String> {
         let fields = SavedItem { checkpoints: checkpoints.to_string(), ttl: until.as_second() };
         let name = hex::encode(&Sha256::digest(&fields.checkpoints)[..16]);
-        let _ = self.put_summary(Item::new(saved_key(&name), &fields)?, When::Always).await?;
+        let _ = self.put_summary(Item::new(saved_key(&name), &fields)?, Condition::Always).await?;
         Ok(name)
     }
 
-    pub async fn saved_checkpoints(&self, name: &str) -> Result<Option<Checkpoints>, StoreError> {
+    pub async fn saved_checkpoints(&self, name: &str) -> Result<Option<Checkpoints>> {
         let found = self.summary_items([saved_key(name)].into_iter(), Read::Consistent).await?;
         let saved = found.values().next().map(Item::decode::<SavedItem>).transpose()?;
         Ok(saved.and_then(|saved| Checkpoints::parse(&saved.checkpoints)))

@@ -7,9 +7,9 @@ use linnet_domain::AddressHash;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Item, Key, SortKeys, Table, When};
+use crate::backend::{Condition, Item, Key, SortKeys, Table};
 use crate::links::link_item::TIME_DIGITS;
-use crate::{Store, StoreError};
+use crate::{Result, Store, StoreError};
 
 const PARTITION: &str = "erasures";
 /// Longer than a Kinesis stream can keep a click.
@@ -41,20 +41,16 @@ impl Erasures {
 }
 
 impl Store {
-    pub async fn note_erasure(
-        &self,
-        address: AddressHash,
-        until: Timestamp,
-    ) -> Result<(), StoreError> {
+    pub async fn note_erasure(&self, address: AddressHash, until: Timestamp) -> Result<()> {
         let address = format!("{:016x}", address.fingerprint());
         let key = Key::new(PARTITION, format!("{}#{address}", position(until)));
         let fields =
             ErasureItem { address, until: until.as_millisecond(), ttl: (until + KEPT).as_second() };
-        self.put_summary(Item::new(key, &fields)?, When::Always).await.map(drop)
+        self.put_summary(Item::new(key, &fields)?, Condition::Always).await.map(drop)
     }
 
     /// Those that can cover a click of this time or later. Normally there are none.
-    pub async fn erasures_since(&self, since: Timestamp) -> Result<Erasures, StoreError> {
+    pub async fn erasures_since(&self, since: Timestamp) -> Result<Erasures> {
         let mut erasures = Erasures::default();
         let first = position(since);
         let add = |item: Item| {

@@ -6,8 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_domain::StreamId;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, MAX_CHANGES, Read, Table, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, MAX_CHANGES, Read, Table};
+use crate::{Result, Store, Write};
 
 /// How long a copy of a file is recognised. CloudFront may deliver a day late, and the bucket keeps a file for a week.
 const REMEMBERED: SignedDuration = SignedDuration::from_hours(14 * 24);
@@ -57,15 +57,15 @@ impl LogQueue {
     }
 
     /// On condition that it follows the one that is stored.
-    fn put(&self) -> Result<Change, StoreError> {
+    fn put(&self) -> Result<Change> {
         let Self { stream, files, first, revision } = self.clone();
         let fields = QueueItem { rev: revision, stream: stream.to_string(), first, files };
-        Ok(Change::Put(Item::new(queue_key(), &fields)?, When::unchanged(revision - 1)))
+        Ok(Change::Put(Item::new(queue_key(), &fields)?, Condition::unchanged(revision - 1)))
     }
 }
 
 impl Store {
-    pub async fn log_queue(&self) -> Result<LogQueue, StoreError> {
+    pub async fn log_queue(&self) -> Result<LogQueue> {
         let item = self.backend.get(Table::Summaries, queue_key(), Read::Consistent).await?;
         let new = || QueueItem {
             rev: 0,
@@ -79,10 +79,7 @@ impl Store {
     }
 
     /// Those of the hashes that no queued file has had.
-    pub async fn new_log_files(
-        &self,
-        hashes: BTreeSet<&str>,
-    ) -> Result<BTreeSet<String>, StoreError> {
+    pub async fn new_log_files(&self, hashes: BTreeSet<&str>) -> Result<BTreeSet<String>> {
         let seen =
             self.summary_items(hashes.iter().map(|hash| seen_key(hash)), Read::Consistent).await?;
         Ok(hashes
@@ -93,22 +90,19 @@ impl Store {
     }
 
     /// The files get their numbers and are remembered, in one commit.
-    pub async fn save_log_queue(
-        &self,
-        queue: &LogQueue,
-        now: Timestamp,
-    ) -> Result<Write, StoreError> {
-        let (mut changes, seen) =
-            (vec![queue.put()?], SeenItem { ttl: (now + REMEMBERED).as_second() });
+    pub async fn save_log_queue(&self, queue: &LogQueue, now: Timestamp) -> Result<Write> {
+        let mut changes = vec![queue.put()?];
+        let seen = SeenItem { ttl: (now + REMEMBERED).as_second() };
         for hash in queue.files.iter().filter_map(|file| file.hash.as_ref()) {
-            changes.push(Change::Put(Item::new(seen_key(hash), &seen)?, When::Always));
+            changes.push(Change::put(Item::new(seen_key(hash), &seen)?));
         }
         self.commit_summaries(changes).await
     }
 
     /// Another run may have done so already.
-    pub async fn empty_log_queue(&self, queue: LogQueue) -> Result<(), StoreError> {
-        let (first, revision) = (queue.first + queue.files.len() as u64, queue.revision + 1);
+    pub async fn empty_log_queue(&self, queue: LogQueue) -> Result<()> {
+        let first = queue.first + queue.files.len() as u64;
+        let revision = queue.revision + 1;
         let empty = LogQueue { files: Vec::new(), first, revision, ..queue };
         self.commit_summaries(vec![empty.put()?]).await.map(drop)
     }

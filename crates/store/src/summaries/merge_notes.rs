@@ -8,8 +8,8 @@ use linnet_domain::{Cursor, Page, SummaryKey};
 use serde::{Deserialize, Serialize};
 
 use super::summary_item::{self, BUCKETS};
-use crate::backend::{Change, Item, Key, Query, Read, SortKeys, Table, When};
-use crate::{Store, StoreError};
+use crate::backend::{Change, Condition, Item, Key, Query, Read, SortKeys, Table};
+use crate::{Result, Store};
 
 const NOTES_AT_ONCE: usize = 25;
 
@@ -40,7 +40,7 @@ impl MergeNotes {
 impl Store {
     /// Notes summaries of one shard, all in one write. Shard 0 notes none, since any day that is worth merging has
     /// another shard too. So a stream of one shard, and one machine, pay nothing for merging.
-    pub async fn note_for_merging(&self, keys: &[&SummaryKey]) -> Result<(), StoreError> {
+    pub async fn note_for_merging(&self, keys: &[&SummaryKey]) -> Result<()> {
         let keys = keys.iter().filter(|key| key.shard.0 != 0 && key.merge_time().is_some());
         let Some(last) = keys.clone().max_by_key(|key| key.merge_time()) else { return Ok(()) };
         let mut notes = NotesItem::default();
@@ -50,7 +50,7 @@ impl Store {
         let due = sortable(last.merge_time().unwrap_or_default());
         let sort = format!("{due}#{}#{:016x}", last.shard.0, rand::random::<u64>());
         let key = Key::new(partition(last.shard.0 % BUCKETS), sort);
-        self.put_summary(Item::new(key, &notes)?, When::Always).await.map(drop)
+        self.put_summary(Item::new(key, &notes)?, Condition::Always).await.map(drop)
     }
 
     /// The oldest first. One that is damaged has no days.
@@ -59,14 +59,13 @@ impl Store {
         bucket: u64,
         now: Timestamp,
         after: Option<&Cursor>,
-    ) -> Result<Page<MergeNotes>, StoreError> {
+    ) -> Result<Page<MergeNotes>> {
+        let partition = partition(bucket);
         let query = Query {
-            partition: &partition(bucket),
             sort_keys: SortKeys::Between("0", &(sortable(now) + "$")),
             after: after.map(|cursor| cursor.0.as_str()),
-            limit: NOTES_AT_ONCE,
-            backwards: false,
             read: Read::Eventual,
+            ..Query::new(&partition, NOTES_AT_ONCE)
         };
         self.backend.query(Table::Summaries, query).await?.try_map(|item| {
             let notes: NotesItem = item.decode().unwrap_or_default();
@@ -80,11 +79,11 @@ impl Store {
     }
 
     /// Takes up to a page of them.
-    pub async fn forget_merge_notes(&self, notes: Vec<MergeNotes>) -> Result<(), StoreError> {
+    pub async fn forget_merge_notes(&self, notes: Vec<MergeNotes>) -> Result<()> {
         if notes.is_empty() {
             return Ok(());
         }
-        let deletes = notes.into_iter().map(|notes| Change::Delete(notes.key, When::Always));
+        let deletes = notes.into_iter().map(|notes| Change::delete(notes.key));
         self.commit_summaries(deletes.collect()).await.map(drop)
     }
 }

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::merge_notes::NotedDay;
 use super::summary_item;
-use crate::backend::{Change, Item, Key, Read, SortKeys, Table, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, Read, SortKeys, Table};
+use crate::{Result, Store, StoreError, Write};
 
 /// Stands in the place of the shard, and sorts after every number.
 const MERGED: &str = "merged";
@@ -39,17 +39,18 @@ impl Store {
     pub async fn merge_day(
         &self,
         NotedDay { partition, period }: &NotedDay,
-        merge: impl Fn(Vec<Summary>) -> Result<Summary, StoreError>,
-    ) -> Result<Write, StoreError> {
+        merge: impl Fn(Vec<Summary>) -> Result<Summary>,
+    ) -> Result<Write> {
         let prefix = format!("{period}#");
         let pages = self.pages(partition, SortKeys::Prefix(&prefix), Read::Consistent);
-        let (mut items, past_visits) =
-            (pages.try_concat().await?, ShardId::PAST_VISITS.0.to_string());
+        let mut items = pages.try_concat().await?;
+        let past_visits = ShardId::PAST_VISITS.0.to_string();
         items.retain(|item| {
             let (its_period, shard) = summary_item::split(&item.key);
             its_period == period && shard != past_visits
         });
-        let (key, marks_key) = (Key::new(partition, prefix + MERGED), marks_key(partition, period));
+        let key = Key::new(partition, prefix + MERGED);
+        let marks_key = marks_key(partition, period);
         let mut whole = items.pop_if(|item| item.key == key);
         let is_small = items.len() < 2
             || items.iter().map(|item| item.packed.len()).sum::<usize>() < MIN_BYTES;
@@ -66,19 +67,22 @@ impl Store {
         let mut marks: MarksItem = marks.map(|item| item.decode()).transpose()?.unwrap_or_default();
         for shards in items.chunks(SHARDS_IN_A_COMMIT) {
             let so_far = whole.as_ref().map(summary_item::decode).transpose()?.unwrap_or_default();
-            let (revision, mut parts, mut changes) = (so_far.revision, vec![so_far], Vec::new());
+            let revision = so_far.revision;
+            let mut parts = vec![so_far];
+            let mut changes = Vec::new();
             for item in shards {
                 let part = summary_item::decode(item)?;
-                changes.push(Change::Delete(item.key.clone(), When::unchanged(part.revision)));
+                changes.push(Change::Delete(item.key.clone(), Condition::unchanged(part.revision)));
                 if marks.take_over(summary_item::split(&item.key).1, &part) {
                     parts.push(part);
                 }
             }
-            let (summary, revisions) = (Summary { revision, ..merge(parts)? }, marks.revisions());
+            let summary = Summary { revision, ..merge(parts)? };
+            let revisions = marks.revisions();
             let item =
                 summary_item::encode(key.clone(), Period::Day(day), summary, Some(&revisions))?;
-            changes.push(Change::Put(whole.insert(item).clone(), When::unchanged(revision)));
-            changes.push(Change::Put(Item::new(marks_key.clone(), &marks)?, When::Always));
+            changes.push(Change::Put(whole.insert(item).clone(), Condition::unchanged(revision)));
+            changes.push(Change::put(Item::new(marks_key.clone(), &marks)?));
             if self.commit_summaries(changes).await? == Write::Lost {
                 return Ok(Write::Lost);
             }
@@ -101,7 +105,7 @@ impl MarksItem {
     /// `SHARD:REVISION` for each. It is one text, so that a report which has no use for it need not parse it.
     fn revisions(&self) -> String {
         let each = self.shards.iter().map(|(shard, merged)| format!("{shard}:{}", merged.rev));
-        Vec::from_iter(each).join(" ")
+        each.into_iter().collect::<Vec<_>>().join(" ")
     }
 }
 
@@ -111,7 +115,7 @@ pub fn marks_key_of(key: &SummaryKey) -> Key {
 }
 
 /// What a shard counts on from. Damaged marks must not block it; they are reported when the day is next merged.
-pub fn after_merge(marks: &Item, shard: ShardId) -> Result<Summary, StoreError> {
+pub fn after_merge(marks: &Item, shard: ShardId) -> Result<Summary> {
     let read = || {
         let merged = marks.decode::<MarksItem>()?.shards.remove(&shard.0.to_string());
         let Some(MergedShard { rev, marks }) = merged else { return Ok(Summary::default()) };
@@ -128,13 +132,14 @@ pub fn after_merge(marks: &Item, shard: ShardId) -> Result<Summary, StoreError> 
 }
 
 /// Takes all the items of some days of one partition.
-pub fn without_outdated(mut items: Vec<Item>) -> Result<Vec<Item>, StoreError> {
+pub fn without_outdated(mut items: Vec<Item>) -> Result<Vec<Item>> {
     if items.len() == 1 {
         return Ok(items);
     }
     let mut merged_at = HashMap::new();
     for whole in items.iter().filter(|item| summary_item::split(&item.key).1 == MERGED) {
-        let (period, revisions) = (summary_item::split(&whole.key).0, whole.text("shards"));
+        let period = summary_item::split(&whole.key).0;
+        let revisions = whole.text("shards");
         for (shard, revision) in
             revisions.iter().flat_map(|all| all.split(' ')).filter_map(|one| one.split_once(':'))
         {

@@ -11,7 +11,7 @@ use linnet_domain::{
 
 use super::{merged_days, summary_item};
 use crate::backend::{Item, Query, Read, SortKeys, Table};
-use crate::{Store, StoreError};
+use crate::{Result, Store, StoreError};
 
 impl Store {
     /// Hands over the summaries of these dates as they arrive. A day has one for each shard, or one for those that were merged.
@@ -28,9 +28,9 @@ impl Store {
     }
 
     /// What was counted here, without visits from another service.
-    pub async fn workspace_totals(&self, workspace: &Workspace) -> Result<ClickTotals, StoreError> {
-        let (mut totals, past_visits) =
-            (ClickTotals::default(), ShardId::PAST_VISITS.0.to_string());
+    pub async fn workspace_totals(&self, workspace: &Workspace) -> Result<ClickTotals> {
+        let mut totals = ClickTotals::default();
+        let past_visits = ShardId::PAST_VISITS.0.to_string();
         let add = |item: &Item| {
             if summary_item::split(&item.key).1 != past_visits {
                 totals += totals_of(item)?;
@@ -49,8 +49,8 @@ impl Store {
         mut take: impl FnMut(&Item) -> Result<(), E>,
     ) -> Result<(), E> {
         let [first, last] = [days.start(), days.end()].map(|&date| Period::Day(Day::utc(date)));
-        let (partitions, (first, last)) =
-            (summary_item::partitions(subject), sort_keys(first, last));
+        let partitions = summary_item::partitions(subject);
+        let (first, last) = sort_keys(first, last);
         // A day's shards sort before its merged summary. So a consistent read that misses a shard, because
         // it has just been merged, finds its clicks there.
         let pages = partitions.iter().enumerate().map(|(index, partition)| {
@@ -59,7 +59,8 @@ impl Store {
         });
         let mut take_all =
             |items: Vec<Item>| merged_days::without_outdated(items)?.iter().try_for_each(&mut take);
-        let (mut pages, mut held) = (select_all(pages), vec![Vec::new(); partitions.len()]);
+        let mut pages = select_all(pages);
+        let mut held = vec![Vec::new(); partitions.len()];
         while let Some((index, items)) = pages.try_next().await? {
             for item in items {
                 let of_date: &mut Vec<Item> = &mut held[index];
@@ -72,11 +73,11 @@ impl Store {
         held.into_iter().try_for_each(take_all)
     }
 
-    pub async fn total_clicks(&self, link: &LinkId) -> Result<u64, StoreError> {
+    pub async fn total_clicks(&self, link: &LinkId) -> Result<u64> {
         Ok(self.link_totals(link).await?.people)
     }
 
-    pub async fn link_totals(&self, link: &LinkId) -> Result<ClickTotals, StoreError> {
+    pub async fn link_totals(&self, link: &LinkId) -> Result<ClickTotals> {
         let partition = summary_item::partition(&Subject::Link(link.clone()), 0);
         let (first, last) = sort_keys(Period::AllTime, Period::AllTime);
         let pages = self.pages(&partition, SortKeys::Between(&first, &last), Read::Eventual);
@@ -92,19 +93,12 @@ impl Store {
         partition: &'a str,
         sort_keys: SortKeys<'a>,
         read: Read,
-    ) -> BoxStream<'a, Result<Vec<Item>, StoreError>> {
+    ) -> BoxStream<'a, Result<Vec<Item>>> {
         let pages =
             stream::try_unfold(Some(None), move |next: Option<Option<Cursor>>| async move {
                 let Some(after) = next else { return Ok(None) };
                 let after = after.as_ref().map(|cursor| cursor.0.as_str());
-                let query = Query {
-                    partition,
-                    sort_keys,
-                    after,
-                    limit: usize::MAX,
-                    backwards: false,
-                    read,
-                };
+                let query = Query { sort_keys, after, read, ..Query::new(partition, usize::MAX) };
                 let page = self.backend.query(Table::Summaries, query).await?;
                 Ok(Some((page.items, page.next.map(Some))))
             });
@@ -112,7 +106,7 @@ impl Store {
     }
 }
 
-fn totals_of(item: &Item) -> Result<ClickTotals, StoreError> {
+fn totals_of(item: &Item) -> Result<ClickTotals> {
     summary_item::decode(item)
         .map(|summary| ClickTotals { people: summary.clicks, bots: summary.bots })
 }

@@ -9,15 +9,16 @@ use linnet_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::StoreError;
 use crate::backend::item::is_default;
 use crate::backend::{Item, Key};
 use crate::links::link_item::{domain_name, link_key};
+use crate::{Result, StoreError};
 
 /// Every shard writes to a busy workspace's summaries, so they are spread over this many partitions.
 pub const BUCKETS: u64 = 8;
 const WHOLE_DAY: SignedDuration = SignedDuration::from_hours(24);
 
+#[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
 struct SummaryItem<'a> {
     rev: u64,
@@ -28,7 +29,6 @@ struct SummaryItem<'a> {
     clicks: u64,
     bots: u64,
     /// In epoch seconds. Left out for a day of 24 hours.
-    #[serde(skip_serializing_if = "Option::is_none")]
     ends_at: Option<i64>,
     #[serde(default, skip_serializing_if = "is_default")]
     clicks_by_quarter: BTreeMap<String, u64>,
@@ -38,12 +38,9 @@ struct SummaryItem<'a> {
     visitors: Sketch,
     #[serde(borrow, default, skip_serializing_if = "is_default")]
     by: BTreeMap<&'a str, BTreeMap<String, TallyItem>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     domain: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     code: Option<&'a str>,
     /// In a merged day.
-    #[serde(skip_serializing_if = "Option::is_none")]
     shards: Option<&'a str>,
 }
 
@@ -100,12 +97,7 @@ pub fn split(key: &Key) -> (&str, &str) {
 }
 
 /// `shards` is for a merged day.
-pub fn encode(
-    key: Key,
-    period: Period,
-    summary: Summary,
-    shards: Option<&str>,
-) -> Result<Item, StoreError> {
+pub fn encode(key: Key, period: Period, summary: Summary, shards: Option<&str>) -> Result<Item> {
     let breakdowns = summary.breakdowns.into_iter().map(|(dimension, breakdown)| {
         let tallies = breakdown.into_iter().map(|(name, Tally { clicks, missed, visitors })| {
             (name, TallyItem { clicks, missed, visitors })
@@ -136,7 +128,7 @@ pub fn encode(
     Item::new(key, &fields)
 }
 
-pub fn day(item: &Item) -> Result<Day, StoreError> {
+pub fn day(item: &Item) -> Result<Day> {
     let read = || {
         let parts: Vec<_> = item.key.sort.split('#').collect();
         let date = parts.get(1)?.parse().ok()?;
@@ -151,7 +143,7 @@ pub fn day(item: &Item) -> Result<Day, StoreError> {
     read().ok_or_else(|| StoreError::malformed("unreadable day"))
 }
 
-pub fn decode(item: &Item) -> Result<Summary, StoreError> {
+pub fn decode(item: &Item) -> Result<Summary> {
     let item: SummaryItem<'_> = item.decode()?;
 
     let breakdowns = item.by.into_iter().filter_map(|(dimension, tallies)| {
@@ -178,7 +170,7 @@ pub fn encode_marks(marks: &Marks) -> Vec<String> {
     marks.0.iter().map(|(stream, last)| format!("{stream}:{}", last.as_str())).collect()
 }
 
-pub fn decode_marks(marks: &[String]) -> Result<Marks, StoreError> {
+pub fn decode_marks(marks: &[String]) -> Result<Marks> {
     let marks = marks.iter().map(|mark| {
         let (stream, sequence) = mark.split_once(':')?;
         Some((StreamId::from_stored(stream), Sequence::parse(sequence)?))
@@ -193,7 +185,7 @@ fn with_text_keys(counts: QuarterHours) -> BTreeMap<String, u64> {
     counts.into_iter().map(|(quarter, count)| (quarter.to_string(), count)).collect()
 }
 
-fn with_number_keys(counts: BTreeMap<String, u64>) -> Result<QuarterHours, StoreError> {
+fn with_number_keys(counts: BTreeMap<String, u64>) -> Result<QuarterHours> {
     let parse = |(quarter, count): (String, u64)| quarter.parse().map(|quarter| (quarter, count));
     counts.into_iter().map(parse).collect::<Result<_, _>>().map_err(StoreError::malformed)
 }

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use linnet_domain::{Sequence, ShardId, StreamId, WebhookId, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, Test, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Read};
+use crate::{Result, Store, Write};
 
 /// A click's place in its shard. Later ones are greater.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ impl Store {
         &self,
         workspace: &Workspace,
         shard: (&StreamId, ShardId),
-    ) -> Result<Option<ClickPlace>, StoreError> {
+    ) -> Result<Option<ClickPlace>> {
         let found =
             self.summary_items([key(workspace, shard)].into_iter(), Read::Consistent).await?;
         found.values().next().map(|item| Ok(item.decode::<MarkItem>()?.last)).transpose()
@@ -52,9 +52,9 @@ impl Store {
         webhooks: &[WebhookId],
         ClickBatch { first, last, data, addresses }: ClickBatch,
         now: Timestamp,
-    ) -> Result<Write, StoreError> {
+    ) -> Result<Write> {
         let mark = Item::new(key(workspace, shard), &MarkItem { last })?;
-        let mark = Change::Put(mark, When::AbsentOr(Test::Before("last", first.0)));
+        let mark = Change::Put(mark, Condition::AbsentOr(Predicate::Before("last", first.0)));
         let deliveries =
             webhooks.iter().map(|webhook| self.click_delivery(webhook, &data, &addresses, now));
         self.commit_summaries(deliveries.chain([Ok(mark)]).collect::<Result<_, _>>()?).await

@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 
 use super::LIST;
 use super::outbox::{EVENTS, KEPT_SECONDS, Lane, Queued};
-use crate::backend::{Change, Item, Key, Table, When};
-use crate::{Erasures, Store, StoreError, Write};
+use crate::backend::{Change, Item, Key, Table};
+use crate::{Erasures, Result, Store, StoreError, Write};
 
 /// The events of a deleted webhook are left to expire. Until then, a note here says where they are.
 const DELETED: &str = "deleted-webhooks";
@@ -37,13 +37,13 @@ struct ClickName {
     clicked_at: Timestamp,
 }
 
-pub(super) fn tombstone(webhook: &Webhook, now: Timestamp) -> Result<Change, StoreError> {
+pub(super) fn tombstone(webhook: &Webhook, now: Timestamp) -> Result<Change> {
     let fields = OwnerItem {
         id: webhook.id.to_string(),
         workspace: webhook.workspace.to_string(),
         ttl: Some(now.as_second() + 2 * KEPT_SECONDS),
     };
-    Ok(Change::Put(Item::new(Key::new(DELETED, webhook.id.as_str()), &fields)?, When::Always))
+    Ok(Change::put(Item::new(Key::new(DELETED, webhook.id.as_str()), &fields)?))
 }
 
 /// Returns how many clicks it took out, and how many are left. The events of 0.2.0 have no addresses, so
@@ -52,13 +52,14 @@ pub fn remove_erased_clicks(
     delivery: &mut Delivery,
     erasures: &Erasures,
     ids: &HashSet<String>,
-) -> Result<(usize, usize), StoreError> {
+) -> Result<(usize, usize)> {
     let (EventType::LinkClicked, EventContent::Data(json)) = (delivery.event, &delivery.content)
     else {
         return Ok((0, 0));
     };
     let ClicksData { clicks: all } = serde_json::from_str(json).map_err(StoreError::malformed)?;
-    let (mut clicks, mut addresses) = (Vec::new(), Vec::new());
+    let mut clicks = Vec::new();
+    let mut addresses = Vec::new();
     for (index, &click) in all.iter().enumerate() {
         let ClickName { id, clicked_at } =
             serde_json::from_str(click.get()).map_err(StoreError::malformed)?;
@@ -80,11 +81,11 @@ impl Store {
         &self,
         workspaces: &BTreeSet<Workspace>,
         links: &[&Link],
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         let ids: HashSet<_> = links.iter().map(|link| &link.id).collect();
         let lanes: HashSet<_> = ids.iter().copied().map(Lane::of_link).collect();
         let erase = |delivery: &mut Delivery| match &mut delivery.content {
-            EventContent::Link(link) if ids.contains(&link.id) && !link.erased => {
+            EventContent::Link(link) if ids.contains(&link.id) && !link.state.erased => {
                 **link = link.clone().without_content();
                 Ok(true)
             }
@@ -99,7 +100,7 @@ impl Store {
         &self,
         erasures: &Erasures,
         ids: &HashSet<String>,
-    ) -> Result<(), StoreError> {
+    ) -> Result<()> {
         let lanes = Lane::all().filter(|lane| lane.table == Table::Summaries).collect();
         let erase =
             |delivery: &mut Delivery| Ok(remove_erased_clicks(delivery, erasures, ids)?.0 > 0);
@@ -111,8 +112,8 @@ impl Store {
         &self,
         is_wanted_workspace: impl Fn(&str) -> bool,
         lanes: &HashSet<Lane>,
-        erase: &(dyn Fn(&mut Delivery) -> Result<bool, StoreError> + Sync),
-    ) -> Result<(), StoreError> {
+        erase: &(dyn Fn(&mut Delivery) -> Result<bool> + Sync),
+    ) -> Result<()> {
         let mut owners: Vec<OwnerItem> = self.list_all(LIST, "").await?;
         owners.extend(self.list_all(DELETED, "").await?);
         owners.retain(|owner| is_wanted_workspace(&owner.workspace));
@@ -131,8 +132,8 @@ impl Store {
         &self,
         webhook: WebhookId,
         lane: Lane,
-        erase: &(dyn Fn(&mut Delivery) -> Result<bool, StoreError> + Sync),
-    ) -> Result<(), StoreError> {
+        erase: &(dyn Fn(&mut Delivery) -> Result<bool> + Sync),
+    ) -> Result<()> {
         loop {
             let mut changed = Vec::new();
             let examine = |item: Item| {

@@ -5,8 +5,8 @@ use linnet_domain::{Attempt, Cursor, Page, WebhookId};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
-use crate::backend::{Item, Key, Query, Read, SortKeys, Table, When};
-use crate::{Store, StoreError};
+use crate::backend::{Condition, Item, Key, Query, Read, Table};
+use crate::{Result, Store, StoreError};
 
 const KEPT_SECONDS: i64 = 7 * 86_400;
 
@@ -29,11 +29,7 @@ struct SuccessItem {
 }
 
 impl Store {
-    pub async fn log_attempt(
-        &self,
-        webhook: &WebhookId,
-        attempt: &Attempt,
-    ) -> Result<(), StoreError> {
+    pub async fn log_attempt(&self, webhook: &WebhookId, attempt: &Attempt) -> Result<()> {
         let Attempt { delivery, event, at, number, status, error, retry_at } = attempt.clone();
         let fields = AttemptItem {
             delivery,
@@ -46,7 +42,7 @@ impl Store {
             ttl: at.as_second() + KEPT_SECONDS,
         };
         let item = Item::new(Key::new(partition(webhook), self.sortable_id(at)), &fields)?;
-        self.put_summary(item, When::Always).await.map(drop)
+        self.put_summary(item, Condition::Always).await.map(drop)
     }
 
     /// Newest first.
@@ -55,38 +51,31 @@ impl Store {
         webhook: &WebhookId,
         after: Option<&Cursor>,
         limit: usize,
-    ) -> Result<Page<Attempt>, StoreError> {
+    ) -> Result<Page<Attempt>> {
+        let partition = partition(webhook);
         let query = Query {
-            partition: &partition(webhook),
-            sort_keys: SortKeys::All,
             after: after.map(|cursor| cursor.0.as_str()),
-            limit,
             backwards: true,
-            read: Read::Consistent,
+            ..Query::new(&partition, limit)
         };
         self.backend.query(Table::Summaries, query).await?.try_map(|item| {
             let AttemptItem { delivery, event, at, number, status, error, retry_at, .. } =
                 item.decode()?;
-            let (event, retry_at) =
-                (event.parse().map_err(StoreError::malformed)?, retry_at.map(time).transpose()?);
+            let event = event.parse().map_err(StoreError::malformed)?;
+            let retry_at = retry_at.map(time).transpose()?;
             Ok(Attempt { delivery, event, at: time(at)?, number, status, error, retry_at })
         })
     }
 
-    pub async fn note_delivered(
-        &self,
-        webhook: &WebhookId,
-        now: Timestamp,
-    ) -> Result<(), StoreError> {
+    pub async fn note_delivered(&self, webhook: &WebhookId, now: Timestamp) -> Result<()> {
         let fields = SuccessItem { at: now.as_millisecond(), ttl: now.as_second() + KEPT_SECONDS };
-        self.put_summary(Item::new(success_key(webhook), &fields)?, When::Always).await.map(drop)
+        self.put_summary(Item::new(success_key(webhook), &fields)?, Condition::Always)
+            .await
+            .map(drop)
     }
 
     /// When the receiver last took an event.
-    pub async fn last_delivered(
-        &self,
-        webhook: &WebhookId,
-    ) -> Result<Option<Timestamp>, StoreError> {
+    pub async fn last_delivered(&self, webhook: &WebhookId) -> Result<Option<Timestamp>> {
         let item =
             self.backend.get(Table::Summaries, success_key(webhook), Read::Consistent).await?;
         item.map(|item| time(item.decode::<SuccessItem>()?.at)).transpose()

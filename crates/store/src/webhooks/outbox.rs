@@ -16,9 +16,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::backend::item::{REVISION, bucket_of, is_default, time};
-use crate::backend::{Change, Item, Key, Query, Read, SortKeys, Table, Test, When};
+use crate::backend::{Change, Condition, Item, Key, Predicate, Query, Read, SortKeys, Table};
 use crate::links::link_item::{self, TIME_DIGITS};
-use crate::{LinkEvent, Store, StoreError, Write};
+use crate::{LinkEvent, Result, Store, StoreError, Write};
 
 /// An import makes more links in a second than one partition takes.
 const LINK_LANES: usize = 8;
@@ -109,18 +109,11 @@ impl Store {
         lane: Lane,
         now: Timestamp,
         limit: usize,
-    ) -> Result<Vec<Queued>, StoreError> {
+    ) -> Result<Vec<Queued>> {
         let partition = &lane.partition(webhook);
         let read = async |first: &str, last: &str| {
             let sort_keys = SortKeys::Between(first, last);
-            let query = Query {
-                partition,
-                sort_keys,
-                after: None,
-                limit,
-                backwards: false,
-                read: Read::Consistent,
-            };
+            let query = Query { sort_keys, ..Query::new(partition, limit) };
             self.backend.query(lane.table, query).await.map(|page| page.items)
         };
         // What was queued before the clock was set back is older than everything else.
@@ -135,8 +128,8 @@ impl Store {
                 Err(error) => {
                     let aside =
                         Key::new(&item.key.partition, format!("unreadable#{}", item.key.sort));
-                    let delete = Change::Delete(item.key.clone(), When::Always);
-                    let put = Change::Put(Item { key: aside, ..item }, When::Always);
+                    let delete = Change::delete(item.key.clone());
+                    let put = Change::put(Item { key: aside, ..item });
                     return self
                         .backend
                         .commit(lane.table, vec![delete, put])
@@ -149,7 +142,7 @@ impl Store {
     }
 
     /// Those on the links of these events.
-    pub async fn holds(&self, events: &[Queued], now: Timestamp) -> Result<Holds, StoreError> {
+    pub async fn holds(&self, events: &[Queued], now: Timestamp) -> Result<Holds> {
         let keys = events.iter().filter_map(Queued::hold_key).collect();
         let mut holds = HashMap::new();
         for item in self.backend.get_many(Table::Links, keys, Read::Consistent).await? {
@@ -160,27 +153,20 @@ impl Store {
         Ok(Holds(holds))
     }
 
-    pub async fn remove_delivery(&self, queued: Queued) -> Result<(), StoreError> {
-        let delete = Change::Delete(queued.key, When::Always);
+    pub async fn remove_delivery(&self, queued: Queued) -> Result<()> {
+        let delete = Change::delete(queued.key);
         self.backend.commit(queued.lane.table, vec![delete]).await.map(drop)
     }
 
     /// Stores the delivery as it is now, for a later time, and holds its link's other events until then.
     /// Lost if an erasure or another process has dealt with it.
-    pub async fn postpone_delivery(
-        &self,
-        queued: Queued,
-        due_at: Timestamp,
-    ) -> Result<Write, StoreError> {
+    pub async fn postpone_delivery(&self, queued: Queued, due_at: Timestamp) -> Result<Write> {
         let later =
             encode(queued.key.partition.clone(), &queued.delivery, due_at, queued.revision)?;
         let mut changes = if later.key == queued.key {
             vec![Change::Put(later, queued.is_unchanged())]
         } else {
-            vec![
-                Change::Delete(queued.key.clone(), queued.is_unchanged()),
-                Change::Put(later, When::Always),
-            ]
+            vec![Change::Delete(queued.key.clone(), queued.is_unchanged()), Change::put(later)]
         };
         if let Some((key, link)) = queued.hold_key().zip(queued.link()) {
             let hold = HoldItem {
@@ -188,28 +174,20 @@ impl Store {
                 until: due_at.as_millisecond(),
                 ttl: due_at.as_second() + KEPT_SECONDS,
             };
-            changes.push(Change::Put(Item::new(key, &hold)?, When::Always));
+            changes.push(Change::put(Item::new(key, &hold)?));
         }
         Ok(self.backend.commit(queued.lane.table, changes).await?.into())
     }
 
     /// Stores the delivery as it is now, in its place.
-    pub(super) async fn rewrite_delivery(&self, queued: Queued) -> Result<Write, StoreError> {
-        let item = encode(
-            queued.key.partition.clone(),
-            &queued.delivery,
-            queued.due_at,
-            queued.revision + 1,
-        )?;
+    pub(super) async fn rewrite_delivery(&self, queued: Queued) -> Result<Write> {
+        let partition = queued.key.partition.clone();
+        let item = encode(partition, &queued.delivery, queued.due_at, queued.revision + 1)?;
         let put = Change::Put(item, queued.is_unchanged());
         Ok(self.backend.commit(queued.lane.table, vec![put]).await?.into())
     }
 
-    pub(crate) fn link_delivery(
-        &self,
-        webhook: &WebhookId,
-        event: &LinkEvent,
-    ) -> Result<Change, StoreError> {
+    pub(crate) fn link_delivery(&self, webhook: &WebhookId, event: &LinkEvent) -> Result<Change> {
         let lane = Lane::of_link(&event.link.id);
         let content = EventContent::Link(Box::new(event.link.clone()));
         put(webhook, lane, &self.new_delivery(event.event, event.at, content))
@@ -221,7 +199,7 @@ impl Store {
         data: &str,
         addresses: &[u64],
         now: Timestamp,
-    ) -> Result<Change, StoreError> {
+    ) -> Result<Change> {
         let mut delivery =
             self.new_delivery(EventType::LinkClicked, now, EventContent::Data(data.to_owned()));
         delivery.addresses = addresses.to_vec();
@@ -249,7 +227,7 @@ impl Store {
 }
 
 impl Queued {
-    pub(super) fn decode(stored: &Item, lane: Lane) -> Result<Self, StoreError> {
+    pub(super) fn decode(stored: &Item, lane: Lane) -> Result<Self> {
         let item: DeliveryItem = stored.decode()?;
         let due_at = stored.key.sort.get(..TIME_DIGITS).unwrap_or_default().parse();
         Ok(Self {
@@ -272,20 +250,17 @@ impl Queued {
         Some(Key::new(&self.key.partition, format!("hold#{}", self.link()?)))
     }
 
-    fn is_unchanged(&self) -> When {
+    fn is_unchanged(&self) -> Condition {
         let revision = match self.revision {
-            0 => Test::Lacks(REVISION),
-            revision => Test::Equals(REVISION, revision.into()),
+            0 => Predicate::Lacks(REVISION),
+            revision => Predicate::Equals(REVISION, revision.into()),
         };
-        When::All(vec![Test::Equals("id", self.delivery.id.as_str().into()), revision])
+        Condition::All(vec![Predicate::Equals("id", self.delivery.id.as_str().into()), revision])
     }
 }
 
-fn put(webhook: &WebhookId, lane: Lane, delivery: &Delivery) -> Result<Change, StoreError> {
-    Ok(Change::Put(
-        encode(lane.partition(webhook), delivery, delivery.happened_at, 0)?,
-        When::Always,
-    ))
+fn put(webhook: &WebhookId, lane: Lane, delivery: &Delivery) -> Result<Change> {
+    Ok(Change::put(encode(lane.partition(webhook), delivery, delivery.happened_at, 0)?))
 }
 
 fn sort_key(due_at: Timestamp, id: &str) -> String {
@@ -297,7 +272,7 @@ fn encode(
     delivery: &Delivery,
     due_at: Timestamp,
     revision: u64,
-) -> Result<Item, StoreError> {
+) -> Result<Item> {
     let (link, data) = match &delivery.content {
         EventContent::Link(link) => (Some(link_item::encode(link, link.revision)?.packed), None),
         EventContent::Data(json) => {
@@ -327,7 +302,7 @@ fn encode(
     Item::new(Key::new(partition, sort_key(due_at, &delivery.id)), &fields)
 }
 
-fn decode(stored: &Item, item: DeliveryItem) -> Result<Delivery, StoreError> {
+fn decode(stored: &Item, item: DeliveryItem) -> Result<Delivery> {
     let content = match item.link {
         Some(packed) => {
             let link =

@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{AuditEntry, EventType, Subscription, WebhookId, Workspace};
 use serde::{Deserialize, Serialize};
 
-use crate::backend::{Change, Item, Key, Read, When};
-use crate::{Store, StoreError, Write};
+use crate::backend::{Change, Condition, Item, Key, Read};
+use crate::{Result, Store, Write};
 
 /// How long another process's change can go unseen. This process's own shows at once.
 const CACHE_LIFE: SignedDuration = SignedDuration::from_secs(5);
@@ -36,7 +36,7 @@ impl Store {
         workspace: &Workspace,
         event: EventType,
         now: Timestamp,
-    ) -> Result<Vec<WebhookId>, StoreError> {
+    ) -> Result<Vec<WebhookId>> {
         let subscriptions = self.subscriptions(workspace, now).await?;
         let asking = subscriptions.iter().filter(|each| each.events.contains(&event));
         Ok(asking.map(|each| each.webhook.clone()).collect())
@@ -46,7 +46,7 @@ impl Store {
         &self,
         workspace: &Workspace,
         now: Timestamp,
-    ) -> Result<Arc<[Subscription]>, StoreError> {
+    ) -> Result<Arc<[Subscription]>> {
         let version = self.version_of(&key(workspace));
         let is_fresh = |known: &&Known| {
             known.version == version && (known.read_at..known.read_at + CACHE_LIFE).contains(&now)
@@ -68,7 +68,7 @@ impl Store {
     pub(super) async fn subscriptions_item(
         &self,
         workspace: &Workspace,
-    ) -> Result<SubscriptionsItem, StoreError> {
+    ) -> Result<SubscriptionsItem> {
         Ok(self.get(key(workspace), Read::Consistent).await?.unwrap_or_default())
     }
 
@@ -78,8 +78,8 @@ impl Store {
         subscriptions: SubscriptionsItem,
         mut changes: Vec<Change>,
         entry: &AuditEntry,
-    ) -> Result<Write, StoreError> {
-        let unchanged = When::unchanged(subscriptions.rev);
+    ) -> Result<Write> {
+        let unchanged = Condition::unchanged(subscriptions.rev);
         let fields = SubscriptionsItem { rev: subscriptions.rev + 1, ..subscriptions };
         let put = Change::Put(Item::new(key(workspace), &fields)?, unchanged);
         changes.extend([put, self.audit_change(entry)?]);

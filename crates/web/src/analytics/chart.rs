@@ -38,7 +38,8 @@ impl Chart {
             uniques,
             bots: counts.bots,
         };
-        let (is_by_hour, zone) = (by_hour && !hours.is_empty(), range.calendar().zone());
+        let is_by_hour = by_hour && !hours.is_empty();
+        let zone = range.calendar().zone();
         let points: Vec<_> = if is_by_hour {
             hours.iter().map(|(&start, hour)| point(zone.to_datetime(start), hour, 0)).collect()
         } else {

@@ -27,9 +27,9 @@ impl WorldMap {
     /// `None` if no click has a known country.
     pub fn of(report: &Report) -> Option<Self> {
         let shares = report.shares(Dimension::Country).iter();
-        let counts = Vec::from_iter(
-            shares.filter_map(|share| Some((Country::with_code(&share.name)?, share.clicks))),
-        );
+        let counts: Vec<_> = shares
+            .filter_map(|share| Some((Country::with_code(&share.name)?, share.clicks)))
+            .collect();
         let most = counts.iter().map(|&(_, clicks)| clicks).max()?;
         // By the square root, so that one large country does not make all the others look alike.
         let shade = |clicks| ((clicks as f64 / most as f64).sqrt() * SHADES).ceil() as u8;
@@ -42,7 +42,7 @@ impl WorldMap {
             clicks: (rank < MAX_BARS).then_some(clicks),
             shade: shade(clicks),
         };
-        let mut clicked = Vec::from_iter(counts.into_iter().enumerate().map(shaded));
+        let mut clicked: Vec<_> = counts.into_iter().enumerate().map(shaded).collect();
         // Drawn last, a dot lies on top of its neighbours.
         clicked.sort_by_key(|each| is_dot(each.country));
         Some(Self { quiet, clicked })

@@ -4,10 +4,9 @@ use linnet_clicks::{Cut, DateRange};
 use linnet_domain::Calendar;
 use linnet_service::{RangeRequest, ReportRequest, ServiceError};
 
-use crate::forms::form::Form;
-use crate::reply::failure::Failure;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::forms::Form;
+use crate::reply::Failure;
+use crate::request::{Fields, PageContext};
 
 const PRESETS: [(i16, &str); 5] =
     [(1, "Today"), (7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "12 months")];
@@ -39,7 +38,8 @@ impl Period {
         kept: Fields,
         calendar: Calendar,
     ) -> Result<Self, Failure> {
-        let (query, now) = (&context.query, context.service.now());
+        let query = &context.query;
+        let now = context.service.now();
         let today = calendar.latest_date(now);
         let preset = PRESETS.iter().find(|(days, _)| days.to_string() == query.text("days"));
         let from =
@@ -60,7 +60,9 @@ impl Period {
             unit => unit == "hour" && range.check_by_hour().is_ok(),
         };
         let oldest = now
-            - SignedDuration::from_hours(24 * context.service.policy().archive_retention.days());
+            - SignedDuration::from_hours(
+                24 * context.service.policy().settings.archive_retention.days(),
+            );
         let clicks_kept_from = (range.span().start < oldest)
             .then(|| calendar.day_of(oldest).date.saturating_add(1.day()));
         Ok(Self { range, form, path, kept, by_hour, clicks_kept_from, today })
@@ -89,7 +91,7 @@ impl Period {
                 .map(|time| zone.to_datetime(time).strftime("%b %-d, %Y, %H:%M"));
             format!("{start} to {end} in {}", zone.iana_name().unwrap_or("UTC"))
         });
-        Vec::from_iter(words).join(", and then ")
+        words.into_iter().collect::<Vec<_>>().join(", and then ")
     }
 
     pub fn presets(&self) -> [Preset; 5] {
@@ -102,7 +104,8 @@ impl Period {
     }
 
     pub fn label(&self) -> String {
-        let (from, to) = (self.range.from(), self.range.to());
+        let from = self.range.from();
+        let to = self.range.to();
         let start = from.strftime(if from.year() == to.year() { "%b %-d" } else { "%b %-d, %Y" });
         format!("{start} – {}", to.strftime("%b %-d, %Y"))
     }

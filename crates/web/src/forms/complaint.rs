@@ -1,8 +1,8 @@
-//! Says what was wrong in a person's words, and finds the field that it belongs beside.
+//! Says what was wrong in a person's words, beside the field that it is about.
 
 use linnet_clicks::RangeError;
 use linnet_domain::{AliasError, ExpiryError, LabelError, RuleError, TargetError};
-use linnet_service::ServiceError;
+use linnet_service::{ErrorKind, ServiceError};
 
 pub const UNAVAILABLE: &str = "something went wrong on our side; try again in a moment";
 
@@ -25,60 +25,17 @@ impl Complaint {
     }
 
     pub fn about(error: &ServiceError) -> Self {
-        use ServiceError as E;
-        match error {
-            E::Target(field, cause) => Self::on(field, about_address(cause)),
-            E::Rule(field, cause) => about_routing(field, cause),
-            E::Alias(cause) => Self::on("alias", about_name(cause)),
-            E::AliasTaken(name) => {
-                Self::on("alias", format!("the name “{name}” is taken; try another"))
-            }
-            E::AliasShadows { existing, .. } => Self::on(
-                "alias",
-                format!("this name is too close to the link “{existing}”; try another"),
-            ),
-            E::Expiry(cause) => about_times(cause),
-            E::Label("card.title", LabelError::Empty) => {
-                Self::on("card.title", "a card needs a headline")
-            }
-            E::Label("tags", LabelError::TooManyTags) => Self::on("tags", error),
-            E::Label("tags", cause) => Self::on("tags", format!("a tag {cause}")),
-            E::Label(field, cause) => Self::on(field, format!("this {cause}")),
-            E::Host(field, cause) => Self::on(field, format!("this {cause}")),
-            E::DomainIsDefault(_) | E::DomainTaken(_) => Self::on("host", error),
-            E::DomainInactive(..) | E::DomainNotFound(_) => Self::on("domain", error),
-            E::TooMany(field, most) => Self::on(field, format!("add at most {most} at a time")),
-            E::Workspace(_) | E::WorkspaceTaken(_) => Self::on("workspace", error),
-            E::Email(cause) => Self::on("email", format!("this {cause}")),
-            E::Receiver(cause) => Self::on("url", format!("this address {cause}")),
-            E::Events => Self::on("", "choose at least one kind of event"),
-            E::DiskFull(_) => Self::on("", error),
-            E::Role => Self::on("role", error),
-            E::Password(_) => Self::on("password", error),
-            E::MaxClicks(_) => Self::on("max_clicks", "enter a whole number, 1 or more"),
-            E::BrandColor(cause) => Self::on("brand.color", format!("this {cause}")),
-            E::AppFile(field, kind, most) => {
-                Self::on(field, format!("this must be a JSON {kind} of at most {most} bytes"))
-            }
-            E::Reason(_) => Self::on("reason", error),
-            E::ShortUrl => Self::on("short_url", "enter the whole short link"),
-            E::ForeignHost(host) => Self::on(
-                "short_url",
-                format!("links on {host} are not made here, so we cannot act on them"),
-            ),
-            E::ListedHost(..) | E::RegistrySuffix(_) => Self::on("hosts", error),
-            E::ExternalIdUsed => Self::on("external_id", "another link has this ID"),
-            E::Range(cause) => about_range(cause),
-            E::IdempotencyKeyUsed => {
-                Self::on("", "this form has made its link already; open a new one to make another")
-            }
-            E::RateLimited { seconds, .. } => Self::on(
-                "",
-                format!("that was a lot in a short time; wait {seconds} seconds and try again"),
-            ),
-            E::Store(_) | E::Contended | E::Backfilling => Self::on("", UNAVAILABLE),
-            _ => Self::on("", error),
+        let field = error.field().unwrap_or_default();
+        let reason = error.reason();
+        if let Some(cause) = reason.downcast_ref() {
+            return about_routing(field, cause);
         }
+        let words = (reason.downcast_ref().map(about_address))
+            .or_else(|| reason.downcast_ref().map(about_name))
+            .or_else(|| reason.downcast_ref().and_then(|cause| about_label(field, cause)))
+            .or_else(|| reason.downcast_ref().and_then(about_time).map(str::to_owned))
+            .or_else(|| reason.downcast_ref().and_then(about_range).map(str::to_owned));
+        Self::on(field, words.unwrap_or_else(|| by_kind(error)))
     }
 }
 
@@ -92,6 +49,38 @@ pub fn sentence(message: &str) -> String {
         initial.make_ascii_uppercase();
     }
     sentence
+}
+
+fn by_kind(error: &ServiceError) -> String {
+    let words = match (error.kind(), error.field()) {
+        (ErrorKind::AliasTaken, _) => {
+            &format!("the name “{}” is taken; try another", error.value())
+        }
+        (ErrorKind::AliasShadows, _) => "this name is too close to another link's; try another",
+        (ErrorKind::InvalidWorkspace | ErrorKind::InvalidRole, _) => &error.to_string(),
+        (ErrorKind::InvalidUrl, Some("url")) => &error.message_with_subject("this address"),
+        (ErrorKind::InvalidField, Some("events")) => "choose at least one kind of event",
+        (ErrorKind::InvalidField, Some("max_clicks")) => "enter a whole number, 1 or more",
+        (ErrorKind::ExternalIdUsed, _) => "another link has this ID",
+        (ErrorKind::IdempotencyKeyUsed, _) => {
+            "this form has made its link already; open a new one to make another"
+        }
+        (ErrorKind::RateLimited { seconds }, _) => {
+            &format!("that was a lot in a short time; wait {seconds} seconds and try again")
+        }
+        (ErrorKind::TryAgain, _) => UNAVAILABLE,
+        _ => &error.message_with_subject("this"),
+    };
+    words.to_owned()
+}
+
+fn about_label(field: &str, cause: &LabelError) -> Option<String> {
+    match (field, cause) {
+        ("card.title", LabelError::Empty) => Some("a card needs a headline".to_owned()),
+        ("tags", LabelError::TooManyTags) => Some(format!("tags {cause}")),
+        ("tags", _) => Some(format!("a tag {cause}")),
+        _ => None,
+    }
 }
 
 fn about_address(cause: &TargetError) -> String {
@@ -152,21 +141,19 @@ fn about_routing(path: &str, cause: &RuleError) -> Complaint {
     }
 }
 
-fn about_times(cause: &ExpiryError) -> Complaint {
+fn about_time(cause: &ExpiryError) -> Option<&'static str> {
     match cause {
-        ExpiryError::Malformed(field) => Complaint::on(field, "enter a date and a time"),
-        ExpiryError::Past(_) => Complaint::on("expires_at", "choose a time in the future"),
-        ExpiryError::StartsAfterEnd => {
-            Complaint::on("starts_at", "the start must come before the expiry")
-        }
-        _ => Complaint::on("ttl_days", cause),
+        ExpiryError::Malformed(_) => Some("enter a date and a time"),
+        ExpiryError::Past(_) => Some("choose a time in the future"),
+        ExpiryError::StartsAfterEnd => Some("the start must come before the expiry"),
+        _ => None,
     }
 }
 
-fn about_range(cause: &RangeError) -> Complaint {
+fn about_range(cause: &RangeError) -> Option<&'static str> {
     match cause {
-        RangeError::Date { parameter, .. } => Complaint::on(parameter, "enter a date from 1970 on"),
-        RangeError::Backwards { .. } => Complaint::on("from", "the first day is after the last"),
-        _ => Complaint::on("from", cause),
+        RangeError::Date { .. } => Some("enter a date from 1970 on"),
+        RangeError::Backwards { .. } => Some("the first day is after the last"),
+        _ => None,
     }
 }

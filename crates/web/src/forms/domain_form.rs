@@ -6,9 +6,10 @@ use linnet_wire::{BrandBody, DomainEditRequest};
 use serde_json::Value;
 
 use crate::forms::form::Form;
-use crate::forms::merge::{self, Part, canonical, patch};
+use crate::forms::merge::{self, Part, canonical};
 use crate::forms::pasted;
-use crate::request::fields::Fields;
+use crate::request::Fields;
+use linnet_wire::Patch;
 
 const BRAND: [&str; 3] = ["brand.name", "brand.color", "brand.help_url"];
 const FILES: [&str; 2] = ["apple_app_site_association", "assetlinks"];
@@ -37,7 +38,12 @@ pub fn to_edit(
         return Err(form.into());
     }
     let not_found = |url: &str| {
-        Some(NotFoundTarget::parse(url, &policy.base_url, &policy.schemes).ok()?.0.to_string())
+        Some(
+            NotFoundTarget::parse(url, &policy.base_url, &policy.settings.schemes)
+                .ok()?
+                .0
+                .to_string(),
+        )
     };
     let mut typed = sent.clone().replacing("not_found_url", not_found);
     for name in ["root_url", BRAND[2]] {
@@ -54,16 +60,16 @@ pub fn to_edit(
     let changes = merge::changes(&PARTS, &typed, &as_stored(settings))
         .map_err(|conflicts| Form::conflicted(sent.clone(), conflicts))?;
 
-    let text = |name| patch(&changes, name, changes.given(name));
+    let text = |name| Patch::when(changes.has(name), changes.given(name));
     let [apple_app_site_association, assetlinks] =
-        FILES.map(|name| patch(&changes, name, changes.text(name).parse().ok()));
+        FILES.map(|name| Patch::when(changes.has(name), changes.text(name).parse().ok()));
     let [name, color, help_url] = BRAND.map(|name| changes.given(name));
     Ok(DomainEditRequest {
         root_url: text("root_url"),
         not_found_url: text("not_found_url"),
         apple_app_site_association,
         assetlinks,
-        brand: patch(&changes, BRAND[0], Some(BrandBody { name, color, help_url })),
+        brand: Patch::when(changes.has(BRAND[0]), Some(BrandBody { name, color, help_url })),
     })
 }
 

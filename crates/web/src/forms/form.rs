@@ -1,17 +1,14 @@
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use linnet_api::ApiError;
-
+use linnet_http::ApiError;
 use linnet_runtime::Problem;
 use linnet_service::ServiceError;
 
 use crate::forms::complaint::Complaint;
 use crate::forms::merge::Conflict;
-use crate::reply::failure::Failure;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Failure, Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const CONFLICT: &str = "someone else changed the same thing while this form was open, so nothing is \
     saved yet. Their version is below. Save again to put yours in its place, or leave this page to keep theirs";

@@ -2,40 +2,24 @@
 
 mod conflicts;
 mod filled;
+mod options;
 mod utm;
 
-use linnet_domain::{Country, Language, Link, QueryPrecedence, Tag, Target};
+use linnet_domain::{Country, Language, Link, Tag, Target};
 use linnet_service::{Idempotency, NewLink};
-use linnet_wire::{CardBody, CreateRequest, EditRequest, Patch, RuleBody, VariantBody};
+use linnet_wire::{CreateRequest, LinkPatch, Patch, RuleBody, VariantBody};
 
 use crate::forms::form::Form;
-use crate::forms::merge::{Conflict, Part, canonical, patch};
+use crate::forms::merge::{Conflict, canonical};
 use crate::forms::pasted;
-use crate::request::fields::Fields;
-use crate::request::local_time::LocalTime;
+use crate::request::{Fields, LocalTime};
+use options::{PARTS, PARTS_WITHOUT_ROUTING};
 use utm::Utm;
 
 const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", "rules.url"];
 const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
 const ADDRESSES: [&str; 3] = ["url", "rules.url", "variants.url"];
 const CARD: [&str; 3] = ["card.title", "card.description", "card.image_url"];
-const PARTS: [Part; 13] = [
-    Part { label: "Title", names: &["title"] },
-    Part { label: "Starts", names: &["starts_at"] },
-    Part { label: "Expires", names: &["expires_at"] },
-    Part { label: "Click limit", names: &["max_clicks"] },
-    Part { label: "Permanent", names: &["permanent"] },
-    Part { label: "Social card", names: &CARD },
-    Part { label: "Destination", names: &["url"] },
-    Part { label: "Rules", names: &RULE },
-    Part { label: "Variants", names: &VARIANT },
-    Part { label: "Fallback", names: &["expired_url"] },
-    Part { label: "Query", names: &["forward_query"] },
-    Part { label: "Query that wins", names: &["visit_wins"] },
-    Part { label: "Extra path", names: &["forward_path"] },
-];
-/// The form of a link that is not editable has only this many of them.
-const PARTS_WITHOUT_TARGETS: usize = 6;
 const COMMAS: [char; 3] = [',', '，', '、'];
 const DEFAULT_WEIGHT: i64 = 50;
 
@@ -98,32 +82,16 @@ impl<'a> LinkForm<'a> {
     }
 
     pub fn to_new_link(&self) -> NewLink {
-        let is_ticked = |name| Some(self.is_ticked(name));
+        let tags = self.fields.all("tag").map(str::to_owned).chain(self.typed_tags());
         let request = CreateRequest {
-            url: self.url(),
             alias: self.fields.given("alias"),
             domain: self.fields.given("domain"),
-            title: self.fields.given("title"),
-            tags: Some(
-                self.fields.all("tag").map(str::to_owned).chain(self.typed_tags()).collect(),
-            ),
-            starts_at: self.time("starts_at"),
-            expires_at: self.time("expires_at"),
-            permanent: is_ticked("permanent"),
-            forward_query: is_ticked("forward_query"),
-            editable: is_ticked("editable"),
-            disabled: is_ticked("disabled"),
-            rules: Some(self.rules()),
-            variants: Some(self.variants()),
+            tags: Some(tags.collect()),
+            editable: Some(self.is_ticked("editable")),
+            disabled: Some(self.is_ticked("disabled")),
             external_id: self.fields.given("external_id"),
-            query_precedence: Some(self.precedence()),
-            forward_path: is_ticked("forward_path"),
             password: self.fields.given("password"),
-            max_clicks: self.max_clicks(),
-            expired_url: self.fields.given("expired_url"),
-            card: self.card(),
-            ttl_days: None,
-            imported: None,
+            ..self.patch(|_| true).into()
         };
         // A form that is sent again makes no second link. A new form, filled in alike, does.
         let key = format!("{} {}", self.fields.text("nonce"), Idempotency::canonical(&request));
@@ -132,39 +100,19 @@ impl<'a> LinkForm<'a> {
 
     /// Holds only what the person changed. So it undoes no edit that a colleague made meanwhile,
     /// and does not round a time that the form shows to the minute.
-    pub fn to_edit(&self, link: &Link) -> Result<EditRequest, Vec<Conflict>> {
-        let parts = if self.fields.has("url") { &PARTS } else { &PARTS[..PARTS_WITHOUT_TARGETS] };
+    pub fn to_edit(&self, link: &Link) -> Result<LinkPatch, Vec<Conflict>> {
+        let parts = if self.fields.has("url") { PARTS } else { &PARTS[..PARTS_WITHOUT_ROUTING] };
         let changes = self.changes(parts, link)?;
 
         let changed = LinkForm { fields: &changes, utm: Utm::default(), time: self.time.clone() };
-        let time = |name| patch(&changes, name, changed.time(name));
-        let switch = |name| changes.has(name).then(|| changed.is_ticked(name));
-        Ok(EditRequest {
-            url: changes.has("url").then(|| changed.url()),
-            rules: changes.has(RULE[0]).then(|| changed.rules()),
-            variants: changes.has(VARIANT[0]).then(|| changed.variants()),
-            title: changes.has("title").then(|| changes.text("title").to_owned()),
+        let password = self.fields.given("password");
+        Ok(LinkPatch {
             tags: self.changed_tags(link),
-            add_tags: None,
-            remove_tags: None,
-            replace_host: None,
-            starts_at: time("starts_at"),
-            expires_at: time("expires_at"),
-            expired_url: patch(&changes, "expired_url", changes.given("expired_url")),
-            forward_query: switch("forward_query"),
-            query_precedence: changes.has("visit_wins").then(|| changed.precedence()),
-            forward_path: switch("forward_path"),
-            permanent: switch("permanent"),
-            max_clicks: patch(&changes, "max_clicks", changed.max_clicks()),
-            card: patch(&changes, CARD[0], changed.card()),
-            password: match self.fields.given("password") {
-                None if !self.is_ticked("remove_password") => Patch::Keep,
-                new => new.into(),
-            },
-            ttl_days: None,
-            disabled: None,
-            blocked: None,
-            workspace: None,
+            password: Patch::when(
+                password.is_some() || self.is_ticked("remove_password"),
+                password,
+            ),
+            ..changed.patch(|name| changes.has(name))
         })
     }
 
@@ -195,24 +143,6 @@ impl<'a> LinkForm<'a> {
         self.fields.given(name).is_some()
     }
 
-    fn precedence(&self) -> String {
-        if self.is_ticked("visit_wins") { QueryPrecedence::Visit } else { QueryPrecedence::Target }
-            .to_string()
-    }
-
-    /// The use case refuses 0, and says what a limit must be.
-    fn max_clicks(&self) -> Option<u64> {
-        self.fields
-            .given("max_clicks")
-            .map(|text| text.replace([',', ' '], "").parse().unwrap_or(0))
-    }
-
-    fn card(&self) -> Option<CardBody> {
-        let [title, description, image_url] = CARD.map(|name| self.fields.given(name));
-        let card = CardBody { title: title.unwrap_or_default(), description, image_url };
-        Some(card).filter(|card| *card != CardBody::default())
-    }
-
     fn url(&self) -> String {
         self.utm.add_to(self.fields.text("url"))
     }
@@ -232,14 +162,11 @@ impl<'a> LinkForm<'a> {
     }
 
     fn changed_tags(&self, link: &Link) -> Option<Vec<String>> {
-        let (shown, present) = (self.shown_tags(), link.tags.iter().map(Tag::to_string));
+        let shown = self.shown_tags();
+        let present = link.labels.tags.iter().map(Tag::to_string);
         let kept = present.clone().filter(|tag| !shown.contains(&(tag, false)));
         let tags: Vec<_> = kept.chain(self.typed_tags()).collect();
         (!present.eq(tags.iter().cloned())).then_some(tags)
-    }
-
-    fn time(&self, name: &str) -> Option<String> {
-        self.fields.given(name).map(|text| self.time.read_input(text))
     }
 
     fn rules(&self) -> Vec<RuleBody> {

@@ -6,9 +6,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::str::FromStr;
 
-use linnet_wire::Patch;
-
-use crate::request::fields::Fields;
+use crate::request::Fields;
 
 /// One input, or the columns of a table.
 pub struct Part {
@@ -46,8 +44,8 @@ type Row<'a> = Vec<&'a str>;
 /// The value of a form's `seen` field.
 pub fn seen(parts: &[Part], shown: &Fields) -> String {
     let of_part =
-        |part: &Part| Vec::from_iter(shown.table(part.names).iter().map(fingerprint)).join(" ");
-    Vec::from_iter(parts.iter().map(of_part)).join("/")
+        |part: &Part| shown.table(part.names).iter().map(fingerprint).collect::<Vec<_>>().join(" ");
+    parts.iter().map(of_part).collect::<Vec<_>>().join("/")
 }
 
 /// The parts that must be saved, and no others. One that is to be emptied has a blank row.
@@ -56,9 +54,11 @@ pub fn seen(parts: &[Part], shown: &Fields) -> String {
 /// conflict only once they have been shown the colleague's version of that very part.
 pub fn changes(parts: &[Part], sent: &Fields, stored: &Fields) -> Result<Fields, Vec<Conflict>> {
     let seen = sent.given("seen").unwrap_or_else(|| seen(parts, stored));
-    let (mut changes, mut conflicts) = (Fields::default(), Vec::new());
+    let mut changes = Fields::default();
+    let mut conflicts = Vec::new();
     for (part, seen) in parts.iter().zip(seen.split('/').chain(std::iter::repeat(""))) {
-        let (ours, theirs) = (sent.table(part.names), stored.table(part.names));
+        let ours = sent.table(part.names);
+        let theirs = stored.table(part.names);
         let conflict = Conflict::of_rows(part.label, &theirs);
         let seen: Vec<_> = seen.split_whitespace().collect();
         match merge(&seen, &ours, &theirs, conflict.is_overruled_by(sent)) {
@@ -77,11 +77,6 @@ pub fn with_part(changes: Fields, part: &Part, rows: &[Row<'_>]) -> Fields {
         return others.with(part.names[0], "");
     }
     rows.iter().fold(others, |all, row| all.with_row(part.names, row))
-}
-
-/// `value`, if the part with this field is among the `changes`.
-pub fn patch<T>(changes: &Fields, name: &str, value: Option<T>) -> Patch<T> {
-    if changes.has(name) { value.into() } else { Patch::Keep }
 }
 
 /// An input's text as it will be stored, so that the same value is not taken for a conflict.
@@ -116,7 +111,9 @@ fn merge<'a>(
 /// What now stands before the first row that was seen, in its place, after it, and so on. `None`
 /// if a row has moved.
 fn places<'t, 'a>(seen: &[&str], table: &'t [Row<'a>]) -> Option<Vec<&'t [Row<'a>]>> {
-    let (mut places, mut next_seen, mut next_row) = (Vec::new(), 0, 0);
+    let mut places = Vec::new();
+    let mut next_seen = 0;
+    let mut next_row = 0;
     // New rows take the places of those that are missing, in order. Any more are added after them.
     let fill = |places: &mut Vec<_>, missing: usize, new: &'t [Row<'a>]| {
         let (replacing, added) = new.split_at(missing.min(new.len()));
@@ -140,7 +137,7 @@ fn places<'t, 'a>(seen: &[&str], table: &'t [Row<'a>]) -> Option<Vec<&'t [Row<'a
 }
 
 fn in_words(row: &Row) -> String {
-    Vec::from_iter(row.iter().copied().filter(|cell| !cell.is_empty())).join(" · ")
+    row.iter().copied().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
 pub fn fingerprint(value: &impl Hash) -> String {
@@ -156,9 +153,9 @@ mod tests {
     /// Each word is a row.
     fn merged(seen: &str, ours: &str, theirs: &str, may_overrule: bool) -> Option<String> {
         let [seen, ours, theirs] = [seen, ours, theirs]
-            .map(|rows| Vec::from_iter(rows.split_whitespace().map(|row| vec![row])));
-        let seen = Vec::from_iter(seen.iter().map(fingerprint));
-        let seen = Vec::from_iter(seen.iter().map(String::as_str));
+            .map(|rows| rows.split_whitespace().map(|row| vec![row]).collect::<Vec<_>>());
+        let seen: Vec<_> = seen.iter().map(fingerprint).collect();
+        let seen: Vec<_> = seen.iter().map(String::as_str).collect();
         Some(merge(&seen, &ours, &theirs, may_overrule)?.concat().join(" "))
     }
 

@@ -3,7 +3,7 @@
 use linnet_domain::{Target, TargetError};
 
 use crate::forms::form::Form;
-use crate::request::fields::Fields;
+use crate::request::Fields;
 
 const OFFER: &str = "there was other text around the address, which is now gone; check it and try \
                      again. A space that is part of an address is written %20";

@@ -1,7 +1,7 @@
 use askama::Template;
 
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
+use crate::reply::{Outcome, render};
+use crate::request::PageContext;
 
 /// What is asked before something drastic.
 pub struct Question {

@@ -7,9 +7,8 @@ use linnet_service::ServiceError;
 
 use crate::forms::complaint::{UNAVAILABLE, sentence};
 use crate::pages::access::sign_in;
-use crate::reply::failure::Failure;
-use crate::reply::outcome::render;
-use crate::request::context::PageContext;
+use crate::reply::{Failure, render};
+use crate::request::PageContext;
 
 const DAMAGED_LINK: &str = "Part of it may be missing: mail and chat programs sometimes cut a long \
     address short. Copy all of it from where you saved it, and try again. If it is whole, its \
@@ -24,7 +23,8 @@ struct FailurePage<'a> {
 }
 
 pub fn show(Failure(problem): Failure, context: &PageContext) -> Response {
-    let (status, detail) = (problem.status(), sentence(problem.detail()));
+    let status = problem.status();
+    let detail = sentence(problem.detail());
     let (status, title, detail) = match status.as_u16() {
         401 | 404 if context.query.has("token") => {
             (StatusCode::NOT_FOUND, "This private link does not work", DAMAGED_LINK.to_owned())

@@ -3,7 +3,7 @@
 use axum::Extension;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use linnet_api::ApiError;
+use linnet_http::ApiError;
 use linnet_runtime::Problem;
 use linnet_service::ServiceError;
 

@@ -3,11 +3,9 @@ use axum::http::Method;
 use axum::http::request::Parts;
 use linnet_domain::{LinkKey, Role, Secret, SecretKind, Workspace};
 use linnet_runtime::Viewer;
-use linnet_service::{Caller, Service, ServiceError};
+use linnet_service::{Caller, Result, Service, ServiceError};
 
-use crate::drafts::Draft;
-use crate::reply::done::Done;
-use crate::reply::failure::Failure;
+use crate::reply::{Done, Failure};
 use crate::request::cookies;
 use crate::request::fields::Fields;
 use crate::request::local_time::LocalTime;
@@ -15,6 +13,16 @@ use crate::request::upload::Attachments;
 
 /// The field in which a draft names the workspace that its form was opened in.
 const DRAFT_WORKSPACE: &str = "draft_workspace";
+
+/// Input that was sent after its session had ended.
+#[derive(Clone)]
+pub struct Draft {
+    /// Where the form was posted, which is also where it is shown.
+    pub address: String,
+    pub fields: Fields,
+    /// The browser may not have this session's cookie yet.
+    pub session: Secret,
+}
 
 /// One request for a page: who is asking, and what they sent. The gate makes it.
 #[derive(Clone)]
@@ -66,7 +74,7 @@ impl PageContext {
     }
 
     /// A private link shows the same to everyone who has it, signed in or not.
-    pub async fn identify(&mut self, head: &Parts) -> Result<(), ServiceError> {
+    pub async fn identify(&mut self, head: &Parts) -> Result<()> {
         let cookie = |name| cookies::read(&head.headers, name);
         let session = (head.extensions.get::<Draft>().map(|draft| draft.session.clone()))
             .or_else(|| cookie(cookies::SESSION).as_deref().map(Secret::offered));
@@ -74,7 +82,7 @@ impl PageContext {
         if let Some(token) = self.query.given("token").as_deref().map(Secret::offered) {
             // A key must never work from an address, or people would put it there.
             if !token.looks_like(SecretKind::ManageToken) {
-                return Err(ServiceError::LinkNotFound);
+                return Err(ServiceError::link_not_found());
             }
             self.caller = self.service.access().authenticate(&token).await?;
         } else if let Some(token) = session
@@ -98,7 +106,7 @@ impl PageContext {
     }
 
     /// Acts in this workspace from here on, if the session may. Returns whether it may.
-    pub async fn enter(&mut self, workspace: &Workspace) -> Result<bool, ServiceError> {
+    pub async fn enter(&mut self, workspace: &Workspace) -> Result<bool> {
         if self.caller.is_root() {
             self.chosen_workspace = Some(workspace.to_string());
         } else if let Some(token) = &self.session
@@ -146,7 +154,7 @@ impl PageContext {
     }
 
     pub fn has_sign_on(&self) -> bool {
-        self.service.policy().sign_on.is_some()
+        self.service.policy().sign_on().is_some()
     }
 
     pub fn may_write(&self) -> bool {

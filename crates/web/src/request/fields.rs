@@ -46,7 +46,7 @@ impl Fields {
         let rows = std::iter::from_fn(|| {
             let cells: Vec<_> = columns.iter_mut().map(Iterator::next).collect();
             let trimmed = cells.iter().map(|cell| cell.unwrap_or_default().trim());
-            cells.iter().any(Option::is_some).then(|| Vec::from_iter(trimmed))
+            cells.iter().any(Option::is_some).then(|| trimmed.into_iter().collect::<Vec<_>>())
         });
         rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect()
     }

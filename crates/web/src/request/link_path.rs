@@ -3,7 +3,7 @@ use axum::http::request::Parts;
 use linnet_domain::{LinkKey, path_segment};
 use linnet_service::LinkName;
 
-use crate::reply::failure::Failure;
+use crate::reply::Failure;
 use crate::request::fields::Fields;
 
 /// Where a link's pages are.

@@ -26,7 +26,8 @@ pub async fn read(body: Body, boundary: String) -> Result<(Fields, Attachments),
     let malformed = |error| Problem::bad_request("invalid_field", error);
     let bytes = to_bytes(body, MAX_UPLOAD_BYTES).await.map_err(too_large)?;
     let mut parts = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(bytes)]), boundary);
-    let (mut fields, mut attachments) = (Fields::default(), Attachments::new());
+    let mut fields = Fields::default();
+    let mut attachments = Attachments::new();
     while fields.pairs().len() < MAX_PARTS
         && let Some(part) = parts.next_field().await.map_err(malformed)?
     {

@@ -15,14 +15,7 @@ pub struct AuditQuery {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct AuditReply {
-    pub entries: Vec<AuditEntryReply>,
-    pub next_cursor: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AuditEntryReply {
-    #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
     /// A person's mail address, a key's id, `root`, `token` (a link's manage token) or `linnet`.
     pub actor: String,

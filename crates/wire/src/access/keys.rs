@@ -34,23 +34,13 @@ pub struct KeyReply {
     pub workspace: String,
     pub role: String,
     pub name: Option<String>,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     /// A key's id, or a person's mail address.
     pub created_by: String,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub expires_at: Option<Timestamp>,
     /// The start of the day, in UTC, on which it was last used.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub last_used_at: Option<Timestamp>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub revoked_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct KeysReply {
-    pub keys: Vec<KeyReply>,
-    pub next_cursor: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -59,12 +49,6 @@ pub struct KeysReply {
 pub struct NewWorkspaceRequest {
     /// Lower-case letters, digits, `-` and `_`.
     pub name: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct WorkspacesReply {
-    pub workspaces: Vec<String>,
-    pub next_cursor: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]

@@ -24,9 +24,7 @@ pub struct MemberReply {
     pub name: Option<String>,
     /// The address that the provider gave at their last sign-in.
     pub current_email: Option<String>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub signed_in_at: Option<Timestamp>,
-    #[schema(value_type = String, format = DateTime)]
     pub added_at: Timestamp,
     /// In the reply to a change: the role that they had, if they were a member.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -56,12 +54,6 @@ pub struct StoppedKey {
 pub struct StoppedWebhook {
     pub id: String,
     pub url: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct MembersReply {
-    pub members: Vec<MemberReply>,
-    pub next_cursor: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]

@@ -27,14 +27,13 @@ pub struct ClicksReply {
     pub clicks: Vec<ClickReply>,
     pub next_cursor: Option<String>,
     /// Once you have the last page, keep this to give as `since` next time.
-    pub resume: Option<String>,
+    pub resume: String,
 }
 
 /// An archive row without its address hash, which is only for erasures.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ClickReply {
     pub id: String,
-    #[schema(value_type = String, format = DateTime)]
     pub clicked_at: Timestamp,
     pub link_id: String,
     pub domain: Option<String>,

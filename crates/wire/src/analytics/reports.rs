@@ -75,14 +75,11 @@ pub struct ReportReply {
     pub systems: Vec<ShareReply>,
     pub variants: Vec<ShareReply>,
     /// For a link: by the conditions of the rule that took the visitor. `other` is the rest.
-    #[serde(default)]
     pub rules: Vec<ShareReply>,
     pub utc_days: UtcDaysReply,
     /// How long a click usually takes to show here. Later ones may be missing still.
-    #[serde(default)]
     pub delay_seconds: u64,
     /// When counting last took in a click, of any link.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub counted_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -94,9 +91,7 @@ pub struct WorkspaceReportReply {
     pub report: ReportReply,
     pub top_links: Vec<TopLinkReply>,
     /// A click counts for each tag that its link had.
-    #[serde(default)]
     pub tags: Vec<ShareReply>,
-    #[serde(default)]
     pub domains: Vec<ShareReply>,
 }
 
@@ -136,7 +131,6 @@ pub struct TopLinkReply {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct HourReply {
-    #[schema(value_type = String, format = DateTime)]
     pub start: Timestamp,
     pub clicks: u64,
     pub bots: u64,
@@ -162,6 +156,5 @@ pub struct WorkspaceReply {
     pub name: String,
     pub time_zone: String,
     /// When that takes effect, or took it. Null if it has always been UTC.
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub time_zone_since: Option<Timestamp>,
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 
-use crate::{CreateRequest, EditRequest, LinkReply, ProblemReply};
+use crate::{CreateRequest, LinkPatch, LinkReply, ProblemReply};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -31,13 +31,13 @@ pub struct EditRow<'a> {
     pub code: &'a str,
     pub domain: Option<&'a str>,
     #[serde(flatten)]
-    pub edit: &'a EditRequest,
+    pub edit: &'a LinkPatch,
 }
 
 /// A derived schema would join the two parts with `allOf`, and the edit's would forbid the name.
 impl PartialSchema for EditRow<'_> {
     fn schema() -> RefOr<Schema> {
-        let mut schema = EditRequest::schema();
+        let mut schema = LinkPatch::schema();
         if let RefOr::T(Schema::Object(object)) = &mut schema {
             object.properties.insert("code".to_owned(), String::schema());
             object.properties.insert("domain".to_owned(), Option::<String>::schema());
@@ -66,13 +66,12 @@ pub struct BatchReply {
     pub results: Vec<RowReply>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct RowReply {
     /// What the row would have got alone; 503 if it was not begun in time.
     pub status: u16,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub link: Option<LinkReply>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<ProblemReply>,
     /// The fields that an edit or `imported.update` changed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -44,20 +44,14 @@ pub struct LinkReply {
     /// By people, over all time, imported ones included.
     pub clicks: u64,
     pub imported: Option<ImportedReply>,
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     /// The id of the key, or the mail address of the person, that made it.
     pub created_by: Option<String>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub starts_at: Option<Timestamp>,
-    #[schema(value_type = Option<String>, format = DateTime)]
     pub expires_at: Option<Timestamp>,
     pub expired_url: Option<String>,
-    #[serde(default = "target")]
     pub query_precedence: String,
-    #[serde(default)]
     pub forward_path: bool,
-    #[serde(default)]
     pub has_password: bool,
     pub max_clicks: Option<u64>,
     /// How many more visits `max_clicks` allows.
@@ -77,7 +71,6 @@ pub struct LinkReply {
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ImportedReply {
-    #[schema(value_type = String, format = DateTime)]
     pub created_at: Timestamp,
     pub clicks: u64,
     /// The import that made it.
@@ -105,11 +98,6 @@ pub struct ClassicCreateReply {
 #[serde(rename_all = "camelCase")]
 pub struct ClassicInfoReply {
     pub original_url: Option<String>,
-    #[schema(value_type = String, format = DateTime)]
     pub created: Timestamp,
     pub clicks: u64,
-}
-
-fn target() -> String {
-    "target".to_owned()
 }

@@ -4,18 +4,16 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// Matches a visitor who meets every condition that it has.
+#[serde_with::skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"countries": ["DE", "AT"], "devices": ["ios"], "url": "https://example.com/de/app"})))]
 pub struct RuleBody {
     /// Two-letter ISO codes.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub countries: Option<Vec<String>>,
     /// `ios`, `android` or `desktop`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub devices: Option<Vec<String>>,
     /// Matched against the visitor's first choice; `de` takes `de-AT`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub languages: Option<Vec<String>>,
     pub url: String,
 }

@@ -51,8 +51,10 @@ fn import(input: &[u8]) {
         for code in link.names.iter().filter_map(|name| name.code.as_ref()) {
             let domain = Domain::Branded(Host::from_stored("go.example"));
             let lookup = Lookup::from_path(&format!("/{code}")).expect("a code is a path");
-            let first =
-                lookup.candidates(domain.clone()).next().map(|first| (first.slot, first.forgiven));
+            let first = lookup
+                .candidates(domain.clone())
+                .next()
+                .map(|first| (first.slot, first.is_inexact_match));
             assert_eq!(first, Some((Slot::Code(LinkKey { domain, code: code.clone() }), false)));
         }
     }

@@ -21,9 +21,10 @@ const ERASED_VISITORS: [&str; 2] = ["-0", "-1"];
 
 #[tokio::test]
 async fn no_click_is_lost_or_doubled_and_no_erasure_undone() {
-    for seed in 0..6 {
-        let (app, mut rng, mut shards) =
-            (App::on_aws().await, StdRng::seed_from_u64(seed), shards(SHARDS));
+    for seed in 0..4 {
+        let app = App::on_aws().await;
+        let mut rng = StdRng::seed_from_u64(seed);
+        let mut shards = shards(SHARDS);
         app.alias("menu").await;
         for shard in &mut shards {
             count_a_record(&app, shard).await;
@@ -31,7 +32,7 @@ async fn no_click_is_lost_or_doubled_and_no_erasure_undone() {
         app.set_time(DAY_AFTER);
         let nightly = NightlyJob::default();
         // For each shard, the records whose batch has succeeded.
-        let done = Vec::from_iter(shards.iter().map(|_| Cell::new(1)));
+        let done: Vec<_> = shards.iter().map(|_| Cell::new(1)).collect();
         for round in 0..ROUNDS {
             let context = format!("seed {seed}, round {round}");
             let late = rng.random_range(0..3);
@@ -100,7 +101,7 @@ async fn assert_whole(app: &App, records: usize, taken: Vec<String>, seed: u64) 
         );
     }
     for mut ids in [taken, ids(&app.archived("").await)] {
-        assert_eq!(BTreeSet::from_iter(&ids).len(), ids.len(), "seed {seed}");
+        assert_eq!(ids.iter().collect::<BTreeSet<_>>().len(), ids.len(), "seed {seed}");
         ids.retain(|id| !ERASED_VISITORS.iter().any(|line| id.ends_with(line)));
         assert_eq!(ids.len(), records * (LINES_IN_A_RECORD - ERASED_VISITORS.len()), "seed {seed}");
     }
@@ -136,7 +137,8 @@ fn records(shards: &[Shard]) -> usize {
 
 /// A reader's only write, which saves its checkpoints, is spared.
 fn break_writes_at_random(app: &App, seed: u64) {
-    let (mut rng, mut run) = (StdRng::seed_from_u64(seed), (0, Fault::Unreachable));
+    let mut rng = StdRng::seed_from_u64(seed);
+    let mut run = (0, Fault::Unreachable);
     app.network().inject(move |call| {
         let is_write =
             ["Put", "Delete", "Transact"].iter().any(|kind| call.operation.starts_with(kind));

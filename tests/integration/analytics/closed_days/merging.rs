@@ -1,13 +1,14 @@
 use linnet_domain::LogLine;
 use linnet_runtime::Metric;
-use linnet_store::backend::{Change, Item, Key, Table, When};
+use linnet_store::backend::{Change, Item, Key, Table};
 use serde_json::{Value, json};
 
 use super::{DAY_AFTER, FIRST_DAY, NOON, count_a_record, put_record, shards};
-use crate::support::{App, Fault, Home, Shard, apply, click_line, in_both_homes, patch};
+use crate::support::{App, Fault, Platform, Shard, apply, click_line, on_both_platforms, patch};
 
-async fn busy_day(home: Home, count: u32) -> (App, Vec<Shard>) {
-    let (app, mut shards) = (App::start(home).await, shards(count));
+async fn busy_day(platform: Platform, count: u32) -> (App, Vec<Shard>) {
+    let app = App::start(platform).await;
+    let mut shards = shards(count);
     app.create(json!({"url": "example.com", "alias": "menu", "tags": ["print"]})).await;
     for shard in &mut shards {
         count_a_record(&app, shard).await;
@@ -37,10 +38,11 @@ async fn daily_items(app: &App) -> Vec<String> {
     daily.map(|key| key.sort).collect()
 }
 
-#[apply(in_both_homes)]
-async fn a_day_is_merged_an_hour_after_its_end_and_no_report_changes(home: Home) {
-    let (app, _) = busy_day(home, 27).await;
-    let (before, items) = (reports(&app).await, daily_items(&app).await);
+#[apply(on_both_platforms)]
+async fn a_day_is_merged_an_hour_after_its_end_and_no_report_changes(platform: Platform) {
+    let (app, _) = busy_day(platform, 27).await;
+    let before = reports(&app).await;
+    let items = daily_items(&app).await;
     app.set_time("2030-01-02T00:59:59Z");
     app.tidy().await.unwrap();
     assert_eq!(daily_items(&app).await, items);
@@ -52,9 +54,9 @@ async fn a_day_is_merged_an_hour_after_its_end_and_no_report_changes(home: Home)
     assert_eq!(before[0]["clicks"], 27 * 12);
 }
 
-#[apply(in_both_homes)]
-async fn after_a_merge_a_replay_adds_nothing_and_a_late_click_shows_at_once(home: Home) {
-    let (app, mut shards) = busy_day(home, 8).await;
+#[apply(on_both_platforms)]
+async fn after_a_merge_a_replay_adds_nothing_and_a_late_click_shows_at_once(platform: Platform) {
+    let (app, mut shards) = busy_day(platform, 8).await;
     app.set_time(DAY_AFTER);
     app.tidy().await.unwrap();
     for (round, expected) in [(0, 10 * 12), (1, 12 * 12)] {
@@ -69,9 +71,9 @@ async fn after_a_merge_a_replay_adds_nothing_and_a_late_click_shows_at_once(home
     }
 }
 
-#[apply(in_both_homes)]
-async fn days_of_a_time_zone_and_of_misses_are_merged_too(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn days_of_a_time_zone_and_of_misses_are_merged_too(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let zone = patch("/v1/workspaces/default", json!({"time_zone": "America/New_York"}));
     app.send(zone.by_root()).await.json(200);
@@ -94,7 +96,7 @@ async fn days_of_a_time_zone_and_of_misses_are_merged_too(home: Home) {
 
 #[tokio::test]
 async fn a_first_write_that_timed_out_and_lands_after_the_merge_is_not_counted_again() {
-    let (app, mut shards) = busy_day(Home::Aws, 8).await;
+    let (app, mut shards) = busy_day(Platform::Aws, 8).await;
     let mut slow = Shard::new("clicks", 64);
     put_record(&mut slow);
     app.network().inject(|call| {
@@ -118,11 +120,12 @@ async fn a_first_write_that_timed_out_and_lands_after_the_merge_is_not_counted_a
 
 #[tokio::test]
 async fn a_batch_that_a_rival_and_a_merge_overtake_at_any_point_is_counted_once() {
-    let (app, _) = busy_day(Home::Aws, 8).await;
+    let (app, _) = busy_day(Platform::Aws, 8).await;
     app.set_time(DAY_AFTER);
     // By then it has written the link's day, and read it again.
     for (calls, number) in (1..=12).zip(8..) {
-        let (mut shard, reader) = (Shard::new("clicks", 8 * number), app.line_counter());
+        let mut shard = Shard::new("clicks", 8 * number);
+        let reader = app.line_counter();
         (0..2).for_each(|_| put_record(&mut shard));
         let both = shard.batch(..);
         let mut slow = Box::pin(async { reader.count_records(&both).await.unwrap() });
@@ -140,7 +143,7 @@ async fn a_batch_that_a_rival_and_a_merge_overtake_at_any_point_is_counted_once(
 
 #[tokio::test]
 async fn a_report_whose_first_page_was_read_before_the_merge_counts_those_shards_once() {
-    let (app, _) = busy_day(Home::Aws, 8).await;
+    let (app, _) = busy_day(Platform::Aws, 8).await;
     let written = app.network().take_calls().into_iter().map(|call| call.body["Item"].clone());
     let is_links_day = |item: &Value| item["code"]["S"] == "menu";
     let early: Vec<_> = written.filter(is_links_day).take(3).collect();
@@ -156,12 +159,12 @@ async fn a_report_whose_first_page_was_read_before_the_merge_counts_those_shards
     assert_eq!(app.read("/v1/links/menu/stats").await["clicks"], 8 * 12);
 }
 
-#[apply(in_both_homes)]
-async fn a_damaged_summary_keeps_no_other_day_from_being_merged(home: Home) {
-    let (app, _) = busy_day(home, 8).await;
+#[apply(on_both_platforms)]
+async fn a_damaged_summary_keeps_no_other_day_from_being_merged(platform: Platform) {
+    let (app, _) = busy_day(platform, 8).await;
     let damaged =
         Item::new(Key::new("workspace#default#0", "day#2030-01-01#8"), &json!({"rev": 1}));
-    let put = vec![Change::Put(damaged.unwrap(), When::Always)];
+    let put = vec![Change::put(damaged.unwrap())];
     app.database.backend().commit(Table::Summaries, put).await.unwrap();
     app.set_time(DAY_AFTER);
     app.tidy().await.unwrap();
@@ -170,7 +173,7 @@ async fn a_damaged_summary_keeps_no_other_day_from_being_merged(home: Home) {
 
 #[tokio::test]
 async fn with_nothing_to_do_a_run_writes_nothing_and_one_shard_leaves_no_notes() {
-    let (app, _) = busy_day(Home::Aws, 1).await;
+    let (app, _) = busy_day(Platform::Aws, 1).await;
     assert_eq!(daily_items(&app).await, ["day#2030-01-01#0"; 3]);
     app.set_time(DAY_AFTER);
     app.tidy().await.unwrap();

@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::{DAY_AFTER, FIRST_DAY, NOON, count_a_record, erase, ids, is_on_disk, shards};
 use crate::support::{
-    App, Fault, Home, Shard, apply, click_line, files_in, in_both_homes, text_of,
+    App, Fault, Platform, Shard, apply, click_line, files_in, on_both_platforms, text_of,
 };
 
 /// Two shards have two records each, and one of those was replayed.
-async fn quiet_day(home: Home) -> (App, Vec<Shard>) {
-    let (app, mut shards) = (App::start(home).await, shards(2));
+async fn quiet_day(platform: Platform) -> (App, Vec<Shard>) {
+    let app = App::start(platform).await;
+    let mut shards = shards(2);
     app.alias("menu").await;
     for index in [0, 1, 0, 1] {
         count_a_record(&app, &mut shards[index]).await;
@@ -26,18 +27,18 @@ fn files(app: &App) -> Vec<PathBuf> {
     files_in(app.folder.path())
 }
 
-#[apply(in_both_homes)]
-async fn a_day_becomes_one_file_that_has_each_row_once_and_as_it_was(home: Home) {
-    let (app, _) = quiet_day(home).await;
+#[apply(on_both_platforms)]
+async fn a_day_becomes_one_file_that_has_each_row_once_and_as_it_was(platform: Platform) {
+    let (app, _) = quiet_day(platform).await;
     app.count(&mut Shard::new("clicks", 5), [click_line("/menu", DAY_AFTER)]).await;
     let lines = || {
-        Vec::from_iter(
-            files(&app)
-                .iter()
-                .flat_map(|file| Vec::from_iter(text_of(file).lines().map(str::to_owned))),
-        )
+        files(&app)
+            .iter()
+            .flat_map(|file| text_of(file).lines().map(str::to_owned).collect::<Vec<_>>())
+            .collect::<Vec<_>>()
     };
-    let (before, stored) = (app.archived("").await, BTreeSet::from_iter(lines()));
+    let before = app.archived("").await;
+    let stored: BTreeSet<_> = lines().into_iter().collect();
     app.tidy().await.unwrap();
 
     let mut folders: Vec<_> =
@@ -48,14 +49,15 @@ async fn a_day_becomes_one_file_that_has_each_row_once_and_as_it_was(home: Home)
         ["2030-01-01/packed", "2030-01-02/03"]
             .map(|end| app.folder.path().join(format!("clicks/day={end}")))
     );
-    assert_eq!((lines().len(), BTreeSet::from_iter(lines())), (49, stored));
+    assert_eq!((lines().len(), lines().into_iter().collect::<BTreeSet<_>>()), (49, stored));
     assert_eq!(app.archived("").await, before);
     assert_eq!(app.archived("limit=5").await, before);
 }
 
-#[apply(in_both_homes)]
-async fn a_click_that_only_a_replay_found_the_link_for_is_packed_too(home: Home) {
-    let (app, mut shard) = (App::start(home).await, Shard::new("clicks", 0));
+#[apply(on_both_platforms)]
+async fn a_click_that_only_a_replay_found_the_link_for_is_packed_too(platform: Platform) {
+    let app = App::start(platform).await;
+    let mut shard = Shard::new("clicks", 0);
     app.alias("menu").await;
     app.count(&mut shard, ["/menu", "/late", "/menu"].map(|path| click_line(path, NOON))).await;
     app.alias("late").await;
@@ -65,11 +67,12 @@ async fn a_click_that_only_a_replay_found_the_link_for_is_packed_too(home: Home)
     assert_eq!(app.archived("").await.len(), 3);
 }
 
-#[apply(in_both_homes)]
-async fn a_walk_goes_on_across_packing_and_replays(home: Home) {
-    let (app, shards) = quiet_day(home).await;
+#[apply(on_both_platforms)]
+async fn a_walk_goes_on_across_packing_and_replays(platform: Platform) {
+    let (app, shards) = quiet_day(platform).await;
     let all = app.archived("").await;
-    let (mut rows, mut cursor) = (Vec::<Value>::new(), String::new());
+    let mut rows = Vec::<Value>::new();
+    let mut cursor = String::new();
     for step in 0..7 {
         let page = app.read(&format!("/v1/clicks?limit=7&cursor={cursor}")).await;
         rows.extend(page["clicks"].as_array().unwrap().iter().cloned());
@@ -83,13 +86,14 @@ async fn a_walk_goes_on_across_packing_and_replays(home: Home) {
     assert_eq!((rows, cursor.as_str()), (all, ""));
 }
 
-#[apply(in_both_homes)]
-async fn a_day_of_more_files_than_one_listing_is_read_whole_before_and_after(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn a_day_of_more_files_than_one_listing_is_read_whole_before_and_after(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     app.count(&mut Shard::new("clicks", 0), [click_line("/menu", NOON)]).await;
     // Counting so many batches would take long, so the one file is copied under later numbers.
-    let (file, text) = (files(&app).remove(0), text_of(&files(&app)[0]));
+    let file = files(&app).remove(0);
+    let text = text_of(&files(&app)[0]);
     let first = format!("5{}", "0".repeat(55));
     for number in 1..1100 {
         let record = format!("4{number:055}");
@@ -107,7 +111,7 @@ async fn a_day_of_more_files_than_one_listing_is_read_whole_before_and_after(hom
 
 #[tokio::test]
 async fn a_reader_that_packing_overtakes_at_any_point_gets_every_row() {
-    let (app, mut shards) = quiet_day(Home::Aws).await;
+    let (app, mut shards) = quiet_day(Platform::Aws).await;
     for calls in 1..12 {
         let all = app.archived("").await;
         let mut rows = Vec::new();
@@ -192,15 +196,15 @@ async fn packing_at_any_point_of_an_erasure_hides_no_row_from_it() {
 
 #[tokio::test]
 async fn on_one_machine_packing_and_erasures_take_turns() {
-    let (app, _) = quiet_day(Home::Machine).await;
+    let (app, _) = quiet_day(Platform::Machine).await;
     let (first, packed, second) = tokio::join!(erase(&app, 1), app.tidy(), erase(&app, 2));
     assert!(first && packed.is_ok() && second && !is_on_disk(&app, 1) && !is_on_disk(&app, 2));
     assert_eq!((files(&app).len(), app.archived("").await.len()), (1, 40));
 }
 
-#[apply(in_both_homes)]
-async fn a_damaged_file_is_left_where_it_is_and_the_rest_is_packed(home: Home) {
-    let (app, _) = quiet_day(home).await;
+#[apply(on_both_platforms)]
+async fn a_damaged_file_is_left_where_it_is_and_the_rest_is_packed(platform: Platform) {
+    let (app, _) = quiet_day(platform).await;
     let damaged = files(&app).remove(0);
     std::fs::write(&damaged, "not gzip").unwrap();
     app.tidy().await.unwrap();
@@ -209,13 +213,13 @@ async fn a_damaged_file_is_left_where_it_is_and_the_rest_is_packed(home: Home) {
 
 #[tokio::test]
 async fn days_without_clicks_cost_no_call() {
-    let (app, _) = quiet_day(Home::Aws).await;
+    let (app, _) = quiet_day(Platform::Aws).await;
     app.tidy().await.unwrap();
     let late = LogLine { at: "2030-11-11T11:11:11Z".parse().unwrap(), ..click_line("/menu", NOON) };
     app.count(&mut Shard::new("clicks", 5), [late]).await;
     let operations = app.network().watch();
     assert_eq!(app.archived("from=2030-01-01&to=2030-12-31").await.len(), 49);
-    let on_s3 =
-        Vec::from_iter(operations.lock().unwrap().extract_if(.., |name| name.contains("Object")));
+    let on_s3: Vec<_> =
+        operations.lock().unwrap().extract_if(.., |name| name.contains("Object")).collect();
     assert_eq!(on_s3, ["ListObjects", "GetObject", "GetObject"]);
 }

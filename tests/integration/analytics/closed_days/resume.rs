@@ -1,9 +1,11 @@
 use std::time::{Duration, SystemTime};
 
-use linnet_store::backend::{Change, Table, When};
+use linnet_store::backend::{Change, Table};
 
 use super::{DAY_AFTER, NOON, count_a_record, put_record, shards};
-use crate::support::{App, Fault, Home, Shard, apply, click_line, files_in, get, in_both_homes};
+use crate::support::{
+    App, Fault, Platform, Shard, apply, click_line, files_in, get, on_both_platforms,
+};
 
 /// How many clicks have come since, and the next place to resume from.
 async fn since(app: &App, resume: &str) -> (usize, String) {
@@ -11,9 +13,9 @@ async fn since(app: &App, resume: &str) -> (usize, String) {
     (rows.len(), next)
 }
 
-#[apply(in_both_homes)]
-async fn each_run_gets_only_what_came_after_the_one_before(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn each_run_gets_only_what_came_after_the_one_before(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     let mut resume = String::new();
     for visits in [0, 3, 0, 9, 1] {
@@ -26,11 +28,12 @@ async fn each_run_gets_only_what_came_after_the_one_before(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn late_clicks_of_any_day_are_new_and_packed_or_replayed_ones_are_not(home: Home) {
+#[apply(on_both_platforms)]
+async fn late_clicks_of_any_day_are_new_and_packed_or_replayed_ones_are_not(platform: Platform) {
     // The checkpoints of two shards are spelled out in the token, and those of twelve are stored.
     for count in [2, 12] {
-        let (app, mut shards) = (App::start(home).await, shards(count));
+        let app = App::start(platform).await;
+        let mut shards = shards(count);
         app.alias("menu").await;
         for shard in &mut shards {
             count_a_record(&app, shard).await;
@@ -52,9 +55,10 @@ async fn late_clicks_of_any_day_are_new_and_packed_or_replayed_ones_are_not(home
     }
 }
 
-#[apply(in_both_homes)]
-async fn clicks_that_come_during_a_walk_are_left_to_the_next(home: Home) {
-    let (app, mut shard) = (App::start(home).await, Shard::new("clicks", 0));
+#[apply(on_both_platforms)]
+async fn clicks_that_come_during_a_walk_are_left_to_the_next(platform: Platform) {
+    let app = App::start(platform).await;
+    let mut shard = Shard::new("clicks", 0);
     app.alias("menu").await;
     count_a_record(&app, &mut shard).await;
     let first = app.read("/v1/clicks?limit=6").await;
@@ -67,7 +71,8 @@ async fn clicks_that_come_during_a_walk_are_left_to_the_next(home: Home) {
 
 #[tokio::test]
 async fn a_batch_that_is_only_half_archived_waits_until_it_is_whole() {
-    let (app, mut shard) = (App::on_aws().await, Shard::new("clicks", 0));
+    let app = App::on_aws().await;
+    let mut shard = Shard::new("clicks", 0);
     app.alias("menu").await;
     put_record(&mut shard);
     app.network()
@@ -81,7 +86,8 @@ async fn a_batch_that_is_only_half_archived_waits_until_it_is_whole() {
 
 #[tokio::test]
 async fn files_from_long_before_are_not_fetched() {
-    let (app, mut shard) = (App::on_aws().await, Shard::new("clicks", 0));
+    let app = App::on_aws().await;
+    let mut shard = Shard::new("clicks", 0);
     app.alias("menu").await;
     count_a_record(&app, &mut shard).await;
     for file in files_in(app.folder.path()) {
@@ -95,16 +101,16 @@ async fn files_from_long_before_are_not_fetched() {
     assert_eq!(operations.lock().unwrap().iter().filter(|name| *name == "GetObject").count(), 1);
 }
 
-#[apply(in_both_homes)]
-async fn the_archive_can_still_be_read_when_the_summaries_are_lost(home: Home) {
-    let app = App::start(home).await;
+#[apply(on_both_platforms)]
+async fn the_archive_can_still_be_read_when_the_summaries_are_lost(platform: Platform) {
+    let app = App::start(platform).await;
     app.alias("menu").await;
     for shard in &mut shards(6) {
         count_a_record(&app, shard).await;
     }
     let (_, resume) = since(&app, "").await;
     let items = app.items(Table::Summaries).await.into_iter();
-    let deletes = items.map(|item| Change::Delete(item.key, When::Always)).collect();
+    let deletes = items.map(|item| Change::delete(item.key)).collect();
     app.database.backend().commit(Table::Summaries, deletes).await.unwrap();
     app.set_time(DAY_AFTER);
     assert_eq!(app.archived("").await.len(), 72);

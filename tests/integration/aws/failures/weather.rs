@@ -14,12 +14,15 @@ pub struct Record {
     /// The operations that met a fault.
     pub broken: BTreeSet<String>,
     /// Clicks that reach the stream although their put seems to fail.
-    pub clicks_put_unawares: u64,
+    pub clicks_landed_despite_error: u64,
 }
 
 pub fn begin(app: &App, seed: u64) -> Arc<Mutex<Record>> {
-    let (mut rng, record) = (StdRng::seed_from_u64(seed), Arc::<Mutex<Record>>::default());
-    let (kept, mut calls_left, mut only) = (record.clone(), 0, None);
+    let mut rng = StdRng::seed_from_u64(seed);
+    let record = Arc::<Mutex<Record>>::default();
+    let kept = record.clone();
+    let mut calls_left = 0;
+    let mut only = None;
     app.network().inject(move |call| {
         if calls_left == 0 && rng.random_bool(0.07) {
             // A spell may hit one operation alone, which is how a request fails half way.
@@ -42,7 +45,7 @@ pub fn begin(app: &App, seed: u64) -> Arc<Mutex<Record>> {
             && is_click(&call.body)
             && matches!(fault, Fault::LoseReply | Fault::Delay)
         {
-            record.clicks_put_unawares += 1;
+            record.clicks_landed_despite_error += 1;
         }
         Some(fault)
     });

@@ -104,7 +104,7 @@ fn errors_the_api_and_the_dashboard_are_never_cached() {
 fn only_paths_that_can_be_links_are_logged_and_the_narrower_pattern_comes_first() {
     let behaviours = distribution()["CacheBehaviors"].as_array().unwrap();
     assert_eq!(
-        Vec::from_iter(behaviours.iter().filter_map(|each| each["PathPattern"].as_str())),
+        behaviours.iter().filter_map(|each| each["PathPattern"].as_str()).collect::<Vec<_>>(),
         ["/.*", "/app/assets/*", "/v1/*", "/api/*", "/app/*"]
     );
     assert!(behaviours.iter().all(|each| each["RealtimeLogConfigArn"].is_null()));
@@ -122,8 +122,8 @@ fn other_shorteners_apis_are_served_as_ours_is_so_that_a_key_in_a_query_reaches_
     });
     let behaviours = distribution()["CacheBehaviors"].as_array().unwrap().iter();
     assert_eq!(
-        Vec::from_iter(behaviours.filter(|each| each["!If"].is_array()).cloned()),
-        Vec::from_iter(expected)
+        behaviours.filter(|each| each["!If"].is_array()).cloned().collect::<Vec<_>>(),
+        expected.into_iter().collect::<Vec<_>>()
     );
     assert!(!STANDARD_FIELDS.contains(&"cs-uri-query"));
     let access_log = properties("Stage")["AccessLogSettings"]["Format"].as_str().unwrap();
@@ -152,17 +152,17 @@ fn visits_fail_over_within_seconds_and_no_behaviour_that_takes_a_post_does() {
         assert_eq!(behaviour(pattern)["TargetOriginId"], "api");
     }
     let origins = &distribution()["Origins"];
-    let [home, replica] = [1, 2].map(|index| &origins[index]["!If"][1]);
+    let [primary, replica] = [1, 2].map(|index| &origins[index]["!If"][1]);
     assert_eq!(
-        [&home["DomainName"], &replica["DomainName"]],
+        [&primary["DomainName"], &replica["DomainName"]],
         [&origins[0]["DomainName"], &reference("ReplicaOrigin")]
     );
     assert_eq!(
-        [&home["OriginCustomHeaders"], &replica["OriginCustomHeaders"]],
+        [&primary["OriginCustomHeaders"], &replica["OriginCustomHeaders"]],
         [&origins[0]["OriginCustomHeaders"]; 2]
     );
-    let to_connect = number(&home["ConnectionAttempts"]) * number(&home["ConnectionTimeout"]);
-    assert!(to_connect + number(&home["CustomOriginConfig"]["OriginReadTimeout"]) <= 7);
+    let to_connect = number(&primary["ConnectionAttempts"]) * number(&primary["ConnectionTimeout"]);
+    assert!(to_connect + number(&primary["CustomOriginConfig"]["OriginReadTimeout"]) <= 7);
 }
 
 #[test]

@@ -43,7 +43,10 @@ fn the_routes_are_those_of_the_local_runner() {
             TEMPLATE["Resources"][name]["Condition"].as_str()?,
         ))
     });
-    assert_eq!(BTreeSet::from_iter(conditions), BTreeSet::from_iter(compatible_paths("{rest+}")));
+    assert_eq!(
+        conditions.into_iter().collect::<BTreeSet<_>>(),
+        compatible_paths("{rest+}").into_iter().collect::<BTreeSet<_>>()
+    );
     assert_eq!(properties("Stage")["StageName"], "$default");
 }
 
@@ -127,7 +130,7 @@ fn the_operator_must_decide_on_anonymous_creation_and_other_defaults_match_the_c
     let default = |name| number(variable("CreateFunction", name)).to_string();
     assert_eq!(
         default("LINNET_RATE_LIMIT"),
-        linnet_service::Policy::DEFAULT_RATE_LIMIT.to_string()
+        linnet_settings::Settings::default().rate_limit.to_string()
     );
     assert_eq!(default("LINNET_CODE_LENGTH"), CodeLength::default().to_string());
     assert_eq!(default("LINNET_KEEP_EXPIRED_DAYS"), Retention::EXPIRED_LINKS.to_string());
@@ -143,10 +146,9 @@ fn the_dashboard_makes_links_under_the_same_settings_as_the_api() {
 }
 
 #[test]
-fn no_function_links_an_engine_and_the_redirect_stays_lean() {
-    let dependencies = |function: &str| {
-        let arguments =
-            format!("tree --offline --edges normal --prefix none --package linnet-{function}");
+fn each_binary_links_only_what_it_needs() {
+    let dependencies = |package: &str| {
+        let arguments = format!("tree --offline --edges normal --prefix none --package {package}");
         let output = Command::new(env!("CARGO"))
             .args(arguments.split(' '))
             .current_dir(repository_file(""))
@@ -155,7 +157,7 @@ fn no_function_links_an_engine_and_the_redirect_stays_lean() {
         String::from_utf8(output.stdout).unwrap()
     };
     for function in ["create", "redirect", "disable", "manage", "aggregate", "upkeep", "deliver"] {
-        let tree = dependencies(function);
+        let tree = dependencies(&format!("linnet-{function}"));
         assert!(
             tree.contains("aws-sdk-dynamodb")
                 && !tree.contains("dynoxide")
@@ -163,7 +165,11 @@ fn no_function_links_an_engine_and_the_redirect_stays_lean() {
                 && !tree.contains("ferrokinesis")
         );
     }
-    let redirect = dependencies("redirect");
+    let server = dependencies("linnet");
+    for unwanted in ["dynoxide", "ferrokinesis", "aws-sdk-kinesis", "lambda_runtime"] {
+        assert!(server.contains("rusqlite") && !server.contains(unwanted), "{unwanted}");
+    }
+    let redirect = dependencies("linnet-redirect");
     for heavy in [
         "linnet-service",
         "iscrawl",

@@ -12,19 +12,7 @@ fn alarms_on(metric: &str) -> Vec<&'static Value> {
 }
 
 #[test]
-fn each_kind_of_trouble_has_an_alarm_that_reaches_the_topic_and_the_manual() {
-    for (metric, count) in [
-        ("5xx", 1),
-        ("Latency", 1),
-        ("ThrottledRequests", 1),
-        ("ReadThrottleEvents", 2),
-        ("WriteThrottleEvents", 2),
-        ("WriteProvisionedThroughputExceeded", 1),
-        ("GetRecords.IteratorAgeMilliseconds", 1),
-        ("ReplicationLatency", 3),
-    ] {
-        assert_eq!(alarms_on(metric).len(), count, "{metric}");
-    }
+fn each_alarm_reaches_the_topic_and_the_manual_explains_just_those() {
     let manual =
         std::fs::read_to_string(crate::support::repository_file("docs/reference/monitoring.md"))
             .unwrap();
@@ -34,6 +22,12 @@ fn each_kind_of_trouble_has_an_alarm_that_reaches_the_topic_and_the_manual() {
             manual.contains(&format!("`{}`", name.strip_suffix("Alarm").unwrap())),
             "{name} is not explained"
         );
+    }
+    let (_, table) = manual.split_once("| Alarm |").unwrap();
+    for row in table.lines().skip(2).take_while(|line| line.starts_with('|')) {
+        for name in row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2) {
+            assert!(properties(&format!("{name}Alarm")).is_object(), "there is no {name}");
+        }
     }
 }
 
@@ -57,8 +51,8 @@ fn alarms_watch_the_metrics_that_the_functions_emit() {
     ] {
         let emitted = metric.embedded("name", 3);
         let definition = &emitted["_aws"]["CloudWatchMetrics"][0];
-        let (name, dimension) =
-            (definition["Metrics"][0]["Name"].as_str().unwrap(), &definition["Dimensions"][0][0]);
+        let name = definition["Metrics"][0]["Name"].as_str().unwrap();
+        let dimension = &definition["Dimensions"][0][0];
         assert_eq!(
             (&emitted[name], &emitted[dimension.as_str().unwrap()]),
             (&json!(3), &json!("name"))

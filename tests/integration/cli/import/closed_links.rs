@@ -7,7 +7,7 @@ use crate::support::{Server, Terminal};
 
 async fn run(terminal: &Terminal, lines: &[&str]) {
     for line in lines {
-        terminal.ok(&Vec::from_iter(line.split(' '))).await;
+        terminal.ok(&line.split(' ').collect::<Vec<_>>()).await;
     }
 }
 
@@ -30,7 +30,8 @@ async fn links_that_a_denylist_or_a_retired_domain_had_stopped_stay_stopped_in_a
         .succeeded();
 
     for format in ["csv", "jsonl"] {
-        let (file, new) = (old.ok(&["export", "--format", format]).await, Terminal::start().await);
+        let file = old.ok(&["export", "--format", format]).await;
+        let new = Terminal::start().await;
         new.import(&file, &[]).await.succeeded();
         assert_eq!(
             summary(&new, &["status", "held_for"]).await,
@@ -86,7 +87,7 @@ async fn an_update_keeps_every_restriction_until_it_is_told_to_lift_them() {
 #[tokio::test]
 async fn a_repeated_row_adds_its_restrictions_however_far_down_the_file_it_is() {
     let terminal = Terminal::start().await;
-    let between = String::from_iter((0..1_200).map(|number| format!("example.com,c{number},,\n")));
+    let between: String = (0..1_200).map(|number| format!("example.com,c{number},,\n")).collect();
     let file = format!(
         "url,code,password,status\nexample.com,near,,\nexample.com,far,,\nexample.com,off,,\n\
         example.com,near,sesame,\n{between}example.com,far,sesame,\nexample.com,off,,disabled\nexample.com,near,,\n"
@@ -139,7 +140,8 @@ async fn a_file_that_cannot_show_restrictions_needs_the_word_that_there_are_none
 #[tokio::test]
 async fn a_verified_link_survives_its_domain_being_added_also_after_an_export() {
     let file = "Short URL,Long URL\nhttps://go.example.com/menu,https://example.com/menu.pdf";
-    let (first, second) = (Terminal::start().await, Terminal::start().await);
+    let first = Terminal::start().await;
+    let second = Terminal::start().await;
     first.import(file, &[]).await.succeeded();
     second.import(first.ok(&["export"]).await, &[]).await.succeeded();
     for terminal in [first, second] {

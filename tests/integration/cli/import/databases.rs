@@ -43,7 +43,12 @@ fn shlinks_tags_visits_and_domains_are_joined_wherever_their_tables_stand() {
     let dump = case("dumps/shlink-pgdump.sql");
     let [cakes, stollen, centenary] = &links(&dump)[..] else { panic!() };
     assert_eq!(
-        json!([cakes.title, cakes.forward_query, stollen.expires_at, centenary.starts_at]),
+        json!([
+            cakes.options.title,
+            cakes.options.forward_query,
+            stollen.expires_at,
+            centenary.starts_at
+        ]),
         json!(["Cakes \\ tarts", true, "2022-12-27T00:00:00Z", "2042-09-01T08:00:00Z"])
     );
 
@@ -68,7 +73,7 @@ fn shlinks_tags_visits_and_domains_are_joined_wherever_their_tables_stand() {
         let cakes = links(&whole).remove(0);
         let host = cakes.names[0].host.as_ref().unwrap().as_str();
         assert_eq!(
-            json!([host, cakes.tags, cakes.clicks, cakes.clicks_left, cakes.is_stopped()]),
+            json!([host, cakes.options.tags, cakes.clicks, cakes.clicks_left, cakes.is_stopped()]),
             json!(["go.example", ["sweet"], 1, 3, false])
         );
     }
@@ -128,12 +133,12 @@ fn a_shlink_dump_brings_its_rules_and_its_binary_column_does_no_harm() {
         INSERT INTO redirect_conditions_in_short_url_redirect_rules (redirect_condition_id, short_url_redirect_rule_id) VALUES (7,5),(8,6);");
     let reader = Reader::open(std::io::Cursor::new(dump), ReadOptions::default()).unwrap();
     let [Ok(app), Ok(soon), Ok(none), Err(bad)] =
-        &Vec::from_iter(reader.map(|row| row.unwrap().link))[..]
+        &reader.map(|row| row.unwrap().link).collect::<Vec<_>>()[..]
     else {
         panic!()
     };
     assert_eq!(
-        json!([app.title, app.rules]),
+        json!([app.options.title, app.options.rules]),
         json!(["Café", [{"devices": ["ios"], "url": "example.com/ios"}]])
     );
     assert!(
@@ -149,7 +154,7 @@ proptest! {
     #[test]
     fn any_text_comes_through_each_kind_of_dump(texts in prop::collection::vec(r#"x([é'"`\\;,()$#\t\n]|--|/\*|\*/|VALUES){0,8}x"#, 1..4)) {
         let rows = |write: &dyn Fn(usize, &str) -> String, between| {
-            Vec::from_iter(texts.iter().enumerate().map(|(number, text)| write(number, text))).join(between)
+            texts.iter().enumerate().map(|(number, text)| write(number, text)).collect::<Vec<_>>().join(between)
         };
         let tuples = |escape: fn(&str) -> String| rows(&|number, text| format!("('c{number}','example.com','{}')", escape(text)), ",\n");
         let copied = |number, text: &str| format!("c{number}\texample.com\t{}", text.replace('\\', "\\\\").replace('\t', "\\t").replace('\n', "\\n"));

@@ -100,7 +100,7 @@ fn other_tools_files_keep_their_codes_dates_and_clicks() {
 #[test]
 fn titles_lose_their_entities_and_targets_gain_their_utm_columns() {
     let [tea] = &links(&case("sheets/yourls-entities.csv"))[..] else { panic!() };
-    assert_eq!(tea.title.as_deref(), Some("Tea & cake – the baker's choice"));
+    assert_eq!(tea.options.title.as_deref(), Some("Tea & cake – the baker's choice"));
     assert_eq!(tea.target.as_str(), "https://example.com/tea?a=1&copy=2");
     assert_eq!(
         codes_and_targets(&links(&case("sheets/utm.csv"))),
@@ -114,8 +114,8 @@ fn titles_lose_their_entities_and_targets_gain_their_utm_columns() {
 #[test]
 fn a_third_column_without_a_header_is_a_title_unless_it_could_stop_the_link() {
     let titles: Vec<_> =
-        links(&case("sheets/no-header.csv")).into_iter().map(|link| link.title).collect();
-    assert_eq!(json!(titles), json!(["Our eclairs", "Tarts, sweet and savoury", null]));
+        links(&case("sheets/no-header.csv")).into_iter().map(|link| link.options.title).collect();
+    assert_eq!(json!(titles), json!(["Our eclairs", "Tarts, sweet and savoury", ""]));
     for third in ["2020-01-01", "disabled", "true"] {
         assert!(refusal(&format!("https://example.com/a,a,{third}")).contains("--map"), "{third}");
     }
@@ -143,7 +143,7 @@ fn targets_by_device_and_country_become_rules() {
     let sink = json!([{"id": "a", "slug": "app", "url": "example.com", "createdAt": 1_704_103_200, "updatedAt": 0,
         "apple": "https://example.com/ios", "geo": {"DE": "https://example.com/de"}}]);
     assert_eq!(
-        json!(links(&sink.to_string())[0].rules),
+        json!(links(&sink.to_string())[0].options.rules),
         json!([{"devices": ["ios"], "url": "https://example.com/ios"}, {"countries": ["DE"], "url": "https://example.com/de"}])
     );
 }
@@ -224,8 +224,9 @@ async fn a_denylist_denies_only_the_hosts_that_it_means() {
 
 #[test]
 fn what_stands_around_the_links_makes_no_difference() {
-    let (sheet, dump, tables) =
-        (case("dub.csv"), case("dumps/polr-mysqldump.sql"), case("json/yourls-phpmyadmin.json"));
+    let sheet = case("dub.csv");
+    let dump = case("dumps/polr-mysqldump.sql");
+    let tables = case("json/yourls-phpmyadmin.json");
     let (header, rows) = sheet.split_once('\n').unwrap();
     let data_first = serde_json::from_str::<serde_json::Value>(&tables).unwrap().to_string();
     let pairs = case("sheets/no-header.csv");

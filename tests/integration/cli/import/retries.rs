@@ -23,7 +23,7 @@ async fn an_import_killed_halfway_and_run_again_has_each_row_once() {
         0 => format!("https://example.com/{number},c{number}\n"),
         _ => format!("https://example.com/{number},\n"),
     });
-    let file = format!("url,code\n{}", String::from_iter(rows));
+    let file = format!("url,code\n{}", rows.into_iter().collect::<String>());
     std::fs::write(terminal.folder.path().join("links.csv"), file).unwrap();
 
     let mut import = terminal.command(&["import", "links.csv"]).spawn().unwrap();

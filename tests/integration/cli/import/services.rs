@@ -64,7 +64,7 @@ async fn shlinks_rules_come_whole_or_not_at_all() {
         let conditions = conditions
             .iter()
             .map(|(kind, value)| json!({"type": kind, "matchKey": null, "matchValue": value}));
-        json!({"longUrl": format!("https://example.com/{name}"), "priority": priority, "conditions": Value::from_iter(conditions)})
+        json!({"longUrl": format!("https://example.com/{name}"), "priority": priority, "conditions": conditions.into_iter().collect::<Value>()})
     };
     let address = service(move |path, asked| {
         let links = [
@@ -209,7 +209,7 @@ async fn a_kutt_import_that_breaks_off_goes_on_from_its_place() {
         }
         let link = |id| json!({"id": format!("{id}"), "address": format!("c{id}"), "target": "https://example.com/", "banned": id == 60,
             "password": false, "domain": null, "link": format!("https://old.example/c{id}")});
-        Json(json!({"total": 70, "data": Value::from_iter((skip..70).take(50).map(link))})).into_response()
+        Json(json!({"total": 70, "data": (skip..70).take(50).map(link).collect::<Value>()})).into_response()
     })
     .await;
     let terminal = Terminal::start().await;

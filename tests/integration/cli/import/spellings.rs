@@ -81,7 +81,8 @@ fn how_a_list_was_saved_makes_no_difference() {
 #[test]
 fn a_stray_quote_costs_only_its_own_row() {
     let rows = read("url,title\na.example,\"5 inch\nb.example,B\nc.example,\"C, too\"\n");
-    let titles: Vec<_> = rows.into_iter().map(|row| row.map(|link| link.title.unwrap())).collect();
+    let titles: Vec<_> =
+        rows.into_iter().map(|row| row.map(|link| link.options.title.unwrap())).collect();
     assert_eq!(titles, [Err(RowError::OpenQuote), Ok("B".into()), Ok("C, too".into())]);
 }
 
@@ -90,7 +91,8 @@ fn two_stray_quotes_do_not_swallow_the_rows_between_them() {
     let rows = read(
         "url,title\na.example/,\"Big\nb.example/,B\nc.example/,55\"\nd.example/,\"Two\nlines\"",
     );
-    let titles: Vec<_> = rows.into_iter().map(|row| row.map(|link| link.title.unwrap())).collect();
+    let titles: Vec<_> =
+        rows.into_iter().map(|row| row.map(|link| link.options.title.unwrap())).collect();
     assert_eq!(
         titles,
         [Err(RowError::OpenQuote), Ok("B".into()), Ok("55\"".into()), Ok("Two lines".into())]

@@ -18,7 +18,7 @@ pub async fn imported(name: &str) -> (Terminal, Printed) {
 /// Each link's code, with these fields.
 pub async fn summary(terminal: &Terminal, fields: &[&str]) -> Value {
     let row = |link: &Value| {
-        Value::from_iter(["code"].iter().chain(fields).map(|&field| link[field].clone()))
+        ["code"].iter().chain(fields).map(|&field| link[field].clone()).collect::<Value>()
     };
     terminal.links().await.iter().map(row).collect()
 }

@@ -3,14 +3,14 @@
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{App, Browser, Home, Page, ROOT_KEY, apply, in_both_homes, patch};
+use crate::support::{App, Browser, Page, Platform, ROOT_KEY, patch};
 
-async fn with_a_test(home: Home, pages: &[&str]) -> App {
-    let app = App::start(home).await;
+async fn with_a_test(platform: Platform, pages: &[&str]) -> App {
+    let app = App::start(platform).await;
     let variants = pages
         .iter()
         .map(|name| json!({"name": name, "url": format!("example.com/{name}"), "weight": 1}));
-    let variants = Value::from_iter(variants);
+    let variants: Value = variants.into_iter().collect();
     app.create(
         json!({"url": "example.com", "alias": "menu", "editable": true, "variants": variants}),
     )
@@ -31,9 +31,9 @@ async fn stored_variants(app: &App) -> Vec<String> {
     urls.map(|url| url.replace("https://example.com/", "")).collect()
 }
 
-#[apply(in_both_homes)]
-async fn edits_of_different_variants_are_all_kept_even_when_sent_at_once(home: Home) {
-    let app = with_a_test(home, &["a", "b", "c"]).await;
+#[tokio::test]
+async fn edits_of_different_variants_are_all_kept_even_when_sent_at_once() {
+    let app = with_a_test(Platform::Machine, &["a", "b", "c"]).await;
     let mut people = Vec::new();
     for pages in [["new-a", "b", "c"], ["a", "new-b", "c"], ["a", "b", "new-c"]] {
         let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
@@ -44,9 +44,9 @@ async fn edits_of_different_variants_are_all_kept_even_when_sent_at_once(home: H
     assert_eq!(stored_variants(&app).await, ["new-a", "new-b", "new-c"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_conflict_is_shown_and_only_the_version_that_was_shown_is_overruled(home: Home) {
-    let app = with_a_test(home, &["a", "b"]).await;
+#[tokio::test]
+async fn a_conflict_is_shown_and_only_the_version_that_was_shown_is_overruled() {
+    let app = with_a_test(Platform::Machine, &["a", "b"]).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = browser.open("/app/links/menu/edit").await;
     save_variants(&mut browser, &form, &["theirs", "also-theirs"]).await;
@@ -64,9 +64,9 @@ async fn a_conflict_is_shown_and_only_the_version_that_was_shown_is_overruled(ho
     assert_eq!(stored_variants(&app).await, ["ours", "also-theirs"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_row_that_a_colleague_added_stays(home: Home) {
-    let app = with_a_test(home, &["a", "b"]).await;
+#[tokio::test]
+async fn a_row_that_a_colleague_added_stays() {
+    let app = with_a_test(Platform::Machine, &["a", "b"]).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = browser.open("/app/links/menu/edit").await;
     save_variants(&mut browser, &form, &["a", "b", "c"]).await;
@@ -74,9 +74,9 @@ async fn a_row_that_a_colleague_added_stays(home: Home) {
     assert_eq!(stored_variants(&app).await, ["ours", "b", "c"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_save_that_is_sent_twice_is_no_conflict(home: Home) {
-    let app = with_a_test(home, &[]).await;
+#[tokio::test]
+async fn a_save_that_is_sent_twice_is_no_conflict() {
+    let app = with_a_test(Platform::Machine, &[]).await;
     app.domain("default", "go.example").await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let link =
@@ -94,9 +94,9 @@ async fn a_save_that_is_sent_twice_is_no_conflict(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_stale_domain_form_keeps_a_colleagues_change_or_shows_the_conflict(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_stale_domain_form_keeps_a_colleagues_change_or_shows_the_conflict() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = browser.open("/app/domains/go.example").await;
@@ -113,9 +113,9 @@ async fn a_stale_domain_form_keeps_a_colleagues_change_or_shows_the_conflict(hom
     );
 }
 
-#[apply(in_both_homes)]
-async fn removing_a_pending_domain_does_not_retire_it_once_it_is_verified(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn removing_a_pending_domain_does_not_retire_it_once_it_is_verified() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     browser.fill_in("/app/domains", &[("host", "go.example")]).await;
     let question = browser.open("/app/domains/go.example/retire").await;
@@ -129,9 +129,9 @@ async fn edit(app: &App, change: Value) {
     app.send(patch("/v1/links/menu", change).by_root()).await.json(200);
 }
 
-#[apply(in_both_homes)]
-async fn overruling_one_conflict_overwrites_no_field_that_was_not_shown(home: Home) {
-    let app = with_a_test(home, &[]).await;
+#[tokio::test]
+async fn overruling_one_conflict_overwrites_no_field_that_was_not_shown() {
+    let app = with_a_test(Platform::Machine, &[]).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = browser.open("/app/links/menu/edit").await;
     edit(&app, json!({"title": "Theirs", "url": "theirs.example"})).await;
@@ -145,9 +145,9 @@ async fn overruling_one_conflict_overwrites_no_field_that_was_not_shown(home: Ho
     assert_eq!([&link["title"], &link["url"]], ["Ours", "https://ours.example/"]);
 }
 
-#[apply(in_both_homes)]
-async fn a_colleagues_password_is_neither_replaced_nor_removed_unseen(home: Home) {
-    let app = with_a_test(home, &[]).await;
+#[tokio::test]
+async fn a_colleagues_password_is_neither_replaced_nor_removed_unseen() {
+    let app = with_a_test(Platform::Machine, &[]).await;
     edit(&app, json!({"password": "first"})).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     for ours in [("password", "ours"), ("remove_password", "on")] {
@@ -167,9 +167,9 @@ async fn a_colleagues_password_is_neither_replaced_nor_removed_unseen(home: Home
     assert_eq!(app.read("/v1/links/menu/info").await["has_password"], false);
 }
 
-#[apply(in_both_homes)]
-async fn two_peoples_utm_edits_leave_one_campaign(home: Home) {
-    let app = with_a_test(home, &[]).await;
+#[tokio::test]
+async fn two_peoples_utm_edits_leave_one_campaign() {
+    let app = with_a_test(Platform::Machine, &[]).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = browser.open("/app/links/menu/edit").await;
     let theirs =

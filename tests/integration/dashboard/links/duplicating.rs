@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::support::{App, Browser, Home, ROOT_KEY, apply, get, in_both_homes, patch, request};
+use crate::support::{App, Browser, Platform, ROOT_KEY, get, patch, request};
 
-#[apply(in_both_homes)]
-async fn a_duplicate_has_the_settings_of_its_original_and_a_name_of_its_own(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_duplicate_has_the_settings_of_its_original_and_a_name_of_its_own() {
+    let app = App::start(Platform::Machine).await;
     app.domain("shop", "go.example").await;
     app.create(json!({
         "url": "example.com/?utm_source=print", "alias": "menu", "domain": "go.example",
@@ -22,15 +22,15 @@ async fn a_duplicate_has_the_settings_of_its_original_and_a_name_of_its_own(home
     let copy = app.read("/v1/links/wine/info?domain=go.example").await;
     let differing =
         original.as_object().unwrap().iter().filter(|(name, value)| copy[name] != **value);
-    let mut differing = Vec::from_iter(differing.map(|(name, _)| name.as_str()));
+    let mut differing: Vec<_> = differing.map(|(name, _)| name.as_str()).collect();
     differing.retain(|name| *name != "id");
     differing.sort_unstable();
     assert_eq!(differing, ["alias", "code", "editable", "external_id", "short_url"]);
 }
 
-#[apply(in_both_homes)]
-async fn what_stopped_the_original_is_pointed_out(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn what_stopped_the_original_is_pointed_out() {
+    let app = App::start(Platform::Machine).await;
     app.domain("default", "go.example").await;
     app.create(json!({"url": "example.com", "alias": "retired", "domain": "go.example"})).await;
     app.create(json!({"url": "example.com", "alias": "expired", "ttl_days": 1})).await;
@@ -50,9 +50,9 @@ async fn what_stopped_the_original_is_pointed_out(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn a_duplicate_loses_its_password_only_by_choice(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn a_duplicate_loses_its_password_only_by_choice() {
+    let app = App::start(Platform::Machine).await;
     app.create(json!({"url": "example.com", "alias": "plans", "password": "open sesame"})).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let form = "/app/links/plans/duplicate";
@@ -67,9 +67,9 @@ async fn a_duplicate_loses_its_password_only_by_choice(home: Home) {
     assert_eq!(app.send(get("/open")).await.status, 302);
 }
 
-#[apply(in_both_homes)]
-async fn the_preview_shows_the_qr_code_to_come_or_why_there_is_none(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_preview_shows_the_qr_code_to_come_or_why_there_is_none() {
+    let app = App::start(Platform::Machine).await;
     app.create(json!({"url": "example.com", "alias": "menu"})).await;
     let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
     let rows = app.link_rows().await;

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::{App, Browser, Fault, Home, ROOT_KEY, apply, in_both_homes, patch};
+use crate::support::{App, Browser, Fault, Platform, ROOT_KEY, patch};
 
 fn assert_holds(link: &Value, expected: &Value) {
     for (name, value) in expected.as_object().unwrap() {
@@ -8,9 +8,9 @@ fn assert_holds(link: &Value, expected: &Value) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn every_option_reaches_the_link(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn every_option_reaches_the_link() {
+    let app = App::start(Platform::Machine).await;
     app.domain("shop", "go.example").await;
     let mut browser =
         Browser::signed_in(&app, &app.key("shop", "write").await).await.in_zone("Asia/Kolkata");
@@ -40,9 +40,9 @@ async fn every_option_reaches_the_link(home: Home) {
     assert_holds(&app.read("/v1/links/new/info?domain=go.example").await, &expected);
 }
 
-#[apply(in_both_homes)]
-async fn an_error_stands_beside_its_field_and_the_input_is_kept(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn an_error_stands_beside_its_field_and_the_input_is_kept() {
+    let app = App::start(Platform::Machine).await;
     app.create(json!({"url": "example.com/menu", "alias": "menu", "external_id": "7"})).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let rows = app.link_rows().await;
@@ -83,7 +83,8 @@ async fn an_error_stands_beside_its_field_and_the_input_is_kept(home: Home) {
 async fn a_form_sent_again_makes_one_link_even_after_a_lost_reply() {
     let app = App::on_aws().await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
-    let (form, typed) = (browser.open("/app/new").await, [("url", "example.com")]);
+    let form = browser.open("/app/new").await;
+    let typed = [("url", "example.com")];
     app.network()
         .inject(|call| (call.operation == "TransactWriteItems").then_some(Fault::LoseReply));
     let failed = browser.submit(&form, "main form", &typed).await;
@@ -96,9 +97,9 @@ async fn a_form_sent_again_makes_one_link_even_after_a_lost_reply() {
     assert!(browser.fill_in("/app/new", &typed).await.address.ends_with("done=created"));
 }
 
-#[apply(in_both_homes)]
-async fn an_edit_changes_only_what_was_touched(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn an_edit_changes_only_what_was_touched() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone("America/New_York");
     let urls =
         ["utm_source=a+b", "utm_source=a%20b", "utm_medium=m&utm_source=s&x", "utm_term=%0A"];
@@ -126,9 +127,9 @@ async fn an_edit_changes_only_what_was_touched(home: Home) {
     }
 }
 
-#[apply(in_both_homes)]
-async fn an_edit_can_change_and_clear_everything(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn an_edit_can_change_and_clear_everything() {
+    let app = App::start(Platform::Machine).await;
     let variant = |name| json!({"name": name, "url": "example.com/v?utm_source=mail", "weight": 1});
     app.create(json!({
         "url": "example.com/?utm_source=mail", "alias": "menu", "editable": true, "title": "Old", "tags": ["old"], "ttl_days": 3,
@@ -163,9 +164,9 @@ async fn an_edit_can_change_and_clear_everything(home: Home) {
     assert_holds(&app.read("/v1/links/menu/info").await, &expected);
 }
 
-#[apply(in_both_homes)]
-async fn the_utm_builder_loses_nothing_that_was_typed(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn the_utm_builder_loses_nothing_that_was_typed() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let typed =
         [("url", "example.com/?utm_content=own"), ("alias", "menu"), ("utm_content", "built")];
@@ -185,9 +186,9 @@ async fn the_utm_builder_loses_nothing_that_was_typed(home: Home) {
     );
 }
 
-#[apply(in_both_homes)]
-async fn protection_forwarding_and_the_card_are_set_kept_and_cleared(home: Home) {
-    let app = App::start(home).await;
+#[tokio::test]
+async fn protection_forwarding_and_the_card_are_set_kept_and_cleared() {
+    let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     #[rustfmt::skip]
     let typed = [

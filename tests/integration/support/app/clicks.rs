@@ -9,8 +9,9 @@ use jiff::SignedDuration;
 use linnet_aggregator::{AggregateError, Aggregator, LineCounter};
 use linnet_click_log::ClickLog;
 use linnet_domain::{LogLine, VisitorHasher};
-use linnet_engines::{CLICK_STREAM, Engines, Poller};
-use linnet_redirector::{ClickSource, ClickStream};
+use linnet_emulator::{CLICK_STREAM, Emulator, Poller};
+use linnet_redirect::kinesis_source;
+use linnet_redirector::ClickSource;
 use linnet_runtime::Metrics;
 use linnet_server::Counter;
 
@@ -26,14 +27,17 @@ pub enum Clicks {
 
 impl Clicks {
     pub async fn on_stream(
-        engines: &Engines,
+        emulator: &Emulator,
         sdk: &SdkConfig,
         metrics: &Metrics,
     ) -> (Self, NewSource) {
-        let poller = Poller::create_stream(engines.clone(), sdk).await.unwrap();
-        let (sdk, metrics) = (sdk.clone(), metrics.clone());
-        let stream = move || ClickStream::new(&sdk, CLICK_STREAM.into(), metrics.clone());
-        (Self::Stream(poller), Box::new(move || ClickSource::Inline(stream())))
+        let poller = Poller::create_stream(emulator.clone(), sdk).await.unwrap();
+        let sdk = sdk.clone();
+        let metrics = metrics.clone();
+        (
+            Self::Stream(poller),
+            Box::new(move || kinesis_source(&sdk, CLICK_STREAM.into(), metrics.clone())),
+        )
     }
 
     pub fn in_log(folder: &Path, hasher: &VisitorHasher) -> (Self, NewSource) {
@@ -71,7 +75,7 @@ impl App {
     }
 
     pub fn counter(&self, log: &Arc<ClickLog>) -> Counter {
-        Counter { log: log.clone(), aggregator: self.aggregator(), stream: None }
+        Counter { log: log.clone(), aggregator: self.aggregator() }
     }
 
     /// Puts lines on a shard, each as a record, and counts them in batches as large as Lambda's.
@@ -80,29 +84,32 @@ impl App {
         lines.into_iter().for_each(|line| shard.put(line.to_string()));
         for start in (first..shard.records.len()).step_by(10_000) {
             let end = shard.records.len().min(start + 10_000);
-            let (aggregator, batch) = (self.line_counter(), shard.batch(start..end));
+            let aggregator = self.line_counter();
+            let batch = shard.batch(start..end);
             roles::run_as("AggregateFunction", aggregator.count_records(&batch)).await.unwrap();
         }
     }
 
     /// One run of the scheduled work on closed days.
     pub async fn tidy(&self) -> Result<(), AggregateError> {
-        let (aggregator, deadline) =
-            (self.aggregator(), self.clock.deadline_in(SignedDuration::from_mins(4)));
+        let aggregator = self.aggregator();
+        let deadline = self.clock.deadline_in(SignedDuration::from_mins(4));
         roles::run_as(
             "UpkeepFunction",
-            aggregator.tidy_closed_days(self.policy.archive_retention, &deadline),
+            aggregator.tidy_closed_days(self.policy.settings.archive_retention, &deadline),
         )
         .await
     }
 
     pub fn aggregator(&self) -> Aggregator {
-        let (archive, metrics) = (self.archive.clone(), self.metrics.clone());
+        let archive = self.archive.clone();
+        let metrics = self.metrics.clone();
         Aggregator { store: self.store(), archive, metrics, clock: self.clock.clone() }
     }
 
     pub fn line_counter(&self) -> LineCounter {
-        let (hasher, base_url) = (self.hasher.clone(), self.policy.base_url.clone());
+        let hasher = self.hasher.clone();
+        let base_url = self.policy.base_url.clone();
         LineCounter { aggregator: self.aggregator(), hasher, base_url }
     }
 }

@@ -63,7 +63,8 @@ impl FailingFiles {
 /// As on S3, a version is a hash of the contents.
 async fn read(folder: &LocalFileSystem, path: &Path) -> Result<(ObjectMeta, Vec<u8>)> {
     let found = folder.get(path).await?;
-    let (meta, bytes) = (found.meta.clone(), found.bytes().await?);
+    let meta = found.meta.clone();
+    let bytes = found.bytes().await?;
     Ok((ObjectMeta { e_tag: Some(hex::encode(Sha256::digest(&bytes))), ..meta }, bytes.into()))
 }
 
@@ -100,8 +101,8 @@ impl ObjectStore for FailingFiles {
         let own = path.clone();
         let get = self.call("GetObject", path, |folder| {
             Box::pin(async move {
-                let (mut found, (meta, bytes)) =
-                    (folder.get(&own).await?, read(folder, &own).await?);
+                let mut found = folder.get(&own).await?;
+                let (meta, bytes) = read(folder, &own).await?;
                 found.meta = meta;
                 found.payload = GetResultPayload::Stream(stream::iter([Ok(bytes.into())]).boxed());
                 Ok(found)
@@ -116,7 +117,8 @@ impl ObjectStore for FailingFiles {
     ) -> BoxStream<'static, Result<Path>> {
         let files = self.clone();
         let deletes = paths.and_then(move |path| {
-            let (files, own) = (files.clone(), path.clone());
+            let files = files.clone();
+            let own = path.clone();
             async move {
                 let delete = files.call("DeleteObject", &path, |folder| {
                     Box::pin(async move { folder.delete(&own).await })
@@ -136,7 +138,9 @@ impl ObjectStore for FailingFiles {
         prefix: Option<&Path>,
         offset: &Path,
     ) -> BoxStream<'static, Result<ObjectMeta>> {
-        let (files, prefix, offset) = (self.clone(), prefix.cloned(), offset.clone());
+        let files = self.clone();
+        let prefix = prefix.cloned();
+        let offset = offset.clone();
         let listing = async move {
             let after = offset.clone();
             let list = files.call("ListObjects", &offset, |folder| {
@@ -172,7 +176,8 @@ impl ObjectStore for FailingFiles {
     }
 
     async fn copy_opts(&self, from: &Path, to: &Path, _: CopyOptions) -> Result<()> {
-        let (source, target) = (from.clone(), to.clone());
+        let source = from.clone();
+        let target = to.clone();
         self.call("PutObject", to, |folder| {
             Box::pin(async move { folder.copy(&source, &target).await })
         })

@@ -1,4 +1,4 @@
-//! Stands between the SDK and the engines, to watch calls and to break them.
+//! Stands between the SDK and the emulator, to watch calls and to break them.
 
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
@@ -7,7 +7,7 @@ use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture};
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use futures_util::FutureExt;
-use linnet_engines::Engines;
+use linnet_emulator::Emulator;
 use serde_json::{Value, json};
 
 use super::roles;
@@ -44,7 +44,7 @@ type Rule = Box<dyn FnMut(&AwsCall) -> Option<Fault> + Send>;
 
 #[derive(Clone)]
 pub struct Network {
-    engines: Engines,
+    emulator: Emulator,
     state: Arc<Mutex<State>>,
 }
 
@@ -58,8 +58,8 @@ struct State {
 }
 
 impl Network {
-    pub fn to(engines: Engines) -> Self {
-        Self { engines, state: Arc::default() }
+    pub fn to(emulator: Emulator) -> Self {
+        Self { emulator, state: Arc::default() }
     }
 
     pub fn inject(&self, rule: impl FnMut(&AwsCall) -> Option<Fault> + Send + 'static) {
@@ -94,7 +94,7 @@ impl Network {
     pub async fn land_delayed(&self) {
         let delayed = std::mem::take(&mut self.state.lock().unwrap().delayed);
         for request in delayed {
-            self.engines.call(request).await.unwrap();
+            self.emulator.call(request).await.unwrap();
         }
     }
 
@@ -109,9 +109,10 @@ impl Network {
 
     async fn send(self, request: HttpRequest) -> Result<HttpResponse, ConnectorError> {
         // A call goes on although its caller is held still or dropped.
-        let engines = self.engines.clone();
-        let call =
-            async |request| tokio::spawn(async move { engines.call(request).await }).await.unwrap();
+        let emulator = self.emulator.clone();
+        let call = async |request| {
+            tokio::spawn(async move { emulator.call(request).await }).await.unwrap()
+        };
         let timed_out = || Err(ConnectorError::timeout("injected".into()));
         match self.observe(&request) {
             None => call(request).await,
@@ -132,8 +133,8 @@ impl Network {
             Some(Fault::Preceded(body)) => {
                 let mut rival = request.try_clone().unwrap();
                 *rival.body_mut() = body.to_string().into();
-                self.engines.call(rival).await?;
-                self.engines.call(request).await
+                self.emulator.call(rival).await?;
+                self.emulator.call(request).await
             }
         }
     }
@@ -183,7 +184,7 @@ impl Network {
         if !keys.is_empty() {
             *request.body_mut() = asked.to_string().into();
             answer =
-                serde_json::from_slice(self.engines.call(request).await?.body().bytes().unwrap())
+                serde_json::from_slice(self.emulator.call(request).await?.body().bytes().unwrap())
                     .unwrap();
         }
         answer["UnprocessedKeys"] = unprocessed;

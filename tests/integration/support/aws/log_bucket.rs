@@ -27,7 +27,7 @@ impl LogBucket {
 
     /// Takes lines of the real-time log, and delivers them as the standard log has them.
     pub fn deliver(&self, name: &str, lines: &str) {
-        self.deliver_text(name, &String::from_iter(lines.lines().map(standard_line)));
+        self.deliver_text(name, &lines.lines().map(standard_line).collect::<String>());
     }
 
     pub fn deliver_text(&self, name: &str, text: &str) {
@@ -44,9 +44,9 @@ impl LogBucket {
 
     pub fn names(&self) -> Vec<String> {
         let files = files_in(self.folder.path()).into_iter();
-        let mut names = Vec::from_iter(
-            files.map(|file| file.strip_prefix(self.folder.path()).unwrap().display().to_string()),
-        );
+        let mut names: Vec<_> = files
+            .map(|file| file.strip_prefix(self.folder.path()).unwrap().display().to_string())
+            .collect();
         names.sort();
         names
     }
@@ -68,12 +68,11 @@ pub fn standard_line(line: &str) -> String {
     if columns.len() != STANDARD_FIELDS.len() {
         return format!("{line}\n");
     }
-    let mut fields = Map::from_iter(
-        STANDARD_FIELDS
-            .into_iter()
-            .zip(&columns)
-            .map(|(name, &value)| (name.to_owned(), value.into())),
-    );
+    let mut fields: Map<_, _> = STANDARD_FIELDS
+        .into_iter()
+        .zip(&columns)
+        .map(|(name, &value)| (name.to_owned(), value.into()))
+        .collect();
     fields["timestamp(ms)"] = columns[0].replace('.', "").into();
     format!("{}\n", Value::Object(fields))
 }

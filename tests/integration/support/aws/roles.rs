@@ -68,7 +68,8 @@ impl Grant {
         let key = request.get("Item").unwrap_or(&request["Key"])["pk"]["S"].as_str();
         let key = key.or(request["ExpressionAttributeValues"][":partition"]["S"].as_str());
         let is_like = |pattern: &Value| {
-            let (pattern, key) = (pattern.as_str().unwrap(), key.unwrap_or_default());
+            let pattern = pattern.as_str().unwrap();
+            let key = key.unwrap_or_default();
             pattern.strip_suffix('*').map_or(key == pattern, |prefix| key.starts_with(prefix))
         };
         self.action == format!("dynamodb:{action}")

@@ -11,12 +11,12 @@ use axum::{Json, Router};
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
 use linnet_domain::Secret;
-use linnet_oidc::Provider;
+use linnet_service::Policy;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::{Url, form_urlencoded};
 
-use crate::support::{self, App, Browser, Home, Page};
+use crate::support::{self, App, Browser, Page, Platform};
 
 const CLIENT_SECRET: &str = "the-client-secret";
 
@@ -34,10 +34,9 @@ pub fn account(email: &str) -> Value {
 }
 
 impl FakeProvider {
-    pub async fn with_app(home: Home) -> (Self, App) {
+    pub async fn with_app(platform: Platform) -> (Self, App) {
         let provider = Self::start().await;
-        let app =
-            App::start_with(home, |policy| policy.sign_on = Some(provider.registration())).await;
+        let app = App::start_with(platform, |policy| provider.register(policy)).await;
         (provider, app)
     }
 
@@ -48,13 +47,10 @@ impl FakeProvider {
         Self { url, ..provider }
     }
 
-    pub fn registration(&self) -> Provider {
-        Provider {
-            issuer: self.url.parse().unwrap(),
-            client_id: "linnet".to_owned(),
-            client_secret: Some(Secret::offered(CLIENT_SECRET)),
-            groups_claim: Provider::DEFAULT_GROUPS_CLAIM.to_owned(),
-        }
+    pub fn register(&self, policy: &mut Policy) {
+        policy.settings.oidc_issuer = Some(self.url.parse().unwrap());
+        policy.settings.oidc_client_id = Some("linnet".to_owned());
+        policy.oidc_client_secret = Some(Secret::offered(CLIENT_SECRET));
     }
 
     /// A new browser, and the page where it ends up.

@@ -1,13 +1,11 @@
 //! The audit trail. It has no route that changes it.
 
 use axum::Json;
-use axum::extract::State;
 use linnet_domain::AuditEntry;
-use linnet_service::Service;
 use linnet_wire::{AuditEntryReply, AuditQuery, AuditReply};
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, Query};
+use crate::{Call, Query, Result};
 
 /// List the audit trail, newest first
 #[utoipa::path(
@@ -16,10 +14,9 @@ use crate::{ApiError, Authenticated, Query};
     responses((status = 200, description = "A page of entries", body = AuditReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(query): Query<AuditQuery>,
-) -> Result<Json<AuditReply>, ApiError> {
+) -> Result<Json<AuditReply>> {
     Ok(Json(paged(service.access().audit_trail(&caller, &query).await?, reply)))
 }
 

@@ -1,16 +1,15 @@
 //! Roles for whole mail domains and groups. A group's name may hold slashes, so it is never in the path.
 
 use axum::Json;
-use axum::extract::State;
 use axum::response::Response;
 use linnet_domain::{Grant, Grantee};
-use linnet_service::{Cascade, Service};
+use linnet_service::Cascade;
 use linnet_wire::{
     GrantQuery, GrantReply, GrantRequest, GrantsReply, InWorkspace, RoleChangeQuery, StoppedReply,
 };
 
 use super::members::{removal_reply, stopped};
-use crate::{ApiError, Authenticated, JsonBody, Query};
+use crate::{Call, JsonBody, Query, Result};
 
 /// List grants
 #[utoipa::path(
@@ -19,10 +18,9 @@ use crate::{ApiError, Authenticated, JsonBody, Query};
     responses((status = 200, description = "All of the workspace's grants", body = GrantsReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
-) -> Result<Json<GrantsReply>, ApiError> {
+) -> Result<Json<GrantsReply>> {
     let grants = service.access().list_grants(&caller, workspace.as_deref()).await?;
     Ok(Json(GrantsReply { grants: grants.into_iter().map(reply).collect() }))
 }
@@ -34,11 +32,10 @@ pub async fn list(
     responses((status = 200, description = "The grant", body = GrantReply))
 )]
 pub async fn set(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(RoleChangeQuery { workspace, cascade, dry_run }): Query<RoleChangeQuery>,
     JsonBody(request): JsonBody<GrantRequest>,
-) -> Result<Json<GrantReply>, ApiError> {
+) -> Result<Json<GrantReply>> {
     let cascade = Cascade::asked(cascade, dry_run);
     let (grant, fallout) =
         service.access().set_grant(&caller, workspace.as_deref(), &request, cascade).await?;
@@ -55,10 +52,9 @@ pub async fn set(
     )
 )]
 pub async fn remove(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(query): Query<GrantQuery>,
-) -> Result<Response, ApiError> {
+) -> Result<Response> {
     Ok(removal_reply(service.access().remove_grant(&caller, &query).await?, query.dry_run))
 }
 

@@ -1,13 +1,12 @@
 //! Keys.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
-use linnet_service::{KeyDetails, NewKey, Service};
+use linnet_service::{KeyDetails, NewKey};
 use linnet_wire::{InWorkspace, KeyReply, KeyRequest, KeysQuery, KeysReply, RevokeQuery};
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
+use crate::{Call, JsonBody, Query, Result, Segment};
 
 /// Make a key
 #[utoipa::path(
@@ -16,11 +15,10 @@ use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
     responses((status = 201, description = "The key, with its secret", body = KeyReply))
 )]
 pub async fn create(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
     JsonBody(request): JsonBody<KeyRequest>,
-) -> Result<(StatusCode, Json<KeyReply>), ApiError> {
+) -> Result<(StatusCode, Json<KeyReply>)> {
     let request = KeyRequest { workspace: request.workspace.or(workspace), ..request };
     let (key, shown) = service.access().create_key(&caller, &request).await?;
     let mut reply = reply(KeyDetails { key, last_used_at: None });
@@ -38,10 +36,9 @@ pub async fn create(
     responses((status = 200, description = "A page of keys", body = KeysReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(KeysQuery { workspace, cursor }): Query<KeysQuery>,
-) -> Result<Json<KeysReply>, ApiError> {
+) -> Result<Json<KeysReply>> {
     let page = service.access().list_keys(&caller, workspace.as_deref(), cursor.as_deref()).await?;
     Ok(Json(paged(page, reply)))
 }
@@ -53,11 +50,10 @@ pub async fn list(
     responses((status = 204, description = "Revoked; its links stay live"))
 )]
 pub async fn revoke(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(id): Segment,
     Query(RevokeQuery { cascade }): Query<RevokeQuery>,
-) -> Result<StatusCode, ApiError> {
+) -> Result<StatusCode> {
     service.access().revoke_key(&caller, &id, cascade == Some(true)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

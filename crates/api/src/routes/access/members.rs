@@ -1,18 +1,17 @@
 //! A workspace's members.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use linnet_domain::Standing;
-use linnet_service::{Cascade, Fallout, MemberChange, MemberDetails, Service};
+use linnet_service::{Cascade, Fallout, MemberChange, MemberDetails};
 use linnet_wire::{
     MemberReply, MemberRequest, MembersReply, RoleChangeQuery, StoppedKey, StoppedReply,
     StoppedWebhook, WorkspacePage,
 };
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
+use crate::{Call, JsonBody, Query, Result, Segment};
 
 /// List members
 #[utoipa::path(
@@ -21,10 +20,9 @@ use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
     responses((status = 200, description = "A page of members", body = MembersReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(WorkspacePage { workspace, cursor }): Query<WorkspacePage>,
-) -> Result<Json<MembersReply>, ApiError> {
+) -> Result<Json<MembersReply>> {
     let page =
         service.access().list_members(&caller, workspace.as_deref(), cursor.as_deref()).await?;
     Ok(Json(paged(page, reply)))
@@ -37,12 +35,11 @@ pub async fn list(
     responses((status = 200, description = "The member", body = MemberReply))
 )]
 pub async fn set(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(email): Segment,
     Query(RoleChangeQuery { workspace, cascade, dry_run }): Query<RoleChangeQuery>,
     JsonBody(MemberRequest { role }): JsonBody<MemberRequest>,
-) -> Result<Json<MemberReply>, ApiError> {
+) -> Result<Json<MemberReply>> {
     let cascade = Cascade::asked(cascade, dry_run);
     let MemberChange { details, previous_role, fallout } =
         service.access().set_member(&caller, workspace.as_deref(), &email, &role, cascade).await?;
@@ -63,11 +60,10 @@ pub async fn set(
     )
 )]
 pub async fn remove(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(email): Segment,
     Query(RoleChangeQuery { workspace, cascade, dry_run }): Query<RoleChangeQuery>,
-) -> Result<Response, ApiError> {
+) -> Result<Response> {
     let cascade = Cascade::asked(cascade, dry_run);
     let fallout =
         service.access().remove_member(&caller, workspace.as_deref(), &email, cascade).await?;

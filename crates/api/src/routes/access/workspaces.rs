@@ -1,16 +1,14 @@
 //! Workspaces, and their settings.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use linnet_domain::{Calendar, Workspace};
-use linnet_service::Service;
 use linnet_wire::{
     FromCursor, NewWorkspaceRequest, WorkspaceReply, WorkspaceRequest, WorkspacesReply,
 };
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
+use crate::{Call, JsonBody, Query, Result, Segment};
 
 /// List the workspaces
 #[utoipa::path(
@@ -19,10 +17,9 @@ use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
     responses((status = 200, description = "A page of names", body = WorkspacesReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(FromCursor { cursor }): Query<FromCursor>,
-) -> Result<Json<WorkspacesReply>, ApiError> {
+) -> Result<Json<WorkspacesReply>> {
     let page = service.access().list_workspaces(&caller, cursor.as_deref()).await?;
     Ok(Json(paged(page, |workspace| workspace.to_string())))
 }
@@ -34,10 +31,9 @@ pub async fn list(
     responses((status = 201, description = "The workspace", body = WorkspaceReply))
 )]
 pub async fn create(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     JsonBody(NewWorkspaceRequest { name }): JsonBody<NewWorkspaceRequest>,
-) -> Result<(StatusCode, Json<WorkspaceReply>), ApiError> {
+) -> Result<(StatusCode, Json<WorkspaceReply>)> {
     let workspace = service.access().create_workspace(&caller, &name).await?;
     Ok((StatusCode::CREATED, reply((workspace, Calendar::default()))))
 }
@@ -49,10 +45,9 @@ pub async fn create(
     responses((status = 200, description = "The workspace", body = WorkspaceReply))
 )]
 pub async fn read(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(name): Segment,
-) -> Result<Json<WorkspaceReply>, ApiError> {
+) -> Result<Json<WorkspaceReply>> {
     Ok(reply(service.analytics().calendar(&caller, named(&name)).await?))
 }
 
@@ -64,11 +59,10 @@ pub async fn read(
     responses((status = 200, description = "The workspace", body = WorkspaceReply))
 )]
 pub async fn change(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(name): Segment,
     JsonBody(WorkspaceRequest { time_zone }): JsonBody<WorkspaceRequest>,
-) -> Result<Json<WorkspaceReply>, ApiError> {
+) -> Result<Json<WorkspaceReply>> {
     Ok(reply(service.analytics().set_time_zone(&caller, named(&name), &time_zone).await?))
 }
 

@@ -1,15 +1,14 @@
 //! Single clicks, and erasing them.
 
-use axum::extract::State;
 use axum::{Extension, Json};
 use linnet_archive::{Archive, Erased};
 use linnet_clicks::Cut;
 use linnet_domain::{Cursor, VisitorHasher};
-use linnet_service::{ClicksFilter, ClicksPage, ClicksRequest, LinkName, RangeRequest, Service};
+use linnet_service::{ClicksFilter, ClicksPage, ClicksRequest, LinkName, RangeRequest};
 use linnet_wire::{ClickReply, ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, JsonBody, Query};
+use crate::{Call, JsonBody, Query, Result};
 
 /// List single clicks
 #[utoipa::path(
@@ -18,14 +17,13 @@ use crate::{ApiError, Authenticated, JsonBody, Query};
     responses((status = 200, description = "A page of clicks", body = ClicksReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
+    Call(service, caller): Call,
     Extension(archive): Extension<Archive>,
-    Authenticated(caller): Authenticated,
     Query(query): Query<ClicksQuery>,
-) -> Result<Json<ClicksReply>, ApiError> {
+) -> Result<Json<ClicksReply>> {
     let ClicksQuery { workspace, code, domain, tag, from, to, tz, since, limit, cursor } = query;
-    let (link, range) =
-        (code.map(|code| LinkName { code, domain }), RangeRequest { from, to, cut: Cut::Zone(tz) });
+    let link = code.map(|code| LinkName { code, domain });
+    let range = RangeRequest { from, to, cut: Cut::Zone(tz) };
     let asked = ClicksRequest {
         filter: ClicksFilter { workspace, link, tag, range },
         since,
@@ -34,7 +32,7 @@ pub async fn list(
     };
     let ClicksPage { page, resume } =
         service.analytics().archived_clicks(&caller, &archive, &asked).await?;
-    Ok(Json(ClicksReply { resume: Some(resume.to_string()), ..paged(page, ClickReply::from) }))
+    Ok(Json(ClicksReply { resume: resume.to_string(), ..paged(page, ClickReply::from) }))
 }
 
 /// Erase an address's clicks
@@ -44,12 +42,11 @@ pub async fn list(
     responses((status = 200, description = "Call again with next_cursor until it is null", body = ErasureReply))
 )]
 pub async fn erase(
-    State(service): State<Service>,
+    Call(service, caller): Call,
     Extension(archive): Extension<Archive>,
     Extension(hasher): Extension<VisitorHasher>,
-    Authenticated(caller): Authenticated,
     JsonBody(ErasureRequest { ip, cursor }): JsonBody<ErasureRequest>,
-) -> Result<Json<ErasureReply>, ApiError> {
+) -> Result<Json<ErasureReply>> {
     let Erased { clicks, next } = service
         .analytics()
         .erase_address(&caller, &archive, &hasher, &ip, cursor.as_deref())

@@ -1,9 +1,8 @@
 use axum::Json;
-use axum::extract::State;
-use linnet_service::{Misses, Service};
+use linnet_service::Misses;
 use linnet_wire::{MissReply, MissesQuery, MissesReply};
 
-use crate::{ApiError, Authenticated, Query};
+use crate::{Call, Query, Result};
 
 /// List the codes that people asked for and did not find
 #[utoipa::path(
@@ -11,10 +10,9 @@ use crate::{ApiError, Authenticated, Query};
     responses((status = 200, description = "The codes", body = MissesReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(MissesQuery { domain, from, to }): Query<MissesQuery>,
-) -> Result<Json<MissesReply>, ApiError> {
+) -> Result<Json<MissesReply>> {
     let Misses { range, codes, .. } = service
         .analytics()
         .misses(&caller, domain.as_deref(), from.as_deref(), to.as_deref())

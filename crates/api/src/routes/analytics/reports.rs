@@ -1,16 +1,15 @@
 //! Reports on a link, a tag or a workspace.
 
 use axum::Json;
-use axum::extract::State;
 use linnet_clicks::{Cut, Report};
 use linnet_domain::Dimension;
-use linnet_service::{RangeRequest, ReportRequest, Reports, Service, TopLink};
+use linnet_service::{RangeRequest, ReportRequest, Reports, TopLink};
 use linnet_wire::{
     Comparison, DayReply, HourReply, Interval, LinkReportQuery, ReportReply, ShareReply,
     TopLinkReply, TotalsReply, UtcDaysReply, WorkspaceReportQuery, WorkspaceReportReply,
 };
 
-use crate::{ApiError, Authenticated, Query, Segment, link_name};
+use crate::{ApiError, Call, Query, Result, Segment, link_name};
 
 const UTC_NOTE: &str =
     "clicks and bots are cut in tz; uniques and breakdowns are by UTC day, and cover utc_days";
@@ -24,11 +23,10 @@ const ZONE_NOTE: &str = "clicks and bots are cut in tz; uniques and breakdowns a
     responses((status = 200, description = "The report", body = ReportReply))
 )]
 pub async fn of_link(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(code): Segment,
     Query(query): Query<LinkReportQuery>,
-) -> Result<Json<ReportReply>, ApiError> {
+) -> Result<Json<ReportReply>> {
     let LinkReportQuery { domain, code: in_query, from, to, tz, interval, compare } = query;
     let name = link_name(code, in_query, domain).map_err(ApiError)?;
     let asked = request(RangeRequest { from, to, cut: Cut::Zone(tz) }, interval, compare);
@@ -42,10 +40,9 @@ pub async fn of_link(
     responses((status = 200, description = "The report", body = WorkspaceReportReply))
 )]
 pub async fn of_workspace(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(query): Query<WorkspaceReportQuery>,
-) -> Result<Json<WorkspaceReportReply>, ApiError> {
+) -> Result<Json<WorkspaceReportReply>> {
     let WorkspaceReportQuery { workspace, tag, top, from, to, tz, interval, compare } = query;
     let asked = request(RangeRequest { from, to, cut: Cut::Zone(tz) }, interval, compare);
     let reports = service
@@ -83,7 +80,8 @@ fn reply(
     asked: &ReportRequest,
 ) -> ReportReply {
     let Report { timeline, listed_clicks, is_one_span, uniques_by_day, .. } = report;
-    let (range, counted_days) = (&timeline.range, timeline.range.counted_days());
+    let range = &timeline.range;
+    let counted_days = timeline.range.counted_days();
     let days = timeline.days.iter().map(|(&date, day)| DayReply {
         date,
         clicks: day.clicks,

@@ -10,7 +10,7 @@ use linnet_wire::{
 };
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, JsonBody, Network, Query, Segment};
+use crate::{Call, JsonBody, Network, Query, Result, Segment};
 
 /// Report a link
 #[utoipa::path(
@@ -22,7 +22,7 @@ pub async fn report(
     State(service): State<Service>,
     Network(network): Network,
     JsonBody(AbuseReportRequest { short_url, reason }): JsonBody<AbuseReportRequest>,
-) -> Result<StatusCode, ApiError> {
+) -> Result<StatusCode> {
     service.moderation().report_abuse(network, &short_url, &reason).await?;
     Ok(StatusCode::ACCEPTED)
 }
@@ -34,10 +34,9 @@ pub async fn report(
     responses((status = 200, description = "A page of reports", body = AbuseReportsReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(FromCursor { cursor }): Query<FromCursor>,
-) -> Result<Json<AbuseReportsReply>, ApiError> {
+) -> Result<Json<AbuseReportsReply>> {
     Ok(Json(paged(service.moderation().abuse_reports(&caller, cursor.as_deref()).await?, reply)))
 }
 
@@ -47,11 +46,7 @@ pub async fn list(
     params(("id" = String, Path)),
     responses((status = 204, description = "It is off the list"))
 )]
-pub async fn close(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
-    Segment(id): Segment,
-) -> Result<StatusCode, ApiError> {
+pub async fn close(Call(service, caller): Call, Segment(id): Segment) -> Result<StatusCode> {
     service.moderation().close_abuse_report(&caller, &id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -71,9 +66,7 @@ fn reply(ReviewedReport { report, short_url, link, status }: ReviewedReport) -> 
         short_url,
         code: report.link.code.to_string(),
         domain: report.link.domain.host().map(ToString::to_string),
-        url: report.target.to_string(),
         status: status.map(|status| status.to_string()),
-        reason: report.first.text,
         created_at: report.first.at,
         count: report.count,
     }

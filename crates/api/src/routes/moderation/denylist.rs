@@ -1,16 +1,14 @@
 //! The denylist.
 
 use axum::Json;
-use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use linnet_service::Service;
 use linnet_wire::{
     DeniedReply, DenyQuery, DenyRequest, DenylistQuery, DenylistReply, StillDeniedReply,
 };
 
 use crate::routes::paged;
-use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
+use crate::{Call, JsonBody, Query, Result, Segment};
 
 /// Deny a host and its subdomains
 #[utoipa::path(
@@ -19,11 +17,10 @@ use crate::{ApiError, Authenticated, JsonBody, Query, Segment};
     responses((status = 204, description = "It is on the list"))
 )]
 pub async fn add(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Segment(host): Segment,
     Query(DenyQuery { confirm }): Query<DenyQuery>,
-) -> Result<StatusCode, ApiError> {
+) -> Result<StatusCode> {
     service.moderation().deny_hosts(&caller, &[host], confirm == Some(true)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -35,10 +32,9 @@ pub async fn add(
     responses((status = 200, description = "All are on the list", body = DeniedReply))
 )]
 pub async fn add_many(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     JsonBody(DenyRequest { hosts, confirm }): JsonBody<DenyRequest>,
-) -> Result<Json<DeniedReply>, ApiError> {
+) -> Result<Json<DeniedReply>> {
     let denied = service.moderation().deny_hosts(&caller, &hosts, confirm == Some(true)).await?;
     Ok(Json(DeniedReply { denied }))
 }
@@ -52,11 +48,7 @@ pub async fn add_many(
         (status = 200, description = "It has no entry of its own now, but is still denied", body = StillDeniedReply),
     )
 )]
-pub async fn remove(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
-    Segment(host): Segment,
-) -> Result<Response, ApiError> {
+pub async fn remove(Call(service, caller): Call, Segment(host): Segment) -> Result<Response> {
     Ok(match service.moderation().allow_host(&caller, &host).await? {
         Some(parent) => {
             Json(StillDeniedReply { still_denied_by: parent.to_string() }).into_response()
@@ -72,10 +64,9 @@ pub async fn remove(
     responses((status = 200, description = "A page of hosts", body = DenylistReply))
 )]
 pub async fn list(
-    State(service): State<Service>,
-    Authenticated(caller): Authenticated,
+    Call(service, caller): Call,
     Query(DenylistQuery { q, cursor }): Query<DenylistQuery>,
-) -> Result<Json<DenylistReply>, ApiError> {
+) -> Result<Json<DenylistReply>> {
     let page = service.moderation().denied_hosts(&caller, q.as_deref(), cursor.as_deref()).await?;
     Ok(Json(paged(page, |host| host.to_string())))
 }

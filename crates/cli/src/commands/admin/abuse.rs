@@ -12,7 +12,7 @@ const COLUMNS: [Column<AbuseReportReply>; 7] = [
     ("SHORT LINK", |report| report.short_url.clone()),
     ("STATUS", |report| or_blank(report.status.as_ref())),
     ("TARGETS", targets),
-    ("REASON", |report| report.reason.clone()),
+    ("REASON", |report| or_blank(report.reasons.first().map(|first| &first.reason))),
 ];
 
 #[derive(clap::Subcommand)]
@@ -56,10 +56,9 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
     }
 }
 
-/// An older server gives only `url`.
 fn targets(report: &AbuseReportReply) -> String {
     let marked = report.targets.iter().map(|target| {
         format!("{}{}", target.url, if target.changed { " (changed since)" } else { "" })
     });
-    marked.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| report.url.clone())
+    marked.collect::<Vec<_>>().join(", ")
 }

@@ -3,10 +3,10 @@ use linnet_wire::{KeyReply, KeyRequest, KeysReply, RevokeQuery};
 
 use super::RoleOption;
 use super::made_keys::MadeKeys;
-use crate::commands::times::When;
+use crate::commands::times::TimeArgument;
 use crate::context::Context;
 use crate::output::{self, Column, date, or_blank};
-use crate::serve::DataOption;
+use linnet_server::DataOption;
 
 const COLUMNS: [Column<KeyReply>; 9] = [
     ("ID", |key| key.id.clone()),
@@ -39,7 +39,7 @@ pub enum RemoteCommand {
         name: Option<String>,
         /// When it stops working, such as 90d or 2030-01-31 [default: when your own key does]
         #[arg(long, value_name = "WHEN")]
-        expires: Option<When>,
+        expires: Option<TimeArgument>,
         /// Print a link that shows the key once, to send to someone, in place of the key
         #[arg(long)]
         handover: bool,
@@ -60,7 +60,8 @@ pub async fn run(context: &Context, command: RemoteCommand) -> Result<()> {
     let client = &context.client;
     match command {
         RemoteCommand::Create { role: RoleOption { role }, name, expires, handover } => {
-            let (expires_at, handover) = (expires.and_then(When::time), handover.then_some(true));
+            let expires_at = expires.and_then(TimeArgument::time);
+            let handover = handover.then_some(true);
             let call = client
                 .post(&["keys"], &KeyRequest { workspace: None, role, name, expires_at, handover });
             let key: KeyReply = call.in_workspace().json().await?;

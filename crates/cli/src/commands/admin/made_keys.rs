@@ -26,7 +26,7 @@ impl MadeKeys {
 
     pub fn json(&self, maker: &str) -> Value {
         let list = if self.were_revoked { "also_revoked" } else { "still_valid" };
-        json!({"revoked": maker, list: Vec::from_iter(self.keys.iter().map(|key| &key.id))})
+        json!({"revoked": maker, list: self.keys.iter().map(|key| &key.id).collect::<Vec<_>>()})
     }
 
     pub fn print(&self) -> io::Result<()> {

@@ -113,12 +113,8 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
         Command::Deliveries { id, limit } => {
             let attempts = client.get(&["webhooks", &id, "deliveries"]).pages::<DeliveriesReply>();
             let attempts: Vec<_> = attempts.take(limit).try_collect().await?;
-            context.show_list(
-                "deliveries",
-                &attempts,
-                &ATTEMPT_COLUMNS,
-                "Nothing was sent in the last 7 days.",
-            )
+            let if_none = "Nothing was sent in the last 7 days.";
+            context.show_list("deliveries", &attempts, &ATTEMPT_COLUMNS, if_none)
         }
         Command::Remove { id } => {
             client.delete(&["webhooks", &id]).done().await?;

@@ -6,15 +6,13 @@ use anyhow::{Result, ensure};
 use futures_util::stream::TryChunksError;
 use futures_util::{TryStreamExt, future};
 use linnet_domain::Host;
-use linnet_wire::{
-    BatchQuery, EditRequest, EditRow, HostReplacement, LinkReply, LinksReply, Patch,
-};
+use linnet_wire::{BatchQuery, EditRow, HostReplacement, LinkPatch, LinkReply, LinksReply, Patch};
 use reqwest::Method;
 
 use self::report::Report;
 use super::selection::Selection;
 use crate::client::MAX_LINKS_A_PAGE;
-use crate::commands::times::When;
+use crate::commands::times::TimeArgument;
 use crate::context::Context;
 use crate::wrong_call::WrongCall;
 
@@ -48,7 +46,7 @@ pub enum Command {
     Expire {
         /// never, 30d, 12h, or a date or time, in UTC unless it has an offset
         #[arg(value_name = "30d|TIME|never")]
-        end: When,
+        end: TimeArgument,
         #[command(flatten)]
         links: Links,
     },
@@ -96,7 +94,7 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
             domain: domain.as_deref(),
             edit: &edit,
         });
-        let rows = Vec::from_iter(rows);
+        let rows: Vec<_> = rows.into_iter().collect();
         let results = call.clone().rows(&rows).await?;
         rows.iter().zip(results).try_for_each(|(row, result)| report.add(row, result))
     };
@@ -130,31 +128,31 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
 }
 
 impl Command {
-    fn into_parts(self) -> (Links, EditRequest) {
-        let nothing = EditRequest::default();
+    fn into_parts(self) -> (Links, LinkPatch) {
+        let nothing = LinkPatch::default();
         match self {
             Self::Tag { name, links } => {
-                (links, EditRequest { add_tags: Some(vec![name]), ..nothing })
+                (links, LinkPatch { add_tags: Some(vec![name]), ..nothing })
             }
             Self::Untag { name, links } => {
-                (links, EditRequest { remove_tags: Some(vec![name]), ..nothing })
+                (links, LinkPatch { remove_tags: Some(vec![name]), ..nothing })
             }
-            Self::Disable(links) => (links, EditRequest { disabled: Some(true), ..nothing }),
-            Self::Enable(links) => (links, EditRequest { disabled: Some(false), ..nothing }),
+            Self::Disable(links) => (links, LinkPatch { disabled: Some(true), ..nothing }),
+            Self::Enable(links) => (links, LinkPatch { disabled: Some(false), ..nothing }),
             Self::Expire { end, links } => {
-                (links, EditRequest { expires_at: Patch::from(end.time()), ..nothing })
+                (links, LinkPatch { expires_at: Patch::from(end.time()), ..nothing })
             }
             Self::ReplaceHost { from, to, links, apply } => {
                 let replace_host =
                     Some(HostReplacement { from: from.to_string(), to: to.to_string() });
-                (Links { dry_run: !apply, ..links }, EditRequest { replace_host, ..nothing })
+                (Links { dry_run: !apply, ..links }, LinkPatch { replace_host, ..nothing })
             }
         }
     }
 }
 
 /// Spares the server the rows that could only fail or do nothing.
-fn is_affected(link: &LinkReply, edit: &EditRequest) -> bool {
+fn is_affected(link: &LinkReply, edit: &LinkPatch) -> bool {
     let has_host =
         |hosts: &HostReplacement| report::destinations(link).any(|url| url.contains(&hosts.from));
     !link.erased && edit.replace_host.as_ref().is_none_or(has_host)

@@ -7,6 +7,7 @@ use anyhow::Result;
 use linnet_domain::{AliasError, Code, Host, Lookup};
 use linnet_wire::{LinkReply, OnDomain, RuleBody, VariantBody};
 use reqwest::Method;
+use serde_json::json;
 
 use crate::client::{Call, Client, Failure};
 use crate::context::Context;
@@ -40,56 +41,40 @@ pub async fn disable(context: &Context, link: &LinkArgument) -> Result<()> {
 }
 
 pub fn describe(link: &LinkReply) -> io::Result<()> {
-    #[rustfmt::skip]
-    let LinkReply {
-        short_url, url, status, clicks, title, tags, workspace, external_id, created_at, created_by,
-        starts_at, expires_at, editable, permanent, forward_query, erased, rules, variants, expired_url,
-        query_precedence, forward_path, has_password, max_clicks, clicks_left, card, held_for, old_hosts,
-        // The short link and the status tell these.
-        code: _, alias: _, domain: _, disabled: _, blocked: _,
-        id: _, imported: _, manage_token: _,
-    } = link;
-    let options = [
-        (editable, "editable"),
-        (permanent, "permanent"),
-        (forward_query, "forward_query"),
-        (&(query_precedence == "visit"), "the visit's query wins"),
-        (forward_path, "forward_path"),
-        (has_password, "password"),
-        (erased, "erased"),
-    ];
-    let options = options.into_iter().filter_map(|(is_on, name)| is_on.then_some(name));
+    // Every switch that is on, by its name in the API. The status tells of two.
+    let json = json!(link);
+    let switches = json.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
+    let options = switches
+        .map(|(name, _)| name.trim_start_matches("has_"))
+        .filter(|name| !["disabled", "blocked"].contains(name))
+        .chain((link.query_precedence == "visit").then_some("the visit's query wins"));
+    let limit = link.max_clicks.zip(link.clicks_left);
     let fields = [
-        ("Short link", short_url.clone()),
-        ("Target", or_blank(url.as_ref())),
-        ("Status", status.clone()),
-        ("Held for", held_for.join(", ")),
-        ("Clicks", clicks.to_string()),
-        ("Title", or_blank(title.as_ref())),
-        ("Tags", tags.join(", ")),
-        ("Workspace", or_blank(workspace.as_ref())),
-        ("External id", or_blank(external_id.as_ref())),
-        ("Old hosts", old_hosts.join(", ")),
-        ("Created", created_at.to_string()),
-        ("Created by", or_blank(created_by.as_ref())),
-        ("Starts", or_blank(*starts_at)),
-        ("Expires", or_blank(*expires_at)),
-        (
-            "Click limit",
-            or_blank(
-                max_clicks.zip(*clicks_left).map(|(max, left)| format!("{max}, with {left} left")),
-            ),
-        ),
-        ("Afterwards", or_blank(expired_url.as_ref())),
-        ("Card", or_blank(card.as_ref().map(|card| &card.title))),
-        ("Options", Vec::from_iter(options).join(", ")),
+        ("Short link", link.short_url.clone()),
+        ("Target", or_blank(link.url.as_ref())),
+        ("Status", link.status.clone()),
+        ("Held for", link.held_for.join(", ")),
+        ("Clicks", link.clicks.to_string()),
+        ("Title", or_blank(link.title.as_ref())),
+        ("Tags", link.tags.join(", ")),
+        ("Workspace", or_blank(link.workspace.as_ref())),
+        ("External id", or_blank(link.external_id.as_ref())),
+        ("Old hosts", link.old_hosts.join(", ")),
+        ("Created", link.created_at.to_string()),
+        ("Created by", or_blank(link.created_by.as_ref())),
+        ("Starts", or_blank(link.starts_at)),
+        ("Expires", or_blank(link.expires_at)),
+        ("Click limit", or_blank(limit.map(|(max, left)| format!("{max}, with {left} left")))),
+        ("Afterwards", or_blank(link.expired_url.as_ref())),
+        ("Card", or_blank(link.card.as_ref().map(|card| &card.title))),
+        ("Options", options.collect::<Vec<_>>().join(", ")),
     ];
-    let rules = rules.iter().map(|RuleBody { countries, devices, languages, url }| {
+    let rules = link.rules.iter().map(|RuleBody { countries, devices, languages, url }| {
         let conditions = [countries, devices, languages].into_iter().flatten();
         let conditions: Vec<_> = conditions.map(|values| values.join(", ")).collect();
         ("Rule", format!("{} → {url}", conditions.join(" and ")))
     });
-    let variants = variants.iter().map(|VariantBody { name, url, weight }| {
+    let variants = link.variants.iter().map(|VariantBody { name, url, weight }| {
         ("Variant", format!("{name} (weight {weight}) → {url}"))
     });
 

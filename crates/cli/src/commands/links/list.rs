@@ -62,8 +62,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         anonymous: options.anonymous.then_some(true),
         all_workspaces: options.all_workspaces.then_some(true),
         sort: match options.sort {
-            // A server of 0.1.0 would refuse the parameter.
-            Sort::Newest => None,
+            Sort::Newest => Some(LinkOrder::Newest),
             Sort::Oldest => Some(LinkOrder::Oldest),
             Sort::Clicks => Some(LinkOrder::Clicks),
             Sort::Code => Some(LinkOrder::Code),

@@ -30,12 +30,12 @@ pub struct Options {
     #[arg(long)]
     format: Option<Image>,
     #[command(flatten)]
-    look: Look,
+    look: ImageOptions,
 }
 
 /// These are for an image. The drawing in a terminal is always the same.
 #[derive(clap::Args)]
-struct Look {
+struct ImageOptions {
     /// The width and height
     #[arg(long, value_name = "PIXELS", requires = "image")]
     size: Option<u32>,
@@ -60,7 +60,7 @@ enum Image {
 }
 
 pub async fn run(context: &Context, Options { link, output, format, look }: Options) -> Result<()> {
-    let Look { size, margin, color, background, level } = look;
+    let ImageOptions { size, margin, color, background, level } = look;
     let look = QrQuery { size, margin, color, background, level, ..QrQuery::default() };
     let fetch = async |format| {
         let format = match format {

@@ -6,7 +6,7 @@ use linnet_wire::LinksQuery;
 
 use super::link::{LinkArgument, LinkName};
 use crate::client::MAX_LINKS_A_PAGE;
-use crate::commands::times::When;
+use crate::commands::times::TimeArgument;
 use crate::wrong_call::WrongCall;
 
 #[derive(Clone, clap::Args)]
@@ -25,7 +25,7 @@ pub struct Filter {
     domain: Option<Host>,
     /// Only links that expire before then, such as 7d or 2030-01-31
     #[arg(long, value_name = "7d|TIME")]
-    expires_before: Option<When>,
+    expires_before: Option<TimeArgument>,
     /// Only links made with this key
     #[arg(long, value_name = "KEY_ID")]
     created_by: Option<String>,
@@ -47,7 +47,7 @@ impl Filter {
             q: self.search,
             status: self.status,
             domain: self.domain.map(|host| host.to_string()),
-            expires_before: self.expires_before.and_then(When::time),
+            expires_before: self.expires_before.and_then(TimeArgument::time),
             created_by: self.created_by,
             ..LinksQuery::default()
         }

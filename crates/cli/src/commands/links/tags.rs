@@ -47,13 +47,15 @@ async fn list(context: &Context) -> Result<()> {
     {
         *counts.entry(name).or_default() += links;
     }
-    let tags = Vec::from_iter(counts.into_iter().map(|(name, links)| TagReply { name, links }));
+    let tags: Vec<_> = counts.into_iter().map(|(name, links)| TagReply { name, links }).collect();
     context.show_list("tags", &tags, &COLUMNS, "No link has a tag.")
 }
 
 async fn change(context: &Context, tag: String, call: Call) -> Result<()> {
     let mut query = TagChangeQuery { tag: Some(tag), ..TagChangeQuery::default() };
-    let (progress, mut changed, mut failed) = (ProgressBar::new_spinner(), 0, Vec::new());
+    let progress = ProgressBar::new_spinner();
+    let mut changed = 0;
+    let mut failed = Vec::new();
     loop {
         let step: TagChangeReply =
             call.clone().in_workspace().query(&query).repeatable().json().await?;

@@ -9,8 +9,10 @@ const BAR_WIDTH: u64 = 20;
 pub fn columns(counts: &[u64], unit: &str, first: &str, last: &str) -> Vec<String> {
     let units_a_column = counts.len().div_ceil(MAX_WIDTH).max(1);
     let sums: Vec<u64> = counts.chunks(units_a_column).map(|units| units.iter().sum()).collect();
-    let (top, thickness) = (sums.iter().fold(1, |a, &b| a.max(b)), MAX_WIDTH / sums.len().max(1));
-    let (margin, thickness) = (top.to_string().len(), thickness.min(4));
+    let top = sums.iter().fold(1, |a, &b| a.max(b));
+    let thickness = MAX_WIDTH / sums.len().max(1);
+    let margin = top.to_string().len();
+    let thickness = thickness.min(4);
 
     let rows = (0..HEIGHT).rev().map(|row| {
         let label = if row == HEIGHT - 1 { top.to_string() } else { String::new() };
@@ -19,7 +21,7 @@ pub fn columns(counts: &[u64], unit: &str, first: &str, last: &str) -> Vec<Strin
             let eighths = (sum * HEIGHT * 8).div_ceil(top).saturating_sub(row * 8).min(8);
             std::iter::repeat_n(EIGHTHS[eighths as usize], thickness)
         });
-        format!("{label:>margin$} │{}", String::from_iter(cells)).trim_end().to_owned()
+        format!("{label:>margin$} │{}", cells.into_iter().collect::<String>()).trim_end().to_owned()
     });
     let width = sums.len() * thickness;
     let gap = width.saturating_sub(first.len() + 1);

@@ -82,17 +82,12 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         .format(options.format)
         .write(clicks, FIELDS, |click, sheet| sheet.write(&json!(click)))
         .await?;
-    let Some(file) = resume_file else { return Ok(()) };
-    file.save(
-        resume
-            .get()
-            .and_then(Option::as_ref)
-            .context("this server is too old for --resume-file")?,
-    )
+    resume_file.zip(resume.get()).map_or(Ok(()), |(file, resume)| file.save(resume))
 }
 
 pub async fn erase(context: &Context, EraseOptions { ip }: EraseOptions) -> Result<()> {
-    let (mut erased, mut cursor) = (0, None);
+    let mut erased = 0;
+    let mut cursor = None;
     loop {
         let call =
             context.client.post(&["erasures"], &ErasureRequest { ip: ip.to_string(), cursor });

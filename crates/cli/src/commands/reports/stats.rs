@@ -41,9 +41,10 @@ pub struct Options {
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
     let Options { code, domain, tag, range, by_hour, compare, top } = options;
-    let (client, [from, to, tz]) = (&context.client, range.into_query());
-    let (interval, compare) =
-        (by_hour.then_some(Interval::Hour), compare.then_some(Comparison::Previous));
+    let client = &context.client;
+    let [from, to, tz] = range.into_query();
+    let interval = by_hour.then_some(Interval::Hour);
+    let compare = compare.then_some(Comparison::Previous);
     if let Some(name) = code {
         let query = LinkReportQuery { domain: None, code: None, from, to, tz, interval, compare };
         let report =
@@ -53,8 +54,8 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let query = WorkspaceReportQuery { workspace: None, tag, top, from, to, tz, interval, compare };
     let reply: WorkspaceReportReply =
         client.get(&["stats"]).in_workspace().query(&query).json().await?;
-    let top_links =
-        Vec::from_iter(reply.top_links.iter().take(top.unwrap_or(SHOWN_OF_EACH)).map(as_share));
+    let top_links: Vec<_> =
+        reply.top_links.iter().take(top.unwrap_or(SHOWN_OF_EACH)).map(as_share).collect();
     let lists = [
         ("Top links", &top_links[..]),
         ("Tags", first_of(&reply.tags)),

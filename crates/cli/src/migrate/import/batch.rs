@@ -11,7 +11,7 @@ pub async fn send(batch: Batch, client: Client, dry_run: bool) -> Result<Vec<Ans
         workspace: batch.workspace.map(|name| name.to_string()),
         dry_run: dry_run.then_some(true),
     };
-    let requests = Vec::from_iter(batch.entries.iter().filter_map(Entry::request));
+    let requests: Vec<_> = batch.entries.iter().filter_map(Entry::request).collect();
     let mut results =
         client.call(Method::POST, &["batch"]).query(&query).rows(&requests).await?.into_iter();
     let answer =

@@ -11,7 +11,7 @@ use serde_json::json;
 use strum::VariantArray;
 
 use crate::migrate::places;
-use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, escape};
 
 /// Enough to find the trouble again after it has scrolled away.
 const FAILED_ROWS_NAMED: usize = 20;
@@ -36,7 +36,8 @@ impl Report {
         progress: ProgressBar,
     ) -> io::Result<Self> {
         let json = json.then(|| JsonList::begin(PipeTolerantStdout, "rows")).transpose()?;
-        let (run, is_update) = (settings.run.clone(), settings.update);
+        let run = settings.run.clone();
+        let is_update = settings.update;
         // An import that is interrupted has no summary, and may be the one to undo.
         if let Some(run) = &run {
             progress.suspend(|| output::remark(format_args!("Importing as run {run}")));
@@ -110,8 +111,8 @@ impl Report {
         let mut numbers: Vec<_> =
             failed.iter().take(FAILED_ROWS_NAMED).map(u64::to_string).collect();
         numbers.extend((failed.len() > FAILED_ROWS_NAMED).then(|| "…".to_owned()));
-        let (rows, tense) =
-            (counted(failed.len() as u64, "row"), if self.dry_run { "would" } else { "did" });
+        let rows = counted(failed.len() as u64, "row");
+        let tense = if self.dry_run { "would" } else { "did" };
         let unit = self.last_done.map_or("row", Position::unit);
         ensure!(failed.is_empty(), "{rows} {tense} not go in: see {unit} {}", numbers.join(", "));
         ensure!(self.tally.total() > 0, "the file has no links");
@@ -140,7 +141,7 @@ impl Report {
             output::remark(format_args!("Skipped {lines} above the header"));
         }
         if !findings.unused_columns.is_empty() {
-            let names = Vec::from_iter(findings.unused_columns.iter().cloned()).join(", ");
+            let names = findings.unused_columns.iter().cloned().collect::<Vec<_>>().join(", ");
             output::remark(format_args!("Unused columns: {names} (to use one, see --map)"));
         }
         places::remark_on(&self.tally.hosts);
@@ -154,7 +155,8 @@ impl Report {
 }
 
 fn describe(outcome: &Outcome) -> io::Result<()> {
-    let (position, verdict) = (outcome.position, outcome.verdict);
+    let position = outcome.position;
+    let verdict = outcome.verdict;
     match &outcome.detail {
         Some(detail) => output::remark(format_args!("{position}: {verdict}: {detail}")),
         None => {
@@ -164,7 +166,7 @@ fn describe(outcome: &Outcome) -> io::Result<()> {
             writeln!(
                 PipeTolerantStdout,
                 "{}",
-                harmless(format_args!("{verdict:9}  {name}  {target}"))
+                escape(format_args!("{verdict:9}  {name}  {target}"))
             )?;
         }
     }

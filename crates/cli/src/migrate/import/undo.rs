@@ -10,7 +10,7 @@ use reqwest::Method;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, escape};
 
 pub async fn run(context: &Context, run: &str, dry_run: bool) -> Result<()> {
     let step = async |cursor| {
@@ -20,7 +20,9 @@ pub async fn run(context: &Context, run: &str, dry_run: bool) -> Result<()> {
     };
     let mut reply = step(None).await?;
     let mut list = context.json.then(|| JsonList::begin(PipeTolerantStdout, "kept")).transpose()?;
-    let (progress, mut removed, mut kept) = (ProgressBar::new_spinner(), 0, 0);
+    let progress = ProgressBar::new_spinner();
+    let mut removed = 0;
+    let mut kept = 0;
     loop {
         for link @ KeptLink { short_url, reason, .. } in &reply.kept {
             progress.suspend(|| match &mut list {
@@ -28,7 +30,7 @@ pub async fn run(context: &Context, run: &str, dry_run: bool) -> Result<()> {
                 None => writeln!(
                     PipeTolerantStdout,
                     "{}",
-                    harmless(format_args!("kept  {short_url}  ({reason})"))
+                    escape(format_args!("kept  {short_url}  ({reason})"))
                 ),
             })?;
         }

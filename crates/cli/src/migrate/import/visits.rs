@@ -18,7 +18,8 @@ pub async fn copy(
     let link = link.as_ref().filter(|link| was_visited && link.imported.is_some());
     let Some((link, old_code)) = link.zip(record.named("shortcode")) else { return Ok(0) };
     let name = OnDomain { domain: link.domain.clone(), code: Some(link.code.clone()) };
-    let (mut old, mut total) = (Visits::of(shlink, old_code, record.named("domain")), 0);
+    let mut old = Visits::of(shlink, old_code, record.named("domain"));
+    let mut total = 0;
     while let Some(visits) = old.next_page().await? {
         let call = client.post(&["links", "-", "past-visits"], &PastVisitsRequest { visits });
         let PastVisitsReply { added } = call.query(&name).repeatable().json().await?;

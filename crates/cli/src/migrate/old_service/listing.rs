@@ -95,7 +95,8 @@ impl Listing {
 
     /// A link that is silently missing would break where it is printed.
     fn look_again(&mut self) -> Result<()> {
-        let (service, missing) = (self.service.kind, self.missing());
+        let service = self.service.kind;
+        let missing = self.missing();
         let has_asked_for_all =
             self.pages.last().is_some_and(|(_, place)| place.as_deref() == Some(yourls::ALL));
         if service == Kind::Yourls && !has_asked_for_all {

@@ -94,7 +94,7 @@ async fn rules_of(service: &OldService, link: &Object) -> Result<Option<Value>> 
     let text = |field| link.get(field).and_then(Value::as_str);
     let path =
         ["rest", "v3", "short-urls", text("shortCode").unwrap_or_default(), "redirect-rules"];
-    let query = Vec::from_iter(text("domain").map(|domain| ("domain", domain)));
+    let query: Vec<_> = text("domain").map(|domain| ("domain", domain)).into_iter().collect();
     let reply: Option<RulesReply> = match link.get("hasRedirectRules").and_then(Value::as_bool) {
         Some(false) => return Ok(Some(Value::Array(Vec::new()))),
         Some(true) => Some(service.get(&path, &query).await?),

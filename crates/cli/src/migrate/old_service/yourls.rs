@@ -47,7 +47,7 @@ pub(super) async fn page(service: &OldService, place: Option<&str>) -> Result<Pa
         .get("total_links")
         .and_then(|total| total.as_u64().or_else(|| total.as_str()?.parse().ok()));
     let total = total.context("YOURLS did not say how many links it has")?;
-    let mut links = Vec::from_iter(links);
+    let mut links: Vec<_> = links.into_iter().collect();
     links.sort_by_key(|(name, _)| name.len());
     let end = start + links.len() as u64;
     let next = (!is_all && !links.is_empty() && end < total).then(|| end.to_string());

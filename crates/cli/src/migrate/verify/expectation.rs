@@ -9,7 +9,7 @@ use super::probe::Answer;
 
 pub enum Expectation<'a> {
     Redirect(&'a OldLink),
-    Fallback(&'a Target),
+    Fallback(&'a str),
     /// HEAD uses nothing up, and so learns no target.
     Protected,
     /// The file lacks its password, so it is stopped until it has been given one.
@@ -22,7 +22,7 @@ pub enum Expectation<'a> {
 
 impl<'a> Expectation<'a> {
     pub fn of(link: &'a OldLink, now: Timestamp) -> Self {
-        let ended = |because| match &link.fallback {
+        let ended = |because| match link.options.expired_url.value() {
             Some(target) => Self::Fallback(target),
             None => Self::NoRedirect { status: StatusCode::GONE, because },
         };
@@ -52,7 +52,7 @@ impl<'a> Expectation<'a> {
         match *self {
             Self::Redirect(link) if location.as_ref().is_some_and(|to| may_lead(link, to)) => None,
             Self::Redirect(link) => Some(format!("{found}, but should lead to {}", link.target)),
-            Self::Fallback(target) if location.as_deref() == Some(target.as_str()) => None,
+            Self::Fallback(target) if location.as_deref() == Some(target) => None,
             Self::Fallback(target) => Some(format!("{found}, but should fall back to {target}")),
             Self::Protected if *status == StatusCode::OK => None,
             Self::StoppedOrProtected if matches!(*status, StatusCode::OK | StatusCode::GONE) => {
@@ -74,8 +74,8 @@ impl<'a> Expectation<'a> {
 
 /// A rule or a variant may apply to this visitor.
 fn may_lead(link: &OldLink, location: &str) -> bool {
-    let rules = link.rules.iter().map(|rule| &rule.url);
-    let others = rules.chain(link.variants.iter().map(|variant| &variant.url));
+    let rules = link.options.rules.iter().flatten().map(|rule| &rule.url);
+    let others = rules.chain(link.options.variants.iter().flatten().map(|variant| &variant.url));
     let others = others.filter_map(|url| Target::parse_with_any_scheme(url).ok());
     others.chain([link.target.clone()]).any(|target| target.as_str() == location)
 }

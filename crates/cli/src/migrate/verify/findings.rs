@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::migrate::places;
-use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, escape};
 
 /// What one of a row's addresses, or a row that could not be read, came to.
 pub enum Finding {
@@ -90,6 +90,6 @@ impl Difference {
     pub fn describe(&self) -> io::Result<()> {
         let Self { position, link, detail } = self;
         let link = link.as_deref().unwrap_or("the row");
-        writeln!(PipeTolerantStdout, "{}", harmless(format_args!("{position}: {link} {detail}")))
+        writeln!(PipeTolerantStdout, "{}", escape(format_args!("{position}: {link} {detail}")))
     }
 }

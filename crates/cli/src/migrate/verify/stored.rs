@@ -2,12 +2,16 @@
 
 use jiff::Timestamp;
 use linnet_domain::{Code, Host, Target, whole_milliseconds};
+use linnet_importer::unmet_options;
 use linnet_link_files::OldLink;
 use linnet_wire::{LinkReply, OnDomain, RuleBody};
 use reqwest::StatusCode;
 
 use crate::client::{Client, Failure};
 use crate::output::or_blank;
+
+/// The server may spell the first two its own way. The others do not change where a visitor ends up.
+const NOT_COMPARED: [&str; 6] = ["rules", "variants", "title", "tags", "card", "permanent"];
 
 /// `None` if the key has no such link.
 pub async fn read(
@@ -16,14 +20,7 @@ pub async fn read(
     code: &Code,
 ) -> Result<Option<LinkReply>, Failure> {
     let name = OnDomain { domain: domain.map(Host::to_string), code: Some(code.to_string()) };
-    // A deployment of 0.1.0 knows a link only by its path, and has no code with a slash.
-    let call = match code.as_str() {
-        code if code.contains('/') || code == "-" => {
-            client.get(&["links", "-", "info"]).query(&name)
-        }
-        code => client.get(&["links", code, "info"]).query(&OnDomain { code: None, ..name }),
-    };
-    match call.json().await {
+    match client.get(&["links", "-", "info"]).query(&name).json().await {
         Err(failure) if failure.status() == Some(StatusCode::NOT_FOUND) => Ok(None),
         reply => reply.map(Some),
     }
@@ -41,7 +38,9 @@ pub fn difference(old: &OldLink, here: &LinkReply, may_block: bool) -> Option<St
             .then(|| format!("{what} {}, but in the file {}", when(here), when(old)))
     };
     let unless = |holds: bool, fault: &str| (!holds).then(|| fault.to_owned());
-    let (limit, left) = (or_blank(old.max_clicks), or_blank(old.clicks_allowed()));
+    let limit = or_blank(old.max_clicks);
+    let left = or_blank(old.clicks_allowed());
+    let rules = old.options.rules.as_deref().unwrap_or_default();
     let differences = [
         unless(
             here.url.as_deref() == Some(old.target.as_str()),
@@ -70,28 +69,13 @@ pub fn difference(old: &OldLink, here: &LinkReply, may_block: bool) -> Option<St
             &format!("allows more clicks than the {left} that are left in the file"),
         ),
         unless(
-            here.forward_query || !old.forward_query,
-            "does not pass the query on, but in the file it does",
-        ),
-        unless(
-            here.forward_path || !old.forward_path,
-            "does not pass the extra path on, but in the file it does",
-        ),
-        unless(
-            old.query_precedence.is_none_or(|own| own.into_str() == here.query_precedence),
-            "lets the other query win than in the file",
-        ),
-        unless(
-            old.rules.is_empty()
-                || old.rules.iter().map(meaning).eq(here.rules.iter().map(meaning)),
+            rules.is_empty() || rules.iter().map(meaning).eq(here.rules.iter().map(meaning)),
             "has other rules than in the file",
         ),
-        unless(
-            old.fallback
-                .as_ref()
-                .is_none_or(|url| here.expired_url.as_deref() == Some(url.as_str())),
-            "has another fallback than in the file",
-        ),
+        unmet_options(&old.options, here)
+            .into_iter()
+            .find(|name| !NOT_COMPARED.contains(&name.as_str()))
+            .map(|name| format!("does not have the file's {name}")),
     ];
     differences.into_iter().flatten().next()
 }
@@ -100,6 +84,6 @@ pub fn difference(old: &OldLink, here: &LinkReply, may_block: bool) -> Option<St
 fn meaning(RuleBody { countries, devices, languages, url }: &RuleBody) -> impl PartialEq {
     let plain = |value: &String| value.trim().to_lowercase().replace('_', "-");
     let conditions = [countries, devices, languages]
-        .map(|values| Vec::from_iter(values.iter().flatten().map(plain)));
+        .map(|values| values.iter().flatten().map(plain).collect::<Vec<_>>());
     (conditions, Target::parse_with_any_scheme(url).ok())
 }

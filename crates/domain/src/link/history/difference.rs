@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
+use super::label;
+
 /// One thing that a change altered. Nothing in it is cut short.
 #[derive(Debug, PartialEq)]
 pub struct Difference {
@@ -51,7 +53,8 @@ fn of_rows([before, after]: [Vec<Row>; 2], order: &str) -> Vec<Difference> {
     });
     let mut differences: Vec<_> = compared.filter(|each| each.from != each.to).collect();
     if differences.is_empty() {
-        let names = |rows: Vec<Row>| Vec::from_iter(rows.into_iter().map(|row| row.0)).join(", ");
+        let names =
+            |rows: Vec<Row>| rows.into_iter().map(|row| row.0).collect::<Vec<_>>().join(", ");
         differences.push(Difference { what: order.into(), from: names(before), to: names(after) });
     }
     differences
@@ -60,7 +63,7 @@ fn of_rows([before, after]: [Vec<Row>; 2], order: &str) -> Vec<Difference> {
 fn rules(list: &Value) -> Vec<Row> {
     let row = |(number, rule): (usize, &Value)| {
         let conditions = ["countries", "devices", "languages"].map(|name| text(&rule[name]));
-        let conditions = Vec::from_iter(conditions.into_iter().filter(|each| !each.is_empty()));
+        let conditions: Vec<_> = conditions.into_iter().filter(|each| !each.is_empty()).collect();
         (format!("Rule {number}"), format!("{} → {}", conditions.join(" and "), text(&rule["url"])))
     };
     (1..).zip(list.as_array().into_iter().flatten()).map(row).collect()
@@ -79,38 +82,6 @@ fn card(card: &Value) -> Vec<Row> {
         [("Card's title", "title"), ("Card's text", "description"), ("Card's image", "image_url")];
     let rows = parts.map(|(label, part)| (label.to_owned(), text(&card[part])));
     rows.into_iter().filter(|(_, text)| !text.is_empty()).collect()
-}
-
-/// A field that only a newer Linnet knows goes by its name in the API.
-fn label<'a>(field: &'a str, value: &Value) -> &'a str {
-    match (field, value.as_bool()) {
-        ("disabled", Some(true)) => "Disabled",
-        ("disabled", _) => "Enabled",
-        ("blocked", Some(true)) => "Blocked",
-        ("blocked", _) => "Unblocked",
-        ("has_password", Some(true)) => "New password",
-        ("has_password", _) => "Password removed",
-        ("permanent", Some(true)) => "Made permanent (301)",
-        ("permanent", _) => "Made temporary (302)",
-        ("forward_query", Some(true)) => "Now passes the query on",
-        ("forward_query", _) => "No longer passes the query on",
-        ("forward_path", Some(true)) => "Now passes the extra path on",
-        ("forward_path", _) => "No longer passes the extra path on",
-        ("query_precedence", _) => "Query that wins",
-        ("max_clicks", _) => "Click limit",
-        ("used_elsewhere", _) => "Part of the limit used before the import",
-        ("expired_url", _) => "Fallback address",
-        ("url", _) => "Destination",
-        ("title", _) => "Title",
-        ("tags", _) => "Tags",
-        ("held_for", _) => "Held back by the import for",
-        ("old_hosts", _) => "Hosts before the import",
-        ("workspace", _) => "Workspace",
-        ("starts_at", _) => "Start",
-        ("expires_at", _) => "Expiry",
-        ("imported_clicks", _) => "Imported clicks",
-        _ => field,
-    }
 }
 
 fn text(value: &Value) -> String {

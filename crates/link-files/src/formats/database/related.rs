@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::Record;
 use crate::layout::columns::{ColumnCache, Columns};
 use crate::layout::tool::Tool;
-use crate::row::values::flag;
+use crate::values::flag;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
@@ -86,7 +86,8 @@ impl Related {
 
     pub fn add(&mut self, relation: Relation, row: &Record) {
         self.declare(relation);
-        let (id, link) = (number(row, "id"), number(row, "shorturlid"));
+        let id = number(row, "id");
+        let link = number(row, "shorturlid");
         let named = |name: Option<&str>| id.zip(name.map(str::to_owned));
         match relation {
             Relation::Domains => {
@@ -136,7 +137,7 @@ impl Related {
             if !self.tag_names.is_empty() {
                 let tags = self.links_tags.range(all_of(id));
                 let names = tags.filter_map(|(_, tag)| self.tag_names.get(tag).cloned());
-                added.push(("tags", Some(Value::from_iter(names).to_string())));
+                added.push(("tags", Some(names.into_iter().collect::<Value>().to_string())));
             }
             if self.knows_visits {
                 let Visits { all, by_people } = self.visits.get(&id).copied().unwrap_or_default();

@@ -7,7 +7,7 @@ use std::io::{self, BufRead};
 
 use super::Flavour;
 use crate::text::decoded::Decoded;
-use crate::text::lines::MAX_BYTES;
+use crate::text::decoded::MAX_BYTES;
 use crate::{FileError, RowError};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +42,8 @@ impl Splitter {
     }
 
     pub fn next_piece(&mut self) -> Result<Option<Piece>, FileError> {
-        let (mut depth, mut previous) = (0_usize, b' ');
+        let mut depth = 0_usize;
+        let mut previous = b' ';
         while let Some(byte) = self.peek()? {
             if byte == b'(' && depth == 0 && self.is_insert_head() {
                 self.is_among_rows = true;

@@ -54,7 +54,7 @@ impl Statement {
         let words: Vec<_> = piece.text.split_whitespace().map(str::to_ascii_uppercase).collect();
         let parser = || Parser::new(dialect).try_with_sql(&piece.text);
         let rows = || parser().and_then(table_and_columns).map_err(|error| error.to_string());
-        Ok(match Vec::from_iter(words.iter().map(String::as_str))[..] {
+        Ok(match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             _ if piece.kind == Kind::InsertHead => {
                 rows().map(|(table, columns)| Self::Insert { table, columns })?
             }
@@ -88,7 +88,8 @@ fn created_table(mut parser: Parser<'_>) -> Result<Statement, ParserError> {
     let _ = parser.parse_keywords(&[Keyword::IF, Keyword::NOT, Keyword::EXISTS]);
     let table = table_name(&mut parser)?;
     parser.expect_token(&Token::LParen)?;
-    let (mut columns, mut depth) = (Vec::new(), 1);
+    let mut columns = Vec::new();
+    let mut depth = 1;
     while depth > 0 {
         let Ident { value, quote_style, .. } = parser.parse_identifier()?;
         // Only MySQL has `KEY` entries, and it quotes its columns.
@@ -115,5 +116,5 @@ fn created_table(mut parser: Parser<'_>) -> Result<Statement, ParserError> {
 fn table_name(parser: &mut Parser<'_>) -> Result<String, ParserError> {
     let name = parser.parse_object_name(false)?;
     let parts = name.0.iter().filter_map(|part| Some(part.as_ident()?.value.as_str()));
-    Ok(Vec::from_iter(parts).join("."))
+    Ok(parts.into_iter().collect::<Vec<_>>().join("."))
 }

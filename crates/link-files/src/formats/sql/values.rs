@@ -33,7 +33,8 @@ pub fn of_tuple(text: &str, dialect: &dyn Dialect) -> Result<Vec<Cell>, RowError
 /// A line of PostgreSQL's `COPY`: cells between tabs, with backslash escapes.
 pub fn of_copied_row(line: &str) -> Vec<Cell> {
     let unescape = |cell: &str| {
-        let (mut text, mut rest) = (String::new(), cell.chars());
+        let mut text = String::new();
+        let mut rest = cell.chars();
         while let Some(character) = rest.next() {
             text.push(match (character == '\\').then(|| rest.next()).flatten() {
                 None => character,

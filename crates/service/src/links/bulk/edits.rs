@@ -3,17 +3,17 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use linnet_domain::{Code, LinkChange, Role, Workspace};
-use linnet_wire::EditRequest;
+use linnet_wire::LinkPatch;
 
 use super::{Outcomes, check_size};
-use crate::{Caller, LinkDetails, LinkName, Links, ServiceError};
+use crate::{Caller, LinkDetails, LinkName, Links, Result, ServiceError};
 
 /// Rows are small, but the reply holds their links, and must stay inside Lambda's 6 MB.
 const MAX_TARGET_BYTES: usize = 2_000_000;
 
 pub struct LinkEdit {
     pub name: LinkName,
-    pub edit: EditRequest,
+    pub edit: LinkPatch,
 }
 
 pub struct Edited {
@@ -39,7 +39,7 @@ impl Links {
         workspace: Option<&str>,
         dry_run: bool,
         rows: Vec<Result<LinkEdit, E>>,
-    ) -> Result<Outcomes<Edited, E>, ServiceError> {
+    ) -> Result<Outcomes<Edited, E>> {
         let workspace = caller.scope(Role::Write, workspace, "a batch")?;
         check_size(&rows)?;
         if !dry_run {
@@ -47,7 +47,12 @@ impl Links {
         }
         let batch = Batch { caller, workspace, dry_run, target_bytes: AtomicUsize::new(0) };
         let code_of = |row: &LinkEdit| {
-            Vec::from_iter(row.name.code.parse::<Code>().map(|code| code.to_string()))
+            row.name
+                .code
+                .parse::<Code>()
+                .map(|code| code.to_string())
+                .into_iter()
+                .collect::<Vec<_>>()
         };
         Ok(self.run_rows(rows, code_of, |row| self.edit_row(&batch, row)).await)
     }
@@ -56,19 +61,19 @@ impl Links {
         &self,
         batch: &Batch<'_>,
         LinkEdit { name, edit }: LinkEdit,
-    ) -> Result<Edited, ServiceError> {
+    ) -> Result<Edited> {
         let Batch { caller, workspace, dry_run, target_bytes } = batch;
         let before = self.reachable(caller, &name).await?;
         if workspace.is_some() && before.workspace != *workspace {
-            return Err(ServiceError::LinkNotFound);
+            return Err(ServiceError::link_not_found());
         }
         if target_bytes.fetch_add(before.target_bytes(), Ordering::Relaxed) > MAX_TARGET_BYTES {
-            return Err(ServiceError::NotBegun);
+            return Err(ServiceError::not_begun());
         }
         let (checked, mut after) = self.check_edit(caller, &before, &edit).await?;
         let change = LinkChange::between(&before, &after, self.clock.now(), None);
-        if change.is_some() && before.erased {
-            return Err(ServiceError::Erased);
+        if change.is_some() && before.state.erased {
+            return Err(ServiceError::erased());
         } else if !dry_run {
             after = self.change(caller, before, |link| self.apply_edit(&checked, link)).await?;
         }

@@ -7,7 +7,7 @@ use linnet_domain::{Cursor, Link, LinkKey, Page, Role, Tag};
 use linnet_store::Owner;
 
 use super::MAX_BATCH_ROWS;
-use crate::{Caller, Links, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, Links, Result, ServiceError, parse_cursor};
 
 /// A page is closed once it has this many, to stay inside Lambda's 6 MB.
 const FULL_PAGE: usize = 5_000;
@@ -26,15 +26,16 @@ impl Links {
         caller: &Caller,
         workspace: Option<&str>,
         cursor: Option<&str>,
-    ) -> Result<Page<(Tag, u64)>, ServiceError> {
+    ) -> Result<Page<(Tag, u64)>> {
         let (owner, cursor) = place(caller, Role::Read, workspace, cursor, "listing tags")?;
-        let (mut walk, mut counts) = (self.walk(&owner, cursor), BTreeMap::new());
+        let mut walk = self.walk(&owner, cursor);
+        let mut counts = BTreeMap::new();
         while counts.len() < FULL_PAGE
             && let Some(links) = walk.stretch().await?
         {
             links
                 .into_iter()
-                .flat_map(|link| link.tags)
+                .flat_map(|link| link.labels.tags)
                 .for_each(|tag| *counts.entry(tag).or_default() += 1);
         }
         Ok(Page { items: counts.into_iter().collect(), next: walk.next })
@@ -48,20 +49,21 @@ impl Links {
         tag: &str,
         new_name: Option<&str>,
         cursor: Option<&str>,
-    ) -> Result<TagStep, ServiceError> {
+    ) -> Result<TagStep> {
         let (owner, cursor) = place(caller, Role::Write, workspace, cursor, "changing a tag")?;
-        let old: &Tag = &tag.parse().map_err(|error| ServiceError::Label("tag", error))?;
+        let old: &Tag = &tag.parse().map_err(|error| ErrorKind::InvalidText.on("tag", error))?;
         let new: &Option<Tag> = &new_name
             .map(str::parse)
             .transpose()
-            .map_err(|error| ServiceError::Label("name", error))?;
+            .map_err(|error| ErrorKind::InvalidText.on("name", error))?;
         self.rate_limits.admit_write(caller).await?;
 
-        let (mut walk, mut tagged) = (self.walk(&owner, cursor), Vec::new());
+        let mut walk = self.walk(&owner, cursor);
+        let mut tagged = Vec::new();
         while tagged.len() <= MAX_BATCH_ROWS
             && let Some(links) = walk.stretch().await?
         {
-            tagged.extend(links.into_iter().filter(|link| link.tags.contains(old)));
+            tagged.extend(links.into_iter().filter(|link| link.labels.tags.contains(old)));
         }
         let mut step = TagStep { next: walk.next, ..TagStep::default() };
         if tagged.len() > MAX_BATCH_ROWS {
@@ -71,7 +73,7 @@ impl Links {
 
         let changes = stream::iter(tagged).map(|link| async move {
             let retag = |link: &mut Link| {
-                replace_tag(&mut link.tags, old, new.as_ref());
+                replace_tag(&mut link.labels.tags, old, new.as_ref());
                 Ok(())
             };
             (link.key.clone(), self.change(caller, link, retag).await.map(drop))
@@ -94,7 +96,7 @@ fn place(
     workspace: Option<&str>,
     cursor: Option<&str>,
     action: &'static str,
-) -> Result<(Owner, Option<Cursor>), ServiceError> {
+) -> Result<(Owner, Option<Cursor>)> {
     let owner = Owner::Workspace(caller.scope(needed, workspace, action)?.unwrap_or_default());
     let cursor = parse_cursor(cursor)?;
     cursor.iter().try_for_each(|cursor| owner.check_cursor(cursor))?;

@@ -8,8 +8,11 @@ use linnet_domain::{Action, Cursor, ImportRun, Link, LinkChange, Order, Role, Ru
 use linnet_store::Write;
 use strum::Display;
 
-use crate::{Caller, Home, LinkDetails, Links, ServiceError, parse_cursor, pauses};
+use crate::{
+    Caller, ErrorKind, LinkDetails, Links, Platform, Result, ServiceError, parse_cursor, pauses,
+};
 
+const NOT_FOUND: &str = "no import has this run id, or it was not your workspace's";
 const LINKS_A_STEP: usize = 500;
 /// A link with a longer history has surely been edited.
 const CHANGES_EXAMINED: usize = 100;
@@ -35,11 +38,7 @@ pub enum Kept {
 }
 
 impl Links {
-    pub async fn start_import(
-        &self,
-        caller: &Caller,
-        workspace: Option<&str>,
-    ) -> Result<RunId, ServiceError> {
+    pub async fn start_import(&self, caller: &Caller, workspace: Option<&str>) -> Result<RunId> {
         let workspace = caller.scope(Role::Write, workspace, "an import")?;
         self.rate_limits.admit_write(caller).await?;
         let run = ImportRun::new(workspace, self.clock.now(), &mut rand::rng());
@@ -54,7 +53,7 @@ impl Links {
         run: &str,
         cursor: Option<&str>,
         dry_run: bool,
-    ) -> Result<UndoStep, ServiceError> {
+    ) -> Result<UndoStep> {
         let run = self.undoable(caller, run).await?;
         self.rate_limits.admit_write(caller).await?;
         let cursor = parse_cursor(cursor)?;
@@ -80,20 +79,15 @@ impl Links {
             .links_of_run(&run, cursor.filter(|_| begins.is_none()).as_ref(), LINKS_A_STEP)
             .await?;
         if !dry_run {
-            let workspaces =
-                BTreeSet::from_iter(page.items.iter().map(|link| link.workspace.as_ref()));
+            let workspaces: BTreeSet<_> =
+                page.items.iter().map(|link| link.workspace.as_ref()).collect();
             for workspace in workspaces {
-                self.store
-                    .add_to_audit_trail(&caller.did(
-                        Action::ImportUndone,
-                        &run,
-                        workspace,
-                        self.clock.now(),
-                    ))
-                    .await?;
+                let entry = caller.did(Action::ImportUndone, &run, workspace, self.clock.now());
+                self.store.add_to_audit_trail(&entry).await?;
             }
         }
-        let (imported, run) = (&page.items, &run);
+        let imported = &page.items;
+        let run = &run;
         let undos: Vec<_> = imported
             .iter()
             .map(|link| self.undo_link(caller, run, link.clone(), dry_run))
@@ -110,21 +104,27 @@ impl Links {
         Ok(UndoStep { removed: removed.len() as u64, kept, next: page.next, wait_seconds: 0 })
     }
 
-    async fn undoable(&self, caller: &Caller, id: &str) -> Result<RunId, ServiceError> {
+    async fn undoable(&self, caller: &Caller, id: &str) -> Result<RunId> {
         let own = caller.scope(Role::Write, None, "undoing an import")?;
-        let run =
-            self.store.import_run(&id.parse().map_err(|_| ServiceError::RunNotFound)?).await?;
+        let run = self
+            .store
+            .import_run(&id.parse().map_err(|_| ErrorKind::RunNotFound.because(NOT_FOUND))?)
+            .await?;
         let run = run
             .filter(|run| own.is_none() || run.workspace == own)
-            .ok_or(ServiceError::RunNotFound)?;
-        if run.can_be_undone(self.clock.now()) { Ok(run.id) } else { Err(ServiceError::RunTooOld) }
+            .ok_or_else(|| ErrorKind::RunNotFound.because(NOT_FOUND))?;
+        if run.can_be_undone(self.clock.now()) {
+            Ok(run.id)
+        } else {
+            Err(ErrorKind::RunTooOld.because(format!("the import is more than {} days old, and its codes may be in use; disable its links instead", ImportRun::UNDO_DAYS)))
+        }
     }
 
     /// Well above how long a click takes to be counted, when counting is not behind.
     fn counting_time(&self) -> SignedDuration {
-        let least = SignedDuration::from_secs(match self.policy.home {
-            Home::Machine => 3,
-            Home::Aws => 60,
+        let least = SignedDuration::from_secs(match self.policy.platform {
+            Platform::Machine => 3,
+            Platform::Aws => 60,
         });
         least.max(2 * self.policy.counting_delay)
     }
@@ -136,7 +136,7 @@ impl Links {
         run: &RunId,
         mut link: Link,
         dry_run: bool,
-    ) -> Result<Option<(LinkDetails, Kept)>, ServiceError> {
+    ) -> Result<Option<(LinkDetails, Kept)>> {
         for pause in pauses() {
             let details = self.describe(link).await?;
             if let Some(reason) = self.reason_to_keep(caller, &details).await? {
@@ -156,17 +156,13 @@ impl Links {
                 None => return Ok(None),
             }
         }
-        Err(ServiceError::Contended)
+        Err(ServiceError::contended())
     }
 
-    async fn reason_to_keep(
-        &self,
-        caller: &Caller,
-        details: &LinkDetails,
-    ) -> Result<Option<Kept>, ServiceError> {
+    async fn reason_to_keep(&self, caller: &Caller, details: &LinkDetails) -> Result<Option<Kept>> {
         let LinkDetails { link, status, clicks, clicks_left, .. } = details;
-        let is_clicked = *clicks > link.imported_clicks.unwrap_or(0)
-            || *clicks_left != link.click_limit.map(|limit| limit.left(0));
+        let is_clicked = *clicks > link.origin.imported_clicks.unwrap_or(0)
+            || *clicks_left != link.access.click_limit.map(|limit| limit.left(0));
         Ok(if is_clicked {
             Some(Kept::Clicked)
         } else if !caller.reaches(link) || self.is_edited(link).await? {
@@ -176,9 +172,9 @@ impl Links {
         })
     }
 
-    async fn is_edited(&self, link: &Link) -> Result<bool, ServiceError> {
+    async fn is_edited(&self, link: &Link) -> Result<bool> {
         // Erasing a link also erases its history.
-        if link.revision == 1 || link.erased {
+        if link.revision == 1 || link.state.erased {
             return Ok(link.revision > 1);
         }
         let history =

@@ -7,7 +7,7 @@ use linnet_store::{Inserted, Notices, Spellings};
 use linnet_wire::CreateRequest;
 
 use super::repeats::Names;
-use crate::{Caller, Links, NewLink, ServiceError};
+use crate::{Caller, ErrorKind, Links, NewLink, Result, ServiceError};
 
 /// Enough for a new or a small deployment, which then need not wait for the scheduled work.
 const TIME_FOR_BACKFILL: SignedDuration = SignedDuration::from_secs(2);
@@ -20,7 +20,7 @@ impl Links {
         workspace: Option<String>,
         domain: Option<String>,
         alias: String,
-    ) -> Result<LinkKey, ServiceError> {
+    ) -> Result<LinkKey> {
         caller.require_role(Role::Write, "creating a link")?;
         // The answer does not depend on the target, so any will do.
         let url = "https://target.example/".to_owned();
@@ -30,10 +30,10 @@ impl Links {
         Ok(draft.key)
     }
 
-    pub(super) async fn require_free_alias(&self, alias: &Link) -> Result<(), ServiceError> {
+    pub(super) async fn require_free_alias(&self, alias: &Link) -> Result<()> {
         self.free_spellings(alias).await?;
         match self.store.link(&alias.key).await? {
-            Some(_) => Err(ServiceError::AliasTaken(alias.key.code.clone())),
+            Some(_) => Err(ServiceError::alias_taken(&alias.key.code)),
             None => Ok(()),
         }
     }
@@ -43,14 +43,17 @@ impl Links {
         alias: &Link,
         names: &Names<'_>,
         notices: &Notices,
-    ) -> Result<Inserted, ServiceError> {
+    ) -> Result<Inserted> {
         let deadline = self.clock.deadline_in(TIME_FOR_BACKFILL);
         let backfill = || self.store.backfill(&deadline);
         let is_backfilled = *self.tried_backfill.get_or_try_init(backfill).await?;
         // Until the backfill is done, an alias from 0.1.0 cannot keep a stranger from taking another
         // spelling of it.
-        if !is_backfilled && alias.created_by.is_none() && !self.store.is_backfilled().await? {
-            return Err(ServiceError::Backfilling);
+        if !is_backfilled
+            && alias.origin.created_by.is_none()
+            && !self.store.is_backfilled().await?
+        {
+            return Err(ErrorKind::TryAgain.because("aliases from before an upgrade are still being indexed; try again, or leave out alias"));
         }
         let spellings = self.free_spellings(alias).await?;
         Ok(self.store.insert_alias(alias, names, &spellings, notices).await?)
@@ -58,11 +61,11 @@ impl Links {
 
     /// Reads the links that have the alias in another letter case. Fails if one of them, or a link that
     /// forwards paths, keeps the alias out.
-    async fn free_spellings(&self, alias: &Link) -> Result<Spellings, ServiceError> {
+    async fn free_spellings(&self, alias: &Link) -> Result<Spellings> {
         let spellings = self.store.spellings_of(&alias.key).await?;
         // An imported code is exact, but only root's may take another workspace's visitors.
-        let is_imported = alias.imported_clicks.is_some();
-        let by_root = is_imported && alias.created_by == Some(Actor::root());
+        let is_imported = alias.origin.imported_clicks.is_some();
+        let by_root = is_imported && alias.origin.created_by == Some(Actor::root());
         let is_own = |other: &Link| alias.workspace.is_some() && other.workspace == alias.workspace;
         let holders = [
             spellings.folded.as_ref().filter(|lower| !(is_imported && is_own(lower))),
@@ -73,14 +76,22 @@ impl Links {
         let holder = holders.into_iter().flatten().find(keeps_out).or(above.as_ref());
         match holder.map(|other| other.key.code.clone()) {
             Some(existing) => {
-                Err(ServiceError::AliasShadows { alias: alias.key.code.clone(), existing })
+                let code = &alias.key.code;
+                Err(ErrorKind::AliasShadows
+                    .on(
+                        "alias",
+                        format!(
+                            "\"{code}\" would take visitors from the existing link \"{existing}\""
+                        ),
+                    )
+                    .with_value(code))
             }
             None => Ok(spellings),
         }
     }
 
     /// The link that now takes the alias's address for one of its extra paths.
-    async fn forwarding_above(&self, alias: &Link) -> Result<Option<Link>, ServiceError> {
+    async fn forwarding_above(&self, alias: &Link) -> Result<Option<Link>> {
         let path = Some(format!("/{}", alias.key.code)).filter(|path| path[1..].contains('/'));
         let Some(lookup) = path.as_deref().and_then(Lookup::from_path) else { return Ok(None) };
         let found =

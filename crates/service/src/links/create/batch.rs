@@ -1,7 +1,7 @@
 use linnet_domain::{Code, Role};
 
 use crate::links::bulk::{Outcomes, check_size};
-use crate::{Caller, Created, Idempotency, Links, NewLink, ServiceError};
+use crate::{Caller, Created, Idempotency, Links, NewLink, Result, ServiceError};
 
 #[derive(Debug)]
 pub struct BatchOptions {
@@ -17,7 +17,7 @@ impl Links {
         caller: &Caller,
         BatchOptions { workspace, idempotency, dry_run }: BatchOptions,
         rows: Vec<Result<NewLink, E>>,
-    ) -> Result<Outcomes<Created, E>, ServiceError> {
+    ) -> Result<Outcomes<Created, E>> {
         let workspace =
             caller.scope(Role::Write, workspace.as_deref(), "a batch")?.unwrap_or_default();
         check_size(&rows)?;
@@ -26,21 +26,16 @@ impl Links {
             if let Some(Idempotency { key, body }) = idempotency
                 && !self.store.claim_batch(&workspace, &key, body, self.clock.now()).await?
             {
-                return Err(ServiceError::IdempotencyKeyUsed);
+                return Err(ServiceError::idempotency_key_used());
             }
         }
         Ok(self.run_rows(rows, names_taken_by, |new| self.create_row(caller, new, dry_run)).await)
     }
 
-    async fn create_row(
-        &self,
-        caller: &Caller,
-        new: NewLink,
-        dry_run: bool,
-    ) -> Result<Created, ServiceError> {
+    async fn create_row(&self, caller: &Caller, new: NewLink, dry_run: bool) -> Result<Created> {
         let draft = self.authorised_draft(caller, &new).await?;
         if dry_run {
-            Box::pin(self.rehearse_draft(&new, draft)).await
+            Box::pin(self.dry_run(&new, draft)).await
         } else {
             self.store_draft(caller, &new, &draft).await
         }

@@ -1,17 +1,18 @@
 //! From what a caller asks for to a link that is ready to store.
 
 use linnet_domain::{
-    AliasError, BrandedDomain, ClickLimit, Code, Domain, DomainState, ExpiryError, Link, LinkKey,
-    Role, Secret, SecretHash, Tag, Target, Title, Workspace, check_schedule, choose_expiry,
-    parse_time,
+    AliasError, BrandedDomain, Code, Domain, DomainState, ExpiryError, Link, LinkKey, Role, Secret,
+    SecretHash, Target, Workspace, check_schedule,
 };
-use linnet_wire::CreateRequest;
-use serde_json::json;
+use linnet_wire::{CreateRequest, UpdatedField};
+use serde_json::{Value, json};
 
 use super::imported;
-use crate::links::options::routing::listed;
-use crate::links::options::{parse_max_clicks, parse_precedence};
-use crate::{Caller, Links, PasswordError, ServiceError};
+use crate::links::patch::invalid_text;
+use crate::{Caller, ErrorKind, Links, Result, ServiceError};
+
+/// Anything else needs a key.
+const OPEN_TO_ANYONE: [&str; 4] = ["url", "alias", "expires_at", "ttl_days"];
 
 #[derive(Debug)]
 pub struct NewLink {
@@ -58,54 +59,14 @@ impl NewLink {
     }
 
     /// The first thing asked for that is not open to anonymous callers.
-    fn field_needing_key(&self) -> Option<&'static str> {
-        let CreateRequest {
-            domain,
-            title,
-            tags,
-            starts_at,
-            permanent,
-            forward_query,
-            editable,
-            disabled,
-            rules,
-            variants,
-            external_id,
-            imported,
-            query_precedence,
-            forward_path,
-            password,
-            max_clicks,
-            expired_url,
-            card,
-            // Anyone may give these.
-            url: _,
-            alias: _,
-            expires_at: _,
-            ttl_days: _,
-        } = &self.request;
-        let asked = [
-            ("workspace", self.workspace.is_some()),
-            ("domain", domain.is_some()),
-            ("title", title.is_some()),
-            ("tags", !listed(tags).is_empty()),
-            ("starts_at", starts_at.is_some()),
-            ("permanent", is_on(permanent)),
-            ("forward_query", is_on(forward_query)),
-            ("editable", is_on(editable)),
-            ("disabled", is_on(disabled)),
-            ("rules", !listed(rules).is_empty()),
-            ("variants", !listed(variants).is_empty()),
-            ("external_id", external_id.is_some()),
-            ("imported", imported.is_some()),
-            ("query_precedence", query_precedence.is_some()),
-            ("forward_path", is_on(forward_path)),
-            ("password", password.is_some()),
-            ("max_clicks", max_clicks.is_some()),
-            ("expired_url", expired_url.is_some()),
-            ("card", card.is_some()),
-        ];
-        asked.into_iter().find_map(|(field, is_asked)| is_asked.then_some(field))
+    fn field_needing_key(&self) -> Option<String> {
+        let Value::Object(fields) = json!(self.request) else { return None };
+        let asked = fields.into_iter().filter(|(_, value)| *value != false && *value != json!([]));
+        let workspace = self.workspace.as_ref().map(|_| "workspace".to_owned());
+        workspace
+            .into_iter()
+            .chain(asked.map(|(name, _)| name))
+            .find(|name| !OPEN_TO_ANYONE.contains(&name.as_str()))
     }
 }
 
@@ -116,17 +77,13 @@ impl Links {
         &self,
         new: &NewLink,
         caller: &Caller,
-    ) -> Result<(Option<Workspace>, Option<BrandedDomain>), ServiceError> {
-        let scope = match new.field_needing_key() {
-            None if self.policy.admits_anonymous(caller) => {
-                return Ok((None, None));
-            }
-            field => caller.scope(
-                Role::Write,
-                new.workspace.as_deref(),
-                field.unwrap_or("creating a link"),
-            )?,
-        };
+    ) -> Result<(Option<Workspace>, Option<BrandedDomain>)> {
+        let field = if caller.actor().is_none() { new.field_needing_key() } else { None };
+        if field.is_none() && self.policy.admits_anonymous(caller) {
+            return Ok((None, None));
+        }
+        let action = field.as_deref().unwrap_or("creating a link");
+        let scope = caller.scope(Role::Write, new.workspace.as_deref(), action)?;
         if let Some(imported) = &new.request.imported {
             imported::authorise(imported, caller)?;
             if is_on(&imported.anonymous) && new.request.domain.is_none() {
@@ -147,8 +104,10 @@ impl Links {
             Some(claim) if claim.state == DomainState::Active => {
                 Ok((Some(claim.workspace.clone()), Some(claim)))
             }
-            Some(claim) => Err(ServiceError::DomainInactive(host, claim.state)),
-            None => Err(ServiceError::DomainNotFound(host)),
+            Some(claim) => Err(ErrorKind::DomainInactive
+                .because(format!("domain {host} is {}; verify it first", claim.state))
+                .about("domain")),
+            None => Err(ServiceError::domain_not_found(&host)),
         }
     }
 
@@ -158,82 +117,31 @@ impl Links {
         new: &NewLink,
         workspace: Option<Workspace>,
         domain: Domain,
-    ) -> Result<Link, ServiceError> {
-        let CreateRequest {
-            url,
-            alias,
-            expires_at,
-            ttl_days,
-            domain: _,
-            title,
-            tags,
-            starts_at,
-            permanent,
-            forward_query,
-            editable,
-            disabled,
-            rules,
-            variants,
-            external_id,
-            imported,
-            query_precedence,
-            forward_path,
-            password,
-            max_clicks,
-            expired_url,
-            card,
-        } = &new.request;
-        let now = self.clock.now();
-        let is_erased = imported.as_ref().is_some_and(|imported| is_on(&imported.erased));
-        let target = match (&workspace, imported) {
-            _ if is_erased => Target::none(),
-            (None, None) => self.targets.parse_web("url", url)?,
-            _ => self.targets.parse("url", url)?,
-        };
-        let alias: Option<Code> = alias.as_deref().map(str::parse).transpose()?;
-        alias.iter().try_for_each(|alias| self.check_alias(alias, &domain))?;
-        if password.is_some() && imported.as_ref().is_some_and(|each| each.password_hash.is_some())
-        {
-            return Err(PasswordError::Both.into());
+    ) -> Result<Link> {
+        let request = &new.request;
+        let imported = request.imported.as_ref();
+        if workspace.is_none() && imported.is_none() {
+            self.targets.parse_web("url", &request.url)?;
         }
-        let max_clicks = max_clicks.map(parse_max_clicks).transpose()?;
-        let label = |field| move |error| ServiceError::Label(field, error);
+        let alias: Option<Code> = request.alias.as_deref().map(str::parse).transpose()?;
+        alias.iter().try_for_each(|alias| self.check_alias(alias, &domain))?;
+        if request.password.is_some() && imported.is_some_and(|it| it.password_hash.is_some()) {
+            let reason = "give password or imported.password_hash, not both";
+            return Err(ErrorKind::InvalidField.because(reason).about("password"));
+        }
+        let key = LinkKey { domain, code: alias.unwrap_or_else(|| self.draw_code(0)) };
         let mut link = Link {
-            is_alias: alias.is_some(),
-            rules: self.parse_rules(listed(rules), |_| imported.is_some())?,
-            variants: self.parse_variants(listed(variants))?,
-            permanent: is_on(permanent),
-            forward_query: is_on(forward_query),
-            query_precedence: parse_precedence(query_precedence.as_deref().unwrap_or_default())?,
-            forward_path: is_on(forward_path),
-            fallback: expired_url.as_deref().map(|url| self.parse_fallback(url)).transpose()?,
-            click_limit: max_clicks.map(|max| ClickLimit { max, used_elsewhere: 0 }),
-            card: card.as_ref().map(|card| self.parse_card(card)).transpose()?,
-            editable: is_on(editable),
-            disabled: is_on(disabled),
-            title: Title::parse(title.as_deref().unwrap_or_default()).map_err(label("title"))?,
-            tags: Tag::parse_all(listed(tags)).map_err(label("tags"))?,
-            external_id: external_id
-                .as_deref()
-                .map(str::parse)
-                .transpose()
-                .map_err(label("external_id"))?,
-            starts_at: starts_at
-                .as_deref()
-                .map(|text| parse_time("starts_at", text))
-                .transpose()?,
+            is_alias: request.alias.is_some(),
+            editable: is_on(&request.editable),
             workspace,
-            ..Link::new(
-                LinkKey { domain, code: alias.unwrap_or_else(|| self.draw_code(0)) },
-                target,
-                now,
-                &mut rand::rng(),
-            )
+            ..Link::new(key, Target::none(), self.clock.now(), &mut rand::rng())
         };
-        link.set_expiry(
-            choose_expiry(expires_at.as_deref(), *ttl_days, now)?,
-            self.policy.expired_retention,
-        );
+        let is_erased = imported.is_some_and(|imported| is_on(&imported.erased));
+        let patch = request.patch(|field| field != UpdatedField::Url || !is_erased);
+        self.apply(&patch, imported.is_some(), &mut link)?;
+        let external_id = request.external_id.as_deref().map(str::parse).transpose();
+        link.labels.external_id = external_id.map_err(invalid_text("external_id"))?;
+        link.state.disabled = is_on(&request.disabled);
         match imported {
             Some(imported) => imported::apply(imported, link, &self.policy.base_url),
             None => Ok(link),
@@ -241,7 +149,7 @@ impl Links {
     }
 
     fn check_alias(&self, alias: &Code, domain: &Domain) -> Result<(), AliasError> {
-        if self.policy.compatible_apis.serves(&format!("/{alias}")) {
+        if self.policy.settings.compatible_apis.serves(&format!("/{alias}")) {
             return Err(AliasError::Reserved(alias.to_string()));
         }
         alias.check_on(domain)
@@ -250,19 +158,22 @@ impl Links {
     /// An imported link keeps its times. It may have expired already: it is printed somewhere, and should answer 410.
     pub(crate) fn settle_times(&self, link: &mut Link) -> Result<(), ExpiryError> {
         if let (None, None, Some(cap)) =
-            (&link.workspace, link.imported_clicks, self.policy.anonymous_life)
+            (&link.workspace, link.origin.imported_clicks, self.policy.settings.anonymous_life)
         {
-            let latest = cap.end(link.stored_at);
-            if link.expires_at > Some(latest) {
+            let latest = cap.end(link.origin.stored_at);
+            if link.access.expires_at > Some(latest) {
                 return Err(ExpiryError::BeyondCap(cap));
             }
-            link.set_expiry(link.expires_at.or(Some(latest)), self.policy.expired_retention);
+            link.set_expiry(
+                link.access.expires_at.or(Some(latest)),
+                self.policy.settings.expired_retention,
+            );
         }
-        match link.expires_at {
-            Some(end) if end <= link.stored_at && link.imported_clicks.is_none() => {
+        match link.access.expires_at {
+            Some(end) if end <= link.origin.stored_at && link.origin.imported_clicks.is_none() => {
                 Err(ExpiryError::Past(end))
             }
-            _ => check_schedule(link.starts_at, link.expires_at),
+            _ => check_schedule(link.access.starts_at, link.access.expires_at),
         }
     }
 }

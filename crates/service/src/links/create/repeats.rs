@@ -6,7 +6,7 @@ use linnet_store::{Receipt, RequestName};
 use linnet_wire::ImportedRequest;
 
 use crate::links::passwords;
-use crate::{Caller, Links, NewLink, ServiceError};
+use crate::{Caller, Links, NewLink, Result, ServiceError};
 
 /// The idempotency key and the external id of a request, each with the hash that a repeat must match.
 pub(crate) type Names<'a> = Vec<(RequestName<'a>, SecretHash)>;
@@ -16,13 +16,16 @@ pub(crate) type Names<'a> = Vec<(RequestName<'a>, SecretHash)>;
 pub(crate) fn names_of<'a>(draft: &'a Link, new: &'a NewLink) -> Names<'a> {
     let Some(workspace) = &draft.workspace else {
         let token = new.manage_token.as_ref().map(Secret::hash);
-        return Names::from_iter(token.map(|token| (RequestName::Token(token), token)));
+        return token
+            .map(|token| (RequestName::Token(token), token))
+            .into_iter()
+            .collect::<Names>();
     };
     let by_key = new
         .idempotency
         .as_ref()
         .map(|given| (RequestName::Idempotency(workspace, &given.key), given.body));
-    let url = Secret::offered(draft.target.as_str()).hash();
+    let url = Secret::offered(draft.routing.target.as_str()).hash();
     by_key.into_iter().chain(RequestName::external_of(draft).map(|name| (name, url))).collect()
 }
 
@@ -33,12 +36,13 @@ impl Links {
         new: &NewLink,
         draft: &Link,
         names: &Names<'_>,
-    ) -> Result<Option<Link>, ServiceError> {
+    ) -> Result<Option<Link>> {
         Ok(match self.link_by_name(draft, names).await? {
             None if draft.is_alias && new.request.imported.is_some() => {
                 let holder = self.store.link(&draft.key).await?;
                 holder.filter(|holder| {
-                    holder.workspace == draft.workspace && holder.target == draft.target
+                    holder.workspace == draft.workspace
+                        && holder.routing.target == draft.routing.target
                 })
             }
             named => named,
@@ -46,16 +50,12 @@ impl Links {
     }
 
     /// A request's fingerprint leaves its password out, so that is compared here.
-    pub(crate) async fn refuse_other_password(
-        &self,
-        new: &NewLink,
-        earlier: &Link,
-    ) -> Result<(), ServiceError> {
-        match (&new.idempotency, &new.request.password, &earlier.password) {
+    pub(crate) async fn refuse_other_password(&self, new: &NewLink, earlier: &Link) -> Result<()> {
+        match (&new.idempotency, &new.request.password, &earlier.access.password) {
             (Some(_), Some(password), Some(hash))
                 if !passwords::matches(hash, password).await? =>
             {
-                Err(ServiceError::IdempotencyKeyUsed)
+                Err(ServiceError::idempotency_key_used())
             }
             _ => Ok(()),
         }
@@ -67,12 +67,12 @@ impl Links {
         names: &Names<'_>,
         earlier: &Link,
         now: Timestamp,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         for &(name, body) in names {
             if matches!(name, RequestName::Idempotency(..))
                 && !self.store.claim_repeat(name, body, earlier, now).await?
             {
-                return Err(ServiceError::IdempotencyKeyUsed);
+                return Err(ServiceError::idempotency_key_used());
             }
         }
         Ok(())
@@ -85,7 +85,7 @@ impl Links {
         new: &NewLink,
         draft: &Link,
         link: Link,
-    ) -> Result<Link, ServiceError> {
+    ) -> Result<Link> {
         let Some(imported @ &ImportedRequest { clicks: Some(clicks), .. }) =
             new.request.imported.as_ref()
         else {
@@ -93,12 +93,14 @@ impl Links {
         };
         // An external id can find a link at another address, which is not the one that the total is of.
         let is_elsewhere = draft.is_alias && draft.key != link.key;
-        if link.erased || is_elsewhere || self.has_counted(&link, draft, imported).await? {
+        if link.state.erased || is_elsewhere || self.has_counted(&link, draft, imported).await? {
             return Ok(link);
         }
         let replace = |link: &mut Link| {
-            link.imported_clicks = Some(clicks);
-            if let Some((limit, fresher)) = link.click_limit.as_mut().zip(draft.click_limit) {
+            link.origin.imported_clicks = Some(clicks);
+            if let Some((limit, fresher)) =
+                link.access.click_limit.as_mut().zip(draft.access.click_limit)
+            {
                 limit.used_elsewhere = limit.used_elsewhere.max(fresher.used_elsewhere);
             }
 
@@ -113,8 +115,8 @@ impl Links {
         caller: &Caller,
         draft: &Link,
         link: Link,
-    ) -> Result<Link, ServiceError> {
-        if link.erased || link.key != draft.key {
+    ) -> Result<Link> {
+        if link.state.erased || link.key != draft.key {
             return Ok(link);
         }
         let hosts = self.further_hosts(&link, draft).await?;
@@ -122,7 +124,7 @@ impl Links {
             return Ok(link);
         }
         let add = |link: &mut Link| {
-            link.old_hosts.extend(hosts.iter().cloned());
+            link.origin.old_hosts.extend(hosts.iter().cloned());
             Ok(())
         };
         self.change(caller, link, add).await
@@ -134,9 +136,9 @@ impl Links {
         link: &Link,
         draft: &Link,
         imported: &ImportedRequest,
-    ) -> Result<bool, ServiceError> {
-        let Some(old_total) = link.imported_clicks else {
-            return Ok(link.created_at == draft.created_at);
+    ) -> Result<bool> {
+        let Some(old_total) = link.origin.imported_clicks else {
+            return Ok(link.origin.created_at == draft.origin.created_at);
         };
         // An export from an earlier Linnet at the same address is not this link's own, if it has more
         // clicks than were counted here.
@@ -144,28 +146,26 @@ impl Links {
             && imported.clicks <= Some(old_total + self.store.total_clicks(&link.id).await?))
     }
 
-    pub(super) async fn link_of(&self, receipt: &Receipt) -> Result<Option<Link>, ServiceError> {
+    pub(super) async fn link_of(&self, receipt: &Receipt) -> Result<Option<Link>> {
         Ok(self.store.link(&receipt.link).await?.filter(|link| link.id == receipt.link_id))
     }
 
-    async fn link_by_name(
-        &self,
-        draft: &Link,
-        names: &Names<'_>,
-    ) -> Result<Option<Link>, ServiceError> {
+    async fn link_by_name(&self, draft: &Link, names: &Names<'_>) -> Result<Option<Link>> {
         for &(name, fingerprint) in names {
-            let Some(receipt) = self.store.receipt(name, draft.stored_at).await? else { continue };
+            let Some(receipt) = self.store.receipt(name, draft.origin.stored_at).await? else {
+                continue;
+            };
             let link = self.link_of(&receipt).await?;
             let is_same = receipt.fingerprint == fingerprint;
             return match (name, link) {
                 (RequestName::External(..), Some(link))
-                    if is_same || link.target == draft.target =>
+                    if is_same || link.routing.target == draft.routing.target =>
                 {
                     Ok(Some(link))
                 }
-                (RequestName::External(..), _) => Err(ServiceError::ExternalIdUsed),
+                (RequestName::External(..), _) => Err(ServiceError::external_id_used()),
                 (_, Some(link)) if is_same => Ok(Some(link)),
-                _ => Err(ServiceError::IdempotencyKeyUsed),
+                _ => Err(ServiceError::idempotency_key_used()),
             };
         }
         Ok(None)

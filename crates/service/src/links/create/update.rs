@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
-use linnet_domain::{ClickLimit, Hold, Link, LinkChange, check_schedule};
+use linnet_domain::{Hold, Link, LinkAccess, LinkChange, check_schedule};
 use linnet_store::RequestName;
 use linnet_wire::UpdatedField;
 
 use crate::links::passwords;
-use crate::{Caller, Links, NewLink, ServiceError};
+use crate::{Caller, Links, NewLink, Result};
 
 /// What a row that repeats a link can add to it. Its holds come along by themselves.
 const RESTRICTIONS: [UpdatedField; 5] = [
@@ -59,21 +59,22 @@ impl Links {
         &self,
         new: &'a NewLink,
         draft: &Link,
-    ) -> Result<Option<Update<'a>>, ServiceError> {
-        let Some(fields) = new.fields_to_update().filter(|_| !draft.erased) else {
+    ) -> Result<Option<Update<'a>>> {
+        let Some(fields) = new.fields_to_update().filter(|_| !draft.state.erased) else {
             return Ok(None);
         };
         let Some(before) = self.updatable(draft).await? else { return Ok(None) };
         let mut fresher = draft.clone();
         // Each hash of one password is different.
-        if let Some((hash, password)) = before.password.as_ref().zip(new.request.password.as_ref())
+        if let Some((hash, password)) =
+            before.access.password.as_ref().zip(new.request.password.as_ref())
             && passwords::matches(hash, password).await?
         {
-            fresher.password = Some(hash.clone());
+            fresher.access.password = Some(hash.clone());
         }
         let taken = |may_lift| {
             let mut link = before.clone();
-            self.take_fields(fields, &fresher, may_lift, &mut link).map(|()| link)
+            self.take_fields(new, fields, &fresher, may_lift, &mut link).map(|()| link)
         };
         let after = taken(new.may_lift())?;
         let outcome = Updated {
@@ -93,12 +94,12 @@ impl Links {
         caller: &Caller,
         new: &NewLink,
         draft: &Link,
-    ) -> Result<Updated, ServiceError> {
+    ) -> Result<Updated> {
         let Some(update) = self.plan_update(new, draft).await? else {
             return Ok(Updated::default());
         };
         let Update { before, outcome, fields, fresher, .. } = update;
-        let take = |link: &mut Link| self.take_fields(fields, &fresher, new.may_lift(), link);
+        let take = |link: &mut Link| self.take_fields(new, fields, &fresher, new.may_lift(), link);
         self.change(caller, before, take).await?;
         Ok(outcome)
     }
@@ -110,90 +111,75 @@ impl Links {
         new: &NewLink,
         draft: &Link,
         before: Link,
-    ) -> Result<(Link, Vec<String>), ServiceError> {
+    ) -> Result<(Link, Vec<String>)> {
         let is_update = new.request.imported.as_ref().is_some_and(|each| each.update.is_some());
-        let is_same_run = before.import_run.is_some() && before.import_run == draft.import_run;
-        if before.erased || !(is_same_run || is_update) {
+        let is_same_run = before.origin.import_run.is_some()
+            && before.origin.import_run == draft.origin.import_run;
+        if before.state.erased || !(is_same_run || is_update) {
             return Ok((before, Vec::new()));
         }
-        let take = |link: &mut Link| self.take_fields(&RESTRICTIONS, draft, false, link);
+        let take = |link: &mut Link| self.take_fields(new, &RESTRICTIONS, draft, false, link);
         let after = self.change(caller, before.clone(), take).await?;
         let changed = differences(&before, &after);
         Ok((after, changed))
     }
 
     /// The link that a row stands for, by its code or else by its external id.
-    async fn updatable(&self, draft: &Link) -> Result<Option<Link>, ServiceError> {
+    async fn updatable(&self, draft: &Link) -> Result<Option<Link>> {
         let link = match RequestName::external_of(draft) {
             _ if draft.is_alias => self.store.link(&draft.key).await?,
             None => None,
-            Some(name) => match self.store.receipt(name, draft.stored_at).await? {
+            Some(name) => match self.store.receipt(name, draft.origin.stored_at).await? {
                 Some(receipt) => self.link_of(&receipt).await?,
                 None => None,
             },
         };
-        Ok(link.filter(|link| link.workspace == draft.workspace && link.editable && !link.erased))
+        Ok(link.filter(|link| {
+            link.workspace == draft.workspace && link.editable && !link.state.erased
+        }))
     }
 
+    /// `fresher` is the link that `new` would make.
     fn take_fields(
         &self,
+        new: &NewLink,
         fields: &[UpdatedField],
         fresher: &Link,
         may_lift: bool,
         link: &mut Link,
-    ) -> Result<(), ServiceError> {
-        let before = link.clone();
-        for field in fields {
-            match field {
-                UpdatedField::Url => link.target = fresher.target.clone(),
-                UpdatedField::Title => link.title = fresher.title.clone(),
-                UpdatedField::Tags => link.tags = fresher.tags.clone(),
-                UpdatedField::StartsAt => link.starts_at = fresher.starts_at,
-                UpdatedField::ExpiresAt => {
-                    link.set_expiry(fresher.expires_at, self.policy.expired_retention)
-                }
-                UpdatedField::Disabled | UpdatedField::Restrictions => {}
-                UpdatedField::Blocked => link.blocked |= fresher.blocked,
-                UpdatedField::Permanent => link.permanent = fresher.permanent,
-                UpdatedField::ForwardQuery => link.forward_query = fresher.forward_query,
-                UpdatedField::QueryPrecedence => link.query_precedence = fresher.query_precedence,
-                UpdatedField::ForwardPath => link.forward_path = fresher.forward_path,
-                UpdatedField::Rules => link.rules = fresher.rules.clone(),
-                UpdatedField::Variants => link.variants = fresher.variants.clone(),
-                UpdatedField::ExpiredUrl => link.fallback = fresher.fallback.clone(),
-                UpdatedField::Card => link.card = fresher.card.clone(),
-                UpdatedField::Password => link.password = fresher.password.clone(),
-
-                // What has been used of it is brought up to date with the link's total.
-                UpdatedField::MaxClicks => {
-                    let own = link.click_limit;
-                    link.click_limit = (fresher.click_limit)
-                        .map(|limit| ClickLimit { max: limit.max, ..own.unwrap_or(limit) });
-                }
-            }
+    ) -> Result<()> {
+        let before = link.access.clone();
+        self.apply(&new.request.patch(|field| fields.contains(&field)), true, link)?;
+        // What has been used of an existing limit is brought up to date with the link's total.
+        if before.click_limit.is_none() {
+            link.access.click_limit = link.access.click_limit.and(fresher.access.click_limit);
         }
+        if fields.contains(&UpdatedField::Password) {
+            link.access.password = fresher.access.password.clone();
+        }
+        link.state.blocked |= fields.contains(&UpdatedField::Blocked) && fresher.state.blocked;
         if !may_lift {
-            keep_restrictions(before, link);
+            keep_restrictions(before, &mut link.access);
         }
         take_holds(fields, fresher, may_lift, link);
-        Ok(check_schedule(link.starts_at, link.expires_at)?)
+        Ok(check_schedule(link.access.starts_at, link.access.expires_at)?)
     }
 }
 
 /// Of two values, the stricter stays. A password stays too, since it may have replaced one that leaked.
-fn keep_restrictions(before: Link, link: &mut Link) {
-    link.password = before.password.or(link.password.take());
-    link.starts_at = link.starts_at.max(before.starts_at);
-    let limits = before.click_limit.into_iter().chain(link.click_limit);
-    link.click_limit = limits.min_by_key(|limit| limit.max);
-    if before.expires_at.is_some_and(|end| link.expires_at.is_none_or(|new| new > end)) {
-        link.expires_at = before.expires_at;
-        link.reclaim_at = before.reclaim_at;
+fn keep_restrictions(before: LinkAccess, after: &mut LinkAccess) {
+    after.password = before.password.or(after.password.take());
+    after.starts_at = after.starts_at.max(before.starts_at);
+    let limits = before.click_limit.into_iter().chain(after.click_limit);
+    after.click_limit = limits.min_by_key(|limit| limit.max);
+    if before.expires_at.is_some_and(|end| after.expires_at.is_none_or(|new| new > end)) {
+        after.expires_at = before.expires_at;
+        after.reclaim_at = before.reclaim_at;
     }
 }
 
 fn differences(one: &Link, other: &Link) -> Vec<String> {
-    let change = LinkChange::between(one, other, one.stored_at, None);
+    let change = LinkChange::between(one, other, one.origin.stored_at, None);
     change.map(LinkChange::into_field_names).unwrap_or_default()
 }
 
@@ -202,10 +188,10 @@ fn differences(one: &Link, other: &Link) -> Vec<String> {
 fn take_holds(fields: &[UpdatedField], fresher: &Link, may_lift: bool, link: &mut Link) {
     let only_disabled = BTreeSet::from([Hold::Disabled]);
     let causes = |link: &Link| {
-        if link.disabled && link.held_for.is_empty() {
+        if link.state.disabled && link.state.held_for.is_empty() {
             only_disabled.clone()
         } else {
-            link.held_for.clone()
+            link.state.held_for.clone()
         }
     };
     let is_spoken_to = |cause: &Hold| {
@@ -216,14 +202,14 @@ fn take_holds(fields: &[UpdatedField], fresher: &Link, may_lift: bool, link: &mu
         })
     };
     let mut holds = causes(link);
-    let is_replaced = |cause: &Hold| *cause == Hold::Password && link.password.is_some();
+    let is_replaced = |cause: &Hold| *cause == Hold::Password && link.access.password.is_some();
     holds.retain(|cause| !(is_spoken_to(cause) && (may_lift || is_replaced(cause))));
     // It may have been given a password here, in place of the one that the file lacks.
     holds.extend(
         causes(fresher)
             .into_iter()
-            .filter(|&cause| cause != Hold::Password || link.password.is_none()),
+            .filter(|&cause| cause != Hold::Password || link.access.password.is_none()),
     );
-    link.disabled = !holds.is_empty();
-    link.held_for = if holds == only_disabled { BTreeSet::new() } else { holds };
+    link.state.disabled = !holds.is_empty();
+    link.state.held_for = if holds == only_disabled { BTreeSet::new() } else { holds };
 }

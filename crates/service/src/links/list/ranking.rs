@@ -8,7 +8,7 @@ use linnet_wire::{LinkOrder, LinksQuery};
 
 use super::filter::Filter;
 use super::{MAX_TARGET_BYTES, limit_asked_for, owner_asked_for};
-use crate::{Caller, LinkDetails, Links, ServiceError, parse_cursor};
+use crate::{Caller, LinkDetails, Links, Result, parse_cursor};
 
 pub struct Ranking {
     pub page: Page<LinkDetails>,
@@ -25,11 +25,7 @@ enum Rank {
 
 impl Links {
     /// A page in the order that `asked` names.
-    pub async fn list_sorted(
-        &self,
-        caller: &Caller,
-        asked: &LinksQuery,
-    ) -> Result<Ranking, ServiceError> {
+    pub async fn list_sorted(&self, caller: &Caller, asked: &LinksQuery) -> Result<Ranking> {
         let by_clicks = match asked.sort.filter(|_| asked.external_id.is_none()) {
             Some(LinkOrder::Clicks) => true,
             Some(LinkOrder::Code) => false,
@@ -37,13 +33,16 @@ impl Links {
                 return Ok(Ranking { page: self.list(caller, asked).await?, ranked_only: None });
             }
         };
-        let (owner, limit) = (owner_asked_for(caller, asked)?, limit_asked_for(asked)?);
+        let owner = owner_asked_for(caller, asked)?;
+        let limit = limit_asked_for(asked)?;
         let filter = Filter::new(&self.policy, asked)?;
         let cursor = parse_cursor(asked.cursor.as_deref())?;
         let after = cursor.map(|cursor| Rank::parse(&cursor, by_clicks)).transpose()?;
         let rank = |details: &LinkDetails| Rank::of(details, by_clicks);
 
-        let (mut walk, mut best, mut ranked) = (self.walk(&owner, None), Vec::new(), 0);
+        let mut walk = self.walk(&owner, None);
+        let mut best = Vec::new();
+        let mut ranked = 0;
         while let Some(links) = walk.stretch().await? {
             let mut matching = self.matching(links, &filter).await?;
             ranked += matching.len();

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use linnet_domain::{Cursor, Deadline, Link};
 use linnet_store::Owner;
 
-use crate::{Links, ServiceError};
+use crate::{Links, Result};
 
 /// A person is waiting, and API Gateway gives up at 30 s.
 const MAX_TIME: SignedDuration = SignedDuration::from_secs(10);
@@ -32,7 +32,7 @@ impl Links {
         &'a self,
         owner: &'a Owner,
         mut take: impl FnMut(&Link),
-    ) -> Result<Walk<'a>, ServiceError> {
+    ) -> Result<Walk<'a>> {
         let mut walk = self.walk(owner, None);
         while let Some(links) = walk.stretch().await? {
             links.iter().for_each(&mut take);
@@ -43,7 +43,7 @@ impl Links {
 
 impl Walk<'_> {
     /// `None` after the last link, or when time has run out.
-    pub async fn stretch(&mut self) -> Result<Option<Vec<Link>>, ServiceError> {
+    pub async fn stretch(&mut self) -> Result<Option<Vec<Link>>> {
         if self.is_complete || self.deadline.has_passed() {
             return Ok(None);
         }

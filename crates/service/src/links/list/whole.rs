@@ -7,10 +7,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{ClickTotals, Link, LinkKey, Role};
 use linnet_store::Owner;
 
-use crate::{Caller, LinkName, Links, ServiceError};
+use crate::{Caller, ErrorKind, LinkName, Links, Result, ServiceError};
 
-const TOO_MANY: ServiceError =
-    ServiceError::TooMuch("this workspace's links", "narrow the request, or use /v1/links");
 const READS_AT_ONCE: usize = 64;
 const MAX_PAGE: usize = 5_000;
 /// A search that comes before each new link must not grow with the workspace.
@@ -41,14 +39,11 @@ pub struct WorkspaceTotals {
 
 impl Links {
     /// `None` if the caller has no such link, or it was withdrawn.
-    pub async fn in_use(
-        &self,
-        caller: &Caller,
-        name: &LinkName,
-    ) -> Result<Option<CountedLink>, ServiceError> {
+    pub async fn in_use(&self, caller: &Caller, name: &LinkName) -> Result<Option<CountedLink>> {
         match self.reachable(caller, name).await {
             Ok(link) if !link.is_withdrawn() => self.counted(link).await.map(Some),
-            Ok(_) | Err(ServiceError::LinkNotFound) => Ok(None),
+            Ok(_) => Ok(None),
+            Err(error) if error.kind() == ErrorKind::LinkNotFound => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -59,7 +54,7 @@ impl Links {
         caller: &Caller,
         LinkSelection { is_wanted, needs_clicks }: LinkSelection<'_>,
         mut take: impl FnMut(CountedLink),
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         let owner = owner_of(caller)?;
         let mut walk = self.walk(&owner, None);
         while let Some(mut links) = walk.stretch().await? {
@@ -74,7 +69,7 @@ impl Links {
                     .for_each(|link| take(CountedLink { link, clicks: ClickTotals::default() }));
             }
         }
-        walk.is_complete.then_some(()).ok_or(TOO_MANY)
+        walk.is_complete.then_some(()).ok_or(too_many_links())
     }
 
     /// Orders the links to which `rank` gives a place, and returns those in `places`. Of equals, the newer is first.
@@ -84,17 +79,16 @@ impl Links {
         selection: LinkSelection<'_>,
         mut rank: impl FnMut(&CountedLink) -> Option<Rank>,
         places: Range<usize>,
-    ) -> Result<Selected, ServiceError> {
+    ) -> Result<Selected> {
         let mut ranks = Vec::new();
         let note = |each: CountedLink| ranks.extend(rank(&each).map(|rank| (rank, each.link.key)));
         self.each_selected(caller, selection, note).await?;
         ranks.sort_by(|(one, _), (other, _)| one.cmp(other));
         let count = ranks.len();
-        let keys = Vec::from_iter(
-            ranks.into_iter().take(places.end).skip(places.start).map(|(_, key)| key),
-        );
+        let keys: Vec<_> =
+            ranks.into_iter().take(places.end).skip(places.start).map(|(_, key)| key).collect();
         if keys.len() > MAX_PAGE {
-            return Err(ServiceError::Limit(MAX_PAGE));
+            return Err(ServiceError::invalid_limit(MAX_PAGE));
         }
         let reads = stream::iter(keys).map(|key| self.read_again(caller, key));
         let page: Vec<_> = reads.buffered(READS_AT_ONCE).try_collect().await?;
@@ -106,7 +100,7 @@ impl Links {
         &self,
         caller: &Caller,
         is_wanted: impl Fn(&Link) -> bool,
-    ) -> Result<Option<CountedLink>, ServiceError> {
+    ) -> Result<Option<CountedLink>> {
         let owner = owner_of(caller)?;
         let mut walk = self.walk(&owner, None);
         while walk.examined < MAX_RECENT
@@ -124,33 +118,34 @@ impl Links {
     }
 
     /// The clicks of withdrawn links stay in it.
-    pub async fn workspace_totals(&self, caller: &Caller) -> Result<WorkspaceTotals, ServiceError> {
+    pub async fn workspace_totals(&self, caller: &Caller) -> Result<WorkspaceTotals> {
         let workspace = caller.scope(Role::Read, None, "listing links")?.unwrap_or_default();
-        let (mut links, mut clicks) = (0, self.store.workspace_totals(&workspace).await?);
+        let mut links = 0;
+        let mut clicks = self.store.workspace_totals(&workspace).await?;
         let add = |link: &Link| {
             links += u64::from(!link.is_withdrawn());
-            clicks.people += link.imported_clicks.unwrap_or(0);
+            clicks.people += link.origin.imported_clicks.unwrap_or(0);
         };
         let is_complete = self.survey(&Owner::Workspace(workspace), add).await?.is_complete;
-        is_complete.then_some(WorkspaceTotals { links, clicks }).ok_or(TOO_MANY)
+        is_complete.then_some(WorkspaceTotals { links, clicks }).ok_or(too_many_links())
     }
 
     /// The listing may be a moment behind.
-    async fn read_again(
-        &self,
-        caller: &Caller,
-        key: LinkKey,
-    ) -> Result<Option<CountedLink>, ServiceError> {
+    async fn read_again(&self, caller: &Caller, key: LinkKey) -> Result<Option<CountedLink>> {
         self.in_use(caller, &LinkName::from(&key)).await
     }
 
-    async fn counted(&self, link: Link) -> Result<CountedLink, ServiceError> {
+    async fn counted(&self, link: Link) -> Result<CountedLink> {
         let mut clicks = self.store.link_totals(&link.id).await?;
-        clicks.people += link.imported_clicks.unwrap_or(0);
+        clicks.people += link.origin.imported_clicks.unwrap_or(0);
         Ok(CountedLink { link, clicks })
     }
 }
 
-fn owner_of(caller: &Caller) -> Result<Owner, ServiceError> {
+fn owner_of(caller: &Caller) -> Result<Owner> {
     Ok(Owner::Workspace(caller.scope(Role::Read, None, "listing links")?.unwrap_or_default()))
+}
+
+fn too_many_links() -> ServiceError {
+    ServiceError::too_much("this workspace's links", "narrow the request, or use /v1/links")
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::attributes::{self, AttributeMap, FORMAT, PARTITION_KEY};
-use crate::StoreError;
+use crate::Result;
 use crate::backend::item::USUAL_FORMAT;
-use crate::backend::{Attributes, Change, Test, Value, When};
+use crate::backend::{Attributes, Change, Condition, Predicate, Value};
 
 /// The expressions of one change. Each is `None` where DynamoDB wants it left out.
 #[derive(Default)]
@@ -18,39 +18,42 @@ pub struct Expressions {
 }
 
 impl Expressions {
-    pub fn of(change: &Change) -> Result<Self, StoreError> {
+    pub fn of(change: &Change) -> Result<Self> {
         let mut expressions = Self::default();
-        expressions.condition = expressions.condition(change.when())?;
+        expressions.condition = expressions.condition(change.condition())?;
         expressions.update = expressions.update(change)?;
         Ok(expressions)
     }
 
-    fn condition(&mut self, when: &When) -> Result<Option<String>, StoreError> {
+    fn condition(&mut self, condition: &Condition) -> Result<Option<String>> {
         let absent = format!("attribute_not_exists({PARTITION_KEY})");
-        Ok(Some(match when {
-            When::Always => return Ok(None),
-            When::Absent => absent,
-            When::AbsentOr(test) => format!("{absent} OR {}", self.test(test)?),
-            When::All(tests) => {
+        Ok(Some(match condition {
+            Condition::Always => return Ok(None),
+            Condition::Absent => absent,
+            Condition::AbsentOr(predicate) => format!("{absent} OR {}", self.predicate(predicate)?),
+            Condition::All(predicates) => {
                 let exists = Ok(format!("attribute_exists({PARTITION_KEY})"));
-                let tests = std::iter::once(exists).chain(tests.iter().map(|test| self.test(test)));
-                tests.collect::<Result<Vec<_>, _>>()?.join(" AND ")
+                let predicates = std::iter::once(exists)
+                    .chain(predicates.iter().map(|predicate| self.predicate(predicate)));
+                predicates.collect::<Result<Vec<_>, _>>()?.join(" AND ")
             }
         }))
     }
 
-    fn test(&mut self, test: &Test) -> Result<String, StoreError> {
-        let (name, operator, value) = match test {
-            Test::Lacks(name) => return Ok(format!("attribute_not_exists({})", self.name(name))),
-            Test::Equals(name, value) => (name, '=', value.clone()),
-            Test::Below(name, bound) => (name, '<', (*bound).into()),
-            Test::Above(name, bound) => (name, '>', (*bound).into()),
-            Test::Before(name, bound) => (name, '<', bound.as_str().into()),
+    fn predicate(&mut self, predicate: &Predicate) -> Result<String> {
+        let (name, operator, value) = match predicate {
+            Predicate::Lacks(name) => {
+                return Ok(format!("attribute_not_exists({})", self.name(name)));
+            }
+            Predicate::Equals(name, value) => (name, '=', value.clone()),
+            Predicate::Below(name, bound) => (name, '<', (*bound).into()),
+            Predicate::Above(name, bound) => (name, '>', (*bound).into()),
+            Predicate::Before(name, bound) => (name, '<', bound.as_str().into()),
         };
         Ok(format!("{} {operator} {}", self.name(name), self.value(&value)?))
     }
 
-    fn update(&mut self, change: &Change) -> Result<Option<String>, StoreError> {
+    fn update(&mut self, change: &Change) -> Result<Option<String>> {
         let rest = match change {
             Change::Put(..) | Change::Delete(..) | Change::Check(..) => return Ok(None),
             Change::Increment(_, name, _) => {
@@ -58,7 +61,7 @@ impl Expressions {
             }
             Change::Set(item, _) => (item.unpack::<Attributes>()?.iter())
                 .map(|(name, value)| Ok(format!(", {} = {}", self.name(name), self.value(value)?)))
-                .collect::<Result<_, StoreError>>()?,
+                .collect::<Result<_>>()?,
         };
         // An item of a newer format must stay one.
         let format = self.value(&USUAL_FORMAT.into())?;
@@ -71,7 +74,7 @@ impl Expressions {
         placeholder
     }
 
-    fn value(&mut self, value: &Value) -> Result<String, StoreError> {
+    fn value(&mut self, value: &Value) -> Result<String> {
         let values = self.values.get_or_insert_default();
         let placeholder = format!(":v{}", values.len());
         values.insert(placeholder.clone(), attributes::of_value(value)?);

@@ -7,17 +7,12 @@ use linnet_domain::{Cursor, Order, Page};
 
 use super::attributes::{self, AttributeMap, SORT_KEY};
 use super::{LISTING_INDEX, pause, pauses};
-use crate::StoreError;
+use crate::Result;
 use crate::backend::{Item, Key, LISTING_POSITION, Query, Read, SortKeys};
 
 const MAX_BATCH_KEYS: usize = 100;
 
-pub async fn get(
-    client: &Client,
-    table: &str,
-    key: Key,
-    read: Read,
-) -> Result<Option<Item>, StoreError> {
+pub async fn get(client: &Client, table: &str, key: Key, read: Read) -> Result<Option<Item>> {
     let request = client.get_item().table_name(table).set_key(Some(attributes::of_key(key)));
     let reply = request.consistent_read(read == Read::Consistent).send().await?;
     reply.item.map(attributes::to_item).transpose()
@@ -28,9 +23,10 @@ pub async fn get_many(
     table: &str,
     keys: BTreeSet<Key>,
     read: Read,
-) -> Result<Vec<Item>, StoreError> {
+) -> Result<Vec<Item>> {
     let mut keys: Vec<_> = keys.into_iter().map(attributes::of_key).collect();
-    let (mut items, mut pauses) = (Vec::new(), pauses());
+    let mut items = Vec::new();
+    let mut pauses = pauses();
     while !keys.is_empty() {
         let batch = KeysAndAttributes::builder()
             .set_keys(Some(keys.split_off(keys.len().saturating_sub(MAX_BATCH_KEYS))))
@@ -46,11 +42,7 @@ pub async fn get_many(
     Ok(items)
 }
 
-pub async fn query(
-    client: &Client,
-    table: &str,
-    query: Query<'_>,
-) -> Result<Page<Item>, StoreError> {
+pub async fn query(client: &Client, table: &str, query: Query<'_>) -> Result<Page<Item>> {
     let Query { partition, sort_keys, after, limit, backwards, read } = query;
     let request = (client.query().table_name(table).consistent_read(read == Read::Consistent))
         .expression_attribute_values(":partition", text(partition))
@@ -76,7 +68,7 @@ pub async fn query_listing(
     order: Order,
     past: &str,
     limit: usize,
-) -> Result<Page<Item>, StoreError> {
+) -> Result<Page<Item>> {
     let condition = match order {
         Order::NewestFirst => "list_pk = :partition AND list_sk < :past",
         Order::OldestFirst => "list_pk = :partition AND list_sk > :past",
@@ -93,24 +85,20 @@ pub async fn scan(
     client: &Client,
     table: &str,
     after: Option<Key>,
-) -> Result<(Vec<Item>, Option<Key>), StoreError> {
+) -> Result<(Vec<Item>, Option<Key>)> {
     let request = client.scan().table_name(table).consistent_read(true).limit(1_000);
     let reply = request.set_exclusive_start_key(after.map(attributes::of_key)).send().await?;
     let next = reply.last_evaluated_key.map(|mut last| attributes::take_key(&mut last));
     Ok((to_items(reply.items)?, next.transpose()?))
 }
 
-async fn page(
-    request: QueryFluentBuilder,
-    limit: usize,
-    sorted_by: &str,
-) -> Result<Page<Item>, StoreError> {
+async fn page(request: QueryFluentBuilder, limit: usize, sorted_by: &str) -> Result<Page<Item>> {
     let reply = request.limit(limit.try_into().unwrap_or(i32::MAX)).send().await?;
     let next = reply.last_evaluated_key.map(|mut last| attributes::take_text(&mut last, sorted_by));
     Ok(Page { items: to_items(reply.items)?, next: next.transpose()?.map(Cursor) })
 }
 
-fn to_items(maps: Option<Vec<AttributeMap>>) -> Result<Vec<Item>, StoreError> {
+fn to_items(maps: Option<Vec<AttributeMap>>) -> Result<Vec<Item>> {
     maps.into_iter().flatten().map(attributes::to_item).collect()
 }
 

@@ -1,4 +1,4 @@
-//! Making the tables, for engines that start empty, and protecting those that the template made.
+//! Making the tables, for an emulator that starts empty, and protecting those that the template made.
 
 use aws_sdk_dynamodb::error::BuildError;
 use aws_sdk_dynamodb::operation::create_table::CreateTableError;
@@ -10,12 +10,12 @@ use aws_sdk_dynamodb::types::{
 
 use super::attributes::{PARTITION_KEY, SORT_KEY};
 use super::{DynamoDb, LISTING_INDEX};
-use crate::StoreError;
+use crate::Result;
 use crate::backend::{LISTING_PARTITION, LISTING_POSITION, TTL};
 
 impl DynamoDb {
     /// Makes whatever is missing, so it also finishes a first start that was cut off.
-    pub async fn create_tables(&self) -> Result<(), StoreError> {
+    pub async fn create_tables(&self) -> Result<()> {
         for table in [&self.names.links, &self.names.summaries, &self.names.limits] {
             self.create_table(table).await?;
             self.enable_ttl(table).await?;
@@ -24,7 +24,7 @@ impl DynamoDb {
     }
 
     /// Turns on deletion protection wherever it is off, for the tables that outlive a stack.
-    pub async fn protect_tables(&self) -> Result<(), StoreError> {
+    pub async fn protect_tables(&self) -> Result<()> {
         for table in [&self.names.links, &self.names.summaries] {
             let described = self.client.describe_table().table_name(table).send().await?.table;
             if described.and_then(|table| table.deletion_protection_enabled) != Some(true) {
@@ -35,7 +35,7 @@ impl DynamoDb {
         Ok(())
     }
 
-    async fn create_table(&self, table: &str) -> Result<(), StoreError> {
+    async fn create_table(&self, table: &str) -> Result<()> {
         let create =
             self.client.create_table().table_name(table).billing_mode(BillingMode::PayPerRequest);
         let create = with_keys(create, table == self.names.links)?;
@@ -46,7 +46,7 @@ impl DynamoDb {
         }
     }
 
-    async fn enable_ttl(&self, table: &str) -> Result<(), StoreError> {
+    async fn enable_ttl(&self, table: &str) -> Result<()> {
         let current = self.client.describe_time_to_live().table_name(table).send().await?;
         let status = current.time_to_live_description.and_then(|ttl| ttl.time_to_live_status);
         if status != Some(TimeToLiveStatus::Enabled) {

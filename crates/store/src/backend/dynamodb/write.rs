@@ -8,7 +8,7 @@ use aws_sdk_dynamodb::types::{ConditionCheck, Delete, Put, TransactWriteItem, Up
 use super::attributes::{self, AttributeMap};
 use super::expression::Expressions;
 use super::{pause, pauses};
-use crate::StoreError;
+use crate::Result;
 use crate::backend::{Change, FailedCondition, Item, Key};
 
 enum Attempt {
@@ -36,7 +36,7 @@ pub async fn commit(
     client: &Client,
     table: &str,
     changes: &[Change],
-) -> Result<Option<FailedCondition>, StoreError> {
+) -> Result<Option<FailedCondition>> {
     let mut pauses = pauses();
     loop {
         let attempt = match changes {
@@ -62,7 +62,7 @@ async fn put(
     table: &str,
     item: &Item,
     expressions: Expressions,
-) -> Result<Attempt, StoreError> {
+) -> Result<Attempt> {
     let put = client.put_item().set_item(Some(attributes::of_item(item)?));
     let Err(error) = conditional!(put, table, expressions).send().await else {
         return Ok(Attempt::Done);
@@ -81,7 +81,7 @@ async fn update(
     table: &str,
     key: &Key,
     expressions: Expressions,
-) -> Result<Attempt, StoreError> {
+) -> Result<Attempt> {
     let update = (client.update_item().set_key(Some(attributes::of_key(key.clone()))))
         .set_update_expression(expressions.update);
     let Err(error) = conditional!(update, table, expressions).send().await else {
@@ -96,7 +96,7 @@ async fn update(
     }
 }
 
-async fn transact(client: &Client, table: &str, changes: &[Change]) -> Result<Attempt, StoreError> {
+async fn transact(client: &Client, table: &str, changes: &[Change]) -> Result<Attempt> {
     let parts = changes.iter().map(|change| part(table, change)).collect::<Result<_, _>>()?;
     let request = client.transact_write_items().set_transact_items(Some(parts));
     let Err(error) = request.send().await else { return Ok(Attempt::Done) };
@@ -117,8 +117,9 @@ async fn transact(client: &Client, table: &str, changes: &[Change]) -> Result<At
     }
 }
 
-fn part(table: &str, change: &Change) -> Result<TransactWriteItem, StoreError> {
-    let (part, expressions) = (TransactWriteItem::builder(), Expressions::of(change)?);
+fn part(table: &str, change: &Change) -> Result<TransactWriteItem> {
+    let part = TransactWriteItem::builder();
+    let expressions = Expressions::of(change)?;
     let key = || Some(attributes::of_key(change.key().clone()));
     let part = match change {
         Change::Put(item, _) => {

@@ -4,11 +4,11 @@ use linnet_domain::Link;
 
 use super::{LinkForm, PARTS};
 use crate::forms::merge::{self, Conflict, Part};
-use crate::request::fields::Fields;
+use crate::request::Fields;
 
 /// Tells one password from another, and nothing about either.
 pub fn password_version(link: &Link) -> String {
-    merge::fingerprint(&link.password)
+    merge::fingerprint(&link.access.password)
 }
 
 impl LinkForm<'_> {
@@ -29,9 +29,9 @@ impl LinkForm<'_> {
     fn password_conflict(&self, link: &Link) -> Option<Conflict> {
         let version = password_version(link);
         let is_ours = self.is_ticked("password")
-            || (self.is_ticked("remove_password") && link.password.is_some());
+            || (self.is_ticked("remove_password") && link.access.password.is_some());
         let is_theirs = self.fields.given("seen_password").is_some_and(|seen| seen != version);
-        let theirs = link.password.iter().map(|_| "A new password".to_owned()).collect();
+        let theirs = link.access.password.iter().map(|_| "A new password".to_owned()).collect();
         Some(Conflict::new("Password", theirs, version))
             .filter(|conflict| is_ours && is_theirs && !conflict.is_overruled_by(self.fields))
     }

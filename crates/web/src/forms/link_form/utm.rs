@@ -39,7 +39,8 @@ impl Utm {
     pub fn add_to(&self, url: &str) -> String {
         let (address, query, fragment) = split(url);
         let own = Fields::parse(query.as_bytes());
-        let added = self.0.only(&Vec::from_iter(NAMES.into_iter().filter(|name| !own.has(name))));
+        let added =
+            self.0.only(&NAMES.into_iter().filter(|name| !own.has(name)).collect::<Vec<_>>());
         match query {
             _ if url.is_empty() || added.is_empty() => url.to_owned(),
             "" => format!("{address}?{}{fragment}", added.encoded()),

@@ -3,9 +3,8 @@ use linnet_domain::{Action, AuditEntry};
 use linnet_wire::AuditQuery;
 
 use crate::pager::Pager;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const PAGE: usize = 50;
 

@@ -3,11 +3,10 @@
 use askama::Template;
 use linnet_service::{Cascade, Fallout};
 
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pages::confirm::Question;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const KEYS_SHOWN: usize = 50;
 

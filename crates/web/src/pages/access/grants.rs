@@ -2,16 +2,14 @@
 
 use askama::Template;
 use linnet_domain::{Grant, Grantee, Role};
-use linnet_service::{Cascade, Fallout, ServiceError};
+use linnet_service::{Cascade, ErrorKind, Fallout};
 use linnet_wire::{GrantQuery, GrantRequest};
 
 use super::fallout;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pages::confirm::Question;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Done, Outcome};
+use crate::request::{Fields, PageContext};
 
 const LIST: &str = "/app/members/grants";
 
@@ -52,16 +50,15 @@ pub async fn submit(context: PageContext) -> Outcome {
     }
     let form = match set(fallout::cascade(sent)).await {
         Ok(_) => return Done::Saved.then_show(LIST),
-        Err(error @ ServiceError::PublicMailDomain(_)) => {
-            Form::faulted(sent.clone(), "name", error)
-        }
-        Err(ServiceError::Host(..)) => {
-            Form::faulted(sent.clone(), "name", "enter what follows the @, such as example.com")
-        }
-        Err(ServiceError::Label(_, cause)) => {
-            Form::faulted(sent.clone(), "name", format!("this {cause}"))
-        }
-        Err(error) => Form::refused(sent.clone(), error)?,
+        Err(error) => match (error.kind(), error.field()) {
+            (_, Some("domain")) => {
+                Form::faulted(sent.clone(), "name", "enter what follows the @, such as example.com")
+            }
+            (ErrorKind::InvalidHost | ErrorKind::InvalidText, _) => {
+                Form::refused(sent.clone(), error.about("name"))?
+            }
+            _ => Form::refused(sent.clone(), error)?,
+        },
     };
     page(&context, &form).await
 }

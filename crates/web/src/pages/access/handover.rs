@@ -5,10 +5,9 @@ use axum::response::IntoResponse;
 use linnet_domain::{ApiKey, Secret};
 
 use super::sign_in;
-use crate::forms::form::Form;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::forms::Form;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const SPENT: &str = "that link has been used or has expired. If you did not use it, tell whoever sent it, \
     so that they revoke its key and make you another";

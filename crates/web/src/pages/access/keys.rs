@@ -1,17 +1,15 @@
 use askama::Template;
-use linnet_api::Segment;
 use linnet_domain::{Actor, ApiKey, Role, Title, choose_expiry};
+use linnet_http::Segment;
 use linnet_service::{KeyDetails, NewKey, ServiceError};
 use linnet_wire::KeyRequest;
 
 use super::fallout;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pager::Pager;
 use crate::pages::confirm::Question;
-use crate::reply::done::Done;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Done, Outcome, render};
+use crate::request::{Fields, PageContext};
 
 /// In days.
 const LIVES: [(&str, &str); 5] = [
@@ -104,7 +102,8 @@ pub async fn ask_to_revoke(Segment(id): Segment, context: PageContext) -> Outcom
 }
 
 pub async fn revoke(Segment(id): Segment, context: PageContext) -> Outcome {
-    let (access, caller) = (context.service.access(), &context.caller);
+    let access = context.service.access();
+    let caller = &context.caller;
     let list = list_address(&context, &access.find_key(caller, &id).await?);
     let cascade = context.sent.has("cascade");
     access.revoke_key(caller, &id, cascade).await?;
@@ -112,7 +111,8 @@ pub async fn revoke(Segment(id): Segment, context: PageContext) -> Outcome {
 }
 
 async fn page(context: &PageContext, form: &Form) -> Outcome {
-    let (access, workspace) = (context.service.access(), &workspace(context));
+    let access = context.service.access();
+    let workspace = &workspace(context);
     let read = async |cursor: Option<String>| {
         access.list_keys(&context.caller, Some(workspace), cursor.as_deref()).await
     };

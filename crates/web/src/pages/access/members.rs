@@ -1,15 +1,13 @@
 use askama::Template;
 use linnet_domain::{Actor, Member, Role, Standing};
-use linnet_service::{Cascade, MemberChange, MemberDetails, ServiceError};
+use linnet_service::{Cascade, MemberChange, MemberDetails, Result};
 
 use super::fallout;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pager::Pager;
 use crate::pages::confirm::Question;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Done, Outcome};
+use crate::request::{Fields, PageContext};
 
 const LIST: &str = "/app/members";
 
@@ -108,7 +106,8 @@ pub async fn ask_to_remove(context: PageContext) -> Outcome {
 
 pub async fn remove(context: PageContext) -> Outcome {
     let PageContext { service, caller, query, sent, .. } = &context;
-    let (workspace, email) = (Some(context.named_workspace()), query.text("email"));
+    let workspace = Some(context.named_workspace());
+    let email = query.text("email");
     let member = service.access().find_member(caller, workspace, email).await?;
     service.access().remove_member(caller, workspace, email, fallout::cascade(sent)).await?;
     Done::MemberRemoved.then_show(if is_self(&context, &member) { "/app/links" } else { LIST })
@@ -124,10 +123,7 @@ async fn page(context: &PageContext, form: &Form) -> Outcome {
     form.send(&MembersPage { context, form, members, pager })
 }
 
-async fn only_admin_note(
-    context: &PageContext,
-    member: &Member,
-) -> Result<&'static str, ServiceError> {
+async fn only_admin_note(context: &PageContext, member: &Member) -> Result<&'static str> {
     let is_only = context.service.access().is_only_admin(&context.caller, member).await?;
     Ok(if is_only {
         " They are the only admin, so it will take an admin key or root to make another."

@@ -4,15 +4,13 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use linnet_domain::{Host, Secret};
 use linnet_runtime::header_text;
-use linnet_service::ServiceError;
+use linnet_service::{ErrorKind, Result};
 use url::{Position, Url};
 
-use crate::drafts::Draft;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::reply::outcome::{Outcome, see_other};
-use crate::request::context::PageContext;
 use crate::request::cookies::{self, SetCookie};
-use crate::request::fields::Fields;
+use crate::request::{Draft, Fields, PageContext};
 
 const HOME: &str = "/app/links";
 const BAD_KEY: &str = "this is not a valid key, or it has been revoked";
@@ -101,11 +99,14 @@ pub async fn submit(headers: HeaderMap, context: PageContext) -> Outcome {
     };
     match attempt {
         Ok(session) => enter(&context, session, next_page(&kept), draft).await,
-        Err(ServiceError::BadCredential) => page(&context, &Form::faulted(kept, field, fault)),
-        Err(error @ ServiceError::KeyExpired(_)) => {
-            page(&context, &Form::faulted(kept, field, error))
-        }
-        Err(error) => page(&context, &Form::refused(kept, error)?),
+        Err(error) => page(
+            &context,
+            &match error.kind() {
+                ErrorKind::InvalidCredential => Form::faulted(kept, field, fault),
+                ErrorKind::KeyExpired => Form::faulted(kept, field, error),
+                _ => Form::refused(kept, error)?,
+            },
+        ),
     }
 }
 
@@ -135,15 +136,12 @@ fn show_draft(
 }
 
 /// Ends the browser's session, if it has one, and returns the cookie for the new one.
-pub(super) async fn replace_session(
-    context: &PageContext,
-    session: &Secret,
-) -> Result<SetCookie, ServiceError> {
+pub(super) async fn replace_session(context: &PageContext, session: &Secret) -> Result<SetCookie> {
     end_session(context).await?;
     Ok(cookies::write(cookies::SESSION, Some(session.reveal()), &context.service.policy().base_url))
 }
 
-async fn end_session(context: &PageContext) -> Result<(), ServiceError> {
+async fn end_session(context: &PageContext) -> Result<()> {
     match &context.session {
         Some(token) => context.service.access().sign_out(token).await,
         None => Ok(()),

@@ -2,16 +2,14 @@
 
 use axum::http::HeaderMap;
 use axum::response::{AppendHeaders, IntoResponse};
-use linnet_api::{ApiError, Network};
 use linnet_domain::Secret;
+use linnet_http::{ApiError, Network};
 use linnet_service::{SIGN_ON_LIFE, ServiceError, SignOnStart};
 
 use super::sign_in;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::reply::outcome::{Outcome, see_other};
-use crate::request::context::PageContext;
-use crate::request::cookies;
-use crate::request::fields::Fields;
+use crate::request::{Fields, PageContext, cookies};
 
 /// Encoded, it still fits in a cookie.
 const MAX_NEXT_BYTES: usize = 1_000;
@@ -25,8 +23,8 @@ pub async fn start(Network(network): Network, context: PageContext) -> Outcome {
             Ok(start) => start,
             Err(error) => return refuse(&context, kept, error),
         };
-    let (value, base_url) =
-        (kept.with("secret", secret.reveal()).encoded(), &context.service.policy().base_url);
+    let value = kept.with("secret", secret.reveal()).encoded();
+    let base_url = &context.service.policy().base_url;
     let cookie = cookies::write_for(SIGN_ON_LIFE, &cookie_name(&state), Some(&value), base_url);
     Ok(([cookie], see_other(&url)).into_response())
 }
@@ -37,7 +35,8 @@ pub async fn finish(
     context: PageContext,
 ) -> Outcome {
     let PageContext { service, query, .. } = &context;
-    let (state, code) = (query.text("state"), query.text("code"));
+    let state = query.text("state");
+    let code = query.text("code");
     let kept =
         Fields::parse(cookies::read(&headers, &cookie_name(state)).unwrap_or_default().as_bytes());
     // The provider's own words are left out: anyone can put words in this address.
@@ -56,7 +55,7 @@ pub async fn finish(
 
 /// Each attempt has its own, so that two tabs can sign in at once.
 fn cookie_name(state: &str) -> String {
-    format!("linnet_sso_{}", String::from_iter(state.chars().take(8)))
+    format!("linnet_sso_{}", state.chars().take(8).collect::<String>())
 }
 
 /// Shows the sign-in page again, where a key still works.

@@ -7,13 +7,12 @@ use linnet_domain::{Role, Workspace};
 use linnet_runtime::Problem;
 use linnet_service::ServiceError;
 
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pager::Pager;
-use crate::reply::done::Done;
+use crate::reply::Done;
 use crate::reply::outcome::{Outcome, see_other};
-use crate::request::context::PageContext;
 use crate::request::cookies::{self, SetCookie};
-use crate::request::fields::Fields;
+use crate::request::{Fields, PageContext};
 
 #[derive(Template)]
 #[template(path = "access/workspaces.html")]
@@ -61,7 +60,8 @@ fn cookie(context: &PageContext, name: &Workspace) -> SetCookie {
 }
 
 async fn page(context: &PageContext, form: &Form) -> Outcome {
-    let (access, caller) = (context.service.access(), &context.caller);
+    let access = context.service.access();
+    let caller = &context.caller;
     let (workspaces, pager) = if context.is_person() {
         let own = access.own_workspaces(caller).await?.into_iter();
         (own.map(|(name, role)| (name, Some(role))).collect(), Pager::default())

@@ -1,10 +1,9 @@
 //! What can be done to the selected links.
 
-use linnet_wire::{EditRequest, HostReplacement};
+use linnet_wire::{HostReplacement, LinkPatch};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
-use crate::request::fields::Fields;
-use crate::request::local_time::LocalTime;
+use crate::request::{Fields, LocalTime};
 
 #[derive(Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case", const_into_str)]
@@ -43,19 +42,20 @@ impl Action {
         }
     }
 
-    pub fn edit(self, fields: &Fields, time: &LocalTime) -> EditRequest {
-        let (text, nothing) = (|name| fields.text(name).to_owned(), EditRequest::default());
+    pub fn edit(self, fields: &Fields, time: &LocalTime) -> LinkPatch {
+        let text = |name| fields.text(name).to_owned();
+        let nothing = LinkPatch::default();
         match self {
-            Self::Tag => EditRequest {
+            Self::Tag => LinkPatch {
                 add_tags: Some(
                     text("add_tags").trim_end_matches(',').split(',').map(str::to_owned).collect(),
                 ),
                 ..nothing
             },
-            Self::Untag => EditRequest { remove_tags: Some(vec![text("remove_tags")]), ..nothing },
-            Self::Disable => EditRequest { disabled: Some(true), ..nothing },
-            Self::Enable => EditRequest { disabled: Some(false), ..nothing },
-            Self::Expire => EditRequest {
+            Self::Untag => LinkPatch { remove_tags: Some(vec![text("remove_tags")]), ..nothing },
+            Self::Disable => LinkPatch { disabled: Some(true), ..nothing },
+            Self::Enable => LinkPatch { disabled: Some(false), ..nothing },
+            Self::Expire => LinkPatch {
                 expires_at: fields.given("expires_at").map(|end| time.read_input(end)).into(),
                 ..nothing
             },
@@ -64,7 +64,7 @@ impl Action {
                     from: text("replace_host.from"),
                     to: text("replace_host.to"),
                 };
-                EditRequest { replace_host: Some(hosts), ..nothing }
+                LinkPatch { replace_host: Some(hosts), ..nothing }
             }
             Self::Export => nothing,
         }

@@ -5,17 +5,17 @@ use std::convert::Infallible;
 use askama::Template;
 use jiff::SignedDuration;
 use linnet_domain::{Host, Link, Role, Target};
-use linnet_service::{Edited, LinkEdit, LinkName, MAX_BATCH_ROWS, ServiceError};
-use linnet_wire::EditRequest;
+use linnet_service::{Edited, ErrorKind, LinkEdit, LinkName, MAX_BATCH_ROWS, Result};
+use linnet_wire::LinkPatch;
 
 use super::action::Action;
 use super::progress::Progress;
 use super::selection::Selection;
 use crate::filters;
-use crate::forms::form::Form;
-use crate::reply::failure::Failure;
+use crate::forms::Form;
+use crate::reply::Failure;
 use crate::reply::outcome::{Outcome, see_other};
-use crate::request::context::PageContext;
+use crate::request::PageContext;
 
 /// Few enough that the progress bar moves every second or so.
 const LINKS_A_STEP: usize = 250;
@@ -68,7 +68,8 @@ pub async fn ask(context: PageContext) -> Outcome {
 pub async fn step(context: PageContext) -> Outcome {
     let (action, selection) = read(&context, Role::Write)?;
     let PageContext { service, caller, sent, time, .. } = &context;
-    let (inputs, edit) = (Action::inputs(sent), action.edit(sent, time));
+    let inputs = Action::inputs(sent);
+    let edit = action.edit(sent, time);
     if let Err(error) = service.links().check_values(&edit) {
         return question(&context, action, &selection, Form::refused(inputs, error)?).await;
     }
@@ -88,8 +89,9 @@ pub async fn step(context: PageContext) -> Outcome {
     let outcomes = service.links().edit_many(caller, None, false, rows.collect()).await?;
 
     // If time ran out, the same links come again, and only then are those that did not change counted.
-    let is_cut_short =
-        outcomes.iter().any(|outcome| matches!(outcome, Ok(Err(ServiceError::NotBegun))));
+    let is_cut_short = outcomes
+        .iter()
+        .any(|outcome| matches!(outcome, Ok(Err(error)) if error.kind() == ErrorKind::NotBegun));
     let mut progress = Progress::so_far(&context, selection.filters.at("/app/links"));
     for (link, Ok(outcome)) in page.items.iter().zip(outcomes) {
         match outcome {
@@ -123,7 +125,7 @@ async fn question(
         None
     } else {
         match preview(context, selection, &edit).await {
-            Err(error @ (ServiceError::Host(..) | ServiceError::Target(..))) if is_replacing => {
+            Err(error) if error.field().is_some_and(|field| field.starts_with("replace_host.")) => {
                 form = Form::refused(form.fields, error)?;
                 None
             }
@@ -136,14 +138,15 @@ async fn question(
 async fn preview(
     context: &PageContext,
     selection: &Selection<'_>,
-    edit: &EditRequest,
-) -> Result<Preview, ServiceError> {
+    edit: &LinkPatch,
+) -> Result<Preview> {
     if let Some(hosts) = &edit.replace_host {
         context.service.links().check_hosts(hosts).await?;
     }
     let hosts = hosts_to_replace(edit);
-    let (deadline, mut preview, mut cursor) =
-        (context.service.deadline_in(TIME_TO_COUNT), Preview::default(), None);
+    let deadline = context.service.deadline_in(TIME_TO_COUNT);
+    let mut preview = Preview::default();
+    let mut cursor = None;
     loop {
         let page = selection.page(cursor, MAX_BATCH_ROWS).await?;
         for mut link in page.items {
@@ -163,18 +166,18 @@ async fn preview(
 }
 
 /// The old and the new host. If either is malformed, the use case has refused the edit already.
-fn hosts_to_replace(edit: &EditRequest) -> Option<(Host, Host)> {
+fn hosts_to_replace(edit: &LinkPatch) -> Option<(Host, Host)> {
     let hosts = edit.replace_host.as_ref()?;
     hosts.from.parse().ok().zip(hosts.to.parse().ok())
 }
 
 /// `None` if the edit passes the link by. Otherwise, the targets that would move, before and after.
 fn effect_on(link: &mut Link, hosts: Option<&(Host, Host)>) -> Option<Vec<[String; 2]>> {
-    if link.erased {
+    if link.state.erased {
         return None;
     }
     let Some((from, to)) = hosts else { return Some(Vec::new()) };
     let moved = |target: &mut Target| Some([target.to_string(), target.moved(from, to)?]);
-    Some(Vec::from_iter(link.destinations_mut().filter_map(moved)))
+    Some(link.routing.targets_mut().filter_map(moved).collect::<Vec<_>>())
         .filter(|moves| !moves.is_empty())
 }

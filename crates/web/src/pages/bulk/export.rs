@@ -6,9 +6,9 @@ use linnet_link_files::{ExportedLink, SheetWriter};
 use linnet_service::ServiceError;
 
 use super::selection::Selection;
+use crate::reply::Outcome;
 use crate::reply::download::{MAX_BYTES, attachment, csv, unwritable};
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
+use crate::request::PageContext;
 
 /// API Gateway gives up at 30 s.
 const MAX_TIME: SignedDuration = SignedDuration::from_secs(20);
@@ -17,13 +17,16 @@ const MAX_TIME: SignedDuration = SignedDuration::from_secs(20);
 pub async fn download(context: PageContext) -> Outcome {
     context.caller.require_role(Role::Read, "listing links")?;
     let selection = Selection::read(&context)?;
-    let (deadline, bytes, mut cursor) = (context.service.deadline_in(MAX_TIME), Vec::new(), None);
+    let deadline = context.service.deadline_in(MAX_TIME);
+    let bytes = Vec::new();
+    let mut cursor = None;
     let mut sheet = SheetWriter::new(bytes, ExportedLink::FIELDS).map_err(unwritable)?;
     loop {
         let page = selection.page_with_clicks(cursor).await?;
         for details in page.items {
             let hash = details
                 .link
+                .access
                 .password
                 .as_ref()
                 .filter(|_| context.may_administer())
@@ -32,7 +35,7 @@ pub async fn download(context: PageContext) -> Outcome {
         }
         cursor = page.next.map(|next| next.to_string());
         if sheet.written().len() as u64 > MAX_BYTES || (cursor.is_some() && deadline.has_passed()) {
-            return Err(ServiceError::TooMuch(
+            return Err(ServiceError::too_much(
                 "these links",
                 "use a filter, or the `linnet export` command",
             )

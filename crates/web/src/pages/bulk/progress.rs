@@ -1,15 +1,14 @@
 //! Long work, a step for each request. The page's form carries what has been done so far.
 
 use askama::Template;
-use linnet_api::ApiError;
 use linnet_domain::LinkKey;
+use linnet_http::ApiError;
 use linnet_service::ServiceError;
 
 use crate::filters;
 use crate::forms::complaint::sentence;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const FAILURES_SHOWN: usize = 200;
 const FAILURE: [&str; 2] = ["failed_link", "reason"];

@@ -3,13 +3,12 @@
 use futures_util::future::try_join_all;
 use linnet_domain::{Host, Link, LinkKey, Page};
 use linnet_runtime::Problem;
-use linnet_service::{LinkDetails, LinkName, MAX_BATCH_ROWS, ServiceError};
+use linnet_service::{LinkDetails, LinkName, MAX_BATCH_ROWS, Result, ServiceError};
 use linnet_wire::LinksQuery;
 
 use crate::pages::links::list;
-use crate::reply::failure::Failure;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::Failure;
+use crate::request::{Fields, PageContext};
 
 /// Several times a page of the list.
 const MAX_TICKED: usize = 100;
@@ -25,14 +24,15 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn read(context: &'a PageContext) -> Result<Self, Failure> {
-        let (query, takes_all) = (&context.query, context.query.text("which") == "matching");
-        let ticked =
-            Vec::from_iter(query.all("link").filter(|_| !takes_all).filter_map(ticked_name));
+        let query = &context.query;
+        let takes_all = context.query.text("which") == "matching";
+        let ticked: Vec<_> =
+            query.all("link").filter(|_| !takes_all).filter_map(ticked_name).collect();
         if ticked.is_empty() && !takes_all {
             let detail = "no link was ticked; go back and tick some, or choose all that match";
             return Err(Problem::bad_request("invalid_field", detail).into());
         } else if ticked.len() > MAX_TICKED {
-            return Err(ServiceError::TooMany("the selection", MAX_TICKED).into());
+            return Err(ServiceError::too_many("the selection", MAX_TICKED).into());
         }
         Ok(Self { context, ticked, filters: list::filters(query), except: query.given("except") })
     }
@@ -48,11 +48,7 @@ impl<'a> Selection<'a> {
     }
 
     /// At most `limit` of those that match, or all that were ticked.
-    pub async fn page(
-        &self,
-        cursor: Option<String>,
-        limit: usize,
-    ) -> Result<Page<Link>, ServiceError> {
+    pub async fn page(&self, cursor: Option<String>, limit: usize) -> Result<Page<Link>> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
             let mut page = service.links().find(caller, &self.query(cursor, limit)).await?;
@@ -64,10 +60,7 @@ impl<'a> Selection<'a> {
         Ok(Page { items: items.await?, next: None })
     }
 
-    pub async fn page_with_clicks(
-        &self,
-        cursor: Option<String>,
-    ) -> Result<Page<LinkDetails>, ServiceError> {
+    pub async fn page_with_clicks(&self, cursor: Option<String>) -> Result<Page<LinkDetails>> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
             let mut page =

@@ -6,16 +6,15 @@ use std::collections::BTreeMap;
 use askama::Template;
 use jiff::SignedDuration;
 use linnet_domain::{Cursor, Page, Role, Tag};
-use linnet_service::ServiceError;
+use linnet_service::Result;
 
 use super::progress::Progress;
 use crate::filters;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pager::Pager;
 use crate::pages::confirm::Question;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const PATH: &str = "/app/tags";
 const PAGE_SIZE: usize = 50;
@@ -49,7 +48,7 @@ impl TagsPage<'_> {
 pub async fn list(context: PageContext) -> Outcome {
     let (counts, is_complete) = count(&context).await?;
     let search = context.query.text("q").to_lowercase();
-    let mut sorted = Vec::from_iter(counts);
+    let mut sorted: Vec<_> = counts.into_iter().collect();
     sorted.retain(|(tag, _)| tag.as_str().to_lowercase().contains(&search));
     sorted.sort_by_cached_key(|(tag, _)| tag.as_str().to_lowercase());
     if context.query.text("sort") == "links" {
@@ -58,7 +57,7 @@ pub async fn list(context: PageContext) -> Outcome {
     let read = async |cursor: Option<String>| {
         let passed = cursor.and_then(|text| text.parse::<Cursor>().ok()?.0.parse().ok());
         let mut rest = sorted.iter().enumerate().skip(passed.unwrap_or(0));
-        let items = Vec::from_iter(rest.by_ref().take(PAGE_SIZE).map(|(_, each)| each.clone()));
+        let items: Vec<_> = rest.by_ref().take(PAGE_SIZE).map(|(_, each)| each.clone()).collect();
         Ok(Page { items, next: rest.next().map(|(place, _)| Cursor(place.to_string())) })
     };
     let kept = context.query.only(&["q", "sort"]);
@@ -75,7 +74,7 @@ pub async fn ask_to_rename(context: PageContext) -> Outcome {
 pub async fn rename(context: PageContext) -> Outcome {
     let name = context.sent.text("name");
     match step(&context, Some(name)).await {
-        Err(error @ ServiceError::Label("name", _)) => {
+        Err(error) if error.field() == Some("name") => {
             let form = Form::refused(Fields::default().with("name", name), error)?;
             form.send(&RenamePage { context: &context, form: &form })
         }
@@ -101,10 +100,10 @@ pub async fn remove(context: PageContext) -> Outcome {
     step(&context, None).await?
 }
 
-async fn step(context: &PageContext, new_name: Option<&str>) -> Result<Outcome, ServiceError> {
+async fn step(context: &PageContext, new_name: Option<&str>) -> Result<Outcome> {
     let PageContext { service, caller, query, sent, .. } = context;
-    let (workspace, cursor) =
-        (caller.is_root().then(|| context.named_workspace()), sent.given("cursor"));
+    let workspace = caller.is_root().then(|| context.named_workspace());
+    let cursor = sent.given("cursor");
     let step = service
         .links()
         .change_tag(caller, workspace, query.text("tag"), new_name, cursor.as_deref())
@@ -116,10 +115,11 @@ async fn step(context: &PageContext, new_name: Option<&str>) -> Result<Outcome, 
 }
 
 /// Also says whether there was time for every link.
-async fn count(context: &PageContext) -> Result<(BTreeMap<Tag, u64>, bool), ServiceError> {
+async fn count(context: &PageContext) -> Result<(BTreeMap<Tag, u64>, bool)> {
     let PageContext { service, caller, chosen_workspace, .. } = context;
-    let (deadline, mut counts, mut cursor) =
-        (service.deadline_in(TIME_TO_COUNT), BTreeMap::new(), None);
+    let deadline = service.deadline_in(TIME_TO_COUNT);
+    let mut counts = BTreeMap::new();
+    let mut cursor = None;
     loop {
         let page =
             service.links().tags(caller, chosen_workspace.as_deref(), cursor.as_deref()).await?;

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use linnet_domain::Host;
 use linnet_link_files::{Dates, Encoding, ReadOptions};
 
-use crate::request::fields::Fields;
+use crate::request::Fields;
 
 #[rustfmt::skip]
 pub const NAMES: [&str; 13] = [

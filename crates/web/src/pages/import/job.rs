@@ -6,17 +6,17 @@ use std::io::Cursor;
 
 use axum::body::Bytes;
 use jiff::SignedDuration;
-use linnet_api::row_reply;
 use linnet_domain::{DomainState, Status};
+use linnet_http::row_reply;
 use linnet_importer::{
     Answered, Batch, Batcher, Claim, Outcome, Places, Planner, Settings, Tally, Verdict,
 };
 use linnet_link_files::{FileError, Reader};
-use linnet_service::{BatchOptions, NewLink, ServiceError};
+use linnet_service::{BatchOptions, NewLink, Result};
 use serde::{Deserialize, Serialize};
 
 use super::choices::Choices;
-use crate::request::context::PageContext;
+use crate::request::PageContext;
 
 /// No batch is begun after this, so a step ends well within API Gateway's 30 s.
 const TIME_TO_BEGIN: SignedDuration = SignedDuration::from_secs(5);
@@ -75,7 +75,7 @@ impl Job {
         context: &PageContext,
         mut rows: Reader,
         choices: &Choices,
-    ) -> Result<(), ServiceError> {
+    ) -> Result<()> {
         let deadline = context.service.deadline_in(TIME_TO_BEGIN);
         let mut batcher = Batcher::new(self.planner(context, choices).await?, LINKS_A_BATCH);
         // The rows that are done are planned again, since a later row may repeat one of them.
@@ -96,11 +96,7 @@ impl Job {
         Ok(())
     }
 
-    async fn planner(
-        &self,
-        context: &PageContext,
-        choices: &Choices,
-    ) -> Result<Planner, ServiceError> {
+    async fn planner(&self, context: &PageContext, choices: &Choices) -> Result<Planner> {
         let PageContext { service, caller, chosen_workspace, .. } = context;
         let domains = service.domains().list(caller, chosen_workspace.as_deref()).await?;
         let claims = domains.into_iter().map(|domain| Claim {
@@ -126,9 +122,9 @@ impl Job {
         ))
     }
 
-    async fn send(&mut self, context: &PageContext, batch: Batch) -> Result<(), ServiceError> {
-        let (workspace, dry_run) =
-            (batch.workspace.map(|name| name.to_string()), self.run.is_none());
+    async fn send(&mut self, context: &PageContext, batch: Batch) -> Result<()> {
+        let workspace = batch.workspace.map(|name| name.to_string());
+        let dry_run = self.run.is_none();
         let requests = batch.entries.iter().filter_map(|entry| entry.request().cloned());
         let rows = requests
             .map(|request| Ok::<_, Infallible>(NewLink::new(request, workspace.clone(), None)));
@@ -162,8 +158,8 @@ impl Job {
                 if verdict == Verdict::Created { "new".to_owned() } else { verdict.to_string() };
             let status =
                 link.map(|link| link.status).filter(|status| status != Status::Active.into_str());
-            let (position, badges) =
-                (position.to_string(), [verdict].into_iter().chain(status).collect());
+            let position = position.to_string();
+            let badges = [verdict].into_iter().chain(status).collect();
             let remarks = detail.into_iter().chain(notes).collect();
             excerpt.rows.push(ShownRow {
                 position,

@@ -16,7 +16,8 @@ pub fn pack(bytes: &[u8]) -> String {
 
 /// `None` if it is damaged, or holds more than `max_bytes`.
 pub fn unpack(text: &[u8], max_bytes: usize) -> Option<Vec<u8>> {
-    let (packed, mut bytes) = (BASE64_URL_SAFE_NO_PAD.decode(text).ok()?, Vec::new());
+    let packed = BASE64_URL_SAFE_NO_PAD.decode(text).ok()?;
+    let mut bytes = Vec::new();
     DeflateDecoder::new(&packed[..]).take(max_bytes as u64 + 1).read_to_end(&mut bytes).ok()?;
     (bytes.len() <= max_bytes).then_some(bytes)
 }

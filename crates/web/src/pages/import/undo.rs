@@ -5,9 +5,8 @@ use linnet_domain::{ImportRun, Role};
 
 use crate::filters;
 use crate::pages::confirm::Question;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const KEPT_SHOWN: usize = 200;
 
@@ -48,7 +47,8 @@ pub async fn step(context: PageContext) -> Outcome {
         .undo_import(caller, query.text("run"), sent.given("cursor").as_deref(), false)
         .await?;
     let plus = |name, more: u64| more.saturating_add(sent.text(name).parse().unwrap_or(0));
-    let (removed, kept) = (plus("removed", step.removed), plus("kept", step.kept.len() as u64));
+    let removed = plus("removed", step.removed);
+    let kept = plus("kept", step.kept.len() as u64);
     let earlier = sent.rows(["link", "reason"]).into_iter().map(|row| row.map(str::to_owned));
     let new = step
         .kept

@@ -11,12 +11,11 @@ use super::choices::{self, Choices, Fault};
 use super::job::{self, Job};
 use super::packed::{pack, unpack};
 use crate::filters;
-use crate::forms::form::Form;
+use crate::forms::Form;
+use crate::reply::Outcome;
 use crate::reply::download::{attachment, sheet};
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
 use crate::request::upload::TOO_LARGE;
+use crate::request::{Fields, PageContext};
 
 const MAX_FILE_BYTES: usize = 3 * 1024 * 1024;
 const MAX_ROWS: usize = 50_000;
@@ -110,7 +109,8 @@ fn prepare(context: &PageContext, file: &Bytes) -> Result<(Choices, Reader, Job)
 
 /// With their own columns, so that they can be mended and imported again.
 fn failed_rows(rows: Reader, job: &Job) -> Outcome {
-    let (mut columns, mut failed) = (Vec::new(), Vec::new());
+    let mut columns = Vec::new();
+    let mut failed = Vec::new();
     for row in rows.map_while(Result::ok) {
         let Some(cause) = job.causes.get(&row.position.number()) else { continue };
         let mut cells = Map::new();

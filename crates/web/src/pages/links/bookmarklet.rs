@@ -3,8 +3,8 @@
 use askama::Template;
 use linnet_domain::{Role, Title};
 
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
+use crate::reply::{Outcome, render};
+use crate::request::PageContext;
 
 #[derive(Template)]
 #[template(path = "links/bookmarklet.html")]

@@ -2,17 +2,15 @@
 
 use askama::Template;
 use axum::http::StatusCode;
-use linnet_api::Network;
 use linnet_domain::{DomainState, Host, Link, Role, Status, Title};
+use linnet_http::Network;
 use linnet_runtime::Problem;
-use linnet_service::{LinkDetails, ServiceError};
+use linnet_service::{ErrorKind, LinkDetails, Result, ServiceError};
 
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::forms::link_form::LinkForm;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::link_path::LinkPath;
+use crate::reply::{Done, Outcome};
+use crate::request::{LinkPath, PageContext};
 
 /// Every set of devices, spelt as the form spells a rule's.
 const DEVICES: [(&str, &str); 8] = [
@@ -46,7 +44,7 @@ impl FormPage<'_> {
     }
 
     fn has_password(&self) -> bool {
-        self.link.is_some_and(|link| link.password.is_some())
+        self.link.is_some_and(|link| link.access.password.is_some())
     }
 
     fn title(&self) -> &'static str {
@@ -99,7 +97,7 @@ pub async fn show_copy(path: LinkPath, context: PageContext) -> Outcome {
     let LinkDetails { link, status, .. } =
         context.service.links().details(&context.caller, &path.name).await?;
     context.caller.require_role(Role::Write, "creating a link")?;
-    if link.erased || status == Status::Blocked {
+    if link.state.erased || status == Status::Blocked {
         let detail = "a link that is erased or blocked cannot be duplicated";
         return Err(Problem::new(StatusCode::FORBIDDEN, "forbidden", detail).into());
     }
@@ -112,7 +110,7 @@ pub async fn show_copy(path: LinkPath, context: PageContext) -> Outcome {
 
     let form = if status == Status::Retired {
         Form::faulted(fields, "domain", "the original's domain is retired; choose another")
-    } else if link.expires_at.is_some_and(|end| end <= context.service.now()) {
+    } else if link.access.expires_at.is_some_and(|end| end <= context.service.now()) {
         Form::faulted(fields, "expires_at", "the original has expired; choose a new time, or none")
     } else {
         Form::of(fields)
@@ -153,7 +151,8 @@ pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
 
 pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
     let PageContext { service, caller, sent, time, .. } = &context;
-    let (typed, mut tries) = (LinkForm::read(sent, time), 1..MAX_TRIES);
+    let typed = LinkForm::read(sent, time);
+    let mut tries = 1..MAX_TRIES;
     loop {
         let link = link_to_edit(&context, &path).await?;
         let form = match (typed.slip(), typed.to_edit(&link)) {
@@ -166,7 +165,9 @@ pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
                     .await
                 {
                     Ok(_) => return Done::Saved.then_show(&path.page()),
-                    Err(ServiceError::Changed(_)) if tries.next().is_some() => continue,
+                    Err(error) if error.kind() == ErrorKind::Changed && tries.next().is_some() => {
+                        continue;
+                    }
                     Err(error) => Form::refused(sent.clone(), error)?,
                 }
             }
@@ -175,10 +176,10 @@ pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
     }
 }
 
-async fn link_to_edit(context: &PageContext, path: &LinkPath) -> Result<Link, ServiceError> {
+async fn link_to_edit(context: &PageContext, path: &LinkPath) -> Result<Link> {
     let link = context.service.links().reachable(&context.caller, &path.name).await?;
     context.caller.require_role(Role::Write, "editing a link")?;
-    if link.erased { Err(ServiceError::Erased) } else { Ok(link) }
+    if link.state.erased { Err(ServiceError::erased()) } else { Ok(link) }
 }
 
 /// The form names root's workspace, since another tab may choose a different one meanwhile.

@@ -1,10 +1,9 @@
 //! A link's changes, as pages show them. A change is never cut short; a page holds fewer instead.
 
 use linnet_domain::{Actor, Difference, Order, Page, Title};
-use linnet_service::{LinkName, NamedChange, ServiceError};
+use linnet_service::{LinkName, NamedChange, Result};
 
-use crate::request::context::PageContext;
-use crate::request::local_time::LocalTime;
+use crate::request::{LocalTime, PageContext};
 
 /// How many changes there is room for, and how many bytes of their text.
 type Room = (usize, usize);
@@ -35,10 +34,7 @@ pub struct Marked {
 }
 
 /// The newest changes, and whether there are older ones.
-pub async fn recent(
-    context: &PageContext,
-    link: &LinkName,
-) -> Result<(Vec<Entry>, bool), ServiceError> {
+pub async fn recent(context: &PageContext, link: &LinkName) -> Result<(Vec<Entry>, bool)> {
     let (most, _) = ON_THE_LINKS_PAGE;
     let mut entries = read(context, link, most + 1, None).await?.items;
     let older = entries.split_off(fitting(&entries, ON_THE_LINKS_PAGE));
@@ -50,7 +46,7 @@ pub async fn page(
     context: &PageContext,
     link: &LinkName,
     cursor: Option<String>,
-) -> Result<Page<Entry>, ServiceError> {
+) -> Result<Page<Entry>> {
     let (most, _) = ON_A_PAGE;
     let page = read(context, link, most, cursor.as_deref()).await?;
     match fitting(&page.items, ON_A_PAGE) {
@@ -68,7 +64,7 @@ async fn read(
     link: &LinkName,
     limit: usize,
     cursor: Option<&str>,
-) -> Result<Page<Entry>, ServiceError> {
+) -> Result<Page<Entry>> {
     let PageContext { service, caller, time, .. } = context;
     let changes = service.links().history(caller, link, Order::NewestFirst, limit, cursor).await?;
     changes.try_map(|change| Ok(Entry::of(change, time)))

@@ -9,9 +9,8 @@ use super::history::{self, Entry};
 use crate::analytics::{self, Chart, Period, percent};
 use crate::filters;
 use crate::pager::Pager;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::link_path::LinkPath;
+use crate::reply::{Outcome, render};
+use crate::request::{LinkPath, PageContext};
 
 /// A longer address of a variant is only shown, and cut short, which keeps the page small.
 const MAX_LINKED_BYTES: usize = 400;
@@ -74,7 +73,7 @@ pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
         variants: variant_results(&details.link, &report),
         changes,
         has_older_changes,
-        maker: details.link.created_by.as_ref().map(|actor| history::who(actor, maker_name)),
+        maker: details.link.origin.created_by.as_ref().map(|actor| history::who(actor, maker_name)),
     })
 }
 
@@ -89,7 +88,7 @@ pub async fn history(path: LinkPath, context: PageContext) -> Outcome {
 /// The cause, where the status alone would leave a person guessing.
 fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'static str> {
     match status {
-        Status::Blocked if link.blocked => {
+        Status::Blocked if link.state.blocked => {
             Some("The people who run this service have blocked this link.")
         }
         Status::Blocked => {
@@ -102,7 +101,7 @@ fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'stati
         Status::Disabled if link.awaits_password() => Some(
             "This link had a password that its import could not keep. It stays disabled until you give it one, or choose to do without.",
         ),
-        Status::Disabled if link.held_for.contains(&Hold::Restriction) => Some(
+        Status::Disabled if link.state.held_for.contains(&Hold::Restriction) => Some(
             "Its import disabled this link, because its old service restricted it in a way that Linnet does not have. Enabling it opens it to everyone.",
         ),
         Status::Active | Status::Scheduled | Status::Expired | Status::Disabled => None,
@@ -113,9 +112,9 @@ fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<
     let counted = report.shares(Dimension::Variant).iter();
     let counted: Vec<_> = counted.filter(|share| share.name != OTHER).collect();
     let all_clicks = counted.iter().map(|share| share.clicks).sum();
-    let all_weights = link.variants.iter().map(|variant| u64::from(variant.weight)).sum();
+    let all_weights = link.routing.variants.iter().map(|variant| u64::from(variant.weight)).sum();
 
-    let present = link.variants.iter().map(|variant| {
+    let present = link.routing.variants.iter().map(|variant| {
         (
             variant.name.as_str(),
             Some((
@@ -124,8 +123,9 @@ fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<
             )),
         )
     });
-    let removed = (counted.iter().map(|share| (share.name.as_str(), None)))
-        .filter(|(name, _)| link.variants.iter().all(|variant| variant.name.as_str() != *name));
+    let removed = (counted.iter().map(|share| (share.name.as_str(), None))).filter(|(name, _)| {
+        link.routing.variants.iter().all(|variant| variant.name.as_str() != *name)
+    });
     let result = |(name, plan)| {
         let clicks =
             counted.iter().find(|share| share.name == name).map_or(0, |share| share.clicks);

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use askama::Template;
 use jiff::SignedDuration;
 use linnet_domain::{BrandedDomain, Lookup, Page, Status, Tag};
-use linnet_service::{LinkDetails, LinkName, ServiceError};
+use linnet_service::{ErrorKind, LinkDetails, LinkName, Result};
 use linnet_wire::{LinkOrder, LinksQuery};
 use strum::VariantArray;
 
@@ -14,10 +14,8 @@ use crate::filters;
 use crate::pager::Pager;
 use crate::pages::bulk::action::Action;
 use crate::pages::bulk::selection::ticked_value;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
-use crate::request::link_path::LinkPath;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, LinkPath, PageContext};
 
 pub const EXPIRING_DAYS: i64 = 14;
 const FILTERS: [&str; 4] = ["q", "status", "tag", "domain"];
@@ -77,7 +75,7 @@ impl LinksPage<'_> {
     }
 
     fn tags(&self) -> BTreeSet<&Tag> {
-        self.links.iter().flat_map(|each| &each.link.tags).collect()
+        self.links.iter().flat_map(|each| &each.link.labels.tags).collect()
     }
 }
 
@@ -86,7 +84,8 @@ pub async fn show(context: PageContext) -> Outcome {
     let order = ORDERS[1..].iter().find(|(_, name, _)| *name == query.text("sort"));
     let kept = filters(query).with_all("sort", order.map(|(_, name, _)| name));
     let sort = order.map(|&(order, ..)| order);
-    let (asked, ranked_only) = (request(&context, &kept), OnceLock::new());
+    let asked = request(&context, &kept);
+    let ranked_only = OnceLock::new();
     let read = async |cursor| {
         let asked = LinksQuery { cursor, limit: Some(PAGE_SIZE), sort, ..asked.clone() };
         if matches!(sort, None | Some(LinkOrder::Oldest)) {
@@ -144,10 +143,7 @@ pub fn request(context: &PageContext, filters: &Fields) -> LinksQuery {
     }
 }
 
-async fn full_page(
-    context: &PageContext,
-    mut asked: LinksQuery,
-) -> Result<Page<LinkDetails>, ServiceError> {
+async fn full_page(context: &PageContext, mut asked: LinksQuery) -> Result<Page<LinkDetails>> {
     let mut page = Page { items: Vec::new(), next: None };
     let deadline = context.service.deadline_in(TIME_FOR_A_PAGE);
     loop {
@@ -164,10 +160,7 @@ async fn full_page(
 }
 
 /// A code or a whole short link is found by its key, however old it is.
-async fn link_named(
-    context: &PageContext,
-    text: &str,
-) -> Result<Option<LinkDetails>, ServiceError> {
+async fn link_named(context: &PageContext, text: &str) -> Result<Option<LinkDetails>> {
     let pasted = Lookup::from_short_url(text).and_then(|(host, lookup)| {
         Some(LinkName { code: lookup.into_code()?.to_string(), domain: Some(host.to_string()) })
     });
@@ -176,7 +169,7 @@ async fn link_named(
         domain: None,
     });
     match context.service.links().details(&context.caller, &name).await {
-        Err(ServiceError::LinkNotFound) => Ok(None),
+        Err(error) if error.kind() == ErrorKind::LinkNotFound => Ok(None),
         found => found.map(Some),
     }
 }

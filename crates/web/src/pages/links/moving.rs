@@ -1,14 +1,11 @@
 //! Root moves a link to another workspace.
 
 use askama::Template;
-use linnet_wire::EditRequest;
+use linnet_wire::LinkPatch;
 
-use crate::forms::form::Form;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
-use crate::request::link_path::LinkPath;
+use crate::forms::Form;
+use crate::reply::{Done, Outcome};
+use crate::request::{Fields, LinkPath, PageContext};
 
 #[derive(Template)]
 #[template(path = "links/move.html")]
@@ -25,10 +22,8 @@ pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
 
 pub async fn submit(path: LinkPath, context: PageContext) -> Outcome {
     let PageContext { service, caller, sent, .. } = &context;
-    let edit = EditRequest {
-        workspace: Some(sent.text("workspace").to_owned()),
-        ..EditRequest::default()
-    };
+    let edit =
+        LinkPatch { workspace: Some(sent.text("workspace").to_owned()), ..LinkPatch::default() };
     match service.links().edit(caller, &path.name, &edit).await {
         Ok(_) => Done::Moved.then_show(&path.page()),
         Err(error) => page(&context, &path, &Form::refused(sent.clone(), error)?).await,

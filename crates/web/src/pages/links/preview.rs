@@ -1,15 +1,14 @@
 //! The short link and QR code that the link form shows while an alias is being typed.
 
 use askama::Template;
-use linnet_api::draw_qr;
 use linnet_domain::LinkKey;
-use linnet_service::ServiceError;
+use linnet_http::draw_qr;
+use linnet_service::Result;
 use linnet_wire::{QrFormat, QrQuery};
 
-use crate::forms::form::Form;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::forms::Form;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 /// A part of the form's page, which its script puts in place.
 #[derive(Template)]
@@ -36,8 +35,9 @@ pub async fn qr_code(context: PageContext) -> Outcome {
     Ok(draw_qr(&QrQuery { format: QrFormat::Svg, ..QrQuery::default() }, &short_url)?)
 }
 
-async fn try_alias(context: &PageContext) -> Result<LinkKey, ServiceError> {
+async fn try_alias(context: &PageContext) -> Result<LinkKey> {
     let PageContext { service, caller, query, .. } = context;
-    let (workspace, domain) = (query.given("workspace"), query.given("domain"));
+    let workspace = query.given("workspace");
+    let domain = query.given("domain");
     service.links().try_alias(caller, workspace, domain, query.text("alias").to_owned()).await
 }

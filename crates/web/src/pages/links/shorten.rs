@@ -6,19 +6,15 @@
 use askama::Template;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
-use linnet_api::Network;
 use linnet_domain::{Retention, Secret, SecretKind, Status};
+use linnet_http::Network;
 use linnet_service::{Idempotency, LinkDetails, NewLink};
 use linnet_wire::CreateRequest;
 
 use crate::filters;
-use crate::forms::form::Form;
-use crate::forms::pasted;
+use crate::forms::{Form, pasted};
 use crate::reply::outcome::{Outcome, render, see_other};
-use crate::request::context::PageContext;
-use crate::request::cookies;
-use crate::request::fields::Fields;
-use crate::request::link_path::LinkPath;
+use crate::request::{Fields, LinkPath, PageContext, cookies};
 
 const LIVES: [(i64, &str); 4] =
     [(1, "After a day"), (7, "After a week"), (30, "After 30 days"), (365, "After a year")];
@@ -43,7 +39,9 @@ impl ReadyPage<'_> {
     /// A heading and a line under it, if the link no longer leads anywhere.
     fn stoppage(&self) -> Option<(&'static str, &'static str)> {
         Some(match self.details.status {
-            _ if self.details.link.erased => ("Your link is erased", "It will never work again."),
+            _ if self.details.link.state.erased => {
+                ("Your link is erased", "It will never work again.")
+            }
             Status::Active => return None,
             Status::Scheduled => {
                 ("Your link is not open yet", "Until it is, visitors see a notice.")
@@ -117,7 +115,7 @@ fn nonce_or_new(text: &str) -> Secret {
 }
 
 fn page(context: &PageContext, form: &Form) -> Outcome {
-    let cap = context.service.policy().anonymous_life.map(Retention::days);
+    let cap = context.service.policy().settings.anonymous_life.map(Retention::days);
     let longest = cap.map_or_else(|| "Never".to_owned(), |days| format!("After {days} days"));
     let shorter = LIVES.iter().filter(|(days, _)| cap.is_none_or(|cap| *days < cap));
     let shorter = shorter.map(|(days, label)| (days.to_string(), (*label).to_owned()));

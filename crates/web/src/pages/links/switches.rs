@@ -2,16 +2,13 @@
 
 use askama::Template;
 use linnet_domain::{Link, Role};
-use linnet_service::{LinkName, ServiceError};
-use linnet_wire::{EditRequest, Patch};
+use linnet_service::{ErrorKind, LinkName, Result};
+use linnet_wire::{LinkPatch, Patch};
 
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pages::confirm::Question;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
-use crate::request::link_path::LinkPath;
+use crate::reply::{Done, Outcome};
+use crate::request::{Fields, LinkPath, PageContext};
 
 #[derive(Template)]
 #[template(path = "links/enable.html")]
@@ -66,15 +63,17 @@ pub async fn enable(path: LinkPath, context: PageContext) -> Outcome {
         None if !sent.has("remove_password") => Patch::Keep,
         new => new.into(),
     };
-    let edit = EditRequest { disabled: Some(false), password, ..EditRequest::default() };
+    let edit = LinkPatch { disabled: Some(false), password, ..LinkPatch::default() };
     let form = match context.service.links().edit(&context.caller, &path.name, &edit).await {
         Ok(_) => return Done::Enabled.then_show(&path.page()),
-        Err(ServiceError::PasswordNeeded) if sent.has("password") => {
-            Form::faulted(sent.clone(), "password", "enter one, or choose to do without")
-        }
-        Err(ServiceError::PasswordNeeded) => Form::default(),
-        Err(error @ ServiceError::Password(_)) => Form::refused(sent.clone(), error)?,
-        Err(error) => return Err(error.into()),
+        Err(error) => match error.kind() {
+            ErrorKind::PasswordNeeded if sent.has("password") => {
+                Form::faulted(sent.clone(), "password", "enter one, or choose to do without")
+            }
+            ErrorKind::PasswordNeeded => Form::default(),
+            ErrorKind::InvalidField => Form::refused(sent.clone(), error)?,
+            _ => return Err(error.into()),
+        },
     };
     form.send(&PasswordPage { context: &context, form: &form, path: &path })
 }
@@ -89,12 +88,8 @@ pub async fn unblock(path: LinkPath, context: PageContext) -> Outcome {
     Done::Unblocked.then_show(&path.page())
 }
 
-async fn set_blocked(
-    context: &PageContext,
-    link: &LinkName,
-    blocked: bool,
-) -> Result<(), ServiceError> {
-    let edit = EditRequest { blocked: Some(blocked), ..EditRequest::default() };
+async fn set_blocked(context: &PageContext, link: &LinkName, blocked: bool) -> Result<()> {
+    let edit = LinkPatch { blocked: Some(blocked), ..LinkPatch::default() };
     context.service.links().edit(&context.caller, link, &edit).await.map(drop)
 }
 

@@ -3,18 +3,15 @@
 use std::collections::BTreeSet;
 
 use askama::Template;
-use linnet_api::Segment;
 use linnet_domain::{Host, Status, Target};
-use linnet_service::{Decision, ReviewedReport, ServiceError};
+use linnet_http::Segment;
+use linnet_service::{Decision, ErrorKind, ReviewedReport};
 
 use super::denial::DenialPage;
 use crate::filters;
 use crate::pager::Pager;
-use crate::reply::done::Done;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
-use crate::request::link_path::LinkPath;
+use crate::reply::{Done, Outcome, render};
+use crate::request::{Fields, LinkPath, PageContext};
 
 const QUEUE: &str = "/app/abuse";
 /// Of a report's addresses and sites, the queue shows this many. Its own page shows all.
@@ -69,9 +66,11 @@ pub async fn decide(context: PageContext) -> Outcome {
     let id = sent.text("id");
     match service.moderation().decide(caller, id, sent.text("version"), decision).await {
         Ok(()) => done.then_show(QUEUE),
-        Err(ServiceError::ReportNotFound) => Done::AlreadyDecided.then_show(QUEUE),
-        Err(ServiceError::Changed(_)) => if_changed.then_show(&format!("{QUEUE}/{id}")),
-        Err(error) => Err(error.into()),
+        Err(error) => match error.kind() {
+            ErrorKind::ReportNotFound => Done::AlreadyDecided.then_show(QUEUE),
+            ErrorKind::Changed => if_changed.then_show(&format!("{QUEUE}/{id}")),
+            _ => Err(error.into()),
+        },
     }
 }
 

@@ -1,12 +1,11 @@
 //! The question before sites go on the denylist, with how many links that stops.
 
 use askama::Template;
-use linnet_service::{DenialReach, ServiceError};
+use linnet_service::{DenialReach, Result};
 
 use crate::filters;
 use crate::pages::confirm::Question;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::request::{Fields, PageContext};
 
 const HOSTS_NAMED: usize = 3;
 
@@ -21,7 +20,7 @@ pub struct DenialPage<'a> {
 }
 
 impl<'a> DenialPage<'a> {
-    pub async fn about(context: &'a PageContext, hosts: &[String]) -> Result<Self, ServiceError> {
+    pub async fn about(context: &'a PageContext, hosts: &[String]) -> Result<Self> {
         let reach = context.service.moderation().reach_of_denying(&context.caller, hosts).await?;
         let question = Question {
             verb: "Deny",
@@ -40,7 +39,8 @@ impl<'a> DenialPage<'a> {
 }
 
 fn in_short(hosts: &[impl ToString]) -> String {
-    let named = Vec::from_iter(hosts.iter().take(HOSTS_NAMED).map(ToString::to_string)).join(", ");
+    let named =
+        hosts.iter().take(HOSTS_NAMED).map(ToString::to_string).collect::<Vec<_>>().join(", ");
     match hosts.len().saturating_sub(HOSTS_NAMED) {
         0 => named,
         more => format!("{named} and {more} more"),

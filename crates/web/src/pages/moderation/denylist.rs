@@ -5,12 +5,10 @@ use linnet_domain::Host;
 use linnet_link_files::HostList;
 
 use super::denial::DenialPage;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pager::Pager;
-use crate::reply::done::Done;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Done, Outcome, render};
+use crate::request::{Fields, PageContext};
 
 /// Each removal is a write of its own.
 const MAX_REMOVALS: usize = 100;

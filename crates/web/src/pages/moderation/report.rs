@@ -3,12 +3,12 @@
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use linnet_api::Network;
-use linnet_service::ServiceError;
+use linnet_http::Network;
+use linnet_service::ErrorKind;
 
-use crate::forms::form::Form;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
+use crate::forms::Form;
+use crate::reply::{Outcome, render};
+use crate::request::PageContext;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -35,8 +35,8 @@ pub async fn submit(Network(network): Network, context: PageContext) -> Outcome 
             Ok((StatusCode::ACCEPTED, thanks).into_response())
         }
         Err(error) => {
-            let form = match error {
-                ServiceError::LinkNotFound => {
+            let form = match error.kind() {
+                ErrorKind::LinkNotFound => {
                     Form::faulted(sent.clone(), "short_url", "there is no such link")
                 }
                 _ => Form::refused(sent.clone(), error)?,

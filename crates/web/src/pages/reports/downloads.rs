@@ -3,11 +3,10 @@
 use axum::Extension;
 use axum::body::HttpBody;
 use axum::extract::Path;
-
-use linnet_api::draw_qr;
 use linnet_archive::Archive;
 use linnet_clicks::{Cut, Report};
 use linnet_domain::Dimension;
+use linnet_http::draw_qr;
 use linnet_runtime::Problem;
 use linnet_service::{ClicksFilter, LinkName, RangeRequest, ReportRequest};
 use linnet_wire::{QrFormat, QrQuery};
@@ -15,10 +14,8 @@ use serde_json::json;
 
 use crate::analytics::{Chart, Point};
 use crate::reply::download::{MAX_BYTES, attachment, sheet};
-use crate::reply::failure::Failure;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::link_path::LinkPath;
+use crate::reply::{Failure, Outcome};
+use crate::request::{LinkPath, PageContext};
 
 /// About as many as fit in one download.
 const MAX_CLICKS: usize = 60_000;
@@ -47,7 +44,8 @@ pub async fn of_link(
 
 pub async fn of_workspace(Path(file): Path<String>, context: PageContext) -> Outcome {
     let PageContext { service, caller, chosen_workspace, .. } = &context;
-    let (tag, range) = (context.query.given("tag"), request(&context));
+    let tag = context.query.given("tag");
+    let range = request(&context);
     let found = service
         .analytics()
         .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), Some(0), &range)
@@ -68,7 +66,7 @@ fn report_sheet(context: &PageContext, file: &str, report: &Report) -> Outcome {
             let calendar = report.timeline.range.calendar();
             let rows = Chart::of(report, false).points.into_iter().map(|Point { start, clicks, uniques, bots }| {
                 let spans = calendar.spans_of(&(start.date()..=start.date()));
-                let zones = Vec::from_iter(spans.iter().filter_map(|(zone, _)| zone.iana_name()));
+                let zones: Vec<_> = spans.iter().filter_map(|(zone, _)| zone.iana_name()).collect();
                 json!({"date": start.date(), "clicks": clicks, "bots": bots, "uniques": uniques, "uniques_utc_day": uniques, "time_zone": zones})
             });
             let last: &[_] = if calendar.changes.is_empty() {
@@ -95,9 +93,10 @@ fn report_sheet(context: &PageContext, file: &str, report: &Report) -> Outcome {
 
 /// All of them or an error, since a file that is cut short looks whole.
 async fn single_clicks(context: &PageContext, archive: &Archive, link: &LinkName) -> Outcome {
-    let (link, range) = (Some(link.clone()), request(context).range);
-    let (filter, analytics) =
-        (ClicksFilter { workspace: None, link, tag: None, range }, context.service.analytics());
+    let link = Some(link.clone());
+    let range = request(context).range;
+    let filter = ClicksFilter { workspace: None, link, tag: None, range };
+    let analytics = context.service.analytics();
     let rows = analytics.all_archived_clicks(&context.caller, archive, &filter, MAX_CLICKS).await?;
     let file = rows.map(|rows| sheet(CLICK_COLUMNS, rows.into_iter().map(|row| json!(row))));
     file.transpose()?.filter(|file| file.body().size_hint().lower() <= MAX_BYTES).ok_or_else(|| {

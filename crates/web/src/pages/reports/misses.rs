@@ -6,9 +6,8 @@ use linnet_service::Misses;
 
 use crate::analytics::Period;
 use crate::filters;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Outcome, render};
+use crate::request::{Fields, PageContext};
 
 #[derive(Template)]
 #[template(path = "misses.html")]
@@ -42,12 +41,8 @@ pub async fn show(context: PageContext) -> Outcome {
     let mut hosts: Vec<_> = held.map(|BrandedDomain { host, .. }| host.to_string()).collect();
     hosts.extend(caller.is_root().then(|| service.policy().base_url.host().to_string()));
 
-    let period = Period::new(
-        &context,
-        "/app/misses".to_owned(),
-        query.only(&["domain"]),
-        Calendar::default(),
-    )?;
+    let kept = query.only(&["domain"]);
+    let period = Period::new(&context, "/app/misses".to_owned(), kept, Calendar::default())?;
     let range = period.request().range;
     let misses = match query.given("domain").or(hosts.first().cloned()) {
         Some(host) => Some(

@@ -6,15 +6,14 @@ use askama::Template;
 use futures_util::future::try_join_all;
 use linnet_clicks::Report;
 use linnet_domain::{Dimension, Link, Tag, Title};
-use linnet_service::{Freshness, Reports, ServiceError, TopLink};
+use linnet_service::{ErrorKind, Freshness, Reports, Result, TopLink};
 use linnet_wire::LinksQuery;
 
 use crate::analytics::{self, Chart, Period};
 use crate::filters;
 use crate::pages::links::list;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::link_path::LinkPath;
+use crate::reply::Outcome;
+use crate::request::{LinkPath, PageContext};
 
 const TOP_LINKS: usize = 10;
 const MORE_TOP_LINKS: usize = 100;
@@ -41,12 +40,13 @@ struct OverviewPage<'a> {
 
 impl OverviewPage<'_> {
     fn tags(&self) -> BTreeSet<&Tag> {
-        self.newest.iter().flat_map(|link| &link.tags).collect()
+        self.newest.iter().flat_map(|link| &link.labels.tags).collect()
     }
 
     /// The browser's zone, if an admin might want the workspace's days cut in it.
     fn zone_to_offer(&self) -> Option<&str> {
-        let (calendar, zone) = (self.period.range.calendar(), self.context.time.zone_name());
+        let calendar = self.period.range.calendar();
+        let zone = self.context.time.zone_name();
         (self.context.may_administer()
             && calendar.changes.is_empty()
             && zone != calendar.zone_name())
@@ -69,7 +69,8 @@ pub async fn show(context: PageContext) -> Outcome {
     let (_, calendar) = service.analytics().calendar(caller, chosen_workspace.as_deref()).await?;
     let period = Period::new(&context, "/app/overview".to_owned(), query.only(&["tag"]), calendar)?;
     let top = if query.has("top") { MORE_TOP_LINKS } else { TOP_LINKS };
-    let (tag, range) = (query.given("tag"), period.request());
+    let tag = query.given("tag");
+    let range = period.request();
     let Reports { report, previous, freshness, top_links } = service
         .analytics()
         .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), Some(top), &range)
@@ -80,7 +81,7 @@ pub async fn show(context: PageContext) -> Outcome {
     let mut expiring =
         service.links().find(caller, &LinksQuery { limit: Some(EXPIRING_READ), ..soon }).await?;
     let may_have_more_expiring = expiring.next.is_some() || expiring.items.len() > EXPIRING_SHOWN;
-    expiring.items.sort_by_key(|link| link.expires_at);
+    expiring.items.sort_by_key(|link| link.access.expires_at);
     expiring.items.truncate(EXPIRING_SHOWN);
 
     let all = LinksQuery { workspace: chosen_workspace.clone(), ..LinksQuery::default() };
@@ -99,12 +100,9 @@ pub async fn show(context: PageContext) -> Outcome {
 }
 
 /// A link's clicks outlast its row.
-async fn with_title(
-    context: &PageContext,
-    top: TopLink,
-) -> Result<(TopLink, Option<Title>), ServiceError> {
+async fn with_title(context: &PageContext, top: TopLink) -> Result<(TopLink, Option<Title>)> {
     match context.service.links().reachable(&context.caller, &(&top.link).into()).await {
-        Err(ServiceError::LinkNotFound) => Ok((top, None)),
-        found => Ok((top, found?.title)),
+        Err(error) if error.kind() == ErrorKind::LinkNotFound => Ok((top, None)),
+        found => Ok((top, found?.labels.title)),
     }
 }

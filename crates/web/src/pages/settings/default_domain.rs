@@ -2,11 +2,9 @@
 
 use askama::Template;
 
-use crate::forms::domain_form;
-use crate::forms::form::Form;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
+use crate::forms::{Form, domain_form};
+use crate::reply::{Done, Outcome};
+use crate::request::PageContext;
 
 #[derive(Template)]
 #[template(path = "settings/default_domain.html")]

@@ -1,17 +1,15 @@
 //! Putting a domain into use, and taking it out.
 
 use axum::Extension;
-use linnet_api::Segment;
 use linnet_domain::{BrandedDomain, DomainState};
-use linnet_service::{Dns, DomainName, ServiceError};
+use linnet_http::Segment;
+use linnet_service::{Dns, DomainName, ErrorKind, Result, ServiceError};
 
 use super::domains::{action, address, name, page};
-use crate::forms::domain_form;
-use crate::forms::form::Form;
+use crate::forms::{Form, domain_form};
 use crate::pages::confirm::Question;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
+use crate::reply::{Done, Outcome};
+use crate::request::PageContext;
 
 pub async fn verify(
     Segment(host): Segment,
@@ -20,7 +18,7 @@ pub async fn verify(
 ) -> Outcome {
     let (domain, shown) = read(&context, host).await?;
     match context.service.domains().verify(&context.caller, dns, &shown).await {
-        Err(ServiceError::Changed(_)) if domain.state == DomainState::Active => {
+        Err(error) if error.kind() == ErrorKind::Changed && domain.state == DomainState::Active => {
             Done::Verified.then_show(&address(&domain, ""))
         }
         Ok(_) => Done::Verified.then_show(&address(&domain, "")),
@@ -67,18 +65,15 @@ pub async fn release(Segment(host): Segment, context: PageContext) -> Outcome {
 }
 
 /// The domain as it is, and its name with the revision that the person's page showed.
-async fn read(
-    context: &PageContext,
-    host: String,
-) -> Result<(BrandedDomain, DomainName), ServiceError> {
+async fn read(context: &PageContext, host: String) -> Result<(BrandedDomain, DomainName)> {
     let name = name(context, host);
     let domain = context.service.domains().own_claim(&context.caller, &name).await?;
     Ok((domain, DomainName { revision: context.query.text("revision").parse().ok(), ..name }))
 }
 
 fn refuse(context: &PageContext, domain: &BrandedDomain, error: ServiceError) -> Outcome {
-    match error {
-        ServiceError::Changed(_) => Done::DomainChanged.then_show(&address(domain, "")),
+    match error.kind() {
+        ErrorKind::Changed => Done::DomainChanged.then_show(&address(domain, "")),
         _ => page(context, domain, &Form::refused(domain_form::filled(&domain.settings), error)?),
     }
 }

@@ -1,17 +1,15 @@
 //! The list of domains, and each one's page.
 
 use askama::Template;
-use linnet_api::Segment;
 use linnet_domain::{BrandedDomain, DomainState, Role};
+use linnet_http::Segment;
 use linnet_service::{DomainName, NewDomain};
 use linnet_wire::DomainEditRequest;
 
-use crate::forms::domain_form;
-use crate::forms::form::Form;
-use crate::reply::done::Done;
+use crate::forms::{Form, domain_form};
+use crate::reply::Done;
 use crate::reply::outcome::{Outcome, see_other};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::request::{Fields, PageContext};
 
 #[derive(Template)]
 #[template(path = "settings/domains.html")]
@@ -60,7 +58,8 @@ pub async fn show(Segment(host): Segment, context: PageContext) -> Outcome {
 }
 
 pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
-    let (PageContext { service, caller, sent, .. }, name) = (&context, name(&context, host));
+    let PageContext { service, caller, sent, .. } = &context;
+    let name = name(&context, host);
     let domain = service.domains().own_claim(caller, &name).await?;
     let edit = match domain_form::to_edit(sent, &domain.settings, service.policy()) {
         Ok(edit) => edit,

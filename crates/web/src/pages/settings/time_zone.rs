@@ -3,13 +3,11 @@
 use askama::Template;
 use jiff::tz;
 use linnet_domain::{Calendar, Role};
-use linnet_service::ServiceError;
+use linnet_service::Result;
 
-use crate::forms::form::Form;
-use crate::reply::done::Done;
-use crate::reply::outcome::Outcome;
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::forms::Form;
+use crate::reply::{Done, Outcome};
+use crate::request::{Fields, PageContext};
 
 #[derive(Template)]
 #[template(path = "settings/time_zone.html")]
@@ -46,7 +44,7 @@ pub async fn save(context: PageContext) -> Outcome {
 
 async fn calendar(
     PageContext { service, caller, chosen_workspace, .. }: &PageContext,
-) -> Result<Calendar, ServiceError> {
+) -> Result<Calendar> {
     caller.require_role(Role::Admin, "setting a time zone")?;
     Ok(service.analytics().calendar(caller, chosen_workspace.as_deref()).await?.1)
 }

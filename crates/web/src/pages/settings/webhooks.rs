@@ -1,16 +1,14 @@
 use askama::Template;
-use linnet_api::Segment;
 use linnet_domain::{Attempt, EventType, Webhook};
+use linnet_http::Segment;
 use linnet_wire::{WebhookEditRequest, WebhookRequest};
 
 use crate::filters;
-use crate::forms::form::Form;
+use crate::forms::Form;
 use crate::pager::Pager;
 use crate::pages::confirm::Question;
-use crate::reply::done::Done;
-use crate::reply::outcome::{Outcome, render};
-use crate::request::context::PageContext;
-use crate::request::fields::Fields;
+use crate::reply::{Done, Outcome, render};
+use crate::request::{Fields, PageContext};
 
 const LIST: &str = "/app/webhooks";
 /// Each is a checkbox of that name.

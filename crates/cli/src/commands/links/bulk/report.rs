@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use linnet_wire::{EditRequest, EditRow, LinkReply, RowReply};
+use linnet_wire::{EditRow, LinkPatch, LinkReply, RowReply};
 use serde_json::json;
 
-use crate::output::{self, JsonList, PipeTolerantStdout, counted, harmless};
+use crate::output::{self, JsonList, PipeTolerantStdout, counted, escape};
 
 pub struct Report {
     json: Option<JsonList<PipeTolerantStdout>>,
@@ -21,7 +21,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn begin(json: bool, edit: &EditRequest, dry_run: bool) -> io::Result<Self> {
+    pub fn begin(json: bool, edit: &LinkPatch, dry_run: bool) -> io::Result<Self> {
         Ok(Self {
             json: json.then(|| JsonList::begin(PipeTolerantStdout, "links")).transpose()?,
             progress: ProgressBar::new_spinner(),
@@ -61,7 +61,7 @@ impl Report {
         match (line, &mut self.json) {
             (None, _) => {}
             (Some(_), Some(list)) => list.push(&json!({"code": code, "domain": domain, "link": result.link, "error": result.error}))?,
-            (Some(line), None) => self.progress.suspend(|| writeln!(PipeTolerantStdout, "{}", harmless(line)))?,
+            (Some(line), None) => self.progress.suspend(|| writeln!(PipeTolerantStdout, "{}", escape(line)))?,
         }
         self.progress.set_message(counted(self.changed + self.unchanged + self.failed, "link"));
         Ok(())

@@ -1,0 +1,50 @@
+//! `linnet serve` with its tables in an emulator of DynamoDB, beside one of Kinesis whose clicks it counts.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use clap::Parser;
+use linnet_emulator::{Emulator, Poller};
+use linnet_runtime::logs;
+use linnet_server::{Options, RunningServer};
+use tokio::net::TcpListener;
+
+const POLL_EVERY: Duration = Duration::from_millis(100);
+
+#[derive(Parser)]
+#[command(mut_arg("data", |data| data.default_value("target/emulator")))]
+struct Arguments {
+    /// The port on 127.0.0.1 at which AWS's SDKs reach both services, with any credentials
+    #[arg(long, default_value_t = 4566)]
+    aws_port: u16,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[tokio::main]
+async fn main() -> Result<()> {
+    let Arguments { aws_port, options } = Arguments::parse();
+    logs::start_for_terminal();
+    std::fs::create_dir_all(&options.folder.data)?;
+    let file = options.folder.data.join("emulator.sqlite");
+    let emulator = Emulator::open(&file).map_err(|error| anyhow!(error))?;
+    let tables = Emulator::backend(&emulator.sdk());
+    tables.create_tables().await?;
+    let poller = Poller::create_stream(emulator.clone(), &emulator.sdk()).await;
+    let poller = poller.map_err(|error| anyhow!(error))?;
+
+    let socket = TcpListener::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, aws_port))).await?;
+    println!("DynamoDB and Kinesis are at http://{}", socket.local_addr()?);
+    tokio::spawn(axum::serve(socket, emulator.router()).into_future());
+    let server = RunningServer::start(options, Some(Arc::new(tables))).await?;
+    loop {
+        match poller.poll(async |event| server.line_counter.count_records(event).await).await {
+            Ok(1..) => continue,
+            Ok(0) => {}
+            Err(error) => tracing::error!(error = logs::with_causes(&*error), "counting failed"),
+        }
+        tokio::time::sleep(POLL_EVERY).await;
+    }
+}
