@@ -80,8 +80,8 @@ impl Access {
             caller.did(Action::PersonSignedIn, &person.email, Some(workspace), person.signed_in_at)
         };
         let entries: Vec<_> = memberships.iter().map(signed_in).collect();
-        let (holder, issuer) = (Holder::Person(person.id), provider.fingerprint());
-        self.issue(SecretKind::Session, PERSON_SESSION_LIFE, holder, issuer, &entries).await
+        let (holder, basis) = (Holder::Person(person.id), provider.fingerprint());
+        self.issue(SecretKind::Session, PERSON_SESSION_LIFE, holder, basis, &entries).await
     }
 
     /// The provider may have taken them out of a group.
