@@ -42,12 +42,12 @@ async fn a_link_that_was_not_made_editable_keeps_its_targets(platform: Platform)
     app.alias("menu").await;
     for changes in [
         json!({"url": "example.org", "title": "x"}),
-        json!({"rules": [{"countries": ["DE"], "url": "example.org"}]}),
-        json!({"variants": (["a", "b"].map(|name| json!({"name": name, "url": "example.org", "weight": 1})))}),
+        json!({"url": "ftp://example.org"}),
+        json!({"rules": []}),
+        json!({"variants": null}),
     ] {
         edit(&app, changes).await.assert_problem(409, "not_editable", "editable");
     }
-    edit(&app, json!({"url": "example.com/menu", "rules": [], "variants": null})).await.json(200);
     edit(&app, json!({"editable": true})).await.assert_problem(400, "invalid_field", "editable");
     assert_eq!(app.read("/v1/links/menu/history").await["changes"], json!([]));
 }

@@ -82,30 +82,37 @@ fn split_record(text: &str, delimiter: char) -> Result<Vec<String>, Unfinished> 
                 .terminator(Terminator::Any(0xff))
                 .build()
         });
-        reader.reset();
+        let has_many_lines = text.contains('\n');
         let text = format!("{text}{delimiter}");
         let mut buffer = vec![0; text.len()];
         let mut rest = text.as_str();
         let mut cells = Vec::new();
         while !rest.is_empty() {
             // People put a space between the delimiter and a quote.
-            rest =
-                Some(rest.trim_start_matches(' ')).filter(|it| it.starts_with('"')).unwrap_or(rest);
-            let (ReadFieldResult::Field { .. }, read, written) =
-                reader.read_field(rest.as_bytes(), &mut buffer)
-            else {
-                return Err(Unfinished::Open);
-            };
-            let raw = &rest[..read - 1];
-            let quoted = raw.trim_end_matches(' ');
-            // The reader passes on whatever follows the closing quote.
-            let cell = String::from_utf8_lossy(&buffer[..written - (raw.len() - quoted.len())]);
-            cells.push(match raw.starts_with('"') {
-                true if quoted == format!("\"{}\"", cell.replace('"', "\"\"")) => cell.into_owned(),
-                true if text.trim_end().contains('\n') => return Err(Unfinished::Broken),
-                _ => raw.to_owned(),
-            });
-            rest = &rest[read..];
+            let start = rest.trim_start_matches(' ');
+            if start.starts_with('"') {
+                reader.reset();
+                let (ReadFieldResult::Field { .. }, read, written) =
+                    reader.read_field(start.as_bytes(), &mut buffer)
+                else {
+                    return Err(Unfinished::Open);
+                };
+                let raw = &start[..read - 1];
+                let quoted = raw.trim_end_matches(' ');
+                // The reader passes on whatever follows the closing quote.
+                let cell = String::from_utf8_lossy(&buffer[..written - (raw.len() - quoted.len())]);
+                if quoted == format!("\"{}\"", cell.replace('"', "\"\"")) {
+                    cells.push(cell.into_owned());
+                    rest = &start[read..];
+                    continue;
+                } else if has_many_lines {
+                    return Err(Unfinished::Broken);
+                }
+            }
+            // A stray quote is text, so it hides no delimiter.
+            let (cell, after) = rest.split_once(delimiter).unwrap_or((rest, ""));
+            cells.push(cell.to_owned());
+            rest = after;
         }
         Ok(cells)
     })
@@ -123,6 +130,12 @@ mod tests {
         let cells = split(r#"a, "b, ""c""" ,"Big" sale,5" disk,,"#, ',').unwrap();
         assert_eq!(cells, ["a", r#"b, "c""#, r#""Big" sale"#, r#"5" disk"#, "", ""]);
         assert_eq!(split(r#"a,"b,c"#, ','), None);
+    }
+
+    #[test]
+    fn a_stray_quote_swallows_no_cell() {
+        let cells = split(r#"menu,"Big sale,hunter2,2020-01-01,"a,b""#, ',').unwrap();
+        assert_eq!(cells, ["menu", r#""Big sale"#, "hunter2", "2020-01-01", "a,b"]);
     }
 
     proptest! {

@@ -84,6 +84,9 @@ impl Links {
             Some(name) => Some(self.destination(caller, link, name).await?),
             None => None,
         };
+        if edit.sets_routing() && !link.editable {
+            return Err(ErrorKind::NotEditable.because(NOT_EDITABLE));
+        }
         let password = match &edit.password {
             Patch::Set(text) => Patch::Set(passwords::hash(text).await?),
             Patch::Clear => Patch::Clear,
@@ -92,7 +95,7 @@ impl Links {
         let checked = CheckedEdit { edit, password, workspace };
         let mut edited = link.clone();
         self.apply_edit(&checked, &mut edited)?;
-        if edited.routing != link.routing || edited.labels.card != link.labels.card {
+        if edit.sets_routing() || edit.card.value().is_some() || edited.routing != link.routing {
             self.targets.screen_link(&edited).await?;
         }
         Ok((checked, edited))

@@ -56,8 +56,11 @@ fn by_kind(error: &ServiceError) -> String {
         (ErrorKind::AliasTaken, _) => {
             &format!("the name “{}” is taken; try another", error.value())
         }
-        (ErrorKind::AliasShadows, _) => "this name is too close to another link's; try another",
-        (ErrorKind::InvalidWorkspace | ErrorKind::InvalidRole, _) => &error.to_string(),
+        (ErrorKind::AliasShadows, _) => {
+            &format!("{}; try another", error.message_with_subject("the name"))
+        }
+        (ErrorKind::InvalidWorkspace | ErrorKind::InvalidRole, _)
+        | (_, Some("password" | "reason")) => &error.to_string(),
         (ErrorKind::InvalidUrl, Some("url")) => &error.message_with_subject("this address"),
         (ErrorKind::InvalidField, Some("events")) => "choose at least one kind of event",
         (ErrorKind::InvalidField, Some("max_clicks")) => "enter a whole number, 1 or more",

@@ -175,6 +175,18 @@ impl CreateRequest {
     }
 }
 
+impl LinkPatch {
+    /// `replace_host` does not count, since it may find nothing to replace.
+    pub fn sets_routing(&self) -> bool {
+        self.url.is_some()
+            || self.rules.is_some()
+            || self.variants.is_some()
+            || !self.expired_url.is_keep()
+            || self.query_precedence.is_some()
+            || self.forward_query.or(self.forward_path).is_some()
+    }
+}
+
 /// Asks for what the patch would make of a blank link.
 impl From<LinkPatch> for CreateRequest {
     fn from(patch: LinkPatch) -> Self {

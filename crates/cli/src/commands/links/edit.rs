@@ -1,5 +1,5 @@
 use anyhow::{Result, ensure};
-use linnet_wire::LinkPatch;
+use linnet_wire::{LinkPatch, Patch};
 use reqwest::Method;
 use serde_json::json;
 
@@ -11,7 +11,8 @@ use crate::wrong_call::WrongCall;
 #[derive(clap::Args)]
 #[command(
     after_help = "A change of where it leads (--url, --rules, --variants, --expired-url and forwarding) \
-    needs a link that was made --editable.\n\n\
+    needs a link that was made --editable. --tag replaces all its tags, and a higher --max-clicks revives it.\n\n\
+    To remove a value, give --title \"\", --expired-url \"\", --card null, --rules [] or --variants [].\n\n\
     Example:\n  linnet edit menu --url https://example.com/winter.pdf --expires never"
 )]
 pub struct Options {
@@ -45,7 +46,7 @@ pub struct Options {
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
-    let changes = LinkPatch {
+    let mut changes = LinkPatch {
         url: options.url,
         add_tags: Some(options.add_tags).filter(|tags| !tags.is_empty()),
         remove_tags: Some(options.remove_tags).filter(|tags| !tags.is_empty()),
@@ -54,6 +55,9 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         workspace: options.move_to,
         ..options.options.into_patch(options.removals)?
     };
+    if changes.expired_url.value().is_some_and(String::is_empty) {
+        changes.expired_url = Patch::Clear;
+    }
     ensure!(
         json!(changes) != json!({}),
         WrongCall("say what to change; `linnet edit --help` lists the flags".to_owned())

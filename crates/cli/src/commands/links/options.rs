@@ -15,10 +15,10 @@ pub struct LinkOptions {
     /// When it begins to work, written as for --expires; 0s is now
     #[arg(long, value_name = "TIME")]
     starts: Option<TimeArgument>,
-    /// A tag; repeat it for more. The link gets these and no others
+    /// A tag; repeat it for more
     #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
-    /// A title, which only your workspace sees; "" for none
+    /// A title, which only your workspace sees
     #[arg(long)]
     title: Option<String>,
     /// Redirect with 301 (moved permanently) in place of 302
@@ -27,7 +27,7 @@ pub struct LinkOptions {
     /// Add the visitor's query, such as ?ref=mail, to the target
     #[arg(long)]
     forward_query: bool,
-    /// Whose value is used when the target and the visit have the same query parameter; at first, the target's
+    /// Whose value is used when the target and the visit have the same query parameter. A new link uses the target's
     #[arg(long, value_parser = ["target", "visit"])]
     query_precedence: Option<String>,
     /// Add the rest of the visitor's path to the target: /docs/setup leads to TARGET/setup
@@ -36,19 +36,19 @@ pub struct LinkOptions {
     /// A password that visitors must give; - reads it from standard input
     #[arg(long)]
     password: Option<String>,
-    /// How many visits it allows; 1 makes a one-time link. Raising it revives a link that is used up
+    /// How many visits it allows; 1 makes a one-time link
     #[arg(long, value_name = "N")]
     max_clicks: Option<u64>,
-    /// Where visitors go once it has expired or is used up; "" for nowhere
+    /// Where visitors go once it has expired or is used up
     #[arg(long, value_name = "URL")]
     expired_url: Option<String>,
-    /// The card that chats show for it: {"title": "...", "description": "...", "image_url": "..."}, or null
+    /// The card that chats show for it: {"title": "...", "description": "...", "image_url": "..."}
     #[arg(long, value_name = "JSON")]
     card: Option<JsonArgument<Option<CardBody>>>,
-    /// Send some visitors elsewhere: [{"countries": ["DE"], "url": "https://example.com/de"}], or []
+    /// Send some visitors elsewhere: [{"countries": ["DE"], "url": "https://example.com/de"}]
     #[arg(long, value_name = "JSON")]
     rules: Option<JsonArgument<Vec<RuleBody>>>,
-    /// Split visitors for an A/B test: [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...], or []
+    /// Split visitors for an A/B test: [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...]
     #[arg(long, value_name = "JSON")]
     variants: Option<JsonArgument<Vec<VariantBody>>>,
 }
@@ -78,7 +78,6 @@ pub struct Removals {
 impl LinkOptions {
     pub fn into_patch(self, removals: Removals) -> Result<LinkPatch> {
         let password = self.password.map(password_argument::read).transpose()?;
-        let unless_empty = |url: String| Some(url).filter(|url| !url.is_empty()).into();
         Ok(LinkPatch {
             expires_at: self.expires.map_or(Patch::Keep, TimeArgument::as_expires_at),
             ttl_days: self.expires.and_then(TimeArgument::as_ttl_days),
@@ -94,7 +93,7 @@ impl LinkOptions {
                 self.max_clicks.is_some() || removals.no_max_clicks,
                 self.max_clicks,
             ),
-            expired_url: self.expired_url.map_or(Patch::Keep, unless_empty),
+            expired_url: self.expired_url.map_or(Patch::Keep, Patch::Set),
             card: self.card.map_or(Patch::Keep, |card| card.0.into()),
             rules: self.rules.map(|rules| rules.0),
             variants: self.variants.map(|variants| variants.0),
