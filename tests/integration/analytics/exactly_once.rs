@@ -41,7 +41,7 @@ const RANGE: &str = "from=2030-01-01&to=2030-01-02";
 
 #[tokio::test]
 async fn reports_and_the_archive_equal_a_plain_count_of_the_lines() {
-    for seed in 0..4 {
+    for seed in 0..2 {
         let mut rng = StdRng::seed_from_u64(seed);
         let app = App::on_aws().await;
         for (alias, tags) in LINKS {

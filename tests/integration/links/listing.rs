@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicI64, Ordering};
 
+use futures_util::{StreamExt, stream};
 use jiff::SignedDuration;
 use linnet_domain::{Clock, Domain, Link, LinkKey, Secret, Target, Workspace};
 use linnet_service::Service;
@@ -134,12 +135,10 @@ async fn store_links(app: &App, numbers: std::ops::Range<i64>) {
             Link::new(key, Target::from_stored("https://example.com/"), made, &mut rand::rng());
         Link { workspace: Some(Workspace::default()), ..link }
     });
-    for link in inserts {
-        assert_eq!(
-            store.insert_link(&link, &[], &Default::default()).await.unwrap(),
-            Inserted::Done
-        );
-    }
+    // Writes that wait together share a commit.
+    let insert = async |link| store.insert_link(&link, &[], &Default::default()).await.unwrap();
+    let outcomes = stream::iter(inserts).map(insert).buffer_unordered(64);
+    assert!(outcomes.all(async |outcome| outcome == Inserted::Done).await);
 }
 
 /// The most rows that a request's queries of the index could have read.

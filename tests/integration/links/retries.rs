@@ -57,7 +57,7 @@ async fn thirty_two_concurrent_retries_make_one_link_whichever_store_call_fails(
         requests.into_iter().flat_map(|request| cases.iter().map(move |case| (request, case)));
     futures_util::StreamExt::for_each_concurrent(
         futures_util::stream::iter(cases),
-        4,
+        8,
         |(request, case)| check(request, case),
     )
     .await;

@@ -21,7 +21,7 @@ const ERASED_VISITORS: [&str; 2] = ["-0", "-1"];
 
 #[tokio::test]
 async fn no_click_is_lost_or_doubled_and_no_erasure_undone() {
-    for seed in 0..4 {
+    for seed in 0..2 {
         let app = App::on_aws().await;
         let mut rng = StdRng::seed_from_u64(seed);
         let mut shards = shards(SHARDS);

@@ -75,7 +75,7 @@ async fn the_preview_shows_the_qr_code_to_come_or_why_there_is_none() {
     let rows = app.link_rows().await;
     for (query, cause) in [
         ("alias=menu", "is taken"),
-        ("alias=MENU", "too close"),
+        ("alias=MENU", "the existing link \"menu\""),
         ("alias=%3Cb%3E", "'<'"),
         ("alias=wine&domain=other.example", "other.example"),
     ] {
