@@ -53,7 +53,7 @@ impl Store {
     pub async fn finish_restore(&self) -> Result<()> {
         // The backup may have counts that are still to be copied.
         let keys = [restore_key(), click_limits::progress_key()];
-        self.commit(keys.map(|key| Change::delete(key)).into()).await.map(drop)
+        self.commit(keys.map(Change::delete).into()).await.map(drop)
     }
 }
 

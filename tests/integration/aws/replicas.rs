@@ -30,7 +30,7 @@ impl Regions {
         let deletes = all_items(&*backend, Table::Links).await.into_iter().filter(&is_chosen);
         let deletes = deletes.map(|item| Change::delete(item.key));
         let puts = self.primary.items(Table::Links).await.into_iter().filter(&is_chosen);
-        for change in deletes.chain(puts.map(|item| Change::put(item))) {
+        for change in deletes.chain(puts.map(Change::put)) {
             backend.commit(Table::Links, vec![change]).await.unwrap();
         }
         self.primary.wait(FUNCTION_CACHE + DENYLIST_CACHE);

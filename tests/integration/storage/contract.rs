@@ -120,7 +120,7 @@ async fn each_condition_holds_or_fails_for_each_kind_of_change(platform: Platfor
             [Some(item("a", json!({"n": 5, "text": "10"}))), None].into_iter().zip(outcomes)
         {
             for change in changes {
-                let reset = before.clone().map(|item| Change::put(item));
+                let reset = before.clone().map(Change::put);
                 write(&*backend, [reset.unwrap_or(Change::delete(key("a")))]).await;
                 let failed = backend.commit(TABLE, vec![change(condition())]).await.unwrap();
                 let expected =

@@ -61,7 +61,7 @@ impl Store {
         let address =
             Item::new(address_key(&person.email), &AddressItem { person: fields.id.clone() })?;
         let items = [Item::new(key(&person.id), &fields)?, address];
-        self.commit(items.map(|item| Change::put(item)).into()).await.map(drop)
+        self.commit(items.map(Change::put).into()).await.map(drop)
     }
 }
 
