@@ -19,6 +19,11 @@ done
 scratch=$(mktemp -d)
 started=()
 
+# Without the tests, dependencies would have other features, and what `cargo test` built would be built again.
+build() {
+    cargo build --locked --quiet --bins --tests
+}
+
 # Runs a server until the suite ends. Its output is shown only if the suite fails.
 start() {
     set -m

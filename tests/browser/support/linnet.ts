@@ -11,7 +11,7 @@ export const CLIENT_SECRET = 'a secret with spaces, + and %';
 export type Linnet = Awaited<ReturnType<typeof startLinnet>>;
 
 /** A first start of the real binary or of the emulator, on a free port. */
-export async function startLinnet(flags: string[], emulated: boolean) {
+export async function startLinnet(flags: string[], emulated = false) {
   const data = await mkdtemp(`${tmpdir()}/linnet-`);
   const [binary, first] = emulated ? ['linnet-emulator', '--aws-port=0'] : ['linnet', 'serve'];
   const usual = [first, '--data', data, '--listen', '127.0.0.1:0'];
