@@ -112,13 +112,8 @@ impl Planner {
                 .and_then(|code| self.repeats.claim(number, "code", (&domain, code), target, host));
             let repeat = by_code.or_else(|| {
                 let id = link.external_id.as_ref().filter(|_| is_first)?;
-                self.repeats.claim(
-                    number,
-                    "external_id",
-                    (&workspace, id),
-                    (&domain, code, target),
-                    host,
-                )
+                let link = (&domain, code, target);
+                self.repeats.claim(number, "external_id", (&workspace, id), link, host)
             });
             let mut request =
                 || self.request(&link, &record, domain.as_ref(), code.as_ref(), is_first);

@@ -36,10 +36,8 @@ impl Moderation {
     async fn visited_link(&self, host: Host, lookup: &Lookup) -> Result<Link> {
         let site = self.links.site(host.as_str()).await?;
         if site.is_none() && !self.domains.is_default_name(&host).await? {
-            return Err(ErrorKind::InvalidUrl.on(
-                "short_url",
-                format!("is on {host}, which is not one of this service's domains"),
-            ));
+            let reason = format!("is on {host}, which is not one of this service's domains");
+            return Err(ErrorKind::InvalidUrl.on("short_url", reason));
         }
         self.links.visited(site.as_ref(), lookup).await?.ok_or_else(ServiceError::link_not_found)
     }

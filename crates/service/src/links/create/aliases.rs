@@ -74,20 +74,11 @@ impl Links {
         let keeps_out = |other: &&Link| other.is_alias && other.key != alias.key && !by_root;
         let above = self.forwarding_above(alias).await?.filter(|above| !by_root && !is_own(above));
         let holder = holders.into_iter().flatten().find(keeps_out).or(above.as_ref());
-        match holder.map(|other| other.key.code.clone()) {
-            Some(existing) => {
-                let code = &alias.key.code;
-                Err(ErrorKind::AliasShadows
-                    .on(
-                        "alias",
-                        format!(
-                            "\"{code}\" would take visitors from the existing link \"{existing}\""
-                        ),
-                    )
-                    .with_value(code))
-            }
-            None => Ok(spellings),
-        }
+        let Some(existing) = holder.map(|other| &other.key.code) else { return Ok(spellings) };
+        let code = &alias.key.code;
+        let reason =
+            format!("\"{code}\" would take visitors from the existing link \"{existing}\"");
+        Err(ErrorKind::AliasShadows.on("alias", reason).with_value(code))
     }
 
     /// The link that now takes the alias's address for one of its extra paths.
