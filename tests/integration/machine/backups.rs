@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fs;
+use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -341,4 +342,17 @@ async fn check_names_each_kind_of_damage() {
         refusal(&["backup", "--output", text(&file)], &data).await.contains("summaries.sqlite")
     );
     assert!(!file.exists());
+}
+
+#[tokio::test]
+async fn a_snapshot_leaves_out_what_is_logged_after_its_tables_are_frozen() {
+    let data = tempdir().unwrap();
+    let _server = Server::start(data.path()).await;
+    let mut snapshot = linnet_server::DataFolder::snapshot(data.path()).unwrap();
+    let (segment, mut file) = snapshot.segments.pop().unwrap();
+    let before = fs::read(&segment.path).unwrap();
+    fs::File::options().append(true).open(&segment.path).unwrap().write_all(b"later").unwrap();
+    let mut saved = Vec::new();
+    file.read_to_end(&mut saved).unwrap();
+    assert_eq!(saved, before);
 }

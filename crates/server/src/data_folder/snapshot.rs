@@ -1,7 +1,7 @@
 //! A folder's contents at one moment, whether a server is running on it or not.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Take};
 use std::path::Path;
 
 use linnet_click_log::Segment;
@@ -17,7 +17,8 @@ pub struct FolderSnapshot {
     pub tables: Snapshot,
     /// Every segment of the click log that the tables may not have counted in full, oldest first.
     /// An open file can still be read after the server has deleted it.
-    pub segments: Vec<(Segment, File)>,
+    /// The newest ends where it did before the tables were frozen: a later click may be on a link that they lack.
+    pub segments: Vec<(Segment, Take<File>)>,
 }
 
 impl DataFolder {
@@ -55,7 +56,7 @@ impl DataFolder {
         Err(unusable(&log)("it changes faster than it can be opened"))
     }
 
-    fn open_segments(&self) -> io::Result<Vec<(Segment, File)>> {
+    fn open_segments(&self) -> io::Result<Vec<(Segment, Take<File>)>> {
         let listed = segments_in(&self.path.join(CLICK_LOG))?;
         let mut opened = Vec::new();
         rlimit::increase_nofile_limit(listed.len() as u64 + 1024)?;
@@ -63,8 +64,11 @@ impl DataFolder {
             match File::open(&segment.path) {
                 // It has just been counted in full.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                file => opened.push((segment, file?)),
+                file => opened.push((segment, file?.take(u64::MAX))),
             }
+        }
+        if let Some((_, newest)) = opened.last_mut() {
+            newest.set_limit(newest.get_ref().metadata()?.len());
         }
         Ok(opened)
     }
