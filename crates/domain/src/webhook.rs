@@ -60,7 +60,7 @@ pub enum EventType {
     LinkClicked,
     /// Sent only when someone asks for it.
     #[strum(serialize = "webhook.test")]
-    Predicate,
+    Test,
 }
 
 /// Why a webhook is paused.

@@ -13,7 +13,6 @@ use serde_json::json;
 
 use crate::{Caller, Deliverer, ErrorKind, RateLimits, Result, ServiceError, parse_cursor, pauses};
 
-const NOT_FOUND: &str = "no webhook has this id, or it is not your workspace's";
 const ACTION: &str = "managing webhooks";
 /// A link's change and an event for each webhook go in one commit.
 const MAX_WEBHOOKS: usize = 10;
@@ -75,16 +74,14 @@ impl Webhooks {
 
     pub async fn find(&self, caller: &Caller, id: &str) -> Result<Webhook> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
-        let webhook = self
-            .store
-            .webhook(
-                &WebhookId::parse(id)
-                    .ok_or_else(|| ErrorKind::WebhookNotFound.because(NOT_FOUND))?,
-            )
-            .await?;
+        let not_found = || {
+            ErrorKind::WebhookNotFound
+                .because("no webhook has this id, or it is not your workspace's")
+        };
+        let webhook = self.store.webhook(&WebhookId::parse(id).ok_or_else(not_found)?).await?;
         webhook
             .filter(|webhook| scope.is_none_or(|own| own == webhook.workspace))
-            .ok_or_else(|| ErrorKind::WebhookNotFound.because(NOT_FOUND))
+            .ok_or_else(not_found)
     }
 
     /// Events that are waiting go to the new address too.
@@ -163,7 +160,7 @@ impl Webhooks {
         let webhook = self.find(caller, id).await?;
         self.rate_limits.admit_write(caller).await?;
         let content = EventContent::Data(json!({"webhook": id}).to_string());
-        let delivery = self.store.new_delivery(EventType::Predicate, self.clock.now(), content);
+        let delivery = self.store.new_delivery(EventType::Test, self.clock.now(), content);
         let message = self.deliverer.message(&delivery).await?.unwrap_or_default();
         let attempt = self.deliverer.attempt(&webhook, &delivery, message).await;
         self.store.log_attempt(&webhook.id, &attempt).await?;

@@ -137,13 +137,15 @@ impl Store {
         change: &LinkChange,
         notices: &Notices,
     ) -> Result<Write> {
-        let (revision, tests) = leap(link);
+        let (revision, predicates) = leap(link);
         let attributes = Attributes::from([
             (<&str>::from(stop).to_owned(), true.into()),
             (REVISION.to_owned(), revision.into()),
         ]);
-        let set =
-            Change::Set(Item::new(link_item::key(&link.key), &attributes)?, Condition::All(tests));
+        let set = Change::Set(
+            Item::new(link_item::key(&link.key), &attributes)?,
+            Condition::All(predicates),
+        );
         self.commit_to_link(link, vec![set, history::entry(&link.id, revision, change)?], notices)
             .await
     }
@@ -151,11 +153,11 @@ impl Store {
     /// Wipes a link's content, and whatever was edited since it was read. Its external id stays
     /// taken, or a late retry would bring the target back.
     pub async fn erase_link(&self, link: &Link, notices: &Notices) -> Result<Write> {
-        let (revision, mut tests) = leap(link);
+        let (revision, mut predicates) = leap(link);
         // A block that came since the link was read must not be written over.
-        tests.extend((!link.state.blocked).then(|| Predicate::Lacks(Stop::Blocked.into())));
+        predicates.extend((!link.state.blocked).then(|| Predicate::Lacks(Stop::Blocked.into())));
         let erased = link_item::encode(&link.clone().without_content(), revision)?;
-        let mut changes = vec![Change::Put(erased, Condition::All(tests))];
+        let mut changes = vec![Change::Put(erased, Condition::All(predicates))];
         changes.extend(RequestName::external_of(link).map(|name| name.void(link)).transpose()?);
         self.commit_to_link(link, changes, notices).await
     }

@@ -6,7 +6,6 @@ use linnet_wire::KeyRequest;
 
 use crate::{Access, Caller, ErrorKind, Fallout, Result, ServiceError, parse_cursor, parse_role};
 
-const NOT_FOUND: &str = "no key has this id, or it is not your workspace's";
 const ACTION: &str = "managing keys";
 
 /// Only hashes are stored, so this is the only time that either can be shown.
@@ -79,12 +78,10 @@ impl Access {
 
     pub async fn find_key(&self, caller: &Caller, id: &str) -> Result<ApiKey> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
-        let key = self
-            .store
-            .api_key(&KeyId::parse(id).ok_or_else(|| ErrorKind::KeyNotFound.because(NOT_FOUND))?)
-            .await?;
-        key.filter(|key| scope.is_none_or(|own| own == key.workspace))
-            .ok_or_else(|| ErrorKind::KeyNotFound.because(NOT_FOUND))
+        let not_found =
+            || ErrorKind::KeyNotFound.because("no key has this id, or it is not your workspace's");
+        let key = self.store.api_key(&KeyId::parse(id).ok_or_else(not_found)?).await?;
+        key.filter(|key| scope.is_none_or(|own| own == key.workspace)).ok_or_else(not_found)
     }
 
     /// What revoking a key with `cascade` would stop.

@@ -12,7 +12,6 @@ use crate::{
     Caller, ErrorKind, LinkDetails, Links, Platform, Result, ServiceError, parse_cursor, pauses,
 };
 
-const NOT_FOUND: &str = "no import has this run id, or it was not your workspace's";
 const LINKS_A_STEP: usize = 500;
 /// A link with a longer history has surely been edited.
 const CHANGES_EXAMINED: usize = 100;
@@ -106,13 +105,12 @@ impl Links {
 
     async fn undoable(&self, caller: &Caller, id: &str) -> Result<RunId> {
         let own = caller.scope(Role::Write, None, "undoing an import")?;
-        let run = self
-            .store
-            .import_run(&id.parse().map_err(|_| ErrorKind::RunNotFound.because(NOT_FOUND))?)
-            .await?;
-        let run = run
-            .filter(|run| own.is_none() || run.workspace == own)
-            .ok_or_else(|| ErrorKind::RunNotFound.because(NOT_FOUND))?;
+        let not_found = || {
+            ErrorKind::RunNotFound
+                .because("no import has this run id, or it was not your workspace's")
+        };
+        let run = self.store.import_run(&id.parse().map_err(|_| not_found())?).await?;
+        let run = run.filter(|run| own.is_none() || run.workspace == own).ok_or_else(not_found)?;
         if run.can_be_undone(self.clock.now()) {
             Ok(run.id)
         } else {
