@@ -291,6 +291,7 @@ Conditions:
   StreamIsProvisioned: !Equals [!Ref StreamMode, PROVISIONED]
   SendsOriginSecretA: !Equals [!Ref ActiveOriginSecret, A]
   MakesLinksTable: !Equals [!Ref ExistingLinksTable, ""]
+  TakesLinksTable: !Not [!Condition MakesLinksTable]
   MakesSummariesTable: !Equals [!Ref ExistingSummariesTable, ""]
 
 Resources:
@@ -326,7 +327,7 @@ Resources:
         - !If [HasFirstReplica, { Region: !Select [0, !Split [",", !Sub "${ReplicaRegions},,"]] }, !Ref AWS::NoValue]
         - !If [HasSecondReplica, { Region: !Select [1, !Split [",", !Sub "${ReplicaRegions},,"]] }, !Ref AWS::NoValue]
         - !If [HasThirdReplica, { Region: !Select [2, !Split [",", !Sub "${ReplicaRegions},,"]] }, !Ref AWS::NoValue]
-      # Replication needs it, and it cannot be changed once there is a second region. Unread, it is free.
+      # The indexer reads it. Replication needs it too, and it cannot be changed once there is a second region.
       StreamSpecification: { StreamViewType: NEW_AND_OLD_IMAGES }
 
   SummariesTable:
@@ -363,6 +364,20 @@ Resources:
         - { AttributeName: sk, AttributeType: S }
       TimeToLiveSpecification: { AttributeName: ttl, Enabled: true }
 
+  # It is made from the other tables, so it needs no backup.
+  IndexTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: Delete
+    UpdateReplacePolicy: Delete
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      KeySchema:
+        - { AttributeName: pk, KeyType: HASH }
+        - { AttributeName: sk, KeyType: RANGE }
+      AttributeDefinitions:
+        - { AttributeName: pk, AttributeType: S }
+        - { AttributeName: sk, AttributeType: S }
+
   # It has no Name, so a new stream gets a new ARN. Exactly-once counting relies on that.
   ClickStream:
     Type: AWS::Kinesis::Stream
@@ -386,7 +401,13 @@ Resources:
       PublicAccessBlockConfiguration:
         { BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true }
       LifecycleConfiguration:
-        Rules: [{ Id: retention, Status: Enabled, Prefix: clicks/, ExpirationInDays: !Ref ArchiveDays }]
+        Rules:
+          - { Id: retention, Status: Enabled, Prefix: clicks/, ExpirationInDays: !Ref ArchiveDays }
+          - Id: exports
+            Status: Enabled
+            Prefix: exports/
+            ExpirationInDays: 1
+            AbortIncompleteMultipartUpload: { DaysAfterInitiation: 1 }
 
   ArchiveDatabase:
     Type: AWS::Glue::Database
@@ -538,7 +559,7 @@ Resources:
               ForAllValues:StringLike:
                 dynamodb:LeadingKeys: ["audit#*", "outbox#*"]
 
-  # For the backfill of older aliases.
+  # For the backfill of older aliases, and for building the index.
   ListLinks:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -575,11 +596,61 @@ Resources:
             Resource: !Sub
               - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}/index/by-workspace
               - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
-          # It is here because the role has as many policies as one may.
+          # These are here because the role has as many policies as one may.
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+            Resource: !GetAtt IndexTable.Arn
+          - Effect: Allow
+            Action: ["s3:GetObject", "s3:PutObject"]
+            Resource: !Sub ${ArchiveBucket.Arn}/exports/*
           - !If
             - HasOidcClientSecret
             - { Effect: Allow, Action: "secretsmanager:GetSecretValue", Resource: !Ref OidcClientSecretArn }
             - !Ref AWS::NoValue
+
+  ReadIndex:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+            Resource: !GetAtt IndexTable.Arn
+
+  KeepIndex:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: ["dynamodb:PutItem", "dynamodb:DeleteItem"]
+            Resource: !GetAtt IndexTable.Arn
+          - Effect: Allow
+            Action: ["dynamodb:DescribeStream", "dynamodb:GetRecords", "dynamodb:GetShardIterator", "dynamodb:ListStreams"]
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}/stream/*
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+          - Effect: Allow
+            Action: dynamodb:PutItem
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: [backfill]
+          - Effect: Allow
+            Action: dynamodb:DeleteItem
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["clicked#*"]
+          - Effect: Allow
+            Action: dynamodb:BatchGetItem
+            Resource: !GetAtt LimitsTable.Arn
 
   CountRequests:
     Type: AWS::IAM::ManagedPolicy
@@ -835,6 +906,7 @@ Resources:
         - !Ref ReadRootKey
         - !Ref ReadLinks
         - !Ref WriteLinks
+        - !Ref ReadIndex
         - !Ref ListLinks
         - !Ref ReadHashingSecret
         - !Ref CountRequests
@@ -887,6 +959,20 @@ Resources:
         - !Ref ProtectTables
         - !Ref CountClicks
         - !Ref ScanLimits
+
+  IndexerRole:
+    Type: AWS::IAM::Role
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }]
+      ManagedPolicyArns:
+        - !Ref WriteLogs
+        - !Ref ReadLinks
+        - !Ref ListLinks
+        - !Ref QuerySummaries
+        - !Ref ReadIndex
+        - !Ref KeepIndex
 
   DeliverRole:
     Type: AWS::IAM::Role
@@ -982,6 +1068,7 @@ Resources:
           LINNET_LINKS_TABLE: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
           LINNET_SUMMARIES_TABLE: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
           LINNET_LIMITS_TABLE: !Ref LimitsTable
+          LINNET_INDEX_TABLE: !Ref IndexTable
           LINNET_FRONT: cloudfront
           LINNET_ORIGIN_SECRET_A: !Sub "{{resolve:secretsmanager:${OriginSecretA}}}"
           LINNET_ORIGIN_SECRET_B: !If
@@ -1055,6 +1142,7 @@ Resources:
           LINNET_LINKS_TABLE: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
           LINNET_SUMMARIES_TABLE: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
           LINNET_LIMITS_TABLE: !Ref LimitsTable
+          LINNET_INDEX_TABLE: !Ref IndexTable
           LINNET_FRONT: cloudfront
           LINNET_ORIGIN_SECRET_A: !Sub "{{resolve:secretsmanager:${OriginSecretA}}}"
           LINNET_ORIGIN_SECRET_B: !If
@@ -1120,6 +1208,116 @@ Resources:
       FunctionName: !Ref UpkeepFunction
       Principal: events.amazonaws.com
       SourceArn: !GetAtt UpkeepSchedule.Arn
+
+  IndexerFunction:
+    Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: rust-cargolambda }
+    Properties:
+      CodeUri: ../functions/indexer
+      Handler: bootstrap
+      Runtime: provided.al2023
+      Architectures: [!Ref Architecture]
+      MemorySize: 1024
+      Timeout: 290
+      Role: !GetAtt IndexerRole.Arn
+      LoggingConfig: { LogGroup: !Ref FunctionLogs }
+      Environment:
+        Variables:
+          LINNET_LINKS_TABLE: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+          LINNET_SUMMARIES_TABLE: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
+          LINNET_LIMITS_TABLE: !Ref LimitsTable
+          LINNET_INDEX_TABLE: !Ref IndexTable
+
+  # Only links and the counts of their click limits start it.
+  IndexerTrigger:
+    Type: AWS::Lambda::EventSourceMapping
+    Properties:
+      FunctionName: !Ref IndexerFunction
+      EventSourceArn: !If [MakesLinksTable, !GetAtt LinksTable.StreamArn, !GetAtt ExistingLinksStream.Arn]
+      StartingPosition: TRIM_HORIZON
+      MaximumRetryAttempts: -1
+      MaximumRecordAgeInSeconds: -1
+      BatchSize: 5000
+      MaximumBatchingWindowInSeconds: 1
+      FilterCriteria:
+        Filters: [{ Pattern: '{"dynamodb": {"Keys": {"sk": {"S": ["link", "limit"]}}}}' }]
+
+  IndexerSchedule:
+    Type: AWS::Events::Rule
+    Properties:
+      ScheduleExpression: rate(1 minute)
+      Targets: [{ Id: indexer, Arn: !GetAtt IndexerFunction.Arn }]
+
+  IndexerPermission:
+    Type: AWS::Lambda::Permission
+    Properties:
+      Action: lambda:InvokeFunction
+      FunctionName: !Ref IndexerFunction
+      Principal: events.amazonaws.com
+      SourceArn: !GetAtt IndexerSchedule.Arn
+
+  # A template cannot ask for the stream of a table that it did not make, and a restored table has none.
+  ExistingLinksStream:
+    Type: Custom::TableStream
+    Condition: TakesLinksTable
+    Properties:
+      ServiceToken: !GetAtt StreamFinderFunction.Arn
+      TableName: !Ref ExistingLinksTable
+
+  StreamFinderRole:
+    Type: AWS::IAM::Role
+    Condition: TakesLinksTable
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{ Effect: Allow, Action: "sts:AssumeRole", Principal: { Service: lambda.amazonaws.com } }]
+      ManagedPolicyArns: [!Ref WriteLogs]
+      Policies:
+        - PolicyName: FindStream
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: ["dynamodb:DescribeTable", "dynamodb:UpdateTable"]
+                Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${ExistingLinksTable}
+
+  StreamFinderFunction:
+    Type: AWS::Lambda::Function
+    Condition: TakesLinksTable
+    Properties:
+      Handler: index.handler
+      Runtime: python3.13
+      Timeout: 120
+      Role: !GetAtt StreamFinderRole.Arn
+      LoggingConfig: { LogGroup: !Ref FunctionLogs }
+      Code:
+        ZipFile: |
+          import json, time, urllib.request
+          import boto3
+
+          WANTED = {"StreamEnabled": True, "StreamViewType": "NEW_AND_OLD_IMAGES"}
+
+          def stream_of(name):
+              dynamodb = boto3.client("dynamodb")
+              table = dynamodb.describe_table(TableName=name)["Table"]
+              if table.get("StreamSpecification") != WANTED:
+                  table = dynamodb.update_table(TableName=name, StreamSpecification=WANTED)["TableDescription"]
+              return table["LatestStreamArn"]
+
+          def handler(event, context):
+              name = event["ResourceProperties"]["TableName"]
+              reply = {key: event[key] for key in ["StackId", "RequestId", "LogicalResourceId"]}
+              reply.update(PhysicalResourceId=name, Status="SUCCESS")
+              # A role that has just been changed takes some seconds to get its rights.
+              for _ in range(0 if event["RequestType"] == "Delete" else 10):
+                  try:
+                      reply.update(Status="SUCCESS", Data={"Arn": stream_of(name)})
+                      break
+                  except Exception as error:
+                      reply.update(Status="FAILED", Reason=str(error))
+                      time.sleep(5)
+              request = urllib.request.Request(event["ResponseURL"], json.dumps(reply).encode(), {"Content-Type": ""}, method="PUT")
+              urllib.request.urlopen(request)
 
   DeliverFunction:
     Type: AWS::Serverless::Function
@@ -2067,7 +2265,23 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
-  # A stack with `logs` has its ten free alarms without this one.
+  IndexerErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Indexing has kept failing for 15 minutes, so lists are out of date.
+      Namespace: AWS/Lambda
+      MetricName: Errors
+      Dimensions:
+        - { Name: FunctionName, Value: !Ref IndexerFunction }
+      Statistic: Sum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
+  # A stack with `logs` saves its price.
   DeliverErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Condition: UsesStream

@@ -7,6 +7,7 @@ mod drafts;
 mod import;
 mod links;
 mod moderation;
+mod organising;
 mod page_size;
 mod public;
 mod reports;

@@ -6,6 +6,7 @@ mod bulk_edits;
 mod create;
 mod edits;
 mod imports;
+mod index;
 mod listing;
 mod options;
 mod qr;

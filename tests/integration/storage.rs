@@ -27,7 +27,7 @@ async fn empty_backend(platform: Platform) -> (Arc<dyn Backend>, TempDir) {
     let [links, summaries, limits] =
         ["links", "summaries", "limits"].map(|name| format!("{name}-{run}"));
     let client = aws_sdk_dynamodb::Client::new(&sdk.build());
-    let backend = DynamoDb::new(client, TableNames { links, summaries, limits });
+    let backend = DynamoDb::new(client, TableNames { links, summaries, limits, index: None });
     backend.create_tables().await.unwrap();
     (Arc::new(backend), folder)
 }

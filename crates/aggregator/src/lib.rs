@@ -171,6 +171,7 @@ impl Batch<'_> {
         let writer = summaries::SummaryWriter { aggregator: self.aggregator, stream };
         // Links come first, so that a workspace's total is never ahead of theirs.
         let links = writer.write(clicks.for_links(self.shard)).await?;
+        store.note_clicked_links(self.shard, &clicks.links()).await?;
         let groups = writer.write(clicks.for_workspaces_and_tags(self.shard)).await?;
         Ok(links + groups + writer.write(self.misses.into_updates()).await?)
     }

@@ -10,6 +10,8 @@ use linnet_domain::{
     Day, Period, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey, VisitorId,
 };
 
+use linnet_store::ChangedLink;
+
 use crate::summaries::Update;
 
 const MAX_BYTES: usize = 8 * 1024 * 1024;
@@ -104,6 +106,15 @@ impl SortedClicks {
                 }
             })
         })
+    }
+
+    pub fn links(&self) -> Vec<ChangedLink> {
+        let clicked = |link: &Arc<ClickedLink>| ChangedLink {
+            workspace: link.workspace.clone(),
+            key: link.key.clone(),
+            created_at: None,
+        };
+        self.0.links.iter().map(clicked).collect()
     }
 
     pub fn for_workspaces_and_tags(&self, shard: ShardId) -> impl Iterator<Item = impl Update> {

@@ -61,7 +61,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
         let filled = Serializer::new(String::new())
             .extend_pairs(pairs.filter(|(name, value)| !value.is_empty() || name == "dry_run"))
             .finish();
-        serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(parse(
+        serde_path_to_error::deserialize(serde_html_form::Deserializer::new(parse(
             filled.as_bytes(),
         )))
         .map(Self)

@@ -36,7 +36,7 @@ pub async fn unlock(
     Network(network): Network,
     body: Body,
 ) -> Result<Response, Problem> {
-    let form: Form = serde_urlencoded::from_bytes(&read_body(body).await?)
+    let form: Form = serde_html_form::from_bytes(&read_body(body).await?)
         .map_err(|error| Problem::bad_request("invalid_field", error))?;
     let visit = format!("/{}", utf8_percent_encode(form.visit.trim_start_matches('/'), ESCAPED));
     let (path, separator) = visit.split_once('?').map_or((&*visit, '?'), |(path, _)| (path, '&'));

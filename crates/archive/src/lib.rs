@@ -5,6 +5,7 @@
 //! `Place` and take it once. `docs/reference/storage.md` has the layout.
 
 mod copy;
+pub mod exports;
 mod files;
 mod read;
 mod upkeep;
@@ -26,6 +27,8 @@ pub use read::{Rows, Selection};
 pub use upkeep::erase::{Erased, ErasedUpTo};
 pub use upkeep::leftovers::remove_leftovers;
 
+use exports::Exports;
+
 type Result<T, E = ArchiveError> = std::result::Result<T, E>;
 
 /// How many files are read or written at once.
@@ -35,6 +38,8 @@ const CONCURRENCY: usize = 32;
 pub struct Archive {
     files: Arc<dyn ObjectStore>,
     storage: Storage,
+    /// One machine has no need of them.
+    pub exports: Option<Exports>,
 }
 
 #[derive(Clone)]
@@ -57,21 +62,25 @@ pub enum ArchiveError {
 impl Archive {
     /// Opens `s3://BUCKET`, or a folder.
     pub fn at(location: &str) -> Result<Self> {
-        location.strip_prefix("s3://").map_or_else(
-            || Self::in_folder(Path::new(location)),
-            |name| Ok(Self::on_s3(open_bucket(name)?)),
-        )
+        let Some(name) = location.strip_prefix("s3://") else {
+            return Self::in_folder(Path::new(location));
+        };
+        let bucket = open_bucket(name)?;
+        Ok(Self {
+            exports: Some(Exports::new(Arc::new(bucket.clone()), bucket.clone())),
+            ..Self::on_s3(bucket)
+        })
     }
 
     /// The folder must exist. The archive is its subfolder `clicks`.
     pub fn in_folder(folder: &Path) -> Result<Self> {
         let files =
             LocalFileSystem::new_with_prefix(folder)?.with_fsync(true).with_automatic_cleanup(true);
-        Ok(Self { files: Arc::new(files), storage: Storage::Folder(Arc::default()) })
+        Ok(Self { files: Arc::new(files), storage: Storage::Folder(Arc::default()), exports: None })
     }
 
     /// On S3, or what behaves like it.
     pub fn on_s3(files: impl ObjectStore) -> Self {
-        Self { files: Arc::new(files), storage: Storage::S3 }
+        Self { files: Arc::new(files), storage: Storage::S3, exports: None }
     }
 }

@@ -1,16 +1,17 @@
 //! Reads all of a data folder, and says what is damaged.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use linnet_archive::{Archive, ArchiveFile};
+use linnet_index::Index;
 use linnet_runtime::logs;
 use linnet_server::{DataFolder, FolderSnapshot};
 use linnet_settings::variables;
 use linnet_store::backend::{Item, Table};
-use linnet_store::check_item;
-use linnet_store_sqlite::Snapshot;
+use linnet_store::{Store, check_item};
+use linnet_store_sqlite::{Snapshot, Sqlite};
 use serde::Serialize;
-use strum::VariantArray;
 
 use crate::{Result, Tally};
 
@@ -30,7 +31,7 @@ pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked> {
     let FolderSnapshot { folder, tables, .. } = DataFolder::snapshot(path)?;
     let mut checked = Checked::default();
     checked.add_folder(&folder, &tables)?;
-    for &table in Table::VARIANTS {
+    for table in Table::PRIMARY {
         if let Err(error) = checked.read_table(&tables, table, report) {
             checked.note(format!(
                 "the {table} table cannot be read to its end: {}",
@@ -38,7 +39,7 @@ pub async fn check(path: &Path, report: &dyn Fn(Tally)) -> Result<Checked> {
             ));
         }
     }
-    drop(tables);
+    checked.compare_index(path, tables).await;
 
     let archive = Archive::in_folder(path)?;
     let mut next = Some(None);
@@ -85,6 +86,25 @@ impl Checked {
             self.note(logs::with_causes(&error));
         }
     }
+
+    async fn compare_index(&mut self, folder: &Path, tables: Snapshot) {
+        if !tables.has_index() {
+            return;
+        }
+        let fault = match Index::new(Store::new(Arc::new(tables))).count_differences().await {
+            Ok(0) => return,
+            Ok(links) => format!("is wrong about {links} of the links"),
+            Err(error) => {
+                format!("cannot be compared with the links ({})", logs::with_causes(&error))
+            }
+        };
+        let file = Sqlite::index_file(folder);
+        self.note(format!(
+            "{} {fault}; stop the server and delete that file, and it is built anew",
+            file.display()
+        ));
+    }
+
     fn read_table(
         &mut self,
         tables: &Snapshot,
@@ -93,7 +113,7 @@ impl Checked {
     ) -> Result<()> {
         let mut next = Some(None);
         while let Some(after) = next {
-            let (items, last) = tables.scan(table, after)?;
+            let (items, last) = tables.items(table, after)?;
             self.add_items(table, &items);
             report(self.tally);
             next = last.map(Some);

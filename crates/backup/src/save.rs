@@ -11,7 +11,6 @@ use linnet_server::{DataFolder, FolderSnapshot};
 use linnet_settings::variables;
 use linnet_store::backend::{Item, Key, Table};
 use linnet_store::{StoreError, is_backed_up};
-use strum::VariantArray;
 
 use crate::error::unreadable;
 use crate::file::{BackupWriter, Head, Record};
@@ -98,7 +97,7 @@ async fn save_folder<'a>(
         file.read_to_end(&mut bytes).map_err(unreadable(&segment.path))?;
         saving.file.add(&Record::WaitingClicks(name, bytes))?;
     }
-    saving.add_tables(async move |table, after| tables.scan(table, after)).await?;
+    saving.add_tables(async move |table, after| tables.items(table, after)).await?;
 
     // The archive has grown since the snapshot. Its later rows are left out, because no summary in the
     // backup has counted them.
@@ -138,7 +137,7 @@ impl<'a> Saving<'a> {
         &mut self,
         scan: impl AsyncFn(Table, Option<Key>) -> Result<(Vec<Item>, Option<Key>), StoreError>,
     ) -> Result<()> {
-        for &table in Table::VARIANTS {
+        for table in Table::PRIMARY {
             let mut next = Some(None);
             while let Some(after) = next {
                 let (mut items, last) = scan(table, after).await?;

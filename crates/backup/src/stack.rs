@@ -84,6 +84,7 @@ impl Stack {
             links: output("LinksTableName")?,
             summaries: output("SummariesTableName")?,
             limits: resource("LimitsTable")?,
+            index: None,
         };
         let credentials =
             SdkCredentials::new(sdk.credentials_provider().ok_or("no credentials are set")?);

@@ -20,7 +20,7 @@ pub struct Paging {
 /// The field and the direction in an `orderBy` such as `title-DESC`.
 pub struct Order {
     pub field: String,
-    is_descending: bool,
+    pub is_descending: bool,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -31,7 +31,7 @@ pub enum Rank {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum SortKey {
-    Number(i128),
+    Number(u64),
     Text(String),
 }
 

@@ -1,12 +1,10 @@
 //! Tags.
 
-use std::collections::BTreeMap;
-
 use axum::Json;
 use axum::http::StatusCode;
 use jiff::SignedDuration;
-use linnet_domain::{ClickTotals, Role};
-use linnet_service::{CountedLink, LinkSelection};
+use linnet_domain::{ClickTotals, Role, Tag};
+use linnet_service::Totals;
 use serde_json::{Value, json};
 
 use crate::call::Call;
@@ -17,18 +15,15 @@ use crate::paging::{Order, Paging, SortKey};
 /// No step of a change is begun after this, since API Gateway gives up at 30 s.
 const TIME_TO_BEGIN: SignedDuration = SignedDuration::from_secs(15);
 
-#[derive(Default)]
-pub struct Usage {
-    links: u64,
-    clicks: ClickTotals,
-}
-
 pub async fn list(call: Call) -> Outcome {
-    page(call, false, |(name, _)| name.into()).await
+    page(call, false, |(tag, _)| tag.as_str().into()).await
 }
 
 pub async fn stats(call: Call) -> Outcome {
-    let describe = |(name, Usage { links, clicks })| json!({"tag": name, "shortUrlsCount": links, "visitsSummary": crate::call::summary(clicks)});
+    let describe = |(tag, Totals { links_in_use, people, bots, .. }): (Tag, _)| {
+        let visits = crate::call::summary(ClickTotals { people, bots });
+        json!({"tag": tag.as_str(), "shortUrlsCount": links_in_use, "visitsSummary": visits})
+    };
     page(call, true, describe).await
 }
 
@@ -37,10 +32,10 @@ pub async fn rename(mut call: Call, mut body: Input) -> Result<StatusCode, Error
     let new = normalised(&body.required("newName")?);
     body.finish().and(call.finish_query())?;
     call.caller.require_role(Role::Write, "changing a tag")?;
-    let tags = in_use(&call, false).await?;
-    if !tags.contains_key(&old) {
+    let links = call.service.links();
+    if !links.is_tag_in_use(&call.caller, &old).await? {
         return Err(not_found(&old));
-    } else if new != old && tags.contains_key(&new) {
+    } else if new != old && links.is_tag_in_use(&call.caller, &new).await? {
         let detail =
             format!("the tag {new:?} exists already; `linnet tags rename` can merge the two");
         let error = Error::new(StatusCode::CONFLICT, "tag-conflict", detail);
@@ -65,27 +60,10 @@ pub fn not_found(tag: &str) -> Error {
     Error::not_found("tag-not-found", "Tag", "tag", tag)
 }
 
-pub async fn in_use(
-    Call { service, caller, .. }: &Call,
-    needs_clicks: bool,
-) -> Result<BTreeMap<String, Usage>, Error> {
-    let mut tags = BTreeMap::<String, Usage>::new();
-    let add = |CountedLink { link, clicks }| {
-        for tag in link.labels.tags {
-            let usage = tags.entry(tag.to_string()).or_default();
-            usage.links += 1;
-            usage.clicks += clicks;
-        }
-    };
-    let tagged = LinkSelection { is_wanted: &|link| !link.labels.tags.is_empty(), needs_clicks };
-    service.links().each_selected(caller, tagged, add).await?;
-    Ok(tags)
-}
-
 async fn page(
     mut call: Call,
     has_stats: bool,
-    describe: impl Fn((String, Usage)) -> Value,
+    describe: impl Fn((Tag, Totals)) -> Value,
 ) -> Outcome {
     let paging = Paging::read(&mut call.query, None)?;
     let fields: &[_] =
@@ -94,14 +72,14 @@ async fn page(
     let search = call.query.text("searchTerm")?.unwrap_or_default().to_lowercase();
     call.finish_query()?;
 
-    let mut tags: Vec<_> = in_use(&call, has_stats).await?.into_iter().collect();
-    tags.retain(|(name, _)| name.to_lowercase().contains(&search));
-    tags.sort_by_cached_key(|(name, Usage { links, clicks })| {
+    let mut tags = call.service.links().tags_in_use(&call.caller, has_stats).await?;
+    tags.retain(|(tag, _)| tag.as_str().to_lowercase().contains(&search));
+    tags.sort_by_cached_key(|(tag, totals)| {
         order.rank(match order.field.as_str() {
-            "shortUrlsCount" => SortKey::Number((*links).into()),
-            "visits" => SortKey::Number((clicks.people + clicks.bots).into()),
-            "nonBotVisits" => SortKey::Number(clicks.people.into()),
-            _ => SortKey::Text(name.to_lowercase()),
+            "shortUrlsCount" => SortKey::Number(totals.links_in_use),
+            "visits" => SortKey::Number(totals.people.saturating_add(totals.bots)),
+            "nonBotVisits" => SortKey::Number(totals.people),
+            _ => SortKey::Text(tag.as_str().to_lowercase()),
         })
     });
     Ok(Json(json!({"tags": paging.cut(tags, describe)?})))

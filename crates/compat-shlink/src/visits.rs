@@ -54,7 +54,7 @@ pub async fn of_tag(
     Extension(archive): Extension<Archive>,
     mut call: Call,
 ) -> Outcome {
-    if !tags::in_use(&call, false).await?.contains_key(&tag) {
+    if !call.service.links().is_tag_in_use(&call.caller, &tag).await? {
         return Err(tags::not_found(&tag));
     }
     Asked { tag: Some(tag), domain: call.domain_in_query()?, ..Asked::read(&mut call)? }

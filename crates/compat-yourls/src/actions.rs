@@ -2,13 +2,12 @@
 
 mod shorten;
 
-use std::cmp::Reverse;
-
 use axum::http::StatusCode;
 use jiff::Timestamp;
 use linnet_domain::{AddressHash, Domain, Link, Lookup, Title};
 use linnet_service::{
-    Caller, CountedLink, LinkName, LinkSelection, Result, Service, ServiceError, WorkspaceTotals,
+    Caller, CountedLink, Filter, LinkName, Result, Service, ServiceError, Sort, SortKey,
+    WorkspaceTotals,
 };
 
 use crate::parameters::Parameters;
@@ -101,23 +100,16 @@ impl Call<'_> {
         } else if limit > MAX_LIMIT {
             return Err(ServiceError::invalid_limit(MAX_LIMIT));
         }
-        let order = self.parameters.get("filter").unwrap_or("top");
-        let rank = |CountedLink { link, clicks }: &CountedLink| {
-            Some(Reverse(match order {
-                "last" => link.origin.created_at.as_millisecond().into(),
-                "rand" | "random" => rand::random(),
-                "bottom" => -i128::from(clicks.people),
-                _ => clicks.people.into(),
-            }))
+        let sort = match self.parameters.get("filter") {
+            Some("last") => Some(Sort::NEWEST_FIRST),
+            Some("rand" | "random") => None,
+            Some("bottom") => Some(Sort::ascending(SortKey::Clicks)),
+            _ => Some(Sort::descending(SortKey::Clicks)),
         };
-        let needs_clicks = !matches!(order, "last" | "rand" | "random");
-        let all = LinkSelection { is_wanted: &|_| true, needs_clicks };
-        Ok(self
-            .service
-            .links()
-            .ranked(&self.caller, all, rank, start..start.saturating_add(limit))
-            .await?
-            .page)
+        let places = start..start.saturating_add(limit);
+        let page =
+            self.service.links().numbered_page(&self.caller, Filter::everything(), sort, places);
+        Ok(page.await?.0)
     }
 
     fn version(&self) -> Reply {

@@ -135,7 +135,7 @@ impl Link {
                 ..Routing::default()
             },
             access: LinkAccess { password: None, click_limit: None, ..self.access },
-            labels: Labels::default(),
+            labels: Labels { archived: self.labels.archived, ..Labels::default() },
             state: LinkState { blocked: self.state.blocked, ..state },
             ..self
         }

@@ -10,7 +10,9 @@ pub struct ApiError(pub Problem);
 impl From<ServiceError> for ApiError {
     fn from(error: ServiceError) -> Self {
         let kind = error.kind();
-        if status(kind).is_server_error() && kind != ErrorKind::NotBegun {
+        if status(kind).is_server_error()
+            && !matches!(kind, ErrorKind::NotBegun | ErrorKind::IndexBuilding)
+        {
             tracing::error!(error = logs::with_causes(&error), "a request failed");
         } else if error.reason().is::<OidcError>() {
             tracing::warn!(error = logs::with_causes(&error), "a sign-in was refused");
@@ -18,6 +20,7 @@ impl From<ServiceError> for ApiError {
         let problem = Problem::new(status(kind), kind.into(), &error);
         Self(match kind {
             ErrorKind::RateLimited { seconds } => problem.retry_after(seconds),
+            ErrorKind::IndexBuilding => problem.retry_after(5),
             _ => problem,
         })
     }
@@ -47,6 +50,8 @@ fn status(kind: ErrorKind) -> StatusCode {
         DomainOfOtherWorkspace => StatusCode::CONFLICT,
         RateLimited { .. } => StatusCode::TOO_MANY_REQUESTS,
         DamagedData => StatusCode::INTERNAL_SERVER_ERROR,
-        Unavailable | TryAgain | DiskFull | NotBegun => StatusCode::SERVICE_UNAVAILABLE,
+        Unavailable | TryAgain | DiskFull | NotBegun | IndexBuilding => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
     }
 }

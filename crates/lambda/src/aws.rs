@@ -54,6 +54,7 @@ pub fn dynamodb(config: &SdkConfig) -> Result<DynamoDb, SettingError> {
         links: variables::LINKS_TABLE.required()?,
         summaries: variables::SUMMARIES_TABLE.required()?,
         limits: variables::LIMITS_TABLE.required()?,
+        index: variables::INDEX_TABLE.optional()?,
     };
     Ok(DynamoDb::new(aws_sdk_dynamodb::Client::new(config), names))
 }

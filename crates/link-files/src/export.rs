@@ -10,7 +10,7 @@ use crate::SheetWriter;
 use crate::layout::field::EXPORTED;
 use crate::values::ANONYMOUS;
 
-/// A link as the API gives it, cut down to what defines it in any deployment.
+/// A link as the API gives it, cut down to its id and what defines it in any deployment.
 pub struct ExportedLink(Value);
 
 impl ExportedLink {
@@ -53,6 +53,6 @@ mod tests {
         let names = link.as_object().unwrap().keys().map(String::as_str);
         let mut left_out: Vec<_> = names.filter(|name| !EXPORTED.contains(name)).collect();
         left_out.sort();
-        assert_eq!(left_out, ["alias", "created_by", "id", "imported"]);
+        assert_eq!(left_out, ["alias", "created_by", "imported"]);
     }
 }

@@ -31,7 +31,7 @@ pub async fn expand(
         return Err(Problem::not_on_this_domain());
     }
     let query = uri.query().unwrap_or_default();
-    let Parameters { domain, code } = serde_urlencoded::from_str(query)
+    let Parameters { domain, code } = serde_html_form::from_str(query)
         .map_err(|error| Problem::bad_request("invalid_query", error))?;
     let path = uri.path().strip_prefix("/v1/links").unwrap_or_default();
     let named = code

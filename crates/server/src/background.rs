@@ -15,6 +15,7 @@ use jiff::SignedDuration;
 use linnet_aggregator::Aggregator;
 use linnet_click_log::{ClickLog, Dropped};
 use linnet_domain::{Clock, Retention};
+use linnet_index::Index;
 use linnet_runtime::{Metric, Metrics, logs};
 use linnet_service::Deliverer;
 use linnet_store::Store;
@@ -36,6 +37,11 @@ const PAUSE_AFTER_FAILED_REWRITE: Duration = Duration::from_secs(10 * 60);
 /// How long one step of the backfill runs. It is also the most that the backfill delays the first start
 /// after an upgrade.
 const BACKFILL_AT_A_TIME: SignedDuration = SignedDuration::from_secs(3);
+/// A list does not wait for this: it first indexes whatever is left.
+const INDEX_CHANGES_EVERY: Duration = Duration::from_millis(500);
+const INDEX_CLICKS_EVERY: Duration = Duration::from_secs(5);
+const INDEXING_AT_A_TIME: SignedDuration = SignedDuration::from_secs(1);
+const PURGING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(10);
 const LOOK_FOR_DELIVERIES_EVERY: Duration = Duration::from_millis(250);
 const REST_OF_A_LANE: Duration = Duration::from_secs(2);
 const DELIVERING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(1);
@@ -59,6 +65,37 @@ pub async fn backfill(store: &Store) -> bool {
 pub async fn finish_backfill(store: &Store) {
     while !backfill(store).await {
         sleep(LONGEST_REST).await;
+    }
+}
+
+/// A new build goes on for a few seconds here, so a small folder has its lists from the start.
+pub async fn begin_index(index: &Index) {
+    let deadline = Clock::system().deadline_in(SignedDuration::ZERO);
+    attempt("the index of links could not be built", index.build(&deadline).err_into()).await;
+}
+
+/// Builds the index if need be, and then keeps it current.
+pub async fn maintain_index(index: &Index) {
+    let mut clicks_due = Instant::now();
+    loop {
+        let step = async {
+            let deadline = || Clock::system().deadline_in(INDEXING_AT_A_TIME);
+            let is_built = index.build(&deadline()).await?;
+            index.catch_up().await?;
+            if Instant::now() >= clicks_due {
+                let began = Instant::now();
+                index.catch_up_with_clicks(None).await?;
+                // A link costs the same however often it was clicked, so under load this waits for more.
+                clicks_due = Instant::now() + INDEX_CLICKS_EVERY.max(began.elapsed() * 20);
+            }
+            index.compact(None, &deadline()).await?;
+            Ok(is_built)
+        };
+        match attempt("the index of links could not be brought up to date", step).await {
+            Some(true) => sleep(INDEX_CHANGES_EVERY).await,
+            Some(false) => tokio::task::yield_now().await,
+            None => sleep(LONGEST_PAUSE_AFTER_FAILURE).await,
+        }
     }
 }
 
@@ -186,16 +223,25 @@ pub async fn tidy_closed_days(aggregator: &Aggregator, retention: Retention) {
 }
 
 /// A large file takes seconds to rewrite, so this takes no more than a hundredth of the time.
-pub async fn finish_erasures(database: &Sqlite) {
+pub async fn finish_erasures(database: &Sqlite, index: &Index) {
     loop {
         let began = Instant::now();
         let failure = "the database could not be rewritten after an erasure";
-        let pause = match attempt(failure, database.finish_erasures().err_into()).await {
+        let pause = match attempt(failure, purge(database, index)).await {
             Some(()) => FINISH_ERASURES_EVERY,
             None => PAUSE_AFTER_FAILED_REWRITE,
         };
         sleep(pause.max(began.elapsed() * 100)).await;
     }
+}
+
+/// Leaves nothing of erased links in the files.
+pub async fn purge(database: &Sqlite, index: &Index) -> Result<(), BoxError> {
+    let deadline = Clock::system().deadline_in(PURGING_AT_A_TIME);
+    let purged =
+        index.catch_up().and_then(|()| index.compact(Some(SignedDuration::ZERO), &deadline)).await;
+    database.finish_erasures().await?;
+    Ok(purged?)
 }
 
 /// A batch costs as much for one click on a link as for a thousand. So after a costly batch, this waits

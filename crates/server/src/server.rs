@@ -14,6 +14,7 @@ use linnet_api::Readiness;
 use linnet_archive::{Archive, ArchiveError};
 use linnet_click_log::ClickLog;
 use linnet_domain::{BaseUrl, BaseUrlError, Clock, Secret, SecretKind, VisitorHasher};
+use linnet_index::Index;
 use linnet_redirector::ClickSource;
 use linnet_runtime::Metrics;
 use linnet_service::{ErrorKind, Platform, Policy, ServiceError};
@@ -39,6 +40,7 @@ const COUNTING_AT_STOP: Duration = Duration::from_secs(3);
 pub struct RunningServer {
     /// For counting CloudFront's kind of log line into this server's tables.
     pub line_counter: LineCounter,
+    pub index: Index,
     _locked: DataFolder,
     database: Arc<Sqlite>,
     log: Arc<ClickLog>,
@@ -165,6 +167,7 @@ impl RunningServer {
             readiness: readiness.clone(),
             countries: lookup,
         }));
+        background::begin_index(functions.service.index()).await;
         match functions.service.links().adopt_names().await {
             Ok(()) => {}
             Err(error) if error.kind() == ErrorKind::DomainTaken => {
@@ -217,6 +220,12 @@ impl RunningServer {
         counting.on_own_thread(async move |stop| {
             stop.run_until_cancelled(background::deliver_webhooks(&deliverer)).await;
         });
+        let index = functions.service.index().clone();
+        let maintained = index.clone();
+        counting.on_own_thread(async move |stop| {
+            stop.run_until_cancelled(background::maintain_index(&maintained)).await;
+        });
+        let purged = index.clone();
         let swept = database.clone();
         let path = folder.path().to_owned();
         let started = SystemTime::now();
@@ -228,7 +237,7 @@ impl RunningServer {
             }
             let sweeps = background::sweep(&swept, &tidier.clock);
             let tidying = background::tidy_closed_days(&tidier, archive_retention);
-            let erasures = background::finish_erasures(&swept);
+            let erasures = background::finish_erasures(&swept, &purged);
             let backfill = background::finish_backfill(&store);
             let files = background::maintain_files(&path, countries.as_deref());
             stop.run_until_cancelled(join5(sweeps, tidying, erasures, backfill, files)).await;
@@ -244,6 +253,7 @@ impl RunningServer {
         }
         Ok(Self {
             line_counter,
+            index,
             _locked: folder,
             database,
             log,
@@ -268,7 +278,7 @@ impl RunningServer {
             counting.await;
         }
         // If this is cut off or fails, the next start does it.
-        timeout_at(deadline, self.database.finish_erasures()).await.ok();
+        timeout_at(deadline, background::purge(&self.database, &self.index)).await.ok();
         if !self.log.sealed().is_empty() {
             tracing::info!("some clicks are still in the click log; the next start counts them");
         }

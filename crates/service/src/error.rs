@@ -12,6 +12,7 @@ use linnet_domain::{
     AliasError, Code, EmailError, ExpiryError, Host, InvalidCursor, InvalidRunId, ReasonError,
     WorkspaceError,
 };
+use linnet_index::IndexError;
 use linnet_oidc::OidcError;
 use linnet_store::StoreError;
 use linnet_webhooks::ReceiverError;
@@ -218,6 +219,12 @@ convert! {
     ArchiveError => |error| match error {
         ArchiveError::Damaged { .. } => ErrorKind::DamagedData.because(error),
         _ => ErrorKind::Unavailable.because(error),
+    },
+    IndexError => |error| match error {
+        IndexError::Building => ErrorKind::IndexBuilding.because(error),
+        IndexError::Outdated => ErrorKind::TryAgain.because(format!("{error}; try again")),
+        IndexError::Cursor(error) => error.into(),
+        IndexError::Store(error) => error.into(),
     },
     // No retry mends a damaged item, so the caller is not told to try again.
     StoreError => |error| match error {

@@ -49,9 +49,10 @@ pub use links::create::new_link::{Idempotency, NewLink};
 pub use links::find::LinkName;
 pub use links::history::NamedChange;
 pub use links::inspect::LinkDetails;
-pub use links::list::ranking::Ranking;
-pub use links::list::whole::{CountedLink, LinkSelection, Selected, WorkspaceTotals};
+pub use links::list::compatible::{WorkspaceTotals, read_search};
+pub use links::list::{CountedLink, Matches};
 pub use links::unlock::Unlocked;
+pub use linnet_index::{Filter, Flag, Index, Progress, Sort, SortKey, Totals, Usage};
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;
 pub use moderation::review::{Decision, ReviewedReport};
@@ -84,6 +85,7 @@ impl Service {
         let rate_limits =
             RateLimits { store: store.clone(), clock: clock.clone(), policy: policy.clone() };
         let links = Links {
+            index: Index::new(store.clone()),
             store,
             clock,
             policy,
@@ -151,6 +153,11 @@ impl Service {
 
     pub async fn probe_store(&self) -> Result<()> {
         Ok(self.0.links.store.probe(self.now()).await?)
+    }
+
+    /// For the background work of one machine.
+    pub fn index(&self) -> &Index {
+        &self.0.links.index
     }
 
     pub fn policy(&self) -> &Policy {

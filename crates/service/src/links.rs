@@ -15,6 +15,7 @@ pub mod unlock;
 use std::sync::{Arc, OnceLock};
 
 use linnet_domain::Clock;
+use linnet_index::Index;
 use linnet_store::Store;
 
 use crate::{CatchUp, Policy, RateLimits, Targets};
@@ -23,6 +24,7 @@ use crate::{CatchUp, Policy, RateLimits, Targets};
 #[derive(Clone)]
 pub struct Links {
     pub(crate) store: Store,
+    pub(crate) index: Index,
     pub(crate) clock: Clock,
     pub(crate) policy: Arc<Policy>,
     pub(crate) rate_limits: RateLimits,

@@ -10,6 +10,7 @@ use linnet_domain::{BaseUrl, Secret};
 pub const LINKS_TABLE: Setting<String> = Setting::named("LINNET_LINKS_TABLE");
 pub const SUMMARIES_TABLE: Setting<String> = Setting::named("LINNET_SUMMARIES_TABLE");
 pub const LIMITS_TABLE: Setting<String> = Setting::named("LINNET_LIMITS_TABLE");
+pub const INDEX_TABLE: Setting<String> = Setting::named("LINNET_INDEX_TABLE");
 pub const HOME_REGION: Setting<String> = Setting::named("LINNET_HOME_REGION");
 pub const FRONT: Setting<String> = Setting::named("LINNET_FRONT");
 pub const ORIGIN_SECRET_A: Setting<Secret> = Setting::named("LINNET_ORIGIN_SECRET_A");

@@ -2,13 +2,15 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use linnet_store::backend::Table;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 /// "LNNT", which tells our files from other SQLite databases.
 const APPLICATION_ID: i32 = 0x4C4E_4E54;
-const SCHEMA_VERSION: i32 = 1;
+/// 2 has the change log. 0.2.0 must refuse it, since the index would never learn of its writes.
+const SCHEMA_VERSION: i32 = 2;
 
 /// A commit returns only once the log is on the disk, and no reader sees it before. The log is
 /// folded in at 40 MB, by when many of its pages have been written several times.
@@ -38,7 +40,8 @@ impl OpenError {
 pub fn create(path: &Path, table: Table) -> Result<(), OpenError> {
     let layout = match table {
         // Links come in no order of their keys, and are found faster by a narrow index.
-        Table::Links => "STRICT",
+        // The index's rows are large.
+        Table::Links | Table::Index => "STRICT",
         // Summaries are written in the order of their keys, so neighbours share a page.
         Table::Summaries | Table::Limits => "STRICT, WITHOUT ROWID",
     };
@@ -53,11 +56,39 @@ pub fn create(path: &Path, table: Table) -> Result<(), OpenError> {
          CREATE INDEX IF NOT EXISTS expiring ON items (ttl) WHERE ttl IS NOT NULL;
          CREATE INDEX IF NOT EXISTS listing ON items (list_pk, list_sk) WHERE list_pk IS NOT NULL;
          CREATE TABLE IF NOT EXISTS chores (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION};
+         PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;
          COMMIT;"
     );
     (Connection::open(path).and_then(|db| db.execute_batch(&statements)))
         .map_err(OpenError::failed(path))
+}
+
+/// Brings the links' file from the first schema to the present one.
+pub fn migrate_links(db: &Connection) -> rusqlite::Result<()> {
+    if db.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? < SCHEMA_VERSION {
+        let schema = crate::change_log::SCHEMA;
+        db.execute_batch(&format!(
+            "BEGIN; {schema} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;"
+        ))?;
+    }
+    Ok(())
+}
+
+pub fn path(folder: &Path, table: Table) -> PathBuf {
+    folder.join(format!("{table}.sqlite"))
+}
+
+/// With the files that SQLite keeps beside it.
+pub fn remove(main: &Path) -> io::Result<()> {
+    for suffix in ["-wal", "-shm", "-journal", ""] {
+        let mut file = main.as_os_str().to_owned();
+        file.push(suffix);
+        match fs::remove_file(file) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// To be asked before a database is opened: SQLite takes an empty file for a new database, and

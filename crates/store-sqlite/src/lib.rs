@@ -3,6 +3,7 @@
 //! With a file and a writer of their own, summaries can be written by the thousand without
 //! delaying a new link, or emptying the page cache that visitors' look-ups use.
 
+mod change_log;
 mod erasure;
 mod file;
 mod first_format;
@@ -15,54 +16,69 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use linnet_domain::{Order, Page};
+use linnet_domain::Page;
 use linnet_store::backend::{
-    Change, FailedCondition, Item, Key, Query, Read, Table, async_trait, check_limits,
+    Change, ChangeLog, FailedCondition, Item, Key, Query, Read, Table, async_trait, check_limits,
 };
-use linnet_store::{Backend, Result};
-use strum::VariantArray;
+use linnet_store::{Backend, ChangedLink, Result};
 
-pub use file::OpenError;
+pub use file::{OpenError, remove as remove_database};
 pub use first_format::FILE as FIRST_FORMAT_FILE;
 pub use snapshot::Snapshot;
 
 use readers::Readers;
 use writer::Writer;
 
+const TABLES: [Table; 4] = [Table::Links, Table::Summaries, Table::Limits, Table::Index];
+
 pub struct Sqlite {
-    /// In the order of [`Table::VARIANTS`].
+    /// In the order of [`TABLES`].
     tables: Vec<(Readers, Writer)>,
+    index_identity: String,
 }
 
 impl Sqlite {
     /// Makes whichever files are missing, so it also finishes a start that was cut off.
     pub fn create(folder: &Path) -> Result<Self, OpenError> {
-        for (path, &table) in Self::files(folder).zip(Table::VARIANTS) {
-            file::create(&path, table)?;
+        for table in Table::PRIMARY {
+            file::create(&file::path(folder, table), table)?;
         }
         Self::open(folder)
     }
 
-    /// Refuses a file that is missing, empty or not Linnet's.
+    /// Refuses a file that is missing, empty or not Linnet's, unless it is the index's.
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
-        let open = |path: PathBuf| {
-            let writer = Writer::start(file::connect(&path)?).map_err(OpenError::failed(&path))?;
-            Ok((Readers::open(&path)?, writer))
+        let connect = |table| file::connect(&file::path(folder, table));
+        let mut connections =
+            Table::PRIMARY.into_iter().map(connect).collect::<Result<Vec<_>, _>>()?;
+        let links = &connections[Table::Links as usize];
+        file::migrate_links(links).map_err(OpenError::failed(&file::path(folder, Table::Links)))?;
+        let index_identity = change_log::prepare_index(links, &Self::index_file(folder))?;
+        connections.push(connect(Table::Index)?);
+        let start = |(db, table)| {
+            let path = file::path(folder, table);
+            Ok((Readers::open(&path)?, Writer::start(db, table).map_err(OpenError::failed(&path))?))
         };
-        Ok(Self { tables: Self::files(folder).map(open).collect::<Result<_, _>>()? })
+        let tables = connections.into_iter().zip(TABLES).map(start).collect::<Result<_, _>>()?;
+        Ok(Self { tables, index_identity })
     }
 
+    /// Those that cannot be made again.
     pub fn files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-        Table::VARIANTS.iter().map(|table| folder.join(format!("{table}.sqlite")))
+        Table::PRIMARY.into_iter().map(|table| file::path(folder, table))
+    }
+
+    pub fn index_file(folder: &Path) -> PathBuf {
+        file::path(folder, Table::Index)
     }
 
     /// Deletes the items whose TTL has passed, as DynamoDB does by itself, and returns how many.
     pub async fn sweep(&self, now: Timestamp) -> Result<usize> {
         let mut total = 0;
-        for (_, writer) in &self.tables {
+        for table in Table::PRIMARY {
             // A few at a time, so that other writes get their turn.
             while let deleted @ 1.. =
-                writer.run(move |db| rows::delete_some_expired(db, now)).await?
+                self.writer(table).run(move |db| rows::delete_some_expired(db, table, now)).await?
             {
                 total += deleted;
             }
@@ -114,11 +130,10 @@ impl Backend for Sqlite {
     async fn query_listing(
         &self,
         partition: &str,
-        order: Order,
-        past: &str,
+        before: &str,
         limit: usize,
     ) -> Result<Page<Item>> {
-        self.readers(Table::Links).run(|db| rows::query_listing(db, partition, order, past, limit))
+        self.readers(Table::Links).run(|db| rows::query_listing(db, partition, before, limit))
     }
 
     async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>> {
@@ -137,5 +152,29 @@ impl Backend for Sqlite {
     /// They share one wait for the disk.
     fn writes_at_once(&self) -> usize {
         1_000
+    }
+
+    fn index_identity(&self) -> String {
+        self.index_identity.clone()
+    }
+
+    fn change_log(&self) -> Option<&dyn ChangeLog> {
+        Some(self)
+    }
+}
+
+#[async_trait]
+impl ChangeLog for Sqlite {
+    fn last_change(&self) -> Result<Option<u64>> {
+        self.readers(Table::Links).run(change_log::last)
+    }
+
+    fn changes(&self, links: usize) -> Result<Option<(Vec<ChangedLink>, u64)>> {
+        self.readers(Table::Links).run(|db| change_log::oldest(db, links))
+    }
+
+    async fn forget_changes(&self, last: u64) -> Result<()> {
+        self.writer(Table::Index).run(move |db| change_log::note_indexed(db, last)).await?;
+        self.writer(Table::Links).run(move |db| change_log::forget(db, last)).await
     }
 }

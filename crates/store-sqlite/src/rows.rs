@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use linnet_domain::{Cursor, Order, Page};
-use linnet_store::backend::{Item, Key, MAX_PAGE_BYTES, Query, SortKeys};
+use linnet_domain::{Cursor, Page};
+use linnet_store::backend::{Item, Key, MAX_PAGE_BYTES, Query, SortKeys, Table};
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 use serde::Deserialize;
+
+use crate::change_log::Changes;
 
 const SCAN_ITEMS: usize = 1_000;
 
@@ -58,16 +60,12 @@ pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {
 pub fn query_listing(
     db: &Connection,
     partition: &str,
-    order: Order,
-    past: &str,
+    before: &str,
     limit: usize,
 ) -> Result<Page<Item>> {
-    let rest = match order {
-        Order::NewestFirst => "list_sk < ? ORDER BY list_sk DESC",
-        Order::OldestFirst => "list_sk > ? ORDER BY list_sk",
-    };
-    let sql = format!("SELECT format, attributes, pk, sk FROM items WHERE list_pk = ? AND {rest}");
-    let (items, has_more) = page(db, &sql, [partition, past], limit)?;
+    let sql = "SELECT format, attributes, pk, sk FROM items
+               WHERE list_pk = ? AND list_sk < ? ORDER BY list_sk DESC";
+    let (items, has_more) = page(db, sql, [partition, before], limit)?;
     let position = items.last().filter(|_| has_more).and_then(|last| indexed(last).list_sk);
     let next = position.map(|position| Cursor(position.to_owned()));
     Ok(Page { items, next })
@@ -97,10 +95,19 @@ pub fn delete(db: &Connection, key: &Key) -> Result<()> {
     db.prepare_cached(sql)?.execute([&key.partition, &key.sort]).map(drop)
 }
 
-pub fn delete_some_expired(db: &Connection, now: Timestamp) -> Result<usize> {
-    let sql = "DELETE FROM items
-               WHERE (pk, sk) IN (SELECT pk, sk FROM items WHERE ttl < ? LIMIT 1000)";
-    db.execute(sql, [now.as_second()])
+pub fn delete_some_expired(db: &Connection, table: Table, now: Timestamp) -> Result<usize> {
+    let sql =
+        "DELETE FROM items WHERE (pk, sk) IN (SELECT pk, sk FROM items WHERE ttl < ? LIMIT 1000)
+               RETURNING format, attributes, pk, sk";
+    let transaction = db.unchecked_transaction()?;
+    let to_item = |row: &Row<'_>| to_item(Key { partition: row.get(2)?, sort: row.get(3)? }, row);
+    let deleted: Vec<_> =
+        db.prepare(sql)?.query_map([now.as_second()], to_item)?.collect::<Result<_>>()?;
+    let mut changes = Changes::new(table);
+    deleted.iter().for_each(|item| changes.add(item));
+    changes.write(db)?;
+    transaction.commit()?;
+    Ok(deleted.len())
 }
 
 /// Also says whether more rows follow.

@@ -5,11 +5,12 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
-use linnet_store::backend::{Change, Condition, FailedCondition};
+use linnet_store::backend::{Change, Condition, FailedCondition, Table};
 use linnet_store::{Result, StoreError};
 use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
 use tokio::sync::oneshot;
 
+use crate::change_log::Changes;
 use crate::{file, rows};
 
 /// Bounds how long the first commit of a transaction waits for the last.
@@ -38,12 +39,12 @@ struct Commit {
 }
 
 impl Writer {
-    pub fn start(db: Connection) -> io::Result<Self> {
+    pub fn start(db: Connection, table: Table) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
         let is_closing = Arc::default();
         let writer = Self { jobs: sender, is_closing: Arc::clone(&is_closing) };
         let thread = std::thread::Builder::new().name("sqlite".to_owned());
-        thread.spawn(move || serve(db, &jobs, &is_closing))?;
+        thread.spawn(move || serve(db, table, &jobs, &is_closing))?;
         Ok(writer)
     }
 
@@ -74,7 +75,12 @@ impl Writer {
     }
 }
 
-fn serve(mut db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<AtomicBool>) {
+fn serve(
+    mut db: Connection,
+    table: Table,
+    jobs: &mpsc::Receiver<Job>,
+    is_closing: &Arc<AtomicBool>,
+) {
     let mut next = None;
     while let Some(job) = next.take().or_else(|| jobs.recv().ok()) {
         match job {
@@ -86,7 +92,7 @@ fn serve(mut db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<Atomic
                         None
                     }
                 });
-                commit_together(&db, std::iter::once(first).chain(waiting));
+                commit_together(&db, Changes::new(table), std::iter::once(first).chain(waiting));
             }
             Job::Chore(chore) => {
                 let is_closing = is_closing.clone();
@@ -103,13 +109,13 @@ fn serve(mut db: Connection, jobs: &mpsc::Receiver<Job>, is_closing: &Arc<Atomic
     }
 }
 
-fn commit_together(db: &Connection, commits: impl Iterator<Item = Commit>) {
+fn commit_together(db: &Connection, mut log: Changes, commits: impl Iterator<Item = Commit>) {
     let mut transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate);
     let mut answers = Vec::new();
     // Skips the commits whose callers have given up. They have cleared their caches already, so a write
     // that landed now would go unnoticed.
     for commit in commits.filter(|commit| !commit.reply.is_closed()).take(MAX_COMMITS_AT_ONCE) {
-        let outcome = transaction.as_ref().ok().map(|db| apply(db, commit.changes));
+        let outcome = transaction.as_ref().ok().map(|db| apply(db, commit.changes, &mut log));
         match outcome.unwrap_or(Ok(Ok(None))) {
             Ok(outcome) => answers.push((commit.reply, outcome)),
             Err(error) => {
@@ -118,7 +124,9 @@ fn commit_together(db: &Connection, commits: impl Iterator<Item = Commit>) {
             }
         }
     }
-    let ended = transaction.and_then(Transaction::commit).map_err(Arc::new);
+    let ended = transaction
+        .and_then(|open| log.write(&open).and_then(|()| open.commit()))
+        .map_err(Arc::new);
     for (reply, outcome) in answers {
         // The caller may have gone.
         reply.send(ended.clone().map_err(write_failure).and(outcome)).ok();
@@ -135,7 +143,7 @@ fn write_failure(error: Arc<rusqlite::Error>) -> StoreError {
 
 /// All that can refuse a commit comes before its first write, so there is never a part to undo.
 /// An error from SQLite ends the whole transaction.
-fn apply(db: &Connection, changes: Vec<Change>) -> rusqlite::Result<Outcome> {
+fn apply(db: &Connection, changes: Vec<Change>, log: &mut Changes) -> rusqlite::Result<Outcome> {
     let mut results = Vec::with_capacity(changes.len());
     for (index, change) in changes.into_iter().enumerate() {
         let found = match change {
@@ -145,6 +153,11 @@ fn apply(db: &Connection, changes: Vec<Change>) -> rusqlite::Result<Outcome> {
         if !change.condition().holds_for(found.as_ref()) {
             return Ok(Ok(Some(FailedCondition { change: index, found })));
         }
+        if matches!(change, Change::Check(..)) {
+            continue;
+        }
+        // If the commit fails after all, the link is only read once more.
+        found.iter().for_each(|before| log.add(before));
         let deleted = matches!(change, Change::Delete(..)).then(|| change.key().clone());
         match change.applied_to(found) {
             Ok(item) => results.push((item, deleted)),
@@ -152,6 +165,7 @@ fn apply(db: &Connection, changes: Vec<Change>) -> rusqlite::Result<Outcome> {
         }
     }
     for (item, deleted) in results {
+        item.iter().for_each(|after| log.add(after));
         item.map_or(Ok(()), |item| rows::put(db, &item))?;
         deleted.map_or(Ok(()), |key| rows::delete(db, &key))?;
     }

@@ -9,15 +9,15 @@ pub mod probe;
 use std::collections::BTreeSet;
 
 pub use async_trait::async_trait;
-use linnet_domain::{Order, Page};
+use linnet_domain::Page;
 use serde::{Deserialize, Serialize};
-use strum::{Display, VariantArray};
+use strum::Display;
 
 pub use change::{Change, Condition, FailedCondition, Predicate};
 pub use item::{Attributes, Item, Key, Value};
 pub use limits::{MAX_CHANGES, MAX_PAGE_BYTES, check_limits};
 
-use crate::Result;
+use crate::{ChangedLink, Result};
 
 /// An item whose number here is below the present epoch second may be deleted at any time.
 pub const TTL: &str = "ttl";
@@ -36,13 +36,12 @@ pub trait Backend: Send + Sync {
     /// The page's cursor is a sort key.
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>>;
 
-    /// Reads one partition of the listing index, beginning just past a position. The page's cursor is
+    /// Reads one partition of the listing index backwards, from just before a position. The page's cursor is
     /// such a position. The index may lag by a second.
     async fn query_listing(
         &self,
         partition: &str,
-        order: Order,
-        past: &str,
+        before: &str,
         limit: usize,
     ) -> Result<Page<Item>>;
 
@@ -58,17 +57,39 @@ pub trait Backend: Send + Sync {
 
     /// How many commits bulk work should have under way together.
     fn writes_at_once(&self) -> usize;
+
+    /// Changes whenever [`Table::Index`] may no longer belong to the other tables.
+    fn index_identity(&self) -> String;
+
+    /// `None` on DynamoDB, whose stream hands the same changes to a function.
+    fn change_log(&self) -> Option<&dyn ChangeLog>;
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, VariantArray, Serialize, Deserialize,
-)]
+/// The links that have changed and are not yet indexed. Each numbered entry is in the commit that it tells of.
+#[async_trait]
+pub trait ChangeLog: Send + Sync {
+    /// `None` if the log is empty.
+    fn last_change(&self) -> Result<Option<u64>>;
+
+    /// The oldest entries, until they have `links` between them, and the number of the last.
+    fn changes(&self, links: usize) -> Result<Option<(Vec<ChangedLink>, u64)>>;
+
+    async fn forget_changes(&self, last: u64) -> Result<()>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, Serialize, Deserialize)]
 #[strum(serialize_all = "snake_case")]
 #[serde(rename_all = "snake_case")]
 pub enum Table {
     Links,
     Summaries,
     Limits,
+    Index,
+}
+
+impl Table {
+    /// The index can be made again from these.
+    pub const PRIMARY: [Self; 3] = [Self::Links, Self::Summaries, Self::Limits];
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

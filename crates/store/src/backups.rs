@@ -5,7 +5,7 @@ use linnet_domain::Pause;
 use serde::Serialize;
 
 use crate::backend::{Attributes, Change, Condition, Item, Key, Read, Table};
-use crate::links::{backfill, click_limits, link_item};
+use crate::links::{backfill, click_limits, index_build, link_item};
 use crate::summaries::{hashing_secret, summary_item};
 use crate::{Backend, Result, Store, Write, webhooks};
 
@@ -51,9 +51,8 @@ impl Store {
     }
 
     pub async fn finish_restore(&self) -> Result<()> {
-        // The backup may have counts that are still to be copied.
-        let keys = [restore_key(), click_limits::progress_key()];
-        self.commit(keys.map(Change::delete).into()).await.map(drop)
+        // The backup may have counts that are still to be copied, and its totals came after its links.
+        self.commit(own_notes().map(Change::delete).into()).await.map(drop)
     }
 }
 
@@ -75,11 +74,15 @@ pub async fn put_all(
 /// The others belong to one deployment, or travel in the backup's head.
 pub fn is_backed_up(table: Table, key: &Key) -> bool {
     match table {
-        Table::Links => *key != restore_key() && *key != click_limits::progress_key(),
+        Table::Links => {
+            !matches!(kind_of(key), "restore" | "backfill") || !own_notes().contains(key)
+        }
         Table::Summaries => {
-            *key != hashing_secret::key() && !matches!(kind_of(key), "log-files" | "log-file")
+            *key != hashing_secret::key()
+                && !matches!(kind_of(key), "log-files" | "log-file" | "clicked")
         }
         Table::Limits => true,
+        Table::Index => false,
     }
 }
 
@@ -115,6 +118,11 @@ pub fn check_item(table: Table, item: &Item) -> Result<()> {
 
 fn kind_of(key: &Key) -> &str {
     key.partition.split('#').next().unwrap_or_default()
+}
+
+/// What one deployment has done to its own tables.
+fn own_notes() -> [Key; 3] {
+    [restore_key(), click_limits::progress_key(), index_build::key()]
 }
 
 fn restore_key() -> Key {

@@ -1,4 +1,5 @@
-//! Everything that Linnet keeps in tables. No other crate knows the keys, item formats or conditions.
+//! Everything that Linnet keeps in tables, apart from the link index. No other crate knows the keys, item formats
+//! or conditions.
 //!
 //! [`Store`] speaks of links, keys and summaries. Below it, a [`Backend`] knows only items.
 //! `docs/reference/storage.md` describes the formats.
@@ -26,11 +27,13 @@ use uuid::{ContextV7, Uuid};
 
 pub use access::rate_limits::{Allowance, Limited};
 pub use backend::Backend;
-pub use backend::dynamodb::{DynamoDb, TableNames};
+pub use backend::dynamodb::{DynamoDb, StreamEvent, TableNames};
 pub use backups::{check_item, is_backed_up, is_link, pause_restored_webhook, put_all};
 pub use error::StoreError;
+pub use links::changes::{ChangedLink, ClickedLinks};
 pub use links::click_limits::Taken;
-pub use links::listing::Owner;
+pub use links::index_build::IndexBuild;
+pub use links::link_item::decode as decode_link;
 pub use links::receipts::{Receipt, RequestName};
 pub use links::slots::{Occupant, Occupants};
 pub use links::spellings::Spellings;
@@ -49,6 +52,7 @@ use access::key_use::NextNotes;
 use backend::{Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table};
 use memory::noted::Noted;
 use memory::versions::Versions;
+use moderation::denylist::KnownDenylist;
 use webhooks::subscriptions::KnownSubscriptions;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
@@ -62,6 +66,7 @@ pub struct Store {
     was_backfilled: Arc<AtomicBool>,
     next_key_notes: Arc<NextNotes>,
     subscriptions: Arc<KnownSubscriptions>,
+    denylist: Arc<KnownDenylist>,
     ids: Arc<Mutex<ContextV7>>,
 }
 
@@ -99,8 +104,14 @@ impl Store {
             was_backfilled: Arc::default(),
             next_key_notes: Arc::default(),
             subscriptions: Arc::default(),
+            denylist: Arc::default(),
             ids: Arc::new(Mutex::new(ContextV7::new())),
         }
+    }
+
+    /// For the link index, which has a table and formats of its own.
+    pub fn backend(&self) -> &dyn Backend {
+        &*self.backend
     }
 
     /// See [`Backend::writes_at_once`].

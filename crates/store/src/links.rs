@@ -1,12 +1,14 @@
-//! Links, with their history, the requests that made them, and the index that lists them.
+//! Links, with their history and the requests that made them.
 
 pub(crate) mod backfill;
+pub mod changes;
 pub mod click_limits;
 mod erasure;
 mod history;
 mod import_runs;
+pub mod index_build;
 pub(crate) mod link_item;
-pub(crate) mod listing;
+mod listing;
 pub mod receipts;
 pub mod slots;
 pub mod spellings;
@@ -77,9 +79,6 @@ impl Store {
         let mut changes = receipts.collect::<Result<Vec<_>, _>>()?;
         changes.push(Change::Put(link_item::encode(link, link.revision)?, Condition::Absent));
         changes.extend(spelling_changes);
-        changes.extend(
-            link.origin.import_run.as_ref().map(|run| import_runs::entry(link, run)).transpose()?,
-        );
         changes.extend(self.notice_changes(notices)?);
         let Some(failed) = self.backend.commit(Table::Links, changes).await? else {
             return Ok(Inserted::Done);

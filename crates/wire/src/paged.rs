@@ -49,7 +49,7 @@ paged!(struct DeliveriesReply, deliveries: AttemptReply);
 paged!(struct DenylistReply, hosts: String);
 paged!(struct HistoryReply, #[doc = "Oldest first."] changes: ChangeReply);
 paged!(struct KeysReply, keys: KeyReply);
-paged!(LinksReply, links: LinkReply, note);
+paged!(LinksReply, links: LinkReply, count);
 paged!(struct MembersReply, members: MemberReply);
 paged!(TagsReply, tags: TagReply);
 paged!(struct WorkspacesReply, workspaces: String);

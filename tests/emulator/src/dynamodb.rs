@@ -18,7 +18,11 @@ pub fn answer(database: &Database, operation: &str, body: &[u8]) -> Response {
 }
 
 /// Covers what Linnet calls, and what a developer needs to look around with the AWS CLI.
-fn dispatch(database: &Database, operation: &str, body: &[u8]) -> Result<String, DynoxideError> {
+pub fn dispatch(
+    database: &Database,
+    operation: &str,
+    body: &[u8],
+) -> Result<String, DynoxideError> {
     match operation {
         "GetItem" => call(body, |request| database.get_item(request)),
         "PutItem" => call(body, |request| database.put_item(request)),
@@ -32,6 +36,9 @@ fn dispatch(database: &Database, operation: &str, body: &[u8]) -> Result<String,
         "CreateTable" => call(body, |request| database.create_table(request)),
         "DescribeTable" => call(body, |request| database.describe_table(request)),
         "UpdateTable" => call(body, |request| database.update_table(request)),
+        "DescribeStream" => call(body, |request| database.describe_stream(request)),
+        "GetShardIterator" => call(body, |request| database.get_shard_iterator(request)),
+        "GetRecords" => call(body, |request| database.get_records(request)),
         "ListTables" => call(body, |request| database.list_tables(request)),
         "DescribeTimeToLive" => call(body, |request| database.describe_time_to_live(request)),
         "UpdateTimeToLive" => call(body, |request| database.update_time_to_live(request)),

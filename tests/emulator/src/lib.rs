@@ -1,6 +1,7 @@
 //! Emulators of DynamoDB and Kinesis, which the SDK reaches with no socket.
 
 mod dynamodb;
+mod link_stream;
 mod poller;
 mod port;
 
@@ -34,6 +35,7 @@ use tower::ServiceExt;
 pub use poller::Poller;
 
 pub const CLICK_STREAM: &str = "linnet-clicks";
+const LINKS_TABLE: &str = "linnet-links";
 const REGION: &str = "us-east-1";
 
 /// While the aggregator is this far behind, the stream refuses more.
@@ -42,6 +44,8 @@ const MAX_STREAM_BYTES: u64 = 32 * 1024 * 1024;
 #[derive(Clone)]
 pub struct Emulator {
     dynamodb: Arc<Mutex<Database>>,
+    /// The iterator from which the links table's stream is still to be handled.
+    link_stream: Arc<Mutex<Option<serde_json::Value>>>,
     kinesis: Arc<ferrokinesis::store::Store>,
     kinesis_api: Router,
     /// The engine holds a thread's lock across an await, so two calls at once can deadlock.
@@ -68,15 +72,22 @@ impl Emulator {
             ..StoreOptions::default()
         });
         let dynamodb = Arc::new(Mutex::new(dynamodb));
-        Self { dynamodb, kinesis: Arc::new(kinesis), kinesis_api, kinesis_turn: Arc::default() }
+        Self {
+            dynamodb,
+            link_stream: Arc::default(),
+            kinesis: Arc::new(kinesis),
+            kinesis_api,
+            kinesis_turn: Arc::default(),
+        }
     }
 
     /// The store's backend, through an SDK configuration that leads to an emulator.
     pub fn backend(sdk: &SdkConfig) -> DynamoDb {
         let names = TableNames {
-            links: "linnet-links".to_owned(),
+            links: LINKS_TABLE.to_owned(),
             summaries: "linnet-summaries".to_owned(),
             limits: "linnet-limits".to_owned(),
+            index: Some("linnet-index".to_owned()),
         };
         DynamoDb::new(aws_sdk_dynamodb::Client::new(sdk), names)
     }

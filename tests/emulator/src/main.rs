@@ -1,11 +1,14 @@
-//! `linnet serve` with its tables in an emulator of DynamoDB, beside one of Kinesis whose clicks it counts.
+//! `linnet serve` with its tables in an emulator of DynamoDB, beside one of Kinesis. It indexes the links
+//! and counts the clicks that come on their streams.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use axum::BoxError;
 use clap::Parser;
+use jiff::Timestamp;
 use linnet_emulator::{Emulator, Poller};
 use linnet_runtime::logs;
 use linnet_server::{Options, RunningServer};
@@ -37,13 +40,29 @@ async fn main() -> Result<()> {
 
     let socket = TcpListener::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, aws_port))).await?;
     println!("DynamoDB and Kinesis are at http://{}", socket.local_addr()?);
-    tokio::spawn(axum::serve(socket, emulator.router()).into_future());
+    tokio::spawn(axum::serve(socket, emulator.clone().router()).into_future());
     let server = RunningServer::start(options, Some(Arc::new(tables))).await?;
+    let count = async || {
+        Ok(poller.poll(async |event| server.line_counter.count_records(event).await).await? > 0)
+    };
+    let index = async || {
+        emulator
+            .poll_link_changes(async |event| {
+                server.index.take_stream(event, Timestamp::now()).await
+            })
+            .await
+    };
+    tokio::join!(keep_polling("counting failed", count), keep_polling("indexing failed", index));
+    Ok(())
+}
+
+/// `poll` says whether it found anything.
+async fn keep_polling(failure: &str, poll: impl AsyncFn() -> Result<bool, BoxError>) {
     loop {
-        match poller.poll(async |event| server.line_counter.count_records(event).await).await {
-            Ok(1..) => continue,
-            Ok(0) => {}
-            Err(error) => tracing::error!(error = logs::with_causes(&*error), "counting failed"),
+        match poll().await {
+            Ok(true) => continue,
+            Ok(false) => {}
+            Err(error) => tracing::error!(error = logs::with_causes(&*error), "{failure}"),
         }
         tokio::time::sleep(POLL_EVERY).await;
     }

@@ -68,7 +68,12 @@ fn every_event_file_is_tested() {
     let files = folders.flat_map(|folder| std::fs::read_dir(folder.unwrap().path()).unwrap());
     let listed = HTTP_EVENTS.iter().map(|&(name, _)| name).chain(STREAM_EVENTS);
     // Their functions are only a `main`, which the lambda-watch suite runs.
-    let listed = listed.chain(["upkeep/schedule", "deliver/schedule"]);
+    let listed = listed.chain([
+        "upkeep/schedule",
+        "deliver/schedule",
+        "indexer/schedule",
+        "indexer/new-link",
+    ]);
 
     assert_eq!(
         files.map(|file| file.unwrap().path()).collect::<BTreeSet<_>>(),

@@ -94,7 +94,7 @@ async fn all_other_matches_leave_out_the_link_that_the_search_named() {
     assert_eq!(list.text("[value=matching]"), "All other matches");
     let hidden = list.all("#selection [type=hidden]").into_iter();
     let hidden = hidden.map(|field| (field.attr("name").unwrap(), field.attr("value").unwrap()));
-    let query = serde_urlencoded::to_string(hidden.into_iter().collect::<Vec<_>>()).unwrap();
+    let query = serde_html_form::to_string(hidden.into_iter().collect::<Vec<_>>()).unwrap();
     let done =
         browser.fill_in(&format!("/app/bulk?action=disable&which=matching&{query}"), &[]).await;
     assert_eq!(done.text("main [role=status]"), "100 changed.");

@@ -1,12 +1,9 @@
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicI64, Ordering};
 
 use futures_util::{StreamExt, stream};
 use jiff::SignedDuration;
-use linnet_domain::{Clock, Domain, Link, LinkKey, Secret, Target, Workspace};
-use linnet_service::Service;
+use linnet_domain::{Domain, Link, LinkKey, Target, Workspace};
 use linnet_store::Inserted;
-use linnet_wire::{LinkOrder, LinksQuery};
 use serde_json::json;
 
 use crate::support::{
@@ -29,12 +26,13 @@ async fn every_filter_picks_its_links_newest_first(platform: Platform) {
     app.domain("default", "go.example").await;
     let writer = app.key("default", "write").await;
     for link in [
-        json!({"url": "example.com/Spring", "alias": "a", "tags": ["print"], "ttl_days": 2}),
+        json!({"url": "example.com/Spring", "alias": "a", "tags": ["print", "春のセール"], "ttl_days": 2}),
         json!({"url": "example.com", "alias": "b", "title": "SPRING sale", "ttl_days": 20}),
         json!({"url": "example.com", "alias": "spring", "domain": "go.example", "tags": ["print"]}),
         json!({"url": "example.com", "alias": "d", "starts_at": "2031-01-01T00:00:00Z", "external_id": "sms"}),
         json!({"url": "bad.example", "alias": "e"}),
-        json!({"url": "example.com", "alias": "old", "imported": {"created_at": "2020-01-01T00:00:00Z", "clicks": 5}}),
+        json!({"url": "example.com", "alias": "old", "imported": {"created_at": "2020-01-01T00:00:00Z", "clicks": 5, "run": "abcdefghijkl"}}),
+        json!({"url": "example.com", "alias": "shelved", "tags": ["print"], "archived": true}),
     ] {
         app.wait(SignedDuration::from_secs(1));
         app.create(link).await;
@@ -62,6 +60,23 @@ async fn every_filter_picks_its_links_newest_first(platform: Platform) {
         ("sort=code&q=spring&limit=2", "a b"),
         ("tag=print", "spring a"),
         ("q=sPRING", "spring b a"),
+        ("q=spr+SAL", "b"),
+        ("q=ring", ""),
+        ("q=%25", ""),
+        ("q=セール", "a"),
+        ("q=https://example.com/Spring", "a"),
+        ("tag=print&tag=春のセール", "a"),
+        ("url=example.com/Spring", "a"),
+        ("url=example.com/spring", ""),
+        ("host=BAD.example", "e"),
+        ("created_after=2030-01-01T00:00:02Z&created_before=2030-01-01T00:00:04Z", "spring b"),
+        ("import_run=abcdefghijkl", "old"),
+        ("clicked=true", "old"),
+        ("clicked=false&tag=print", "spring a"),
+        ("archived=true", "shelved"),
+        ("archived=any&tag=print", "shelved spring a"),
+        ("created_by=me&limit=1", "e"),
+        ("sort=clicks&limit=2", "old f"),
         ("status=scheduled", "d"),
         ("status=blocked", "e"),
         ("domain=go.example", "spring"),
@@ -75,6 +90,8 @@ async fn every_filter_picks_its_links_newest_first(platform: Platform) {
     ] {
         assert_eq!(codes(&app, query).await.join(" "), expected, "{query}");
     }
+    assert_eq!(app.read("/v1/links?limit=2").await["count"], 7);
+    assert_eq!(app.outcome(get("/shelved")).await, "https://example.com/");
     assert_eq!(app.read("/v1/links?q=old").await["links"][0]["clicks"], 6);
 }
 
@@ -92,6 +109,13 @@ async fn a_bad_cursor_or_filter_is_named(platform: Platform) {
         ("expires_before=tomorrow", "invalid_time", "expires_before"),
         ("domain=a/b", "invalid_host", "domain"),
         ("tags=print", "invalid_query", "tags"),
+        ("q=a&q=b", "invalid_query", "q"),
+        ("url=nonsense", "invalid_url", "url"),
+        ("host=a/b", "invalid_host", "host"),
+        ("created_after=2030", "invalid_time", "created_after"),
+        ("import_run=x", "invalid_query", "import_run"),
+        ("archived=maybe", "invalid_query", "archived"),
+        ("clicked=never", "invalid_query", "clicked"),
     ] {
         app.send(get(&format!("/v1/links?{query}")).by_root())
             .await
@@ -141,26 +165,6 @@ async fn store_links(app: &App, numbers: std::ops::Range<i64>) {
     assert!(outcomes.all(async |outcome| outcome == Inserted::Done).await);
 }
 
-/// The most rows that a request's queries of the index could have read.
-async fn rows_examined(app: &App, query: &str) -> u64 {
-    app.network().take_calls();
-    codes(app, query).await;
-    app.network()
-        .take_calls()
-        .iter()
-        .filter(|call| call.body["IndexName"].is_string())
-        .map(|call| call.body["Limit"].as_u64().unwrap())
-        .sum()
-}
-
-#[tokio::test]
-async fn a_page_examines_a_bounded_number_of_rows_however_many_there_are() {
-    let app = App::on_aws().await;
-    store_links(&app, 0..5_000).await;
-    assert!(rows_examined(&app, "limit=50").await <= 500);
-    assert!(rows_examined(&app, "q=nothing-has-this").await <= 4_500);
-}
-
 #[apply(on_both_platforms)]
 async fn paging_while_more_links_are_made_yields_each_once(platform: Platform) {
     let app = App::start(platform).await;
@@ -182,38 +186,37 @@ async fn paging_while_more_links_are_made_yields_each_once(platform: Platform) {
 }
 
 #[tokio::test]
-async fn a_search_covers_tags_and_codes_and_the_dashboard_takes_it_to_the_end() {
-    let app = App::start(Platform::Machine).await;
-    app.create(json!({"url": "example.com", "alias": "menu", "tags": ["Posters"], "imported": {"created_at": "2001-01-01T00:00:00Z", "clicks": 1}})).await;
-    app.create(json!({"url": "example.com", "alias": "lunch-menu"})).await;
-    assert_eq!([codes(&app, "q=poster").await, codes(&app, "q=/menu").await], [["menu"], ["menu"]]);
+async fn an_old_link_is_on_the_first_page_of_every_question_that_it_answers() {
+    let app = App::start_with(Platform::Machine, |policy| {
+        policy.settings.compatible_apis = "shlink,yourls".parse().unwrap();
+    })
+    .await;
+    let imported = json!({"created_at": "2001-01-01T00:00:00Z", "clicks": 500});
+    let old = json!({"url": "example.com/old", "alias": "menu", "tags": ["Posters"], "ttl_days": 3, "imported": imported});
+    app.create(old).await;
+    app.create(json!({"url": "example.com/plain", "alias": "lunch-menu", "imported": {"created_at": "2001-01-01T00:00:00Z"}})).await;
+    store_links(&app, 0..2_500).await;
 
-    store_links(&app, 0..20_500).await;
+    for query in ["q=poster", "q=/menu", "tag=Posters", "sort=clicks&limit=1", "clicked=true"] {
+        assert_eq!(codes(&app, query).await, ["menu"], "{query}");
+    }
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     assert!(
         browser.open("/app/links?q=poster").await.text(".links").contains("short.example/menu")
     );
-    assert_eq!(
-        browser.open("/app/links?q=nothing-has-this").await.text(".empty h2"),
-        "No link matches"
-    );
-    let ranked = app.read("/v1/links?sort=clicks&limit=1").await;
-    assert_eq!((&ranked["links"][0]["code"], &ranked["note"]), (&json!("menu"), &json!(null)));
-}
+    assert_eq!(browser.open("/app/links").await.text(".total"), "2,502 links");
+    assert!(browser.open("/app/overview").await.text(".ruled").contains("short.example/menu"));
 
-#[tokio::test]
-async fn a_sorted_list_says_how_far_it_got_when_time_runs_out() {
-    let app = App::start(Platform::Machine).await;
-    store_links(&app, 0..4_000).await;
-    let start = app.clock.now();
-    let readings = AtomicI64::new(0);
-    let racing = Clock::new(move || {
-        start + SignedDuration::from_secs(6 * readings.fetch_add(1, Ordering::Relaxed))
-    });
-    let service = Service::new(app.store(), racing, app.functions.service.policy().clone());
-    let asked = LinksQuery { sort: Some(LinkOrder::Clicks), ..LinksQuery::default() };
-    let root = service.access().authenticate(&Secret::offered(ROOT_KEY)).await.unwrap();
-    let ranking = service.links().list_sorted(&root, &asked).await.unwrap();
-    assert!(matches!(ranking.ranked_only, Some(1_000..4_000)), "{:?}", ranking.ranked_only);
-    assert_eq!(ranking.page.items.len(), 50);
+    let shlink = app
+        .send(get("/rest/v3/short-urls?orderBy=visits-DESC").header("x-api-key", ROOT_KEY))
+        .await
+        .json(200);
+    assert_eq!(shlink["shortUrls"]["data"][0]["shortCode"], "menu");
+    assert_eq!(shlink["shortUrls"]["pagination"]["totalItems"], 2_502);
+    let yourls =
+        |query: &str| get(&format!("/yourls-api.php?format=json&signature={ROOT_KEY}&{query}"));
+    let top = app.send(yourls("action=stats&filter=top&limit=1")).await.json(200);
+    assert_eq!(top["links"]["link_1"]["url"], "https://example.com/old");
+    let again = app.send(yourls("action=shorturl&url=example.com/plain")).await.json(400);
+    assert_eq!(again["url"]["keyword"], "lunch-menu");
 }

@@ -91,7 +91,7 @@ async fn many_links_take_several_steps_and_many_tags_several_pages() {
             .sum::<u64>()
     };
     assert_eq!([links_with("every"), links_with("all"), links_with("a0-0")], [3600, 0, 1]);
-    assert!(pages.len() > 1);
+    assert_eq!((pages.len(), tags.len()), (3, 1 + 3 * 3600));
 }
 
 #[tokio::test]

@@ -1,7 +1,6 @@
 //! What every backend does alike.
 
 use futures_util::future::join_all;
-use linnet_domain::Order;
 use linnet_store::Backend;
 use linnet_store::backend::{
     Attributes, Change, Condition, FailedCondition, Item, Key, Predicate, Query, Read, SortKeys,
@@ -112,7 +111,7 @@ async fn each_condition_holds_or_fails_for_each_kind_of_change(platform: Platfor
     let changes: [fn(Condition) -> Change; 4] = [
         |condition| Change::Put(item("a", json!({"n": 9})), condition),
         |condition| Change::Set(item("a", json!({"n": 9})), condition),
-        |condition| Change::Increment(key("a"), "n", condition),
+        |condition| Change::Increment(Item::empty(key("a")), "n", condition),
         |condition| Change::Delete(key("a"), condition),
     ];
     for (case, (condition, outcomes)) in cases.into_iter().enumerate() {
@@ -153,7 +152,7 @@ async fn a_set_and_an_increment_keep_the_other_attributes(platform: Platform) {
     let (backend, _folder) = empty_backend(platform).await;
     write(&*backend, [put("old", json!({"n": 1, "kept": "a", "set": "a"}))]).await;
     for sort in ["old", "new"] {
-        write(&*backend, [Change::Increment(key(sort), "n", Condition::Always)]).await;
+        write(&*backend, [Change::Increment(Item::empty(key(sort)), "n", Condition::Always)]).await;
         write(&*backend, [Change::Set(item(sort, json!({"set": "b"})), Condition::Always)]).await;
     }
     assert_eq!(
@@ -185,8 +184,13 @@ async fn a_commit_is_made_whole_or_not_at_all(platform: Platform) {
 #[apply(on_both_platforms)]
 async fn concurrent_commits_each_see_the_ones_before(platform: Platform) {
     let (backend, _folder) = empty_backend(platform).await;
-    let take =
-        || vec![Change::Increment(key("a"), "n", Condition::AbsentOr(Predicate::Below("n", 30)))];
+    let take = || {
+        vec![Change::Increment(
+            Item::empty(key("a")),
+            "n",
+            Condition::AbsentOr(Predicate::Below("n", 30)),
+        )]
+    };
     let outcomes = join_all((0..100).map(|_| backend.commit(TABLE, take()))).await;
     assert_eq!(outcomes.into_iter().filter(|failed| matches!(failed, Ok(None))).count(), 30);
 }
@@ -212,25 +216,21 @@ async fn a_query_goes_by_bytes_in_either_direction_with_pages_of_any_size(platfo
 }
 
 #[apply(on_both_platforms)]
-async fn the_listing_follows_its_items_and_goes_both_ways(platform: Platform) {
+async fn the_listing_follows_its_items(platform: Platform) {
     let (backend, _folder) = empty_backend(platform).await;
     let listed = |sort, list, position| put(sort, json!({"list_pk": list, "list_sk": position}));
     let positions = [("a", "4"), ("b", "1"), ("c", "3"), ("d", "2"), ("e", "5"), ("f", "9")];
     write(&*backend, positions.map(|(sort, position)| listed(sort, "list", position))).await;
     write(&*backend, [put("c", json!({})), listed("e", "other", "5")]).await;
 
-    for (order, start, expected) in
-        [(Order::NewestFirst, "9", ["a", "d", "b"]), (Order::OldestFirst, "1", ["d", "a", "f"])]
-    {
-        let mut found = Vec::new();
-        let mut past = Some(start.to_owned());
-        while let Some(position) = past {
-            let page = backend.query_listing("list", order, &position, 2).await.unwrap();
-            found.extend(page.items.into_iter().map(|item| item.key.sort));
-            past = page.next.map(|next| next.0);
-        }
-        assert_eq!(found, expected);
+    let mut found = Vec::new();
+    let mut before = Some("9".to_owned());
+    while let Some(position) = before {
+        let page = backend.query_listing("list", &position, 2).await.unwrap();
+        found.extend(page.items.into_iter().map(|item| item.key.sort));
+        before = page.next.map(|next| next.0);
     }
+    assert_eq!(found, ["a", "d", "b"]);
 }
 
 #[apply(on_both_platforms)]

@@ -11,8 +11,7 @@ use linnet_domain::{
 };
 use linnet_store::backend::{Change, Item, Key, Read, Table};
 use linnet_store::{
-    Allowance, Inserted, Limited, Notices, Owner, RequestName, Store, StoreError, SummaryWrite,
-    Write,
+    Allowance, Inserted, Limited, Notices, RequestName, Store, StoreError, SummaryWrite, Write,
 };
 use strum::VariantArray;
 
@@ -377,5 +376,6 @@ async fn a_link_and_its_receipt_are_written_together_or_not_at_all(platform: Pla
         first.id
     );
     assert!(store.receipt(name("two")[0].0, first.origin.stored_at).await.unwrap().is_none());
-    assert_eq!(store.links_before(&Owner::Nobody, None, 10).await.unwrap().items, [first]);
+    let listed = store.every_link(None, 10).await.unwrap().items;
+    assert_eq!(listed.into_iter().map(|link| link.key).collect::<Vec<_>>(), [first.key]);
 }

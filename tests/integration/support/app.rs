@@ -39,7 +39,7 @@ const BASE_URL: &str = "https://short.example";
 /// All functions on an empty store, with a clock that stands at 2030-01-01T00:00Z until it is moved.
 pub struct App {
     pub functions: Functions,
-    deploy: Box<dyn Fn(Policy) -> Functions + Send + Sync>,
+    deploy: Box<dyn Fn(Policy, Archive) -> Functions + Send + Sync>,
     pub database: Database,
     /// On AWS, it goes through the network, which `database` does not.
     backend: Arc<dyn Backend>,
@@ -159,10 +159,9 @@ impl App {
                 (None, database.backend(), archive, Clicks::in_log(scratch.path(), &hasher))
             }
         };
-        let parts =
-            (backend.clone(), clock.clone(), metrics.clone(), archive.clone(), hasher.clone());
-        let deploy = Box::new(move |policy| {
-            let (backend, clock, metrics, archive, hasher) = parts.clone();
+        let parts = (backend.clone(), clock.clone(), metrics.clone(), hasher.clone());
+        let deploy = Box::new(move |policy, archive| {
+            let (backend, clock, metrics, hasher) = parts.clone();
             Functions::new(Wiring {
                 readiness: linnet_api::Readiness::of_store_only(),
                 store: Store::new(backend),
@@ -175,7 +174,7 @@ impl App {
                 countries: None,
             })
         });
-        let functions = deploy(policy.clone());
+        let functions = deploy(policy.clone(), archive.clone());
         #[rustfmt::skip]
         let app = Self {
             functions, deploy, database, backend, aws, clicks, metrics, archive, hasher, dns, policy, folder,
@@ -187,7 +186,7 @@ impl App {
     /// Starts the functions again, with other settings.
     pub fn redeploy(&mut self, change: impl FnOnce(&mut Policy)) {
         change(&mut self.policy);
-        self.functions = (self.deploy)(self.policy.clone());
+        self.functions = (self.deploy)(self.policy.clone(), self.archive.clone());
     }
 
     #[track_caller]

@@ -34,11 +34,15 @@ impl<'a> Browser<'a> {
         self
     }
 
-    /// Follows no redirect.
-    pub async fn send(&mut self, call: Call) -> Reply {
+    pub fn with_cookies(&self, call: Call) -> Call {
         let cookies: Vec<_> =
             self.cookies.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let reply = self.app.send(call.header("cookie", cookies.join("; "))).await;
+        call.header("cookie", cookies.join("; "))
+    }
+
+    /// Follows no redirect.
+    pub async fn send(&mut self, call: Call) -> Reply {
+        let reply = self.app.send(self.with_cookies(call)).await;
         for line in reply.headers.get_all("set-cookie") {
             let (name, value) =
                 line.to_str().unwrap().split(';').next().unwrap().split_once('=').unwrap();

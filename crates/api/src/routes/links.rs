@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
-use linnet_service::{NamedChange, Ranking};
+use linnet_service::{Matches, NamedChange};
 use linnet_wire::{
     ChangeReply, ClassicInfoReply, HistoryQuery, HistoryReply, LinkPatch, LinkReply, LinksQuery,
     LinksReply, OnDomain, PasswordHashReply, QrQuery,
@@ -25,10 +25,8 @@ pub async fn list(
     Call(service, caller): Call,
     Query(query): Query<LinksQuery>,
 ) -> Result<Json<LinksReply>> {
-    let Ranking { page, ranked_only } = service.links().list_sorted(&caller, &query).await?;
-    let note =
-        ranked_only.map(|count| format!("only the newest {count} matching links were ranked"));
-    Ok(Json(LinksReply { note, ..paged(page, LinkReply::from) }))
+    let Matches { page, count } = service.links().list(&caller, &query).await?;
+    Ok(Json(LinksReply { count: Some(count), ..paged(page, LinkReply::from) }))
 }
 
 /// Read a link

@@ -27,7 +27,7 @@ impl Call {
     /// Adds the fields that have a value.
     pub fn query(mut self, query: &impl Serialize) -> Self {
         let mut pairs = self.url.query_pairs_mut();
-        let serializer = serde_urlencoded::Serializer::new(&mut pairs);
+        let serializer = serde_html_form::Serializer::new(&mut pairs);
         query.serialize(serializer).expect("a query is a flat struct");
         drop(pairs);
         if self.url.query() == Some("") {

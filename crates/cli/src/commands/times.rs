@@ -9,12 +9,16 @@ use linnet_link_files::Dates;
 use linnet_wire::Patch;
 
 /// `30d`, `12h`, a date, a time or `never`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct TimeArgument {
     time: Option<Timestamp>,
     /// The server counts these by its own clock, as it does its cap on anonymous links.
     days: Option<u32>,
 }
+
+/// As [`TimeArgument`], but a span goes back from now.
+#[derive(Clone, Copy, PartialEq)]
+pub struct PastTime(pub Timestamp);
 
 #[derive(clap::Args)]
 pub struct Range {
@@ -66,6 +70,17 @@ impl FromStr for TimeArgument {
             time: Some(time),
             days: text.strip_suffix('d').and_then(|days| days.parse().ok()),
         })
+    }
+}
+
+impl FromStr for PastTime {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let back = text
+            .parse::<Span>()
+            .map_or_else(|_| text.to_owned(), |span| span.abs().negate().to_string());
+        back.parse::<TimeArgument>()?.time.map(Self).ok_or("must be a time")
     }
 }
 

@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use linnet_domain::{AddressHash, ClickTotals, Code, CodeLength, Domain, Host, Link, Role, Target};
 use linnet_http::Network;
 use linnet_runtime::header_text;
-use linnet_service::{CountedLink, ErrorKind, LinkName, NewLink, Result};
+use linnet_service::{CountedLink, ErrorKind, Filter, Flag, LinkName, NewLink, Result};
 use linnet_wire::CreateRequest;
 
 use super::{check_fixed_switches, describe, read_tags};
@@ -122,7 +122,15 @@ impl Creation {
         let Ok(target) = Target::parse_with_any_scheme(&self.request.url) else { return Ok(None) };
         let is_same = |link: &Link| link.routing.target == target && self.has_options_of(link);
         let Some(code) = self.request.alias.clone() else {
-            return service.links().recent_match(caller, is_same).await;
+            let CreateRequest { tags, starts_at, expires_at, max_clicks, .. } = &self.request;
+            let is_restricted = starts_at.is_some() || expires_at.is_some() || max_clicks.is_some();
+            let restricted = Filter::flag(Flag::Restricted);
+            let mut filters = vec![Filter::url(&target), Filter::domain(&self.domain)];
+            filters.push(if is_restricted { restricted } else { !restricted });
+            filters.extend(
+                tags.iter().flatten().filter_map(|tag| Some(Filter::tag(&tag.parse().ok()?))),
+            );
+            return service.links().existing(caller, Filter::all(filters), is_same).await;
         };
         let name = LinkName { code, domain: self.request.domain.clone() };
         Ok(service.links().in_use(caller, &name).await?.filter(|holder| is_same(&holder.link)))

@@ -3,7 +3,9 @@
 use axum::http::StatusCode;
 use linnet_domain::{Link, Target, TargetError};
 use linnet_http::ApiError;
-use linnet_service::{CountedLink, ErrorKind, LinkName, NewLink, Result, ServiceError};
+use linnet_service::{
+    CountedLink, ErrorKind, Filter, Flag, LinkName, NewLink, Result, ServiceError,
+};
 use linnet_wire::CreateRequest;
 
 use super::{Call, date, title};
@@ -40,8 +42,9 @@ impl Call<'_> {
             let holder = self.find(&LinkName { code, domain: self.host() }).await?;
             return Ok(holder.filter(|holder| is_same(&holder.link)));
         }
-        let will_do = |link: &Link| is_same(link) && link.is_unconditional();
-        self.service.links().recent_match(&self.caller, will_do).await
+        let same =
+            [Filter::url(&target), Filter::domain(&self.domain), !Filter::flag(Flag::Restricted)];
+        self.service.links().existing(&self.caller, Filter::all(same), Link::is_unconditional).await
     }
 
     fn added(&self, link: &Link) -> Reply {

@@ -28,6 +28,8 @@ pub struct Labels {
     pub tags: Vec<Tag>,
     pub card: Option<Box<Card>>,
     pub external_id: Option<ExternalId>,
+    /// It works as before, but lists leave it out unless they are asked for it.
+    pub archived: bool,
 }
 
 /// What a chat or a social network shows for a link. Its owner writes it: Linnet fetches nothing.

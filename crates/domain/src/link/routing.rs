@@ -44,7 +44,7 @@ impl Routing {
             .chain(&mut self.fallback)
     }
 
-    pub(super) fn targets(&self) -> impl Iterator<Item = &Target> {
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
         once(&self.target)
             .chain(self.rules.iter().map(|rule| &rule.target))
             .chain(self.variants.iter().map(|variant| &variant.target))

@@ -76,6 +76,8 @@ impl Tool {
                 "devicelongurlsandroid",
                 "devicelongurlsdesktop",
             ],
+            // An imported link gets a new one.
+            Self::Linnet => &["id"],
             Self::Kutt => &["domainid"],
             Self::Sink => &["apple", "google", "geo", "expiration"],
             Self::Dub => &["ios", "android", "geo"],

@@ -158,6 +158,7 @@ fn read_options(
         title: labels::title(record, notes).or(record.has(Field::Title).then(String::new)),
         tags: Some(labels::tags(record, notes)).filter(|_| record.has(Field::Tags)),
         card: Patch::when(record.has(Field::Card), record.parse(Field::Card, values::json_object)?),
+        archived: switch(Field::Archived, false)?,
         permanent: switch(Field::Permanent, false)?,
         forward_query,
         query_precedence: precedence.map(|precedence| precedence.to_string()),

@@ -21,10 +21,15 @@ pub struct SheetWriter<W: Write> {
 
 impl<W: Write> SheetWriter<W> {
     pub fn new(output: W, fields: &[&str]) -> io::Result<Self> {
-        let fields: Vec<_> = fields.iter().map(ToString::to_string).collect();
-        let mut csv = csv::Writer::from_writer(output);
-        csv.write_record(fields.iter().cloned().map(write_cell)).map_err(io_error)?;
-        Ok(Self { csv, fields })
+        let mut sheet = Self::continuing(output, fields);
+        sheet.csv.write_record(sheet.fields.iter().cloned().map(write_cell)).map_err(io_error)?;
+        Ok(sheet)
+    }
+
+    /// Without the header, for a later part of a file.
+    pub fn continuing(output: W, fields: &[&str]) -> Self {
+        let fields = fields.iter().map(ToString::to_string).collect();
+        Self { csv: csv::Writer::from_writer(output), fields }
     }
 
     pub fn write(&mut self, object: &Value) -> io::Result<()> {

@@ -10,7 +10,6 @@ use std::{fs, io};
 use linnet_store::backend::{Condition, Read, Table};
 use linnet_store::{Backend, StoreError, put_all};
 use linnet_store_sqlite::{FIRST_FORMAT_FILE, Snapshot, Sqlite};
-use strum::VariantArray;
 
 use super::state::{Layout, State};
 use super::{DataFolder, DataFolderError, Result, sync_folder, unusable};
@@ -113,10 +112,10 @@ impl DataFolder {
 }
 
 async fn copy_items(original: Snapshot, copy: &Sqlite) -> Result<(), StoreError> {
-    for &table in Table::VARIANTS {
+    for table in Table::PRIMARY {
         let mut next = Some(None);
         while let Some(after) = next {
-            let (items, last) = original.scan(table, after)?;
+            let (items, last) = original.items(table, after)?;
             put_all(copy, table, items.clone(), || Condition::Always).await?;
             for item in items {
                 if copy.get(table, item.key.clone(), Read::Consistent).await?.as_ref()
@@ -136,12 +135,7 @@ fn remove_database_file(main: &Path) -> Result<()> {
     if main.is_dir() {
         fs::remove_dir(main).map_err(unusable(main))?;
     }
-    for suffix in ["-wal", "-shm", "-journal", ""] {
-        let mut file = main.as_os_str().to_owned();
-        file.push(suffix);
-        unless_absent(fs::remove_file(file)).map_err(unusable(main))?;
-    }
-    Ok(())
+    linnet_store_sqlite::remove_database(main).map_err(unusable(main))
 }
 
 pub(super) fn unless_absent(removed: io::Result<()>) -> io::Result<()> {

@@ -53,6 +53,9 @@ impl DataFolder {
         self.trust_time(backed_up_at)?;
         self.write(HASHING_SECRET, hashing_secret.reveal())?;
         database.close().await.map_err(unusable(&self.path))?;
+        // With it goes the log of every restored link, which the first start would index twice.
+        let index = Sqlite::index_file(&self.path);
+        linnet_store_sqlite::remove_database(&index).map_err(unusable(&index))?;
         self.save_state(&State::Ready { backend: Layout::Current })
     }
 }

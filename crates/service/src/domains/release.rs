@@ -1,8 +1,7 @@
 //! Undoes a domain that was verified by mistake.
 
-use linnet_domain::Host;
-use linnet_domain::{Action, DomainState, Link};
-use linnet_store::{Owner, Write};
+use linnet_domain::{Action, DomainState, Host};
+use linnet_store::Write;
 
 use crate::{Caller, DomainName, Domains, ErrorKind, Result, ServiceError};
 
@@ -17,14 +16,8 @@ impl Domains {
         }
 
         // The links that 0.1.0 made left no note, so they have to be looked for.
-        let owner = Owner::Workspace(claim.workspace.clone());
-        let mut has_link = false;
-        let look = |link: &Link| has_link |= link.key.domain.host() == Some(&claim.host);
-        let survey = self.links.survey(&owner, look).await?;
-        if has_link {
+        if !claim.notes_use && !self.links.some_links_on(&claim).await?.is_empty() {
             return Err(used(&claim.host));
-        } else if !survey.is_complete && !claim.notes_use {
-            return Err(ErrorKind::DomainUsed.because(format!("{} was added by Linnet 0.1.0, and its workspace has too many links to make sure that none is on it", claim.host)));
         }
 
         let entry = self.entry(caller, Action::DomainReleased, &claim);

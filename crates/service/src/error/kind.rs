@@ -64,6 +64,7 @@ pub enum ErrorKind {
         seconds: u32,
     },
     DamagedData,
+    IndexBuilding,
     /// Another service is down, such as DNS or the sign-on provider.
     Unavailable,
     /// Linnet's own trouble, which passes.

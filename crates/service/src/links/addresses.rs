@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use linnet_domain::{Actor, BrandedDomain, Domain, Host, Link, LinkKey, Lookup};
-use linnet_store::Owner;
+use linnet_index::{Filter, LinkQuery, Owner};
 
 use crate::{ErrorKind, LinkDetails, Links, Result};
 
@@ -42,28 +42,29 @@ impl Links {
     ) -> Result<()> {
         for name in domains.filter(Host::is_domain_name) {
             let Some(domain) = self.store.domain(&name).await? else { continue };
-            let owner = Owner::Workspace(domain.workspace);
-            let mut walk = self.walk(&owner, None);
-            let mut links = Vec::new();
-            while links.is_empty()
-                && let Some(stretch) = walk.stretch().await?
-            {
-                let own = stretch.iter().filter(|link| link.key.domain.host() == Some(&name));
-                links.extend(own.take(LINKS_NAMED).map(|link| link.key.code.clone()));
-            }
-            if !(links.is_empty() && walk.is_complete) {
-                let links: Vec<_> = links.iter().map(|code| format!("{host}/{code}")).collect();
-                let links = if links.is_empty() {
-                    String::new()
-                } else {
-                    format!(": {}", links.join(", "))
-                };
-                return Err(ErrorKind::DomainTaken.because(format!(
-                    "{host} cannot be the base URL or a further domain, since the links of the branded domain {name} answer there{links}"
-                )));
-            }
+            let links = match self.some_links_on(&domain).await {
+                Ok(links) if links.is_empty() => continue,
+                Ok(links) => {
+                    let links: Vec<_> =
+                        links.iter().map(|link| format!("{host}/{}", link.key.code)).collect();
+                    format!("answer there: {}", links.join(", "))
+                }
+                Err(error) if error.kind() == ErrorKind::IndexBuilding => {
+                    "may answer there".to_owned()
+                }
+                Err(error) => return Err(error),
+            };
+            return Err(ErrorKind::DomainTaken.because(format!(
+                "{host} cannot be the base URL or a further domain, since the links of the branded domain {name} {links}"
+            )));
         }
         Ok(())
+    }
+
+    pub(crate) async fn some_links_on(&self, domain: &BrandedDomain) -> Result<Vec<Link>> {
+        let filter = Filter::domain(&Domain::Branded(domain.host.clone()));
+        let query = LinkQuery::new(Owner::Workspace(domain.workspace.clone()), filter, LINKS_NAMED);
+        Ok(self.matches(query).await?.page.items)
     }
 
     /// Makes `old_hosts` name just the hosts on which each link answers for having been handed out there, so

@@ -1,159 +1,151 @@
-//! Lists a workspace's links. Filters are applied to a bounded stretch of the index, so a page
-//! costs the same in any size of workspace, and may be short.
+//! Lists links. The index finds, sorts and counts them.
 
-mod filter;
-pub mod ranking;
-pub mod walk;
-pub mod whole;
+pub mod compatible;
+mod request;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{Cursor, ExternalId, Link, Order, Page, Role};
-use linnet_store::{Owner, RequestName};
-use linnet_wire::{LinkOrder, LinksQuery};
+use linnet_domain::{ClickTotals, Cursor, ExternalId, Link, Page};
+use linnet_index::{Filter, LinkQuery, Listed, Listing, Owner, Progress, Sort, SortKey, Usage};
+use linnet_store::RequestName;
+use linnet_store::backend::Read;
+use linnet_wire::LinksQuery;
 
-use self::filter::Filter;
-use crate::{Caller, ErrorKind, LinkDetails, Links, Result, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, LinkDetails, Links, Result};
 
-const DEFAULT_LIMIT: usize = 50;
-const MAX_LIMIT: usize = 1_000;
-const MAX_EXAMINED: usize = 2_000;
 const TOTALS_AT_ONCE: usize = 64;
-/// Each read counts as at least this many links, so that a page does not go through endless empty
-/// workspaces.
-const LEAST_STRETCH: usize = 20;
 /// With the links' other fields, a page stays inside Lambda's 6 MB.
-const MAX_TARGET_BYTES: usize = 1_000_000;
+const MAX_TARGET_BYTES: usize = 2_000_000;
+
+/// A page, and how many there are on all pages.
+pub struct Matches<T> {
+    pub page: Page<T>,
+    pub count: u64,
+}
+
+pub struct CountedLink {
+    pub link: Link,
+    /// Imported clicks count as people's.
+    pub clicks: ClickTotals,
+}
 
 impl Links {
-    pub async fn list(&self, caller: &Caller, asked: &LinksQuery) -> Result<Page<LinkDetails>> {
-        let Page { items, next } = self.uncounted_page(caller, asked).await?;
-        let mut items = self.all_with_clicks(items).await?;
-        self.settle_old_hosts(&mut items).await?;
-        Ok(Page { items, next })
+    pub async fn list(&self, caller: &Caller, asked: &LinksQuery) -> Result<Matches<LinkDetails>> {
+        let query = self.read_query(caller, asked).await?;
+        if let Some(id) = &asked.external_id {
+            let id = id.parse().map_err(|error| ErrorKind::InvalidText.on("external_id", error))?;
+            let items = self
+                .describe_all(self.by_external_id(&query, &id).await?.into_iter().collect())
+                .await?;
+            return Ok(Matches { count: items.len() as u64, page: Page { items, next: None } });
+        }
+        let Listing { mut links, next, count } = self.index.list(&query).await?;
+        let next = cut_to_size(&mut links).or(next);
+        let items = self.describe_all(self.with_clicks(&query, links).await?).await?;
+        Ok(Matches { page: Page { items, next }, count })
     }
 
-    /// As [`Self::list`], without the read for each link that its clicks cost.
-    pub async fn find(&self, caller: &Caller, asked: &LinksQuery) -> Result<Page<Link>> {
-        self.uncounted_page(caller, asked).await?.try_map(|details| Ok(details.link))
-    }
-
-    async fn uncounted_page(
+    /// As [`Self::list`], for those that also pass `filter`, and without the reads that clicks and statuses cost.
+    pub async fn find(
         &self,
         caller: &Caller,
         asked: &LinksQuery,
-    ) -> Result<Page<LinkDetails>> {
-        let owner = owner_asked_for(caller, asked)?;
-        let filter = Filter::new(&self.policy, asked)?;
-        let cursor = parse_cursor(asked.cursor.as_deref())?;
-        cursor.iter().try_for_each(|cursor| owner.check_cursor(cursor))?;
-        let limit = limit_asked_for(asked)?;
-
-        let Some(id) = &asked.external_id else {
-            let is_by_oldest = asked.sort == Some(LinkOrder::Oldest);
-            let order = if is_by_oldest { Order::OldestFirst } else { Order::NewestFirst };
-            return self.next_matches(&owner, &filter, order, cursor, limit).await;
-        };
-        let id = id.parse().map_err(|error| ErrorKind::InvalidText.on("external_id", error))?;
-        let link = self.link_by_external_id(&owner, &id).await?;
-        Ok(Page { items: self.matching(link.into_iter().collect(), &filter).await?, next: None })
+        filter: Filter,
+    ) -> Result<Matches<Link>> {
+        let query = self.read_query(caller, asked).await?;
+        self.matches(LinkQuery { filter: Filter::all([query.filter, filter]), ..query }).await
     }
 
-    async fn next_matches(
+    /// For a request that has `expires_before`.
+    pub async fn soonest_to_expire(
         &self,
-        owner: &Owner,
-        filter: &Filter<'_>,
-        order: Order,
-        mut next: Option<Cursor>,
-        limit: usize,
-    ) -> Result<Page<LinkDetails>> {
-        let mut items = Vec::<LinkDetails>::new();
-        let mut examined = 0;
-        let mut bytes = 0;
-        let is_later_page = next.is_some();
-        loop {
-            // If a filter matches few links, read more at a time. So does a search after its first page.
-            let least = if is_later_page && filter.is_search() { MAX_EXAMINED } else { examined };
-            let wanted = (limit - items.len()).max(least).min(MAX_EXAMINED - examined);
-            let stretch = self.store.links_in_order(owner, order, next.as_ref(), wanted).await?;
-            (examined, next) = (examined + stretch.items.len().max(LEAST_STRETCH), stretch.next);
-            for details in self.matching(stretch.items, filter).await? {
-                if items.len() == limit || bytes > MAX_TARGET_BYTES {
-                    return Ok(Page {
-                        next: items.last().map(|last| owner.cursor_after(&last.link)),
-                        items,
-                    });
-                }
-                bytes += details.link.target_bytes();
-                items.push(details);
-            }
-            if next.is_none() || items.len() == limit || examined >= MAX_EXAMINED {
-                return Ok(Page { items, next });
-            }
+        caller: &Caller,
+        asked: &LinksQuery,
+    ) -> Result<Matches<Link>> {
+        let query = self.read_query(caller, asked).await?;
+        self.matches(LinkQuery { sort: Sort::ascending(SortKey::Expiry), ..query }).await
+    }
+
+    /// The next part of a whole list, with the index's totals. The count is of the whole.
+    pub async fn export_part(
+        &self,
+        caller: &Caller,
+        asked: &LinksQuery,
+        filter: Filter,
+        progress: &mut Progress,
+    ) -> Result<(Vec<LinkDetails>, u64)> {
+        let query = self.read_query(caller, asked).await?;
+        let query =
+            LinkQuery { filter: Filter::all([query.filter, filter]), shows_clicks: true, ..query };
+        let Listing { links, count, .. } = self.index.next_of_all(query.clone(), progress).await?;
+        Ok((self.describe_all(self.with_clicks(&query, links).await?).await?, count))
+    }
+
+    pub(crate) async fn matches(&self, query: LinkQuery) -> Result<Matches<Link>> {
+        let Listing { links, next, count } = self.index.list(&query).await?;
+        let items = links.into_iter().map(|listed| listed.link).collect();
+        Ok(Matches { page: Page { items, next }, count })
+    }
+
+    /// A list that goes by clicks shows the totals that it went by. Any other shows the latest.
+    async fn with_clicks(&self, query: &LinkQuery, links: Vec<Listed>) -> Result<Vec<CountedLink>> {
+        if query.goes_by_clicks() {
+            return Ok(links
+                .into_iter()
+                .map(|Listed { link, clicks, .. }| CountedLink { link, clicks })
+                .collect());
         }
-    }
-
-    async fn matching(
-        &self,
-        mut links: Vec<Link>,
-        filter: &Filter<'_>,
-    ) -> Result<Vec<LinkDetails>> {
-        links.retain(|link| filter.admits(link));
-        let screening = self.screen_links(&links).await?;
-        let details = links.into_iter().map(|link| self.with_status(link, &screening, 0));
-        Ok(details
-            .filter(|details| filter.status.is_none_or(|status| status == details.status))
-            .collect())
-    }
-
-    async fn all_with_clicks(&self, links: Vec<LinkDetails>) -> Result<Vec<LinkDetails>> {
-        let with_clicks = async |mut details: LinkDetails| {
-            details.clicks += self.store.total_clicks(&details.link.id).await?;
-            Ok(details)
-        };
-        let reads: Vec<_> = links.into_iter().map(with_clicks).collect();
+        let reads: Vec<_> = links.into_iter().map(|listed| self.counted(listed.link)).collect();
         stream::iter(reads).buffered(TOTALS_AT_ONCE).try_collect().await
     }
 
-    async fn link_by_external_id(&self, owner: &Owner, id: &ExternalId) -> Result<Option<Link>> {
-        let Owner::Workspace(workspace) = owner else { return Ok(None) };
-        let Some(receipt) =
-            self.store.receipt(RequestName::External(workspace, id), self.clock.now()).await?
+    async fn counted(&self, link: Link) -> Result<CountedLink> {
+        let mut clicks = self.store.link_totals(&link.id, Read::Eventual).await?;
+        clicks.people += link.origin.imported_clicks.unwrap_or(0);
+        Ok(CountedLink { link, clicks })
+    }
+
+    async fn describe_all(&self, links: Vec<CountedLink>) -> Result<Vec<LinkDetails>> {
+        let screening = self.screen_links(links.iter().map(|each| &each.link)).await?;
+        let describe = |CountedLink { link, clicks }| LinkDetails {
+            clicks: clicks.people,
+            ..self.with_status(link, &screening, 0)
+        };
+        let mut all: Vec<_> = links.into_iter().map(describe).collect();
+        self.settle_old_hosts(&mut all).await?;
+        Ok(all)
+    }
+
+    /// It goes by the receipt, so a link is found the moment that it is made.
+    async fn by_external_id(
+        &self,
+        query: &LinkQuery,
+        id: &ExternalId,
+    ) -> Result<Option<CountedLink>> {
+        let Owner::Workspace(workspace) = &query.owner else { return Ok(None) };
+        let receipt =
+            self.store.receipt(RequestName::External(workspace, id), self.clock.now()).await?;
+        let Some(receipt) = receipt else { return Ok(None) };
+        let link = self.store.link(&receipt.link).await?;
+        let Some(link) = link.filter(|link| link.id == receipt.link_id && !link.state.erased)
         else {
             return Ok(None);
         };
-        Ok(self
-            .store
-            .link(&receipt.link)
-            .await?
-            .filter(|link| link.id == receipt.link_id && !link.state.erased))
+        let is_used_up = self.store.clicks_left(&[&link]).await?.get(&link.id) == Some(&0);
+        let found = self.counted(link).await?;
+        let people = found.clicks.people - found.link.origin.imported_clicks.unwrap_or(0);
+        let usage = Usage { people, bots: found.clicks.bots, is_used_up };
+        Ok(query.filter.admits(&found.link, usage).then_some(found))
     }
 }
 
-fn limit_asked_for(asked: &LinksQuery) -> Result<usize> {
-    let limit = asked.limit.unwrap_or(DEFAULT_LIMIT);
-    if (1..=MAX_LIMIT).contains(&limit) {
-        Ok(limit)
-    } else {
-        Err(ServiceError::invalid_limit(MAX_LIMIT))
-    }
-}
-
-fn owner_asked_for(caller: &Caller, asked: &LinksQuery) -> Result<Owner> {
-    let workspace = caller.scope(Role::Read, asked.workspace.as_deref(), "listing links")?;
-    if asked.all_workspaces == Some(true) {
-        caller.require_root("listing the links of all workspaces")?;
-        let is_narrowed =
-            workspace.is_some() || asked.anonymous == Some(true) || asked.external_id.is_some();
-        if is_narrowed {
-            Err(ErrorKind::InvalidQuery.because(
-                "all_workspaces cannot be combined with workspace, anonymous or external_id",
-            ))
-        } else {
-            Ok(Owner::Anyone)
-        }
-    } else if asked.anonymous == Some(true) {
-        caller.require_root("listing anonymous links").and(Ok(Owner::Nobody))
-    } else {
-        Ok(Owner::Workspace(workspace.unwrap_or_default()))
-    }
+/// Returns where the list goes on, if very long targets have ended the page early.
+fn cut_to_size(links: &mut Vec<Listed>) -> Option<Cursor> {
+    let mut bytes = 0;
+    let is_beyond = |listed: &Listed| {
+        let before = bytes;
+        bytes += listed.link.target_bytes();
+        before > MAX_TARGET_BYTES
+    };
+    links.truncate(links.iter().position(is_beyond)?);
+    links.last().map(Listed::cursor)
 }

@@ -42,6 +42,7 @@ impl Links {
         if let Some(title) = &patch.title {
             link.labels.title = Title::parse(title).map_err(invalid_text("title"))?;
         }
+        link.labels.archived = patch.archived.unwrap_or(link.labels.archived);
         apply_tags(patch, &mut link.labels.tags)
     }
 

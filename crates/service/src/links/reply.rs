@@ -32,6 +32,7 @@ impl From<LinkDetails> for LinkReply {
             tags: texts(&labels.tags),
             card: labels.card.map(|card| card_body(*card)),
             external_id: labels.external_id.map(|id| id.to_string()),
+            archived: labels.archived,
             created_at: origin.created_at,
             created_by: origin.created_by.map(|actor| actor.to_string()),
             imported: origin.imported_clicks.map(|clicks| ImportedReply {

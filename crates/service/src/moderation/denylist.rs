@@ -1,9 +1,8 @@
 use std::collections::BTreeSet;
 
-use linnet_domain::{Action, Cursor, Host, LabelError, Link, Page, PublicSuffix, Status, Target};
-use linnet_store::Owner;
+use linnet_domain::{Action, Cursor, Host, LabelError, Page, PublicSuffix, Target};
+use linnet_index::{Filter, Flag, LinkQuery, Owner};
 
-use crate::links::list::walk::Walk;
 use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, parse_cursor};
 
 const ACTION: &str = "the denylist";
@@ -16,11 +15,9 @@ const MAX_SEARCH_CHARS: usize = 2_000;
 
 /// What denying some hosts would do.
 pub struct DenialReach {
-    /// The links that lead to them, and are neither stopped nor expired.
-    pub links: u64,
-    pub examined: u64,
-    /// False if there were too many links to examine them all.
-    pub is_complete: bool,
+    /// The links that lead to them, and are neither stopped nor expired. `None` while the index is being built,
+    /// which must not hold up a takedown.
+    pub links: Option<u64>,
     /// Those of the hosts that hold many unrelated people's sites.
     pub hosting_suffixes: Vec<Host>,
 }
@@ -48,16 +45,18 @@ impl Moderation {
 
     pub async fn reach_of_denying(&self, caller: &Caller, hosts: &[String]) -> Result<DenialReach> {
         let hosts = deniable(caller, hosts)?;
-        let now = self.clock.now();
-        let mut links = 0;
-        let count = |link: &Link| {
-            let is_live = matches!(link.status(now), Status::Active | Status::Scheduled);
-            let is_under = |host: Host| host.with_parents().any(|each| hosts.contains(&each));
-            links += u64::from(is_live && link.target_hosts().any(is_under));
+        let stops = [
+            Filter::flag(Flag::Blocked),
+            Filter::flag(Flag::Disabled),
+            Filter::expired(self.clock.now()),
+        ];
+        let filter = Filter::all([Filter::under(&hosts), !Filter::any(stops)]);
+        let links = match self.links.matches(LinkQuery::new(Owner::Anyone, filter, 0)).await {
+            Err(error) if error.kind() == ErrorKind::IndexBuilding => None,
+            matches => Some(matches?.count),
         };
-        let Walk { examined, is_complete, .. } = self.links.survey(&Owner::Anyone, count).await?;
         let hosting_suffixes = hosts.into_iter().filter(is_hosting).collect();
-        Ok(DenialReach { links, examined, is_complete, hosting_suffixes })
+        Ok(DenialReach { links, hosting_suffixes })
     }
 
     /// Removes a host's own entry. Returns the entry of a parent that still covers it, if one does.

@@ -42,7 +42,7 @@ impl Store {
             .await?
         } else {
             let before = after.map_or(PAST_EVERY_ID, |cursor| &cursor.0);
-            self.backend.query_listing(EVERYONES, Order::NewestFirst, before, limit).await?
+            self.backend.query_listing(EVERYONES, before, limit).await?
         };
         page.try_map(|item| item.decode::<EntryItem>()?.try_into())
     }

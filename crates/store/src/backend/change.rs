@@ -9,8 +9,8 @@ pub enum Change {
     Delete(Key, Condition),
     /// Sets these attributes and leaves the others, making the item if need be.
     Set(Item, Condition),
-    /// Adds one to a number, making the item and the number if need be.
-    Increment(Key, &'static str, Condition),
+    /// As `Set`, and adds one to a number, making that too if need be.
+    Increment(Item, &'static str, Condition),
     /// Changes nothing, but makes the commit depend on this item too.
     Check(Key, Condition),
 }
@@ -49,10 +49,11 @@ impl Change {
     pub fn delete(key: Key) -> Self {
         Self::Delete(key, Condition::Always)
     }
+
     pub fn key(&self) -> &Key {
         match self {
-            Self::Put(item, _) | Self::Set(item, _) => &item.key,
-            Self::Delete(key, _) | Self::Increment(key, ..) | Self::Check(key, _) => key,
+            Self::Put(item, _) | Self::Set(item, _) | Self::Increment(item, ..) => &item.key,
+            Self::Delete(key, _) | Self::Check(key, _) => key,
         }
     }
 
@@ -72,9 +73,11 @@ impl Change {
             Self::Delete(..) => return Ok(None),
             Self::Check(..) => return Ok(old),
             Self::Set(item, _) => (item.key.clone(), item.unpack()?),
-            Self::Increment(key, name, _) => {
+            Self::Increment(item, name, _) => {
                 let number = old.as_ref().and_then(|old| old.attribute(name)?.as_i64());
-                (key, Attributes::from([(name.to_owned(), (number.unwrap_or(0) + 1).into())]))
+                let mut attributes: Attributes = item.unpack()?;
+                attributes.insert(name.to_owned(), (number.unwrap_or(0) + 1).into());
+                (item.key, attributes)
             }
         };
         let Some(old) = old else { return Item::new(key, &changed).map(Some) };
@@ -86,7 +89,7 @@ impl Change {
 
 impl Condition {
     /// The item is still at the revision that was read. At 0, it does not exist.
-    pub(crate) fn unchanged(revision: u64) -> Self {
+    pub fn unchanged(revision: u64) -> Self {
         match revision {
             0 => Self::Absent,
             _ => Self::All(vec![Predicate::Equals(REVISION, revision.into())]),

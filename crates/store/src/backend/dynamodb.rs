@@ -3,6 +3,7 @@
 mod attributes;
 mod expression;
 mod read;
+mod stream;
 mod tables;
 mod write;
 
@@ -13,9 +14,13 @@ use std::time::Duration;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::error::{BuildError, SdkError};
 use backon::{BackoffBuilder, ExponentialBuilder};
-use linnet_domain::{Order, Page};
+use linnet_domain::Page;
 
-use crate::backend::{Change, FailedCondition, Item, Key, Query, Read, Table, async_trait};
+pub use stream::StreamEvent;
+
+use crate::backend::{
+    Change, ChangeLog, FailedCondition, Item, Key, Query, Read, Table, async_trait,
+};
 use crate::{Backend, Result, StoreError};
 
 const LISTING_INDEX: &str = "by-workspace";
@@ -30,6 +35,8 @@ pub struct TableNames {
     pub links: String,
     pub summaries: String,
     pub limits: String,
+    /// Only what lists links needs it.
+    pub index: Option<String>,
 }
 
 impl DynamoDb {
@@ -42,6 +49,7 @@ impl DynamoDb {
             Table::Links => &self.names.links,
             Table::Summaries => &self.names.summaries,
             Table::Limits => &self.names.limits,
+            Table::Index => self.names.index.as_deref().unwrap_or_default(),
         }
     }
 }
@@ -63,11 +71,10 @@ impl Backend for DynamoDb {
     async fn query_listing(
         &self,
         partition: &str,
-        order: Order,
-        past: &str,
+        before: &str,
         limit: usize,
     ) -> Result<Page<Item>> {
-        read::query_listing(&self.client, &self.names.links, partition, order, past, limit).await
+        read::query_listing(&self.client, &self.names.links, partition, before, limit).await
     }
 
     async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>> {
@@ -86,6 +93,15 @@ impl Backend for DynamoDb {
     /// More would outrun what a new table takes before it has scaled.
     fn writes_at_once(&self) -> usize {
         16
+    }
+
+    /// A table that was restored has a new name.
+    fn index_identity(&self) -> String {
+        [Table::Index, Table::Links, Table::Summaries].map(|table| self.name(table)).join(" ")
+    }
+
+    fn change_log(&self) -> Option<&dyn ChangeLog> {
+        None
     }
 }
 

@@ -57,6 +57,10 @@ impl Item {
         Ok(Self { key, format: USUAL_FORMAT, packed })
     }
 
+    pub fn empty(key: Key) -> Self {
+        Self { key, format: USUAL_FORMAT, packed: vec![rmp::Marker::FixMap(0).to_u8()] }
+    }
+
     /// Refuses an item that this version might misread.
     pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         match self.format {

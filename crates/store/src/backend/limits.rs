@@ -28,8 +28,8 @@ pub fn check_limits(changes: &[Change]) -> Result<()> {
     }
 
     let items = changes.iter().filter_map(|change| match change {
-        Change::Put(item, _) | Change::Set(item, _) => Some(item),
-        Change::Delete(..) | Change::Increment(..) | Change::Check(..) => None,
+        Change::Put(item, _) | Change::Set(item, _) | Change::Increment(item, ..) => Some(item),
+        Change::Delete(..) | Change::Check(..) => None,
     });
     // Measuring takes unpacking, so it is left for the few commits that could be too large.
     let at_most = |item: &Item| key_bytes(item) + MAX_GROWTH * item.packed.len();

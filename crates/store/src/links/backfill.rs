@@ -8,8 +8,9 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{Cursor, Deadline};
 use serde::{Deserialize, Serialize};
 
+use super::link_item;
 use crate::backend::{Change, Condition, Item, Key, Predicate, Read};
-use crate::{Owner, Result, Store};
+use crate::{Result, Store};
 
 const STRETCH: usize = 500;
 
@@ -30,7 +31,8 @@ impl Store {
         let mut progress = self.backfill_progress().await?;
         while !progress.done && !deadline.has_passed() {
             let cursor = progress.cursor.map(Cursor);
-            let stretch = self.links_before(&Owner::Anyone, cursor.as_ref(), STRETCH).await?;
+            let stretch = self.link_items(cursor.as_ref(), STRETCH).await?;
+            let stretch = stretch.try_map(|item| link_item::decode(&item))?;
             let mut aliases = stretch.items;
             aliases.retain(|link| link.is_alias && link.key.code != link.key.code.folded());
             let add = |alias| async move { self.add_pointer(&alias).await };

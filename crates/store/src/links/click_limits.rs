@@ -13,11 +13,12 @@ use linnet_domain::pass::{self, Attempt};
 use linnet_domain::{ClickLimit, Deadline, Link, LinkId};
 use serde::{Deserialize, Serialize};
 
+use super::changes::Names;
 use crate::backend::{Change, Condition, Item, Key, Predicate, Read, Table};
 use crate::{Result, Store};
 
 const PREFIX: &str = "clicks#";
-const COUNT: &str = "limit";
+pub(super) const COUNT: &str = "limit";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -56,7 +57,9 @@ impl Store {
     ) -> Result<Taken> {
         let allowed @ 1.. = limit.left(0) else { return Ok(Taken::NoneLeft) };
         let has_room = || Condition::AbsentOr(Predicate::Below("used", allowed.cast_signed()));
-        let take = || Change::Increment(key(&link.id), "used", has_room());
+        // With the link's name in it, the index can tell whose count has changed.
+        let count = Item::new(key(&link.id), &Names::of_visited(link))?;
+        let take = || Change::Increment(count.clone(), "used", has_room());
         let mut changes = Vec::new();
         if let Some(attempt) = attempt {
             let key = Key::new(format!("{PREFIX}{}", link.id), format!("attempt#{attempt}"));

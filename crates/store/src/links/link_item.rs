@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use linnet_domain::{
-    Actor, Card, ClickLimit, Code, Country, Cursor, Device, Domain, ExternalId, Hold, Host, Labels,
+    Actor, Card, ClickLimit, Code, Country, Device, Domain, ExternalId, Hold, Host, Labels,
     Language, Link, LinkAccess, LinkId, LinkKey, LinkOrigin, LinkState, PasswordHash,
     QueryPrecedence, Routing, Rule, RunId, Tag, Target, Title, Variant, VariantName, Workspace,
 };
@@ -15,6 +15,7 @@ use crate::{Result, StoreError};
 /// A partition takes 1,000 writes a second, and one workspace may make 3,000 links in one.
 pub const LISTING_BUCKETS: usize = 8;
 pub const TIME_DIGITS: usize = 15;
+pub const SORT_KEY: &str = "link";
 
 /// Stands for the default domain in keys. No host contains it.
 const DEFAULT_DOMAIN: &str = "@";
@@ -40,6 +41,7 @@ struct LinkItem<'a> {
     disabled: bool,
     blocked: bool,
     erased: bool,
+    archived: bool,
     permanent: bool,
     forward_query: bool,
     editable: bool,
@@ -91,12 +93,7 @@ struct VariantItem {
 }
 
 pub fn key(link: &LinkKey) -> Key {
-    Key::new(["link#", domain_name(&link.domain), "#", link.code.as_str()].concat(), "link")
-}
-
-/// Where a link stands in its list. It never changes, so paging meets each link once.
-pub fn position_of(link: &Link) -> Cursor {
-    Cursor(format!("{:0TIME_DIGITS$}{}", link.origin.created_at.as_millisecond(), link.id))
+    Key::new(["link#", domain_name(&link.domain), "#", link.code.as_str()].concat(), SORT_KEY)
 }
 
 pub fn listing_partition(workspace: Option<&Workspace>, bucket: usize) -> String {
@@ -119,11 +116,12 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item> {
         created_at: link.origin.created_at.as_millisecond(),
         stored_at: link.origin.stored_at.as_millisecond(),
         list_pk: &listing_partition(link.workspace.as_ref(), bucket),
-        list_sk: &position_of(link).0,
+        list_sk: &format!("{:0TIME_DIGITS$}{}", link.origin.created_at.as_millisecond(), link.id),
         alias: link.is_alias,
         disabled: link.state.disabled,
         blocked: link.state.blocked,
         erased: link.state.erased,
+        archived: link.labels.archived,
         permanent: link.permanent,
         forward_query: link.routing.forward_query,
         editable: link.editable,
@@ -195,6 +193,7 @@ pub fn decode(item: &Item) -> Result<Link> {
             tags: item.tags.into_iter().map(Tag::from_stored).collect(),
             card: item.card.map(|card| Box::new(card.into())),
             external_id: item.external_id.map(ExternalId::from_stored),
+            archived: item.archived,
         },
         origin: LinkOrigin {
             created_by: item.created_by.map(Actor::from_stored),

@@ -1,6 +1,9 @@
 //! The denylist: an item for each host, so a look-up costs the same however long the list is.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
 
 use linnet_domain::{AuditEntry, BrandedDomain, Cursor, Host, Link, LinkId, Page};
 use serde::{Deserialize, Serialize};
@@ -21,6 +24,9 @@ pub struct Screening {
     /// Of the links that were screened and have a click limit.
     pub clicks_left: HashMap<LinkId, u64>,
 }
+
+/// The whole list as it was last read, with its revision.
+pub(crate) type KnownDenylist = tokio::sync::Mutex<(u64, Arc<[Host]>)>;
 
 #[derive(Serialize, Deserialize)]
 struct EntryItem {
@@ -110,6 +116,21 @@ impl Store {
         .await
     }
 
+    /// It is read again only when it has changed.
+    pub async fn whole_denylist(&self) -> Result<Arc<[Host]>> {
+        let revision = self.denylist_revision().await?;
+        let mut known = self.denylist.lock().await;
+        if known.0 != revision {
+            let partitions: Vec<_> =
+                (0..BUCKETS).map(|bucket| format!("{PREFIX}{bucket}")).collect();
+            let reads =
+                partitions.iter().map(|partition| self.list_all::<EntryItem>(partition, ""));
+            let entries = try_join_all(reads).await?.into_iter().flatten();
+            *known = (revision, entries.map(|entry| Host::from_stored(entry.host)).collect());
+        }
+        Ok(known.1.clone())
+    }
+
     /// Goes through the buckets in turn, so hosts come in no order that a person would see.
     pub async fn denied_hosts(&self, after: Option<&Cursor>, limit: usize) -> Result<Page<Host>> {
         let mut hosts = Vec::new();
@@ -135,7 +156,7 @@ fn entry_key(host: &Host) -> Key {
 }
 
 fn raise_revision() -> Change {
-    Change::Increment(revision_key(), REVISION, Condition::Always)
+    Change::Increment(Item::empty(revision_key()), REVISION, Condition::Always)
 }
 
 fn revision_key() -> Key {

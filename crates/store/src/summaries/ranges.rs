@@ -74,13 +74,13 @@ impl Store {
     }
 
     pub async fn total_clicks(&self, link: &LinkId) -> Result<u64> {
-        Ok(self.link_totals(link).await?.people)
+        Ok(self.link_totals(link, Read::Eventual).await?.people)
     }
 
-    pub async fn link_totals(&self, link: &LinkId) -> Result<ClickTotals> {
+    pub async fn link_totals(&self, link: &LinkId, read: Read) -> Result<ClickTotals> {
         let partition = summary_item::partition(&Subject::Link(link.clone()), 0);
         let (first, last) = sort_keys(Period::AllTime, Period::AllTime);
-        let pages = self.pages(&partition, SortKeys::Between(&first, &last), Read::Eventual);
+        let pages = self.pages(&partition, SortKeys::Between(&first, &last), read);
         let mut totals = ClickTotals::default();
         for item in pages.try_concat().await? {
             totals += totals_of(&item)?;

@@ -1,6 +1,7 @@
 //! Making, finding, changing and stopping links.
 
 pub mod bookmarklet;
+pub mod criteria;
 pub mod edit;
 mod history;
 pub mod link;

@@ -19,6 +19,10 @@ pub enum Done {
     Disabled,
     #[strum(message = "The link is enabled.")]
     Enabled,
+    #[strum(message = "The link is archived. It works as before, and the list leaves it out.")]
+    Archived,
+    #[strum(message = "The link is back in the list.")]
+    Unarchived,
     #[strum(message = "The link is erased.")]
     Erased,
     #[strum(message = "The link is moved.")]

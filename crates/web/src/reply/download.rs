@@ -25,8 +25,8 @@ pub fn sheet(columns: &[&str], mut rows: impl Iterator<Item = Value>) -> Outcome
     Ok(csv(bytes))
 }
 
-pub fn csv(bytes: Vec<u8>) -> Response {
-    ([(CONTENT_TYPE, "text/csv; charset=utf-8")], bytes).into_response()
+pub fn csv(contents: impl IntoResponse) -> Response {
+    ([(CONTENT_TYPE, "text/csv; charset=utf-8")], contents).into_response()
 }
 
 pub fn unwritable(error: io::Error) -> Problem {

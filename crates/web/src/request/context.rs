@@ -191,8 +191,11 @@ impl PageContext {
 
     /// A short link as people say it: with no scheme, and its code in its own script.
     pub fn short_name(&self, link: &LinkKey) -> String {
-        let host = link.domain.host().map_or(self.default_host(), |host| host.as_str());
-        format!("{host}/{}", link.code)
+        format!("{}/{}", self.host_of(link), link.code)
+    }
+
+    pub fn host_of<'a>(&'a self, link: &'a LinkKey) -> &'a str {
+        link.domain.host().map_or(self.default_host(), |host| host.as_str())
     }
 }
 

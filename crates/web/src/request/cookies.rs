@@ -11,6 +11,8 @@ pub const SESSION: &str = "linnet_session";
 pub const WORKSPACE: &str = "linnet_workspace";
 /// The browser's time zone. `page.js` sets it.
 pub const ZONE: &str = "linnet_zone";
+/// The domain of the last link that was made in this browser.
+pub const DOMAIN: &str = "linnet_domain";
 /// Names the public form that is being filled in, until its answer has been seen.
 pub const FORM: &str = "linnet_form";
 

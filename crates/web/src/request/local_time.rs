@@ -1,6 +1,6 @@
-use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
 use linnet_clicks::parse_zone;
 
 /// What an `<input type="datetime-local">` holds.
@@ -52,6 +52,13 @@ impl LocalTime {
         let time =
             DateTime::strptime(INPUT_FORMAT, &text).and_then(|at| self.zone.to_timestamp(at));
         time.map_or(text, |time| time.to_string())
+    }
+
+    /// When the day of an `<input type="date">` begins, or one so many days later. Otherwise as [`Self::read_input`].
+    pub fn read_day(&self, text: String, days_later: i64) -> String {
+        let day =
+            text.parse::<Date>().and_then(|day| day.checked_add(Span::new().days(days_later)));
+        day.and_then(|day| self.zone.to_timestamp(day.into())).map_or(text, |time| time.to_string())
     }
 
     fn format(&self, time: Timestamp, pattern: &str) -> String {

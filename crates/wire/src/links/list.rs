@@ -12,15 +12,30 @@ pub struct LinksQuery {
     /// 50 by default, at most 1,000.
     pub limit: Option<usize>,
     pub cursor: Option<String>,
-    pub tag: Option<String>,
-    /// Words that are all in `/code`, the title, the tags or the targets, in any case.
+    /// Repeat it for links that have several tags.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tag: Vec<String>,
+    /// Words, or their beginnings, that are all in the code, the title, the tags or the targets, in any case.
     pub q: Option<String>,
     /// `active`, `scheduled`, `expired`, `used_up`, `disabled`, `blocked` or `retired`.
     pub status: Option<String>,
     pub domain: Option<String>,
+    /// The link's own target, exactly.
+    pub url: Option<String>,
+    /// The host of any of its targets, without subdomains.
+    pub host: Option<String>,
+    /// Made at this time or later.
+    pub created_after: Option<String>,
+    pub created_before: Option<String>,
+    /// The run of the import that made it.
+    pub import_run: Option<String>,
+    /// Whether its `clicks` are above 0.
+    pub clicked: Option<bool>,
+    /// Archived links are left out by default.
+    pub archived: Option<ArchivedLinks>,
     /// With `status=active`, the links that are about to expire.
     pub expires_before: Option<String>,
-    /// A key's id.
+    /// A key's id, a person's mail address, or `me`.
     pub created_by: Option<String>,
     pub external_id: Option<String>,
     /// For the root key.
@@ -36,11 +51,20 @@ pub struct LinksQuery {
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct LinksReply {
     pub links: Vec<LinkReply>,
-    /// Only null ends the list: a page may be short or empty.
+    /// Null on the last page.
     pub next_cursor: Option<String>,
-    /// With `sort=clicks` or `sort=code`, if not every matching link was sorted.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
+    /// How many links match, on all pages.
+    pub count: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub enum ArchivedLinks {
+    #[serde(rename = "false")]
+    Without,
+    #[serde(rename = "true")]
+    Only,
+    #[serde(rename = "any")]
+    Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -14,7 +14,7 @@ use crate::{CardBody, RuleBody, VariantBody};
     "permanent": false, "forward_query": false, "editable": true, "rules": [], "variants": [], "external_id": null,
     "clicks": 42, "imported": null, "created_at": "2030-01-01T12:00:00Z", "created_by": "root",
     "starts_at": null, "expires_at": null, "expired_url": null, "query_precedence": "target", "forward_path": false,
-    "has_password": false, "max_clicks": null, "clicks_left": null, "card": null
+    "has_password": false, "max_clicks": null, "clicks_left": null, "card": null, "archived": false
 })))]
 pub struct LinkReply {
     pub id: String,
@@ -57,6 +57,9 @@ pub struct LinkReply {
     /// How many more visits `max_clicks` allows.
     pub clicks_left: Option<u64>,
     pub card: Option<CardBody>,
+    /// It works as before, but lists leave it out unless they are asked for it.
+    #[serde(default)]
+    pub archived: bool,
     /// Why an import disabled it: any of `password`, `restriction` and `disabled`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_for: Vec<String>,

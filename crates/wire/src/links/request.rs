@@ -48,6 +48,8 @@ pub struct CreateRequest {
     pub editable: Option<bool>,
     /// Answer 410 until an edit enables it.
     pub disabled: Option<bool>,
+    /// Leave it out of lists.
+    pub archived: Option<bool>,
     /// The first that matches wins, before variants.
     pub rules: Option<Vec<RuleBody>>,
     /// 2 to 10.
@@ -94,6 +96,8 @@ pub struct LinkPatch {
     pub title: Option<String>,
     #[serde(default, deserialize_with = "null_as_empty")]
     pub tags: Option<Vec<String>>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub archived: Option<bool>,
     /// These join the tags that the link has.
     pub add_tags: Option<Vec<String>>,
     /// These leave, before any are added.
@@ -128,6 +132,7 @@ pub enum UpdatedField {
     Url,
     Title,
     Tags,
+    Archived,
     StartsAt,
     ExpiresAt,
     Disabled,
@@ -167,6 +172,7 @@ impl CreateRequest {
             card: Patch::when(wants(Card), self.card.clone()),
             title: set(wants(Title), &self.title),
             tags: set(wants(Tags), &self.tags),
+            archived: set(wants(Archived), &self.archived),
             starts_at: Patch::when(wants(StartsAt), self.starts_at.clone()),
             expires_at: Patch::when(wants(ExpiresAt), self.expires_at.clone()),
             ttl_days: self.ttl_days.filter(|_| wants(ExpiresAt)),
@@ -204,6 +210,7 @@ impl From<LinkPatch> for CreateRequest {
             card: patch.card.into_value(),
             title: patch.title,
             tags: patch.tags,
+            archived: patch.archived,
             starts_at: patch.starts_at.into_value(),
             expires_at: patch.expires_at.into_value(),
             ttl_days: patch.ttl_days,

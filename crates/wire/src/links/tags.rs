@@ -9,7 +9,7 @@ use crate::ProblemReply;
 pub struct TagsReply {
     /// By name.
     pub tags: Vec<TagReply>,
-    /// Not null if there are more links to count. A tag can then be on several pages: add up its counts.
+    /// Null on the last page.
     pub next_cursor: Option<String>,
 }
 

@@ -8,7 +8,8 @@ async fn the_tables_are_those_of_the_local_runner() {
     let app = App::on_aws().await;
     let [links, summaries, limits] =
         ["LinksTable", "SummariesTable", "LimitsTable"].map(Into::into);
-    let names = linnet_store::TableNames { links, summaries, limits };
+    let names =
+        linnet_store::TableNames { links, summaries, limits, index: Some("IndexTable".into()) };
     let backend = linnet_store::DynamoDb::new(aws_sdk_dynamodb::Client::new(&app.sdk()), names);
     backend.create_tables().await.unwrap();
 
@@ -22,14 +23,16 @@ async fn the_tables_are_those_of_the_local_runner() {
         let request = request.as_object_mut().unwrap();
         let declared = properties(request.remove("TableName").unwrap().as_str().unwrap());
         for (name, local) in request {
+            // A global table's stream has no switch.
+            local.as_object_mut().map(|parts| parts.remove("StreamEnabled"));
             assert_eq!(&declared[name], local, "{name}");
             compared.push(name.clone());
         }
     }
-    let declared = ["LinksTable", "SummariesTable", "LimitsTable"]
+    let declared = ["LinksTable", "SummariesTable", "LimitsTable", "IndexTable"]
         .into_iter()
         .flat_map(|table| properties(table).as_object().unwrap().keys());
-    let only_on_aws = ["Replicas", "StreamSpecification", "PointInTimeRecoverySpecification"];
+    let only_on_aws = ["Replicas", "PointInTimeRecoverySpecification"];
     let mut declared: Vec<_> =
         declared.filter(|name| !only_on_aws.contains(&name.as_str())).cloned().collect();
     declared.sort();

@@ -97,7 +97,7 @@ fn each_function_has_its_own_role_and_no_wildcard() {
     let functions = all("AWS::Serverless::Function");
     assert_eq!(
         functions.iter().map(|(_, each)| each["Role"].to_string()).collect::<BTreeSet<_>>().len(),
-        7
+        8
     );
     for (name, function) in functions {
         assert_eq!(function["Runtime"], "provided.al2023");
@@ -156,7 +156,9 @@ fn each_binary_links_only_what_it_needs() {
             .unwrap();
         String::from_utf8(output.stdout).unwrap()
     };
-    for function in ["create", "redirect", "disable", "manage", "aggregate", "upkeep", "deliver"] {
+    for function in
+        ["create", "redirect", "disable", "manage", "aggregate", "upkeep", "deliver", "indexer"]
+    {
         let tree = dependencies(&format!("linnet-{function}"));
         assert!(
             tree.contains("aws-sdk-dynamodb")

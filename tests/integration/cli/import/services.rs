@@ -22,7 +22,7 @@ async fn service(
     let is_first = Arc::new(Mutex::new(true));
     let handle = async move |uri: Uri, headers: HeaderMap, body: String| {
         assert!(!uri.to_string().contains(SOURCE_KEY), "the key would be in the service's log");
-        let asked: Asked = serde_urlencoded::from_str(uri.query().unwrap_or(&body)).unwrap();
+        let asked: Asked = serde_html_form::from_str(uri.query().unwrap_or(&body)).unwrap();
         let mut given = headers
             .values()
             .filter_map(|value| value.to_str().ok())

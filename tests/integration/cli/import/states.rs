@@ -26,7 +26,7 @@ pub async fn summary(terminal: &Terminal, fields: &[&str]) -> Value {
 pub async fn opens_with(terminal: &Terminal, code: &str, password: &str) -> bool {
     assert_eq!(terminal.visit(&format!("/{code}")).await, "200");
     let form =
-        serde_urlencoded::to_string([("visit", &*format!("/{code}")), ("password", password)]);
+        serde_html_form::to_string([("visit", &*format!("/{code}")), ("password", password)]);
     let unlock = terminal.server.request(reqwest::Method::POST, "/app/unlock").body(form.unwrap());
     unlock.send().await.unwrap().status() == 303
 }

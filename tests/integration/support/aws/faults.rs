@@ -7,7 +7,11 @@ use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture};
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use futures_util::FutureExt;
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::Clock;
 use linnet_emulator::Emulator;
+use linnet_service::Index;
+use linnet_store::Store;
 use serde_json::{Value, json};
 
 use super::roles;
@@ -55,6 +59,7 @@ struct State {
     /// Also those to S3.
     calls_made: usize,
     delayed: Vec<HttpRequest>,
+    holds_indexer: bool,
 }
 
 impl Network {
@@ -87,6 +92,11 @@ impl Network {
         operations
     }
 
+    /// Otherwise the indexer catches up, unseen, whenever a list is about to be read.
+    pub fn hold_indexer(&self, holds: bool) {
+        self.state.lock().unwrap().holds_indexer = holds;
+    }
+
     pub fn heal(&self) {
         self.state.lock().unwrap().rule = None;
     }
@@ -113,6 +123,11 @@ impl Network {
         let call = async |request| {
             tokio::spawn(async move { emulator.call(request).await }).await.unwrap()
         };
+        let asks_for_index = String::from_utf8_lossy(request.body().bytes().unwrap())
+            .contains(r#""sk":{"S":"index"}"#);
+        if asks_for_index && !self.state.lock().unwrap().holds_indexer {
+            tokio::spawn(run_indexer(self.emulator.clone())).await.unwrap();
+        }
         let timed_out = || Err(ConnectorError::timeout("injected".into()));
         match self.observe(&request) {
             None => call(request).await,
@@ -190,6 +205,14 @@ impl Network {
         answer["UnprocessedKeys"] = unprocessed;
         Ok(reply(200, &answer))
     }
+}
+
+async fn run_indexer(emulator: Emulator) {
+    let index = Index::new(Store::new(Arc::new(Emulator::backend(&emulator.sdk()))));
+    let take = |event| index.take_stream(event, Timestamp::now());
+    while emulator.poll_link_changes(take).await.unwrap() {}
+    let deadline = Clock::system().deadline_in(SignedDuration::from_mins(1));
+    index.run_upkeep(SignedDuration::ZERO, &deadline).await.unwrap();
 }
 
 fn reply(status: u16, body: &Value) -> HttpResponse {

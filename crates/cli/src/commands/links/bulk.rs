@@ -10,7 +10,7 @@ use linnet_wire::{BatchQuery, EditRow, HostReplacement, LinkPatch, LinkReply, Li
 use reqwest::Method;
 
 use self::report::Report;
-use super::selection::Selection;
+use super::selection::{FILTER_FLAGS, Selection};
 use crate::client::MAX_LINKS_A_PAGE;
 use crate::commands::times::TimeArgument;
 use crate::context::Context;
@@ -42,6 +42,10 @@ pub enum Command {
     Disable(Links),
     /// Enable the links again
     Enable(Links),
+    /// Leave the links out of lists. They work as before
+    Archive(Links),
+    /// Bring the links back into lists
+    Unarchive(Links),
     /// Set when the links expire
     Expire {
         /// never, 30d, 12h, or a date or time, in UTC unless it has an offset
@@ -68,7 +72,7 @@ pub struct Links {
     #[command(flatten)]
     selection: Selection,
     /// Every link of the workspace
-    #[arg(long, conflicts_with_all = ["names", "search", "tag", "status", "domain", "expires_before", "created_by"])]
+    #[arg(long, conflicts_with_all = ["names", "domain"], conflicts_with_all = FILTER_FLAGS)]
     all: bool,
     /// List what would change, and change nothing
     #[arg(long)]
@@ -84,7 +88,8 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
                 .to_owned()
         )
     );
-    let matching = selection.query()?;
+    let mut matching = selection.query()?;
+    matching.host = matching.host.or(edit.replace_host.as_ref().map(|hosts| hosts.from.clone()));
     let query = BatchQuery { workspace: None, dry_run: dry_run.then_some(true) };
     let call = context.client.call(Method::PATCH, &["batch"]).in_workspace().query(&query);
     let mut report = Report::begin(context.json, &edit, dry_run)?;
@@ -139,6 +144,8 @@ impl Command {
             }
             Self::Disable(links) => (links, LinkPatch { disabled: Some(true), ..nothing }),
             Self::Enable(links) => (links, LinkPatch { disabled: Some(false), ..nothing }),
+            Self::Archive(links) => (links, LinkPatch { archived: Some(true), ..nothing }),
+            Self::Unarchive(links) => (links, LinkPatch { archived: Some(false), ..nothing }),
             Self::Expire { end, links } => {
                 (links, LinkPatch { expires_at: Patch::from(end.time()), ..nothing })
             }

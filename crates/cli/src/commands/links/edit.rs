@@ -34,6 +34,12 @@ pub struct Options {
     /// Undo `linnet disable`
     #[arg(long)]
     enable: bool,
+    /// Leave it out of lists. It works as before
+    #[arg(long)]
+    archive: bool,
+    /// Undo --archive
+    #[arg(long, conflicts_with = "archive")]
+    unarchive: bool,
     /// Take it down, so that its owner cannot bring it back (root)
     #[arg(long)]
     block: bool,
@@ -51,6 +57,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         add_tags: Some(options.add_tags).filter(|tags| !tags.is_empty()),
         remove_tags: Some(options.remove_tags).filter(|tags| !tags.is_empty()),
         disabled: options.enable.then_some(false),
+        archived: switch(options.archive, options.unarchive),
         blocked: switch(options.block, options.unblock),
         workspace: options.move_to,
         ..options.options.into_patch(options.removals)?

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::selection::Filter;
 use crate::client::MAX_LINKS_A_PAGE;
 use crate::context::Context;
-use crate::output::{self, Column, JsonList, Table, date, or_blank};
+use crate::output::{self, Column, JsonList, Table, counted, date, or_blank};
 
 const COLUMNS: [Column<LinkReply>; 6] = [
     ("SHORT LINK", |link| link.short_url.clone()),
@@ -70,12 +70,11 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         ..options.filter.into_query()
     };
     let call = context.client.get(&["links"]).in_workspace().query(&query);
-    let note = OnceLock::new();
-    let keep_note =
-        |page: &LinksReply| page.note.iter().for_each(|text| _ = note.set(text.clone()));
-    let mut links = call.pages_with(&keep_note).fuse();
+    let count = OnceLock::new();
+    let keep_count = |page: &LinksReply| page.count.iter().for_each(|&all| _ = count.set(all));
+    let mut links = call.pages_with(&keep_count).fuse();
     let Some(first) = links.try_next().await? else {
-        return context.show(&json!({"links": [], "has_more": false}), || {
+        return context.show(&json!({"links": [], "has_more": false, "count": 0}), || {
             output::remark("No links match.");
             Ok(())
         });
@@ -88,8 +87,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         while let Some(link) = rest.try_next().await? {
             list.push(&link)?;
         }
-        let mut rest = json!({"has_more": links.try_next().await?.is_some()});
-        note.get().iter().for_each(|&note| rest["note"] = note.as_str().into());
+        let rest = json!({"has_more": links.try_next().await?.is_some(), "count": count.get()});
         return Ok(list.finish(&rest)?);
     }
     let mut table = Table::headed(&COLUMNS)?;
@@ -98,9 +96,12 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         table.item(&COLUMNS, &link)?;
     }
     table.finish()?;
-    note.get().iter().for_each(|note| output::remark(format_args!("Note: {note}.")));
     if links.try_next().await?.is_some() {
-        output::remark("There are more. See them with --all or --limit.");
+        let in_all = count.get().map(|&count| format!(", {} in all", counted(count, "link")));
+        output::remark(format_args!(
+            "There are more{}. See them with --all or --limit.",
+            in_all.unwrap_or_default()
+        ));
     }
     Ok(())
 }

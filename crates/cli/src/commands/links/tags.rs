@@ -1,7 +1,5 @@
 //! Listing tags, and changing one on every link.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use linnet_wire::{
@@ -41,13 +39,7 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
 }
 
 async fn list(context: &Context) -> Result<()> {
-    let mut counts = BTreeMap::new();
-    for TagReply { name, links } in
-        context.client.get(&["tags"]).in_workspace().all::<TagsReply>().await?
-    {
-        *counts.entry(name).or_default() += links;
-    }
-    let tags: Vec<_> = counts.into_iter().map(|(name, links)| TagReply { name, links }).collect();
+    let tags = context.client.get(&["tags"]).in_workspace().all::<TagsReply>().await?;
     context.show_list("tags", &tags, &COLUMNS, "No link has a tag.")
 }
 

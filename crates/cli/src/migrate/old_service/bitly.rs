@@ -46,7 +46,7 @@ pub(super) async fn page(service: &OldService, place: Option<&str>) -> Result<Pa
     };
     // An archived link still redirects, and is left out unless it is asked for.
     let mut query = vec![("size", "100"), ("archived", "both")];
-    let later: Vec<(String, String)> = serde_urlencoded::from_str(later.unwrap_or_default())?;
+    let later: Vec<(String, String)> = serde_html_form::from_str(later.unwrap_or_default())?;
     query.extend(later.iter().map(|(name, value)| (name.as_str(), value.as_str())));
     let LinksReply { mut links, pagination } =
         service.get(&["v4", "groups", &group, "bitlinks"], &query).await?;
@@ -105,6 +105,6 @@ impl Pagination {
             .into_iter()
             .chain(pairs)
             .filter(|(name, _)| name == "search_after" || name == "page");
-        serde_urlencoded::to_string([places.next()?]).ok()
+        serde_html_form::to_string([places.next()?]).ok()
     }
 }

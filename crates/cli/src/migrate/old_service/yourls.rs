@@ -25,7 +25,7 @@ pub(super) async fn page(service: &OldService, place: Option<&str>) -> Result<Pa
     let is_all = place == Some(ALL);
     let (start, limit) = if is_all { (0, MOST_AT_ONCE) } else { (number_at(place, 0)?, PAGE_SIZE) };
     // As a form, so that the key is in no log.
-    let form = serde_urlencoded::to_string([
+    let form = serde_html_form::to_string([
         ("action", "stats"),
         ("format", "json"),
         ("filter", "last"),

@@ -1,16 +1,14 @@
-//! A workspace's tags. They exist only on its links, so each question goes through those.
-
-use std::collections::BTreeMap;
+//! A workspace's tags. They exist only on its links, so a change to one is a change to each of those.
 
 use futures_util::{StreamExt, stream};
 use linnet_domain::{Cursor, Link, LinkKey, Page, Role, Tag};
-use linnet_store::Owner;
+use linnet_index::{Filter, LinkQuery, Owner};
 
 use super::MAX_BATCH_ROWS;
 use crate::{Caller, ErrorKind, Links, Result, ServiceError, parse_cursor};
 
-/// A page is closed once it has this many, to stay inside Lambda's 6 MB.
-const FULL_PAGE: usize = 5_000;
+/// So many stay inside Lambda's 6 MB.
+const PAGE: usize = 5_000;
 
 #[derive(Default)]
 pub struct TagStep {
@@ -20,25 +18,23 @@ pub struct TagStep {
 }
 
 impl Links {
-    /// Each tag with the number of its links, by name. A later page counts further links.
+    /// Each tag with the number of its links, by name. Archived ones count too.
     pub async fn tags(
         &self,
         caller: &Caller,
         workspace: Option<&str>,
         cursor: Option<&str>,
     ) -> Result<Page<(Tag, u64)>> {
-        let (owner, cursor) = place(caller, Role::Read, workspace, cursor, "listing tags")?;
-        let mut walk = self.walk(&owner, cursor);
-        let mut counts = BTreeMap::new();
-        while counts.len() < FULL_PAGE
-            && let Some(links) = walk.stretch().await?
-        {
-            links
-                .into_iter()
-                .flat_map(|link| link.labels.tags)
-                .for_each(|tag| *counts.entry(tag).or_default() += 1);
-        }
-        Ok(Page { items: counts.into_iter().collect(), next: walk.next })
+        let workspace = caller.scope(Role::Read, workspace, "listing tags")?.unwrap_or_default();
+        let after = parse_cursor(cursor)?.map(|Cursor(name)| Tag::from_stored(name));
+        let mut tags = self.index.tags(&workspace, after.as_ref(), PAGE + 1, false).await?;
+        let has_more = tags.len() > PAGE;
+        tags.truncate(PAGE);
+        let next = tags.last().filter(|_| has_more).map(|(last, _)| Cursor(last.to_string()));
+        Ok(Page {
+            items: tags.into_iter().map(|(tag, totals)| (tag, totals.links)).collect(),
+            next,
+        })
     }
 
     /// One step of renaming a tag or, with no new name, of removing it.
@@ -50,7 +46,8 @@ impl Links {
         new_name: Option<&str>,
         cursor: Option<&str>,
     ) -> Result<TagStep> {
-        let (owner, cursor) = place(caller, Role::Write, workspace, cursor, "changing a tag")?;
+        let workspace = caller.scope(Role::Write, workspace, "changing a tag")?.unwrap_or_default();
+        let after = parse_cursor(cursor)?;
         let old: &Tag = &tag.parse().map_err(|error| ErrorKind::InvalidText.on("tag", error))?;
         let new: &Option<Tag> = &new_name
             .map(str::parse)
@@ -58,19 +55,9 @@ impl Links {
             .map_err(|error| ErrorKind::InvalidText.on("name", error))?;
         self.rate_limits.admit_write(caller).await?;
 
-        let mut walk = self.walk(&owner, cursor);
-        let mut tagged = Vec::new();
-        while tagged.len() <= MAX_BATCH_ROWS
-            && let Some(links) = walk.stretch().await?
-        {
-            tagged.extend(links.into_iter().filter(|link| link.labels.tags.contains(old)));
-        }
-        let mut step = TagStep { next: walk.next, ..TagStep::default() };
-        if tagged.len() > MAX_BATCH_ROWS {
-            tagged.truncate(MAX_BATCH_ROWS);
-            step.next = tagged.last().map(|last| owner.cursor_after(last));
-        }
-
+        let query = LinkQuery::new(Owner::Workspace(workspace), Filter::tag(old), MAX_BATCH_ROWS);
+        let Page { items: tagged, next } = self.matches(LinkQuery { after, ..query }).await?.page;
+        let mut step = TagStep { next, ..TagStep::default() };
         let changes = stream::iter(tagged).map(|link| async move {
             let retag = |link: &mut Link| {
                 replace_tag(&mut link.labels.tags, old, new.as_ref());
@@ -88,19 +75,6 @@ impl Links {
         }
         Ok(step)
     }
-}
-
-fn place(
-    caller: &Caller,
-    needed: Role,
-    workspace: Option<&str>,
-    cursor: Option<&str>,
-    action: &'static str,
-) -> Result<(Owner, Option<Cursor>)> {
-    let owner = Owner::Workspace(caller.scope(needed, workspace, action)?.unwrap_or_default());
-    let cursor = parse_cursor(cursor)?;
-    cursor.iter().try_for_each(|cursor| owner.check_cursor(cursor))?;
-    Ok((owner, cursor))
 }
 
 /// The new tag takes the old one's place, unless the link has it already.

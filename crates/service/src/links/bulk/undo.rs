@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Action, Cursor, ImportRun, Link, LinkChange, Order, Role, RunId, Status};
+use linnet_index::{Filter, LinkQuery, Owner};
 use linnet_store::Write;
 use strum::Display;
 
@@ -73,10 +74,10 @@ impl Links {
             return Ok(UndoStep { next, wait_seconds, ..UndoStep::default() });
         }
 
-        let page = self
-            .store
-            .links_of_run(&run, cursor.filter(|_| begins.is_none()).as_ref(), LINKS_A_STEP)
-            .await?;
+        // Root can import into several workspaces, and move a link afterwards.
+        let query = LinkQuery::new(Owner::Anyone, Filter::import_run(&run), LINKS_A_STEP);
+        let after = cursor.filter(|_| begins.is_none());
+        let page = self.matches(LinkQuery { after, ..query }).await?.page;
         if !dry_run {
             let workspaces: BTreeSet<_> =
                 page.items.iter().map(|link| link.workspace.as_ref()).collect();
@@ -86,11 +87,8 @@ impl Links {
             }
         }
         let imported = &page.items;
-        let run = &run;
-        let undos: Vec<_> = imported
-            .iter()
-            .map(|link| self.undo_link(caller, run, link.clone(), dry_run))
-            .collect();
+        let undos: Vec<_> =
+            imported.iter().map(|link| self.undo_link(caller, link.clone(), dry_run)).collect();
         let outcomes: Vec<_> =
             stream::iter(undos).buffered(self.store.writes_at_once()).try_collect().await?;
         let removed: Vec<_> = (imported.iter().zip(&outcomes))
@@ -131,7 +129,6 @@ impl Links {
     async fn undo_link(
         &self,
         caller: &Caller,
-        run: &RunId,
         mut link: Link,
         dry_run: bool,
     ) -> Result<Option<(LinkDetails, Kept)>> {
@@ -145,7 +142,7 @@ impl Links {
                 return Ok(None);
             }
             let notices = self.notices_of_undoing(&judged).await?;
-            if self.store.remove_imported(&judged, run, &notices).await? == Write::Done {
+            if self.store.remove_imported(&judged, &notices).await? == Write::Done {
                 return Ok(None);
             }
             tokio::time::sleep(pause).await;

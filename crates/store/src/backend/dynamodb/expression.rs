@@ -54,15 +54,17 @@ impl Expressions {
     }
 
     fn update(&mut self, change: &Change) -> Result<Option<String>> {
-        let rest = match change {
+        let (item, counted) = match change {
             Change::Put(..) | Change::Delete(..) | Change::Check(..) => return Ok(None),
-            Change::Increment(_, name, _) => {
-                format!(" ADD {} {}", self.name(name), self.value(&1.into())?)
-            }
-            Change::Set(item, _) => (item.unpack::<Attributes>()?.iter())
-                .map(|(name, value)| Ok(format!(", {} = {}", self.name(name), self.value(value)?)))
-                .collect::<Result<_>>()?,
+            Change::Increment(item, name, _) => (item, Some(name)),
+            Change::Set(item, _) => (item, None),
         };
+        let mut rest: String = (item.unpack::<Attributes>()?.iter())
+            .map(|(name, value)| Ok(format!(", {} = {}", self.name(name), self.value(value)?)))
+            .collect::<Result<_>>()?;
+        if let Some(name) = counted {
+            rest += &format!(" ADD {} {}", self.name(name), self.value(&1.into())?);
+        }
         // An item of a newer format must stay one.
         let format = self.value(&USUAL_FORMAT.into())?;
         Ok(Some(format!("SET {FORMAT} = if_not_exists({FORMAT}, {format}){rest}")))

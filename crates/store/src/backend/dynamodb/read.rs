@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
-use linnet_domain::{Cursor, Order, Page};
+use linnet_domain::{Cursor, Page};
 
 use super::attributes::{self, AttributeMap, SORT_KEY};
 use super::{LISTING_INDEX, pause, pauses};
@@ -65,19 +65,14 @@ pub async fn query_listing(
     client: &Client,
     table: &str,
     partition: &str,
-    order: Order,
-    past: &str,
+    before: &str,
     limit: usize,
 ) -> Result<Page<Item>> {
-    let condition = match order {
-        Order::NewestFirst => "list_pk = :partition AND list_sk < :past",
-        Order::OldestFirst => "list_pk = :partition AND list_sk > :past",
-    };
     let request = (client.query().table_name(table).index_name(LISTING_INDEX))
-        .key_condition_expression(condition)
+        .key_condition_expression("list_pk = :partition AND list_sk < :before")
         .expression_attribute_values(":partition", text(partition))
-        .expression_attribute_values(":past", text(past))
-        .scan_index_forward(order == Order::OldestFirst);
+        .expression_attribute_values(":before", text(before))
+        .scan_index_forward(false);
     page(request, limit, LISTING_POSITION).await
 }
 

@@ -5,20 +5,25 @@ use aws_sdk_dynamodb::operation::create_table::CreateTableError;
 use aws_sdk_dynamodb::operation::create_table::builders::CreateTableFluentBuilder;
 use aws_sdk_dynamodb::types::{
     AttributeDefinition, BillingMode, GlobalSecondaryIndex, KeySchemaElement, KeyType, Projection,
-    ProjectionType, ScalarAttributeType, TimeToLiveSpecification, TimeToLiveStatus,
+    ProjectionType, ScalarAttributeType, StreamSpecification, StreamViewType,
+    TimeToLiveSpecification, TimeToLiveStatus,
 };
 
 use super::attributes::{PARTITION_KEY, SORT_KEY};
-use super::{DynamoDb, LISTING_INDEX};
+use super::{DynamoDb, LISTING_INDEX, TableNames};
 use crate::Result;
 use crate::backend::{LISTING_PARTITION, LISTING_POSITION, TTL};
 
 impl DynamoDb {
     /// Makes whatever is missing, so it also finishes a first start that was cut off.
     pub async fn create_tables(&self) -> Result<()> {
-        for table in [&self.names.links, &self.names.summaries, &self.names.limits] {
+        let TableNames { links, summaries, limits, index } = &self.names;
+        for table in [links, summaries, limits] {
             self.create_table(table).await?;
             self.enable_ttl(table).await?;
+        }
+        if let Some(table) = index {
+            self.create_table(table).await?;
         }
         Ok(())
     }
@@ -60,15 +65,18 @@ impl DynamoDb {
 
 fn with_keys(
     mut create: CreateTableFluentBuilder,
-    has_listing: bool,
+    is_for_links: bool,
 ) -> Result<CreateTableFluentBuilder, BuildError> {
     let mut attributes = vec![PARTITION_KEY, SORT_KEY];
-    if has_listing {
+    if is_for_links {
         attributes.extend([LISTING_PARTITION, LISTING_POSITION]);
         let index = (GlobalSecondaryIndex::builder().index_name(LISTING_INDEX))
             .set_key_schema(Some(key_schema(LISTING_PARTITION, LISTING_POSITION)?))
             .projection(Projection::builder().projection_type(ProjectionType::All).build());
-        create = create.global_secondary_indexes(index.build()?);
+        let stream = StreamSpecification::builder().stream_enabled(true);
+        let stream = stream.stream_view_type(StreamViewType::NewAndOldImages);
+        create =
+            create.global_secondary_indexes(index.build()?).stream_specification(stream.build()?);
     }
     for name in attributes {
         create = create.attribute_definitions(

@@ -1,4 +1,5 @@
 use aws_sdk_dynamodb::Client;
+use aws_sdk_dynamodb::operation::delete_item::DeleteItemError;
 use aws_sdk_dynamodb::operation::put_item::PutItemError;
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::operation::update_item::UpdateItemError;
@@ -9,7 +10,7 @@ use super::attributes::{self, AttributeMap};
 use super::expression::Expressions;
 use super::{pause, pauses};
 use crate::Result;
-use crate::backend::{Change, FailedCondition, Item, Key};
+use crate::backend::{Change, Condition, FailedCondition, Item, Key};
 
 enum Attempt {
     Done,
@@ -31,7 +32,7 @@ macro_rules! conditional {
     };
 }
 
-/// A single put or update goes without a transaction, at half the price.
+/// A single put, update or plain delete goes without a transaction, at half the price.
 pub async fn commit(
     client: &Client,
     table: &str,
@@ -44,6 +45,7 @@ pub async fn commit(
             [only @ (Change::Set(..) | Change::Increment(..))] => {
                 update(client, table, only.key(), Expressions::of(only)?).await
             }
+            [Change::Delete(key, Condition::Always)] => delete(client, table, key).await,
             _ => transact(client, table, changes).await,
         };
         match attempt? {
@@ -92,6 +94,16 @@ async fn update(
             Ok(Attempt::Failed { change: 0, found: failed.item.clone() })
         }
         Some(UpdateItemError::TransactionConflictException(_)) => Ok(Attempt::Conflict),
+        _ => Err(error.into()),
+    }
+}
+
+async fn delete(client: &Client, table: &str, key: &Key) -> Result<Attempt> {
+    let delete =
+        client.delete_item().table_name(table).set_key(Some(attributes::of_key(key.clone())));
+    let Err(error) = delete.send().await else { return Ok(Attempt::Done) };
+    match error.as_service_error() {
+        Some(DeleteItemError::TransactionConflictException(_)) => Ok(Attempt::Conflict),
         _ => Err(error.into()),
     }
 }

@@ -12,6 +12,8 @@ pub enum Action {
     Untag,
     Disable,
     Enable,
+    Archive,
+    Unarchive,
     Expire,
     ReplaceHost,
     Export,
@@ -36,6 +38,8 @@ impl Action {
             Self::Untag => "Remove a tag",
             Self::Disable => "Disable",
             Self::Enable => "Enable",
+            Self::Archive => "Archive",
+            Self::Unarchive => "Unarchive",
             Self::Expire => "Set the expiry",
             Self::ReplaceHost => "Replace a host",
             Self::Export => "Export as CSV",
@@ -55,6 +59,8 @@ impl Action {
             Self::Untag => LinkPatch { remove_tags: Some(vec![text("remove_tags")]), ..nothing },
             Self::Disable => LinkPatch { disabled: Some(true), ..nothing },
             Self::Enable => LinkPatch { disabled: Some(false), ..nothing },
+            Self::Archive => LinkPatch { archived: Some(true), ..nothing },
+            Self::Unarchive => LinkPatch { archived: Some(false), ..nothing },
             Self::Expire => LinkPatch {
                 expires_at: fields.given("expires_at").map(|end| time.read_input(end)).into(),
                 ..nothing

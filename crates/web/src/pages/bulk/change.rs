@@ -3,9 +3,8 @@
 use std::convert::Infallible;
 
 use askama::Template;
-use jiff::SignedDuration;
 use linnet_domain::{Host, Link, Role, Target};
-use linnet_service::{Edited, ErrorKind, LinkEdit, LinkName, MAX_BATCH_ROWS, Result};
+use linnet_service::{Edited, ErrorKind, Filter, Flag, LinkEdit, LinkName, Matches, Result};
 use linnet_wire::LinkPatch;
 
 use super::action::Action;
@@ -20,7 +19,6 @@ use crate::request::PageContext;
 /// Few enough that the progress bar moves every second or so.
 const LINKS_A_STEP: usize = 250;
 const LINKS_SHOWN: usize = 25;
-const TIME_TO_COUNT: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Template)]
 #[template(path = "bulk/ask.html")]
@@ -44,11 +42,8 @@ impl QuestionPage<'_> {
     }
 }
 
-#[derive(Default)]
 struct Preview {
     count: u64,
-    /// There was no time to count them all.
-    has_more: bool,
     /// How many of them have the host, but are not editable.
     fixed: u64,
     /// The first few, each with its targets that would move: as they are, and as they would be.
@@ -80,9 +75,8 @@ pub async fn step(context: PageContext) -> Outcome {
     {
         return question(&context, action, &selection, Form::of(inputs)).await;
     }
-    let mut page = selection.page(sent.given("cursor"), LINKS_A_STEP).await?;
-    let hosts = hosts_to_replace(&edit);
-    page.items.retain_mut(|link| effect_on(link, hosts.as_ref()).is_some());
+    let affected = affected_by(hosts_to_replace(&edit).as_ref());
+    let page = selection.page(affected, sent.given("cursor"), LINKS_A_STEP).await?.page;
     let rows = page.items.iter().map(|link| {
         Ok::<_, Infallible>(LinkEdit { name: LinkName::from(&link.key), edit: edit.clone() })
     });
@@ -92,7 +86,7 @@ pub async fn step(context: PageContext) -> Outcome {
     let is_cut_short = outcomes
         .iter()
         .any(|outcome| matches!(outcome, Ok(Err(error)) if error.kind() == ErrorKind::NotBegun));
-    let mut progress = Progress::so_far(&context, selection.filters.at("/app/links"));
+    let mut progress = Progress::so_far(&context, selection.list_address());
     for (link, Ok(outcome)) in page.items.iter().zip(outcomes) {
         match outcome {
             Ok(Edited { changed, .. }) if !changed.is_empty() => progress.changed += 1,
@@ -144,25 +138,21 @@ async fn preview(
         context.service.links().check_hosts(hosts).await?;
     }
     let hosts = hosts_to_replace(edit);
-    let deadline = context.service.deadline_in(TIME_TO_COUNT);
-    let mut preview = Preview::default();
-    let mut cursor = None;
-    loop {
-        let page = selection.page(cursor, MAX_BATCH_ROWS).await?;
-        for mut link in page.items {
-            let Some(moves) = effect_on(&mut link, hosts.as_ref()) else { continue };
-            preview.count += 1;
-            preview.fixed += u64::from(!moves.is_empty() && !link.editable);
-            if preview.links.len() < LINKS_SHOWN {
-                preview.links.push((link, moves));
-            }
-        }
-        cursor = page.next.map(|next| next.to_string());
-        if cursor.is_none() || deadline.has_passed() {
-            return Ok(Preview { has_more: cursor.is_some(), ..preview });
-        }
-        tokio::task::yield_now().await;
+    let affected = affected_by(hosts.as_ref());
+    let Matches { page, count } = selection.page(affected.clone(), None, LINKS_SHOWN).await?;
+    let mut fixed = 0;
+    if hosts.is_some() {
+        fixed = selection
+            .page(Filter::all([affected, !Filter::flag(Flag::Editable)]), None, 1)
+            .await?
+            .count;
     }
+    let with_moves = |link: Link| {
+        let moves = hosts.as_ref().map(|hosts| moves_of(&link, hosts)).unwrap_or_default();
+        (link, moves)
+    };
+    let links = page.items.into_iter().take(LINKS_SHOWN).map(with_moves).collect();
+    Ok(Preview { count, fixed: fixed.min(count), links })
 }
 
 /// The old and the new host. If either is malformed, the use case has refused the edit already.
@@ -171,13 +161,15 @@ fn hosts_to_replace(edit: &LinkPatch) -> Option<(Host, Host)> {
     hosts.from.parse().ok().zip(hosts.to.parse().ok())
 }
 
-/// `None` if the edit passes the link by. Otherwise, the targets that would move, before and after.
-fn effect_on(link: &mut Link, hosts: Option<&(Host, Host)>) -> Option<Vec<[String; 2]>> {
-    if link.state.erased {
-        return None;
+fn affected_by(hosts: Option<&(Host, Host)>) -> Filter {
+    match hosts {
+        Some((from, to)) => Filter::any((from != to).then(|| Filter::movable_from(from))),
+        None => !Filter::flag(Flag::Erased),
     }
-    let Some((from, to)) = hosts else { return Some(Vec::new()) };
-    let moved = |target: &mut Target| Some([target.to_string(), target.moved(from, to)?]);
-    Some(link.routing.targets_mut().filter_map(moved).collect::<Vec<_>>())
-        .filter(|moves| !moves.is_empty())
+}
+
+/// The targets that would move, before and after.
+fn moves_of(link: &Link, (from, to): &(Host, Host)) -> Vec<[String; 2]> {
+    let moved = |target: &Target| Some([target.to_string(), target.moved(from, to)?]);
+    link.routing.targets().filter_map(moved).collect()
 }

@@ -3,10 +3,12 @@
 use futures_util::future::try_join_all;
 use linnet_domain::{Host, Link, LinkKey, Page};
 use linnet_runtime::Problem;
-use linnet_service::{LinkDetails, LinkName, MAX_BATCH_ROWS, Result, ServiceError};
+use linnet_service::{
+    Filter, LinkDetails, LinkName, MAX_BATCH_ROWS, Matches, Progress, Result, ServiceError, Usage,
+};
 use linnet_wire::LinksQuery;
 
-use crate::pages::links::list;
+use crate::pages::links::criteria;
 use crate::reply::Failure;
 use crate::request::{Fields, PageContext};
 
@@ -17,7 +19,7 @@ pub struct Selection<'a> {
     context: &'a PageContext,
     /// Empty if the filters select.
     ticked: Vec<LinkName>,
-    pub filters: Fields,
+    criteria: Fields,
     /// The link that the list showed apart from "all other matches", as [`ticked_value`] names it.
     except: Option<String>,
 }
@@ -34,12 +36,12 @@ impl<'a> Selection<'a> {
         } else if ticked.len() > MAX_TICKED {
             return Err(ServiceError::too_many("the selection", MAX_TICKED).into());
         }
-        Ok(Self { context, ticked, filters: list::filters(query), except: query.given("except") })
+        Ok(Self { context, ticked, criteria: criteria::of(query), except: query.given("except") })
     }
 
     /// What selects the same links in another address. Root's workspace is named, since another tab can change it.
     pub fn fields(&self) -> Fields {
-        let kept = self.filters.clone().with_all("workspace", self.workspace());
+        let kept = self.criteria.clone().with_all("workspace", self.workspace());
         if self.ticked.is_empty() {
             kept.with("which", "matching").with_all("except", &self.except)
         } else {
@@ -47,38 +49,60 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// At most `limit` of those that match, or all that were ticked.
-    pub async fn page(&self, cursor: Option<String>, limit: usize) -> Result<Page<Link>> {
-        let PageContext { service, caller, .. } = self.context;
-        if self.ticked.is_empty() {
-            let mut page = service.links().find(caller, &self.query(cursor, limit)).await?;
-            page.items.retain(|link| self.takes(link));
-            return Ok(page);
-        }
-        let items =
-            try_join_all(self.ticked.iter().map(|name| service.links().reachable(caller, name)));
-        Ok(Page { items: items.await?, next: None })
+    pub fn list_address(&self) -> String {
+        self.criteria.at("/app/links")
     }
 
-    pub async fn page_with_clicks(&self, cursor: Option<String>) -> Result<Page<LinkDetails>> {
+    /// Of the links that also pass `filter`: at most `limit` of those that match, or all that were ticked.
+    pub async fn page(
+        &self,
+        filter: Filter,
+        cursor: Option<String>,
+        limit: usize,
+    ) -> Result<Matches<Link>> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
-            let mut page =
-                service.links().list(caller, &self.query(cursor, MAX_BATCH_ROWS)).await?;
-            page.items.retain(|details| self.takes(&details.link));
-            return Ok(page);
+            // An order that a change or a click can alter would make the steps miss links.
+            let asked = LinksQuery { sort: None, ..self.query(cursor, limit) };
+            return service
+                .links()
+                .find(caller, &asked, Filter::all([filter, self.exception().await?]))
+                .await;
         }
-        let items =
+        let mut items =
+            try_join_all(self.ticked.iter().map(|name| service.links().reachable(caller, name)))
+                .await?;
+        items.retain(|link| filter.admits(link, Usage::default()));
+        Ok(Matches { count: items.len() as u64, page: Page { items, next: None } })
+    }
+
+    /// The next links for an export, and how many there are in all.
+    pub async fn export_part(&self, progress: &mut Progress) -> Result<(Vec<LinkDetails>, u64)> {
+        let PageContext { service, caller, .. } = self.context;
+        if self.ticked.is_empty() {
+            let asked = self.query(None, MAX_BATCH_ROWS);
+            return service
+                .links()
+                .export_part(caller, &asked, self.exception().await?, progress)
+                .await;
+        }
+        progress.is_done = true;
+        let links =
             try_join_all(self.ticked.iter().map(|name| service.links().details(caller, name)));
-        Ok(Page { items: items.await?, next: None })
+        Ok((links.await?, self.ticked.len() as u64))
     }
 
-    fn takes(&self, matching: &Link) -> bool {
-        self.except.as_ref().is_none_or(|except| *except != ticked_value(&matching.key))
+    async fn exception(&self) -> Result<Filter> {
+        let Some(name) = self.except.as_deref().and_then(ticked_name) else {
+            return Ok(Filter::everything());
+        };
+        Ok(!Filter::link(
+            &self.context.service.links().reachable(&self.context.caller, &name).await?,
+        ))
     }
 
     fn query(&self, cursor: Option<String>, limit: usize) -> LinksQuery {
-        let listed = list::request(self.context, &self.filters);
+        let listed = criteria::request(self.context, &self.criteria);
         LinksQuery {
             cursor,
             limit: Some(limit),

@@ -1,10 +1,8 @@
 //! The workspace's tags: listing them, and changing one on every link.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use askama::Template;
-use jiff::SignedDuration;
 use linnet_domain::{Cursor, Page, Role, Tag};
 use linnet_service::Result;
 
@@ -18,7 +16,6 @@ use crate::request::{Fields, PageContext};
 
 const PATH: &str = "/app/tags";
 const PAGE_SIZE: usize = 50;
-const TIME_TO_COUNT: SignedDuration = SignedDuration::from_secs(10);
 
 #[derive(Template)]
 #[template(path = "bulk/tags.html")]
@@ -26,7 +23,6 @@ struct TagsPage<'a> {
     context: &'a PageContext,
     tags: Vec<(Tag, u64)>,
     pager: Pager,
-    is_complete: bool,
 }
 
 #[derive(Template)]
@@ -46,9 +42,8 @@ impl TagsPage<'_> {
 }
 
 pub async fn list(context: PageContext) -> Outcome {
-    let (counts, is_complete) = count(&context).await?;
+    let mut sorted = all_tags(&context).await?;
     let search = context.query.text("q").to_lowercase();
-    let mut sorted: Vec<_> = counts.into_iter().collect();
     sorted.retain(|(tag, _)| tag.as_str().to_lowercase().contains(&search));
     sorted.sort_by_cached_key(|(tag, _)| tag.as_str().to_lowercase());
     if context.query.text("sort") == "links" {
@@ -62,7 +57,7 @@ pub async fn list(context: PageContext) -> Outcome {
     };
     let kept = context.query.only(&["q", "sort"]);
     let (tags, pager) = Pager::read(&context, PATH, &kept, read).await?;
-    render(&TagsPage { context: &context, tags, pager, is_complete })
+    render(&TagsPage { context: &context, tags, pager })
 }
 
 pub async fn ask_to_rename(context: PageContext) -> Outcome {
@@ -114,19 +109,17 @@ async fn step(context: &PageContext, new_name: Option<&str>) -> Result<Outcome> 
     Ok(progress.show(step.next.map(|cursor| sent.only(&["name"]).with("cursor", cursor))))
 }
 
-/// Also says whether there was time for every link.
-async fn count(context: &PageContext) -> Result<(BTreeMap<Tag, u64>, bool)> {
+async fn all_tags(context: &PageContext) -> Result<Vec<(Tag, u64)>> {
     let PageContext { service, caller, chosen_workspace, .. } = context;
-    let deadline = service.deadline_in(TIME_TO_COUNT);
-    let mut counts = BTreeMap::new();
+    let mut tags = Vec::new();
     let mut cursor = None;
     loop {
         let page =
             service.links().tags(caller, chosen_workspace.as_deref(), cursor.as_deref()).await?;
-        page.items.into_iter().for_each(|(tag, links)| *counts.entry(tag).or_default() += links);
+        tags.extend(page.items);
         cursor = page.next.map(|next| next.to_string());
-        if cursor.is_none() || deadline.has_passed() {
-            return Ok((counts, cursor.is_none()));
+        if cursor.is_none() {
+            return Ok(tags);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The form that makes a link or changes one.
 
 use askama::Template;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
+use jiff::SignedDuration;
 use linnet_domain::{DomainState, Host, Link, Role, Status, Title};
 use linnet_http::Network;
 use linnet_runtime::Problem;
@@ -10,7 +12,7 @@ use linnet_service::{ErrorKind, LinkDetails, Result, ServiceError};
 use crate::forms::Form;
 use crate::forms::link_form::LinkForm;
 use crate::reply::{Done, Outcome};
-use crate::request::{LinkPath, PageContext};
+use crate::request::{LinkPath, PageContext, cookies};
 
 /// Every set of devices, spelt as the form spells a rule's.
 const DEVICES: [(&str, &str); 8] = [
@@ -26,6 +28,7 @@ const DEVICES: [(&str, &str); 8] = [
 
 /// How often a save is worked out afresh when someone else's gets in first.
 const MAX_TRIES: usize = 5;
+const DOMAIN_MEMORY: SignedDuration = SignedDuration::from_hours(24 * 365);
 
 #[derive(Template)]
 #[template(path = "links/form/page.html")]
@@ -82,10 +85,13 @@ impl FormPage<'_> {
     }
 }
 
-pub async fn show_new(context: PageContext) -> Outcome {
+pub async fn show_new(headers: HeaderMap, context: PageContext) -> Outcome {
+    // An alias that comes without a domain is meant for the default one.
+    let last_domain =
+        cookies::read(&headers, cookies::DOMAIN).filter(|_| !context.query.has("alias"));
     let fields = LinkForm::blank(&context.time)
         .with_all("workspace", &context.chosen_workspace)
-        .with_all("domain", context.query.given("domain"))
+        .with_all("domain", context.query.given("domain").or(last_domain))
         .with_all("alias", context.query.given("alias"))
         .with_all("url", context.query.given("url"))
         .with_all("title", context.query.given("title").map(|title| fitted_title(&title)));
@@ -137,7 +143,15 @@ pub async fn create(Network(network): Network, context: PageContext) -> Outcome 
                 Status::Active => Done::Created,
                 _ => Done::Reserved,
             };
-            done.then_show(&LinkPath::of(&created.details.link.key).page())
+            let key = &created.details.link.key;
+            let host = key.domain.host().map(Host::as_str);
+            let cookie = cookies::write_for(
+                DOMAIN_MEMORY,
+                cookies::DOMAIN,
+                host,
+                &context.service.policy().base_url,
+            );
+            Ok(([cookie], done.then_show(&LinkPath::of(key).page())?).into_response())
         }
         Err(error) => new_page(&context, &Form::refused(context.sent.clone(), error)?).await,
     }

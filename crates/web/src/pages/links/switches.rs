@@ -1,8 +1,8 @@
-//! Stopping a link, and starting it again.
+//! Stopping or archiving a link, and undoing that.
 
 use askama::Template;
 use linnet_domain::{Link, Role};
-use linnet_service::{ErrorKind, LinkName, Result};
+use linnet_service::ErrorKind;
 use linnet_wire::{LinkPatch, Patch};
 
 use crate::forms::Form;
@@ -78,19 +78,49 @@ pub async fn enable(path: LinkPath, context: PageContext) -> Outcome {
     form.send(&PasswordPage { context: &context, form: &form, path: &path })
 }
 
+pub async fn archive(path: LinkPath, context: PageContext) -> Outcome {
+    switch(
+        &context,
+        &path,
+        LinkPatch { archived: Some(true), ..LinkPatch::default() },
+        Done::Archived,
+    )
+    .await
+}
+
+pub async fn unarchive(path: LinkPath, context: PageContext) -> Outcome {
+    switch(
+        &context,
+        &path,
+        LinkPatch { archived: Some(false), ..LinkPatch::default() },
+        Done::Unarchived,
+    )
+    .await
+}
+
 pub async fn block(path: LinkPath, context: PageContext) -> Outcome {
-    set_blocked(&context, &path.name, true).await?;
-    Done::Blocked.then_show(&path.page())
+    switch(
+        &context,
+        &path,
+        LinkPatch { blocked: Some(true), ..LinkPatch::default() },
+        Done::Blocked,
+    )
+    .await
 }
 
 pub async fn unblock(path: LinkPath, context: PageContext) -> Outcome {
-    set_blocked(&context, &path.name, false).await?;
-    Done::Unblocked.then_show(&path.page())
+    switch(
+        &context,
+        &path,
+        LinkPatch { blocked: Some(false), ..LinkPatch::default() },
+        Done::Unblocked,
+    )
+    .await
 }
 
-async fn set_blocked(context: &PageContext, link: &LinkName, blocked: bool) -> Result<()> {
-    let edit = LinkPatch { blocked: Some(blocked), ..LinkPatch::default() };
-    context.service.links().edit(&context.caller, link, &edit).await.map(drop)
+async fn switch(context: &PageContext, path: &LinkPath, edit: LinkPatch, done: Done) -> Outcome {
+    context.service.links().edit(&context.caller, &path.name, &edit).await?;
+    done.then_show(&path.page())
 }
 
 fn ask(

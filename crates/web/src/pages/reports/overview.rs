@@ -6,20 +6,18 @@ use askama::Template;
 use futures_util::future::try_join_all;
 use linnet_clicks::Report;
 use linnet_domain::{Dimension, Link, Tag, Title};
-use linnet_service::{ErrorKind, Freshness, Reports, Result, TopLink};
-use linnet_wire::LinksQuery;
+use linnet_service::{ErrorKind, Filter, Freshness, Matches, Reports, Result, TopLink};
+use linnet_wire::{ArchivedLinks, LinksQuery};
 
 use crate::analytics::{self, Chart, Period};
 use crate::filters;
-use crate::pages::links::list;
+use crate::pages::links::criteria;
 use crate::reply::Outcome;
 use crate::request::{LinkPath, PageContext};
 
 const TOP_LINKS: usize = 10;
 const MORE_TOP_LINKS: usize = 100;
 const EXPIRING_SHOWN: usize = 8;
-/// They come by age, so more are read than shown to find the soonest.
-const EXPIRING_READ: usize = 100;
 
 #[derive(Template)]
 #[template(path = "overview.html")]
@@ -31,16 +29,20 @@ struct OverviewPage<'a> {
     freshness: Freshness,
     chart: Chart,
     top_links: Vec<(TopLink, Option<Title>)>,
-    expiring: Vec<Link>,
-    /// Not every link has been looked at, or not every one that expires is shown.
-    may_have_more_expiring: bool,
+    /// `None` while the index is being built.
+    expiring: Option<Matches<Link>>,
     /// The newest links, whose tags the filter suggests.
-    newest: Vec<Link>,
+    newest: Option<Matches<Link>>,
 }
 
 impl OverviewPage<'_> {
     fn tags(&self) -> BTreeSet<&Tag> {
-        self.newest.iter().flat_map(|link| &link.labels.tags).collect()
+        let links = self.newest.iter().flat_map(|newest| &newest.page.items);
+        links.flat_map(|link| &link.labels.tags).collect()
+    }
+
+    fn may_have_links(&self) -> bool {
+        self.newest.as_ref().is_none_or(|newest| newest.count > 0)
     }
 
     /// The browser's zone, if an admin might want the workspace's days cut in it.
@@ -77,14 +79,14 @@ pub async fn show(context: PageContext) -> Outcome {
         .await?;
     let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&context, top)).collect();
 
-    let soon = list::request(&context, &period.kept.clone().with("status", "expiring"));
-    let mut expiring =
-        service.links().find(caller, &LinksQuery { limit: Some(EXPIRING_READ), ..soon }).await?;
-    let may_have_more_expiring = expiring.next.is_some() || expiring.items.len() > EXPIRING_SHOWN;
-    expiring.items.sort_by_key(|link| link.access.expires_at);
-    expiring.items.truncate(EXPIRING_SHOWN);
-
-    let all = LinksQuery { workspace: chosen_workspace.clone(), ..LinksQuery::default() };
+    let soon = criteria::request(&context, &period.kept.clone().with("status", "expiring"));
+    let soon = LinksQuery { limit: Some(EXPIRING_SHOWN), ..soon };
+    let archived = Some(ArchivedLinks::Any);
+    let all = LinksQuery { workspace: chosen_workspace.clone(), archived, ..LinksQuery::default() };
+    let (expiring, newest) = tokio::join!(
+        service.links().soonest_to_expire(caller, &soon),
+        service.links().find(caller, &all, Filter::everything())
+    );
     period.form.send(&OverviewPage {
         context: &context,
         period: &period,
@@ -93,10 +95,17 @@ pub async fn show(context: PageContext) -> Outcome {
         freshness,
         chart: Chart::of(&report, period.by_hour),
         top_links: try_join_all(titled).await?,
-        expiring: expiring.items,
-        may_have_more_expiring,
-        newest: service.links().find(caller, &all).await?.items,
+        expiring: unless_building(expiring)?,
+        newest: unless_building(newest)?,
     })
+}
+
+/// The reports need no index.
+fn unless_building<T>(listed: Result<T>) -> Result<Option<T>> {
+    match listed {
+        Err(error) if error.kind() == ErrorKind::IndexBuilding => Ok(None),
+        listed => listed.map(Some),
+    }
 }
 
 /// A link's clicks outlast its row.

@@ -1,0 +1,112 @@
+//! A term's rows. Most terms have one, and a few have nearly all.
+
+use roaring::RoaringBitmap;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// Up to about here, a list is smaller than a bitmap.
+const MAX_LISTED: usize = 48;
+
+pub type RowList = SmallVec<[u32; 4]>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Rows {
+    /// In order.
+    Few(RowList),
+    Many(RoaringBitmap),
+}
+
+/// Gathers sets. Adding single rows to a bitmap out of order would be slow.
+#[derive(Default)]
+pub struct Union {
+    listed: RowList,
+    bitmap: RoaringBitmap,
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Few(rows) => rows.len(),
+            Self::Many(rows) => rows.len() as usize,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.first().is_none()
+    }
+
+    pub fn first(&self) -> Option<u32> {
+        match self {
+            Self::Few(rows) => rows.first().copied(),
+            Self::Many(rows) => rows.min(),
+        }
+    }
+
+    pub fn iter(&self) -> Box<dyn Iterator<Item = u32> + Send + '_> {
+        match self {
+            Self::Few(rows) => Box::new(rows.iter().copied()),
+            Self::Many(rows) => Box::new(rows.iter()),
+        }
+    }
+
+    pub fn meets(&self, others: &RoaringBitmap) -> bool {
+        match self {
+            Self::Few(rows) => rows.iter().any(|&row| others.contains(row)),
+            Self::Many(rows) => !rows.is_disjoint(others),
+        }
+    }
+
+    pub fn among(&self, others: &RoaringBitmap) -> Self {
+        match self {
+            Self::Few(rows) => {
+                Self::Few(rows.iter().copied().filter(|&row| others.contains(row)).collect())
+            }
+            Self::Many(rows) => (rows & others).into(),
+        }
+    }
+}
+
+impl Default for Rows {
+    fn default() -> Self {
+        Self::Few(RowList::new())
+    }
+}
+
+impl From<RoaringBitmap> for Rows {
+    fn from(mut rows: RoaringBitmap) -> Self {
+        if rows.len() as usize <= MAX_LISTED {
+            return Self::Few(rows.iter().collect());
+        }
+        rows.optimize();
+        Self::Many(rows)
+    }
+}
+
+impl From<RowList> for Rows {
+    fn from(listed: RowList) -> Self {
+        Union { listed, bitmap: RoaringBitmap::new() }.into_rows()
+    }
+}
+
+impl Union {
+    pub fn add(&mut self, rows: &Rows) {
+        match rows {
+            Rows::Few(rows) => self.listed.extend_from_slice(rows),
+            Rows::Many(rows) => self.bitmap |= rows,
+        }
+    }
+
+    pub fn into_bitmap(mut self) -> RoaringBitmap {
+        self.listed.sort_unstable();
+        self.bitmap | self.listed.into_iter().collect::<RoaringBitmap>()
+    }
+
+    pub fn into_rows(mut self) -> Rows {
+        if !self.bitmap.is_empty() || self.listed.len() > MAX_LISTED {
+            return self.into_bitmap().into();
+        }
+        self.listed.sort_unstable();
+        self.listed.dedup();
+        Rows::Few(self.listed)
+    }
+}

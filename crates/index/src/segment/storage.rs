@@ -1,0 +1,149 @@
+//! Blocks as items. They never change, so they can be cached for good.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use linnet_store::backend::{Change, Item, Key, Query, Read, Table};
+use linnet_store::{Store, StoreError};
+use quick_cache::Weighter;
+use quick_cache::sync::Cache;
+use serde::{Deserialize, Serialize};
+
+use super::block::{Block, Entry};
+use crate::{IndexError, Result};
+
+/// So many share a partition, which takes 1,000 KB of writes a second.
+pub const BLOCKS_A_PARTITION: u32 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockId {
+    pub segment: u64,
+    pub number: u32,
+}
+
+pub struct Blocks {
+    store: Store,
+    /// Each with about the memory that it takes.
+    cache: Cache<BlockId, (Arc<Block>, u64), ByMemory>,
+}
+
+#[derive(Clone)]
+struct ByMemory;
+
+#[derive(Serialize, Deserialize)]
+struct BlockItem<'a> {
+    #[serde(with = "serde_bytes")]
+    bytes: &'a [u8],
+}
+
+impl Blocks {
+    pub fn new(store: Store, cache_bytes: u64) -> Self {
+        Self {
+            store,
+            cache: Cache::with_weighter(cache_bytes as usize >> 14, cache_bytes, ByMemory),
+        }
+    }
+
+    /// In the order that they are asked for.
+    pub async fn get(&self, ids: &[BlockId]) -> Result<Vec<Arc<Block>>> {
+        let mut blocks: Vec<_> =
+            ids.iter().map(|id| self.cache.get(id).map(|(block, _)| block)).collect();
+        let lacking = ids.iter().zip(&blocks).filter(|(_, block)| block.is_none());
+        let lacking: Vec<_> = lacking.map(|(&id, _)| id).collect();
+        let items = self.items(&lacking).await?;
+        for (&id, slot) in ids.iter().zip(&mut blocks).filter(|(_, block)| block.is_none()) {
+            let item = &items[&key(id)];
+            let block = Arc::new(decode(item)?);
+            let memory = 2 * item.packed.len() + block.entries.capacity() * size_of::<Entry>();
+            self.cache.insert(id, (block.clone(), memory as u64));
+            *slot = Some(block);
+        }
+        Ok(blocks.into_iter().flatten().collect())
+    }
+
+    /// The entries of some leaves, for a reader that will not come back to them.
+    pub async fn entries(&self, ids: &[BlockId]) -> Result<Vec<Entry>> {
+        let items = self.items(ids).await?;
+        let mut entries = Vec::new();
+        for &id in ids {
+            entries.append(&mut decode(&items[&key(id)])?.entries);
+        }
+        Ok(entries)
+    }
+
+    pub async fn put(&self, blocks: Vec<(BlockId, Vec<u8>)>) -> Result<()> {
+        let put = |(id, bytes): (_, Vec<u8>)| {
+            Item::new(key(id), &BlockItem { bytes: &bytes }).map(Change::put)
+        };
+        self.commit_each(blocks.into_iter().map(put).collect::<Result<_, _>>()?).await
+    }
+
+    /// Also one that was never finished. Partitions are filled in order and emptied from the last, so the
+    /// first empty one is the end.
+    pub async fn delete_segment(&self, segment: u64) -> Result<()> {
+        let mut partitions = Vec::new();
+        loop {
+            let number = partitions.len() as u32 * BLOCKS_A_PARTITION;
+            let keys = self.keys_in(&key(BlockId { segment, number }).partition).await?;
+            if keys.is_empty() {
+                break;
+            }
+            partitions.push(keys);
+        }
+        for keys in partitions.into_iter().rev() {
+            self.commit_each(keys.into_iter().map(Change::delete).collect()).await?;
+        }
+        Ok(())
+    }
+
+    async fn keys_in(&self, partition: &str) -> Result<Vec<Key>> {
+        let mut keys = Vec::<Key>::new();
+        loop {
+            let after = keys.last().map(|key| key.sort.as_str());
+            let query = Query { after, ..Query::new(partition, usize::MAX) };
+            let page = self.store.backend().query(Table::Index, query).await?;
+            keys.extend(page.items.into_iter().map(|item| item.key));
+            if page.next.is_none() {
+                return Ok(keys);
+            }
+        }
+    }
+
+    async fn items(&self, ids: &[BlockId]) -> Result<HashMap<Key, Item>> {
+        let mut keys: BTreeSet<_> = ids.iter().map(|&id| key(id)).collect();
+        let mut items = HashMap::new();
+        for read in [Read::Eventual, Read::Consistent] {
+            if !keys.is_empty() {
+                let found = self.store.backend().get_many(Table::Index, keys.clone(), read).await?;
+                items.extend(found.into_iter().map(|item| (item.key.clone(), item)));
+                keys.retain(|key| !items.contains_key(key));
+            }
+        }
+        if keys.is_empty() { Ok(items) } else { Err(IndexError::Outdated) }
+    }
+
+    async fn commit_each(&self, changes: Vec<Change>) -> Result<()> {
+        let backend = self.store.backend();
+        let commits: Vec<_> =
+            changes.into_iter().map(|change| backend.commit(Table::Index, vec![change])).collect();
+        let outcomes: Result<Vec<_>, StoreError> =
+            stream::iter(commits).buffer_unordered(backend.writes_at_once()).try_collect().await;
+        Ok(outcomes.map(drop)?)
+    }
+}
+
+impl Weighter<BlockId, (Arc<Block>, u64)> for ByMemory {
+    fn weight(&self, _: &BlockId, &(_, bytes): &(Arc<Block>, u64)) -> u64 {
+        bytes
+    }
+}
+
+fn key(BlockId { segment, number }: BlockId) -> Key {
+    let partition = format!("segment#{segment:016x}#{}", number / BLOCKS_A_PARTITION);
+    Key::new(partition, (number % BLOCKS_A_PARTITION).to_string())
+}
+
+fn decode(item: &Item) -> Result<Block> {
+    Block::decode(item.unpack::<BlockItem<'_>>()?.bytes)
+}
