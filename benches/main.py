@@ -2,14 +2,17 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 
 import backups
 import cost
 import functions
+import lists
 import redirects
 import reports
 import stops
 import writes
+from harness.real_links import RealLinks
 from harness.shorteners import Shortener
 
 
@@ -20,22 +23,31 @@ def main() -> None:
         "edits": redirects.during_edits,
         "countries": redirects.with_countries,
         "stops": stops.stop_and_kill,
-        "creates": lambda: writes.creates(peer),
+        "creates": lambda: writes.creates(peer, options.before),
         "memory": redirects.memory,
         "million": redirects.million,
         "denylist": redirects.denylist,
         "lambda": functions.redirect,
         "aggregator": functions.aggregator,
-        "import": writes.move_links,
-        "bulk": writes.bulk_edits,
+        "import": lambda: writes.move_links(links, options.before),
+        "bulk": lambda: writes.bulk_edits(links),
         "backup": backups.back_up_and_restore,
         "year": reports.year_on_300_shards,
         "archive": reports.quiet_archive,
-        "search": reports.search,
-        "cost": cost.monthly_bills,
+        "lists": lambda: lists.on_one_machine(links, options.before, peer),
+        "aws-lists": lambda: lists.on_aws(links),
+        "cost": lambda: cost.monthly_bills(links),
     }
     names = ", ".join(benchmarks)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{names}; by default all")
+    parser.add_argument(
+        "--urls",
+        metavar="FILE",
+        type=Path,
+        default="../shared/data/real_urls.jsonl",
+        help='real addresses, as lines of {"href": "…"}',
+    )
+    parser.add_argument("--before", metavar="PATH", type=Path, help="an earlier build of linnet")
     parser.add_argument("--peer", metavar="URL", help="another shortener, empty and on loopback")
     parser.add_argument("--peer-create", metavar="PATH", default=Shortener.create_path)
     parser.add_argument(
@@ -45,13 +57,15 @@ def main() -> None:
         help="what makes a link there, with CODE and TARGET in it",
     )
     parser.add_argument("--peer-header", metavar="'NAME: VALUE'", default=Shortener.header)
+    parser.add_argument("--peer-search", metavar="PATH", default=Shortener.search_path)
     options = parser.parse_args()
     if unknown := set(options.names) - set(benchmarks):
         parser.error(f"no benchmark is called {unknown.pop()}; choose from {names}")
-    peer = None
+    links, peer = RealLinks(options.urls), None
     if options.peer:
         url = options.peer.rstrip("/")
         peer = Shortener("peer", url, options.peer_create, options.peer_body, options.peer_header)
+        peer.search_path = options.peer_search
         if not peer.is_on_loopback():
             parser.error("--peer must be on loopback, since it is about to be flooded")
 

@@ -13,10 +13,10 @@ from statistics import median
 from typing import Any
 
 from functions import shipped
-from harness.load import codes, interleave, ratio
+from harness.load import interleave, ratio, seconds_for
 from harness.processes import ROOT, run
 from harness.runtime_api import Function, api_event, clicks_event, function
-from harness.shorteners import emulator, linnet
+from harness.shorteners import emulator
 from harness.slow_aws import SlowAws, dynamodb, slow_aws
 
 DELAY_SECONDS, DAY_SECONDS, BLOCK_BYTES = 0.03, 86_400, 4096
@@ -82,10 +82,6 @@ def day(days_ago: int) -> date:
     return datetime.now(UTC).date() - timedelta(days_ago)
 
 
-def seconds_for(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def year_on_300_shards() -> None:
@@ -169,14 +165,3 @@ def every_page(ask: Callable[[str | None], Any]) -> list[Any]:
     return pages
 
 
-def search() -> None:
-    """On one machine, with no delay."""
-    with linnet() as server:
-        server.create(codes(200_000))
-
-        def walk(query: str) -> float:
-            path = f"/v1/links?{query}&cursor="
-            return seconds_for(lambda: every_page(lambda at: server.api("GET", path + (at or ""))))
-
-        none, every = interleave(["q=matches-nothing", "limit=1000"], walk)
-        print(f"No match among 200,000: {median(none):.2f} s, {ratio(none, every)} of listing all")

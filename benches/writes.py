@@ -4,46 +4,54 @@ import contextlib
 import subprocess
 import tempfile
 import time
+from pathlib import Path
 from statistics import median
 
 from harness import load
-from harness.load import interleave, ratio
-from harness.processes import cpu_seconds, megabytes, release_binary
+from harness.load import interleave, ratio, seconds_for
+from harness.processes import cpu_seconds, megabytes
+from harness.real_links import RealLinks, scattered
 from harness.shorteners import ROOT_KEY, Linnet, Shortener, linnet
 
 SIZES = [100_000, 1_000_000]
 
 
-def creates(peer: Shortener | None) -> None:
-    with linnet() as ours:
-        contenders = [ours, *filter(None, [peer])]
-        results = interleave(contenders, lambda server: load.create(server, 4).rate)
-        for server, own in zip(contenders, results, strict=True):
-            print(f"{server.name:6} {median(own):6,.0f} creates a second")
-        if peer:
-            print(f"Linnet over the peer: {ratio(*results)}")
+def creates(peer: Shortener | None, before: Path | None) -> None:
+    with contextlib.ExitStack() as running:
+        contenders: list[Shortener] = [running.enter_context(linnet()), *filter(None, [peer])]
+        if before:
+            contenders.append(running.enter_context(linnet("before", binary=before)))
+
+        def create(server: Shortener) -> float:
+            rate = load.create(server, 4).rate
+            if isinstance(server, Linnet):
+                server.wait_until_idle()
+            return rate
+
+        results = interleave(contenders, create)
+        print(f"{median(results[0]):,.0f} creates a second")
+        for server, own in zip(contenders[1:], results[1:], strict=True):
+            print(f"Over {server.name}: {ratio(results[0], own)}")
 
 
-def move_links() -> None:
+def move_links(links: RealLinks, before: Path | None) -> None:
     print("From a dump")
     import_dump(SIZES[-1])
     for has_codes in [True, False]:
         print("With codes" if has_codes else "Without codes")
-        few, many = (import_rows(count, has_codes) for count in SIZES)
-        print(f"  Ten times the rows take {many / few:.1f} times as long")
+        few, many = (count / import_rows(links, count, has_codes) for count in SIZES)
+        print(f"  Ten times the rows go at {many / few:.2f} of the rate")
+        if before:
+            earlier = SIZES[-1] / import_rows(links, SIZES[-1], has_codes, before)
+            print(f"  That is {many / earlier:.2f} times the earlier build's")
 
 
-def import_rows(count: int, has_codes: bool) -> float:
-    with linnet() as server, tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-        file.write("Link,Date created,Title,Destination URL,Engagements,Tags\n")
-        for row in range(count):
-            link = f"bit.ly/{scattered(row):x}" if has_codes else ""
-            target = f"https://example.com/{row}?utm_source=print"
-            file.write(
-                f'{link},2024-05-01 10:00:00,"Page {row}, spring",{target},{row % 999},print\n'
-            )
-        file.flush()
+def import_rows(links: RealLinks, count: int, has_codes: bool, binary: Path | None = None) -> float:
+    with linnet(binary=binary) as server, tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        links.write(Path(file.name), count, has_codes)
         seconds = measure(server, count, "import", file.name)
+        # An import is not done until its links can be found.
+        seconds += seconds_for(lambda: server.api("GET", "/v1/links"))
         if has_codes and count == SIZES[0]:
             measure(server, count, "verify", file.name)
             measure(server, count, "export")
@@ -69,34 +77,35 @@ def import_dump(count: int) -> None:
         measure(server, count, "import", file.name)
 
 
-def bulk_edits() -> None:
-    """Beside an import of the same links, which writes each of them once."""
-    count, hosts = 10_000, ["old.example", "new.example"]
-    with linnet() as server, tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-        file.write("url,editable\n")
-        file.writelines(f"https://old.example/{row},true\n" for row in range(count))
-        file.flush()
-        imported = measure(server, count, "import", file.name)
-        for command in [
-            ["bulk", "tag", "print", "--all"],
-            ["bulk", "replace-host", *hosts, "--all", "--apply"],
-            ["tags", "rename", "print", "paper"],
-        ]:
-            seconds = measure(server, count, *command)
-            print(f"    {command[1]}: {seconds:.1f} s, {seconds / imported:.1f} times the import's")
-
-
-def scattered(row: int) -> int:
-    """Real codes come in no order, which is harder on a database."""
-    return row * 2_654_435_761 % 2**32
+def bulk_edits(links: RealLinks) -> None:
+    """The same 10,000 links are changed, among 100,000 older ones and among a million."""
+    count, hosts, times = 10_000, ["old.example", "new.example"], []
+    commands = [
+        ["bulk", "tag", "print", "--tag", "chosen"],
+        ["bulk", "replace-host", *hosts, "--all", "--apply"],
+        ["tags", "rename", "print", "paper"],
+    ]
+    for size in SIZES:
+        with linnet() as server, tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
+            file.write("url,editable,tags\n")
+            file.writelines(f"https://old.example/{row},true,chosen\n" for row in range(count))
+            file.flush()
+            links.put_on(server, size)
+            measure(server, count, "import", file.name)
+            server.wait_until_idle()
+            times.append([measure(server, count, *command) for command in commands])
+    for command, few, many in zip(commands, *times, strict=True):
+        print(f"{command[1]}: {many:.1f} s among a million, {many / few:.2f} of that among 100,000")
 
 
 def measure(server: Linnet, count: int, *command: str) -> float:
-    binary = release_binary()
     settings = {"LINNET_SERVER": server.url, "LINNET_KEY": ROOT_KEY}
     began, cpu_before = time.monotonic(), cpu_seconds(server.pid)
     client = subprocess.Popen(
-        [binary, *command], env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [server.client, *command],
+        env=settings,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     peak = 0.0
     while client.poll() is None:

@@ -1,6 +1,8 @@
 """Measures what each operation uses, and works out monthly bills from that. See docs/reference/performance.md."""
 
-from .model import Traffic, month
+from harness.real_links import RealLinks
+
+from .model import Traffic, month, units
 from .prices import ALWAYS_FREE, PRICES, dollars
 from .usage import Usage, measure
 
@@ -9,10 +11,13 @@ SOURCES = ["logs", "edge", "origin"]
 FAIR_PREMIUM = 0.05
 
 
-def monthly_bills() -> None:
-    usage = measure()
+def monthly_bills(links: RealLinks) -> None:
+    usage = measure(links)
     for name, used in vars(usage).items():
         print(f"{name:16} {used}")
+    for name, link in [("imported", usage.imported_link), ("made one by one", usage.lone_link)]:
+        storing, indexing = (dollars(units(each * 10**6), {}) for each in vars(link).values())
+        print(f"A million links, {name}: ${storing:.2f} to store, and ${indexing:.2f} to index")
 
     print(
         "\nWith logs: a month's amount when idle and at a million viral redirects, what is free, the price"

@@ -14,6 +14,7 @@ MONTH_SECONDS, GB = 30 * 86_400, 1e9
 # From the template.
 CDN_SECONDS, SCHEDULE_SECONDS, ARCHIVE_MONTHS = 15, 300, 3
 REDIRECT_GB, UPKEEP_GB, AGGREGATE_GB, DELIVER_GB, DELIVER_SECONDS = 0.5, 0.5, 1, 0.25, 60
+INDEXER_GB, INDEXER_SECONDS = 1, 60
 # Each run of the aggregator reads the hashing secret.
 SECRET_READ = {"DynamoDB read units": 1.0}
 
@@ -71,6 +72,10 @@ def month(usage: Usage, source: str, traffic: Traffic, batch_seconds: int = 5) -
         MONTH_SECONDS / DELIVER_SECONDS, call(SECONDS_A_RUN * DELIVER_GB), units(usage.idle_deliver)
     )
 
+    serving.add(
+        MONTH_SECONDS / INDEXER_SECONDS, call(SECONDS_A_RUN * INDEXER_GB), units(usage.idle_indexer)
+    )
+
     is_cached = traffic.is_viral and source != "origin"
     misses = traffic.windows_hit(EDGE_CACHES, CDN_SECONDS) if is_cached else redirects
     serving.add(
@@ -97,6 +102,8 @@ def month(usage: Usage, source: str, traffic: Traffic, batch_seconds: int = 5) -
     counting.add(batches, {"S3 puts and listings": 1, "S3 gets": 1})
     counting.add(batches, units(usage.viral_batch if traffic.is_viral else usage.workspace_batch))
 
+    counting.add(min(batches, traffic.windows_hit(1, INDEXER_SECONDS)), units(usage.indexing_clicks))
+
     by_source: dict[str, dict[str, float]] = {
         "edge": {"edge function runs": 1, "real-time log lines": 1},
         "logs": {"edge function runs": 1},
@@ -107,6 +114,7 @@ def month(usage: Usage, source: str, traffic: Traffic, batch_seconds: int = 5) -
         counting.add(
             redirects, units(usage.lone_click), {"Lambda GB-seconds": SECONDS_A_LINK * AGGREGATE_GB}
         )
+        counting.add(redirects, units(usage.indexing_a_click))
         # The month's own summaries. Earlier months' add to this.
         counting.add(redirects * SUMMARY_BYTES / GB, {"DynamoDB GB": 1, "DynamoDB backup GB": 1})
     return used

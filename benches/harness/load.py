@@ -3,6 +3,7 @@
 import json
 import random
 import statistics
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -78,6 +79,12 @@ def interleave(
     """Each contender's results. They take turns, so that a slow minute falls on all."""
     rounds = [[measure(contender) for contender in contenders] for _ in range(ROUNDS)]
     return [list(results) for results in zip(*rounds, strict=True)]
+
+
+def seconds_for(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
 def ratio(these: Sequence[float], those: Sequence[float]) -> str:

@@ -16,6 +16,9 @@ class Units:
     reads: float = 0
     writes: float = 0
 
+    def __add__(self, other: "Units") -> "Units":
+        return Units(self.reads + other.reads, self.writes + other.writes)
+
     def __sub__(self, other: "Units") -> "Units":
         return Units(self.reads - other.reads, self.writes - other.writes)
 

@@ -100,7 +100,7 @@ def api_event(path: str, body: object = None) -> bytes:
     event["rawPath"], _, event["rawQueryString"] = path.partition("?")
     method = "GET" if body is None else "POST"
     event["requestContext"]["http"] |= {"method": method, "path": event["rawPath"]}
-    event["headers"]["authorization"] = f"Bearer {ROOT_KEY}"
+    event["headers"] |= {"authorization": f"Bearer {ROOT_KEY}", "x-api-key": ROOT_KEY}
     return json.dumps(event | {"body": "" if body is None else json.dumps(body)}).encode()
 
 

@@ -4,14 +4,25 @@ import contextlib
 import http.client
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from .processes import ROOT, free_port, nginx_server, release_binary, run, running, wait_for_port
+from .processes import (
+    ROOT,
+    cpu_seconds,
+    free_port,
+    nginx_server,
+    release_binary,
+    run,
+    running,
+    wait_for_port,
+    wait_until,
+)
 
 ROOT_KEY = "benchmark-root-key"
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
@@ -28,6 +39,7 @@ class Shortener:
     create_path: str = "/v1/links"
     body: str = '{"alias": "CODE", "url": "TARGET"}'
     header: str = f"Authorization: Bearer {ROOT_KEY}"
+    search_path: str = "/v1/links?q=WORD"
 
     def is_on_loopback(self) -> bool:
         return urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
@@ -45,8 +57,10 @@ class Shortener:
             return reply.read()
 
     def create(self, codes: list[str]) -> None:
-        bodies = (
-            self.body.replace("CODE", code).replace("TARGET", target_of(code)) for code in codes
+        self.create_all((code, target_of(code)) for code in codes)
+
+    def create_all(self, links: Iterable[tuple[str, str]]) -> None:
+        bodies = (self.body.replace("CODE", code).replace("TARGET", url) for code, url in links).replace("TARGET", target_of(code)) for code in codes
         )
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda body: self.send("POST", self.create_path, body), bodies))
@@ -56,6 +70,8 @@ class Shortener:
 class Linnet(Shortener):
     pid: int = 0
     aws: str = ""
+    # The command line that goes with it.
+    client: Path = Path()
 
     def api(self, method: str, path: str, body: object = None) -> Any:
         return json.loads(self.send(method, path, None if body is None else json.dumps(body)))
@@ -67,6 +83,14 @@ class Linnet(Shortener):
             ]
             results = self.api("POST", "/v1/batch", {"links": links})["results"]
             assert all(result["status"] == 201 for result in results)
+
+    def wait_until_idle(self) -> None:
+        def is_idle() -> bool:
+            before = cpu_seconds(self.pid)
+            time.sleep(2)
+            return cpu_seconds(self.pid) - before < 0.1
+
+        wait_until(is_idle, 3600)
 
     def clicks(self) -> int:
         """The workspace's."""
@@ -82,23 +106,38 @@ class Linnet(Shortener):
 
 @contextlib.contextmanager
 def linnet(
-    name: str = "linnet", data: str | None = None, more: Sequence[str] = ()
+    name: str = "linnet",
+    data: str | None = None,
+    more: Sequence[str] = (),
+    binary: Path | None = None,
 ) -> Iterator[Linnet]:
     """`linnet serve` with its default settings. Without `data`, it is empty."""
-    with serving([release_binary(), "serve", *more], name, data) as server:
+    binary = binary or release_binary()
+    with serving([binary, "serve", *more], name, data) as server:
+        server.client = binary
         yield server
 
 
 @contextlib.contextmanager
-def emulator(is_timed: bool = True) -> Iterator[Linnet]:
+def emulator() -> Iterator[Linnet]:
     """Its tables and its stream are at `aws`."""
-    build = ["--release", "--package", "linnet-emulator"] if is_timed else []
-    run("cargo", "build", "--quiet", "--locked", *build)
-    binary = ROOT / "target" / ("release" if is_timed else "debug") / "linnet-emulator"
+    run("cargo", "build", "--quiet", "--locked", "--release", "--package", "linnet-emulator")
     port = free_port()
-    with serving([binary, "--aws-port", str(port)], "emulator", None) as server:
+    command: list[str | Path] = [ROOT / "target/release/linnet-emulator", "--aws-port", str(port)]
+    with serving(command, "emulator", None) as server:
         server.aws = f"http://127.0.0.1:{port}"
         yield server
+
+
+@contextlib.contextmanager
+def bare_aws() -> Iterator[str]:
+    """A debug build of the emulator, with no Linnet beside it. Gives its address."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as data:
+        flags = ["--only-aws", "--aws-port", str(port), "--data", data]
+        with running(ROOT / "target/debug/linnet-emulator", *flags):
+            wait_for_port(port)
+            yield f"http://127.0.0.1:{port}"
 
 
 @contextlib.contextmanager

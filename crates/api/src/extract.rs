@@ -1,5 +1,7 @@
 //! Reads a request's credential, path and query. Each failure is a problem reply.
 
+use std::fmt::Display;
+
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
@@ -55,17 +57,19 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        let refuse = |why: &dyn Display| {
+            Problem::bad_request("invalid_query", format!("in the query, {why}"))
+        };
+        // Blank parameters are dropped, since a form sends every field.
         let pairs = parse(parts.uri.query().unwrap_or_default().as_bytes());
-        // Blank parameters are dropped, since a form sends every field. `dry_run` is kept, and so
-        // refused: dropping it would turn a dry run into a real write.
-        let filled = Serializer::new(String::new())
-            .extend_pairs(pairs.filter(|(name, value)| !value.is_empty() || name == "dry_run"))
-            .finish();
-        serde_path_to_error::deserialize(serde_html_form::Deserializer::new(parse(
-            filled.as_bytes(),
-        )))
-        .map(Self)
-        .map_err(|error| Problem::bad_request("invalid_query", format!("in the query, {error}")))
+        let (blank, filled): (Vec<_>, Vec<_>) = pairs.partition(|(_, value)| value.is_empty());
+        // Dropping this one would turn a dry run into a real write.
+        if blank.iter().any(|(name, _)| name == "dry_run") {
+            return Err(refuse(&"dry_run: give true or false"));
+        }
+        let filled = Serializer::new(String::new()).extend_pairs(filled).finish();
+        let fields = serde_html_form::Deserializer::new(parse(filled.as_bytes()));
+        serde_path_to_error::deserialize(fields).map(Self).map_err(|error| refuse(&error))
     }
 }
 

@@ -22,13 +22,16 @@ struct Arguments {
     /// The port on 127.0.0.1 at which AWS's SDKs reach both services, with any credentials
     #[arg(long, default_value_t = 4566)]
     aws_port: u16,
+    /// Start no Linnet, so that all work is left to the functions
+    #[arg(long)]
+    only_aws: bool,
     #[command(flatten)]
     options: Options,
 }
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let Arguments { aws_port, options } = Arguments::parse();
+    let Arguments { aws_port, only_aws, options } = Arguments::parse();
     logs::start_for_terminal();
     std::fs::create_dir_all(&options.folder.data)?;
     let file = options.folder.data.join("emulator.sqlite");
@@ -40,7 +43,10 @@ async fn main() -> Result<()> {
 
     let socket = TcpListener::bind(SocketAddr::from((Ipv4Addr::LOCALHOST, aws_port))).await?;
     println!("DynamoDB and Kinesis are at http://{}", socket.local_addr()?);
-    tokio::spawn(axum::serve(socket, emulator.clone().router()).into_future());
+    let aws = tokio::spawn(axum::serve(socket, emulator.clone().router()).into_future());
+    if only_aws {
+        return Ok(aws.await??);
+    }
     let server = RunningServer::start(options, Some(Arc::new(tables))).await?;
     let count = async || {
         Ok(poller.poll(async |event| server.line_counter.count_records(event).await).await? > 0)

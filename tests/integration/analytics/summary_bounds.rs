@@ -36,7 +36,7 @@ fn total(shares: &Value) -> u64 {
 }
 
 #[tokio::test]
-async fn a_batch_of_10_000_clicks_on_one_link_costs_five_writes() {
+async fn a_batch_of_10_000_clicks_on_one_link_costs_six_writes() {
     let app = App::on_aws().await;
     app.alias("viral").await;
     app.network().take_calls();
@@ -48,7 +48,7 @@ async fn a_batch_of_10_000_clicks_on_one_link_costs_five_writes() {
     operations.sort();
     assert_eq!(
         operations,
-        [["BatchGetItem"; 4].as_slice(), &["GetItem"; 2], &["PutItem"; 4], &["Query"; 2]].concat()
+        [["BatchGetItem"; 4].as_slice(), &["GetItem"; 2], &["PutItem"; 5], &["Query"; 2]].concat()
     );
     assert_eq!(files_in(app.folder.path()).len(), 1);
     assert_eq!(app.clicks("viral").await, 10_000);

@@ -82,3 +82,42 @@ async fn a_host_is_replaced_only_when_that_is_asked_for_after_the_preview() {
         ["https://new.example/menu", "https://old.example/print"]
     );
 }
+
+#[tokio::test]
+async fn archived_links_leave_the_list_and_go_on_working_also_after_a_move() {
+    let terminal = Terminal::start().await;
+    let dub = "Short link,Destination URL,Clicks,Created at,Tags,Archived\n\
+               https://dub.example/old,https://example.com/old,7,2023-01-01,print,true\n\
+               https://dub.example/quiet,https://example.com/quiet,0,2024-01-01,\"print, web\",false\n\
+               https://dub.example/busy,https://example.org/busy,9,2025-01-01,web,false";
+    terminal.import(dub, &["--unrestricted"]).await.succeeded().remarked("3 created");
+    let listed = async |terminal: &Terminal, flags: &str| {
+        let command: Vec<_> = ["list"].into_iter().chain(flags.split_whitespace()).collect();
+        let links = terminal.json(&command).await["links"].take();
+        let codes = links.as_array().unwrap().iter().map(|link| link["code"].as_str().unwrap());
+        codes.collect::<Vec<_>>().join(" ")
+    };
+    for (flags, expected) in [
+        ("", "busy quiet"),
+        ("--archived", "old"),
+        ("--archived=any --sort clicks", "busy old quiet"),
+        ("--tag print --tag web", "quiet"),
+        ("--never-clicked", "quiet"),
+        ("--clicked --created-by me", "busy"),
+        ("--host example.org", "busy"),
+        ("--url example.com/quiet", "quiet"),
+        ("--archived=any --created-after 2023-01-01 --created-before 2024-06-01", "quiet old"),
+    ] {
+        assert_eq!(listed(&terminal, flags).await, expected, "{flags}");
+    }
+
+    terminal.run(&["bulk", "archive", "--never-clicked"]).await.succeeded().remarked("1 changed");
+    terminal.ok(&["edit", "old", "--unarchive"]).await;
+    assert_eq!(terminal.visit("/quiet").await, "https://example.com/quiet");
+    let export = terminal.ok(&["export"]).await;
+    terminal.feed(&["verify", "-"], &export).await.succeeded().remarked("3 the same");
+    let copy = Terminal::start().await;
+    copy.import(&export, &[]).await.succeeded().remarked("3 created");
+    assert_eq!(listed(&copy, "").await, "busy old");
+    copy.run(&["bulk", "unarchive", "--all"]).await.succeeded().remarked("1 changed, 2 unchanged");
+}

@@ -51,11 +51,12 @@ async fn varied() -> Terminal {
     terminal
 }
 
-/// Sorted, and without the one thing that differs between deployments.
+/// Sorted, and without what differs between deployments: the address, and the id in the last column.
 async fn export(terminal: &Terminal, format: &str) -> Vec<String> {
     let export = terminal.ok(&["export", "--format", format]).await;
+    let export = export.replace(&terminal.server.url, "");
     let mut lines: Vec<_> =
-        export.lines().map(|line| line.replace(&terminal.server.url, "")).collect();
+        export.lines().map(|line| line.rsplit_once(',').unwrap().0.to_owned()).collect();
     lines.sort();
     lines
 }

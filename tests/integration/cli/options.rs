@@ -37,7 +37,9 @@ async fn every_option_is_set_moved_to_another_linnet_and_cleared() {
     .await;
 
     let portable = async |terminal: &Terminal| {
-        json!(terminal.links().await).to_string().replace(&terminal.server.url, "")
+        let mut links = terminal.links().await;
+        links.iter_mut().for_each(|link| link["id"] = json!(null));
+        json!(links).to_string().replace(&terminal.server.url, "")
     };
     for format in ["csv", "jsonl"] {
         let file = origin.ok(&["export", "--format", format]).await;

@@ -77,8 +77,8 @@ async fn an_undo_leaves_what_may_be_in_use_and_no_trace_of_the_rest(platform: Pl
     let kept = json!(["clicked clicked", "edited edited", "limited clicked"]);
     assert_eq!(undo(&app, &key, &run).await, json!([2, kept]));
     assert_eq!(undo(&app, &key, &run).await, json!([0, kept]));
-    // Each kept link, its entry in the run, one edit, one count of clicks, and the audit entry of each undo.
-    assert_eq!(app.link_rows().await.len(), before + 2 * 3 + 1 + 1 + 2);
+    // Each kept link, one edit, one count of clicks, and the audit entry of each undo.
+    assert_eq!(app.link_rows().await.len(), before + 3 + 1 + 1 + 2);
     assert_eq!(
         app.outcome(get("/AB3")).await,
         "https://example.com/",

@@ -64,7 +64,7 @@ async fn every_filter_picks_its_links_newest_first(platform: Platform) {
         ("q=ring", ""),
         ("q=%25", ""),
         ("q=セール", "a"),
-        ("q=https://example.com/Spring", "a"),
+        ("q=https://example.com/Spring", "spring a"),
         ("tag=print&tag=春のセール", "a"),
         ("url=example.com/Spring", "a"),
         ("url=example.com/spring", ""),

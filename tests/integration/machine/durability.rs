@@ -4,6 +4,9 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
+use jiff::SignedDuration;
+use linnet_domain::Clock;
+use linnet_index::Index;
 use reqwest::Method;
 use serde_json::json;
 use tempfile::{NamedTempFile, tempdir};
@@ -149,7 +152,11 @@ async fn a_conversion_that_is_killed_at_any_sync_ends_whole_at_the_next_start() 
         if starts_before(sync, &disk, &mut Server::command(data.path())).await {
             return assert!(sync > 20, "a conversion has many steps");
         }
-        fixture.assert_answers(&App::on_data_folder(Platform::Machine, data).await).await;
+        let app = App::on_data_folder(Platform::Machine, data).await;
+        // As a server does in the background, if the build of the index was cut off.
+        let a_minute = Clock::system().deadline_in(SignedDuration::from_mins(1));
+        Index::new(app.store()).build(&a_minute).await.unwrap();
+        fixture.assert_answers(&app).await;
     }
 }
 

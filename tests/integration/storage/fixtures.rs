@@ -113,6 +113,9 @@ fn holds(actual: &Value, expected: &Value) -> bool {
                 // An abuse report's reply has these two only in its lists now.
                 "reason" if actual["reasons"].is_array() => actual["reasons"][0][name] == *value,
                 "url" if actual["targets"].is_array() => actual["targets"][0][name] == *value,
+                "links" if value[0]["created_at"].is_string() => {
+                    holds(&with_ties_in_order(&actual[name]), &with_ties_in_order(value))
+                }
                 _ => holds(&actual[name], value),
             })
         }
@@ -122,6 +125,15 @@ fn holds(actual: &Value, expected: &Value) -> bool {
         }
         _ => actual == expected,
     }
+}
+
+/// Links that were made in the same millisecond may come in any order.
+fn with_ties_in_order(links: &Value) -> Value {
+    let mut links = links.as_array().cloned().unwrap_or_default();
+    for tie in links.chunk_by_mut(|one, next| one["created_at"] == next["created_at"]) {
+        tie.sort_by_key(|link| link["id"].to_string());
+    }
+    links.into()
 }
 
 async fn write_fixture(fixture: &Path) {
