@@ -4,8 +4,10 @@ import contextlib
 import http.client
 import json
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
@@ -13,10 +15,10 @@ from urllib.parse import urlsplit
 from functions import shipped
 from harness.load import interleave, ratio, seconds_for
 from harness.meter import meter
-from harness.processes import megabytes, release_binary, wait_until
+from harness.processes import megabytes, wait_until
 from harness.real_links import COMMON_WORD, RARE_WORD, TAGS, RealLinks
 from harness.runtime_api import api_event, function
-from harness.shorteners import ROOT_KEY, Shortener, emulator, linnet
+from harness.shorteners import ROOT_KEY, Linnet, Shortener, emulator, linnet
 from harness.slow_aws import slow_aws
 
 SIZES = [100_000, 1_000_000]
@@ -103,8 +105,6 @@ class Client:
         return median(times) * 1000
 
 
-
-
 def on_one_machine(links: RealLinks, before: Path | None, peer: Shortener | None) -> None:
     builds = [(None, size) for size in SIZES] + [(before, SIZES[-1])] * bool(before)
     with contextlib.ExitStack() as running:
@@ -114,10 +114,10 @@ def on_one_machine(links: RealLinks, before: Path | None, peer: Shortener | None
             server.wait_until_idle()
         clients = [Client(server).sign_in() for server in servers]
         for path in QUESTIONS + PAGES:
-            compare(path, clients, lambda client, path=path: client.first_page(path))
+            compare(path, clients, partial(Client.first_page, path=path))
         for command in COMMANDS:
             line = [servers[0].client, *command.split()]
-            compare(f"linnet {command}", clients[:2], lambda client, line=line: client.run(line))
+            compare(f"linnet {command}", clients[:2], partial(Client.run, command=line))
         print(f"Peak memory with {SIZES[-1]:,}: {megabytes(servers[1].pid, 'VmHWM'):.0f} MB")
         if peer:
             against_peer(links, clients[1], peer)
@@ -135,8 +135,6 @@ def compare(name: str, clients: Sequence[Client], ask: Callable[[Client], object
     print(line, flush=True)
 
 
-
-
 def against_peer(links: RealLinks, ours: Client, peer: Shortener) -> None:
     rows = links.rows(SIZES[0])
     peer.create_all((row.code, f"{row.url}&t={row.title.split()[-1]}") for row in rows)
@@ -150,20 +148,22 @@ def against_peer(links: RealLinks, ours: Client, peer: Shortener) -> None:
     )
 
 
-
-
 def on_aws(links: RealLinks) -> None:
     """`manage` answers, with 30 ms added to its every call."""
-    binary, settings = shipped("linnet-manage"), {"LINNET_COMPAT": "shlink,yourls"}
-    with emulator() as server, meter(server.aws) as used, slow_aws(used.url) as aws:
-        server.client = release_binary()
-        links.put_on(server, SIZES[-1])
-        server.wait_until_idle()
-        assert server.api("GET", "/v1/links")["count"] == SIZES[-1]
+    with tempfile.TemporaryDirectory() as data:
+        with linnet(data=data) as server:
+            links.put_on(server, SIZES[-1])
+            server.wait_until_idle()
+        with emulator(data) as server:
+            ask_manage(server, shipped("linnet-manage"))
+
+
+def ask_manage(server: Linnet, binary: Path) -> None:
+    with meter(server.aws) as used, slow_aws(used.url) as aws:
         aws.delay_seconds = DELAY_SECONDS
         for path in QUESTIONS:
             # An instance of its own, so that it has read nothing before.
-            with function(aws.url, binary, **settings) as manage:
+            with function(aws.url, binary, LINNET_COMPAT=COMPAT[1]) as manage:
                 manage.invoke(api_event("/v1/health"))
                 used.take()
                 began = time.perf_counter()

@@ -82,8 +82,6 @@ def day(days_ago: int) -> date:
     return datetime.now(UTC).date() - timedelta(days_ago)
 
 
-
-
 def year_on_300_shards() -> None:
     """Today and one closed day are really counted. Once that is merged, it is copied to the year's other days."""
     with stack() as ours:
@@ -163,5 +161,3 @@ def every_page(ask: Callable[[str | None], Any]) -> list[Any]:
     while pages[-1]["next_cursor"]:
         pages.append(ask(pages[-1]["next_cursor"]))
     return pages
-
-

@@ -10,7 +10,7 @@ from harness.real_links import RealLinks
 from harness.runtime_api import Function, api_event
 from harness.slow_aws import dynamodb
 
-IMPORTED, ALONE, BATCH = 20_000, 300, 1000
+IMPORTED, ALONE, BATCH = 5000, 300, 1000
 
 
 @dataclass

@@ -102,7 +102,9 @@ def month(usage: Usage, source: str, traffic: Traffic, batch_seconds: int = 5) -
     counting.add(batches, {"S3 puts and listings": 1, "S3 gets": 1})
     counting.add(batches, units(usage.viral_batch if traffic.is_viral else usage.workspace_batch))
 
-    counting.add(min(batches, traffic.windows_hit(1, INDEXER_SECONDS)), units(usage.indexing_clicks))
+    counting.add(
+        min(batches, traffic.windows_hit(1, INDEXER_SECONDS)), units(usage.indexing_clicks)
+    )
 
     by_source: dict[str, dict[str, float]] = {
         "edge": {"edge function runs": 1, "real-time log lines": 1},

@@ -65,7 +65,8 @@ def wait_for_port(port: int) -> None:
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    wait_until(is_open)
+    # The emulator first copies its data.
+    wait_until(is_open, 1800)
 
 
 def megabytes(pid: int, field: str = "VmRSS") -> float:

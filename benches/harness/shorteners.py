@@ -60,8 +60,7 @@ class Shortener:
         self.create_all((code, target_of(code)) for code in codes)
 
     def create_all(self, links: Iterable[tuple[str, str]]) -> None:
-        bodies = (self.body.replace("CODE", code).replace("TARGET", url) for code, url in links).replace("TARGET", target_of(code)) for code in codes
-        )
+        bodies = (self.body.replace("CODE", code).replace("TARGET", url) for code, url in links)
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda body: self.send("POST", self.create_path, body), bodies))
 
@@ -119,12 +118,12 @@ def linnet(
 
 
 @contextlib.contextmanager
-def emulator() -> Iterator[Linnet]:
-    """Its tables and its stream are at `aws`."""
+def emulator(data: str | None = None) -> Iterator[Linnet]:
+    """Its tables and its stream are at `aws`. They begin as a copy of the data folder, if there is one."""
     run("cargo", "build", "--quiet", "--locked", "--release", "--package", "linnet-emulator")
     port = free_port()
     command: list[str | Path] = [ROOT / "target/release/linnet-emulator", "--aws-port", str(port)]
-    with serving(command, "emulator", None) as server:
+    with serving(command + ["--copy-folder"] * bool(data), "emulator", data) as server:
         server.aws = f"http://127.0.0.1:{port}"
         yield server
 

@@ -58,6 +58,8 @@ def test_keys_reports_and_secrets_survive_the_way_there_and_back(bundle, tmp_pat
     # The function that answers this has a hashing secret of its own by now.
     assert stack.call("GET", "/v1/ready").status == 200
     run(linnet, "restore", tmp_path / "there", "--stack", stack.name, "--resume-webhooks")
+    stack.invoke("IndexerFunction")
+    stack.wait_until_listed("", 2)
     assert contents(stack.call) == before
     again = run(linnet, "restore", tmp_path / "there", "--stack", stack.name, check=False)
     assert again.returncode == 1 and "overwrites nothing" in again.stdout

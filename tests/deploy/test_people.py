@@ -82,6 +82,7 @@ def test_old_clients_and_listed_origins_reach_their_functions(stack):
     expand = f"/yourls-api.php?action=expand&shorturl=moved&format=simple&signature={key}"
     assert stack.call("GET", expand).text == "https://example.com/"
     assert json.loads(stack.call("GET", "/rest/health").text)["status"] == "pass"
+    stack.wait_until_listed("tag=a/b", 1)
     assert json.loads(stack.call("DELETE", "/v1/tags/-?tag=a/b").text)["changed"] == 1
 
     origin = {"Origin": "https://other.example"}

@@ -52,6 +52,8 @@ def test_upgrade_then_add_and_remove_a_region(bundle):
     deploy(bundle, "home", new)
     links = boto3.client("dynamodb").describe_table(TableName=tables[0])["Table"]
     assert links["StreamSpecification"]["StreamViewType"] == "NEW_AND_OLD_IMAGES"
+    home.invoke("IndexerFunction")
+    home.wait_until_listed("q=menu", 1)
     deploy(bundle, "home", new, ReplicaRegions=ELSEWHERE)
     change_replica(tables[0], "Create")
     assert home.resource("FirstReplicaLagAlarm")

@@ -149,7 +149,7 @@ def test_retries_edits_listing_and_forwarding_work_through_the_stack(stack):
     visit = stack.call("GET", "/full?a=1&b=%2B", headers={"Accept-Language": "de-AT"})
     assert visit.getheader("Location") == "https://example.com/de?a=1&b=%2B"
     assert stack.call("PATCH", "/v1/links/full", {"title": "Findable"}).status == 200
-    assert len(json.loads(stack.call("GET", "/v1/links?q=findable").text)["links"]) == 1
+    stack.wait_until_listed("q=findable", 1)
     assert stack.call("POST", "/v1/links/full/erase").status == 204
 
 
@@ -219,6 +219,8 @@ def test_links_outlive_their_stack_and_a_new_one_takes_them_over(bundle):
 
     second = deploy(bundle, "second", **tables)
     assert second.call("GET", "/kept").getheader("Location") == link["url"]
+    shorten(second, "later")
+    second.wait_until_listed("", 2)
 
 
 def test_a_missing_permission_fails_the_smoke_test_and_is_logged_without_secrets(bundle):

@@ -7,7 +7,6 @@ mod drafts;
 mod import;
 mod links;
 mod moderation;
-mod organising;
 mod page_size;
 mod public;
 mod reports;

@@ -41,6 +41,8 @@ const BACKFILL_AT_A_TIME: SignedDuration = SignedDuration::from_secs(3);
 const INDEX_CHANGES_EVERY: Duration = Duration::from_millis(500);
 const INDEX_CLICKS_EVERY: Duration = Duration::from_secs(5);
 const INDEXING_AT_A_TIME: SignedDuration = SignedDuration::from_secs(1);
+const FLOOD_OF_CHANGES: Duration = Duration::from_millis(50);
+const LONGEST_WAIT_FOR_MERGING: Duration = Duration::from_secs(20);
 const PURGING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(10);
 const LOOK_FOR_DELIVERIES_EVERY: Duration = Duration::from_millis(250);
 const REST_OF_A_LANE: Duration = Duration::from_secs(2);
@@ -77,18 +79,25 @@ pub async fn begin_index(index: &Index) {
 /// Builds the index if need be, and then keeps it current.
 pub async fn maintain_index(index: &Index) {
     let mut clicks_due = Instant::now();
+    let mut merged_at = Instant::now();
     loop {
         let step = async {
             let deadline = || Clock::system().deadline_in(INDEXING_AT_A_TIME);
             let is_built = index.build(&deadline()).await?;
+            let began = Instant::now();
             index.catch_up().await?;
+            let is_flooded = began.elapsed() > FLOOD_OF_CHANGES;
             if Instant::now() >= clicks_due {
                 let began = Instant::now();
                 index.catch_up_with_clicks(None).await?;
                 // A link costs the same however often it was clicked, so under load this waits for more.
                 clicks_due = Instant::now() + INDEX_CLICKS_EVERY.max(began.elapsed() * 20);
             }
-            index.compact(None, &deadline()).await?;
+            // What an import adds is merged in a few large steps, which writes less than many small ones.
+            if !is_flooded || merged_at.elapsed() > LONGEST_WAIT_FOR_MERGING {
+                index.compact(None, &deadline()).await?;
+                merged_at = Instant::now();
+            }
             Ok(is_built)
         };
         match attempt("the index of links could not be brought up to date", step).await {

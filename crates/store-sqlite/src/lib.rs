@@ -54,7 +54,11 @@ impl Sqlite {
         let links = &connections[Table::Links as usize];
         file::migrate_links(links).map_err(OpenError::failed(&file::path(folder, Table::Links)))?;
         let index_identity = change_log::prepare_index(links, &Self::index_file(folder))?;
-        connections.push(connect(Table::Index)?);
+        let index = connect(Table::Index)?;
+        // It deletes far more than is ever erased, and an erasure has the whole file rewritten.
+        (index.pragma_update(None, "secure_delete", false))
+            .map_err(OpenError::failed(&Self::index_file(folder)))?;
+        connections.push(index);
         let start = |(db, table)| {
             let path = file::path(folder, table);
             Ok((Readers::open(&path)?, Writer::start(db, table).map_err(OpenError::failed(&path))?))

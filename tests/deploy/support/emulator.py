@@ -4,7 +4,7 @@ import json
 import os
 
 import boto3
-from processes import request, run, server
+from processes import request, run, server, wait_until
 
 PORT = 4566
 HOME, ELSEWHERE = "us-east-1", "us-west-2"
@@ -82,6 +82,12 @@ class Stack:
             self.edge_headers() | key | (headers or {}),
             body and json.dumps(body),
         )
+
+    def wait_until_listed(self, query, count):
+        def is_listed():
+            return json.loads(self.call("GET", f"/v1/links?{query}").text).get("count") == count
+
+        wait_until(is_listed, 120)
 
     def smoke_test(self, bundle, headers, *flags, check=True):
         options = [f"-H{name}: {value}" for name, value in headers.items()]

@@ -1,6 +1,7 @@
 //! Emulators of DynamoDB and Kinesis, which the SDK reaches with no socket.
 
 mod dynamodb;
+mod folder;
 mod link_stream;
 mod poller;
 mod port;

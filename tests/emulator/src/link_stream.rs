@@ -36,7 +36,11 @@ impl Emulator {
         Ok(self.ask("GetShardIterator", start).await?["ShardIterator"].take())
     }
 
-    async fn ask(&self, operation: &'static str, request: Value) -> Result<Value, BoxError> {
+    pub(crate) async fn ask(
+        &self,
+        operation: &'static str,
+        request: Value,
+    ) -> Result<Value, BoxError> {
         let call = move |database: &_| {
             dynamodb::dispatch(database, operation, request.to_string().as_bytes())
         };

@@ -25,19 +25,25 @@ struct Arguments {
     /// Start no Linnet, so that all work is left to the functions
     #[arg(long)]
     only_aws: bool,
+    /// First fill the tables with what `linnet serve` has stored in the data folder
+    #[arg(long)]
+    copy_folder: bool,
     #[command(flatten)]
     options: Options,
 }
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let Arguments { aws_port, only_aws, options } = Arguments::parse();
+    let Arguments { aws_port, only_aws, copy_folder, options } = Arguments::parse();
     logs::start_for_terminal();
     std::fs::create_dir_all(&options.folder.data)?;
     let file = options.folder.data.join("emulator.sqlite");
     let emulator = Emulator::open(&file).map_err(|error| anyhow!(error))?;
     let tables = Emulator::backend(&emulator.sdk());
     tables.create_tables().await?;
+    if copy_folder {
+        emulator.copy_folder(&options.folder.data).await.map_err(|error| anyhow!(error))?;
+    }
     let poller = Poller::create_stream(emulator.clone(), &emulator.sdk()).await;
     let poller = poller.map_err(|error| anyhow!(error))?;
 

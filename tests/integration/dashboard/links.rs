@@ -1,6 +1,7 @@
 mod colleagues;
 mod duplicating;
 mod link_form;
+mod organising;
 
 use jiff::SignedDuration;
 use serde_json::json;

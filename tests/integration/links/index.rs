@@ -102,10 +102,11 @@ async fn indexers_that_run_side_by_side_lose_nothing() {
     for number in 0..6 {
         app.create(json!({"url": "example.com", "tags": ["all", format!("tag{}", number % 2)]}))
             .await;
-        emulator
-            .poll_link_changes(async |event| Ok::<_, String>(events.push(event)))
-            .await
-            .unwrap();
+        let keep = async |event| {
+            events.push(event);
+            Ok::<_, String>(())
+        };
+        emulator.poll_link_changes(keep).await.unwrap();
     }
     let shards = events
         .into_iter()

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 use linnet_domain::Clock;
-use linnet_index::Index;
+use linnet_service::Index;
 use reqwest::Method;
 use serde_json::json;
 use tempfile::{NamedTempFile, tempdir};

@@ -52,7 +52,7 @@ impl Rows {
     pub fn meets(&self, others: &RoaringBitmap) -> bool {
         match self {
             Self::Few(rows) => rows.iter().any(|&row| others.contains(row)),
-            Self::Many(rows) => !rows.is_disjoint(others),
+            Self::Many(rows) => meet(rows, others),
         }
     }
 
@@ -109,4 +109,9 @@ impl Union {
         self.listed.dedup();
         Rows::Few(self.listed)
     }
+}
+
+/// The library's `is_disjoint` goes row by row where one set has runs, and this goes word by word.
+pub fn meet(these: &RoaringBitmap, those: &RoaringBitmap) -> bool {
+    these.intersection_len(those) > 0
 }

@@ -9,6 +9,7 @@ use super::{BLOCKS_AT_ONCE, View};
 use crate::Result;
 use crate::document::terms::{Layer, Span, Term};
 use crate::segment::block::{Block, Entry};
+use crate::segment::rows::meet;
 
 /// Each later round reads twice as many.
 const BLOCKS_AT_FIRST: usize = 8;
@@ -47,7 +48,7 @@ impl View<'_> {
             unread: Vec::new(),
         };
         let mut read = self.roots(layer);
-        read.retain(|&(segment, _)| !segments[segment].live.is_disjoint(wanted));
+        read.retain(|&(segment, _)| meet(&segments[segment].live, wanted));
         let mut width = BLOCKS_AT_FIRST;
         while !read.is_empty() {
             for (segment, block) in read {

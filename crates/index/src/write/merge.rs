@@ -7,7 +7,7 @@ use roaring::RoaringBitmap;
 
 use super::draft::LayerDraft;
 use crate::Result;
-use crate::document::terms::Field;
+use crate::document::terms::{Field, Term};
 use crate::segment::Segment;
 use crate::segment::block::Entry;
 use crate::segment::rows::Union;
@@ -30,6 +30,9 @@ pub struct Reader<'a> {
     live: Option<&'a RoaringBitmap>,
     entries: VecDeque<Entry>,
 }
+
+/// Reads several segments as one. Each reader has an entry at hand, and the one with the earliest is last.
+struct Queue<'a>(Vec<Reader<'a>>);
 
 /// Which of some segments should be merged, with `new_bytes` more. A segment is written again only when those that
 /// are smaller add up to much more, so each term is written a few times in all, and few segments are left.
@@ -77,40 +80,53 @@ pub async fn write(
         return Ok(None);
     }
     let mut writer = SegmentWriter::new(blocks, id, covered)?;
-    let mut readers: Vec<_> =
-        inputs.iter().zip(&lives).map(|(open, live)| Reader::new(open, live)).collect();
-    readers.push(Reader {
-        segment: id,
-        unread: 0..0,
-        live: None,
-        entries: new.into_entries().into(),
-    });
+    let mut queue = Queue(Vec::new());
+    for (open, live) in inputs.iter().zip(&lives) {
+        queue.add(Reader::new(open, live), blocks).await?;
+    }
+    let entries = new.into_entries().into();
+    queue.add(Reader { segment: id, unread: 0..0, live: None, entries }, blocks).await?;
 
-    let mut pending = None::<Entry>;
-    loop {
-        for reader in readers.iter_mut().filter(|reader| reader.entries.is_empty()) {
-            reader.fill(blocks).await?;
-        }
-        let heads = readers.iter_mut().filter(|reader| !reader.entries.is_empty());
-        let earliest = heads.min_by(|one, other| one.entries[0].term.cmp(&other.entries[0].term));
-        let next = earliest.and_then(|reader| reader.entries.pop_front());
-        if let Some((pending, same)) = pending.as_mut().zip(next.as_ref())
-            && pending.term == same.term
-        {
+    while let Some(mut entry) = queue.next(blocks).await? {
+        if queue.next_term() == Some(&entry.term) {
             let mut rows = Union::default();
-            rows.add(&pending.rows);
-            rows.add(&same.rows);
-            pending.rows = rows.into_rows();
-            continue;
+            rows.add(&entry.rows);
+            while queue.next_term() == Some(&entry.term)
+                && let Some(same) = queue.next(blocks).await?
+            {
+                rows.add(&same.rows);
+            }
+            entry.rows = rows.into_rows();
         }
-        if let Some(complete) = std::mem::replace(&mut pending, next) {
-            writer.add(complete)?;
-        }
-        if pending.is_none() {
-            return writer.finish().await.map(Some);
-        } else if writer.has_full_partition() {
+        writer.add(entry)?;
+        if writer.has_full_partition() {
             writer.save().await?;
         }
+    }
+    writer.finish().await.map(Some)
+}
+
+impl<'a> Queue<'a> {
+    async fn add(&mut self, mut reader: Reader<'a>, blocks: &Blocks) -> Result<()> {
+        if reader.entries.is_empty() {
+            Box::pin(reader.fill(blocks)).await?;
+        }
+        if let Some(Entry { term, .. }) = reader.entries.front() {
+            let place = self.0.partition_point(|other| other.entries[0].term > *term);
+            self.0.insert(place, reader);
+        }
+        Ok(())
+    }
+
+    fn next_term(&self) -> Option<&Term> {
+        self.0.last().map(|reader| &reader.entries[0].term)
+    }
+
+    async fn next(&mut self, blocks: &Blocks) -> Result<Option<Entry>> {
+        let Some(mut reader) = self.0.pop() else { return Ok(None) };
+        let entry = reader.entries.pop_front();
+        self.add(reader, blocks).await?;
+        Ok(entry)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tells what an import did: link by link, then in sum.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
@@ -58,10 +58,14 @@ impl Report {
         let outcomes: Vec<_> =
             batch.into_iter().map(|answered| self.tally.add(answered, self.dry_run)).collect();
         self.progress.suspend(|| {
-            outcomes.iter().try_for_each(|outcome| match &mut self.json {
-                Some(list) => list.push(outcome),
-                None => describe(outcome),
-            })
+            let mut stdout = BufWriter::new(PipeTolerantStdout);
+            for outcome in &outcomes {
+                match &mut self.json {
+                    Some(list) => list.push(outcome)?,
+                    None => describe(outcome, &mut stdout)?,
+                }
+            }
+            stdout.flush()
         })?;
         self.show_progress();
         Ok(outcomes)
@@ -154,26 +158,24 @@ impl Report {
     }
 }
 
-fn describe(outcome: &Outcome) -> io::Result<()> {
-    let position = outcome.position;
-    let verdict = outcome.verdict;
-    match &outcome.detail {
-        Some(detail) => output::remark(format_args!("{position}: {verdict}: {detail}")),
-        None => {
-            let name =
-                outcome.short_url.as_deref().or(outcome.code.as_deref()).unwrap_or("(new code)");
-            let target = outcome.url.as_deref().unwrap_or("(erased)");
-            writeln!(
-                PipeTolerantStdout,
-                "{}",
-                escape(format_args!("{verdict:9}  {name}  {target}"))
-            )?;
-        }
+fn describe(outcome: &Outcome, stdout: &mut impl Write) -> io::Result<()> {
+    let Outcome { position, verdict, detail, notes, .. } = outcome;
+    if detail.is_none() {
+        let name = outcome.short_url.as_deref().or(outcome.code.as_deref()).unwrap_or("(new code)");
+        let target = outcome.url.as_deref().unwrap_or("(erased)");
+        writeln!(stdout, "{}", escape(format_args!("{verdict:9}  {name}  {target}")))?;
+    }
+    // Remarks go to standard error, and must not overtake the lines before them.
+    if detail.is_some() || !notes.is_empty() {
+        stdout.flush()?;
+    }
+    if let Some(detail) = detail {
+        output::remark(format_args!("{position}: {verdict}: {detail}"));
     }
     // Nobody can find a dump's or a service's row by its number alone.
     let code = outcome.code.as_ref().filter(|_| position.row.is_some());
     let code = code.map(|code| format!(" /{code}")).unwrap_or_default();
-    for note in &outcome.notes {
+    for note in notes {
         let kind = if note.starts_with("warning: ") { "" } else { "note: " };
         output::remark(format_args!("{position}{code}: {kind}{note}"));
     }
