@@ -92,7 +92,7 @@ class Client:
                 return
             body = self.get(f"{path}&cursor={page['next_cursor']}")
 
-    def run(self, command: Sequence[str | Path]) -> None:
+    def run(self, command: Sequence[str]) -> None:
         settings = {"LINNET_SERVER": self.url, "LINNET_KEY": ROOT_KEY}
         subprocess.run(command, env=settings, capture_output=True, check=True)
 
@@ -116,7 +116,7 @@ def on_one_machine(links: RealLinks, before: Path | None, peer: Shortener | None
         for path in QUESTIONS + PAGES:
             compare(path, clients, partial(Client.first_page, path=path))
         for command in COMMANDS:
-            line = [servers[0].client, *command.split()]
+            line = [str(servers[0].client), *command.split()]
             compare(f"linnet {command}", clients[:2], partial(Client.run, command=line))
         print(f"Peak memory with {SIZES[-1]:,}: {megabytes(servers[1].pid, 'VmHWM'):.0f} MB")
         if peer:

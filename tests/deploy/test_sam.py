@@ -155,11 +155,13 @@ def test_retries_edits_listing_and_forwarding_work_through_the_stack(stack):
 
 def test_the_dashboard_works_through_cloudfront(stack):
     headers = stack.edge_headers() | {"Sec-Fetch-Site": "same-origin"}
+    cookies = {"linnet_zone": "Asia/Tokyo"}
 
     def browse(path, form=None):
         reply = request(PORT, "POST" if form else "GET", path, headers, form and urlencode(form))
         if cookie := reply.getheader("Set-Cookie"):
-            headers["Cookie"] = f"linnet_zone=Asia/Tokyo; {cookie.split(';')[0]}"
+            cookies.update([cookie.split(";")[0].split("=", 1)])
+            headers["Cookie"] = "; ".join(map("=".join, cookies.items()))
         if location := reply.getheader("Location"):
             return browse(location)
         assert reply.status == 200, f"{path}: {reply.text}"

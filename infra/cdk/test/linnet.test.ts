@@ -29,7 +29,16 @@ for (const file of ['template.yaml', 'region.yaml', 'web-acl.yaml', 'log-deliver
   copyFileSync(source(file), join(bundle, file));
 }
 mkdirSync(join(bundle, 'functions'));
-for (const name of ['create', 'redirect', 'disable', 'manage', 'aggregate', 'upkeep', 'deliver', 'indexer']) {
+for (const name of [
+  'create',
+  'redirect',
+  'disable',
+  'manage',
+  'aggregate',
+  'upkeep',
+  'deliver',
+  'indexer',
+]) {
   writeFileSync(join(bundle, 'functions', `${name}.zip`), name);
 }
 

@@ -17,7 +17,7 @@ test('a list is narrowed, counted and exported in its order, and an archived lin
   const names = page.locator('.links .first > a');
   await page.goto('/app/links?tag=table&sort=code');
   await page.getByPlaceholder('And another').fill('print');
-  await page.getByText('More ways to narrow the list').click();
+  await page.getByText('More ways to narrow the list').press('Enter');
   await page.getByLabel('Made by').selectOption('Made by me');
   await page.getByLabel('Clicks', { exact: true }).selectOption('Never clicked');
   await press(page, 'Filter');
@@ -45,7 +45,7 @@ test('on a small phone, a long domain gives way to the code', async ({ page, lin
   await linnet.api('POST', '/v1/links', { url: 'example.com', alias: 'summer-menu', domain });
   await page.setViewportSize({ width: 320, height: 600 });
   await signIn(page, linnet.rootKey);
-  const code = page.locator('.links').getByText('/summer-menu');
+  const code = page.locator('.links').getByText('/summer-menu', { exact: true });
   await code.scrollIntoViewIfNeeded();
   await expect(code).toBeInViewport({ ratio: 1 });
   expect(await code.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);

@@ -11,7 +11,9 @@ function applyAtOnce(form) {
   });
   // Keeps the address short enough to share.
   form.addEventListener('formdata', ({ formData }) => {
-    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+    const fields = [...formData];
+    for (const [name] of fields) formData.delete(name);
+    for (const [name, value] of fields) if (value) formData.append(name, value);
   });
 }
 
