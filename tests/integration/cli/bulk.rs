@@ -112,6 +112,7 @@ async fn archived_links_leave_the_list_and_go_on_working_also_after_a_move() {
     }
 
     terminal.run(&["bulk", "archive", "--never-clicked"]).await.succeeded().remarked("1 changed");
+    terminal.run(&["list", "--tag", "print"]).await.remarked("but --archived finds 2 links");
     terminal.ok(&["edit", "old", "--unarchive"]).await;
     assert_eq!(terminal.visit("/quiet").await, "https://example.com/quiet");
     let export = terminal.ok(&["export"]).await;

@@ -220,3 +220,25 @@ async fn an_old_link_is_on_the_first_page_of_every_question_that_it_answers() {
     let again = app.send(yourls("action=shorturl&url=example.com/plain")).await.json(400);
     assert_eq!(again["url"]["keyword"], "lunch-menu");
 }
+
+#[apply(on_both_platforms)]
+async fn whatever_is_pasted_into_a_search_finds_its_link(platform: Platform) {
+    let app = App::start(platform).await;
+    let long = format!("https://example.com/?{}", "utm_content=spring&".repeat(50));
+    app.create(json!({"url": "https://пример.рф/меню", "alias": "ru"})).await;
+    app.create(json!({"url": "https://münchen.de/", "alias": "de"})).await;
+    app.create(json!({"url": long, "alias": "long"})).await;
+    let theirs = json!({"url": "example.org", "alias": "theirs"});
+    app.send(post("/v1/links?workspace=shop", theirs).by_root()).await.json(201);
+    for (pasted, expected) in [
+        ("https://short.example/de", "de"),
+        (" short.example/de ", "de"),
+        ("https://short.example/theirs", ""),
+        ("https://пример.рф/меню", "ru"),
+        ("münch", "de"),
+        (&long, "long"),
+    ] {
+        let query = serde_html_form::to_string([("q", pasted)]).unwrap();
+        assert_eq!(codes(&app, &query).await.join(" "), expected, "{pasted}");
+    }
+}

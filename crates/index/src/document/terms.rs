@@ -176,20 +176,25 @@ pub fn of_link(link: &Link, mut take: impl FnMut(Term)) {
     optional.into_iter().flatten().for_each(&mut take);
     labels.tags.iter().for_each(|tag| take(Field::Tag.term(tag.as_str())));
     let routed = link.routing.targets().count();
+    let mut hosts = Vec::from_iter(key.domain.host().cloned());
     for (place, target) in link.targets().enumerate() {
         let Some(name) = target.host() else { continue };
         take(host(&name));
         if place < routed && target.is_web() {
             take(Field::Movable.term(name.as_str()));
         }
+        hosts.push(name);
     }
 
     let address = [name_of(&key.domain), "/", key.code.as_str()].concat();
     let names = [address.as_str(), title].into_iter().chain(labels.tags.iter().map(Tag::as_str));
     let targets = link.targets().map(Target::as_str);
     let targets = targets.map(|url| percent_decode_str(url).decode_utf8_lossy());
+    // A name in another script is stored as Punycode, and searched for as it is written.
+    let hosts = hosts.iter().map(Host::as_str).filter(|name| name.contains("xn--"));
+    let hosts = hosts.map(|name| idna::domain_to_unicode(name).0.into());
     let mut room = MAX_WORDS;
-    for text in names.map(Into::into).chain(targets) {
+    for text in names.map(Into::into).chain(hosts).chain(targets) {
         for (each, follows_slash) in words::of_text(&words::folded(&text)).take(room) {
             room -= 1;
             take(word((each, false)));

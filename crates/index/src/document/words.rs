@@ -26,15 +26,39 @@ pub fn folded(text: &str) -> Cow<'_, str> {
         let has_capitals = text.bytes().any(|byte| byte.is_ascii_uppercase());
         return if has_capitals { text.to_ascii_lowercase().into() } else { text.into() };
     }
-    let is_accent = |each: &char| matches!(each, '\u{300}'..='\u{36f}' | '\u{fe00}'..='\u{fe0f}');
-    let plain = text.nfkd().filter(|each| !is_accent(each));
+    let plain = text.nfkd().filter(|&each| !is_accent(each));
     // Going through capitals makes ß into ss, and ς into σ.
     plain
         .flat_map(char::to_lowercase)
         .flat_map(char::to_uppercase)
         .flat_map(char::to_lowercase)
+        .flat_map(in_plain_letters)
+        .flatten()
         .nfc()
         .collect()
+}
+
+/// Also the vowel marks of Hebrew and Arabic, which most writing leaves out.
+fn is_accent(character: char) -> bool {
+    matches!(character,
+        '\u{300}'..='\u{36f}'
+        | '\u{591}'..='\u{5bd}' | '\u{5bf}' | '\u{5c1}' | '\u{5c2}' | '\u{5c7}'
+        | '\u{640}' | '\u{64b}'..='\u{65f}' | '\u{670}'
+        | '\u{fe00}'..='\u{fe0f}' // Variants of an emoji
+    )
+}
+
+/// Unicode does not take these letters apart.
+fn in_plain_letters(letter: char) -> [Option<char>; 2] {
+    match letter {
+        'æ' => [Some('a'), Some('e')],
+        'œ' => [Some('o'), Some('e')],
+        'đ' | 'ð' => [Some('d'), None],
+        'ħ' => [Some('h'), None],
+        'ł' => [Some('l'), None],
+        'ø' => [Some('o'), None],
+        other => [Some(other), None],
+    }
 }
 
 /// The words of a folded text that is to be found.
@@ -121,6 +145,8 @@ mod tests {
             ("STRASSE", "Straße", true),
             ("οδος", "ΟΔΌΣΤΡΩΜΑ", true),
             ("istanbul", "İstanbul", true),
+            ("lodz oresund da nang oeuvre", "Łódź Øresund Đà Nẵng Œuvre", true),
+            ("مرحبا שלום", "مَرْحَبًا שָׁלוֹם", true),
             ("ａｂｃ", "abc", true),
             ("セール", "春のセール2030", true),
             ("2030", "春のセール2030", true),

@@ -11,6 +11,14 @@ pub struct LinkName {
     pub domain: Option<String>,
 }
 
+impl LinkName {
+    /// `None` unless the text looks like a short link.
+    pub fn pasted(text: &str) -> Option<Self> {
+        let (host, lookup) = Lookup::from_short_url(text.trim())?;
+        Some(Self { code: lookup.into_code()?.to_string(), domain: Some(host.to_string()) })
+    }
+}
+
 impl From<&LinkKey> for LinkName {
     fn from(key: &LinkKey) -> Self {
         Self { code: key.code.to_string(), domain: key.domain.host().map(Host::to_string) }

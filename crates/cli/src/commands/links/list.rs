@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt};
-use linnet_wire::{LinkOrder, LinkReply, LinksQuery, LinksReply};
+use linnet_wire::{ArchivedLinks, LinkOrder, LinkReply, LinksQuery, LinksReply};
 use serde_json::json;
 
 use super::selection::Filter;
@@ -74,8 +74,9 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let keep_count = |page: &LinksReply| page.count.iter().for_each(|&all| _ = count.set(all));
     let mut links = call.pages_with(&keep_count).fuse();
     let Some(first) = links.try_next().await? else {
+        let advice = advice_on_archived(context, &query).await?;
         return context.show(&json!({"links": [], "has_more": false, "count": 0}), || {
-            output::remark("No links match.");
+            output::remark(format_args!("No links match{advice}."));
             Ok(())
         });
     };
@@ -104,4 +105,15 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+async fn advice_on_archived(context: &Context, query: &LinksQuery) -> Result<String> {
+    if query.archived.is_some() {
+        return Ok(String::new());
+    }
+    let query = LinksQuery { archived: Some(ArchivedLinks::Only), limit: Some(1), ..query.clone() };
+    let call = context.client.get(&["links"]).in_workspace().query(&query);
+    let archived = call.json::<LinksReply>().await?.count.filter(|&count| count > 0);
+    let advice = |count| format!(", but --archived finds {}", counted(count, "link"));
+    Ok(archived.map(advice).unwrap_or_default())
 }

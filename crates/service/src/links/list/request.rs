@@ -7,11 +7,11 @@ use linnet_index::{Filter, Flag, LinkQuery, Owner, Sort, SortKey};
 use linnet_wire::{ArchivedLinks, LinkOrder, LinksQuery};
 
 use crate::links::patch::invalid_text;
-use crate::{Caller, ErrorKind, Links, Result, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, LinkName, Links, Result, ServiceError, parse_cursor};
 
 const DEFAULT_LIMIT: usize = 50;
 const MAX_LIMIT: usize = 1_000;
-const MAX_SEARCH_CHARS: usize = 200;
+const MAX_SEARCH_CHARS: usize = 2_000;
 const STATUSES: &str = "must be active, scheduled, expired, used_up, disabled, blocked or retired";
 
 impl Links {
@@ -33,6 +33,7 @@ impl Links {
         };
         let after = parse_cursor(asked.cursor.as_deref())?;
         let mut filters = self.read_filters(caller, asked)?;
+        filters.push(self.found_by(asked.q.as_deref().unwrap_or_default()).await?);
         if let Some(text) = &asked.status {
             let status =
                 text.parse().map_err(|_| ErrorKind::InvalidQuery.on("status", STATUSES))?;
@@ -41,7 +42,7 @@ impl Links {
         Ok(LinkQuery { sort, after, ..LinkQuery::new(owner, Filter::all(filters), limit) })
     }
 
-    /// All but the status, which needs the store.
+    /// All but the search and the status, which need the store.
     fn read_filters(&self, caller: &Caller, asked: &LinksQuery) -> Result<Vec<Filter>> {
         let time = |field, text: &Option<String>| {
             text.as_deref().map(|text| parse_time(field, text)).transpose()
@@ -50,8 +51,7 @@ impl Links {
             time("created_after", &asked.created_after)?,
             time("created_before", &asked.created_before)?,
         ];
-        let mut filters =
-            vec![Filter::created(made[0], made[1]), read_search("q", asked.q.as_deref())?];
+        let mut filters = vec![Filter::created(made[0], made[1])];
         filters.extend(
             Tag::parse_all(&asked.tag).map_err(invalid_text("tag"))?.iter().map(Filter::tag),
         );
@@ -91,6 +91,14 @@ impl Links {
             filters.push(Filter::creator(own.as_ref().map_or(creator, Actor::as_str)));
         }
         Ok(filters)
+    }
+
+    /// A pasted short link also finds the link itself, although its words are not the link's.
+    async fn found_by(&self, text: &str) -> Result<Filter> {
+        let by_words = read_search("q", Some(text))?;
+        let Some(name) = LinkName::pasted(text) else { return Ok(by_words) };
+        let named = self.named_link(&name).await?;
+        Ok(Filter::any(named.iter().map(Filter::link).chain([by_words])))
     }
 
     async fn with_status_of(&self, status: Status) -> Result<Filter> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use askama::Template;
-use linnet_domain::{BrandedDomain, Lookup, Status, Tag};
+use linnet_domain::{BrandedDomain, Status, Tag};
 use linnet_service::{ErrorKind, LinkDetails, LinkName, Result};
 use linnet_wire::{ArchivedLinks, LinksQuery};
 use strum::VariantArray;
@@ -109,10 +109,7 @@ pub async fn show(context: PageContext) -> Outcome {
 
 /// A code or a whole short link is found by its key, whatever the other filters say.
 async fn link_named(context: &PageContext, text: &str) -> Result<Option<LinkDetails>> {
-    let pasted = Lookup::from_short_url(text).and_then(|(host, lookup)| {
-        Some(LinkName { code: lookup.into_code()?.to_string(), domain: Some(host.to_string()) })
-    });
-    let name = pasted.unwrap_or_else(|| LinkName {
+    let name = LinkName::pasted(text).unwrap_or_else(|| LinkName {
         code: text.trim_start_matches('/').to_owned(),
         domain: None,
     });
