@@ -51,7 +51,7 @@ QUESTIONS = [
     f"/yourls-api.php?signature={ROOT_KEY}&action=stats&filter=top&limit=10&format=json",
 ]
 PAGES = [f"/app/links?q={RARE_WORD}", "/app/links?sort=clicks", "/app/tags", "/app/overview"]
-COMMANDS = [f"list --search {RARE_WORD}", "list --sort clicks", "tags"]
+COMMANDS = [f"list --search {RARE_WORD}", "list --sort clicks", "tags list"]
 
 
 class Refused(Exception):
@@ -120,7 +120,7 @@ def on_one_machine(links: RealLinks, before: Path | None, peer: Shortener | None
             compare(f"linnet {command}", clients[:2], partial(Client.run, command=line))
         print(f"Peak memory with {SIZES[-1]:,}: {megabytes(servers[1].pid, 'VmHWM'):.0f} MB")
         if peer:
-            against_peer(links, clients[1], peer)
+            against_peer(links, servers[1], peer)
 
 
 def compare(name: str, clients: Sequence[Client], ask: Callable[[Client], object]) -> None:
@@ -135,11 +135,11 @@ def compare(name: str, clients: Sequence[Client], ask: Callable[[Client], object
     print(line, flush=True)
 
 
-def against_peer(links: RealLinks, ours: Client, peer: Shortener) -> None:
+def against_peer(links: RealLinks, ours: Linnet, peer: Shortener) -> None:
     rows = links.rows(SIZES[0])
     peer.create_all((row.code, f"{row.url}&t={row.title.split()[-1]}") for row in rows)
     theirs, path = Client(peer), peer.search_path.replace("WORD", RARE_WORD)
-    paths = {ours: SELECTIVE, theirs: path}
+    paths = {Client(ours): SELECTIVE, theirs: path}
     assert all(RARE_WORD.encode() in client.get(paths[client]) for client in paths)
     times = interleave([*paths], lambda each: each.milliseconds(lambda at: at.get(paths[at])))
     print(

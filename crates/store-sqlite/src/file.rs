@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use linnet_store::backend::Table;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 /// "LNNT", which tells our files from other SQLite databases.
@@ -109,6 +110,8 @@ pub fn connect(path: &Path) -> Result<Connection, OpenError> {
         let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         let identity = (number("application_id")?, number("user_version")?);
         db.execute_batch(SETTINGS)?;
+        // Otherwise a statement with a range is compiled again for each new pair of bounds.
+        db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         Ok::<_, rusqlite::Error>((db, identity))
     };
     match open() {

@@ -1,6 +1,6 @@
 //! A term's rows. Most terms have one, and a few have nearly all.
 
-use roaring::RoaringBitmap;
+use roaring::{MultiOps, RoaringBitmap};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -16,11 +16,11 @@ pub enum Rows {
     Many(RoaringBitmap),
 }
 
-/// Gathers sets. Adding single rows to a bitmap out of order would be slow.
+/// Gathers sets, and joins them at the end. Doing so one by one would copy the first many times.
 #[derive(Default)]
 pub struct Union {
     listed: RowList,
-    bitmap: RoaringBitmap,
+    bitmaps: Vec<RoaringBitmap>,
 }
 
 impl Rows {
@@ -84,7 +84,7 @@ impl From<RoaringBitmap> for Rows {
 
 impl From<RowList> for Rows {
     fn from(listed: RowList) -> Self {
-        Union { listed, bitmap: RoaringBitmap::new() }.into_rows()
+        Union { listed, bitmaps: Vec::new() }.into_rows()
     }
 }
 
@@ -92,17 +92,18 @@ impl Union {
     pub fn add(&mut self, rows: &Rows) {
         match rows {
             Rows::Few(rows) => self.listed.extend_from_slice(rows),
-            Rows::Many(rows) => self.bitmap |= rows,
+            Rows::Many(rows) => self.bitmaps.push(rows.clone()),
         }
     }
 
     pub fn into_bitmap(mut self) -> RoaringBitmap {
         self.listed.sort_unstable();
-        self.bitmap | self.listed.into_iter().collect::<RoaringBitmap>()
+        self.bitmaps.push(self.listed.into_iter().collect());
+        self.bitmaps.union()
     }
 
     pub fn into_rows(mut self) -> Rows {
-        if !self.bitmap.is_empty() || self.listed.len() > MAX_LISTED {
+        if !self.bitmaps.is_empty() || self.listed.len() > MAX_LISTED {
             return self.into_bitmap().into();
         }
         self.listed.sort_unstable();
