@@ -42,7 +42,7 @@ Parameters:
     Default: edge
     AllowedValues: [edge, logs, origin]
     Description: >-
-      Choose logs for a small team: under $1 a month when idle, and clicks show within about an hour.
+      Choose logs for a small team: about $1 a month when idle, and clicks show within about an hour.
       Choose edge to see them in seconds, for about $13 a month. origin is for CloudFront's flat-rate plans.
   BatchSeconds:
     Type: Number

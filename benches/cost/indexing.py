@@ -10,7 +10,9 @@ from harness.real_links import RealLinks
 from harness.runtime_api import Function, api_event
 from harness.slow_aws import dynamodb
 
-IMPORTED, ALONE, BATCH = 5000, 300, 1000
+IMPORTED, ALONE, LINKS_A_RUN = 4000, 200, 1000
+# The emulator takes too long for the API's largest batch.
+LINKS_A_REQUEST = 100
 
 
 @dataclass
@@ -50,15 +52,17 @@ class Indexer:
 def make_links(links: RealLinks, create: Function, indexer: Indexer, used: Meter) -> list[Making]:
     """First in batches, as an import makes them, and then each in a run of the indexer of its own."""
     rows, costs = links.rows(IMPORTED + ALONE), []
-    for count, size in [(IMPORTED, BATCH), (ALONE, 1)]:
+    for count, size in [(IMPORTED, LINKS_A_RUN), (ALONE, 1)]:
         storing = indexing = Units()
         for _ in range(count // size):
             batch = [
                 {"url": row.url, "title": row.title, "tags": row.tags.split(",")}
                 for row in itertools.islice(rows, size)
             ]
-            reply = json.loads(create.invoke(api_event("/v1/batch", {"links": batch}))["body"])
-            assert all(result["status"] == 201 for result in reply["results"])
+            for start in range(0, size, LINKS_A_REQUEST):
+                event = api_event("/v1/batch", {"links": batch[start : start + LINKS_A_REQUEST]})
+                for result in json.loads(create.invoke(event)["body"])["results"]:
+                    assert result["status"] == 201, result
             storing += used.take()
             indexer.take_stream()
             indexing += used.take()

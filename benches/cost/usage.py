@@ -86,7 +86,6 @@ def measure(links: RealLinks) -> Usage:
             index(tail)
             one_indexed = sum((index(["viral"]) for _ in range(RUNS)), Units()) / RUNS
             all_indexed = sum((index(tail) for _ in range(RUNS)), Units()) / RUNS
-            few, many = count(tail[:50]), count(tail)
 
             for number in range(FILES):
                 aws.bucket.files[f"AWSLogs/{number}.gz"] = log_file(number)

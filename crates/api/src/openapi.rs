@@ -2,7 +2,7 @@
 
 mod visitor_routes;
 
-use linnet_wire::{Comparison, Interval, LinkOrder, ProblemReply};
+use linnet_wire::{ArchivedLinks, Comparison, Interval, LinkOrder, ProblemReply};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
@@ -15,7 +15,7 @@ use crate::routers;
         description = "A URL shortener. Times are RFC 3339, and an unknown field is a 400."
     ),
     paths(visitor_routes::visit, visitor_routes::expand),
-    components(schemas(ProblemReply, Interval, Comparison, LinkOrder))
+    components(schemas(ProblemReply, Interval, Comparison, LinkOrder, ArchivedLinks))
 )]
 struct Shared;
 
