@@ -75,7 +75,7 @@ test('every parameter of the templates has a prop', () => {
 test('each function gets its own code, and no parameter is left open', () => {
   const template = synthesise();
   const functions = Object.values(template.findResources('AWS::Serverless::Function'));
-  assert.equal(new Set(functions.map((each) => each.Properties.CodeUri.Key)).size, 7);
+  assert.equal(new Set(functions.map((each) => each.Properties.CodeUri.Key)).size, 8);
   assert.deepEqual(Object.keys(template.findParameters('*')), ['BootstrapVersion']);
   template.hasOutput('Key', { Value: { 'Fn::GetAtt': 'RootKey.Id' } });
   template.hasResource('AWS::DynamoDB::GlobalTable', { DeletionPolicy: 'RetainExceptOnCreate' });
