@@ -3,7 +3,7 @@
 import { readFile } from 'node:fs/promises';
 
 import { inspect } from '../support/inspect.ts';
-import { expect, follow, press, signIn, test } from '../support/test.ts';
+import { expect, press, signIn, test } from '../support/test.ts';
 
 test('a list is narrowed, counted and exported in its order, and an archived link leaves it', async ({
   page,
@@ -33,8 +33,8 @@ test('a list is narrowed, counted and exported in its order, and an archived lin
   await names.first().click();
   await page.waitForLoadState();
   await press(page, 'Archive');
-  await follow(page, 'Links');
-  await expect(page.locator('.links')).not.toContainText('bread');
+  await page.locator('a.back').click();
+  await expect(names).toHaveText([/wine/]);
   await page.goto('/app/links?archived=true');
   await expect(names).toHaveText([/bread/]);
 });
