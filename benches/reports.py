@@ -17,7 +17,7 @@ from harness.load import interleave, ratio, seconds_for
 from harness.processes import ROOT, run
 from harness.runtime_api import Function, api_event, clicks_event, function
 from harness.shorteners import emulator
-from harness.slow_aws import SlowAws, dynamodb, slow_aws
+from harness.slow_aws import SlowAws, ask_dynamodb, slow_aws
 
 DELAY_SECONDS, DAY_SECONDS, BLOCK_BYTES = 0.03, 86_400, 4096
 SHARDS, CLICKS_IN_A_SHARD = 300, 2000
@@ -35,10 +35,7 @@ class Stack:
     upkeep: Function
 
     def table(self, operation: str, table: str, **request: object) -> Any:
-        body = json.dumps({"TableName": f"linnet-{table}", **request}).encode()
-        status, reply = dynamodb(self.emulator, f"DynamoDB_20120810.{operation}", body)
-        assert status == 200, reply
-        return json.loads(reply)
+        return ask_dynamodb(self.emulator, operation, TableName=f"linnet-{table}", **request)
 
     def api(self, path: str, body: object = None) -> Any:
         self.aws.delay_seconds = DELAY_SECONDS

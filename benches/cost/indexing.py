@@ -3,12 +3,12 @@
 import itertools
 import json
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 from harness.meter import Meter, Units
 from harness.real_links import RealLinks
 from harness.runtime_api import Function, api_event
-from harness.slow_aws import dynamodb
+from harness.slow_aws import ask_dynamodb
 
 IMPORTED, ALONE, LINKS_A_RUN = 4000, 200, 1000
 # The emulator takes too long for the API's largest batch.
@@ -27,18 +27,12 @@ class Indexer:
     """Hands the links table's stream to the function, as its trigger does."""
 
     def __init__(self, emulator: str, function: Function) -> None:
-        self.emulator, self.function = emulator, function
+        self.ask, self.function = partial(ask_dynamodb, emulator), function
         arn = self.ask("DescribeTable", TableName="linnet-links")["Table"]["LatestStreamArn"]
         shard = self.ask("DescribeStream", StreamArn=arn)["StreamDescription"]["Shards"][0]
         start = {"StreamArn": arn, "ShardId": shard["ShardId"], "ShardIteratorType": "TRIM_HORIZON"}
         self.position = self.ask("GetShardIterator", **start)["ShardIterator"]
         self.run_schedule()
-
-    def ask(self, operation: str, **request: object) -> Any:
-        body = json.dumps(request).encode()
-        status, reply = dynamodb(self.emulator, f"DynamoDB_20120810.{operation}", body)
-        assert status == 200, reply
-        return json.loads(reply)
 
     def take_stream(self) -> None:
         while (page := self.ask("GetRecords", ShardIterator=self.position))["Records"]:

@@ -7,6 +7,7 @@ import bisect
 import contextlib
 import hashlib
 import http.client
+import json
 import re
 import threading
 import time
@@ -14,6 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from .http_server import serving
@@ -106,6 +108,14 @@ def slow_aws(emulator: str) -> Iterator[SlowAws]:
 
     with serving(Endpoint) as aws.url:
         yield aws
+
+
+def ask_dynamodb(emulator: str, operation: str, **request: object) -> Any:
+    status, reply = dynamodb(
+        emulator, f"DynamoDB_20120810.{operation}", json.dumps(request).encode()
+    )
+    assert status == 200, reply
+    return json.loads(reply)
 
 
 def dynamodb(emulator: str, target: str, body: bytes) -> Answer:

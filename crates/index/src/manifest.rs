@@ -1,12 +1,13 @@
 //! The list of a workspace's segments. Writing it is what makes a change to the index count.
 
-use linnet_domain::{Cursor, Workspace};
+use linnet_domain::Workspace;
 use linnet_store::Write;
-use linnet_store::backend::{Change, Condition, Item, Key, Query, Read, Table};
+use linnet_store::backend::{Change, Condition, Item, Key, Read, Table};
 use serde::{Deserialize, Serialize};
 
 use crate::document::terms::Layer;
 use crate::segment::Segment;
+use crate::segment::storage::items_in;
 use crate::{Index, Result};
 
 const PARTITION: &str = "manifests";
@@ -145,19 +146,7 @@ impl Index {
     }
 
     pub(crate) async fn manifests(&self) -> Result<Vec<Manifest>> {
-        let mut manifests = Vec::new();
-        let mut after = None::<Cursor>;
-        loop {
-            let query = Query {
-                after: after.as_ref().map(|cursor| &*cursor.0),
-                ..Query::new(PARTITION, 1_000)
-            };
-            let page = self.store.backend().query(Table::Index, query).await?;
-            let page = page.try_map(|item| Manifest::decode(&item))?;
-            manifests.extend(page.items);
-            let Some(next) = page.next else { return Ok(manifests) };
-            after = Some(next);
-        }
+        items_in(&self.store, PARTITION).await?.iter().map(Manifest::decode).collect()
     }
 
     /// Lost if it has been written since it was read.

@@ -14,7 +14,7 @@ use crate::document::terms::{Field, Layer, Span, Term, exactly};
 use crate::manifest::Manifest;
 use crate::segment::Segment;
 use crate::segment::block::{Block, Entry};
-use crate::segment::rows::Union;
+use crate::segment::rows::{Union, union};
 use crate::segment::storage::{BlockId, Blocks};
 
 /// As many as DynamoDB reads in one call.
@@ -166,12 +166,6 @@ impl<'a> View<'a> {
 
 fn covered_rows(leaves: &[Arc<Block>]) -> RoaringBitmap {
     let term = Field::Covered.term("");
-    let mut rows = Union::default();
-    for leaf in leaves {
-        leaf.entries
-            .iter()
-            .take_while(|entry| entry.term == term)
-            .for_each(|entry| rows.add(&entry.rows));
-    }
-    rows.into_bitmap()
+    let entries = leaves.iter().flat_map(|leaf| &leaf.entries);
+    union(entries.take_while(|entry| entry.term == term).map(|entry| &entry.rows))
 }

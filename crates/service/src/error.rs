@@ -36,6 +36,13 @@ struct Parts {
 }
 
 impl ErrorKind {
+    /// For a caller to whom an error of this kind only means that there is no answer.
+    pub fn to_none<T>(self, outcome: Result<T, ServiceError>) -> Result<Option<T>, ServiceError> {
+        match outcome {
+            Err(error) if error.kind() == self => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
     /// `reason` is a whole sentence.
     pub fn because(self, reason: impl Into<BoxError>) -> ServiceError {
         let reason = reason.into();

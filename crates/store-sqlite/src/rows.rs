@@ -29,9 +29,14 @@ pub fn get(db: &Connection, key: &Key) -> Result<Option<Item>> {
 /// One transaction takes the file's locks once for all the keys.
 pub fn get_many(db: &Connection, keys: &BTreeSet<Key>) -> Result<Vec<Item>> {
     db.prepare_cached("BEGIN")?.execute([])?;
-    let items = keys.iter().filter_map(|key| get(db, key).transpose()).collect();
+    let items = get_each(db, keys);
     db.prepare_cached("ROLLBACK")?.execute([])?;
     items
+}
+
+/// For a connection that is in a transaction already.
+pub fn get_each(db: &Connection, keys: &BTreeSet<Key>) -> Result<Vec<Item>> {
+    keys.iter().filter_map(|key| get(db, key).transpose()).collect()
 }
 
 pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {

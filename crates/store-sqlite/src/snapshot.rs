@@ -100,9 +100,7 @@ impl Backend for Snapshot {
     }
 
     async fn get_many(&self, table: Table, keys: BTreeSet<Key>, _: Read) -> Result<Vec<Item>> {
-        self.read(table, |db| {
-            keys.iter().filter_map(|key| rows::get(db, key).transpose()).collect()
-        })
+        self.read(table, |db| rows::get_each(db, &keys))
     }
 
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {

@@ -6,7 +6,7 @@ use linnet_domain::{Cursor, Workspace};
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Index, IndexError, LinkQuery, Listing, Result, SortKey};
+use crate::{Index, IndexError, LinkQuery, Listing, Result};
 
 /// How far an export has come.
 #[derive(Default, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ impl Index {
         query.after = progress.cursor.clone().map(Cursor);
         let listing = self.list_in(generation, &query, &progress.seen).await?;
         progress.is_done = listing.next.is_none();
-        if matches!(query.sort.key, SortKey::Clicks | SortKey::Visits) {
+        if query.sort.goes_by_clicks() {
             for listed in &listing.links {
                 let owner = listed.link.workspace.as_ref().map(Workspace::to_string);
                 progress.seen.rows.entry(owner).or_default().insert(listed.row);

@@ -71,9 +71,7 @@ impl LinkQuery {
     }
 
     pub fn goes_by_clicks(&self) -> bool {
-        self.shows_clicks
-            || matches!(self.sort.key, SortKey::Clicks | SortKey::Visits)
-            || self.filter.asks_about(Field::Clicks)
+        self.shows_clicks || self.sort.goes_by_clicks() || self.filter.asks_about(Field::Clicks)
     }
 }
 

@@ -7,7 +7,7 @@ use super::sort::Place;
 use crate::document::record::Record;
 use crate::document::terms::{Field, Layer, Term, exactly, just_after};
 use crate::manifest::Manifest;
-use crate::segment::rows::{Rows, Union};
+use crate::segment::rows::{Rows, union};
 use crate::view::View;
 use crate::{Filter, Index, Result, Sort};
 
@@ -97,10 +97,4 @@ impl<'a> Selection<'a> {
         let newest = self.view.first(Layer::Content, &span, true, &rows, limit).await?;
         Ok(union(newest.iter().map(|entry| &entry.rows)).into())
     }
-}
-
-fn union<'a>(sets: impl Iterator<Item = &'a Rows>) -> RoaringBitmap {
-    let mut union = Union::default();
-    sets.for_each(|rows| union.add(rows));
-    union.into_bitmap()
 }

@@ -50,6 +50,10 @@ impl Sort {
         Self { key, is_descending: true }
     }
 
+    pub(crate) fn goes_by_clicks(self) -> bool {
+        matches!(self.key, SortKey::Clicks | SortKey::Visits)
+    }
+
     pub(crate) fn field(self) -> Field {
         match self.key {
             SortKey::Created => Field::Position,

@@ -88,6 +88,12 @@ impl From<RowList> for Rows {
     }
 }
 
+pub fn union<'a>(sets: impl Iterator<Item = &'a Rows>) -> RoaringBitmap {
+    let mut union = Union::default();
+    sets.for_each(|rows| union.add(rows));
+    union.into_bitmap()
+}
+
 impl Union {
     pub fn add(&mut self, rows: &Rows) {
         match rows {

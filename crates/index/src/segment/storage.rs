@@ -85,7 +85,8 @@ impl Blocks {
         let mut partitions = Vec::new();
         loop {
             let number = partitions.len() as u32 * BLOCKS_A_PARTITION;
-            let keys = self.keys_in(&key(BlockId { segment, number }).partition).await?;
+            let items = items_in(&self.store, &key(BlockId { segment, number }).partition).await?;
+            let keys: Vec<_> = items.into_iter().map(|item| item.key).collect();
             if keys.is_empty() {
                 break;
             }
@@ -95,19 +96,6 @@ impl Blocks {
             self.commit_each(keys.into_iter().map(Change::delete).collect()).await?;
         }
         Ok(())
-    }
-
-    async fn keys_in(&self, partition: &str) -> Result<Vec<Key>> {
-        let mut keys = Vec::<Key>::new();
-        loop {
-            let after = keys.last().map(|key| key.sort.as_str());
-            let query = Query { after, ..Query::new(partition, usize::MAX) };
-            let page = self.store.backend().query(Table::Index, query).await?;
-            keys.extend(page.items.into_iter().map(|item| item.key));
-            if page.next.is_none() {
-                return Ok(keys);
-            }
-        }
     }
 
     async fn items(&self, ids: &[BlockId]) -> Result<HashMap<Key, Item>> {
@@ -136,6 +124,20 @@ impl Blocks {
 impl Weighter<BlockId, (Arc<Block>, u64)> for ByMemory {
     fn weight(&self, _: &BlockId, &(_, bytes): &(Arc<Block>, u64)) -> u64 {
         bytes
+    }
+}
+
+/// All of one partition of the index's table.
+pub async fn items_in(store: &Store, partition: &str) -> Result<Vec<Item>> {
+    let mut items = Vec::<Item>::new();
+    loop {
+        let after = items.last().map(|item| item.key.sort.as_str());
+        let query = Query { after, ..Query::new(partition, usize::MAX) };
+        let page = store.backend().query(Table::Index, query).await?;
+        items.extend(page.items);
+        if page.next.is_none() {
+            return Ok(items);
+        }
     }
 }
 

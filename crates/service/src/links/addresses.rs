@@ -42,17 +42,14 @@ impl Links {
     ) -> Result<()> {
         for name in domains.filter(Host::is_domain_name) {
             let Some(domain) = self.store.domain(&name).await? else { continue };
-            let links = match self.some_links_on(&domain).await {
-                Ok(links) if links.is_empty() => continue,
-                Ok(links) => {
+            let links = match ErrorKind::IndexBuilding.to_none(self.some_links_on(&domain).await)? {
+                Some(links) if links.is_empty() => continue,
+                Some(links) => {
                     let links: Vec<_> =
                         links.iter().map(|link| format!("{host}/{}", link.key.code)).collect();
                     format!("answer there: {}", links.join(", "))
                 }
-                Err(error) if error.kind() == ErrorKind::IndexBuilding => {
-                    "may answer there".to_owned()
-                }
-                Err(error) => return Err(error),
+                None => "may answer there".to_owned(),
             };
             return Err(ErrorKind::DomainTaken.because(format!(
                 "{host} cannot be the base URL or a further domain, since the links of the branded domain {name} {links}"

@@ -51,10 +51,8 @@ impl Moderation {
             Filter::expired(self.clock.now()),
         ];
         let filter = Filter::all([Filter::under(&hosts), !Filter::any(stops)]);
-        let links = match self.links.matches(LinkQuery::new(Owner::Anyone, filter, 0)).await {
-            Err(error) if error.kind() == ErrorKind::IndexBuilding => None,
-            matches => Some(matches?.count),
-        };
+        let matches = self.links.matches(LinkQuery::new(Owner::Anyone, filter, 0)).await;
+        let links = ErrorKind::IndexBuilding.to_none(matches)?.map(|matches| matches.count);
         let hosting_suffixes = hosts.into_iter().filter(is_hosting).collect();
         Ok(DenialReach { links, hosting_suffixes })
     }

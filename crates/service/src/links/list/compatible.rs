@@ -22,11 +22,9 @@ pub struct WorkspaceTotals {
 impl Links {
     /// `None` if the caller has no such link, or it was withdrawn.
     pub async fn in_use(&self, caller: &Caller, name: &LinkName) -> Result<Option<CountedLink>> {
-        match self.reachable(caller, name).await {
-            Ok(link) if !link.is_withdrawn() => self.counted(link).await.map(Some),
-            Ok(_) => Ok(None),
-            Err(error) if error.kind() == ErrorKind::LinkNotFound => Ok(None),
-            Err(error) => Err(error),
+        match ErrorKind::LinkNotFound.to_none(self.reachable(caller, name).await)? {
+            Some(link) if !link.is_withdrawn() => self.counted(link).await.map(Some),
+            _ => Ok(None),
         }
     }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use askama::Template;
 use linnet_domain::{BrandedDomain, Status, Tag};
-use linnet_service::{ErrorKind, LinkDetails, LinkName, Result};
+use linnet_service::{ErrorKind, Filter, LinkDetails, LinkName, Result};
 use linnet_wire::{ArchivedLinks, LinksQuery};
 use strum::VariantArray;
 
@@ -95,7 +95,7 @@ pub async fn show(context: PageContext) -> Outcome {
     if count == 0 && asked.archived.is_none() {
         let hidden =
             LinksQuery { archived: Some(ArchivedLinks::Only), limit: Some(1), ..asked.clone() };
-        archived = service.links().list(caller, &hidden).await?.count;
+        archived = service.links().find(caller, &hidden, Filter::everything()).await?.count;
     }
     let named = match query.given("q").filter(|_| pager.previous.is_none()) {
         Some(text) => link_named(&context, &text).await?,
@@ -113,8 +113,5 @@ async fn link_named(context: &PageContext, text: &str) -> Result<Option<LinkDeta
         code: text.trim_start_matches('/').to_owned(),
         domain: None,
     });
-    match context.service.links().details(&context.caller, &name).await {
-        Err(error) if error.kind() == ErrorKind::LinkNotFound => Ok(None),
-        found => found.map(Some),
-    }
+    ErrorKind::LinkNotFound.to_none(context.service.links().details(&context.caller, &name).await)
 }

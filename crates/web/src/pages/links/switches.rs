@@ -79,43 +79,23 @@ pub async fn enable(path: LinkPath, context: PageContext) -> Outcome {
 }
 
 pub async fn archive(path: LinkPath, context: PageContext) -> Outcome {
-    switch(
-        &context,
-        &path,
-        LinkPatch { archived: Some(true), ..LinkPatch::default() },
-        Done::Archived,
-    )
-    .await
+    let edit = LinkPatch { archived: Some(true), ..LinkPatch::default() };
+    switch(&context, &path, edit, Done::Archived).await
 }
 
 pub async fn unarchive(path: LinkPath, context: PageContext) -> Outcome {
-    switch(
-        &context,
-        &path,
-        LinkPatch { archived: Some(false), ..LinkPatch::default() },
-        Done::Unarchived,
-    )
-    .await
+    let edit = LinkPatch { archived: Some(false), ..LinkPatch::default() };
+    switch(&context, &path, edit, Done::Unarchived).await
 }
 
 pub async fn block(path: LinkPath, context: PageContext) -> Outcome {
-    switch(
-        &context,
-        &path,
-        LinkPatch { blocked: Some(true), ..LinkPatch::default() },
-        Done::Blocked,
-    )
-    .await
+    let edit = LinkPatch { blocked: Some(true), ..LinkPatch::default() };
+    switch(&context, &path, edit, Done::Blocked).await
 }
 
 pub async fn unblock(path: LinkPath, context: PageContext) -> Outcome {
-    switch(
-        &context,
-        &path,
-        LinkPatch { blocked: Some(false), ..LinkPatch::default() },
-        Done::Unblocked,
-    )
-    .await
+    let edit = LinkPatch { blocked: Some(false), ..LinkPatch::default() };
+    switch(&context, &path, edit, Done::Unblocked).await
 }
 
 async fn switch(context: &PageContext, path: &LinkPath, edit: LinkPatch, done: Done) -> Outcome {

@@ -95,23 +95,14 @@ pub async fn show(context: PageContext) -> Outcome {
         freshness,
         chart: Chart::of(&report, period.by_hour),
         top_links: try_join_all(titled).await?,
-        expiring: unless_building(expiring)?,
-        newest: unless_building(newest)?,
+        // The reports need no index.
+        expiring: ErrorKind::IndexBuilding.to_none(expiring)?,
+        newest: ErrorKind::IndexBuilding.to_none(newest)?,
     })
-}
-
-/// The reports need no index.
-fn unless_building<T>(listed: Result<T>) -> Result<Option<T>> {
-    match listed {
-        Err(error) if error.kind() == ErrorKind::IndexBuilding => Ok(None),
-        listed => listed.map(Some),
-    }
 }
 
 /// A link's clicks outlast its row.
 async fn with_title(context: &PageContext, top: TopLink) -> Result<(TopLink, Option<Title>)> {
-    match context.service.links().reachable(&context.caller, &(&top.link).into()).await {
-        Err(error) if error.kind() == ErrorKind::LinkNotFound => Ok((top, None)),
-        found => Ok((top, found?.labels.title)),
-    }
+    let found = context.service.links().reachable(&context.caller, &(&top.link).into()).await;
+    Ok((top, ErrorKind::LinkNotFound.to_none(found)?.and_then(|link| link.labels.title)))
 }
