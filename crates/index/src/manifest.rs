@@ -81,6 +81,11 @@ impl Manifest {
         &mut self.slots[task as usize]
     }
 
+    pub fn holds_erased(&self) -> bool {
+        self.layers.iter().flatten().any(|segment| segment.erasures > 0)
+            || self.slots.iter().flat_map(|slot| &slot.garbage).any(|each| each.has_erased)
+    }
+
     /// Empties one that is left from another build.
     pub fn in_generation(mut self, generation: u64) -> Self {
         if self.generation != generation {

@@ -244,11 +244,9 @@ pub async fn finish_erasures(database: &Sqlite, index: &Index) {
     }
 }
 
-/// Leaves nothing of erased links in the files.
+/// Leaves nothing in the files of the erasures that the index has taken in.
 pub async fn purge(database: &Sqlite, index: &Index) -> Result<(), BoxError> {
-    let deadline = Clock::system().deadline_in(PURGING_AT_A_TIME);
-    let purged =
-        index.catch_up().and_then(|()| index.compact(Some(SignedDuration::ZERO), &deadline)).await;
+    let purged = index.purge(&Clock::system().deadline_in(PURGING_AT_A_TIME)).await;
     database.finish_erasures().await?;
     Ok(purged?)
 }

@@ -278,6 +278,7 @@ impl RunningServer {
             counting.await;
         }
         // If this is cut off or fails, the next start does it.
+        timeout_at(deadline, self.index.catch_up()).await.ok();
         timeout_at(deadline, background::purge(&self.database, &self.index)).await.ok();
         if !self.log.sealed().is_empty() {
             tracing::info!("some clicks are still in the click log; the next start counts them");

@@ -98,6 +98,14 @@ impl Index {
         Ok(())
     }
 
+    /// Leaves nothing of erased links in the segments. If they hold none, merging is left to its usual turn.
+    pub async fn purge(&self, deadline: &Deadline) -> Result<()> {
+        if self.manifests().await?.iter().any(Manifest::holds_erased) {
+            self.compact(Some(SignedDuration::ZERO), deadline).await?;
+        }
+        Ok(())
+    }
+
     /// The generation to read, once it has every link. On one machine, it also has every change so far.
     pub(crate) async fn ready(&self, needs_clicks: bool) -> Result<u64> {
         let build = if self.store.backend().change_log().is_some() {
