@@ -2281,10 +2281,8 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
-  # A stack with `logs` saves its price.
   DeliverErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
-    Condition: UsesStream
     Properties:
       AlarmDescription: Sending webhooks has kept failing for 15 minutes, and not because of a receiver.
       Namespace: AWS/Lambda

@@ -65,7 +65,7 @@ def test_a_stack_with_logs_has_little_that_is_billed_and_counts_each_file_once(b
         "SecretsManager::Secret",
         "CloudWatch::Alarm",
     ]
-    assert [kinds[kind] for kind in billed] == [0, 0, 2, 11]
+    assert [kinds[kind] for kind in billed] == [0, 0, 2, 12]
 
     shorten(stack, "menu")
     assert "s-maxage" in request(PORT, "GET", "/menu", stack.gateway_headers()).getheader(
