@@ -6,6 +6,7 @@ from pathlib import Path
 
 import backups
 import cost
+import disk
 import functions
 import lists
 import redirects
@@ -19,7 +20,9 @@ from harness.shorteners import Shortener
 def main() -> None:
     parser = argparse.ArgumentParser(prog="benches/run", description=__doc__)
     benchmarks: dict[str, Callable[[], None]] = {
-        "redirects": lambda: redirects.against_nginx(peer),
+        "redirects": lambda: redirects.against_nginx(peer, options.before),
+        "once": lambda: redirects.each_once(options.before),
+        "disk": lambda: disk.bytes_for_a_link(links, options.before),
         "edits": redirects.during_edits,
         "countries": redirects.with_countries,
         "stops": stops.stop_and_kill,

@@ -1,13 +1,16 @@
 """`linnet serve` answering visitors."""
 
+import contextlib
+import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import median
 
 from harness import load
 from harness.ledger import Ledger
-from harness.load import LONG_TAIL, ONE_LINK, ZIPF, Load, Traffic, codes, interleave, ratio
+from harness.load import EACH_ONCE, LONG_TAIL, ONE_LINK, ZIPF, Load, Traffic, codes, interleave, ratio
 from harness.processes import ROOT, megabytes, wait_until
 from harness.shorteners import Linnet, Shortener, linnet, nginx
 
@@ -20,30 +23,64 @@ def rates(results: list[Load]) -> list[float]:
     return [result.rate for result in results]
 
 
-def against_nginx(peer: Shortener | None) -> None:
-    with nginx() as ceiling, linnet() as ours:
-        contenders, ledger = [ceiling, ours, *filter(None, [peer])], Ledger(ours)
+def against_nginx(peer: Shortener | None, before: Path | None) -> None:
+    with nginx() as ceiling, linnet() as ours, contextlib.ExitStack() as running:
+        builds = [ours, *([running.enter_context(linnet("before", binary=before))] if before else [])]
+        contenders = [ceiling, *builds, *filter(None, [peer])]
+        ledgers = {server.name: Ledger(server) for server in builds}
         for server in contenders[1:]:
             server.create(codes(STORED))
+        ours.wait_until_idle()
 
         def compare(traffic: Traffic) -> None:
             def measure(server: Shortener) -> Load:
-                if server is ours:
-                    return ledger.visit(traffic, ROUND_SECONDS)
+                if server.name in ledgers:
+                    return ledgers[server.name].visit(traffic, ROUND_SECONDS)
                 return load.visit(server, traffic, 5)
 
             results = interleave(contenders, measure)
-            lag, peak = max(ledger.lags[-load.ROUNDS :]), megabytes(ours.pid, "VmHWM")
-            print(f"{traffic.name}: counted within {lag:.1f} s, peak so far {peak:.0f} MB")
+            print(traffic.name)
             for server, own in zip(contenders, results, strict=True):
                 share, p99 = ratio(rates(own), rates(results[0])), median(r.p99_ms for r in own)
                 print(
                     f"  {server.name:6} {median(rates(own)):7,.0f}/s  {share} of nginx  p99 {p99:.1f} ms"
                 )
+            costs = [ledger.costs[-load.ROUNDS :] for ledger in ledgers.values()]
+            for (name, ledger), own_costs in zip(ledgers.items(), costs, strict=True):
+                print(
+                    f"  {name:6} counted within {max(ledger.lags[-load.ROUNDS :]):.1f} s,",
+                    f"{median(own_costs) * 1e6:.1f} µs of CPU, peak so far {ledger.peak:.0f} MB",
+                )
+            if before:
+                print(f"  CPU for a redirect, of the earlier build's: {ratio(costs[0], costs[1])}")
 
         for traffic in [ONE_LINK, ZIPF, LONG_TAIL]:
             compare(traffic)
-        ledger.report()
+        ledgers[ours.name].report()
+
+
+def each_once(before: Path | None) -> None:
+    """In one round. The server is started anew, so that its peak is that of the visits."""
+    speeds = []
+    for binary in [None, *filter(None, [before])]:
+        with tempfile.TemporaryDirectory() as data:
+            with linnet(data=data, binary=binary) as server:
+                server.create(codes(EACH_ONCE.links))
+                server.wait_until_idle()
+            with nginx() as ceiling, linnet(data=data, binary=binary) as server:
+                ledger, bare = Ledger(server), load.visit(ceiling, LONG_TAIL, 5)
+                server.wait_until_idle()
+                result = ledger.visit(EACH_ONCE, 600)
+            counted = result.requests / (result.requests / result.rate + ledger.lags[0])
+            speeds.append((result.rate, counted))
+            print(
+                f"{binary or 'linnet'}: {result.rate:,.0f} a second, {result.rate / bare.rate:.2f} of nginx,",
+                f"p99 {result.p99_ms:.1f} ms, counted within {ledger.lags[0]:.1f} s,",
+                f"{ledger.costs[0] * 1e6:.0f} µs of CPU, peak {ledger.peak:.0f} MB",
+            )
+    if before:
+        serving, counting = (now / then for now, then in zip(*speeds, strict=True))
+        print(f"That is {serving:.2f} times the earlier build's, and {counting:.2f} until counted")
 
 
 def with_countries() -> None:

@@ -7,9 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import load
-from harness.ledger import Ledger
 from harness.load import LONG_TAIL, ONE_LINK, Traffic, codes
-from harness.processes import wait_until
 from harness.shorteners import linnet
 
 LOAD_SECONDS = 10
@@ -42,5 +40,5 @@ def seconds_lost_to_kill(data: str, traffic: Traffic) -> float:
 
 def counted_at_next_start(data: str) -> int:
     with linnet(data=data) as server:
-        wait_until(Ledger(server).is_settled)
+        server.wait_until_idle()
         return server.clicks()

@@ -6,7 +6,7 @@ import statistics
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from .processes import run
 from .shorteners import BROWSER, Shortener, target_of
@@ -28,14 +28,16 @@ class Load:
 class Traffic:
     name: str
     links: int
-    is_even: bool = False
+    order: Literal["zipf", "even", "once"] = "zipf"
     # Each visit names another address, as a proxy would.
     is_forwarded: bool = False
 
 
 ONE_LINK = Traffic("One link", 1)
 ZIPF = Traffic("Zipf over 10,000 links", 10_000)
-LONG_TAIL = Traffic("Evenly over 200,000 links", 200_000, is_even=True)
+LONG_TAIL = Traffic("Evenly over 200,000 links", 200_000, "even")
+# It ends after the last link.
+EACH_ONCE = Traffic("A million links, each once", 1_000_000, "once")
 
 
 def codes(count: int) -> list[str]:
@@ -46,7 +48,7 @@ def codes(count: int) -> list[str]:
 def visit(server: Shortener, traffic: Traffic, seconds: int, may_fail: bool = False) -> Load:
     arguments = [
         str(traffic.links),
-        "even" if traffic.is_even else "zipf",
+        traffic.order,
         str(random.getrandbits(30)),
         "forwarded" if traffic.is_forwarded else "direct",
     ]

@@ -1,4 +1,4 @@
--- Visits link-1 to link-N. Arguments: N even|zipf SEED direct|forwarded.
+-- Visits link-1 to link-N. Arguments: N even|once|zipf SEED direct|forwarded.
 -- By Zipf's law, the one of rank r has a weight of 1 / r.
 dofile("benches/wrk/report.lua")
 
@@ -22,6 +22,18 @@ function init(arguments)
   end
   if arguments[2] == "even" then
     function request() return before .. math.random(links) .. after end
+    return
+  end
+
+  if arguments[2] == "once" then
+    -- A prime step meets every link once, in no order of their codes or their ages.
+    -- wrk calls for one request that it does not send.
+    local asked = -1
+    function request()
+      asked = asked + 1
+      if asked == links then os.execute("kill -INT $PPID") end
+      return before .. (asked * 611953 % links + 1) .. after
+    end
     return
   end
 

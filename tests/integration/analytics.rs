@@ -7,6 +7,7 @@ mod closed_days;
 mod damage;
 mod data_sets;
 mod exactly_once;
+mod heads;
 mod misses;
 mod reports;
 mod summary_bounds;

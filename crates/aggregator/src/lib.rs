@@ -9,6 +9,7 @@
 
 mod closed_days;
 mod days;
+mod heads;
 mod kinesis;
 mod lines;
 mod log_files;
@@ -31,8 +32,10 @@ pub use lines::LineCounter;
 pub use log_files::LogFiles;
 
 use days::Days;
+use heads::LinkWriter;
 use misses::PendingMisses;
 use pending::Pending;
+use summaries::SummaryWriter;
 
 type Result<T, E = AggregateError> = std::result::Result<T, E>;
 
@@ -53,6 +56,7 @@ pub struct Batch<'a> {
     days: Days,
     pending: Pending,
     misses: PendingMisses,
+    has_link_of_first_release: bool,
 }
 
 /// A click with its place in the shard, which is the same however often it is delivered.
@@ -91,6 +95,7 @@ impl Aggregator {
             days: Days::default(),
             pending: Pending::with_room(),
             misses: PendingMisses::default(),
+            has_link_of_first_release: false,
         }
     }
 }
@@ -160,19 +165,22 @@ impl Batch<'_> {
         self.pending.is_full() || self.misses.is_full()
     }
 
-    /// Writes the summaries, and returns how many the clicks belong in.
+    /// Writes the summaries, and returns how many links the clicks belong to.
     pub async fn finish(self) -> Result<usize> {
-        let Aggregator { store, clock, .. } = self.aggregator;
+        let Self { aggregator, ref stream, shard, .. } = self;
+        let summaries = &SummaryWriter { aggregator, stream };
+        let mut links = 0;
         if let Some(record) = self.pending.last_record() {
-            store.advance_checkpoint(&self.stream, self.shard, record, clock.now()).await?;
+            let now = aggregator.clock.now();
+            let heads_since = (aggregator.store)
+                .advance_checkpoint((stream, shard), record, self.has_link_of_first_release, now)
+                .await?;
+            let clicks = self.pending.sorted();
+            // Links come first, so that a workspace's total is never ahead of theirs.
+            links = LinkWriter { summaries, shard, heads_since }.write(clicks.by_link()).await?;
+            summaries.write(clicks.for_workspaces_and_tags(shard)).await?;
         }
-        let stream = &self.stream;
-        let clicks = self.pending.sorted();
-        let writer = summaries::SummaryWriter { aggregator: self.aggregator, stream };
-        // Links come first, so that a workspace's total is never ahead of theirs.
-        let links = writer.write(clicks.for_links(self.shard)).await?;
-        store.note_clicked_links(self.shard, &clicks.links()).await?;
-        let groups = writer.write(clicks.for_workspaces_and_tags(self.shard)).await?;
-        Ok(links + groups + writer.write(self.misses.into_updates()).await?)
+        summaries.write(self.misses.into_updates()).await?;
+        Ok(links)
     }
 }

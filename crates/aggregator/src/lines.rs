@@ -63,6 +63,7 @@ impl LineCounter {
         skipped: &mut Skipped,
     ) -> Result<()> {
         let mut finder = LinkFinder::new(&self.aggregator.store, &self.base_url);
+        let mut reader = ClickReader::new(self.hasher.clone());
 
         while finder.links_held() < MAX_LINKS_HELD
             && !batch.is_full()
@@ -76,13 +77,13 @@ impl LineCounter {
                 }
             }
             let links = finder.find(&lines).await?;
-            let mut reader = ClickReader::new(&self.hasher);
             let clicks = lines.iter().zip(links).filter_map(|(line, link)| {
                 let Visit { record, index, line } = line;
                 Some(PlacedClick { record, line: *index, click: reader.read(line, link?) })
             });
             batch.add(clicks.collect()).await?;
         }
+        batch.has_link_of_first_release = finder.has_link_of_first_release();
         batch.finish().await?;
         skipped.unmatched += finder.unmatched;
         skipped.damaged.extend(finder.damaged);

@@ -3,12 +3,11 @@
 use std::error::Error;
 use std::iter::{once, repeat_n};
 
-use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_clicks::DamagedSketch;
-use linnet_domain::{Sequence, StreamId, Summary, SummaryKey};
+use linnet_domain::{Sequence, StreamId, Subtotal, Summary, SummaryKey};
 use linnet_runtime::{Metric, logs};
-use linnet_store::backend::Read;
+use linnet_store::backend::{Key, Read};
 use linnet_store::{StoreError, StoredSummary, SummaryWrite, Write};
 
 use crate::{AggregateError, Aggregator, Result};
@@ -17,7 +16,7 @@ use crate::{AggregateError, Aggregator, Result};
 const MAX_TRIES: usize = 8;
 /// A group is read in one call, and written side by side.
 const MIN_GROUP: usize = 50;
-const GROUPS_AT_ONCE: usize = 2;
+pub const GROUPS_AT_ONCE: usize = 2;
 
 pub struct SummaryWriter<'a> {
     pub aggregator: &'a Aggregator,
@@ -37,8 +36,8 @@ pub trait Update {
 }
 
 enum Folded {
-    HadThemAll,
-    Changed(SummaryWrite),
+    HadThemAll(Subtotal),
+    Changed(SummaryWrite, Subtotal),
     /// A damaged item stays damaged. Failing the batch for it would stop this shard's counting for good.
     Damaged {
         stored: StoredSummary,
@@ -48,36 +47,58 @@ enum Folded {
 }
 
 impl SummaryWriter<'_> {
-    /// Returns how many updates there were.
-    pub async fn write(&self, updates: impl Iterator<Item = impl Update>) -> Result<usize> {
-        let groups =
-            stream::iter(updates).chunks(self.aggregator.store.writes_at_once().max(MIN_GROUP));
-        let written = groups.map(|group| self.write_group(group)).buffer_unordered(GROUPS_AT_ONCE);
-        written.try_fold(0, async |total, updates| Ok(total + updates)).await
+    /// Returns each summary's totals afterwards.
+    pub async fn write(&self, updates: impl Iterator<Item = impl Update>) -> Result<Vec<Subtotal>> {
+        let groups = stream::iter(updates).chunks(self.group_size());
+        groups.map(|group| self.write_group(group)).buffered(GROUPS_AT_ONCE).try_concat().await
     }
 
-    async fn write_group(&self, mut unwritten: Vec<impl Update>) -> Result<usize> {
-        let updates = unwritten.len();
+    pub fn group_size(&self) -> usize {
+        self.aggregator.store.writes_at_once().max(MIN_GROUP)
+    }
+
+    pub fn report_damage(&self, kept_as: &Key, cause: &(dyn Error + 'static)) {
+        let error = logs::with_causes(cause);
+        tracing::error!(error, %kept_as, "a damaged summary was set aside");
+        self.aggregator.metrics.count(Metric::ItemsDamaged, 1);
+    }
+
+    async fn write_group(&self, updates: Vec<impl Update>) -> Result<Vec<Subtotal>> {
         let Aggregator { store, clock, .. } = self.aggregator;
-        for read in once(Read::Eventual).chain(repeat_n(Read::Consistent, MAX_TRIES)) {
-            let keys: Vec<_> = unwritten.iter().map(Update::key).collect();
+        let mut totals = vec![None; updates.len()];
+        for read in reads() {
+            let unwritten: Vec<_> =
+                updates.iter().zip(&mut totals).filter(|(_, total)| total.is_none()).collect();
+            let keys: Vec<_> = unwritten.iter().map(|(update, _)| update.key()).collect();
             let now = clock.now();
-            // All are folded before any is saved, so that the writes arrive together.
-            let mut saves = Vec::new();
-            let mut to_merge = Vec::new();
-            for (update, stored) in unwritten.iter().zip(store.summaries(&keys, now, read).await?) {
-                let is_noted = stored.exists() && !update.key().may_be_merged(now);
-                let folded = self.fold(update, stored)?;
-                if !is_noted && matches!(folded, Folded::Changed(_)) {
-                    to_merge.push(update.key());
+            let found = store.summaries(&keys, now, read).await?;
+            let (mut writes, mut saved, mut to_merge) = (Vec::new(), Vec::new(), Vec::new());
+            for ((update, total), stored) in unwritten.into_iter().zip(found) {
+                let key = update.key();
+                let is_noted = stored.exists() && !key.may_be_merged(now);
+                match self.fold(update, stored)? {
+                    Folded::HadThemAll(subtotal) => *total = Some(subtotal),
+                    Folded::Changed(write, subtotal) => {
+                        to_merge.extend((!is_noted).then_some(key));
+                        writes.push(write);
+                        saved.push((key, total, subtotal));
+                    }
+                    Folded::Damaged { stored, salvaged, cause } => {
+                        let kept_as =
+                            Box::pin(store.set_summary_aside(key, stored, *salvaged)).await?;
+                        self.report_damage(&kept_as, &*cause);
+                    }
                 }
-                saves.push(self.save(update.key(), folded));
             }
             store.note_for_merging(&to_merge).await?;
-            let mut outcomes = try_join_all(saves).await?.into_iter();
-            unwritten.retain(|_| outcomes.next() == Some(Write::Lost));
-            if unwritten.is_empty() {
-                return Ok(updates);
+            let outcomes = store.save_each(writes).await?;
+            // If a day was merged between the read and the write, the write is out of date and must be made again.
+            let now = clock.now();
+            for ((key, total, subtotal), outcome) in saved.into_iter().zip(outcomes) {
+                *total = (outcome == Write::Done && !key.may_be_merged(now)).then_some(subtotal);
+            }
+            if let Some(all) = totals.iter().copied().collect() {
+                return Ok(all);
             }
         }
         Err(AggregateError::Contended)
@@ -91,11 +112,15 @@ impl SummaryWriter<'_> {
             }
             summary => summary?,
         };
-        match update.fold(&mut summary, self.stream) {
-            Ok(None) => Ok(Folded::HadThemAll),
+        let folded = update.fold(&mut summary, self.stream);
+        let (shard, revision) = (update.key().shard, summary.revision);
+        let found = Subtotal { shard, is_head: false, revision, clicks: summary.totals() };
+        match folded {
+            Ok(None) => Ok(Folded::HadThemAll(found)),
             Ok(Some(last_record)) => {
                 summary.marks.advance(self.stream, last_record);
-                Ok(Folded::Changed(SummaryWrite::new(update.key(), summary)?))
+                let write = SummaryWrite::new(update.key(), summary)?;
+                Ok(Folded::Changed(write, Subtotal { revision: revision + 1, ..found }))
             }
             Err(cause) => {
                 let mut salvaged = Box::new(stored.read()?);
@@ -104,25 +129,9 @@ impl SummaryWriter<'_> {
             }
         }
     }
+}
 
-    /// `Lost` means that the summary must be read again.
-    async fn save(&self, key: &SummaryKey, folded: Folded) -> Result<Write, StoreError> {
-        let Aggregator { store, metrics, clock, .. } = self.aggregator;
-        match folded {
-            Folded::HadThemAll => Ok(Write::Done),
-            Folded::Changed(write) => {
-                let written = store.save_summary(write).await?;
-                // If the day was merged between this read and this write, the write is out of date and
-                // must be made again.
-                Ok(if key.may_be_merged(clock.now()) { Write::Lost } else { written })
-            }
-            Folded::Damaged { stored, salvaged, cause } => {
-                let kept_as = Box::pin(store.set_summary_aside(key, stored, *salvaged)).await?;
-                let error = logs::with_causes(&*cause);
-                tracing::error!(error, %kept_as, "a damaged summary was set aside");
-                metrics.count(Metric::ItemsDamaged, 1);
-                Ok(Write::Lost)
-            }
-        }
-    }
+/// How each try reads.
+pub fn reads() -> impl Iterator<Item = Read> {
+    once(Read::Eventual).chain(repeat_n(Read::Consistent, MAX_TRIES))
 }

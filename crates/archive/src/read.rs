@@ -27,6 +27,8 @@ pub struct Selection<'a> {
     pub times: Range<Timestamp>,
     /// Files that were last written before this are not read.
     pub written_since: Timestamp,
+    /// A text that every wanted row has, such as its link's id. Other lines are not parsed, which is most of the work.
+    pub hint: &'a str,
     pub is_wanted: &'a (dyn Fn(&Row<'_>) -> bool + Sync),
     pub limit: usize,
 }

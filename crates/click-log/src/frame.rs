@@ -45,6 +45,9 @@ struct StoredLink<'a> {
     code: &'a str,
     workspace: Option<&'a str>,
     tags: Vec<&'a str>,
+    /// In epoch milliseconds.
+    #[serde(default)]
+    created_at: i64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -145,19 +148,20 @@ fn decode(bytes: &[u8]) -> Option<(Visits, &[u8])> {
 }
 
 impl<'a> From<&'a ClickedLink> for StoredLink<'a> {
-    fn from(ClickedLink { id, key, workspace, tags }: &'a ClickedLink) -> Self {
+    fn from(ClickedLink { id, key, workspace, tags, created_at }: &'a ClickedLink) -> Self {
         Self {
             id: id.as_str(),
             domain: key.domain.host().map(Host::as_str),
             code: key.code.as_str(),
             workspace: workspace.as_ref().map(Workspace::as_str),
             tags: tags.iter().map(Tag::as_str).collect(),
+            created_at: created_at.as_millisecond(),
         }
     }
 }
 
 impl From<StoredLink<'_>> for ClickedLink {
-    fn from(StoredLink { id, domain, code, workspace, tags }: StoredLink<'_>) -> Self {
+    fn from(StoredLink { id, domain, code, workspace, tags, created_at }: StoredLink<'_>) -> Self {
         Self {
             id: LinkId::from_stored(id),
             key: LinkKey {
@@ -166,6 +170,7 @@ impl From<StoredLink<'_>> for ClickedLink {
             },
             workspace: workspace.map(Workspace::from_stored),
             tags: tags.into_iter().map(Tag::from_stored).collect(),
+            created_at: Timestamp::from_millisecond(created_at).unwrap_or_default(),
         }
     }
 }
@@ -221,6 +226,7 @@ mod tests {
             code: "地図",
             workspace: is_odd.then_some("shop"),
             tags: vec!["print"; number as usize % 3],
+            created_at: 1_700_000_000_000,
         };
         let traits = StoredTraits {
             is_bot: is_odd,

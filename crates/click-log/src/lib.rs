@@ -19,7 +19,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, io, mem};
 
-use linnet_clicks::Miss;
+use linnet_clicks::{ClickReader, Miss};
 use linnet_domain::{Answer, CountryLookup, LogLine, VisitorHasher};
 
 pub use frame::Visits;
@@ -33,15 +33,17 @@ const MAX_BACKLOG_BYTES: u64 = 1024 * 1024 * 1024;
 
 pub struct ClickLog {
     folder: PathBuf,
-    hasher: VisitorHasher,
     countries: Option<CountryLookup>,
     waiting: Mutex<Waiting>,
+    /// A write swaps its empty list for the one above.
+    writer: Mutex<(Waiting, ClickReader)>,
     open: Mutex<OpenSegment>,
     /// Oldest first.
     sealed: Mutex<Vec<Segment>>,
     /// These two can be read while a seal waits for the disk.
     sealed_bytes: AtomicU64,
     oldest_sealed_at: Mutex<Option<Instant>>,
+    written_at: Mutex<Option<Instant>>,
     dropped: Mutex<Option<Dropped>>,
 }
 
@@ -59,13 +61,14 @@ impl ClickLog {
         let sealed = Segment::recover(folder)?;
         Ok(Self {
             folder: folder.to_owned(),
-            hasher,
             countries: None,
+            writer: Mutex::new((Waiting::default(), ClickReader::new(hasher))),
             waiting: Mutex::default(),
             open: Mutex::new(OpenSegment::create(folder, sealed.last())?),
             sealed_bytes: sealed.iter().map(|segment| segment.bytes).sum::<u64>().into(),
             oldest_sealed_at: Mutex::new(sealed.first().map(|oldest| oldest.sealed_at)),
             sealed: Mutex::new(sealed),
+            written_at: Mutex::default(),
             dropped: Mutex::default(),
         })
     }
@@ -93,14 +96,13 @@ impl ClickLog {
     pub fn write(&self) {
         // Held from the start, so that no seal can come between taking the clicks and writing them.
         let mut open = lock(&self.open);
-        let mut waiting = lock(&self.waiting).take();
-        if let Some(countries) = &self.countries {
-            waiting.add_countries(countries);
-        }
-        let visits = waiting.into_visits(&self.hasher);
+        let (taken, reader) = &mut *lock(&self.writer);
+        mem::swap(taken, &mut *lock(&self.waiting));
+        let visits = taken.drain(reader, self.countries.as_ref());
         if visits == Visits::default() {
             return;
         }
+        *lock(&self.written_at) = Some(Instant::now());
         let backlog = self.sealed_bytes.load(Ordering::Relaxed) + open.segment.bytes;
         let written = if backlog < MAX_BACKLOG_BYTES {
             frame::encode(&visits).and_then(|frame| open.append(&frame))
@@ -148,9 +150,13 @@ impl ClickLog {
         (longest_wait.unwrap_or_default(), self.sealed_bytes.load(Ordering::Relaxed))
     }
 
-    /// Whether clicks have been written since the last seal.
-    pub fn is_growing(&self) -> bool {
-        lock(&self.open).segment.bytes > 0
+    /// What has been written since the last seal.
+    pub fn open_bytes(&self) -> u64 {
+        lock(&self.open).segment.bytes
+    }
+
+    pub fn was_written_within(&self, time: Duration) -> bool {
+        lock(&self.written_at).is_some_and(|last| last.elapsed() < time)
     }
 
     /// What was dropped since this was last asked.

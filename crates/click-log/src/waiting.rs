@@ -1,11 +1,13 @@
 //! Clicks in memory, between the redirect and the disk. Only here do they have an address.
 
+use std::borrow::Cow;
+use std::net::IpAddr;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use jiff::Timestamp;
 use linnet_clicks::{ClickReader, ClickedLink, Miss};
 use linnet_domain::log_line::shortened;
-use linnet_domain::{CountryLookup, Link, LogLine, VisitorHasher};
+use linnet_domain::{CountryLookup, Link, LogLine, Remark};
 
 use crate::Visits;
 
@@ -16,38 +18,35 @@ const MAX_MISSES: usize = 200;
 
 #[derive(Default)]
 pub struct Waiting {
-    visits: Vec<(Arc<Link>, LogLine<'static>)>,
-    text_bytes: usize,
+    visits: Vec<Visit>,
+    /// Those of all visits, one after the other, so that a visitor waits for no allocation.
+    texts: String,
     misses: Vec<Miss>,
+}
+
+struct Visit {
+    link: ClickedLink,
+    at: Timestamp,
+    address: Option<IpAddr>,
+    remark: Option<Remark>,
+    /// Of its user agent, referrer, country and variant.
+    lengths: [u16; 4],
 }
 
 impl Waiting {
     /// Returns whether there was room.
-    pub fn push(&mut self, link: &Arc<Link>, line: &LogLine<'_>) -> bool {
-        if size_of_val(self.visits.as_slice()) + self.text_bytes >= MAX_BYTES {
+    pub fn push(&mut self, link: &Link, line: &LogLine<'_>) -> bool {
+        if size_of_val(self.visits.as_slice()) + self.texts.len() >= MAX_BYTES {
             return false;
         }
-        let mut keep = |text| {
-            let text = shortened(text);
-            self.text_bytes += text.len();
-            text.to_owned().into()
-        };
-        let line = LogLine {
-            user_agent: keep(&line.user_agent),
-            referrer: keep(&line.referrer),
-            country: keep(&line.country),
-            variant: keep(&line.variant),
-            at: line.at,
-            address: line.address,
-            status: line.status,
-            remark: line.remark,
-            // These only serve to find the link.
-            method: "",
-            host: "".into(),
-            path: "",
-            result_type: "",
-        };
-        self.visits.push((link.clone(), line));
+        let lengths =
+            [&line.user_agent, &line.referrer, &line.country, &line.variant].map(|text| {
+                let text = shortened(text);
+                self.texts.push_str(text);
+                text.len() as u16
+            });
+        let &LogLine { at, address, remark, .. } = line;
+        self.visits.push(Visit { link: link.into(), at, address, remark, lengths });
         true
     }
 
@@ -57,26 +56,32 @@ impl Waiting {
         }
     }
 
-    /// Leaves room for as many again.
-    pub fn take(&mut self) -> Self {
-        let visits = Vec::with_capacity(self.visits.len());
-        std::mem::replace(self, Self { visits, ..Self::default() })
-    }
-
-    pub fn add_countries(&mut self, lookup: &CountryLookup) {
-        for (_, line) in self.visits.iter_mut().filter(|(_, line)| line.country.is_empty()) {
-            line.country = line.address.and_then(&**lookup).unwrap_or_default().into();
+    /// Leaves it empty, with the room that it had.
+    pub fn drain(&mut self, reader: &mut ClickReader, countries: Option<&CountryLookup>) -> Visits {
+        let mut texts = self.texts.as_str();
+        let mut clicks = Vec::with_capacity(self.visits.len());
+        for Visit { link, at, address, remark, lengths } in self.visits.drain(..) {
+            let [user_agent, referrer, mut country, variant] = lengths.map(|length| {
+                let text;
+                (text, texts) = texts.split_at(length.into());
+                Cow::Borrowed(text)
+            });
+            if let Some(lookup) = countries.filter(|_| country.is_empty()) {
+                country = address.and_then(&**lookup).unwrap_or_default().into();
+            }
+            let line = LogLine {
+                at,
+                address,
+                remark,
+                user_agent,
+                referrer,
+                country,
+                variant,
+                ..LogLine::default()
+            };
+            clicks.push(reader.read(&line, Arc::new(link)));
         }
-    }
-
-    pub fn into_visits(self, hasher: &VisitorHasher) -> Visits {
-        let mut reader = ClickReader::new(hasher);
-        let mut links = HashMap::default();
-        let clicks = self.visits.iter().map(|(link, line)| {
-            let clicked = links.entry(Arc::as_ptr(link));
-            reader
-                .read(line, clicked.or_insert_with(|| Arc::new(ClickedLink::from(&**link))).clone())
-        });
-        Visits { clicks: clicks.collect(), misses: self.misses }
+        self.texts.clear();
+        Visits { clicks, misses: std::mem::take(&mut self.misses) }
     }
 }

@@ -7,14 +7,15 @@
 
 use std::cmp::Reverse;
 
+use compact_str::CompactString;
 use foldhash::HashMap;
-use linnet_domain::{Breakdown, Dimension, Summary, Tag, Tally, VisitorId};
+use linnet_domain::{Breakdown, Dimension, Summary, Tag, Tally};
 
 use crate::OTHER;
-use crate::uniques::{DamagedSketch, Precision, Uniques};
+use crate::uniques::{DamagedSketch, Precision, SketchedVisitor, Uniques};
 
 /// A batch's clicks by name, with their visitors where those are kept.
-type Counts<'a> = HashMap<&'a str, (u64, Option<Box<Uniques>>)>;
+type Counts<'a> = HashMap<&'a str, (u64, Vec<SketchedVisitor>)>;
 
 /// Names kept besides `other`. With these, a shard's largest summary stays under 32 KB.
 fn places(dimension: Dimension) -> usize {
@@ -27,36 +28,36 @@ fn places(dimension: Dimension) -> usize {
     }
 }
 
-/// Takes each click's name in the dimension, with its visitor.
+/// Takes names in the dimension, each with some clicks and their visitors.
 pub fn add<'a>(
     breakdown: &mut Breakdown,
     dimension: Dimension,
-    clicks: impl Iterator<Item = (&'a str, Option<VisitorId>)>,
+    named: impl Iterator<Item = (&'a str, u64, impl IntoIterator<Item = SketchedVisitor>)>,
 ) -> Result<(), DamagedSketch> {
     let mut by_name = Counts::default();
-    for (name, visitor) in clicks {
+    for (name, clicks, new_visitors) in named {
         let (count, visitors) = by_name.entry(name).or_default();
-        *count += 1;
-        if let Some(visitor) = visitor.filter(|_| dimension == Dimension::Country) {
-            visitors.get_or_insert_with(|| Uniques::new(Precision::Coarse).into()).add(visitor);
+        *count += clicks;
+        if dimension == Dimension::Country {
+            visitors.extend(new_visitors);
         }
     }
     add_counts(breakdown, dimension, by_name)
 }
 
-/// Takes each of the clicks' tags. They are stored with a `#`, since one may be called "other".
+/// Takes tags, each with some clicks. They are stored with a `#`, since one may be called "other".
 pub fn add_tags<'a>(
     summary: &mut Summary,
-    tags: impl Iterator<Item = &'a Tag>,
+    tags: impl Iterator<Item = (&'a Tag, u64)>,
 ) -> Result<(), DamagedSketch> {
     let mut counts = HashMap::<_, u64>::default();
-    tags.for_each(|tag| *counts.entry(tag).or_default() += 1);
+    tags.for_each(|(tag, clicks)| *counts.entry(tag).or_default() += clicks);
     let names: Vec<_> = counts.into_iter().map(|(tag, count)| (format!("#{tag}"), count)).collect();
     if names.is_empty() {
         return Ok(());
     }
-    let by_name = names.iter().map(|(name, count)| (name.as_str(), (*count, None))).collect();
-    add_counts(summary.breakdowns.entry(Dimension::Tag).or_default(), Dimension::Tag, by_name)
+    let named = names.iter().map(|(name, count)| (name.as_str(), *count, []));
+    add(summary.breakdowns.entry(Dimension::Tag).or_default(), Dimension::Tag, named)
 }
 
 /// Takes another shard's breakdown, with all its names.
@@ -83,27 +84,39 @@ fn add_counts(
     dimension: Dimension,
     by_name: Counts<'_>,
 ) -> Result<(), DamagedSketch> {
+    let places = places(dimension);
+    if breakdown.len() + by_name.len() <= places {
+        return by_name
+            .into_iter()
+            .try_for_each(|(name, added)| add_one(breakdown, name, 0, added));
+    }
     let mut busiest_first: Vec<_> = by_name.into_iter().collect();
     busiest_first.sort_unstable_by_key(|&(name, (count, _))| (Reverse(count), name));
 
-    let places = places(dimension);
     let missed = ranking(breakdown).get(places - 1).map_or(0, |(_, tally)| rank(tally));
     let mut newcomers = 0;
-    for (name, (count, visitors)) in busiest_first {
+    for (name, added) in busiest_first {
         let is_new = name != OTHER && !breakdown.contains_key(name);
         newcomers += usize::from(is_new);
         // Once the busier newcomers could fill every place, the rest need not be ranked.
         let name = if is_new && newcomers > places { OTHER } else { name };
-        let missed = if name == OTHER { 0 } else { missed };
-        let tally =
-            breakdown.entry(name.to_owned()).or_insert(Tally { missed, ..Tally::default() });
-        tally.clicks += count;
-        if let Some(mut visitors) = visitors {
-            visitors.merge(&tally.visitors)?;
-            tally.visitors = visitors.into_sketch();
-        }
+        add_one(breakdown, name, if name == OTHER { 0 } else { missed }, added)?;
     }
     push_out_beyond(places, breakdown)
+}
+
+fn add_one(
+    breakdown: &mut Breakdown,
+    name: &str,
+    missed: u64,
+    (clicks, visitors): (u64, Vec<SketchedVisitor>),
+) -> Result<(), DamagedSketch> {
+    let tally = breakdown.entry(name.into()).or_insert(Tally { missed, ..Tally::default() });
+    tally.clicks += clicks;
+    if visitors.is_empty() {
+        return Ok(());
+    }
+    Uniques::add_to(&mut tally.visitors, Precision::Coarse, visitors)
 }
 
 fn push_out_beyond(places: usize, breakdown: &mut Breakdown) -> Result<(), DamagedSketch> {
@@ -114,18 +127,20 @@ fn push_out_beyond(places: usize, breakdown: &mut Breakdown) -> Result<(), Damag
     }
     let mut clicks = 0;
     let mut visitors = Uniques::new(Precision::Coarse);
-    for tally in
-        surplus.iter().map(String::as_str).chain([OTHER]).filter_map(|name| breakdown.remove(name))
+    for tally in surplus
+        .iter()
+        .map(CompactString::as_str)
+        .chain([OTHER])
+        .filter_map(|name| breakdown.remove(name))
     {
         clicks += tally.clicks;
         visitors.merge(&tally.visitors)?;
     }
-    breakdown
-        .insert(OTHER.to_owned(), Tally { clicks, missed: 0, visitors: visitors.into_sketch() });
+    breakdown.insert(OTHER.into(), Tally { clicks, missed: 0, visitors: visitors.into_sketch() });
     Ok(())
 }
 
-fn ranking(breakdown: &Breakdown) -> Vec<(&String, &Tally)> {
+fn ranking(breakdown: &Breakdown) -> Vec<(&CompactString, &Tally)> {
     let mut named: Vec<_> = breakdown.iter().filter(|(name, _)| *name != OTHER).collect();
     named.sort_by_key(|(_, tally)| Reverse((rank(tally), tally.clicks)));
     named

@@ -1,16 +1,22 @@
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_domain::{
-    AddressHash, Dimension, Host, Labels, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
+    AddressHash, Dimension, Host, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
     VariantName, VisitorHasher, VisitorId, Workspace,
 };
 
 use crate::visitor::referrer;
 use crate::visitor::software::Software;
 use crate::{OTHER, UNKNOWN, is_bot, quarter_hours};
+
+/// A reader forgets everything once it has so much.
+const MAX_REMEMBERED_BYTES: usize = 1024 * 1024;
+/// About what it takes to remember something, besides its text.
+const ENTRY_BYTES: usize = 200;
 
 /// All that is kept of one redirect.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,12 +29,14 @@ pub struct Click {
 }
 
 /// As much of a link as says where its clicks are counted.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ClickedLink {
     pub id: LinkId,
     pub key: LinkKey,
     pub workspace: Option<Workspace>,
     pub tags: Vec<Tag>,
+    /// With its key, this finds it in the index.
+    pub created_at: Timestamp,
 }
 
 /// The country, referrer, browser and so on of a click, which many clicks share. It holds no address,
@@ -47,40 +55,44 @@ pub struct Traits {
 }
 
 /// Reads a run of lines. They repeat a few user agents and referrers, which it works out once.
-pub struct ClickReader<'a> {
-    hasher: &'a VisitorHasher,
+pub struct ClickReader {
+    hasher: VisitorHasher,
     /// Clicks that are alike share their traits.
     known: HashSet<Arc<Traits>>,
-    user_agents: HashMap<&'a str, (bool, Software)>,
-    referrers: HashMap<&'a str, Arc<str>>,
+    user_agents: HashMap<String, (bool, Software)>,
+    referrers: HashMap<String, Arc<str>>,
+    remembered_bytes: usize,
 }
 
-impl<'a> ClickReader<'a> {
-    pub fn new(hasher: &'a VisitorHasher) -> Self {
+impl ClickReader {
+    pub fn new(hasher: VisitorHasher) -> Self {
         let (known, user_agents, referrers) = Default::default();
-        Self { hasher, known, user_agents, referrers }
+        Self { hasher, known, user_agents, referrers, remembered_bytes: 0 }
     }
 
-    pub fn read(&mut self, line: &'a LogLine<'_>, link: Arc<ClickedLink>) -> Click {
+    pub fn read(&mut self, line: &LogLine<'_>, link: Arc<ClickedLink>) -> Click {
+        if self.remembered_bytes > MAX_REMEMBERED_BYTES {
+            *self = Self::new(self.hasher.clone());
+        }
         let (date, quarter) = quarter_hours::containing(line.at);
-        let (is_bot, software) = self
-            .user_agents
-            .entry(&line.user_agent)
-            .or_insert_with_key(|text| (is_bot(text), Software::of(text)));
-        let referrer = self
-            .referrers
-            .entry(&line.referrer)
-            .or_insert_with_key(|text| referrer::name(text).into());
+        let bytes = &mut self.remembered_bytes;
+        let (is_bot, software) =
+            remembered(&mut self.user_agents, bytes, &line.user_agent, |text| {
+                (is_bot(text), Software::of(text))
+            });
+        let referrer = remembered(&mut self.referrers, bytes, &line.referrer, |text| {
+            referrer::name(text).into()
+        });
 
         let traits = Traits {
-            is_bot: *is_bot || line.remark == Some(Remark::Prefetch),
+            is_bot: is_bot || line.remark == Some(Remark::Prefetch),
             variant: line.variant.parse().ok(),
             rule: RuleName::from_note(&line.variant),
             date,
             quarter,
             country: country_code(&line.country),
-            referrer: referrer.clone(),
-            software: software.clone(),
+            referrer,
+            software,
         };
         Click {
             at: line.at,
@@ -95,14 +107,28 @@ impl<'a> ClickReader<'a> {
         self.known.get(&traits).cloned().unwrap_or_else(|| {
             let shared = Arc::new(traits);
             self.known.insert(shared.clone());
+            self.remembered_bytes += ENTRY_BYTES;
             shared
         })
     }
 }
 
 impl From<&Link> for ClickedLink {
-    fn from(Link { id, key, workspace, labels: Labels { tags, .. }, .. }: &Link) -> Self {
-        Self { id: id.clone(), key: key.clone(), workspace: workspace.clone(), tags: tags.clone() }
+    fn from(Link { id, key, workspace, labels, origin, .. }: &Link) -> Self {
+        Self {
+            id: id.clone(),
+            key: key.clone(),
+            workspace: workspace.clone(),
+            tags: labels.tags.clone(),
+            created_at: origin.created_at,
+        }
+    }
+}
+
+/// Two with one id are rare: the link must have changed between their clicks.
+impl Hash for ClickedLink {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.id.hash(hasher);
     }
 }
 
@@ -149,6 +175,18 @@ impl Traits {
             Dimension::Tag | Dimension::Code => OTHER,
         }
     }
+}
+
+fn remembered<T: Clone>(
+    known: &mut HashMap<String, T>,
+    bytes: &mut usize,
+    text: &str,
+    work_out: impl FnOnce(&str) -> T,
+) -> T {
+    known.get(text).cloned().unwrap_or_else(|| {
+        *bytes += text.len() + ENTRY_BYTES;
+        known.entry(text.to_owned()).or_insert(work_out(text)).clone()
+    })
 }
 
 fn country_code(text: &str) -> Option<[u8; 2]> {

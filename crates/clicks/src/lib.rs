@@ -11,13 +11,13 @@ mod uniques;
 mod visitor;
 
 pub use click::{Click, ClickReader, ClickedLink, Traits};
-pub use fold::{Foldable, drop_damaged_sketches, fold};
+pub use fold::{Run, drop_damaged_sketches, fold, fold_quiet};
 pub use merge::merge;
 pub use misses::{Miss, MissedCodes, fold_misses};
 pub use reports::range::{Cut, DateRange, RangeError, parse_zone};
 pub use reports::report::{Report, ReportBuilder, Share};
 pub use reports::timeline::{Counts, Timeline};
-pub use uniques::DamagedSketch;
+pub use uniques::{DamagedSketch, SketchedVisitor};
 pub use visitor::bots::{is_bot, load_bot_list};
 pub use visitor::software::Software;
 

@@ -45,13 +45,13 @@ pub fn fold_misses<'a>(
 ) -> Result<(), DamagedSketch> {
     let names: Vec<_> = codes.map(|code| format!("/{code}")).collect();
     let by_code = summary.breakdowns.entry(Dimension::Code).or_default();
-    breakdown::add(by_code, Dimension::Code, names.iter().map(|name| (name.as_str(), None)))
+    breakdown::add(by_code, Dimension::Code, names.iter().map(|name| (name.as_str(), 1, [])))
 }
 
 impl MissedCodes {
     pub fn add(&mut self, mut summary: Summary) {
         for (name, tally) in summary.breakdowns.remove(&Dimension::Code).into_iter().flatten() {
-            *self.0.entry(name).or_default() += tally.clicks;
+            *self.0.entry(name.into()).or_default() += tally.clicks;
         }
     }
 

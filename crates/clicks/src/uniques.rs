@@ -1,6 +1,6 @@
 //! Counts distinct visitors in bounded space, with HyperLogLog sketches that can be merged.
 
-use datasketches::hll::{HllSketch, HllType, HllUnion};
+use datasketches::hll::{Coupon, HllSketch, HllType, HllUnion};
 use linnet_domain::{Sketch, VisitorId};
 
 /// The base-2 logarithm of a sketch's registers. Few visitors are listed, and so counted exactly.
@@ -13,6 +13,10 @@ pub enum Precision {
 }
 
 pub struct Uniques(HllUnion);
+
+/// As much of a visitor as any sketch keeps.
+#[derive(Clone, Copy)]
+pub struct SketchedVisitor(Coupon);
 
 #[derive(Debug, thiserror::Error)]
 #[error("a stored count of unique visitors is damaged")]
@@ -29,8 +33,17 @@ impl Uniques {
         Ok(uniques)
     }
 
-    pub fn add(&mut self, visitor: VisitorId) {
-        self.0.update_value(visitor.0);
+    pub fn add_to(
+        sketch: &mut Sketch,
+        precision: Precision,
+        visitors: impl IntoIterator<Item = SketchedVisitor>,
+    ) -> Result<(), DamagedSketch> {
+        let mut added = HllSketch::new(precision as u8, HllType::Hll8)?;
+        added.update_with_coupons(visitors.into_iter().map(|visitor| visitor.0));
+        let mut all = Self::from_sketch(precision, sketch)?;
+        all.0.update(&added);
+        *sketch = all.into_sketch();
+        Ok(())
     }
 
     pub fn merge(&mut self, sketch: &[u8]) -> Result<(), DamagedSketch> {
@@ -47,5 +60,11 @@ impl Uniques {
 
     pub fn into_sketch(self) -> Sketch {
         if self.0.is_empty() { Sketch::new() } else { self.0.serialize(HllType::Hll4) }
+    }
+}
+
+impl From<VisitorId> for SketchedVisitor {
+    fn from(visitor: VisitorId) -> Self {
+        Self(Coupon::from_value(visitor.0))
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod calendar;
 pub mod checkpoints;
+pub mod head;
 pub mod log_line;
 pub mod stream_position;
 pub mod summary;

@@ -28,6 +28,7 @@ pub use access::session::{Handover, Holder, Session};
 pub use access::workspace::{Workspace, WorkspaceError};
 pub use clicks::calendar::{Calendar, Day, ZoneChange};
 pub use clicks::checkpoints::Checkpoints;
+pub use clicks::head::{Head, Subtotal};
 pub use clicks::log_line::{self, Answer, LogLine, Remark};
 pub use clicks::stream_position::{Marks, Sequence, ShardId, StreamId};
 pub use clicks::summary::{

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use rand::Rng;
 
-use crate::text::random_text::random_text_after;
+use crate::text::random_text::{random_text_after, sortable_time};
 use crate::{
     Actor, Code, Domain, Host, Labels, LinkAccess, LinkState, Routing, RunId, SecretHash, Target,
     Workspace,
@@ -70,6 +70,13 @@ pub struct LinkOrigin {
     pub old_hosts: BTreeSet<Host>,
 }
 
+impl LinkId {
+    /// Tells a link from another that had its code and its date before. It is stored, so it must not change.
+    pub fn checksum(&self) -> u32 {
+        crc32fast::hash(self.0.as_bytes())
+    }
+}
+
 impl Link {
     /// An anonymous link with a random code and no options.
     pub fn new(key: LinkKey, target: Target, now: Timestamp, rng: &mut impl Rng) -> Self {
@@ -89,6 +96,11 @@ impl Link {
             origin: LinkOrigin { created_at: now, stored_at: now, ..LinkOrigin::default() },
             state: LinkState::default(),
         }
+    }
+
+    /// Its ids were random throughout.
+    pub fn is_from_first_release(&self) -> bool {
+        !self.id.as_str().starts_with(&sortable_time(self.origin.stored_at))
     }
 
     /// Every target that the link holds, its own first. The denylist is checked against these.

@@ -6,8 +6,8 @@
 //!   set of rows that it is true of. A filter is arithmetic on those sets, and a count is the size of one.
 //! - Terms are written in *segments*, which never change. A newer segment overrides the rows that it
 //!   *covers*, and small segments are merged into larger ones. A workspace's *manifest* lists them.
-//! - The index is told only which links have changed, and reads them itself. So being told twice, or in
-//!   the wrong order, does no harm.
+//! - The index is told only which links have changed, and reads them itself. Totals come with their revisions.
+//!   So being told twice, or in the wrong order, does no harm.
 //!
 //! `docs/reference/storage.md` has the format.
 
@@ -37,7 +37,7 @@ use segment::storage::Blocks;
 type Result<T, E = IndexError> = std::result::Result<T, E>;
 
 /// Raise it when terms or blocks change. Every index is then built anew.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MAX_TRIES: usize = 8;
 
 /// It is cheap to clone.

@@ -23,6 +23,8 @@ const BLOCKS_AT_ONCE: usize = 100;
 pub struct View<'a> {
     blocks: &'a Blocks,
     layers: [Vec<OpenSegment>; 2],
+    /// Whether the leaves that it reads go into the cache.
+    pub keeps_leaves: bool,
 }
 
 pub struct OpenSegment {
@@ -41,7 +43,7 @@ impl<'a> View<'a> {
             numbers.map(|number| BlockId { segment: segment.id, number })
         });
         let needed: Vec<_> = needed.collect();
-        let read = blocks.get(&needed).await?;
+        let read = blocks.get(&needed, true).await?;
 
         let mut rest = read.as_slice();
         let layers = Layer::ALL.map(|layer| {
@@ -56,7 +58,7 @@ impl<'a> View<'a> {
             };
             newest_first(layer).map(open).collect()
         });
-        Ok(Self { blocks, layers })
+        Ok(Self { blocks, layers, keeps_leaves: true })
     }
 
     pub fn segments(&self, layer: Layer) -> &[OpenSegment] {
@@ -159,7 +161,7 @@ impl<'a> View<'a> {
             number,
         };
         let ids: Vec<_> = places.iter().map(id).collect();
-        let blocks = self.blocks.get(&ids).await?;
+        let blocks = self.blocks.get(&ids, self.keeps_leaves).await?;
         Ok(places.into_iter().map(|(segment, _)| segment).zip(blocks).collect())
     }
 }

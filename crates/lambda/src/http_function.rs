@@ -1,16 +1,19 @@
-use std::convert::Infallible;
+//! Turns API Gateway's events into requests, and responses into its replies.
+//!
+//! `lambda_http` would also build and parse a whole URLfor each, and panics on what some visitors send.
 
-use aws_lambda_events::apigw::ApiGatewayV2httpRequest;
+use aws_lambda_events::apigw::{ApiGatewayV2httpRequest, ApiGatewayV2httpResponse};
+use aws_lambda_events::encodings::Body as ReplyBody;
 use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
 use axum::http::Uri;
-use axum::http::header::HOST;
+use axum::http::header::{COOKIE, Entry, HOST, SET_COOKIE};
 use axum::response::{IntoResponse, Response};
-use lambda_http::request::LambdaRequest;
-use lambda_http::{Adapter, Request};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use lambda_runtime::{Error, LambdaEvent};
-use linnet_runtime::{Problem, Viewer};
+use linnet_runtime::Problem;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use serde::Serialize;
 use tower::{ServiceExt, service_fn};
 
 use crate::Front;
@@ -35,32 +38,31 @@ impl HttpFunction {
 
     pub async fn answer(
         &self,
-        event: LambdaEvent<ApiGatewayV2httpRequest>,
-    ) -> Result<impl Serialize + use<>, Infallible> {
-        let LambdaEvent { mut payload, context } = event;
-        let admitted =
-            self.front.admit(&payload).and_then(|viewer| Ok((viewer, uri_of(&payload)?)));
-        clear_uri(&mut payload);
-
-        let handler = service_fn(|request| self.route(request, admitted.clone()));
-        Adapter::from(handler)
-            .oneshot(LambdaEvent::new(LambdaRequest::ApiGatewayV2(payload), context))
-            .await
+        LambdaEvent { mut payload, .. }: LambdaEvent<ApiGatewayV2httpRequest>,
+    ) -> Result<ApiGatewayV2httpResponse, Error> {
+        let text = payload.body.take().unwrap_or_default();
+        let body =
+            if payload.is_base64_encoded { BASE64_STANDARD.decode(text)? } else { text.into() };
+        let response = match self.request_of(payload, body.into()) {
+            Ok(request) => self.router.clone().oneshot(request).await?,
+            Err(problem) => problem.into_response(),
+        };
+        reply_of(response).await
     }
 
-    async fn route(
-        &self,
-        mut request: Request,
-        admitted: Result<(Viewer, Uri), Problem>,
-    ) -> Result<Response, Infallible> {
-        match admitted {
-            Ok((viewer, uri)) => {
-                *request.uri_mut() = uri;
-                request.extensions_mut().insert(viewer);
-                self.router.clone().oneshot(request).await
-            }
-            Err(problem) => Ok(problem.into_response()),
+    fn request_of(&self, event: ApiGatewayV2httpRequest, body: Body) -> Result<Request, Problem> {
+        let viewer = self.front.admit(&event)?;
+        let mut request = Request::new(body);
+        *request.uri_mut() = uri_of(&event)?;
+        *request.method_mut() = event.request_context.http.method;
+        *request.headers_mut() = event.headers;
+        // It is API Gateway's. The viewer has the one that was asked for.
+        request.headers_mut().remove(HOST);
+        if let Some(cookies) = event.cookies.and_then(|each| each.join("; ").try_into().ok()) {
+            request.headers_mut().insert(COOKIE, cookies);
         }
+        request.extensions_mut().insert(viewer);
+        Ok(request)
     }
 }
 
@@ -77,11 +79,18 @@ fn uri_of(event: &ApiGatewayV2httpRequest) -> Result<Uri, Problem> {
     })
 }
 
-/// lambda_http builds a URI from these, and panics on what it cannot parse. It is left with none.
-fn clear_uri(event: &mut ApiGatewayV2httpRequest) {
-    event.raw_path = None;
-    event.raw_query_string = None;
-    event.headers.remove(HOST);
-    event.request_context.domain_name = None;
-    event.request_context.stage = None;
+async fn reply_of(response: Response) -> Result<ApiGatewayV2httpResponse, Error> {
+    let (mut head, body) = response.into_parts();
+    let mut reply = ApiGatewayV2httpResponse::default();
+    if let Entry::Occupied(cookies) = head.headers.entry(SET_COOKIE) {
+        let cookies = cookies.remove_entry_mult().1;
+        reply.cookies = cookies.filter_map(|each| Some(each.to_str().ok()?.to_owned())).collect();
+    }
+    reply.status_code = head.status.as_u16().into();
+    reply.headers = head.headers;
+    let body = String::from_utf8(to_bytes(body, usize::MAX).await?.into());
+    reply.is_base64_encoded = body.is_err();
+    reply.body =
+        Some(body.map_or_else(|binary| ReplyBody::Binary(binary.into_bytes()), ReplyBody::Text));
+    Ok(reply)
 }

@@ -1,3 +1,8 @@
+//! What was read from the store lately, in bounded memory.
+
+mod links;
+mod packed_link;
+
 use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,12 +12,13 @@ use linnet_runtime::{Metric, Metrics, logs};
 use linnet_store::{Result, Store};
 use quick_cache::Weighter;
 
+pub use links::Links;
+
 /// About what an entry takes besides the text in it.
 const ENTRY_BYTES: u64 = 600;
 
-/// What was read from the store lately, in bounded memory.
-pub struct Cache<K, V> {
-    entries: quick_cache::sync::Cache<K, Entry<V>, BySize>,
+pub struct Cache<E> {
+    entries: E,
     lifetime: Lifetime,
     context: CacheContext,
     hits: AtomicU64,
@@ -36,32 +42,39 @@ pub struct CacheContext {
     pub metrics: Metrics,
 }
 
+/// Where a cache keeps its entries. It may drop any of them at any time.
+pub trait Entries {
+    type Key: Hash;
+    type Value;
+
+    fn get(&self, key: &Self::Key) -> Option<Entry<Self::Value>>;
+
+    /// An earlier entry goes, even if this one is not kept.
+    fn replace(&self, key: &Self::Key, entry: &Entry<Self::Value>);
+}
+
+#[derive(Clone)]
+pub struct Entry<V> {
+    value: V,
+    /// Both are taken before the read, so a slow read cannot pass for a fresh one.
+    read_at: Timestamp,
+    version: u32,
+}
+
+/// Keeps values as they are.
+pub struct Whole<K, V>(quick_cache::sync::Cache<K, (Entry<V>, usize), BySize>);
+
 pub trait Cached: Clone {
     /// The size of the text that the value holds; `None` if the value must not be kept.
     fn text_bytes(&self) -> Option<usize>;
 }
 
 #[derive(Clone)]
-struct Entry<V> {
-    value: V,
-    text_bytes: usize,
-    /// Both are taken before the read, so a slow read cannot pass for a fresh one.
-    read_at: Timestamp,
-    version: u32,
-}
-
-#[derive(Clone)]
 struct BySize;
 
-impl<K: Clone + Eq + Hash, V: Cached> Cache<K, V> {
-    pub fn new(capacity_bytes: u64, lifetime: Lifetime, context: CacheContext) -> Self {
-        Self {
-            entries: quick_cache::sync::Cache::with_weighter(64, capacity_bytes, BySize),
-            lifetime,
-            context,
-            hits: AtomicU64::new(0),
-            misses: AtomicU64::new(0),
-        }
+impl<K: Hash, V, E: Entries<Key = K, Value = V>> Cache<E> {
+    pub fn new(entries: E, lifetime: Lifetime, context: CacheContext) -> Self {
+        Self { entries, lifetime, context, hits: AtomicU64::new(0), misses: AtomicU64::new(0) }
     }
 
     pub async fn get_or_read<Read>(&self, key: &K, read: impl FnOnce() -> Read) -> Result<V>
@@ -86,14 +99,9 @@ impl<K: Clone + Eq + Hash, V: Cached> Cache<K, V> {
     pub async fn refresh(&self, key: &K, read: impl Future<Output = Result<V>>) -> Result<V> {
         let read_at = self.context.clock.now();
         let version = self.context.store.version_of(key);
-        let value = read.await?;
-        match value.text_bytes() {
-            Some(text_bytes) => self
-                .entries
-                .insert(key.clone(), Entry { value: value.clone(), text_bytes, read_at, version }),
-            None => drop(self.entries.remove(key)),
-        }
-        Ok(value)
+        let entry = Entry { value: read.await?, read_at, version };
+        self.entries.replace(key, &entry);
+        Ok(entry.value)
     }
 
     pub fn hits_and_misses(&self) -> [u64; 2] {
@@ -109,8 +117,30 @@ impl<K: Clone + Eq + Hash, V: Cached> Cache<K, V> {
     }
 }
 
-impl<K, V> Weighter<K, Entry<V>> for BySize {
-    fn weight(&self, _: &K, entry: &Entry<V>) -> u64 {
-        ENTRY_BYTES + entry.text_bytes as u64
+impl<K: Clone + Eq + Hash, V: Cached> Whole<K, V> {
+    pub fn new(capacity_bytes: u64) -> Self {
+        Self(quick_cache::sync::Cache::with_weighter(64, capacity_bytes, BySize))
+    }
+}
+
+impl<K: Clone + Eq + Hash, V: Cached> Entries for Whole<K, V> {
+    type Key = K;
+    type Value = V;
+
+    fn get(&self, key: &K) -> Option<Entry<V>> {
+        self.0.get(key).map(|(entry, _)| entry)
+    }
+
+    fn replace(&self, key: &K, entry: &Entry<V>) {
+        match entry.value.text_bytes() {
+            Some(text_bytes) => self.0.insert(key.clone(), (entry.clone(), text_bytes)),
+            None => drop(self.0.remove(key)),
+        }
+    }
+}
+
+impl<K, V> Weighter<K, (Entry<V>, usize)> for BySize {
+    fn weight(&self, _: &K, (_, text_bytes): &(Entry<V>, usize)) -> u64 {
+        ENTRY_BYTES + *text_bytes as u64
     }
 }

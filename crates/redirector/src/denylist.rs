@@ -2,7 +2,7 @@ use jiff::SignedDuration;
 use linnet_domain::{Host, staleness};
 use linnet_store::{Result, Store};
 
-use crate::cache::{Cache, CacheContext, Cached, Lifetime};
+use crate::cache::{Cache, CacheContext, Cached, Lifetime, Whole};
 
 const REMEMBERED_HOSTS: usize = 8_192;
 
@@ -10,7 +10,7 @@ const REMEMBERED_HOSTS: usize = 8_192;
 /// list's revision changes. So neither a redirect nor a cold start depends on the list's length.
 pub struct Denylist {
     store: Store,
-    revision: Cache<(), Revision>,
+    revision: Cache<Whole<(), Revision>>,
     /// A replica caches no verdicts. Items reach it in any order, so the list's new revision can arrive
     /// before its new entries.
     verdicts: Option<quick_cache::sync::Cache<Host, (Revision, bool)>>,
@@ -26,7 +26,7 @@ impl Denylist {
         let lifetime = Lifetime { fresh: staleness::DENYLIST_CACHE, grace: SignedDuration::ZERO };
         Self {
             store: context.store.clone(),
-            revision: Cache::new(1024 * 1024, lifetime, context.clone()),
+            revision: Cache::new(Whole::new(1024 * 1024), lifetime, context.clone()),
             verdicts: (!context.is_replica)
                 .then(|| quick_cache::sync::Cache::new(REMEMBERED_HOSTS)),
         }

@@ -4,7 +4,7 @@ use futures_util::future::try_join;
 use linnet_domain::{BaseUrl, BrandedDomain, Domain, DomainSettings, Host, Link, LinkKey};
 use linnet_store::{Result, Store};
 
-use crate::cache::{Cache, CacheContext, Cached, Lifetime};
+use crate::cache::{Cache, CacheContext, Cached, Lifetime, Links, Whole};
 use crate::denylist::{Denylist, Revision};
 
 const MEGABYTE: u64 = 1024 * 1024;
@@ -14,9 +14,9 @@ pub struct Directory {
     store: Store,
     pub base_url: BaseUrl,
     denylist: Denylist,
-    pub links: Cache<LinkKey, Option<Arc<Link>>>,
-    domains: Cache<Host, Option<Arc<BrandedDomain>>>,
-    default_settings: Cache<Domain, Arc<DomainSettings>>,
+    pub links: Cache<Links>,
+    domains: Cache<Whole<Host, Option<Arc<BrandedDomain>>>>,
+    default_settings: Cache<Whole<Domain, Arc<DomainSettings>>>,
 }
 
 impl Directory {
@@ -25,13 +25,13 @@ impl Directory {
             store: context.store.clone(),
             base_url: context.base_url.clone(),
             denylist: Denylist::new(&context),
-            links: Cache::new(8 * MEGABYTE, lifetime, context.clone()),
-            domains: Cache::new(4 * MEGABYTE, lifetime, context.clone()),
-            default_settings: Cache::new(4 * MEGABYTE, lifetime, context),
+            links: Cache::new(Links::new(lifetime), lifetime, context.clone()),
+            domains: Cache::new(Whole::new(4 * MEGABYTE), lifetime, context.clone()),
+            default_settings: Cache::new(Whole::new(4 * MEGABYTE), lifetime, context),
         }
     }
 
-    /// A link with a denied target comes back as blocked.
+    /// A link with a denied target comes back as blocked. What no visit needs, such as its title, may be missing.
     pub async fn link(&self, key: &LinkKey) -> Result<Option<Arc<Link>>> {
         self.links.get_or_read(key, || self.read_link(key)).await
     }

@@ -166,5 +166,12 @@ impl Found {
 }
 
 pub fn redirect(status: StatusCode, location: &str, cache_control: HeaderValue) -> Response {
-    (status, [(LOCATION, location)], [(CACHE_CONTROL, cache_control)]).into_response()
+    let Ok(location) = HeaderValue::from_str(location) else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    let mut response = Response::default();
+    *response.status_mut() = status;
+    response.headers_mut().insert(LOCATION, location);
+    response.headers_mut().insert(CACHE_CONTROL, cache_control);
+    response
 }

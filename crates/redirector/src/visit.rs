@@ -164,8 +164,10 @@ impl Redirector {
     }
 
     fn with_note_for_edge(&self, note: Option<&str>, response: Response) -> Response {
-        let note = note.filter(|_| matches!(self.click_source, ClickSource::Edge));
-        (note.map(|note| [(VARIANT_HEADER, note)]), response).into_response()
+        match note.filter(|_| matches!(self.click_source, ClickSource::Edge)) {
+            Some(note) => ([(VARIANT_HEADER, note)], response).into_response(),
+            None => response,
+        }
     }
 }
 

@@ -3,6 +3,7 @@ use std::net::IpAddr;
 
 use axum::http::HeaderMap;
 use axum::http::header::AsHeaderName;
+use linnet_domain::log_line::text_of;
 
 /// Who is asking, as far as a trusted party says: the edge, or the socket.
 ///
@@ -18,5 +19,5 @@ pub struct Viewer {
 
 /// A header's text, empty if it is absent. Visitors do send bytes that are not UTF-8.
 pub fn header_text(headers: &HeaderMap, name: impl AsHeaderName) -> Cow<'_, str> {
-    headers.get(name).map_or(Cow::Borrowed(""), |value| String::from_utf8_lossy(value.as_bytes()))
+    headers.get(name).map_or(Cow::Borrowed(""), |value| text_of(value.as_bytes()))
 }

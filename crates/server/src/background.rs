@@ -29,6 +29,8 @@ use crate::{Counted, Counter, Countries, DataFolder};
 const WRITE_EVERY: Duration = Duration::from_millis(20);
 /// About the most that a power cut loses.
 const SEAL_EVERY: Duration = Duration::from_millis(400);
+/// A segment is in memory as a whole while it is counted, and takes about six times its size.
+const SEAL_AT_BYTES: u64 = 400_000;
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 const TIDYING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(4);
 const REST_AFTER_TIDYING: Duration = Duration::from_secs(60);
@@ -40,6 +42,8 @@ const BACKFILL_AT_A_TIME: SignedDuration = SignedDuration::from_secs(3);
 /// A list does not wait for this: it first indexes whatever is left.
 const INDEX_CHANGES_EVERY: Duration = Duration::from_millis(500);
 const INDEX_CLICKS_EVERY: Duration = Duration::from_secs(5);
+const BUSY_COUNTING: Duration = Duration::from_millis(500);
+const LONGEST_WAIT_FOR_COUNTING: Duration = Duration::from_secs(30);
 const INDEXING_AT_A_TIME: SignedDuration = SignedDuration::from_secs(1);
 const FLOOD_OF_CHANGES: Duration = Duration::from_millis(50);
 const LONGEST_WAIT_FOR_MERGING: Duration = Duration::from_secs(20);
@@ -52,8 +56,8 @@ const LOOK_AT_FILES_EVERY: Duration = Duration::from_secs(2);
 const SHORTEST_REST: Duration = Duration::from_millis(200);
 const LONGEST_REST: Duration = Duration::from_secs(5);
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(8);
-/// About ten times what a summary costs to update.
-const REST_PER_SUMMARY: Duration = Duration::from_micros(250);
+/// About ten times what it costs to write a link's counts.
+const REST_PER_LINK: Duration = Duration::from_micros(150);
 /// Also how long counting can take to notice that a full disk has room again.
 const LONGEST_PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(15);
 
@@ -77,7 +81,7 @@ pub async fn begin_index(index: &Index) {
 }
 
 /// Builds the index if need be, and then keeps it current.
-pub async fn maintain_index(index: &Index) {
+pub async fn maintain_index(index: &Index, log: &ClickLog) {
     let mut clicks_due = Instant::now();
     let mut merged_at = Instant::now();
     loop {
@@ -87,11 +91,15 @@ pub async fn maintain_index(index: &Index) {
             let began = Instant::now();
             index.catch_up().await?;
             let is_flooded = began.elapsed() > FLOOD_OF_CHANGES;
-            if Instant::now() >= clicks_due {
+            // While counting is busy, the same links are likely to be clicked again.
+            let is_counting_busy = log.backlog().0 > BUSY_COUNTING;
+            let patience =
+                if is_counting_busy { LONGEST_WAIT_FOR_COUNTING } else { Duration::ZERO };
+            if Instant::now() >= clicks_due + patience {
                 let began = Instant::now();
                 index.catch_up_with_clicks(None).await?;
                 // A link costs the same however often it was clicked, so under load this waits for more.
-                clicks_due = Instant::now() + INDEX_CLICKS_EVERY.max(began.elapsed() * 20);
+                clicks_due = Instant::now() + INDEX_CLICKS_EVERY.max(began.elapsed() * 10);
             }
             // What an import adds is merged in a few large steps, which writes less than many small ones.
             if !is_flooded || merged_at.elapsed() > LONGEST_WAIT_FOR_MERGING {
@@ -121,8 +129,12 @@ pub async fn write_clicks(log: &ClickLog, stop: &CancellationToken) {
 }
 
 pub async fn seal_clicks(log: &ClickLog, metrics: &Metrics, stop: &CancellationToken) {
-    while stop.run_until_cancelled(sleep(SEAL_EVERY)).await.is_some() {
-        seal(log, metrics).await;
+    let mut due = Instant::now() + SEAL_EVERY;
+    while stop.run_until_cancelled(sleep(SEAL_EVERY / 4)).await.is_some() {
+        if Instant::now() >= due || log.open_bytes() >= SEAL_AT_BYTES {
+            seal(log, metrics).await;
+            due = Instant::now() + SEAL_EVERY;
+        }
     }
 }
 
@@ -146,11 +158,10 @@ pub async fn count_clicks(counter: &Counter, is_failing: &AtomicBool, finish: &C
             attempt("counting failed, and will be tried again", counter.count_batch()).await;
         is_failing.store(counted.is_none(), Ordering::Relaxed);
         match counted {
-            Some(Counted { is_behind: true, .. }) => pauses = backoff.build(),
-            _ if is_last => return,
-            Some(Counted { summaries, .. }) => {
+            None | Some(Counted { is_behind: false, .. }) if is_last => return,
+            Some(counted) => {
                 pauses = backoff.build();
-                finish.run_until_cancelled(rest(summaries, &counter.log)).await;
+                finish.run_until_cancelled(rest(counted, &counter.log)).await;
             }
             None => {
                 finish.run_until_cancelled(sleep(pauses.next().unwrap_or_default())).await;
@@ -251,17 +262,15 @@ pub async fn purge(database: &Sqlite, index: &Index) -> Result<(), BoxError> {
     Ok(purged?)
 }
 
-/// A batch costs as much for one click on a link as for a thousand. So after a costly batch, this waits
-/// for more clicks to gather, as long as visits keep coming.
-async fn rest(summaries: usize, log: &ClickLog) {
-    let end = Instant::now() + REST_PER_SUMMARY.mul_f64(summaries as f64).min(LONGEST_REST);
-    let mut sealed = log.sealed().len();
-    sleep(SHORTEST_REST).await;
-    while Instant::now() < end {
-        let sealed_before = std::mem::replace(&mut sealed, log.sealed().len());
-        if sealed == sealed_before && !log.is_growing() {
-            return;
-        }
+/// A batch costs as much for one click on a link as for a thousand. So after a costly batch, this waits for more
+/// clicks to gather, as long as visits keep coming. That also leaves the machine to the visitors during a burst.
+async fn rest(Counted { links, is_behind }: Counted, log: &ClickLog) {
+    let wanted = REST_PER_LINK.mul_f64(links as f64).min(LONGEST_REST);
+    let end = Instant::now() + wanted.saturating_sub(log.backlog().0);
+    if !is_behind {
+        sleep(SHORTEST_REST).await;
+    }
+    while Instant::now() < end && log.was_written_within(SHORTEST_REST) {
         sleep(SHORTEST_REST).await;
     }
 }

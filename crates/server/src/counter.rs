@@ -14,8 +14,8 @@ pub struct Counter {
 
 #[derive(Default)]
 pub struct Counted {
-    /// How many summaries were written, which is what a batch's cost depends on.
-    pub summaries: usize,
+    /// How many links were clicked, which is what a batch's cost depends on.
+    pub links: usize,
     /// More may be waiting.
     pub is_behind: bool,
 }
@@ -39,8 +39,8 @@ impl Counter {
                 .await?;
             taken += 1;
         }
-        let summaries = batch.finish().await?;
+        let links = batch.finish().await?;
         self.log.remove_oldest(taken)?;
-        Ok(Counted { summaries, is_behind: taken < segments.len() })
+        Ok(Counted { links, is_behind: taken < segments.len() })
     }
 }

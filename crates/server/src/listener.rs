@@ -43,6 +43,8 @@ pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, h
     let shared = Arc::new((handler, Uploads::new()));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD_BYTES);
+    // Copying a reply into one buffer is cheaper than handing the system two.
+    http.writev(false);
     let graceful = GracefulShutdown::new();
     let mut connections = Connections::new();
 

@@ -32,6 +32,10 @@ pub fn function_for(method: &Method, path: &str, compatible_apis: CompatibleApis
     if compatible_apis.serves(path) {
         return Function::Manage;
     }
+    // Nearly every request is a visit, and need not be compared with each route.
+    if !["/v1/", "/api/", "/app/"].iter().any(|start| path.starts_with(start)) {
+        return Function::Redirect;
+    }
     let route = ROUTES.iter().find(|(key, _)| {
         key.split_once(' ').is_some_and(|(verb, pattern)| {
             (verb == "ANY" || verb == method) && matches(pattern, path)

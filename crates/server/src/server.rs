@@ -222,8 +222,9 @@ impl RunningServer {
         });
         let index = functions.service.index().clone();
         let maintained = index.clone();
+        let counted = log.clone();
         counting.on_own_thread(async move |stop| {
-            stop.run_until_cancelled(background::maintain_index(&maintained)).await;
+            stop.run_until_cancelled(background::maintain_index(&maintained, &counted)).await;
         });
         let purged = index.clone();
         let swept = database.clone();

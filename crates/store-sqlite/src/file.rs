@@ -10,14 +10,15 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, ffi};
 
 /// "LNNT", which tells our files from other SQLite databases.
 const APPLICATION_ID: i32 = 0x4C4E_4E54;
-/// 2 has the change log. 0.2.0 must refuse it, since the index would never learn of its writes.
+/// 2 has the change log, and links in shorthand. 0.2.0 must refuse it.
 const SCHEMA_VERSION: i32 = 2;
 
-/// A commit returns only once the log is on the disk, and no reader sees it before. The log is
-/// folded in at 40 MB, by when many of its pages have been written several times.
+/// A commit returns only once the log is on the disk, and no reader sees it before.
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;
-    PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 67108864;";
+    PRAGMA journal_size_limit = 67108864;";
+/// The log is folded in at this size, by when many of its pages have been written several times.
+const LOG_BYTES: i32 = 40_000_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
@@ -46,8 +47,14 @@ pub fn create(path: &Path, table: Table) -> Result<(), OpenError> {
         // Summaries are written in the order of their keys, so neighbours share a page.
         Table::Summaries | Table::Limits => "STRICT, WITHOUT ROWID",
     };
+    // A large page wastes less room after its last row. And merging frees much of the file at a time.
+    let pages = if table == Table::Index {
+        "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL;"
+    } else {
+        ""
+    };
     let statements = format!(
-        "PRAGMA journal_mode = WAL; {SETTINGS}
+        "{pages} PRAGMA journal_mode = WAL; {SETTINGS}
          BEGIN;
          CREATE TABLE IF NOT EXISTS items (
              pk TEXT NOT NULL, sk TEXT NOT NULL, format INTEGER NOT NULL,
@@ -110,6 +117,7 @@ pub fn connect(path: &Path) -> Result<Connection, OpenError> {
         let number = |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         let identity = (number("application_id")?, number("user_version")?);
         db.execute_batch(SETTINGS)?;
+        db.pragma_update(None, "wal_autocheckpoint", LOG_BYTES / number("page_size")?)?;
         // Otherwise a statement with a range is compiled again for each new pair of bounds.
         db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         Ok::<_, rusqlite::Error>((db, identity))

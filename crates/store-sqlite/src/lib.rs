@@ -20,7 +20,7 @@ use linnet_domain::Page;
 use linnet_store::backend::{
     Change, ChangeLog, FailedCondition, Item, Key, Query, Read, Table, async_trait, check_limits,
 };
-use linnet_store::{Backend, ChangedLink, Result};
+use linnet_store::{Backend, ChangedLink, Result, Write};
 
 pub use file::{OpenError, remove as remove_database};
 pub use first_format::FILE as FIRST_FORMAT_FILE;
@@ -61,7 +61,10 @@ impl Sqlite {
         connections.push(index);
         let start = |(db, table)| {
             let path = file::path(folder, table);
-            Ok((Readers::open(&path)?, Writer::start(db, table).map_err(OpenError::failed(&path))?))
+            Ok((
+                Readers::open(&path, table)?,
+                Writer::start(db, table).map_err(OpenError::failed(&path))?,
+            ))
         };
         let tables = connections.into_iter().zip(TABLES).map(start).collect::<Result<_, _>>()?;
         Ok(Self { tables, index_identity })
@@ -120,11 +123,11 @@ impl Sqlite {
 #[async_trait]
 impl Backend for Sqlite {
     async fn get(&self, table: Table, key: Key, _: Read) -> Result<Option<Item>> {
-        self.readers(table).run(|db| rows::get(db, &key))
+        self.readers(table).run(|db| rows::get(db, key))
     }
 
     async fn get_many(&self, table: Table, keys: BTreeSet<Key>, _: Read) -> Result<Vec<Item>> {
-        self.readers(table).run(|db| rows::get_many(db, &keys))
+        self.readers(table).run(|db| rows::get_many(db, keys))
     }
 
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {
@@ -142,7 +145,16 @@ impl Backend for Sqlite {
 
     async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>> {
         check_limits(&changes)?;
-        self.writer(table).commit(changes).await
+        Ok(self.writer(table).commit(vec![changes]).await?.pop().flatten())
+    }
+
+    async fn commit_each(&self, table: Table, changes: Vec<Change>) -> Result<Vec<Write>> {
+        if changes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let commits: Vec<_> = changes.into_iter().map(|change| vec![change]).collect();
+        commits.iter().try_for_each(|changes| check_limits(changes))?;
+        Ok(self.writer(table).commit(commits).await?.into_iter().map(Write::from).collect())
     }
 
     async fn scan(&self, table: Table, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
@@ -180,5 +192,9 @@ impl ChangeLog for Sqlite {
     async fn forget_changes(&self, last: u64) -> Result<()> {
         self.writer(Table::Index).run(move |db| change_log::note_indexed(db, last)).await?;
         self.writer(Table::Links).run(move |db| change_log::forget(db, last)).await
+    }
+
+    fn stored_links(&self, before: Option<u64>, limit: usize) -> Result<(Vec<Item>, Option<u64>)> {
+        self.readers(Table::Links).run(|db| rows::stored_links(db, before, limit))
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use linnet_store::backend::Table;
 use linnet_store::{Result, StoreError};
 use rusqlite::Connection;
 
@@ -10,18 +11,18 @@ use crate::{OpenError, file};
 
 /// Each takes two file descriptors.
 const MAX_CONNECTIONS: usize = 8;
-/// Any commit empties a reader's cache, and the system caches the file anyway.
-const CACHE_KILOBYTES: i32 = 1024;
 
 /// A connection is `None` once it is closed.
 pub struct Readers(Vec<Mutex<Option<Connection>>>);
 
 impl Readers {
-    pub fn open(path: &Path) -> Result<Self, OpenError> {
+    pub fn open(path: &Path, table: Table) -> Result<Self, OpenError> {
+        // Any commit empties a reader's cache, and the system caches the file anyway. Only the links are read far
+        // more often than they are written.
+        let kilobytes = if table == Table::Links { 1024 } else { 128 };
         let connect = |_| {
             let db = file::connect(path)?;
-            db.pragma_update(None, "cache_size", -CACHE_KILOBYTES)
-                .map_err(OpenError::failed(path))?;
+            db.pragma_update(None, "cache_size", -kilobytes).map_err(OpenError::failed(path))?;
             Ok(Mutex::new(Some(db)))
         };
         // Visitors and counting have threads of their own, beside one for each core.

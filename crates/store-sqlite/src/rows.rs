@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use linnet_domain::{Cursor, Page};
 use linnet_store::backend::{Item, Key, MAX_PAGE_BYTES, Query, SortKeys, Table};
-use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
+use linnet_store::shorthand;
+use rusqlite::{Connection, Params, Result, Row, Statement, params};
 use serde::Deserialize;
 
 use crate::change_log::Changes;
 
+const GET: &str = "SELECT format, attributes FROM items WHERE pk = ? AND sk = ?";
 const SCAN_ITEMS: usize = 1_000;
 
 /// The attributes that have a column too.
@@ -20,14 +22,12 @@ struct Indexed<'a> {
     list_sk: Option<&'a str>,
 }
 
-pub fn get(db: &Connection, key: &Key) -> Result<Option<Item>> {
-    db.prepare_cached("SELECT format, attributes FROM items WHERE pk = ? AND sk = ?")?
-        .query_row([&key.partition, &key.sort], |row| to_item(key.clone(), row))
-        .optional()
+pub fn get(db: &Connection, key: Key) -> Result<Option<Item>> {
+    get_with(&mut *db.prepare_cached(GET)?, key)
 }
 
 /// One transaction takes the file's locks once for all the keys.
-pub fn get_many(db: &Connection, keys: &BTreeSet<Key>) -> Result<Vec<Item>> {
+pub fn get_many(db: &Connection, keys: BTreeSet<Key>) -> Result<Vec<Item>> {
     db.prepare_cached("BEGIN")?.execute([])?;
     let items = get_each(db, keys);
     db.prepare_cached("ROLLBACK")?.execute([])?;
@@ -35,8 +35,14 @@ pub fn get_many(db: &Connection, keys: &BTreeSet<Key>) -> Result<Vec<Item>> {
 }
 
 /// For a connection that is in a transaction already.
-pub fn get_each(db: &Connection, keys: &BTreeSet<Key>) -> Result<Vec<Item>> {
-    keys.iter().filter_map(|key| get(db, key).transpose()).collect()
+pub fn get_each(db: &Connection, keys: BTreeSet<Key>) -> Result<Vec<Item>> {
+    let mut statement = db.prepare_cached(GET)?;
+    keys.into_iter().filter_map(|key| get_with(&mut statement, key).transpose()).collect()
+}
+
+fn get_with(statement: &mut Statement<'_>, key: Key) -> Result<Option<Item>> {
+    let mut rows = statement.query([&key.partition, &key.sort])?;
+    rows.next()?.map(|row| to_item(key, row)).transpose()
 }
 
 pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {
@@ -85,9 +91,28 @@ pub fn scan(db: &Connection, after: Option<Key>) -> Result<(Vec<Item>, Option<Ke
     Ok((items, next))
 }
 
+/// It goes backwards, since a rewrite of the file can lower a row's number but never raise it.
+pub fn stored_links(
+    db: &Connection,
+    before: Option<u64>,
+    limit: usize,
+) -> Result<(Vec<Item>, Option<u64>)> {
+    let sql = "SELECT format, attributes, pk, sk, rowid FROM items
+               WHERE rowid < ? AND sk = 'link' ORDER BY rowid DESC LIMIT ?";
+    let numbered = |row: &Row<'_>| Ok((keyed_item(row)?, row.get::<_, u64>(4)?));
+    let mut statement = db.prepare_cached(sql)?;
+    let rows = statement.query_map(params![before.unwrap_or(u64::MAX >> 1), limit], numbered)?;
+    let (items, numbers): (Vec<_>, Vec<_>) = rows.collect::<Result<_>>()?;
+    Ok((items, numbers.get(limit.saturating_sub(1)).copied()))
+}
+
 pub fn put(db: &Connection, item: &Item) -> Result<()> {
     let Item { key, format, packed } = item;
     let Indexed { ttl, list_pk, list_sk } = indexed(item);
+    let short = shorthand::abbreviate(item);
+    // [`stored_links`] needs no index to go through the links.
+    let (list_pk, packed) = short.as_ref().map_or((list_pk, packed), |short| (None, short));
+    let list_sk = list_pk.and(list_sk);
     let sql = "INSERT INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes)
                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
                SET format = ?3, ttl = ?4, list_pk = ?5, list_sk = ?6, attributes = ?7";
@@ -105,9 +130,8 @@ pub fn delete_some_expired(db: &Connection, table: Table, now: Timestamp) -> Res
         "DELETE FROM items WHERE (pk, sk) IN (SELECT pk, sk FROM items WHERE ttl < ? LIMIT 1000)
                RETURNING format, attributes, pk, sk";
     let transaction = db.unchecked_transaction()?;
-    let to_item = |row: &Row<'_>| to_item(Key { partition: row.get(2)?, sort: row.get(3)? }, row);
     let deleted: Vec<_> =
-        db.prepare(sql)?.query_map([now.as_second()], to_item)?.collect::<Result<_>>()?;
+        db.prepare(sql)?.query_map([now.as_second()], keyed_item)?.collect::<Result<_>>()?;
     let mut changes = Changes::new(table);
     deleted.iter().for_each(|item| changes.add(item));
     changes.write(db)?;
@@ -130,15 +154,20 @@ fn page(
         if items.len() >= limit || bytes >= MAX_PAGE_BYTES {
             return Ok((items, true));
         }
-        let item = to_item(Key { partition: row.get(2)?, sort: row.get(3)? }, row)?;
+        let item = keyed_item(row)?;
         bytes += item.packed.len();
         items.push(item);
     }
     Ok((items, false))
 }
 
+fn keyed_item(row: &Row<'_>) -> Result<Item> {
+    to_item(Key { partition: row.get(2)?, sort: row.get(3)? }, row)
+}
+
 fn to_item(key: Key, row: &Row<'_>) -> Result<Item> {
-    Ok(Item { key, format: row.get(0)?, packed: row.get(1)? })
+    let packed = shorthand::expand(&key, row.get_ref(1)?.as_blob()?);
+    Ok(Item { key, format: row.get(0)?, packed })
 }
 
 /// As in DynamoDB, an item whose attributes are of the wrong kind is in no index.

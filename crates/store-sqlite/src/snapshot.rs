@@ -96,11 +96,11 @@ impl Snapshot {
 #[async_trait]
 impl Backend for Snapshot {
     async fn get(&self, table: Table, key: Key, _: Read) -> Result<Option<Item>> {
-        self.read(table, |db| rows::get(db, &key))
+        self.read(table, |db| rows::get(db, key))
     }
 
     async fn get_many(&self, table: Table, keys: BTreeSet<Key>, _: Read) -> Result<Vec<Item>> {
-        self.read(table, |db| rows::get_each(db, &keys))
+        self.read(table, |db| rows::get_each(db, keys))
     }
 
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {
@@ -153,6 +153,10 @@ impl ChangeLog for Snapshot {
 
     async fn forget_changes(&self, _: u64) -> Result<()> {
         Err(read_only())
+    }
+
+    fn stored_links(&self, before: Option<u64>, limit: usize) -> Result<(Vec<Item>, Option<u64>)> {
+        self.read(Table::Links, |db| rows::stored_links(db, before, limit))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::change_log::Changes;
 use crate::{file, rows};
 
 /// Bounds how long the first commit of a transaction waits for the last.
-const MAX_COMMITS_AT_ONCE: usize = 2_000;
+const MAX_REQUESTS_AT_ONCE: usize = 2_000;
 /// How many of SQLite's instructions a chore runs between two looks at whether to give up.
 const STEPS_BETWEEN_LOOKS: i32 = 10_000;
 
@@ -27,15 +27,16 @@ pub struct Writer {
 }
 
 enum Job {
-    Commit(Commit),
+    Commit(Request),
     /// Runs outside any transaction.
     Chore(Box<dyn FnOnce(&Connection) + Send>),
     Close(oneshot::Sender<rusqlite::Result<()>>),
 }
 
-struct Commit {
-    changes: Vec<Change>,
-    reply: oneshot::Sender<Outcome>,
+/// Commits that do not depend on each other.
+struct Request {
+    commits: Vec<Vec<Change>>,
+    reply: oneshot::Sender<Result<Vec<Option<FailedCondition>>>>,
 }
 
 impl Writer {
@@ -48,8 +49,8 @@ impl Writer {
         Ok(writer)
     }
 
-    pub async fn commit(&self, changes: Vec<Change>) -> Outcome {
-        self.ask(|reply| Job::Commit(Commit { changes, reply })).await?
+    pub async fn commit(&self, commits: Vec<Vec<Change>>) -> Result<Vec<Option<FailedCondition>>> {
+        self.ask(|reply| Job::Commit(Request { commits, reply })).await?
     }
 
     pub async fn run<T: Send + 'static>(
@@ -86,7 +87,7 @@ fn serve(
         match job {
             Job::Commit(first) => {
                 let waiting = jobs.try_iter().map_while(|job| match job {
-                    Job::Commit(commit) => Some(commit),
+                    Job::Commit(request) => Some(request),
                     other => {
                         next = Some(other);
                         None
@@ -109,17 +110,21 @@ fn serve(
     }
 }
 
-fn commit_together(db: &Connection, mut log: Changes, commits: impl Iterator<Item = Commit>) {
+fn commit_together(db: &Connection, mut log: Changes, requests: impl Iterator<Item = Request>) {
     let mut transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate);
     let mut answers = Vec::new();
     // Skips the commits whose callers have given up. They have cleared their caches already, so a write
     // that landed now would go unnoticed.
-    for commit in commits.filter(|commit| !commit.reply.is_closed()).take(MAX_COMMITS_AT_ONCE) {
-        let outcome = transaction.as_ref().ok().map(|db| apply(db, commit.changes, &mut log));
-        match outcome.unwrap_or(Ok(Ok(None))) {
-            Ok(outcome) => answers.push((commit.reply, outcome)),
+    let requests = requests.filter(|request| !request.reply.is_closed());
+    for Request { commits, reply } in requests.take(MAX_REQUESTS_AT_ONCE) {
+        let outcomes = transaction
+            .as_ref()
+            .ok()
+            .map(|db| commits.into_iter().map(|changes| apply(db, changes, &mut log)).collect());
+        match outcomes.unwrap_or(Ok(Ok(Vec::new()))) {
+            Ok(outcomes) => answers.push((reply, outcomes)),
             Err(error) => {
-                answers.push((commit.reply, Ok(None)));
+                answers.push((reply, Ok(Vec::new())));
                 transaction = Err(error);
             }
         }
@@ -148,7 +153,7 @@ fn apply(db: &Connection, changes: Vec<Change>, log: &mut Changes) -> rusqlite::
     for (index, change) in changes.into_iter().enumerate() {
         let found = match change {
             Change::Put(_, Condition::Always) | Change::Delete(_, Condition::Always) => None,
-            _ => rows::get(db, change.key())?,
+            _ => rows::get(db, change.key().clone())?,
         };
         if !change.condition().holds_for(found.as_ref()) {
             return Ok(Ok(Some(FailedCondition { change: index, found })));

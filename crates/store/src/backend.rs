@@ -9,6 +9,7 @@ pub mod probe;
 use std::collections::BTreeSet;
 
 pub use async_trait::async_trait;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::Page;
 use serde::{Deserialize, Serialize};
 use strum::Display;
@@ -17,11 +18,12 @@ pub use change::{Change, Condition, FailedCondition, Predicate};
 pub use item::{Attributes, Item, Key, Value};
 pub use limits::{MAX_CHANGES, MAX_PAGE_BYTES, check_limits};
 
-use crate::{ChangedLink, Result};
+use crate::{ChangedLink, Result, Write};
 
 /// An item whose number here is below the present epoch second may be deleted at any time.
 pub const TTL: &str = "ttl";
-/// An item of the links table that has both of these texts is in the listing index.
+/// An item of the links table that has both of these texts is in the listing index. A backend with a
+/// [`ChangeLog`] may leave links out of it.
 pub const LISTING_PARTITION: &str = "list_pk";
 pub const LISTING_POSITION: &str = "list_sk";
 
@@ -47,6 +49,18 @@ pub trait Backend: Send + Sync {
 
     /// Makes all the changes, durably, or else none.
     async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>>;
+
+    /// Makes each change by itself, durably, and says for each whether its condition held. After an error,
+    /// any of them may have been made.
+    async fn commit_each(&self, table: Table, changes: Vec<Change>) -> Result<Vec<Write>> {
+        let commits: Vec<_> =
+            changes.into_iter().map(|change| self.commit(table, vec![change])).collect();
+        stream::iter(commits)
+            .buffered(self.writes_at_once())
+            .map_ok(Write::from)
+            .try_collect()
+            .await
+    }
 
     /// Some of a table's items, in an order of the backend's own, and the key to go on from.
     /// It is for copying: no request scans.
@@ -75,6 +89,9 @@ pub trait ChangeLog: Send + Sync {
     fn changes(&self, links: usize) -> Result<Option<(Vec<ChangedLink>, u64)>>;
 
     async fn forget_changes(&self, last: u64) -> Result<()>;
+
+    /// Every link, the latest stored first, and the number to go on from. Some may come twice.
+    fn stored_links(&self, before: Option<u64>, limit: usize) -> Result<(Vec<Item>, Option<u64>)>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, Serialize, Deserialize)]

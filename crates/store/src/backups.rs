@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::backend::{Attributes, Change, Condition, Item, Key, Read, Table};
 use crate::links::{backfill, click_limits, index_build, link_item};
-use crate::summaries::{hashing_secret, summary_item};
+use crate::summaries::{hashing_secret, head_item, heads, summary_item};
 use crate::{Backend, Result, Store, Write, webhooks};
 
 /// A stack has these once it has started, or root has signed in to look at it.
@@ -105,11 +105,13 @@ pub fn is_link(table: Table, key: &Key) -> bool {
 /// Reads a link or a summary in full, and any other item as far as all have in common.
 pub fn check_item(table: Table, item: &Item) -> Result<()> {
     let is_summary = ["day#", "all#"].iter().any(|period| item.key.sort.starts_with(period));
+    let is_head = [heads::HEAD, heads::PAGE].iter().any(|kind| item.key.sort.starts_with(kind));
     match (table, kind_of(&item.key)) {
         _ if is_link(table, &item.key) => link_item::decode(item).map(drop),
         (Table::Summaries, "link" | "workspace" | "tag" | "missed") if is_summary => {
             summary_item::decode(item).map(drop)
         }
+        (Table::Summaries, "link") if is_head => head_item::decode(item).map(drop),
         // Counting has set it aside, and said so.
         (_, "damaged") => Ok(()),
         _ => item.decode::<Attributes>().map(drop),

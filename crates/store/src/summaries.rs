@@ -2,15 +2,18 @@
 
 mod calendars;
 mod checkpoints;
+pub mod click_notes;
 pub mod erasures;
 pub(crate) mod hashing_secret;
+pub(crate) mod head_item;
+pub mod heads;
 pub mod log_queue;
 pub mod merge_notes;
 mod merged_days;
 mod ranges;
 pub(crate) mod summary_item;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use jiff::Timestamp;
 use linnet_domain::{Summary, SummaryKey};
@@ -62,6 +65,12 @@ impl SummaryWrite {
     }
 }
 
+impl From<SummaryWrite> for Change {
+    fn from(SummaryWrite(item, condition): SummaryWrite) -> Self {
+        Self::Put(item, condition)
+    }
+}
+
 impl Store {
     /// One for each key. An eventual read will do for a first try, since a write from an old copy is refused.
     pub async fn summaries(
@@ -88,17 +97,17 @@ impl Store {
         stored.collect()
     }
 
-    /// Stores a summary, unless it was written since it was read. Its marks move only with its
+    /// Stores each summary, unless it was written since it was read. Its marks move only with its
     /// revision, so this is also the condition that they are still the ones read.
-    pub async fn save_summary(&self, write: SummaryWrite) -> Result<Write> {
-        self.put_summary(write.0, write.1).await
+    pub async fn save_each(&self, writes: Vec<SummaryWrite>) -> Result<Vec<Write>> {
+        self.backend
+            .commit_each(Table::Summaries, writes.into_iter().map(Into::into).collect())
+            .await
     }
 
-    /// As [`Self::save_summary`], for all of them or none.
+    /// As [`Self::save_each`], for all of them or none.
     pub async fn save_summaries(&self, writes: Vec<SummaryWrite>) -> Result<Write> {
-        let puts =
-            writes.into_iter().map(|SummaryWrite(item, condition)| Change::Put(item, condition));
-        self.commit_summaries(puts.collect()).await
+        self.commit_summaries(writes.into_iter().map(Into::into).collect()).await
     }
 
     /// Copies a damaged summary to a key that no report reads, and puts `salvaged` in its place.
@@ -109,20 +118,23 @@ impl Store {
         StoredSummary { item: damaged, .. }: StoredSummary,
         salvaged: Summary,
     ) -> Result<Key> {
-        let revision = damaged.as_ref().and_then(|item| item.attribute(REVISION)?.as_u64());
-        let revision = revision.filter(|&revision| revision > 0);
-        let Key { partition, sort } = summary_item::key(key);
-        let aside =
-            Key::new(format!("damaged#{partition}"), format!("{sort}#{}", revision.unwrap_or(0)));
+        let salvaged = Summary { revision: revision_of(damaged.as_ref()), ..salvaged };
+        self.set_aside(damaged, SummaryWrite::new(key, salvaged)?.0).await
+    }
+
+    async fn set_aside(&self, damaged: Option<Item>, replacement: Item) -> Result<Key> {
+        let revision = revision_of(damaged.as_ref());
+        let Key { partition, sort } = &replacement.key;
+        let aside = Key::new(format!("damaged#{partition}"), format!("{sort}#{revision}"));
         if let Some(item) = damaged {
             let bytes = || Attributes::from([("bytes".to_owned(), item.packed.clone().into())]);
             let kept = item.unpack().unwrap_or_else(|_| bytes());
             let _ = self.put_summary(Item::new(aside.clone(), &kept)?, Condition::Always).await?;
         }
-        let salvaged = Summary { revision: revision.unwrap_or(0), ..salvaged };
-        let condition = revision.map_or(Condition::Always, Condition::unchanged);
+        let condition =
+            if revision == 0 { Condition::Always } else { Condition::unchanged(revision) };
         // If this write loses a race, the caller reads the summary again anyway.
-        let _ = self.put_summary(SummaryWrite::new(key, salvaged)?.0, condition).await?;
+        let _ = self.put_summary(replacement, condition).await?;
         Ok(aside)
     }
 
@@ -143,4 +155,9 @@ impl Store {
     pub(crate) async fn commit_summaries(&self, changes: Vec<Change>) -> Result<Write> {
         Ok(self.backend.commit(Table::Summaries, changes).await?.into())
     }
+}
+
+/// 0 if there is none to read.
+fn revision_of(item: Option<&Item>) -> u64 {
+    item.and_then(|item| item.attribute(REVISION)?.as_u64()).unwrap_or(0)
 }

@@ -11,6 +11,7 @@ use linnet_lambda::{Error, secrets};
 use linnet_runtime::logs;
 use linnet_settings::variables;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
 /// It leaves time to finish the files that it has begun.
 const TIME_FOR_A_RUN: SignedDuration = SignedDuration::from_mins(3);
@@ -21,6 +22,9 @@ struct Event {
     #[serde(rename = "Records")]
     records: Option<Vec<KinesisEventRecord>>,
 }
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
@@ -58,8 +62,12 @@ async fn main() -> Result<(), Error> {
         }
         Ok::<_, Error>(())
     };
-    lambda_runtime::run(service_fn(async |event: LambdaEvent<Event>| {
-        count(event.payload.records).await.map_err(|error| logs::with_causes(&*error))
+    // The runtime would note its place at every field of every record, in case it has an error to describe.
+    lambda_runtime::run(service_fn(async |event: LambdaEvent<Box<RawValue>>| {
+        let Event { records } =
+            serde_json::from_str(event.payload.get()).map_err(|error| error.to_string())?;
+        drop(event);
+        count(records).await.map_err(|error| logs::with_causes(&*error))
     }))
     .await
 }

@@ -9,6 +9,9 @@ use linnet_redirector::{ClickSource, Config, Lifetime, Redirector};
 use linnet_runtime::{Metrics, logs};
 use linnet_settings::variables;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Error> {
     logs::start_for_lambda();

@@ -1,8 +1,12 @@
 //! However batches are replayed, cut or partly failed, reports equal a plain count of the lines.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
+use jiff::ToSpan;
+use jiff::civil::date;
 use linnet_domain::LogLine;
+use linnet_store::backend::Table;
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
@@ -37,7 +41,7 @@ const REFERRERS: [(&str, &str); 3] = [
     ("", "direct"),
 ];
 const DAYS: [&str; 2] = ["2030-01-01", "2030-01-02"];
-const RANGE: &str = "from=2030-01-01&to=2030-01-02";
+const RANGE: &str = "from=2030-01-01&to=2030-06-30";
 
 #[tokio::test]
 async fn reports_and_the_archive_equal_a_plain_count_of_the_lines() {
@@ -62,6 +66,44 @@ async fn reports_and_the_archive_equal_a_plain_count_of_the_lines() {
 
         assert_counted(&app, &clicks, seed).await;
     }
+}
+
+#[tokio::test]
+async fn so_do_those_of_links_that_fill_their_heads_and_turn_busy_over_months() {
+    let mut kinds = BTreeSet::new();
+    for seed in 0..3 {
+        let mut rng = StdRng::seed_from_u64(seed);
+        let app = App::on_aws().await;
+        for (alias, tags) in LINKS {
+            app.create(json!({"url": "example.com", "alias": alias, "tags": tags})).await;
+        }
+        let mut shard = Shard::new("clicks", 0);
+        let mut clicks = Vec::new();
+        for day in (0..120).step_by(2) {
+            // Some come a day late, and now and then there is a rush.
+            let days = [day + 1, day + 2].map(|day| (date(2029, 12, 31) + day.days()).to_string());
+            let lines = if rng.random_bool(0.05) { 40..60 } else { 1..5 };
+            clicks.extend(put_record(&mut shard, &mut rng, &days, lines, &long_referrers()));
+        }
+
+        break_calls_at_random(&app, seed, &["PutItem"]);
+        deliver_badly(&app, std::slice::from_ref(&shard), &mut rng).await;
+        app.network().heal();
+        app.network().land_delayed().await;
+        app.line_counter().count_records(&shard.batch(20..)).await.unwrap();
+
+        assert_counted(&app, &clicks, seed).await;
+        let items = app.items(Table::Summaries).await.into_iter();
+        let of_links = items.filter(|item| item.key.partition.starts_with("link#"));
+        kinds.extend(of_links.map(|item| item.key.sort[..4].to_owned()));
+    }
+    assert_eq!(kinds, ["all#", "all+", "day#", "quie"].map(str::to_owned).into());
+}
+
+/// Each with its name in a report. A dozen fill a head.
+fn long_referrers() -> Vec<(String, String)> {
+    let hosts = (0..25).map(|number| format!("{number:052}.example"));
+    hosts.map(|host| (format!("https://{host}/"), host)).collect()
 }
 
 #[tokio::test]
@@ -143,25 +185,41 @@ async fn assert_counted(app: &App, clicks: &[Value], seed: u64) {
     for (code, _) in LINKS {
         assert_eq!(app.clicks(code).await, plain_count(clicks, code)["clicks"], "seed {seed}");
     }
+    for link in app.read("/v1/links?sort=clicks").await["links"].as_array().unwrap() {
+        let expected = plain_count(clicks, link["code"].as_str().unwrap())["clicks"];
+        assert_eq!(link["clicks"], expected, "seed {seed}, the index");
+    }
 }
 
 /// Returns the clicks among the lines, in the shape of the archive's rows.
 fn fill(shard: &mut Shard, rng: &mut StdRng) -> Vec<Value> {
+    let days = DAYS.map(str::to_owned);
+    let referrers = REFERRERS.map(|(header, name)| (header.to_owned(), name.to_owned()));
+    let records = rng.random_range(6..12);
+    (0..records).flat_map(|_| put_record(shard, rng, &days, 1..5, &referrers)).collect()
+}
+
+fn put_record(
+    shard: &mut Shard,
+    rng: &mut StdRng,
+    days: &[String],
+    lines: Range<usize>,
+    referrers: &[(String, String)],
+) -> Vec<Value> {
     let mut clicks = Vec::new();
-    for _ in 0..rng.random_range(6..12) {
-        let mut record = String::new();
-        for _ in 0..rng.random_range(1..5) {
-            let &(path, code) = PATHS.choose(rng).unwrap();
-            let &(agent, software) = AGENTS.choose(rng).unwrap();
-            let country = COUNTRIES.choose(rng).unwrap();
-            let referrer = REFERRERS.choose(rng).unwrap();
-            let time = format!("{}T2{}:30:00Z", DAYS.choose(rng).unwrap(), rng.random_range(2..4));
-            let visitor = rng.random_range(0..4);
-            let mut line = click_line(path, &time);
-            (line.address, line.user_agent) = (address(visitor), agent.into());
-            (line.country, line.referrer) = (country.0.into(), referrer.0.into());
-            let [device, browser, system] = software.unwrap_or_default();
-            match (rng.random_range(0..10), code) {
+    let mut record = String::new();
+    for _ in 0..rng.random_range(lines) {
+        let &(path, code) = PATHS.choose(rng).unwrap();
+        let &(agent, software) = AGENTS.choose(rng).unwrap();
+        let country = COUNTRIES.choose(rng).unwrap();
+        let referrer = referrers.choose(rng).unwrap();
+        let time = format!("{}T2{}:30:00Z", days.choose(rng).unwrap(), rng.random_range(2..4));
+        let visitor = rng.random_range(0..4);
+        let mut line = click_line(path, &time);
+        (line.address, line.user_agent) = (address(visitor), agent.into());
+        (line.country, line.referrer) = (country.0.into(), referrer.0.as_str().into());
+        let [device, browser, system] = software.unwrap_or_default();
+        match (rng.random_range(0..10), code) {
                 (0, _) => line.method = "HEAD",
                 (1, _) => line.status = 410,
                 (_, None) => record.push_str("garbage\n"),
@@ -170,10 +228,9 @@ fn fill(shard: &mut Shard, rng: &mut StdRng) -> Vec<Value> {
                     "country": country.1, "referrer": referrer.1, "device": device, "browser": browser, "system": system,
                 })),
             }
-            record.push_str(&line.to_string());
-        }
-        shard.put(record);
+        record.push_str(&line.to_string());
     }
+    shard.put(record);
     clicks
 }
 
@@ -269,35 +326,49 @@ async fn deliver_badly(app: &App, shards: &[Shard], rng: &mut StdRng) {
 
 #[tokio::test]
 async fn a_late_write_that_lands_between_a_read_and_a_write_is_not_lost_or_doubled() {
-    let app = App::on_aws().await;
-    app.alias("a").await;
-    let mut shard = Shard::new("clicks", 0);
-    (0..5).for_each(|_| shard.put(click_line("/a", "2030-01-01T10:00:00Z").to_string()));
-    app.line_counter().count_records(&shard.batch(..1)).await.unwrap();
-
-    // Records up to the fifth are written, but the write stays in the air.
-    app.network().take_calls();
-    app.network().inject(|call| {
-        call.body["Item"]["pk"]["S"].as_str()?.starts_with("link#").then_some(Fault::Unreachable)
-    });
-    assert!(app.line_counter().count_records(&shard.batch(1..)).await.is_err());
-    let mut late: Vec<_> = app
-        .network()
-        .take_calls()
-        .into_iter()
-        .filter(|call| call.body["Item"]["marks"].is_object())
-        .collect();
-
-    // The retry is cut shorter, and the late write lands just before its own.
-    app.network().inject(move |call| {
-        let same_item = late.iter().position(|late| {
-            call.operation == "PutItem"
-                && ["pk", "sk"].iter().all(|key| late.body["Item"][key] == call.body["Item"][key])
+    // Of a quiet link, and of a busy one.
+    for earlier in [0, 300] {
+        let app = App::on_aws().await;
+        app.alias("a").await;
+        let crowd = (0..earlier).map(|each| LogLine {
+            address: address(each),
+            ..click_line("/a", "2030-01-01T09:00:00Z")
         });
-        same_item.map(|index| Fault::Preceded(late.swap_remove(index).body))
-    });
-    app.line_counter().count_records(&shard.batch(1..3)).await.unwrap();
-    assert_eq!(app.clicks("a").await, 5);
-    app.line_counter().count_records(&shard.batch(3..)).await.unwrap();
-    assert_eq!(app.clicks("a").await, 5);
+        app.count(&mut Shard::new("earlier", 0), crowd).await;
+        let total = u64::from(earlier) + 5;
+        let mut shard = Shard::new("clicks", 0);
+        (0..5).for_each(|_| shard.put(click_line("/a", "2030-01-01T10:00:00Z").to_string()));
+        app.line_counter().count_records(&shard.batch(..1)).await.unwrap();
+
+        // Records up to the fifth are written, but the write stays in the air.
+        app.network().take_calls();
+        app.network().inject(|call| {
+            call.body["Item"]["pk"]["S"]
+                .as_str()?
+                .starts_with("link#")
+                .then_some(Fault::Unreachable)
+        });
+        assert!(app.line_counter().count_records(&shard.batch(1..)).await.is_err());
+        let mut late: Vec<_> = app
+            .network()
+            .take_calls()
+            .into_iter()
+            .filter(|call| call.body["Item"]["rev"].is_object())
+            .collect();
+
+        // The retry is cut shorter, and the late write lands just before its own.
+        app.network().inject(move |call| {
+            let same_item = late.iter().position(|late| {
+                call.operation == "PutItem"
+                    && ["pk", "sk"]
+                        .iter()
+                        .all(|key| late.body["Item"][key] == call.body["Item"][key])
+            });
+            same_item.map(|index| Fault::Preceded(late.swap_remove(index).body))
+        });
+        app.line_counter().count_records(&shard.batch(1..3)).await.unwrap();
+        assert_eq!(app.clicks("a").await, total);
+        app.line_counter().count_records(&shard.batch(3..)).await.unwrap();
+        assert_eq!(app.clicks("a").await, total);
+    }
 }

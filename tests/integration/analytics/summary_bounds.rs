@@ -39,19 +39,23 @@ fn total(shares: &Value) -> u64 {
 async fn a_batch_of_10_000_clicks_on_one_link_costs_six_writes() {
     let app = App::on_aws().await;
     app.alias("viral").await;
+    let mut shard = Shard::new("clicks", 0);
+    let lines = |count| {
+        (0..count)
+            .map(|visitor| LogLine { address: address(visitor), ..click_line("/viral", NOON) })
+    };
+    app.count(&mut shard, lines(300)).await;
     app.network().take_calls();
-    let lines = (0..10_000)
-        .map(|visitor| LogLine { address: address(visitor), ..click_line("/viral", NOON) });
-    app.count(&mut Shard::new("clicks", 0), lines).await;
+    app.count(&mut shard, lines(10_000)).await;
 
     let mut operations = app.network().take_operations();
     operations.sort();
     assert_eq!(
         operations,
-        [["BatchGetItem"; 4].as_slice(), &["GetItem"; 2], &["PutItem"; 5], &["Query"; 2]].concat()
+        [["BatchGetItem"; 6].as_slice(), &["GetItem"; 2], &["PutItem"; 5], &["Query"; 2]].concat()
     );
-    assert_eq!(files_in(app.folder.path()).len(), 1);
-    assert_eq!(app.clicks("viral").await, 10_000);
+    assert_eq!(files_in(app.folder.path()).len(), 2);
+    assert_eq!(app.clicks("viral").await, 10_300);
 }
 
 #[apply(on_both_platforms)]
@@ -156,7 +160,7 @@ async fn a_reports_reads_grow_with_neither_clicks_nor_links() {
         assert_eq!(app.read("/v1/links/link0/stats").await["clicks"], clicks_each);
         costs.push((
             app.network().take_operations(),
-            app.rows(Table::Summaries).await.len() - 2 * links,
+            app.rows(Table::Summaries).await.len() - links,
         ));
     }
     assert_eq!(costs[0], costs[1]);

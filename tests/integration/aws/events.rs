@@ -58,8 +58,8 @@ async fn invoke(app: &App, function: Function, event: Value) -> Value {
             .map(|text| Secret::offered(text).hash()),
     };
     let event = LambdaEvent::new(serde_json::from_value(event).unwrap(), Context::default());
-    let Ok(reply) = HttpFunction::new(front, app.functions.router(function)).answer(event).await;
-    serde_json::to_value(reply).unwrap()
+    let reply = HttpFunction::new(front, app.functions.router(function)).answer(event).await;
+    serde_json::to_value(reply.unwrap()).unwrap()
 }
 
 #[test]
@@ -96,6 +96,29 @@ async fn each_http_function_answers_its_events() {
         assert_eq!(invoke(&app, function, event).await["statusCode"], status, "{name}");
     }
     assert_eq!((app.clicks("menu").await, app.clicks("%E5%9C%B0%E5%9B%B3").await), (2, 1));
+}
+
+#[tokio::test]
+async fn cookies_and_bodies_that_are_no_text_pass_both_ways() {
+    let app = App::on_aws().await;
+    app.alias("menu").await;
+    let signed_in = invoke(&app, Function::Manage, event("manage/sign-in")).await;
+    let session = signed_in["cookies"][0].as_str().unwrap().split(';').next().unwrap();
+    assert!(signed_in["headers"]["set-cookie"].is_null());
+
+    let mut download = event("manage/public-page");
+    download["rawPath"] = "/app/links/menu/qr.png".into();
+    download["cookies"] = json!(["other=1", session]);
+    let reply = invoke(&app, Function::Manage, download).await;
+    assert_eq!(reply["isBase64Encoded"], true, "{reply}");
+    assert!(reply["body"].as_str().unwrap().starts_with("iVBORw0KGgo"));
+
+    let mut create = event("create/alias");
+    create["isBase64Encoded"] = true.into();
+    // {"url":"example.com"}
+    create["body"] = "eyJ1cmwiOiJleGFtcGxlLmNvbSJ9".into();
+    let reply = invoke(&app, Function::Create, create).await;
+    assert!(reply["body"].as_str().unwrap().contains("https://example.com/"), "{reply}");
 }
 
 #[tokio::test]

@@ -101,7 +101,7 @@ async fn many_files_and_a_large_one_are_counted_in_few_batches() {
     bucket.count(&app).await.unwrap();
     assert_eq!(
         app.network().take_operations().iter().filter(|name| *name == "PutItem").count(),
-        2 * 6
+        2 * 5
     );
     assert_eq!(app.clicks("menu").await, 6119);
     assert!(bucket.names().is_empty());

@@ -15,7 +15,7 @@ use tempfile::tempdir;
 
 use crate::support::{
     App, Browser, Database, Fault, Platform, ROOT_KEY, apply, copy_folder, get, on_both_platforms,
-    patch, post, request, roles,
+    patch, post, request, roles, with_blocks_unpacked,
 };
 
 fn a_minute() -> Deadline {
@@ -187,7 +187,7 @@ async fn nothing_of_an_erased_link_stays_in_the_index(platform: Platform) {
     assert_eq!(count(&app, "q=qsecret").await, 1);
     let holds_secret = async || {
         let items = app.items(Table::Index).await;
-        items.iter().any(|item| item.packed.windows(6).any(|bytes| bytes == b"secret"))
+        items.iter().any(|item| with_blocks_unpacked(&item.packed).contains("secret"))
     };
     assert!(holds_secret().await);
 

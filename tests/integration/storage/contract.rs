@@ -1,11 +1,11 @@
 //! What every backend does alike.
 
 use futures_util::future::join_all;
-use linnet_store::Backend;
 use linnet_store::backend::{
     Attributes, Change, Condition, FailedCondition, Item, Key, Predicate, Query, Read, SortKeys,
     Table, Value,
 };
+use linnet_store::{Backend, Write};
 use serde_json::json;
 
 use super::empty_backend;
@@ -250,4 +250,16 @@ async fn what_dynamodb_would_refuse_is_refused(platform: Platform) {
     assert_eq!(all_items(&*backend, TABLE).await, []);
     write(&*backend, [of_size("a", 380), put(&"a".repeat(1_024), json!({}))]).await;
     write(&*backend, many(100)).await;
+}
+
+#[apply(on_both_platforms)]
+async fn changes_that_are_each_made_by_themselves_fail_by_themselves(platform: Platform) {
+    let (backend, _folder) = empty_backend(platform).await;
+    write(&*backend, [put("b", json!({"n": 1}))]).await;
+    let puts = ["a", "b", "c"].map(|sort| Change::Put(item(sort, json!({})), Condition::Absent));
+    let outcomes = backend.commit_each(TABLE, puts.into()).await.unwrap();
+    assert_eq!(outcomes, [Write::Done, Write::Lost, Write::Done]);
+    assert_eq!(sort_keys(&*backend, SortKeys::All, 9, false).await, ["a", "b", "c"]);
+    assert_eq!(read(&*backend, "b").await, Some(item("b", json!({"n": 1}))));
+    assert_eq!(backend.commit_each(TABLE, Vec::new()).await.unwrap(), []);
 }

@@ -44,7 +44,7 @@ async fn disable(store: &Store, read: &Link) -> Write {
 }
 
 async fn save(store: &Store, key: &SummaryKey, summary: Summary) -> Write {
-    store.save_summary(SummaryWrite::new(key, summary).unwrap()).await.unwrap()
+    store.save_each(vec![SummaryWrite::new(key, summary).unwrap()]).await.unwrap()[0]
 }
 
 fn summary_key(link: &LinkId, period: Period, shard: u64) -> SummaryKey {
@@ -177,7 +177,7 @@ async fn a_summary_is_saved_only_over_the_one_that_was_read(platform: Platform) 
         let tally = Tally { clicks: 2, missed: 1, visitors: vec![1] };
         summary.breakdowns = Dimension::VARIANTS
             .iter()
-            .map(|&each| (each, [(format!("{each:?}.example"), tally.clone())].into()))
+            .map(|&each| (each, [(format!("{each:?}.example").into(), tally.clone())].into()))
             .collect();
         summary
             .marks

@@ -3,9 +3,12 @@
 use std::pin::pin;
 
 use futures_util::FutureExt;
-use linnet_store::Backend;
 use linnet_store::backend::{Change, Item, Key, Table};
+use linnet_store::{Backend, shorthand};
 use linnet_store_sqlite::Sqlite;
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
 use rusqlite::Connection;
 use serde_json::json;
 use tempfile::tempdir;
@@ -46,4 +49,31 @@ async fn closing_waits_for_no_rewrite_and_leaves_it_to_the_next_start() {
 #[test]
 fn the_bundled_sqlite_cannot_corrupt_a_log_that_is_folded_in_during_a_commit() {
     assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
+}
+
+#[test]
+fn a_link_in_shorthand_comes_back_whole_whatever_it_holds() {
+    let key = Key::new("link#go.example#a#b", "link");
+    let usual = json!({
+        "rev": 1, "id": "d", "domain": "go.example", "code": "a#b", "url": "https://example.com/", "created_at": 7,
+        "workspace": "shop", "list_pk": "shop#4", "list_sk": "000000000000007d", "tags": ["地図"],
+        "from_a_newer_linnet": {"rev": [1.5, null]},
+    });
+    let item = Item::new(key.clone(), &usual).unwrap();
+    let short = shorthand::abbreviate(&item).unwrap();
+    assert!(2 * short.len() < item.packed.len());
+
+    let mut rng = StdRng::seed_from_u64(1);
+    let names: Vec<_> = usual.as_object().unwrap().keys().collect();
+    for _ in 0..500 {
+        let mut fields = usual.clone();
+        let name = *names.choose(&mut rng).unwrap();
+        match [json!(-3), json!("other"), json!([]), json!(null)].choose(&mut rng).unwrap() {
+            serde_json::Value::Null => drop(fields.as_object_mut().unwrap().remove(name)),
+            value => fields[name] = value.clone(),
+        }
+        let item = Item::new(key.clone(), &fields).unwrap();
+        let stored = shorthand::abbreviate(&item).unwrap_or(item.packed.clone());
+        assert_eq!(Item { packed: shorthand::expand(&key, &stored), ..item.clone() }, item);
+    }
 }

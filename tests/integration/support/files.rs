@@ -6,14 +6,27 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
-/// Unpacks a `.gz`.
+/// Unpacks a `.gz`, and the index's blocks.
 pub fn text_of(file: &Path) -> String {
     let mut bytes = std::fs::read(file).unwrap();
     if file.extension().is_some_and(|extension| extension == "gz") {
         let packed = std::mem::take(&mut bytes);
         flate2::read::GzDecoder::new(&packed[..]).read_to_end(&mut bytes).unwrap();
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+    with_blocks_unpacked(&bytes)
+}
+
+/// The bytes, and then what each Zstandard frame among them holds.
+pub fn with_blocks_unpacked(bytes: &[u8]) -> String {
+    let mut text = bytes.to_vec();
+    for start in (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"\x28\xb5\x2f\xfd")) {
+        zstd::Decoder::with_buffer(&bytes[start..])
+            .unwrap()
+            .single_frame()
+            .read_to_end(&mut text)
+            .ok();
+    }
+    String::from_utf8_lossy(&text).into_owned()
 }
 
 pub fn copy_folder(from: &Path, to: &Path) {

@@ -72,6 +72,10 @@ impl<'a> LinkFinder<'a> {
         self.links.len()
     }
 
+    pub fn has_link_of_first_release(&self) -> bool {
+        self.links.values().flatten().any(|known| known.link.is_from_first_release())
+    }
+
     /// Only for a line whose domains have been read.
     pub fn domain_of(&self, line: &LogLine<'_>) -> Domain {
         address(line, &self.branded, &self.domains).0.cloned().into()

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use flate2::{Compression, GzBuilder};
+use memchr::memmem::Finder;
 
 use crate::{ArchiveError, Row};
 
@@ -12,6 +13,8 @@ use crate::{ArchiveError, Row};
 /// more effort.
 const QUICK: Compression = Compression::new(2);
 const THOROUGH: Compression = Compression::new(6);
+
+const BUFFER_BYTES: usize = 64 * 1024;
 
 pub struct FileWriter(BufWriter<GzEncoder<Vec<u8>>>);
 
@@ -21,12 +24,11 @@ impl FileWriter {
     }
 
     fn new(level: Compression) -> Self {
-        Self(BufWriter::with_capacity(64 * 1024, GzEncoder::new(Vec::new(), level)))
+        Self(BufWriter::with_capacity(BUFFER_BYTES, GzEncoder::new(Vec::new(), level)))
     }
 
     pub fn add_row(&mut self, row: &Row<'_>) -> io::Result<()> {
-        serde_json::to_writer(&mut self.0, row)?;
-        self.0.write_all(b"\n")
+        row.write_line(&mut self.0)
     }
 
     pub fn finish(self) -> io::Result<Vec<u8>> {
@@ -47,7 +49,14 @@ pub fn empty(comment: &str) -> io::Result<Vec<u8>> {
 }
 
 pub fn lines(bytes: &[u8]) -> impl Iterator<Item = io::Result<String>> {
-    BufReader::new(GzDecoder::new(bytes)).lines()
+    lines_with(bytes, "")
+}
+
+pub fn lines_with(bytes: &[u8], text: &str) -> impl Iterator<Item = io::Result<String>> {
+    let lines = BufReader::with_capacity(BUFFER_BYTES, GzDecoder::new(bytes)).lines();
+    let finder = Finder::new(text);
+    lines
+        .filter(move |line| !line.as_ref().is_ok_and(|line| finder.find(line.as_bytes()).is_none()))
 }
 
 pub fn parse(line: &str) -> io::Result<Row<'static>> {

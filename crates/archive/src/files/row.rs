@@ -1,12 +1,13 @@
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use jiff::Timestamp;
 use linnet_domain::{Sequence, ShardId, StreamId};
 use linnet_wire::ClickReply;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::Deserialize;
 
 /// One click. The Glue table in the template has a column for each field.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub struct Row<'a> {
     pub id: RowId,
     pub clicked_at: Timestamp,
@@ -40,9 +41,38 @@ pub struct RowId {
     pub line: usize,
 }
 
-impl Serialize for RowId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+impl Row<'_> {
+    /// As JSON. A derived `Serialize` would look through every field's name, for every click, for something to escape.
+    pub(crate) fn write_line(&self, out: &mut impl Write) -> io::Result<()> {
+        macro_rules! write_fields {
+            ($($field:ident),*) => {
+                let Self { id, $($field),* } = self;
+                write!(out, r#"{{"id":"{id}""#)?;
+                $(
+                    out.write_all(concat!(",\"", stringify!($field), "\":").as_bytes())?;
+                    serde_json::to_writer(&mut *out, $field)?;
+                )*
+            };
+        }
+        write_fields!(
+            clicked_at,
+            workspace,
+            link_id,
+            domain,
+            code,
+            tags,
+            bot,
+            country,
+            referrer,
+            device,
+            browser,
+            system,
+            variant,
+            visitor,
+            address_hash,
+            archived_at
+        );
+        out.write_all(b"}\n")
     }
 }
 

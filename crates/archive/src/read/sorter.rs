@@ -31,7 +31,7 @@ impl<'a> Sorter<'a> {
 
     pub fn add(&mut self, extent: &Extent, contents: &[u8], room: usize) -> io::Result<()> {
         let mut last_read = extent.first.clone();
-        for line in file::lines(contents) {
+        for line in file::lines_with(contents, self.selection.hint) {
             let row = file::parse(&line?)?;
             last_read = Place::of(&row);
             let latest = self.waiting.last_key_value().filter(|_| self.waiting.len() == room);

@@ -15,12 +15,12 @@ use crate::{Archive, Result, Storage, delete_all};
 
 impl Archive {
     /// Takes loose files of one day, as they were listed. If another changes them meanwhile, they are left for the next run.
-    pub(crate) async fn pack(&self, loose: &[Listed]) -> Result<()> {
+    pub(crate) async fn pack(&self, loose: &[&Listed]) -> Result<()> {
         let _turn = self.take_turn().await;
-        let mut fetched = self.fetch_all(loose.iter().map(Listed::name).collect());
+        let mut fetched = self.fetch_all(loose.iter().map(|each| each.name()).collect());
         let mut lines = BTreeMap::new();
         let mut sources = Vec::new();
-        for name in loose.iter().map(Listed::name) {
+        for name in loose.iter().map(|each| each.name()) {
             let Some(found) = fetched.try_next().await?.flatten() else { return Ok(()) };
             match lines_with_places(&found.bytes) {
                 Ok(its_lines) => {

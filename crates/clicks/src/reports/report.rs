@@ -71,7 +71,7 @@ impl ReportBuilder {
         for (dimension, breakdown) in summary.breakdowns {
             let totals = self.breakdowns.entry(dimension).or_default();
             for (name, tally) in breakdown {
-                totals.entry(name).or_default().add(
+                totals.entry(name.into()).or_default().add(
                     tally.clicks,
                     &tally.visitors,
                     Precision::Coarse,

@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use linnet_domain::agent;
 use regex::Regex;
 
@@ -63,6 +64,16 @@ static NAMES_ENGINE_OR_PLATFORM: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// The list of known bots, as `build.rs` has split it: plain names, and one expression for the rest.
+static KNOWN_BOTS: LazyLock<(AhoCorasick, Regex)> = LazyLock::new(|| {
+    let names = include_str!(concat!(env!("OUT_DIR"), "/names.txt")).lines();
+    let others = include_str!(concat!(env!("OUT_DIR"), "/expression.txt"));
+    (
+        AhoCorasick::new(names).expect("the names are few enough"),
+        Regex::new(others).expect("each of its parts has been parsed"),
+    )
+});
+
 /// Does now what would otherwise hold up the first click for a moment.
 pub fn load_bot_list() {
     for rule in [
@@ -75,7 +86,7 @@ pub fn load_bot_list() {
     ] {
         LazyLock::force(rule);
     }
-    iscrawl::crawler_info("");
+    LazyLock::force(&KNOWN_BOTS);
 }
 
 pub fn is_bot(user_agent: &str) -> bool {
@@ -91,7 +102,8 @@ pub fn is_bot(user_agent: &str) -> bool {
     HINTS_AT_A_BOT.is_match(&text)
         || (text.contains("compatible;") && !MAY_SAY_COMPATIBLE.is_match(&text))
         || !NAMES_ENGINE_OR_PLATFORM.is_match(&text)
-        || iscrawl::crawler_info(&user_agent).is_some()
+        || KNOWN_BOTS.0.is_match(&*user_agent)
+        || KNOWN_BOTS.1.is_match(&user_agent)
 }
 
 /// White space in `alternatives` is layout, and word boundaries are ASCII's, which is much faster.

@@ -6,7 +6,6 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::net::IpAddr;
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
@@ -56,7 +55,7 @@ const ESCAPED_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'?');
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
 
 /// One answered request. Text that is absent is empty.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LogLine<'a> {
     pub at: Timestamp,
     pub address: Option<IpAddr>,
@@ -93,7 +92,7 @@ pub enum Remark {
 
 /// What a line's path led to, which the line itself does not say.
 pub enum Answer<'a> {
-    Link(&'a Arc<Link>),
+    Link(&'a Link),
     NoLink(Domain),
 }
 
@@ -196,8 +195,17 @@ pub fn shortened(text: &str) -> &str {
     &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
 }
 
+/// As [`String::from_utf8_lossy`], which takes five times as long over a text that is valid.
+pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 fn decode(column: &str) -> Cow<'_, str> {
-    percent_decode_str(column).decode_utf8_lossy()
+    if column.contains('%') {
+        percent_decode_str(column).decode_utf8_lossy()
+    } else {
+        column.into()
+    }
 }
 
 /// Reads epoch seconds with three decimals.

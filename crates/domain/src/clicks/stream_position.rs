@@ -1,5 +1,6 @@
 use std::cmp::Ordering;
 
+use compact_str::{CompactString, ToCompactString};
 use sha2::{Digest, Sha256};
 
 /// A stream that replaces another runs beside it for a moment, so the one before is remembered.
@@ -17,7 +18,7 @@ pub struct ShardId(pub u64);
 
 /// A record's place in its shard. It has up to 129 digits, too many for any integer type.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sequence(String);
+pub struct Sequence(CompactString);
 
 /// For each stream, the number of the last record that a summary has counted. The newest stream is first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,7 +44,7 @@ impl Sequence {
     pub fn parse(digits: &str) -> Option<Self> {
         let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
         let significant = Some(digits.trim_start_matches('0')).filter(|rest| !rest.is_empty());
-        is_number.then(|| Self(significant.unwrap_or("0").to_owned()))
+        is_number.then(|| Self(significant.unwrap_or("0").into()))
     }
 
     pub fn as_str(&self) -> &str {
@@ -62,13 +63,13 @@ impl Sequence {
 
 impl From<u64> for Sequence {
     fn from(number: u64) -> Self {
-        Self(number.to_string())
+        Self(number.to_compact_string())
     }
 }
 
 impl Ord for Sequence {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.0.len(), &self.0).cmp(&(other.0.len(), &other.0))
+        (self.0.len(), self.as_str()).cmp(&(other.0.len(), other.as_str()))
     }
 }
 

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
+use compact_str::CompactString;
 use jiff::{SignedDuration, Timestamp};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
@@ -57,7 +58,7 @@ pub struct Summary {
 }
 
 /// Over all time.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ClickTotals {
     pub people: u64,
     pub bots: u64,
@@ -101,6 +102,12 @@ pub enum Dimension {
     Code,
 }
 
+impl Summary {
+    pub fn totals(&self) -> ClickTotals {
+        ClickTotals { people: self.clicks, bots: self.bots }
+    }
+}
+
 impl SummaryKey {
     /// From when it may be merged with its day's other shards. `None` for never.
     pub fn merge_time(&self) -> Option<Timestamp> {
@@ -119,10 +126,13 @@ impl SummaryKey {
 
 impl Dimension {
     pub const DEFAULT_DOMAIN: &str = "@";
+    /// Every person's click has a name in each of these.
+    pub const OF_VISITORS: [Self; 5] =
+        [Self::Country, Self::Referrer, Self::Device, Self::Browser, Self::System];
 }
 
 /// Clicks by name. They add up to the summary's clicks.
-pub type Breakdown = BTreeMap<String, Tally>;
+pub type Breakdown = BTreeMap<CompactString, Tally>;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::net::IpAddr;
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -10,13 +11,11 @@ use crate::Secret;
 pub struct VisitorHasher(Hmac<Sha256>);
 
 /// Stands for an address wherever one would be stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
-#[display("{_0:032x}")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AddressHash(pub u128);
 
 /// An address and a user agent together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
-#[display("{_0:016x}")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VisitorId(pub u64);
 
 impl VisitorHasher {
@@ -61,4 +60,22 @@ impl AddressHash {
     pub fn fingerprint(self) -> u64 {
         self.0 as u64
     }
+}
+
+impl fmt::Display for AddressHash {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_hex(&self.0.to_be_bytes(), &mut [0; 32], out)
+    }
+}
+
+impl fmt::Display for VisitorId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_hex(&self.0.to_be_bytes(), &mut [0; 16], out)
+    }
+}
+
+/// Every click has both, and this is several times quicker than `{:x}`.
+fn write_hex(bytes: &[u8], digits: &mut [u8], out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    hex::encode_to_slice(bytes, digits).map_err(|_| fmt::Error)?;
+    out.write_str(str::from_utf8(digits).map_err(|_| fmt::Error)?)
 }

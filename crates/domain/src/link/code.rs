@@ -166,7 +166,8 @@ fn is_unseen(character: char) -> bool {
 }
 
 fn reserved_name(code: &str) -> Option<&'static str> {
-    RESERVED.into_iter().find(|name| match code.split_once('/') {
+    let segments = code.split_once('/');
+    RESERVED.into_iter().find(|name| match segments {
         Some((first, _)) => first.eq_ignore_ascii_case(name),
         None => code == *name && !FREE_ON_BRANDED_DOMAINS.contains(name),
     })
@@ -174,7 +175,8 @@ fn reserved_name(code: &str) -> Option<&'static str> {
 
 fn is_allowed(character: char) -> bool {
     if character.is_ascii() {
-        return character.is_ascii_alphanumeric() || "-_.&@~+".contains(character);
+        return character.is_ascii_alphanumeric()
+            || matches!(character, '-' | '_' | '.' | '&' | '@' | '~' | '+');
     }
     character.general_category() == GeneralCategory::DecimalNumber
         || matches!(

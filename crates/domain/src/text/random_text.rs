@@ -8,12 +8,17 @@ pub fn random_text(rng: &mut impl Rng, length: usize) -> String {
     (0..length).map(|_| char::from(ALPHABET[rng.random_range(0..ALPHABET.len())])).collect()
 }
 
-/// Eight characters that sort as the time does, to the millisecond, and then `length` random ones.
+/// The time, and then `length` random characters.
 pub fn random_text_after(time: Timestamp, rng: &mut impl Rng, length: usize) -> String {
+    sortable_time(time) + &random_text(rng, length)
+}
+
+/// Eight characters that sort as the time does, to the millisecond.
+pub fn sortable_time(time: Timestamp) -> String {
     let milliseconds = time.as_millisecond();
     let base = ALPHABET.len() as i64;
     let digit = |place| ALPHABET[(milliseconds / base.pow(place)).rem_euclid(base) as usize];
-    (0..8).rev().map(digit).map(char::from).collect::<String>() + &random_text(rng, length)
+    (0..8).rev().map(digit).map(char::from).collect()
 }
 
 #[cfg(test)]

@@ -57,7 +57,11 @@ impl Lookup {
 
     /// Reads the path of a preview page, such as `/menu+`, which may end a sentence too.
     pub fn from_preview_path(path: &str) -> Option<Self> {
-        let asked = decoded(path.strip_prefix('/').filter(|rest| rest.len() <= MAX_PATH_BYTES)?)?;
+        let may_have_plus = |rest: &str| rest.bytes().any(|byte| matches!(byte, b'+' | b'%'));
+        let rest = path
+            .strip_prefix('/')
+            .filter(|rest| rest.len() <= MAX_PATH_BYTES && may_have_plus(rest));
+        let asked = decoded(rest?)?;
         let whole = code_in(trimmed(&asked).strip_suffix('+')?)?;
         Some(Self { whole: Some(whole), beginnings: Vec::new() })
     }
@@ -174,9 +178,11 @@ fn climbs(path: &str) -> bool {
 }
 
 fn trimmed(text: &str) -> &str {
-    text.trim_start_matches(|first| first == '/' || is_invisible(first)).trim_end_matches(
-        |last: char| last.is_whitespace() || is_invisible(last) || TRAILING.contains(last),
-    )
+    let trails = |last: char| {
+        !last.is_ascii_alphanumeric()
+            && (last.is_whitespace() || is_invisible(last) || TRAILING.contains(last))
+    };
+    text.trim_start_matches(|first| first == '/' || is_invisible(first)).trim_end_matches(trails)
 }
 
 /// Zero-width characters, and the marks that editors put around text of another direction.
@@ -188,7 +194,9 @@ fn is_invisible(character: char) -> bool {
 /// decoding until none is left gives every source the same answer.
 fn decoded(path: &str) -> Option<Cow<'_, str>> {
     let mut text = Cow::Borrowed(path);
-    while let Cow::Owned(decoded) = percent_decode_str(&text).decode_utf8().ok()? {
+    while text.contains('%')
+        && let Cow::Owned(decoded) = percent_decode_str(&text).decode_utf8().ok()?
+    {
         text = Cow::Owned(decoded);
     }
     Some(text)

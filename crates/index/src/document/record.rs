@@ -4,8 +4,9 @@ use std::iter::once;
 
 use compact_str::CompactString;
 use jiff::Timestamp;
-use linnet_domain::{ClickTotals, Code, Host, Link, LinkKey};
+use linnet_domain::{ClickTotals, Code, Host, Link, LinkKey, Subtotal};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::terms::{self, Field, Term};
 
@@ -13,7 +14,7 @@ use super::terms::{self, Field, Term};
 pub const WORKSPACE: &str = "";
 
 /// What visits have done to a link.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
     /// Without imported clicks.
     pub people: u64,
@@ -30,7 +31,19 @@ pub struct Record {
     tags: Vec<CompactString>,
     is_withdrawn: bool,
     imported_clicks: u64,
-    pub usage: Usage,
+    is_used_up: bool,
+    pub id_checksum: [u8; 4],
+    subtotals: SmallVec<[Part; 1]>,
+}
+
+/// A [`Subtotal`]. Keeping them apart lets a note of one be taken in without reading the others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Part {
+    /// Twice the shard, and one more for a head.
+    item: u64,
+    revision: u64,
+    people: u64,
+    bots: u64,
 }
 
 /// Sums wrap, so that a link can always be taken out of one again.
@@ -45,12 +58,14 @@ pub struct Totals {
 }
 
 impl Record {
-    pub fn of(link: &Link, usage: Usage) -> Self {
+    pub fn of(link: &Link, subtotals: &[Subtotal], is_used_up: bool) -> Self {
         Self {
             tags: link.labels.tags.iter().map(|tag| tag.as_str().into()).collect(),
             is_withdrawn: link.is_withdrawn(),
             imported_clicks: link.origin.imported_clicks.unwrap_or(0),
-            usage,
+            is_used_up,
+            id_checksum: link.id.checksum().to_le_bytes(),
+            subtotals: subtotals.iter().map(Part::from).collect(),
             ..Self::bare(link.origin.created_at, &link.key)
         }
     }
@@ -64,7 +79,27 @@ impl Record {
             tags: Vec::new(),
             is_withdrawn: false,
             imported_clicks: 0,
-            usage: Usage::default(),
+            is_used_up: false,
+            id_checksum: [0; 4],
+            subtotals: SmallVec::new(),
+        }
+    }
+
+    /// One that is older than what the record has changes nothing.
+    pub fn take(&mut self, subtotal: &Subtotal) {
+        let new = Part::from(subtotal);
+        match self.subtotals.iter_mut().find(|known| known.item == new.item) {
+            Some(known) if known.revision < new.revision => *known = new,
+            Some(_) => {}
+            None => self.subtotals.push(new),
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage {
+            people: self.subtotals.iter().map(|part| part.people).sum(),
+            bots: self.subtotals.iter().map(|part| part.bots).sum(),
+            is_used_up: self.is_used_up,
         }
     }
 
@@ -83,13 +118,18 @@ impl Record {
 
     /// Imported clicks count as people's.
     pub fn clicks(&self) -> ClickTotals {
-        ClickTotals { people: self.usage.people + self.imported_clicks, bots: self.usage.bots }
+        let Usage { people, bots, .. } = self.usage();
+        ClickTotals { people: people + self.imported_clicks, bots }
     }
 
     /// All of [`terms::Layer::Counts`], apart from the one under which the record itself is kept.
     pub fn terms(&self) -> impl Iterator<Item = Term> + use<> {
-        let ClickTotals { people, bots } = self.clicks();
-        let used_up = self.usage.is_used_up.then(|| Field::UsedUp.term(""));
+        self.terms_with(self.usage())
+    }
+
+    pub fn terms_with(&self, usage: Usage) -> impl Iterator<Item = Term> + use<> {
+        let (people, bots) = (usage.people + self.imported_clicks, usage.bots);
+        let used_up = usage.is_used_up.then(|| Field::UsedUp.term(""));
         [Field::Clicks.number(people), Field::Visits.number(people + bots)]
             .into_iter()
             .chain(used_up)
@@ -110,6 +150,13 @@ impl Record {
             people: people * links_in_use,
             bots: bots * links_in_use,
         }
+    }
+}
+
+impl From<&Subtotal> for Part {
+    fn from(&Subtotal { shard, is_head, revision, clicks }: &Subtotal) -> Self {
+        let ClickTotals { people, bots } = clicks;
+        Self { item: 2 * shard.0 + u64::from(is_head), revision, people, bots }
     }
 }
 

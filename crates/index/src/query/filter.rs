@@ -165,7 +165,7 @@ impl Filter {
 
     /// For a link that is at hand.
     pub fn admits(&self, link: &Link, usage: Usage) -> bool {
-        let mut all: Vec<_> = Record::of(link, usage).terms().collect();
+        let mut all: Vec<_> = Record::of(link, &[], false).terms_with(usage).collect();
         terms::of_link(link, |term| all.push(term));
         self.holds_for(&all)
     }

@@ -164,7 +164,7 @@ impl Index {
             let link = link.transpose()?.filter(|link| {
                 link.workspace == owner
                     && link.origin.created_at == record.created_at()
-                    && (!can_lag || filter.admits(link, record.usage))
+                    && (!can_lag || filter.admits(link, record.usage()))
             });
             listed.extend(link.map(|link| Listed { link, clicks: record.clicks(), row, place }));
         }

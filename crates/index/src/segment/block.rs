@@ -10,7 +10,7 @@ use super::rows::{Rows, Union};
 use crate::Result;
 use crate::document::terms::{Span, Term};
 
-/// With its key, a block is one of DynamoDB's read units, and one of SQLite's pages.
+/// With its key, a block is one of DynamoDB's read units, however poorly it compresses.
 const BLOCK_BYTES: usize = 3_900;
 /// A branch leaves out the rows of a child that has more.
 const MAX_SUMMARY_BYTES: usize = 1_200;

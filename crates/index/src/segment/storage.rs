@@ -1,20 +1,30 @@
 //! Blocks as items. They never change, so they can be cached for good.
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_store::backend::{Change, Item, Key, Query, Read, Table};
 use linnet_store::{Store, StoreError};
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use serde::{Deserialize, Serialize};
+use zstd::bulk::{Compressor, Decompressor};
 
 use super::block::{Block, Entry};
 use crate::{IndexError, Result};
 
 /// So many share a partition, which takes 1,000 KB of writes a second.
 pub const BLOCKS_A_PARTITION: u32 = 64;
+
+const COMPRESSION_LEVEL: i32 = 1;
+/// More than an item can hold.
+const MAX_BLOCK_BYTES: usize = 1024 * 1024;
+
+thread_local! {
+    /// Making one takes longer than reading a block.
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BlockId {
@@ -46,7 +56,7 @@ impl Blocks {
     }
 
     /// In the order that they are asked for.
-    pub async fn get(&self, ids: &[BlockId]) -> Result<Vec<Arc<Block>>> {
+    pub async fn get(&self, ids: &[BlockId], keeps_leaves: bool) -> Result<Vec<Arc<Block>>> {
         let mut blocks: Vec<_> =
             ids.iter().map(|id| self.cache.get(id).map(|(block, _)| block)).collect();
         let lacking = ids.iter().zip(&blocks).filter(|(_, block)| block.is_none());
@@ -55,8 +65,10 @@ impl Blocks {
         for (&id, slot) in ids.iter().zip(&mut blocks).filter(|(_, block)| block.is_none()) {
             let item = &items[&key(id)];
             let block = Arc::new(decode(item)?);
-            let memory = 2 * item.packed.len() + block.entries.capacity() * size_of::<Entry>();
-            self.cache.insert(id, (block.clone(), memory as u64));
+            let memory = 3 * item.packed.len() + block.entries.capacity() * size_of::<Entry>();
+            if keeps_leaves || !block.is_leaf() {
+                self.cache.insert(id, (block.clone(), memory as u64));
+            }
             *slot = Some(block);
         }
         Ok(blocks.into_iter().flatten().collect())
@@ -73,10 +85,13 @@ impl Blocks {
     }
 
     pub async fn put(&self, blocks: Vec<(BlockId, Vec<u8>)>) -> Result<()> {
-        let put = |(id, bytes): (_, Vec<u8>)| {
-            Item::new(key(id), &BlockItem { bytes: &bytes }).map(Change::put)
+        let mut compressor = Compressor::new(COMPRESSION_LEVEL).map_err(StoreError::unavailable)?;
+        let put = move |(id, bytes): (_, Vec<u8>)| {
+            let bytes = &compressor.compress(&bytes).map_err(StoreError::unavailable)?;
+            Item::new(key(id), &BlockItem { bytes }).map(Change::put)
         };
-        self.commit_each(blocks.into_iter().map(put).collect::<Result<_, _>>()?).await
+        let puts = blocks.into_iter().map(put).collect::<Result<_, _>>()?;
+        self.commit_each(puts).await
     }
 
     /// Also one that was never finished. Partitions are filled in order and emptied from the last, so the
@@ -112,12 +127,7 @@ impl Blocks {
     }
 
     async fn commit_each(&self, changes: Vec<Change>) -> Result<()> {
-        let backend = self.store.backend();
-        let commits: Vec<_> =
-            changes.into_iter().map(|change| backend.commit(Table::Index, vec![change])).collect();
-        let outcomes: Result<Vec<_>, StoreError> =
-            stream::iter(commits).buffer_unordered(backend.writes_at_once()).try_collect().await;
-        Ok(outcomes.map(drop)?)
+        Ok(self.store.backend().commit_each(Table::Index, changes).await.map(drop)?)
     }
 }
 
@@ -147,5 +157,7 @@ fn key(BlockId { segment, number }: BlockId) -> Key {
 }
 
 fn decode(item: &Item) -> Result<Block> {
-    Block::decode(item.unpack::<BlockItem<'_>>()?.bytes)
+    let BlockItem { bytes } = item.unpack()?;
+    let bytes = DECOMPRESSOR.with_borrow_mut(|each| each.decompress(bytes, MAX_BLOCK_BYTES));
+    Block::decode(&bytes.map_err(StoreError::malformed)?)
 }

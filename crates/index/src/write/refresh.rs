@@ -1,6 +1,7 @@
 //! Brings some links up to date in the index. They are read under the workspace's lease, so the last job to
 //! commit has always seen the latest of each.
 
+mod counts;
 mod reading;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use futures_util::future::try_join;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use linnet_domain::Workspace;
-use linnet_store::{ChangedLink, StreamEvent};
+use linnet_store::{ChangedLink, CountedLink, StreamEvent};
 use roaring::RoaringBitmap;
 
 use super::BATCH_LINKS;
@@ -24,8 +25,17 @@ use crate::view::View;
 use crate::{Index, Result, retrying};
 
 const WORKSPACES_AT_ONCE: usize = 16;
+/// The blocks of more would only push those that lists use out of the cache.
+const MANY_LINKS: usize = 1_000;
 /// About what a row takes in each [`Layer`].
 const ROW_BYTES: [u64; 2] = [200, 50];
+
+/// What a refresh takes in. All of it is one workspace's.
+#[derive(Clone, Copy)]
+pub enum News<'a> {
+    Changes(&'a [ChangedLink]),
+    Counts(&'a [CountedLink]),
+}
 
 /// What a refresh does to one layer.
 struct LayerEdit {
@@ -64,27 +74,52 @@ impl Index {
             let mut moved = Vec::new();
             // A link can be there twice: as edited, and as clicked.
             for batch in changes.chunks(2 * BATCH_LINKS) {
-                let _turn = self.turns.refresh.lock().await;
-                let jobs: Vec<_> = batch
-                    .chunk_by(|one, other| one.workspace == other.workspace)
-                    .map(|own| self.refresh_owner(generation, own[0].workspace.as_ref(), own))
-                    .collect();
-                let jobs = stream::iter(jobs).buffer_unordered(WORKSPACES_AT_ONCE);
-                // Every job runs to its end, so that none keeps its lease.
-                let outcomes: Vec<_> = jobs.collect().await;
-                moved.extend(stream::iter(outcomes).try_concat().await?);
+                let by_owner = batch.chunk_by(|one, other| one.workspace == other.workspace);
+                let news = by_owner.map(|own| (own[0].workspace.as_ref(), News::Changes(own)));
+                moved.extend(self.refresh_each(generation, news.collect()).await?);
             }
             changes = moved;
         }
         Ok(())
     }
 
-    /// Returns the clicked links that are another workspace's by now.
+    pub(super) async fn take_counts(&self, mut counted: Vec<CountedLink>) -> Result<()> {
+        if counted.is_empty() {
+            return Ok(());
+        }
+        let generation = self.begin_build().await?.generation;
+        counted.sort_unstable_by(|one, other| counts::identity(one).cmp(&counts::identity(other)));
+        for batch in counted.chunks(BATCH_LINKS) {
+            let by_owner = batch.chunk_by(|one, other| one.workspace == other.workspace);
+            let news = by_owner.map(|own| (own[0].workspace.as_ref(), News::Counts(own)));
+            let unknown = self.refresh_each(generation, news.collect()).await?;
+            self.refresh_in(generation, unknown).await?;
+        }
+        Ok(())
+    }
+
+    async fn refresh_each(
+        &self,
+        generation: u64,
+        news: Vec<(Option<&Workspace>, News<'_>)>,
+    ) -> Result<Vec<ChangedLink>> {
+        let _turn = self.turns.refresh.lock().await;
+        let jobs: Vec<_> = news
+            .into_iter()
+            .map(|(owner, own)| self.refresh_owner(generation, owner, own))
+            .collect();
+        // Every job runs to its end, so that none keeps its lease.
+        let outcomes: Vec<_> =
+            stream::iter(jobs).buffer_unordered(WORKSPACES_AT_ONCE).collect().await;
+        stream::iter(outcomes).try_concat().await
+    }
+
+    /// Returns the clicked links that are still to be read, mostly since another workspace has them by now.
     pub(super) async fn refresh_owner(
         &self,
         generation: u64,
         owner: Option<&Workspace>,
-        changes: &[ChangedLink],
+        news: News<'_>,
     ) -> Result<Vec<ChangedLink>> {
         retrying(|| async {
             let job = loop {
@@ -96,7 +131,7 @@ impl Index {
                 }
             };
             let mut moved = Vec::new();
-            self.run_job(&job, self.write_changes(&job, changes, &mut moved)).await?;
+            self.run_job(&job, self.write_changes(&job, news, &mut moved)).await?;
             Ok(moved)
         })
         .await
@@ -105,12 +140,15 @@ impl Index {
     async fn write_changes(
         &self,
         job: &Job,
-        changes: &[ChangedLink],
+        news: News<'_>,
         moved: &mut Vec<ChangedLink>,
     ) -> Result<impl Fn(&mut Manifest) + use<>> {
-        let view = View::open(&self.blocks, &job.manifest).await?;
-        let Draft { content, counts, erased, next_row, .. } =
-            self.draft(&job.manifest, &view, changes, moved).await?;
+        let mut view = View::open(&self.blocks, &job.manifest).await?;
+        view.keeps_leaves = !matches!(news, News::Counts(links) if links.len() > MANY_LINKS);
+        let Draft { content, counts, erased, next_row, .. } = match news {
+            News::Changes(changes) => self.draft(&job.manifest, &view, changes, moved).await?,
+            News::Counts(counted) => counts::draft(&job.manifest, &view, counted, moved).await?,
+        };
         let (content, counts) = try_join(
             self.write_layer(job, &view, Layer::Content, content, &erased),
             self.write_layer(job, &view, Layer::Counts, counts, &erased),

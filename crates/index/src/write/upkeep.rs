@@ -2,11 +2,13 @@
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::Deadline;
+use linnet_store::ClickNotes;
 
 use super::BATCH_LINKS;
 use super::draft::LayerDraft;
 use super::job::Job;
 use super::merge::{self, SMALL_BYTES};
+use super::refresh::News;
 use crate::document::terms::Layer;
 use crate::manifest::{Manifest, Task, segment_id};
 use crate::segment::Segment;
@@ -44,12 +46,11 @@ impl Index {
     /// Takes in the totals of the links that have been clicked.
     pub async fn catch_up_with_clicks(&self, deadline: Option<&Deadline>) -> Result<()> {
         let _turn = self.turns.clicks.lock().await;
+        let mut notes = ClickNotes::default();
         loop {
-            let mut notes = self.store.clicked_links().await?;
-            let has_more = notes.has_more;
-            self.refresh(std::mem::take(&mut notes.links)).await?;
-            self.store.forget_clicked_links(notes).await?;
-            if !has_more || deadline.is_some_and(Deadline::has_passed) {
+            self.take_counts(self.store.next_counted_links(&mut notes).await?).await?;
+            self.store.forget_counted_links(&mut notes).await?;
+            if !notes.has_more() || deadline.is_some_and(Deadline::has_passed) {
                 return Ok(());
             }
         }
@@ -81,7 +82,7 @@ impl Index {
             let owner = manifest.owner.clone();
             while purge_after.is_some() && !deadline.has_passed() && has_small_erased(&manifest) {
                 let _turn = self.turns.refresh.lock().await;
-                self.refresh_owner(build.generation, owner.as_ref(), &[]).await?;
+                self.refresh_owner(build.generation, owner.as_ref(), News::Changes(&[])).await?;
                 manifest = self.manifest(owner.as_ref()).await?;
             }
             while !deadline.has_passed()

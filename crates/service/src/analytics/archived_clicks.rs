@@ -86,6 +86,7 @@ impl Analytics {
         let selection = Selection {
             times: times.clone(),
             written_since: since.as_ref().map_or(Timestamp::MIN, Resume::covers_files_before),
+            hint: allowed.hint(),
             is_wanted: &|row| {
                 allowed.has(row) && times.contains(&row.clicked_at) && is_in_walk(row)
             },
@@ -106,7 +107,7 @@ impl Analytics {
     ) -> Result<Option<Vec<Row<'static>>>> {
         let allowed = self.allow_clicks(caller, filter).await?;
         let is_wanted = |row: &Row<'_>| allowed.has(row) && allowed.range.contains(row.clicked_at);
-        self.all_rows(archive, allowed.range.span().clone(), &is_wanted, most).await
+        self.all_rows(archive, &allowed, allowed.range.span().clone(), &is_wanted, most).await
     }
 
     /// As [`Self::all_archived_clicks`], for any span of time: those of one link, or of the caller's workspace.
@@ -125,17 +126,19 @@ impl Analytics {
             .await?;
         let is_wanted =
             |row: &Row<'_>| allowed.has(row) && times.contains(&row.clicked_at) && is_wanted(row);
-        self.all_rows(archive, times.clone(), &is_wanted, most).await
+        self.all_rows(archive, &allowed, times.clone(), &is_wanted, most).await
     }
 
     async fn all_rows(
         &self,
         archive: &Archive,
+        allowed: &AllowedClicks,
         times: Range<Timestamp>,
         is_wanted: &(dyn Fn(&Row<'_>) -> bool + Sync),
         limit: usize,
     ) -> Result<Option<Vec<Row<'static>>>> {
-        let selection = Selection { times, written_since: Timestamp::MIN, is_wanted, limit };
+        let hint = allowed.hint();
+        let selection = Selection { times, written_since: Timestamp::MIN, hint, is_wanted, limit };
         let deadline = self.clock.deadline_in(TIME_FOR_ALL_AT_ONCE);
         let Rows { rows, next } = archive.page(&selection, None, &deadline).await?;
         Ok(next.is_none().then_some(rows))
@@ -210,6 +213,11 @@ impl Analytics {
 }
 
 impl AllowedClicks {
+    /// Neither has a character that JSON escapes.
+    fn hint(&self) -> &str {
+        self.link.as_ref().map_or(self.workspace.as_str(), LinkId::as_str)
+    }
+
     /// Whatever its time.
     fn has(&self, row: &Row<'_>) -> bool {
         let is_asked_for = match &self.link {

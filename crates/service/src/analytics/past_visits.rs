@@ -5,11 +5,12 @@
 //! includes them already.
 
 use std::collections::BTreeMap;
+use std::iter::empty;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use jiff::civil::Date;
-use linnet_clicks::{ClickedLink, Foldable, Traits};
+use linnet_clicks::{ClickedLink, Run, Traits};
 use linnet_domain::{Day, Period, Role, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey};
 use linnet_store::backend::Read;
 use linnet_store::{StoredSummary, SummaryWrite, Write};
@@ -95,9 +96,8 @@ impl Analytics {
                     new_to_link = new.len() as u64;
                 }
                 if !matches!(key.subject, Subject::PastVisits(..)) {
-                    let clicks =
-                        new.iter().map(|(_, traits)| Foldable { link, traits, visitor: None });
-                    linnet_clicks::fold(&mut summary, key, clicks)?;
+                    let run = |traits| Run { link, traits, clicks: 1, visitors: empty() };
+                    linnet_clicks::fold(&mut summary, key, new.iter().map(|(_, each)| run(each)))?;
                 }
                 if !new.is_empty() {
                     writes.push(SummaryWrite::new(key, summary)?);

@@ -1,27 +1,18 @@
 //! How the link index learns which links to read again.
 //!
-//! An edit comes by the links table's stream or, on one machine, by its change log. A click comes by a note that
-//! counting leaves in the summaries table.
+//! An edit comes by the links table's stream or, on one machine, by its change log.
 
-use std::collections::BTreeSet;
-
-use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use linnet_domain::{Link, LinkKey, ShardId, Workspace};
+use linnet_domain::{Link, LinkKey, Workspace};
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
 use super::click_limits;
 use super::link_item::{self, domain_name, link_key};
 use crate::backend::item::time;
-use crate::backend::{Change, Item, Key, Query, Read, Table};
-use crate::summaries::summary_item::BUCKETS;
+use crate::backend::{Item, Read, Table};
 use crate::{Result, Store, StoreError};
 
-/// With the longest keys, they fit into an item.
-const LINKS_A_NOTE: usize = 400;
-const NOTES_AT_ONCE: usize = 250;
 const KEYS_A_READ: usize = 100;
 const READS_AT_ONCE: usize = 16;
 
@@ -33,14 +24,6 @@ pub struct ChangedLink {
     pub created_at: Option<Timestamp>,
 }
 
-/// The oldest notes of counting.
-#[derive(Default)]
-pub struct ClickedLinks {
-    pub links: Vec<ChangedLink>,
-    pub has_more: bool,
-    notes: Vec<Key>,
-}
-
 /// What a link and the count of its click limit both say of it.
 #[serde_with::skip_serializing_none]
 #[derive(Serialize, Deserialize)]
@@ -49,11 +32,6 @@ pub(super) struct Names<'a> {
     domain: &'a str,
     code: &'a str,
     created_at: Option<i64>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct NoteItem {
-    links: ByteBuf,
 }
 
 type Packed<'a> = (Option<&'a str>, &'a str, &'a str, Option<i64>);
@@ -114,39 +92,6 @@ impl Store {
         stream::iter(reads).buffered(READS_AT_ONCE).try_concat().await
     }
 
-    /// Call it once their totals are written.
-    pub async fn note_clicked_links(&self, shard: ShardId, links: &[ChangedLink]) -> Result<()> {
-        let notes = links.chunks(LINKS_A_NOTE).map(|links| {
-            let key = Key::new(partition(shard.0 % BUCKETS), self.sortable_id(Timestamp::now()));
-            Item::new(key, &NoteItem { links: ChangedLink::pack(links)?.into() }).map(Change::put)
-        });
-        self.commit_each_summary(notes.collect::<Result<_, _>>()?).await
-    }
-
-    /// A note that is damaged has no links.
-    pub async fn clicked_links(&self) -> Result<ClickedLinks> {
-        let partitions: Vec<_> = (0..BUCKETS).map(partition).collect();
-        let reads = partitions
-            .iter()
-            .map(|each| self.backend.query(Table::Summaries, Query::new(each, NOTES_AT_ONCE)));
-        let mut clicked = ClickedLinks::default();
-        let mut links = BTreeSet::new();
-        for page in try_join_all(reads).await? {
-            clicked.has_more |= page.next.is_some();
-            for item in page.items {
-                let noted =
-                    item.decode().and_then(|note: NoteItem| ChangedLink::unpack(&note.links));
-                links.extend(noted.unwrap_or_default());
-                clicked.notes.push(item.key);
-            }
-        }
-        Ok(ClickedLinks { links: links.into_iter().collect(), ..clicked })
-    }
-
-    pub async fn forget_clicked_links(&self, clicked: ClickedLinks) -> Result<()> {
-        self.commit_each_summary(clicked.notes.into_iter().map(Change::delete).collect()).await
-    }
-
     async fn some_links_at(&self, keys: &[LinkKey]) -> Result<Vec<Option<Result<Link>>>> {
         let keys: Vec<_> = keys.iter().map(link_item::key).collect();
         let items = self
@@ -156,15 +101,4 @@ impl Store {
         let items: foldhash::HashMap<_, _> = items.iter().map(|item| (&item.key, item)).collect();
         Ok(keys.iter().map(|key| items.get(key).copied().map(link_item::decode)).collect())
     }
-
-    async fn commit_each_summary(&self, changes: Vec<Change>) -> Result<()> {
-        let commits: Vec<_> =
-            changes.into_iter().map(|change| self.commit_summaries(vec![change])).collect();
-        let outcomes = stream::iter(commits).buffer_unordered(self.writes_at_once());
-        outcomes.try_collect::<Vec<_>>().await.map(drop)
-    }
-}
-
-fn partition(bucket: u64) -> String {
-    format!("clicked#{bucket}")
 }

@@ -96,8 +96,16 @@ pub fn key(link: &LinkKey) -> Key {
     Key::new(["link#", domain_name(&link.domain), "#", link.code.as_str()].concat(), SORT_KEY)
 }
 
-pub fn listing_partition(workspace: Option<&Workspace>, bucket: usize) -> String {
-    format!("{}#{bucket}", workspace.map_or(NOBODY, Workspace::as_str))
+pub fn listing_partition(owner: &str, bucket: usize) -> String {
+    format!("{owner}#{bucket}")
+}
+
+/// Its partition and its position in the listing index. `owner` is a workspace, or [`NOBODY`].
+pub fn listing_keys(owner: &str, created_at: i64, id: &str) -> [String; 2] {
+    [
+        listing_partition(owner, bucket_of(id, LISTING_BUCKETS)),
+        format!("{created_at:0TIME_DIGITS$}{id}"),
+    ]
 }
 
 pub fn encode(link: &Link, revision: u64) -> Result<Item> {
@@ -106,17 +114,19 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item> {
         url: variant.target.to_string(),
         weight: variant.weight,
     });
-    let bucket = bucket_of(link.id.as_str(), LISTING_BUCKETS);
+    let owner = link.workspace.as_ref().map_or(NOBODY, Workspace::as_str);
+    let created_at = link.origin.created_at.as_millisecond();
+    let [list_pk, list_sk] = &listing_keys(owner, created_at, link.id.as_str());
     let fields = LinkItem {
         rev: revision,
         id: link.id.as_str(),
         domain: domain_name(&link.key.domain),
         code: link.key.code.as_str(),
         url: link.routing.target.as_str(),
-        created_at: link.origin.created_at.as_millisecond(),
+        created_at,
         stored_at: link.origin.stored_at.as_millisecond(),
-        list_pk: &listing_partition(link.workspace.as_ref(), bucket),
-        list_sk: &format!("{:0TIME_DIGITS$}{}", link.origin.created_at.as_millisecond(), link.id),
+        list_pk,
+        list_sk,
         alias: link.is_alias,
         disabled: link.state.disabled,
         blocked: link.state.blocked,

@@ -1,7 +1,7 @@
 //! Goes through every link, to build what is made from them. No request does.
 //!
-//! The links without a key come first, and then each workspace's in turn, newest first. A workspace's are spread
-//! over eight partitions of the listing index, so that none is overloaded.
+//! On DynamoDB, the links without a key come first, and then each workspace's in turn, newest first. A workspace's
+//! are spread over eight partitions of the listing index, so that none is overloaded.
 
 use futures_util::future::try_join_all;
 use linnet_domain::{Cursor, Page, Workspace};
@@ -32,16 +32,25 @@ impl Store {
         Ok(!page.items.is_empty())
     }
 
-    /// A cursor is a position, a space, and whose turn it is.
     pub(super) async fn link_items(
         &self,
         after: Option<&Cursor>,
         wanted: usize,
     ) -> Result<Page<Item>> {
+        let Some(log) = self.backend.change_log() else { return self.listed(after, wanted).await };
+        // A cursor that a backup has brought from another database means nothing here.
+        let database = format!("@{}", self.backend.index_identity());
+        let before = after.and_then(|cursor| cursor.0.strip_suffix(&database)?.parse().ok());
+        let (items, next) = log.stored_links(before, wanted)?;
+        Ok(Page { items, next: next.map(|number| Cursor(format!("{number}{database}"))) })
+    }
+
+    /// A cursor is a position, a space, and whose turn it is.
+    async fn listed(&self, after: Option<&Cursor>, wanted: usize) -> Result<Page<Item>> {
         let (position, turn) =
             after.and_then(|cursor| cursor.0.split_once(' ')).unwrap_or((START, NOBODY));
         let workspace = (turn != NOBODY).then(|| Workspace::from_stored(turn));
-        let page = self.merged(workspace.as_ref(), position, wanted).await?;
+        let page = self.merged(turn, position, wanted).await?;
         let start_of = |workspace| Cursor(format!("{START} {workspace}"));
         let next = match (page.next, workspace) {
             (Some(Cursor(position)), _) => Some(Cursor(format!("{position} {turn}"))),
@@ -52,14 +61,9 @@ impl Store {
     }
 
     /// It ends where the first of the buckets was cut off.
-    async fn merged(
-        &self,
-        workspace: Option<&Workspace>,
-        before: &str,
-        wanted: usize,
-    ) -> Result<Page<Item>> {
+    async fn merged(&self, owner: &str, before: &str, wanted: usize) -> Result<Page<Item>> {
         let partitions: Vec<_> =
-            (0..LISTING_BUCKETS).map(|bucket| listing_partition(workspace, bucket)).collect();
+            (0..LISTING_BUCKETS).map(|bucket| listing_partition(owner, bucket)).collect();
         let limit = wanted.div_ceil(LISTING_BUCKETS);
         let reads =
             partitions.iter().map(|partition| self.backend.query_listing(partition, before, limit));

@@ -1,7 +1,7 @@
 //! How far each shard has been archived.
 
 use futures_util::TryStreamExt;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Checkpoints, Sequence, ShardId, StreamId};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -11,11 +11,15 @@ use crate::backend::{Condition, Item, Key, Predicate, Read, SortKeys};
 use crate::{Result, Store, StoreError};
 
 const PARTITION: &str = "archived";
+/// How far the clock that timed a click may be ahead of the one that counts it.
+const CLOCK_MARGIN: SignedDuration = SignedDuration::from_mins(5);
 
 #[derive(Serialize, Deserialize)]
 struct CheckpointItem {
     record: String,
     at: i64,
+    /// In epoch seconds. 0.2.0 wrote none.
+    heads_since: Option<i64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -26,25 +30,38 @@ struct SavedItem {
 
 impl Store {
     /// A replay, or a write that lands late, never moves it back.
+    ///
+    /// Returns the time from which this shard's days may go into heads. Earlier releases had no heads, and a batch
+    /// that one of them left half counted can only be finished in the summaries where it was begun. 0.1.0 wrote no
+    /// checkpoint either, so the caller says whether a link of the batch is that old.
     pub async fn advance_checkpoint(
         &self,
-        stream: &StreamId,
-        shard: ShardId,
+        (stream, shard): (&StreamId, ShardId),
         record: &Sequence,
+        has_link_of_first_release: bool,
         now: Timestamp,
-    ) -> Result<()> {
-        let fields = CheckpointItem { record: record.sortable(), at: now.as_millisecond() };
-        let item = Item::new(Key::new(PARTITION, format!("{stream}#{}", shard.0)), &fields)?;
-        self.put_summary(item, Condition::AbsentOr(Predicate::Before("record", fields.record)))
-            .await
-            .map(drop)
+    ) -> Result<Timestamp> {
+        let key = Key::new(PARTITION, format!("{stream}#{}", shard.0));
+        let stored = self.summary_items([key.clone()].into_iter(), Read::Consistent).await?;
+        let heads_since = match stored.get(&key) {
+            None if !has_link_of_first_release => 0,
+            stored => (stored.and_then(|item| item.attribute("heads_since")?.as_i64()))
+                .unwrap_or((now + CLOCK_MARGIN).as_second()),
+        };
+        let at = now.as_millisecond();
+        let fields =
+            CheckpointItem { record: record.sortable(), at, heads_since: Some(heads_since) };
+        let item = Item::new(key, &fields)?;
+        let is_behind = Condition::AbsentOr(Predicate::Before("record", fields.record));
+        let _ = self.put_summary(item, is_behind).await?;
+        Timestamp::from_second(heads_since).map_err(StoreError::malformed)
     }
 
     /// Of the shards that have had a click since then. Closed shards would otherwise pile up for good.
     pub async fn checkpoints(&self, since: Timestamp) -> Result<Checkpoints> {
         let mut checkpoints = Checkpoints::default();
         for item in self.pages(PARTITION, SortKeys::All, Read::Consistent).try_concat().await? {
-            let CheckpointItem { record, at } = item.decode()?;
+            let CheckpointItem { record, at, .. } = item.decode()?;
             let entry = item.key.sort.split_once('#').and_then(|(stream, shard)| {
                 let shard = (StreamId::from_stored(stream), ShardId(shard.parse().ok()?));
                 Some((shard, Sequence::from_sortable(&record)?))

@@ -2,29 +2,36 @@
 
 use std::ops::RangeInclusive;
 
+use futures_util::future::try_join;
 use futures_util::stream::{self, BoxStream, select_all};
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{StreamExt, TryFutureExt, TryStreamExt};
 use jiff::civil::Date;
 use linnet_domain::{
-    ClickTotals, Cursor, Day, LinkId, Period, ShardId, Subject, Summary, Workspace,
+    ClickTotals, Cursor, Day, LinkId, Period, ShardId, Subject, Subtotal, Summary, Workspace,
 };
 
-use super::{merged_days, summary_item};
+use super::{head_item, heads, merged_days, summary_item};
 use crate::backend::{Item, Query, Read, SortKeys, Table};
 use crate::{Result, Store, StoreError};
 
 impl Store {
-    /// Hands over the summaries of these dates as they arrive. A day has one for each shard, or one for those that were merged.
+    /// Hands over the summaries of these dates as they arrive. A day has one for each shard, or one for those that
+    /// were merged. A link's may have more, from its heads.
     pub async fn each_daily_summary<E: From<StoreError>>(
         &self,
         subject: &Subject,
         days: &RangeInclusive<Date>,
         mut take: impl FnMut(Day, Summary) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.each_daily_item(subject, days, |item| {
+        let own = self.each_daily_item(subject, days, |item| {
             take(summary_item::day(item)?, summary_item::decode(item)?)
-        })
-        .await
+        });
+        let Subject::Link(link) = subject else { return own.await };
+        let ((), quiet) = try_join(own, self.quiet_days(link, days).err_into()).await?;
+        for days in quiet {
+            days?.into_iter().try_for_each(|(day, summary)| take(day, summary))?;
+        }
+        Ok(())
     }
 
     /// What was counted here, without visits from another service.
@@ -33,7 +40,7 @@ impl Store {
         let past_visits = ShardId::PAST_VISITS.0.to_string();
         let add = |item: &Item| {
             if summary_item::split(&item.key).1 != past_visits {
-                totals += totals_of(item)?;
+                totals += summary_item::decode(item)?.totals();
             }
             Ok::<_, StoreError>(())
         };
@@ -78,14 +85,16 @@ impl Store {
     }
 
     pub async fn link_totals(&self, link: &LinkId, read: Read) -> Result<ClickTotals> {
-        let partition = summary_item::partition(&Subject::Link(link.clone()), 0);
-        let (first, last) = sort_keys(Period::AllTime, Period::AllTime);
-        let pages = self.pages(&partition, SortKeys::Between(&first, &last), read);
         let mut totals = ClickTotals::default();
-        for item in pages.try_concat().await? {
-            totals += totals_of(&item)?;
-        }
+        self.subtotals(link, read).await?.into_iter().for_each(|each| totals += each.clicks);
         Ok(totals)
+    }
+
+    pub async fn subtotals(&self, link: &LinkId, read: Read) -> Result<Vec<Subtotal>> {
+        let partition = summary_item::link_partition(link);
+        let all_time = summary_item::period_name(Period::AllTime);
+        let items = self.pages(&partition, SortKeys::Prefix(&all_time), read).try_concat().await?;
+        items.iter().map(subtotal_of).collect()
     }
 
     pub(super) fn pages<'a>(
@@ -106,9 +115,15 @@ impl Store {
     }
 }
 
-fn totals_of(item: &Item) -> Result<ClickTotals> {
-    summary_item::decode(item)
-        .map(|summary| ClickTotals { people: summary.clicks, bots: summary.bots })
+fn subtotal_of(item: &Item) -> Result<Subtotal> {
+    let is_head = item.key.sort.starts_with(heads::HEAD);
+    let (revision, clicks) = if is_head {
+        head_item::totals(item)?
+    } else {
+        summary_item::decode(item).map(|summary| (summary.revision, summary.totals()))?
+    };
+    let shard = ShardId(heads::shard_of(&item.key).parse().map_err(StoreError::malformed)?);
+    Ok(Subtotal { shard, is_head, revision, clicks })
 }
 
 fn sort_keys(first: Period, last: Period) -> (String, String) {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{
-    Breakdown, Day, Marks, Period, QuarterHours, Sequence, Sketch, StreamId, Subject, Summary,
-    SummaryKey, Tally,
+    Breakdown, Day, LinkId, Marks, Period, QuarterHours, Sequence, Sketch, StreamId, Subject,
+    Summary, SummaryKey, Tally,
 };
 use serde::{Deserialize, Serialize};
 
@@ -70,7 +70,7 @@ pub fn partitions(subject: &Subject) -> Vec<String> {
 
 pub fn partition(subject: &Subject, bucket: u64) -> String {
     match subject {
-        Subject::Link(id) => format!("link#{id}"),
+        Subject::Link(id) => link_partition(id),
         Subject::Workspace(workspace) => format!("workspace#{workspace}#{bucket}"),
         Subject::Tag(workspace, tag) => format!("tag#{workspace}#{bucket}#{tag}"),
         Subject::Misses(domain) => format!("missed#{}#{bucket}", domain_name(domain)),
@@ -78,6 +78,10 @@ pub fn partition(subject: &Subject, bucket: u64) -> String {
             format!("past#{workspace}#{}#{}", domain_name(&link.domain), link.code)
         }
     }
+}
+
+pub fn link_partition(id: &LinkId) -> String {
+    ["link#", id.as_str()].concat()
 }
 
 /// Begins the sort key, so that one range covers some days in all their shards.
@@ -100,7 +104,7 @@ pub fn split(key: &Key) -> (&str, &str) {
 pub fn encode(key: Key, period: Period, summary: Summary, shards: Option<&str>) -> Result<Item> {
     let breakdowns = summary.breakdowns.into_iter().map(|(dimension, breakdown)| {
         let tallies = breakdown.into_iter().map(|(name, Tally { clicks, missed, visitors })| {
-            (name, TallyItem { clicks, missed, visitors })
+            (name.into(), TallyItem { clicks, missed, visitors })
         });
         (dimension.into_str(), tallies.collect())
     });
@@ -148,7 +152,7 @@ pub fn decode(item: &Item) -> Result<Summary> {
 
     let breakdowns = item.by.into_iter().filter_map(|(dimension, tallies)| {
         let tallies = tallies.into_iter().map(|(name, TallyItem { clicks, missed, visitors })| {
-            (name, Tally { clicks, missed, visitors })
+            (name.into(), Tally { clicks, missed, visitors })
         });
         Some((dimension.parse().ok()?, tallies.collect::<Breakdown>()))
     });

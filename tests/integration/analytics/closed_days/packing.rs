@@ -223,3 +223,19 @@ async fn days_without_clicks_cost_no_call() {
         operations.lock().unwrap().extract_if(.., |name| name.contains("Object")).collect();
     assert_eq!(on_s3, ["ListObjects", "GetObject", "GetObject"]);
 }
+
+#[tokio::test]
+async fn on_one_machine_a_hundred_lone_clicks_are_packed_before_their_day_is_over() {
+    let app = App::start(Platform::Machine).await;
+    app.set_time(NOON);
+    app.alias("menu").await;
+    let mut shard = Shard::new("clicks", 0);
+    let (_, resume) = app.archived_with_resume("").await;
+    for count in 1..=101 {
+        app.count(&mut shard, [click_line("/menu", NOON)]).await;
+        app.tidy().await.unwrap();
+        assert_eq!(files(&app).len(), if count < 100 { count } else { count - 99 });
+    }
+    assert_eq!(app.archived("limit=7").await.len(), 101);
+    assert_eq!(app.archived(&format!("since={resume}&code=menu")).await.len(), 101);
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
-use linnet_domain::{ClickTotals, Link, LinkId, LinkKey, Workspace};
+use linnet_domain::{Link, LinkId, LinkKey, Subtotal, Workspace};
 use linnet_store::backend::Read;
 use linnet_store::{ChangedLink, StoreError};
 
@@ -14,7 +14,7 @@ use crate::document::terms::{self, Layer, Term};
 use crate::manifest::Manifest;
 use crate::view::View;
 use crate::write::draft::Draft;
-use crate::{Flag, Index, Result, Usage};
+use crate::{Flag, Index, Result};
 
 const READS_AT_ONCE: usize = 64;
 
@@ -61,32 +61,33 @@ impl Index {
         for (position, subject) in &mut subjects {
             subject.before = rows.get(position).and_then(|(row, _)| records.remove_entry(row));
         }
-        let usage =
-            self.usage_of(subjects.values().filter_map(Subject::link_to_count).collect()).await?;
+        let counted = self
+            .counted_records(subjects.values().filter_map(Subject::link_to_count).collect())
+            .await?;
 
         let mut draft = Draft::new(manifest.next_row);
         for (position, subject) in subjects {
-            subject.add_to(&mut draft, position, &usage)?;
+            subject.add_to(&mut draft, position, &counted)?;
         }
         draft.settle_totals(view).await?;
         Ok(draft)
     }
 
-    async fn usage_of(&self, links: Vec<&Link>) -> Result<HashMap<LinkId, Usage>> {
+    async fn counted_records(&self, links: Vec<&Link>) -> Result<HashMap<LinkId, Record>> {
         let clicks_left = self.store.clicks_left(&links).await?;
-        let totals: Vec<_> = links.iter().map(|link| self.totals_of(&link.id)).collect();
+        let totals: Vec<_> = links.iter().map(|link| self.subtotals_of(&link.id)).collect();
         let totals: Vec<_> = stream::iter(totals).buffered(READS_AT_ONCE).try_collect().await?;
-        let usage = links.into_iter().zip(totals).map(|(link, ClickTotals { people, bots })| {
+        let records = links.into_iter().zip(totals).map(|(link, subtotals)| {
             let is_used_up = clicks_left.get(&link.id) == Some(&0);
-            (link.id.clone(), Usage { people, bots, is_used_up })
+            (link.id.clone(), Record::of(link, &subtotals, is_used_up))
         });
-        Ok(usage.collect())
+        Ok(records.collect())
     }
 
     /// Counting sets a damaged summary aside, and counts on from zero.
-    async fn totals_of(&self, link: &LinkId) -> Result<ClickTotals> {
-        match self.store.link_totals(link, Read::Consistent).await {
-            Err(StoreError::Malformed(_)) => Ok(ClickTotals::default()),
+    async fn subtotals_of(&self, link: &LinkId) -> Result<Vec<Subtotal>> {
+        match self.store.subtotals(link, Read::Consistent).await {
+            Err(StoreError::Malformed(_)) => Ok(Vec::new()),
             totals => Ok(totals?),
         }
     }
@@ -105,7 +106,7 @@ impl<'a> Subject<'a> {
         self,
         draft: &mut Draft,
         position: Term,
-        usage: &HashMap<LinkId, Usage>,
+        counted: &HashMap<LinkId, Record>,
     ) -> Result<()> {
         let (row, old) = match (self.before, &self.now) {
             (None, Found::Nothing) | (Some(_), Found::Damaged) => return Ok(()),
@@ -119,7 +120,7 @@ impl<'a> Subject<'a> {
                     terms::of_link(link, |term| draft.content.add(term, row));
                     draft.erased.extend(link.state.erased.then_some(row));
                 }
-                Some(Record::of(link, usage.get(&link.id).copied().unwrap_or_default()))
+                Some(counted.get(&link.id).cloned().unwrap_or_else(|| Record::of(link, &[], false)))
             }
             // An export must fail on it, and not leave it out in silence.
             Found::Damaged => {

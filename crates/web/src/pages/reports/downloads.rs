@@ -9,7 +9,7 @@ use linnet_domain::Dimension;
 use linnet_http::draw_qr;
 use linnet_runtime::Problem;
 use linnet_service::{ClicksFilter, LinkName, RangeRequest, ReportRequest};
-use linnet_wire::{QrFormat, QrQuery};
+use linnet_wire::{ClickReply, QrFormat, QrQuery};
 use serde_json::json;
 
 use crate::analytics::{Chart, Point};
@@ -98,7 +98,8 @@ async fn single_clicks(context: &PageContext, archive: &Archive, link: &LinkName
     let filter = ClicksFilter { workspace: None, link, tag: None, range };
     let analytics = context.service.analytics();
     let rows = analytics.all_archived_clicks(&context.caller, archive, &filter, MAX_CLICKS).await?;
-    let file = rows.map(|rows| sheet(CLICK_COLUMNS, rows.into_iter().map(|row| json!(row))));
+    let file = rows
+        .map(|rows| sheet(CLICK_COLUMNS, rows.into_iter().map(|row| json!(ClickReply::from(row)))));
     file.transpose()?.filter(|file| file.body().size_hint().lower() <= MAX_BYTES).ok_or_else(|| {
         let detail = "these days have too many clicks for one download; choose fewer days, or use the `linnet clicks` command";
         Problem::bad_request("too_many_entries", detail).into()
