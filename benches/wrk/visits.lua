@@ -31,7 +31,7 @@ function init(arguments)
     local asked = -1
     function request()
       asked = asked + 1
-      if asked == links then os.execute("kill -INT $PPID") end
+      if asked == links then io.popen("kill -INT $PPID"):close() end
       return before .. (asked * 611953 % links + 1) .. after
     end
     return

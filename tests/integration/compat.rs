@@ -88,7 +88,7 @@ async fn each_caller_gets_its_status_on_every_route(platform: Platform) {
         }
         assert_eq!(statuses.join(" "), expected, "{route} {argument} {body}");
     }
-    let mut routes = routes_of(app.functions.router(Function::Manage)).await;
+    let mut routes = routes_of(app.functions.router(Function::Manage).clone()).await;
     routes.retain(|route| {
         [" /rest/v3", " /rest/health", " /yourls"].iter().any(|path| route.contains(path))
     });

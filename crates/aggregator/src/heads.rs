@@ -22,7 +22,7 @@ const QUIET_SPAN: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// After that, its head is tried again.
 const BUSY_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-const NOTED_AT_ONCE: usize = 25 * CountedLink::IN_A_NOTE;
+const NOTED_AT_ONCE: usize = 10 * CountedLink::IN_A_NOTE;
 
 pub struct LinkWriter<'a> {
     pub summaries: &'a SummaryWriter<'a>,
@@ -72,7 +72,9 @@ impl LinkWriter<'_> {
         for read in reads() {
             let ids = unwritten.iter().map(|clicks| &clicks.link().id);
             let found = store.heads(ids, self.shard, read).await?;
-            let (mut pages, mut heads, mut saved) = (Vec::new(), Vec::new(), Vec::new());
+            let mut pages = Vec::new();
+            let mut heads = Vec::with_capacity(found.len());
+            let mut saved = Vec::with_capacity(found.len());
             for (clicks, stored) in std::mem::take(&mut unwritten).into_iter().zip(found) {
                 let Some((found, plan)) = self.plan_or_mend(clicks, stored).await? else {
                     unwritten.push(clicks);

@@ -2,24 +2,53 @@
 
 use std::collections::BTreeMap;
 
-use aws_lambda_events::kinesis::KinesisEvent;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use linnet_domain::log_line::text_of;
 use linnet_domain::{Sequence, ShardId, StreamId};
+use serde::{Deserialize, Deserializer, de};
 
 use crate::lines::Skipped;
 use crate::{AggregateError, LineCounter, Result};
+
+/// As much of Lambda's event as counting needs. Reading the rest would add a fifth to its work.
+#[derive(Deserialize)]
+pub struct KinesisEvent {
+    #[serde(rename = "Records")]
+    pub records: Vec<KinesisRecord>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct KinesisRecord {
+    /// The shard, a colon and the sequence number.
+    #[serde(rename = "eventID")]
+    event_id: String,
+    #[serde(rename = "eventSourceARN")]
+    stream_arn: String,
+    pub kinesis: Payload,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Payload {
+    pub sequence_number: String,
+    #[serde(deserialize_with = "from_base64")]
+    pub data: Vec<u8>,
+}
+
+impl KinesisRecord {
+    pub fn new(stream_arn: String, shard: &str, sequence_number: String, data: Vec<u8>) -> Self {
+        let event_id = format!("{shard}:{sequence_number}");
+        Self { event_id, stream_arn, kinesis: Payload { sequence_number, data } }
+    }
+}
 
 impl LineCounter {
     /// Lambda sends one shard at a time, in order, but the counts do not rely on it.
     pub async fn count_records(&self, event: &KinesisEvent) -> Result<()> {
         let mut shards: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for record in &event.records {
-            let arn = record
-                .event_source_arn
-                .as_deref()
-                .ok_or(AggregateError::Record("eventSourceARN"))?;
-            let shard =
-                record.event_id.as_deref().and_then(|id| ShardId::parse(id.split(':').next()?));
+            let arn = record.stream_arn.as_str();
+            let shard = record.event_id.split(':').next().and_then(ShardId::parse);
             let sequence = Sequence::parse(&record.kinesis.sequence_number);
             shards.entry((arn, shard.ok_or(AggregateError::Record("eventID"))?)).or_default().push(
                 (
@@ -38,4 +67,8 @@ impl LineCounter {
         self.report(skipped);
         Ok(())
     }
+}
+
+fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)
 }

@@ -28,6 +28,7 @@ use linnet_domain::{Clock, Sequence, ShardId, StreamId};
 use linnet_runtime::Metrics;
 use linnet_store::{Erasures, Store, StoreError};
 
+pub use kinesis::{KinesisEvent, KinesisRecord};
 pub use lines::LineCounter;
 pub use log_files::LogFiles;
 

@@ -72,7 +72,9 @@ impl SummaryWriter<'_> {
             let keys: Vec<_> = unwritten.iter().map(|(update, _)| update.key()).collect();
             let now = clock.now();
             let found = store.summaries(&keys, now, read).await?;
-            let (mut writes, mut saved, mut to_merge) = (Vec::new(), Vec::new(), Vec::new());
+            let mut writes = Vec::new();
+            let mut saved = Vec::new();
+            let mut to_merge = Vec::new();
             for ((update, total), stored) in unwritten.into_iter().zip(found) {
                 let key = update.key();
                 let is_noted = stored.exists() && !key.may_be_merged(now);
@@ -113,7 +115,8 @@ impl SummaryWriter<'_> {
             summary => summary?,
         };
         let folded = update.fold(&mut summary, self.stream);
-        let (shard, revision) = (update.key().shard, summary.revision);
+        let shard = update.key().shard;
+        let revision = summary.revision;
         let found = Subtotal { shard, is_head: false, revision, clicks: summary.totals() };
         match folded {
             Ok(None) => Ok(Folded::HadThemAll(found)),

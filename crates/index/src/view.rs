@@ -15,16 +15,17 @@ use crate::manifest::Manifest;
 use crate::segment::Segment;
 use crate::segment::block::{Block, Entry};
 use crate::segment::rows::{Union, union};
-use crate::segment::storage::{BlockId, Blocks};
+use crate::segment::storage::{BlockId, Blocks, Caching};
 
 /// As many as DynamoDB reads in one call.
 const BLOCKS_AT_ONCE: usize = 100;
+/// Nobody waits for bulk work, so it takes less memory in place of less time.
+const BULK_BLOCKS_AT_ONCE: usize = 25;
 
 pub struct View<'a> {
     blocks: &'a Blocks,
     layers: [Vec<OpenSegment>; 2],
-    /// Whether the leaves that it reads go into the cache.
-    pub keeps_leaves: bool,
+    caching: Caching,
 }
 
 pub struct OpenSegment {
@@ -37,13 +38,21 @@ pub struct OpenSegment {
 
 impl<'a> View<'a> {
     pub async fn open(blocks: &'a Blocks, manifest: &Manifest) -> Result<Self> {
+        Self::open_with(blocks, manifest, Caching::Keep).await
+    }
+
+    pub async fn open_with(
+        blocks: &'a Blocks,
+        manifest: &Manifest,
+        caching: Caching,
+    ) -> Result<Self> {
         let newest_first = |layer| manifest.segments(layer).iter().rev();
         let needed = Layer::ALL.into_iter().flat_map(newest_first).flat_map(|segment| {
             let numbers = [segment.root].into_iter().chain(0..segment.cover_leaves);
             numbers.map(|number| BlockId { segment: segment.id, number })
         });
         let needed: Vec<_> = needed.collect();
-        let read = blocks.get(&needed, true).await?;
+        let read = blocks.get(&needed, caching).await?;
 
         let mut rest = read.as_slice();
         let layers = Layer::ALL.map(|layer| {
@@ -58,7 +67,7 @@ impl<'a> View<'a> {
             };
             newest_first(layer).map(open).collect()
         });
-        Ok(Self { blocks, layers, keeps_leaves: true })
+        Ok(Self { blocks, layers, caching })
     }
 
     pub fn segments(&self, layer: Layer) -> &[OpenSegment] {
@@ -141,7 +150,9 @@ impl<'a> View<'a> {
                 }
             }
             unread.dedup();
-            let next = unread.split_off(unread.len().saturating_sub(BLOCKS_AT_ONCE));
+            let at_once =
+                if self.caching == Caching::Keep { BLOCKS_AT_ONCE } else { BULK_BLOCKS_AT_ONCE };
+            let next = unread.split_off(unread.len().saturating_sub(at_once));
             read = self.read(segments, next).await?;
         }
         Ok(())
@@ -161,7 +172,7 @@ impl<'a> View<'a> {
             number,
         };
         let ids: Vec<_> = places.iter().map(id).collect();
-        let blocks = self.blocks.get(&ids, self.keeps_leaves).await?;
+        let blocks = self.blocks.get(&ids, self.caching).await?;
         Ok(places.into_iter().map(|(segment, _)| segment).zip(blocks).collect())
     }
 }

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use linnet_domain::{Clock, VisitorHasher};
 use linnet_lambda::aws::{self, CallTimeout};
 use linnet_lambda::{Error, Front, HttpFunction, secrets};
-use linnet_runtime::logs;
+use linnet_runtime::{Viewer, logs};
 use linnet_service::{Platform, Policy, Service};
 use linnet_settings::{Settings, variables};
 use linnet_store::Store;
@@ -55,6 +55,11 @@ impl ApiFunction {
     }
 
     pub async fn run(self, router: impl FnOnce(Service) -> Router) -> Result<(), Error> {
-        HttpFunction::new(self.front, router(self.service)).run().await
+        let router = router(self.service);
+        HttpFunction::new(self.front, async |viewer: Viewer, request| {
+            viewer.ask(&router, request).await
+        })
+        .run()
+        .await
     }
 }

@@ -1,6 +1,5 @@
-use aws_lambda_events::apigw::ApiGatewayV2httpRequest;
-use axum::http::StatusCode;
 use axum::http::header::HOST;
+use axum::http::{HeaderMap, StatusCode};
 use linnet_domain::{Secret, SecretHash};
 use linnet_runtime::{Problem, Viewer, header_text};
 use linnet_settings::{SettingError, variables};
@@ -30,18 +29,19 @@ impl Front {
         }
     }
 
-    pub(crate) fn admit(&self, event: &ApiGatewayV2httpRequest) -> Result<Viewer, Problem> {
-        let header = |name: &str| header_text(&event.headers, name);
+    pub(crate) fn admit(
+        &self,
+        headers: &HeaderMap,
+        source_ip: Option<&str>,
+    ) -> Result<Viewer, Problem> {
+        let header = |name: &str| header_text(headers, name);
         match self {
-            Self::None => {
-                let source_ip = event.request_context.http.source_ip.as_ref();
-                Ok(Viewer {
-                    host: header(HOST.as_str()).into_owned(),
-                    address: source_ip.and_then(|ip| ip.parse().ok()),
-                    country: String::new(),
-                    is_local: false,
-                })
-            }
+            Self::None => Ok(Viewer {
+                host: header(HOST.as_str()).into_owned(),
+                address: source_ip.and_then(|ip| ip.parse().ok()),
+                country: String::new(),
+                is_local: false,
+            }),
             Self::CloudFront { origin_secrets } => {
                 if !origin_secrets.contains(&Secret::offered(&header("x-linnet-origin")).hash()) {
                     let detail = "call Linnet at its public address, not at its API Gateway";

@@ -28,6 +28,8 @@ pub struct Cache<E> {
 #[derive(Clone, Copy)]
 pub struct Lifetime {
     pub fresh: SignedDuration,
+    /// The same for a link that never expires, unless this process changes it.
+    pub lasting: SignedDuration,
     /// How much longer an entry is used while the store cannot be read.
     pub grace: SignedDuration,
 }
@@ -48,6 +50,11 @@ pub trait Entries {
     type Value;
 
     fn get(&self, key: &Self::Key) -> Option<Entry<Self::Value>>;
+
+    /// See [`Lifetime::lasting`].
+    fn is_lasting(_: &Self::Value) -> bool {
+        false
+    }
 
     /// An earlier entry goes, even if this one is not kept.
     fn replace(&self, key: &Self::Key, entry: &Entry<Self::Value>);
@@ -81,14 +88,14 @@ impl<K: Hash, V, E: Entries<Key = K, Value = V>> Cache<E> {
     where
         Read: Future<Output = Result<V>>,
     {
-        if let Some(value) = self.younger_than(self.lifetime.fresh, key) {
+        if let Some(value) = self.usable(key, SignedDuration::ZERO) {
             self.hits.fetch_add(1, Ordering::Relaxed);
             return Ok(value);
         }
         self.misses.fetch_add(1, Ordering::Relaxed);
         // Boxed, so that a hit does not carry the SDK's large future.
         self.refresh(key, Box::pin(read())).await.or_else(|error| {
-            let last_known = self.younger_than(self.lifetime.fresh + self.lifetime.grace, key);
+            let last_known = self.usable(key, self.lifetime.grace);
             let Some(last_known) = last_known else { return Err(error) };
             tracing::error!(error = logs::with_causes(&error), "answered from memory");
             self.context.metrics.count(Metric::StaleAnswers, 1);
@@ -108,9 +115,11 @@ impl<K: Hash, V, E: Entries<Key = K, Value = V>> Cache<E> {
         [&self.hits, &self.misses].map(|count| count.load(Ordering::Relaxed))
     }
 
-    fn younger_than(&self, limit: SignedDuration, key: &K) -> Option<V> {
+    fn usable(&self, key: &K, grace: SignedDuration) -> Option<V> {
         let CacheContext { store, clock, .. } = &self.context;
         let entry = self.entries.get(key)?;
+        let Lifetime { fresh, lasting, .. } = self.lifetime;
+        let limit = grace + if E::is_lasting(&entry.value) { lasting } else { fresh };
         let is_young =
             (SignedDuration::ZERO..limit).contains(&clock.now().duration_since(entry.read_at));
         (is_young && entry.version == store.version_of(key)).then_some(entry.value)

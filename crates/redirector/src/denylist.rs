@@ -23,7 +23,8 @@ impl Denylist {
     pub fn new(context: &CacheContext) -> Self {
         // Nothing is kept for an outage here. The caches of links and domains, which hold the verdicts'
         // results, do that.
-        let lifetime = Lifetime { fresh: staleness::DENYLIST_CACHE, grace: SignedDuration::ZERO };
+        let fresh = staleness::DENYLIST_CACHE;
+        let lifetime = Lifetime { fresh, lasting: fresh, grace: SignedDuration::ZERO };
         Self {
             store: context.store.clone(),
             revision: Cache::new(Whole::new(1024 * 1024), lifetime, context.clone()),

@@ -13,12 +13,14 @@ mod without_link;
 
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::extract::{Request, State};
+use axum::http::Method;
 use axum::http::request::Parts;
+use axum::response::Response;
 use axum::routing::get;
 use axum::{Extension, Router};
 use linnet_domain::{BaseUrl, Clock, CountryLookup};
-use linnet_runtime::{Metrics, Problem};
+use linnet_runtime::{Metrics, Problem, Viewer};
 use linnet_store::{Result, Store};
 use tokio::sync::OnceCell;
 
@@ -98,6 +100,14 @@ impl Redirector {
     /// Of the cache of links, since the start.
     pub fn cache_hits_and_misses(&self) -> [u64; 2] {
         self.finder.directory.links.hits_and_misses()
+    }
+
+    /// `router` is its own. Nearly every request is a plain visit, for which that would be a third of the work.
+    pub async fn answer(&self, router: &Router, viewer: Viewer, request: Request) -> Response {
+        if request.method() == Method::GET && !request.uri().path().starts_with("/v1/") {
+            return self.visit(&viewer, &request.into_parts().0).await;
+        }
+        viewer.ask(router, request).await
     }
 
     pub fn router(self: Arc<Self>) -> Router {

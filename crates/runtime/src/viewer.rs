@@ -1,9 +1,13 @@
 use std::borrow::Cow;
 use std::net::IpAddr;
 
+use axum::Router;
+use axum::extract::Request;
 use axum::http::HeaderMap;
 use axum::http::header::AsHeaderName;
+use axum::response::Response;
 use linnet_domain::log_line::text_of;
+use tower::ServiceExt;
 
 /// Who is asking, as far as a trusted party says: the edge, or the socket.
 ///
@@ -15,6 +19,15 @@ pub struct Viewer {
     pub country: String,
     /// The request came straight from the server's own machine, with no sign of a proxy.
     pub is_local: bool,
+}
+
+impl Viewer {
+    /// The router's handlers find the viewer among the request's extensions.
+    pub async fn ask(self, router: &Router, mut request: Request) -> Response {
+        request.extensions_mut().insert(self);
+        let Ok(response) = Box::pin(router.clone().oneshot(request)).await;
+        response
+    }
 }
 
 /// A header's text, empty if it is absent. Visitors do send bytes that are not UTF-8.

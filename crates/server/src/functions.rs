@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::Request;
-use axum::http::Method;
 use axum::response::Response;
 use linnet_api::Readiness;
 use linnet_api::routers::{self, ManageConfig};
@@ -12,7 +11,6 @@ use linnet_redirector::{ClickSource, Lifetime, Redirector};
 use linnet_runtime::{Metrics, Viewer};
 use linnet_service::{Dns, Policy, Service};
 use linnet_store::Store;
-use tower::ServiceExt;
 
 use crate::routes::Function;
 
@@ -42,6 +40,7 @@ pub struct Wiring {
 impl Functions {
     pub fn new(wiring: Wiring) -> Self {
         let Wiring { store, clock, policy, archive, hasher, readiness, .. } = wiring;
+        let is_sole_writer = store.backend().change_log().is_some();
         let redirector = Redirector::new(linnet_redirector::Config {
             primary_region: None,
             store: store.clone(),
@@ -52,6 +51,11 @@ impl Functions {
             countries: wiring.countries,
             cache_lifetime: Lifetime {
                 fresh: staleness::SERVER_CACHE,
+                lasting: if is_sole_writer {
+                    staleness::SOLE_WRITER_CACHE
+                } else {
+                    staleness::SERVER_CACHE
+                },
                 grace: staleness::OUTAGE_GRACE,
             },
         });
@@ -81,30 +85,19 @@ impl Functions {
         }
     }
 
-    pub fn router(&self, function: Function) -> Router {
+    pub fn router(&self, function: Function) -> &Router {
         match function {
-            Function::Create => self.create.clone(),
-            Function::Redirect => self.redirect.clone(),
-            Function::Disable => self.disable.clone(),
-            Function::Manage => self.manage.clone(),
+            Function::Create => &self.create,
+            Function::Redirect => &self.redirect,
+            Function::Disable => &self.disable,
+            Function::Manage => &self.manage,
         }
     }
 
-    pub async fn answer(
-        &self,
-        function: Function,
-        viewer: Viewer,
-        mut request: Request,
-    ) -> Response {
-        // Nearly every request is a plain visit, for which a router would be a third of the work.
-        if function == Function::Redirect
-            && request.method() == Method::GET
-            && !request.uri().path().starts_with("/v1/")
-        {
-            return self.redirector.visit(&viewer, &request.into_parts().0).await;
+    pub async fn answer(&self, function: Function, viewer: Viewer, request: Request) -> Response {
+        if function == Function::Redirect {
+            return self.redirector.answer(&self.redirect, viewer, request).await;
         }
-        request.extensions_mut().insert(viewer);
-        let Ok(response) = Box::pin(self.router(function).oneshot(request)).await;
-        response
+        viewer.ask(self.router(function), request).await
     }
 }

@@ -205,12 +205,15 @@ impl RunningServer {
         });
 
         let mut counting = Tasks::new();
+        let turn = Arc::new(tokio::sync::Mutex::new(()));
+        let counting_turn = turn.clone();
         let abandon = CancellationToken::new();
         let abandon_counting = abandon.clone().drop_guard();
         counting.on_own_thread(async move |finish| {
             abandon
                 .run_until_cancelled(background::count_clicks(
                     &counter,
+                    &counting_turn,
                     &monitor.is_counting_failing,
                     &finish,
                 ))
@@ -224,7 +227,8 @@ impl RunningServer {
         let maintained = index.clone();
         let counted = log.clone();
         counting.on_own_thread(async move |stop| {
-            stop.run_until_cancelled(background::maintain_index(&maintained, &counted)).await;
+            stop.run_until_cancelled(background::maintain_index(&maintained, &counted, &turn))
+                .await;
         });
         let purged = index.clone();
         let swept = database.clone();

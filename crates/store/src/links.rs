@@ -10,7 +10,6 @@ pub mod index_build;
 pub(crate) mod link_item;
 mod listing;
 pub mod receipts;
-pub mod shorthand;
 pub mod slots;
 pub mod spellings;
 

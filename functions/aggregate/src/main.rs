@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use aws_lambda_events::kinesis::{KinesisEvent, KinesisEventRecord};
 use jiff::SignedDuration;
 use lambda_runtime::{LambdaEvent, service_fn};
-use linnet_aggregator::{Aggregator, LineCounter, LogFiles};
+use linnet_aggregator::{Aggregator, KinesisEvent, KinesisRecord, LineCounter, LogFiles};
 use linnet_lambda::aws::{self, CallTimeout};
 use linnet_lambda::{Error, secrets};
 use linnet_runtime::logs;
 use linnet_settings::variables;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 /// It leaves time to finish the files that it has begun.
 const TIME_FOR_A_RUN: SignedDuration = SignedDuration::from_mins(3);
@@ -20,7 +18,7 @@ const TIME_FOR_A_RUN: SignedDuration = SignedDuration::from_mins(3);
 #[derive(Deserialize)]
 struct Event {
     #[serde(rename = "Records")]
-    records: Option<Vec<KinesisEventRecord>>,
+    records: Option<Vec<KinesisRecord>>,
 }
 
 #[global_allocator]
@@ -42,17 +40,13 @@ async fn main() -> Result<(), Error> {
     // A secret that cannot be had stops the function at start.
     secrets::visitor_hasher(&sdk, &store).await?;
 
-    let count = async |records: Option<Vec<KinesisEventRecord>>| {
+    let count = async |records: Option<Vec<KinesisRecord>>| {
         // It is read for each run, since a restore replaces it.
         let hasher = secrets::visitor_hasher(&sdk, &store).await?;
         let counter =
             LineCounter { aggregator: aggregator.clone(), hasher, base_url: base_url.clone() };
         match (records, bucket.clone()) {
-            (Some(records), _) => {
-                let mut batch = KinesisEvent::default();
-                batch.records = records;
-                counter.count_records(&batch).await?;
-            }
+            (Some(records), _) => counter.count_records(&KinesisEvent { records }).await?,
             (None, Some(bucket)) => {
                 LogFiles { bucket, counter }
                     .count(&aggregator.clock.deadline_in(TIME_FOR_A_RUN))
@@ -62,12 +56,8 @@ async fn main() -> Result<(), Error> {
         }
         Ok::<_, Error>(())
     };
-    // The runtime would note its place at every field of every record, in case it has an error to describe.
-    lambda_runtime::run(service_fn(async |event: LambdaEvent<Box<RawValue>>| {
-        let Event { records } =
-            serde_json::from_str(event.payload.get()).map_err(|error| error.to_string())?;
-        drop(event);
-        count(records).await.map_err(|error| logs::with_causes(&*error))
+    lambda_runtime::run(service_fn(async |event: LambdaEvent<Event>| {
+        count(event.payload.records).await.map_err(|error| logs::with_causes(&*error))
     }))
     .await
 }

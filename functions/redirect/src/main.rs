@@ -34,6 +34,7 @@ async fn main() -> Result<(), Error> {
         click_source,
         cache_lifetime: Lifetime {
             fresh: staleness::FUNCTION_CACHE,
+            lasting: staleness::FUNCTION_CACHE,
             grace: (variables::OUTAGE_GRACE_SECONDS.optional()?)
                 .map_or(staleness::OUTAGE_GRACE, |seconds| {
                     SignedDuration::from_secs(seconds.into())
@@ -48,5 +49,7 @@ async fn main() -> Result<(), Error> {
     if let Err(error) = tokio::try_join!(store.denylist_revision(), redirector.is_base_branded()) {
         tracing::warn!(error = logs::with_causes(&error), "the store cannot be read yet");
     }
-    HttpFunction::new(front, redirector.router()).run().await
+    let router = redirector.clone().router();
+    let answer = async |viewer, request| redirector.answer(&router, viewer, request).await;
+    HttpFunction::new(front, answer).run().await
 }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use aws_config::SdkConfig;
-use aws_lambda_events::kinesis::{KinesisEvent, KinesisEventRecord};
 use aws_sdk_kinesis::Client;
 use aws_sdk_kinesis::types::{Record, ShardIteratorType, StreamStatus};
 use axum::BoxError;
+use linnet_aggregator::{KinesisEvent, KinesisRecord};
 use linnet_domain::ShardId;
 
 use crate::{CLICK_STREAM, Emulator};
@@ -44,8 +44,7 @@ impl Poller {
         &self,
         handle: impl AsyncFnOnce(&KinesisEvent) -> Result<(), E>,
     ) -> Result<usize, BoxError> {
-        let mut event = KinesisEvent::default();
-        event.records = self.oldest_records().await?;
+        let event = KinesisEvent { records: self.oldest_records().await? };
         handle(&event).await.map_err(Into::into)?;
 
         let counted = event.records.iter().map(|record| record.kinesis.sequence_number.as_str());
@@ -53,7 +52,7 @@ impl Poller {
         Ok(event.records.len())
     }
 
-    async fn oldest_records(&self) -> Result<Vec<KinesisEventRecord>, BoxError> {
+    async fn oldest_records(&self) -> Result<Vec<KinesisRecord>, BoxError> {
         let start =
             self.kinesis.get_shard_iterator().stream_name(CLICK_STREAM).shard_id(SHARD_NAME);
         let start = start.shard_iterator_type(ShardIteratorType::TrimHorizon).send().await?;
@@ -62,12 +61,7 @@ impl Poller {
         Ok(records.into_iter().map(|record| self.deliver(record)).collect())
     }
 
-    fn deliver(&self, record: Record) -> KinesisEventRecord {
-        let mut delivered = KinesisEventRecord::default();
-        delivered.event_id = Some(format!("{SHARD_NAME}:{}", record.sequence_number));
-        delivered.event_source_arn = Some(self.stream_arn.clone());
-        delivered.kinesis.sequence_number = record.sequence_number;
-        delivered.kinesis.data.0 = record.data.into_inner();
-        delivered
+    fn deliver(&self, Record { sequence_number, data, .. }: Record) -> KinesisRecord {
+        KinesisRecord::new(self.stream_arn.clone(), SHARD_NAME, sequence_number, data.into_inner())
     }
 }

@@ -222,7 +222,7 @@ async fn every_route_has_a_row_and_is_documented(platform: Platform) {
     let app = App::start(platform).await;
     let mut routes = BTreeSet::new();
     for function in [Function::Create, Function::Redirect, Function::Disable, Function::Manage] {
-        routes.extend(routes_of(app.functions.router(function)).await);
+        routes.extend(routes_of(app.functions.router(function).clone()).await);
     }
     routes.retain(|route| !route.contains(" /app/"));
     assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());

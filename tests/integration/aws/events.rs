@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use lambda_runtime::{Context, LambdaEvent};
 use linnet_domain::Secret;
 use linnet_lambda::{Front, HttpFunction};
 use linnet_runtime::Metric;
@@ -57,8 +56,9 @@ async fn invoke(app: &App, function: Function, event: Value) -> Value {
         origin_secrets: ["the-idle-origin-secret", "development-origin-secret"]
             .map(|text| Secret::offered(text).hash()),
     };
-    let event = LambdaEvent::new(serde_json::from_value(event).unwrap(), Context::default());
-    let reply = HttpFunction::new(front, app.functions.router(function)).answer(event).await;
+    let answer = async |viewer, request| app.functions.answer(function, viewer, request).await;
+    let reply =
+        HttpFunction::new(front, answer).answer(serde_json::from_value(event).unwrap()).await;
     serde_json::to_value(reply.unwrap()).unwrap()
 }
 

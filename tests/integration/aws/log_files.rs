@@ -1,4 +1,4 @@
-//! `ClickSource=logs`. `analytics/exactly_once.rs` has its seeded faults.
+//! `ClickSource=logs`. `analytics/counting/exactly_once.rs` has its seeded faults.
 
 use std::time::{Duration, SystemTime};
 

@@ -226,7 +226,8 @@ async fn check_every_row(platform: Platform, as_people: bool) {
 #[tokio::test]
 async fn every_page_has_a_row() {
     let mut routes =
-        routes_of(App::start(Platform::Machine).await.functions.router(Function::Manage)).await;
+        routes_of(App::start(Platform::Machine).await.functions.router(Function::Manage).clone())
+            .await;
     routes.retain(|route| route.contains(" /app/"));
     assert_eq!(routes, ROWS.iter().map(|row| row.0.to_owned()).collect());
 }

@@ -109,7 +109,8 @@ async fn counting_outlasts_failures_and_panics_and_pauses_longer_after_each() {
     let counter = app.counter(&log);
     let finish = CancellationToken::new();
     let is_failing = std::sync::atomic::AtomicBool::new(false);
-    tokio::join!(linnet_server::count_clicks(&counter, &is_failing, &finish), async {
+    let turn = tokio::sync::Mutex::new(());
+    tokio::join!(linnet_server::count_clicks(&counter, &turn, &is_failing, &finish), async {
         eventually("the segment is counted", async || log.sealed().is_empty()).await;
         finish.cancel();
     });

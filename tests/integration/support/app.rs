@@ -222,6 +222,7 @@ impl App {
             click_source,
             countries: None,
             cache_lifetime: Lifetime {
+                lasting: staleness::FUNCTION_CACHE,
                 fresh: staleness::FUNCTION_CACHE,
                 grace: staleness::OUTAGE_GRACE,
             },

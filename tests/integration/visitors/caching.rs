@@ -86,3 +86,26 @@ async fn no_lifetime_reaches_past_the_expiry(platform: Platform) {
     app.wait(SignedDuration::from_secs(1));
     assert_eq!(edge.send(get("/soon")).await.status, 410);
 }
+
+#[apply(on_both_platforms)]
+async fn only_one_machine_trusts_its_memory_for_long_and_never_for_a_link_that_expires(
+    platform: Platform,
+) {
+    let app = App::start(platform).await;
+    app.alias("menu").await;
+    app.create(
+        json!({"url": "example.com", "alias": "sale", "expires_at": "2031-01-01T00:00:00Z"}),
+    )
+    .await;
+    let misses = async |path| {
+        let [_, before] = app.functions.redirector.cache_hits_and_misses();
+        assert_eq!(app.send(get(path)).await.status, 302);
+        app.functions.redirector.cache_hits_and_misses()[1] - before
+    };
+    assert_eq!([misses("/menu").await, misses("/sale").await, misses("/sale").await], [1, 1, 0]);
+    app.wait(linnet_domain::staleness::BUDGET);
+    assert_eq!(
+        [misses("/menu").await, misses("/sale").await],
+        [u64::from(platform == Platform::Aws), 1]
+    );
+}

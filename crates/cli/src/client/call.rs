@@ -1,11 +1,14 @@
 //! One request to the API, or one for each page of a list.
 
+use std::panic::resume_unwind;
+
 use futures_util::{Stream, TryStreamExt, stream};
 use linnet_wire::{FromCursor, InWorkspace, Paged};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, StatusCode};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinHandle;
 use url::Url;
 
 use super::{Client, Failure, retry};
@@ -17,6 +20,12 @@ pub struct Call {
     url: Url,
     body: Option<String>,
     is_repeatable: bool,
+}
+
+/// Every [`Paged`] reply has it.
+#[derive(Deserialize)]
+struct NextCursor {
+    next_cursor: Option<String>,
 }
 
 impl Call {
@@ -52,7 +61,7 @@ impl Call {
     }
 
     pub async fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        self.decode(self.send().await?)
+        self.decode(&self.send().await?)
     }
 
     /// For a route that answers with no body.
@@ -67,7 +76,7 @@ impl Call {
     pub async fn json_if_any<T: DeserializeOwned>(&self) -> Result<Option<T>, Failure> {
         match self.send().await? {
             (StatusCode::NO_CONTENT, _) => Ok(None),
-            reply => self.decode(reply),
+            reply => self.decode(&reply),
         }
     }
 
@@ -85,13 +94,19 @@ impl Call {
         self,
         inspect: impl Fn(&P) + Copy,
     ) -> impl Stream<Item = Result<P::Item, Failure>> + Unpin {
-        let pages = stream::try_unfold(Some(self.clone()), move |next: Option<Self>| {
+        let fetch = |call: Self| tokio::spawn(async move { call.send().await });
+        let pages = stream::try_unfold(Some(None), move |next: Option<Option<JoinHandle<_>>>| {
             let first = self.clone();
             async move {
-                let Some(call) = next else { return Ok::<_, Failure>(None) };
-                let (items, cursor) = call.json::<P>().await.inspect(inspect)?.into_parts();
-                let next = cursor.is_some().then(|| first.query(&FromCursor { cursor }));
-                Ok(Some((stream::iter(items.into_iter().map(Ok)), next)))
+                let Some(fetching) = next else { return Ok::<_, Failure>(None) };
+                let fetched = fetching.unwrap_or_else(|| fetch(first.clone())).await;
+                let reply = fetched.unwrap_or_else(|error| resume_unwind(error.into_panic()))?;
+                // The server makes the next page while this one is read and written out.
+                let NextCursor { next_cursor: cursor } = first.decode(&reply)?;
+                let next =
+                    cursor.is_some().then(|| fetch(first.clone().query(&FromCursor { cursor })));
+                let (items, _) = first.decode::<P>(&reply).inspect(inspect)?.into_parts();
+                Ok(Some((stream::iter(items.into_iter().map(Ok)), next.map(Some))))
             }
         });
         Box::pin(pages.try_flatten())
@@ -128,9 +143,9 @@ impl Call {
 
     fn decode<T: DeserializeOwned>(
         &self,
-        (status, body): (StatusCode, Vec<u8>),
+        &(status, ref body): &(StatusCode, Vec<u8>),
     ) -> Result<T, Failure> {
-        serde_json::from_slice(&body)
+        serde_json::from_slice(body)
             .map_err(|_| Failure::NotLinnet { server: self.server(), status })
     }
 

@@ -9,6 +9,7 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use anyhow::Result;
+use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use linnet_domain::{Code, Host, Workspace};
@@ -134,14 +135,17 @@ impl Checker {
         code: &Code,
     ) -> Result<Option<String>, Failure> {
         let expectation = Expectation::of(link, Timestamp::now());
-        if let Some(fault) = expectation.unmet_by(&self.probe.visit(domain, code).await?) {
+        let read = self.places.as_ref().map(|_| stored::read(&self.client, domain, code));
+        let (answer, stored) =
+            tokio::join!(self.probe.visit(domain, code), OptionFuture::from(read));
+        if let Some(fault) = expectation.unmet_by(&answer?) {
             return Ok(Some(fault));
         }
         let Some(places) = &self.places else {
             let fault = "is protected, so checking its target takes a key of its workspace";
             return Ok(matches!(expectation, Expectation::Protected).then(|| fault.to_owned()));
         };
-        let Some(stored) = stored::read(&self.client, domain, code).await? else {
+        let Some(stored) = stored.transpose()?.flatten() else {
             return Ok(Some("is missing, or belongs to another workspace".to_owned()));
         };
         // Where root's import would have put it. Any other key sees only its own links, and anonymous ones.

@@ -128,9 +128,9 @@ impl Record {
     }
 
     pub fn terms_with(&self, usage: Usage) -> impl Iterator<Item = Term> + use<> {
-        let (people, bots) = (usage.people + self.imported_clicks, usage.bots);
+        let people = usage.people + self.imported_clicks;
         let used_up = usage.is_used_up.then(|| Field::UsedUp.term(""));
-        [Field::Clicks.number(people), Field::Visits.number(people + bots)]
+        [Field::Clicks.number(people), Field::Visits.number(people + usage.bots)]
             .into_iter()
             .chain(used_up)
     }

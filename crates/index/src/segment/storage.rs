@@ -1,7 +1,7 @@
 //! Blocks as items. They never change, so they can be cached for good.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
 use linnet_store::backend::{Change, Item, Key, Query, Read, Table};
@@ -38,6 +38,16 @@ pub struct Blocks {
     cache: Cache<BlockId, (Arc<Block>, u64), ByMemory>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caching {
+    Keep,
+    /// For bulk work, whose blocks would only push those that lists use out of the cache.
+    Skip,
+}
+
+#[derive(Default)]
+pub struct Leaves(VecDeque<Item>);
+
 #[derive(Clone)]
 struct ByMemory;
 
@@ -56,7 +66,7 @@ impl Blocks {
     }
 
     /// In the order that they are asked for.
-    pub async fn get(&self, ids: &[BlockId], keeps_leaves: bool) -> Result<Vec<Arc<Block>>> {
+    pub async fn get(&self, ids: &[BlockId], caching: Caching) -> Result<Vec<Arc<Block>>> {
         let mut blocks: Vec<_> =
             ids.iter().map(|id| self.cache.get(id).map(|(block, _)| block)).collect();
         let lacking = ids.iter().zip(&blocks).filter(|(_, block)| block.is_none());
@@ -66,7 +76,7 @@ impl Blocks {
             let item = &items[&key(id)];
             let block = Arc::new(decode(item)?);
             let memory = 3 * item.packed.len() + block.entries.capacity() * size_of::<Entry>();
-            if keeps_leaves || !block.is_leaf() {
+            if caching == Caching::Keep {
                 self.cache.insert(id, (block.clone(), memory as u64));
             }
             *slot = Some(block);
@@ -74,14 +84,11 @@ impl Blocks {
         Ok(blocks.into_iter().flatten().collect())
     }
 
-    /// The entries of some leaves, for a reader that will not come back to them.
-    pub async fn entries(&self, ids: &[BlockId]) -> Result<Vec<Entry>> {
-        let items = self.items(ids).await?;
-        let mut entries = Vec::new();
-        for &id in ids {
-            entries.append(&mut decode(&items[&key(id)])?.entries);
-        }
-        Ok(entries)
+    /// Some leaves, for a reader that will not come back to them. Each is decoded only when it is reached, since
+    /// it then takes ten times the memory.
+    pub async fn leaves(&self, ids: &[BlockId]) -> Result<Leaves> {
+        let mut items = self.items(ids).await?;
+        Ok(Leaves(ids.iter().filter_map(|&id| items.remove(&key(id))).collect()))
     }
 
     pub async fn put(&self, blocks: Vec<(BlockId, Vec<u8>)>) -> Result<()> {
@@ -128,6 +135,14 @@ impl Blocks {
 
     async fn commit_each(&self, changes: Vec<Change>) -> Result<()> {
         Ok(self.store.backend().commit_each(Table::Index, changes).await.map(drop)?)
+    }
+}
+
+impl Iterator for Leaves {
+    type Item = Result<Vec<Entry>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.pop_front().map(|item| Ok(decode(&item)?.entries))
     }
 }
 

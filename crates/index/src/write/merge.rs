@@ -11,7 +11,7 @@ use crate::document::terms::{Field, Term};
 use crate::segment::Segment;
 use crate::segment::block::Entry;
 use crate::segment::rows::Union;
-use crate::segment::storage::{BlockId, Blocks};
+use crate::segment::storage::{BlockId, Blocks, Leaves};
 use crate::segment::writer::SegmentWriter;
 use crate::view::OpenSegment;
 
@@ -28,6 +28,7 @@ pub struct Reader<'a> {
     unread: Range<u32>,
     /// `None` if all its rows are.
     live: Option<&'a RoaringBitmap>,
+    fetched: Leaves,
     entries: VecDeque<Entry>,
 }
 
@@ -85,7 +86,12 @@ pub async fn write(
         queue.add(Reader::new(open, live), blocks).await?;
     }
     let entries = new.into_entries().into();
-    queue.add(Reader { segment: id, unread: 0..0, live: None, entries }, blocks).await?;
+    queue
+        .add(
+            Reader { segment: id, unread: 0..0, live: None, fetched: Leaves::default(), entries },
+            blocks,
+        )
+        .await?;
 
     while let Some(mut entry) = queue.next(blocks).await? {
         if queue.next_term() == Some(&entry.term) {
@@ -137,6 +143,7 @@ impl<'a> Reader<'a> {
             segment: open.segment.id,
             unread: 0..open.segment.leaves,
             live,
+            fetched: Leaves::default(),
             entries: VecDeque::new(),
         }
     }
@@ -147,16 +154,18 @@ impl<'a> Reader<'a> {
     }
 
     async fn fill(&mut self, blocks: &Blocks) -> Result<()> {
-        while self.entries.is_empty() && !self.unread.is_empty() {
-            let segment = self.segment;
-            let ids: Vec<_> = self
-                .unread
-                .by_ref()
-                .take(LEAVES_AT_ONCE)
-                .map(|number| BlockId { segment, number })
-                .collect();
+        while self.entries.is_empty() {
+            let Some(mut entries) = self.fetched.next().transpose()? else {
+                if self.unread.is_empty() {
+                    break;
+                }
+                let segment = self.segment;
+                let numbers = self.unread.by_ref().take(LEAVES_AT_ONCE);
+                let ids: Vec<_> = numbers.map(|number| BlockId { segment, number }).collect();
+                self.fetched = blocks.leaves(&ids).await?;
+                continue;
+            };
             let covered = Field::Covered.term("");
-            let mut entries = blocks.entries(&ids).await?;
             entries.retain_mut(|entry| {
                 if let Some(live) = self.live {
                     entry.rows = entry.rows.among(live);

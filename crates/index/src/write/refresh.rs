@@ -21,11 +21,11 @@ use super::merge::{self, SMALL_BYTES};
 use crate::document::terms::Layer;
 use crate::manifest::{Manifest, Task, segment_id};
 use crate::segment::Segment;
+use crate::segment::storage::Caching;
 use crate::view::View;
 use crate::{Index, Result, retrying};
 
 const WORKSPACES_AT_ONCE: usize = 16;
-/// The blocks of more would only push those that lists use out of the cache.
 const MANY_LINKS: usize = 1_000;
 /// About what a row takes in each [`Layer`].
 const ROW_BYTES: [u64; 2] = [200, 50];
@@ -143,8 +143,9 @@ impl Index {
         news: News<'_>,
         moved: &mut Vec<ChangedLink>,
     ) -> Result<impl Fn(&mut Manifest) + use<>> {
-        let mut view = View::open(&self.blocks, &job.manifest).await?;
-        view.keeps_leaves = !matches!(news, News::Counts(links) if links.len() > MANY_LINKS);
+        let is_bulk = matches!(news, News::Counts(links) if links.len() > MANY_LINKS);
+        let caching = if is_bulk { Caching::Skip } else { Caching::Keep };
+        let view = View::open_with(&self.blocks, &job.manifest, caching).await?;
         let Draft { content, counts, erased, next_row, .. } = match news {
             News::Changes(changes) => self.draft(&job.manifest, &view, changes, moved).await?,
             News::Counts(counted) => counts::draft(&job.manifest, &view, counted, moved).await?,

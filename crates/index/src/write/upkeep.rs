@@ -12,6 +12,7 @@ use super::refresh::News;
 use crate::document::terms::Layer;
 use crate::manifest::{Manifest, Task, segment_id};
 use crate::segment::Segment;
+use crate::segment::storage::Caching;
 use crate::view::View;
 use crate::{Index, IndexError, Result};
 
@@ -43,15 +44,15 @@ impl Index {
         }
     }
 
-    /// Takes in the totals of the links that have been clicked.
-    pub async fn catch_up_with_clicks(&self, deadline: Option<&Deadline>) -> Result<()> {
+    /// Takes in the totals of the links that have been clicked. Returns whether it got through them all.
+    pub async fn catch_up_with_clicks(&self, deadline: Option<&Deadline>) -> Result<bool> {
         let _turn = self.turns.clicks.lock().await;
         let mut notes = ClickNotes::default();
         loop {
             self.take_counts(self.store.next_counted_links(&mut notes).await?).await?;
             self.store.forget_counted_links(&mut notes).await?;
             if !notes.has_more() || deadline.is_some_and(Deadline::has_passed) {
-                return Ok(());
+                return Ok(!notes.has_more());
             }
         }
     }
@@ -127,7 +128,7 @@ impl Index {
         job: &Job,
         inputs: [Vec<Segment>; 2],
     ) -> Result<impl Fn(&mut Manifest) + use<>> {
-        let view = View::open(&self.blocks, &job.manifest).await?;
+        let view = View::open_with(&self.blocks, &job.manifest, Caching::Skip).await?;
         let mut edits = Vec::new();
         for (layer, merged) in Layer::ALL.into_iter().zip(inputs) {
             let segments = view.segments(layer).iter();

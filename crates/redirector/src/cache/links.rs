@@ -1,7 +1,7 @@
 //! The cache's links. Most only redirect, and those are packed into about 100 bytes each.
 //!
-//! They are appended to *generations*, and the oldest generation is dropped as a whole. Every entry is read again
-//! within a minute anyway, so nothing would be gained by tracking which are in use.
+//! They are appended to *generations*, and the oldest generation is dropped as a whole. A busy link is then
+//! read once more, which costs less than tracking which links are in use.
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
@@ -16,10 +16,10 @@ use linnet_domain::{Link, LinkKey};
 use super::packed_link::{self, Packed, name_at, name_of};
 use super::{Entries, Entry, Lifetime, Whole};
 
-const GENERATIONS: usize = 16;
-/// As many as a table of 16,384 places takes.
-const GENERATION_LINKS: usize = 14_336;
-const GENERATION_BYTES: usize = 1_300_000;
+const GENERATIONS: usize = 8;
+/// As many as a table of 32,768 places takes.
+const GENERATION_LINKS: usize = 28_672;
+const GENERATION_BYTES: usize = 2_600_000;
 const OTHERS_BYTES: u64 = 8 * 1024 * 1024;
 
 pub struct Links {
@@ -46,7 +46,7 @@ impl Links {
             generations: RwLock::default(),
             others: Whole::new(OTHERS_BYTES),
             hasher: RandomState::default(),
-            longest_use: lifetime.fresh + lifetime.grace,
+            longest_use: lifetime.lasting + lifetime.grace,
         }
     }
 }
@@ -67,12 +67,18 @@ impl Entries for Links {
         packed.or_else(|| self.others.get(key))
     }
 
+    fn is_lasting(link: &Self::Value) -> bool {
+        link.as_ref().is_some_and(|link| link.access.expires_at.is_none())
+    }
+
     fn replace(&self, key: &LinkKey, entry: &Entry<Self::Value>) {
         let name = name_of(key);
         let hash = self.hasher.hash_one(name);
         let packed = entry.value.as_deref().filter(|link| link.key == *key).and_then(Packed::of);
         let mut generations = self.generations.write().unwrap_or_else(PoisonError::into_inner);
-        for Generation { bytes, links, .. } in &mut *generations {
+        // An entry in a newer generation hides the others.
+        let outdated = if packed.is_some() { 1 } else { GENERATIONS };
+        for Generation { bytes, links, .. } in generations.iter_mut().take(outdated) {
             let found = links.find_entry(hash, |&start| name_at(bytes, start) == name);
             drop(found.map(|found| found.remove()));
         }
@@ -81,7 +87,7 @@ impl Entries for Links {
 
         let is_of_use =
             |each: &Generation| entry.read_at.duration_since(each.last_read_at) < self.longest_use;
-        generations.retain(is_of_use);
+        while generations.pop_back_if(|oldest| !is_of_use(oldest)).is_some() {}
         if !generations.front().is_some_and(|newest| newest.has_room_for(&packed)) {
             generations.truncate(GENERATIONS - 1);
             generations.front_mut().map(|full| std::mem::take(&mut full.shared));
@@ -131,8 +137,11 @@ mod tests {
 
     use super::*;
 
-    const LIFETIME: Lifetime =
-        Lifetime { fresh: SignedDuration::from_secs(45), grace: SignedDuration::ZERO };
+    const LIFETIME: Lifetime = Lifetime {
+        fresh: SignedDuration::ZERO,
+        lasting: SignedDuration::from_secs(45),
+        grace: SignedDuration::ZERO,
+    };
 
     fn key(number: u32) -> LinkKey {
         let host = number.is_multiple_of(2).then(|| Host::from_stored("go.example"));
@@ -163,8 +172,8 @@ mod tests {
         let mut rng = StdRng::seed_from_u64(1);
         let cache = Links::new(LIFETIME);
         let mut latest = HashMap::default();
-        for _ in 0..3 * GENERATION_LINKS {
-            let key = key(rng.random_range(0..20_000));
+        for _ in 0..5 * GENERATION_LINKS / 2 {
+            let key = key(rng.random_range(0..60_000));
             let entry = entry(key.clone(), rng.random_range(0..40), &mut rng);
             cache.replace(&key, &entry);
             latest.insert(key, entry);
@@ -175,7 +184,7 @@ mod tests {
         for (key, entry) in latest {
             assert_eq!(cache.get(&key).and_then(parts), parts(entry));
         }
-        assert!(cache.generations.read().unwrap().len() > 2);
+        assert!(cache.generations.read().unwrap().len() > 1);
 
         cache.replace(&key(0), &entry(key(0), 90, &mut rng));
         assert_eq!(cache.generations.read().unwrap().len(), 1);

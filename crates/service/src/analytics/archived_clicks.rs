@@ -86,7 +86,7 @@ impl Analytics {
         let selection = Selection {
             times: times.clone(),
             written_since: since.as_ref().map_or(Timestamp::MIN, Resume::covers_files_before),
-            hint: allowed.hint(),
+            hint: &allowed.hint(),
             is_wanted: &|row| {
                 allowed.has(row) && times.contains(&row.clicked_at) && is_in_walk(row)
             },
@@ -137,7 +137,7 @@ impl Analytics {
         is_wanted: &(dyn Fn(&Row<'_>) -> bool + Sync),
         limit: usize,
     ) -> Result<Option<Vec<Row<'static>>>> {
-        let hint = allowed.hint();
+        let hint = &allowed.hint();
         let selection = Selection { times, written_since: Timestamp::MIN, hint, is_wanted, limit };
         let deadline = self.clock.deadline_in(TIME_FOR_ALL_AT_ONCE);
         let Rows { rows, next } = archive.page(&selection, None, &deadline).await?;
@@ -213,9 +213,11 @@ impl Analytics {
 }
 
 impl AllowedClicks {
-    /// Neither has a character that JSON escapes.
-    fn hint(&self) -> &str {
-        self.link.as_ref().map_or(self.workspace.as_str(), LinkId::as_str)
+    /// As it stands in a row's JSON.
+    fn hint(&self) -> String {
+        let link = self.link.as_ref().map(LinkId::as_str);
+        let rarest = link.or(self.tag.as_ref().map(Tag::as_str)).unwrap_or(self.workspace.as_str());
+        serde_json::Value::from(rarest).to_string()
     }
 
     /// Whatever its time.

@@ -1,5 +1,7 @@
 //! The stored form of a link.
 
+pub mod shorthand;
+
 use jiff::Timestamp;
 use linnet_domain::{
     Actor, Card, ClickLimit, Code, Country, Device, Domain, ExternalId, Hold, Host, Labels,

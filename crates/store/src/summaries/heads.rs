@@ -102,12 +102,14 @@ impl Store {
 
         let mut pages = BTreeMap::new();
         if !counts.is_empty() {
-            let (first, last) = (format!("{PAGE}{}", dates.start()), format!("{PAGE}~"));
+            let first = format!("{PAGE}{}", dates.start());
+            let last = format!("{PAGE}~");
             let pages_since =
                 self.pages(&partition, SortKeys::Between(&first, &last), Read::Consistent);
             // If a head took more clicks after a try that failed, the fuller page sorts later.
             for page in pages_since.try_concat().await? {
-                let (shard, number) = (shard_of(&page.key), count(&page).unwrap_or(0));
+                let shard = shard_of(&page.key);
+                let number = count(&page).unwrap_or(0);
                 if counts.get(shard).is_some_and(|&pages| number < pages) {
                     pages.insert((shard.to_owned(), number), page);
                 }

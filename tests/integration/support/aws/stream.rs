@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use aws_lambda_events::kinesis::{KinesisEvent, KinesisEventRecord};
+use linnet_aggregator::{KinesisEvent, KinesisRecord};
 use linnet_domain::LogLine;
 
 use crate::support::BROWSER;
@@ -32,7 +32,7 @@ pub fn address(visitor: u32) -> Option<IpAddr> {
 pub struct Shard {
     stream: String,
     number: u32,
-    pub records: Vec<KinesisEventRecord>,
+    pub records: Vec<KinesisRecord>,
 }
 
 impl Shard {
@@ -43,21 +43,15 @@ impl Shard {
     pub fn put(&mut self, data: impl Into<Vec<u8>>) {
         // Too long for `u128`, and it gains a digit on the way, so it sorts wrongly as text.
         let sequence = format!("{}{}", self.records.len() + 5, "0".repeat(55));
-        let mut record = KinesisEventRecord::default();
-        record.event_id = Some(format!("shardId-{:012}:{sequence}", self.number));
-        record.event_source_arn =
-            Some(format!("arn:aws:kinesis:us-east-1:123456789012:stream/{}", self.stream));
-        record.kinesis.sequence_number = sequence;
-        record.kinesis.data.0 = data.into();
-        self.records.push(record);
+        let arn = format!("arn:aws:kinesis:us-east-1:123456789012:stream/{}", self.stream);
+        let shard = format!("shardId-{:012}", self.number);
+        self.records.push(KinesisRecord::new(arn, &shard, sequence, data.into()));
     }
 
     pub fn batch(
         &self,
-        range: impl std::slice::SliceIndex<[KinesisEventRecord], Output = [KinesisEventRecord]>,
+        range: impl std::slice::SliceIndex<[KinesisRecord], Output = [KinesisRecord]>,
     ) -> KinesisEvent {
-        let mut event = KinesisEvent::default();
-        event.records = self.records[range].to_vec();
-        event
+        KinesisEvent { records: self.records[range].to_vec() }
     }
 }

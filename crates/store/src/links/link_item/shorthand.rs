@@ -7,7 +7,7 @@ use rmp::decode::{read_int, read_map_len, read_str_from_slice};
 use rmp::{Marker, encode};
 use rmpv::decode::read_value_ref;
 
-use super::link_item::{self, NOBODY, SORT_KEY};
+use super::{NOBODY, SORT_KEY, listing_keys};
 use crate::backend::{Item, Key, LISTING_PARTITION, LISTING_POSITION};
 
 /// No MessagePack value begins with it.
@@ -110,8 +110,7 @@ fn with_repeats<T>(
     let (domain, code) = key.partition.strip_prefix("link#")?.split_once('#')?;
     let workspace = value("workspace").map_or(Some(NOBODY), as_text)?;
     let created_at = read_int(&mut value("created_at")?).ok()?;
-    let [partition, position] =
-        link_item::listing_keys(workspace, created_at, as_text(value("id")?)?);
+    let [partition, position] = listing_keys(workspace, created_at, as_text(value("id")?)?);
     take([
         ("domain", domain),
         ("code", code),
