@@ -26,7 +26,10 @@ def bytes_for_a_link(links: RealLinks, before: Path | None) -> None:
                 server.api("GET", "/v1/links?sort=clicks")
                 server.wait_until_idle()
             print(binary or "linnet")
-            for name, now, then in [("A link", stored, empty), ("Its first click", sizes(Path(data)), stored)]:
+            for name, now, then in [
+                ("A link", stored, empty),
+                ("Its first click", sizes(Path(data)), stored),
+            ]:
                 parts = {part: round((size - then[part]) / LINKS) for part, size in now.items()}
                 print(f"  {name}: {sum(parts.values())} bytes, {parts}")
 

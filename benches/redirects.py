@@ -10,12 +10,22 @@ from statistics import median
 
 from harness import load
 from harness.ledger import Ledger
-from harness.load import EACH_ONCE, LONG_TAIL, ONE_LINK, ZIPF, Load, Traffic, codes, interleave, ratio
+from harness.load import (
+    EACH_ONCE,
+    LONG_TAIL,
+    ONE_LINK,
+    ZIPF,
+    Load,
+    Traffic,
+    codes,
+    interleave,
+    ratio,
+)
 from harness.processes import ROOT, megabytes, wait_until
 from harness.shorteners import Linnet, Shortener, linnet, nginx
 
 STORED = LONG_TAIL.links
-ROUND_SECONDS = 15
+ROUND_SECONDS, LONGEST_SECONDS = 15, 200
 EDITS_A_SECOND = 5
 
 
@@ -25,7 +35,10 @@ def rates(results: list[Load]) -> list[float]:
 
 def against_nginx(peer: Shortener | None, before: Path | None) -> None:
     with nginx() as ceiling, linnet() as ours, contextlib.ExitStack() as running:
-        builds = [ours, *([running.enter_context(linnet("before", binary=before))] if before else [])]
+        builds = [
+            ours,
+            *([running.enter_context(linnet("before", binary=before))] if before else []),
+        ]
         contenders = [ceiling, *builds, *filter(None, [peer])]
         ledgers = {server.name: Ledger(server) for server in builds}
         for server in contenders[1:]:
@@ -70,7 +83,8 @@ def each_once(before: Path | None) -> None:
             with nginx() as ceiling, linnet(data=data, binary=binary) as server:
                 ledger, bare = Ledger(server), load.visit(ceiling, LONG_TAIL, 5)
                 server.wait_until_idle()
-                result = ledger.visit(EACH_ONCE, 600)
+                result = ledger.visit(EACH_ONCE, LONGEST_SECONDS)
+            assert result.requests / result.rate < LONGEST_SECONDS - 1, "wrk did not stop"
             counted = result.requests / (result.requests / result.rate + ledger.lags[0])
             speeds.append((result.rate, counted))
             print(

@@ -23,7 +23,9 @@ EDGE_CACHES, PEAK_OVER_MEAN, LOG_FILES_A_RUN, API_COLD_STARTS = 50, 2, 10, 1000
 MISS_SECONDS, PUT_SECONDS, SECONDS_A_RUN, SECONDS_A_LINK = 0.01, 0.01, 0.2, 0.001
 # Lambda's own three lines for a call, and the access log's one.
 CALL_LOG_BYTES, ACCESS_LOG_BYTES = 400, 200
-REPLY_BYTES, ARCHIVED_BYTES, SUMMARY_BYTES = 700, 60, 700
+REPLY_BYTES, ARCHIVED_BYTES = 700, 60
+# A head with one click, and the 100 bytes that DynamoDB adds to each item.
+HEAD_BYTES = 270
 
 
 @dataclass
@@ -118,7 +120,7 @@ def month(usage: Usage, source: str, traffic: Traffic, batch_seconds: int = 5) -
         )
         counting.add(redirects, units(usage.indexing_a_click))
         # The month's own summaries. Earlier months' add to this.
-        counting.add(redirects * SUMMARY_BYTES / GB, {"DynamoDB GB": 1, "DynamoDB backup GB": 1})
+        counting.add(redirects * HEAD_BYTES / GB, {"DynamoDB GB": 1, "DynamoDB backup GB": 1})
     return used
 
 

@@ -31,7 +31,8 @@ function init(arguments)
     local asked = -1
     function request()
       asked = asked + 1
-      if asked == links then io.popen("kill -INT $PPID"):close() end
+      -- Without the pause, this thread could get the signal, and wrk's own would sleep on.
+      if asked == links then io.popen("sleep 0.02; kill -INT $PPID"):close() end
       return before .. (asked * 611953 % links + 1) .. after
     end
     return
