@@ -8,7 +8,6 @@ use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, StatusCode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio::task::JoinHandle;
 use url::Url;
 
 use super::{Client, Failure, retry};
@@ -95,18 +94,18 @@ impl Call {
         inspect: impl Fn(&P) + Copy,
     ) -> impl Stream<Item = Result<P::Item, Failure>> + Unpin {
         let fetch = |call: Self| tokio::spawn(async move { call.send().await });
-        let pages = stream::try_unfold(Some(None), move |next: Option<Option<JoinHandle<_>>>| {
+        let pages = stream::try_unfold(Some(fetch(self.clone())), move |next| {
             let first = self.clone();
             async move {
                 let Some(fetching) = next else { return Ok::<_, Failure>(None) };
-                let fetched = fetching.unwrap_or_else(|| fetch(first.clone())).await;
-                let reply = fetched.unwrap_or_else(|error| resume_unwind(error.into_panic()))?;
+                let reply =
+                    fetching.await.unwrap_or_else(|error| resume_unwind(error.into_panic()))?;
                 // The server makes the next page while this one is read and written out.
                 let NextCursor { next_cursor: cursor } = first.decode(&reply)?;
                 let next =
                     cursor.is_some().then(|| fetch(first.clone().query(&FromCursor { cursor })));
                 let (items, _) = first.decode::<P>(&reply).inspect(inspect)?.into_parts();
-                Ok(Some((stream::iter(items.into_iter().map(Ok)), next.map(Some))))
+                Ok(Some((stream::iter(items.into_iter().map(Ok)), next)))
             }
         });
         Box::pin(pages.try_flatten())

@@ -195,7 +195,7 @@ pub fn shortened(text: &str) -> &str {
     &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
 }
 
-/// As [`String::from_utf8_lossy`], which takes five times as long over a text that is valid.
+/// As [`String::from_utf8_lossy`], which is slower on a text that is valid.
 pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }

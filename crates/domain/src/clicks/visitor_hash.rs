@@ -74,7 +74,7 @@ impl fmt::Display for VisitorId {
     }
 }
 
-/// Every click has both, and this is several times quicker than `{:x}`.
+/// Every click has both, and `{:x}` would go through the padding and digit-by-digit code of `fmt`.
 fn write_hex(bytes: &[u8], digits: &mut [u8], out: &mut fmt::Formatter<'_>) -> fmt::Result {
     hex::encode_to_slice(bytes, digits).map_err(|_| fmt::Error)?;
     out.write_str(str::from_utf8(digits).map_err(|_| fmt::Error)?)

@@ -13,7 +13,7 @@ pub const FUNCTION_CACHE: SignedDuration = SignedDuration::from_secs(5);
 /// `linnet serve` has no CDN to share the budget with, and sees its own changes at once.
 pub const SERVER_CACHE: SignedDuration = SignedDuration::from_secs(45);
 
-/// With a database of its own, nothing else can change a link. One that never expires cannot be deleted either.
+/// With a database of its own, nothing else can change a link. Nor does the TTL sweep delete one that never expires.
 pub const SOLE_WRITER_CACHE: SignedDuration = SignedDuration::from_hours(1);
 
 /// The function's view of the denylist may be this old already when a link is checked against it.

@@ -7,7 +7,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use futures_util::future::try_join;
-use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use linnet_domain::pass::{self, Attempt};
 use linnet_domain::{ClickLimit, Deadline, Link, LinkId};
@@ -106,8 +105,8 @@ impl Store {
         while !progress.done && !deadline.has_passed() {
             let (mut items, after) = self.backend.scan(Table::Limits, progress.after).await?;
             items.retain(|item| item.key.partition.starts_with(PREFIX) && item.key.sort == COUNT);
-            let copies = stream::iter(items).map(|item| self.copy_count(item));
-            copies.buffer_unordered(self.writes_at_once()).try_collect::<()>().await?;
+            let copies = items.into_iter().map(copy_of_count).collect::<Result<_>>()?;
+            self.backend.commit_each(Table::Links, copies).await?;
             progress = ProgressItem { done: after.is_none(), after };
             let note = Change::put(Item::new(progress_key(), &progress)?);
             self.commit(vec![note]).await.map(drop)?;
@@ -115,17 +114,17 @@ impl Store {
         Ok(())
     }
 
-    async fn copy_count(&self, item: Item) -> Result<()> {
-        let count: CountItem = item.decode()?;
-        let is_lower = Condition::AbsentOr(Predicate::Below("used", count.used.cast_signed()));
-        self.commit(vec![Change::Set(Item::new(item.key, &count)?, is_lower)]).await.map(drop)
-    }
-
     async fn is_attempt_noted(&self, key: Key, now: Timestamp) -> Result<bool> {
         let found = self.backend.get_many(Table::Limits, [key].into(), Read::Consistent).await?;
         let noted = found.first().map(Item::decode::<AttemptItem>).transpose()?;
         Ok(noted.is_some_and(|noted| now.as_millisecond() < noted.ends_at))
     }
+}
+
+fn copy_of_count(item: Item) -> Result<Change> {
+    let count: CountItem = item.decode()?;
+    let is_lower = Condition::AbsentOr(Predicate::Below("used", count.used.cast_signed()));
+    Ok(Change::Set(Item::new(item.key, &count)?, is_lower))
 }
 
 fn note_attempt(key: Key, now: Timestamp) -> Result<Change> {

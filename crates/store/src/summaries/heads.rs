@@ -35,15 +35,14 @@ impl StoredHead {
 
     /// What counting goes on from if it cannot be read.
     pub fn blank(&self) -> Head {
-        let pages = self.item.as_ref().and_then(|item| item.attribute(head_item::PAGES)?.as_u64());
+        let pages = self.item.as_ref().and_then(pages_of);
         Head { pages: pages.map_or(0, |pages| pages as u32), ..Head::default() }
     }
 
     /// On condition that it is still as it was found. `None` if the head has grown too large.
     pub fn replaced_by(&self, head: &Head) -> Result<Option<SummaryWrite>> {
-        let item = head_item::encode(self.key.clone(), head, head.revision + 1)?;
-        let is_grown = item.packed.len() > MAX_BYTES;
-        Ok((!is_grown).then(|| SummaryWrite(item, Condition::unchanged(head.revision))))
+        let write = self.amended_to(head)?;
+        Ok((write.0.packed.len() <= MAX_BYTES).then_some(write))
     }
 
     /// As [`Self::replaced_by`], for a head that has gained no clicks.
@@ -94,11 +93,10 @@ impl Store {
         dates: &RangeInclusive<Date>,
     ) -> Result<impl Iterator<Item = Result<Vec<(Day, Summary)>>>> {
         let partition = summary_item::link_partition(link);
-        let read = |sort_keys| self.pages(&partition, sort_keys, Read::Consistent).try_concat();
-        let heads = read(SortKeys::Prefix(HEAD)).await?;
-        let count = |item: &Item| item.attribute(head_item::PAGES).and_then(|n| n.as_u64());
+        let heads =
+            self.pages(&partition, SortKeys::Prefix(HEAD), Read::Consistent).try_concat().await?;
         let counts: BTreeMap<_, _> =
-            heads.iter().filter_map(|head| Some((shard_of(&head.key), count(head)?))).collect();
+            heads.iter().filter_map(|head| Some((shard_of(&head.key), pages_of(head)?))).collect();
 
         let mut pages = BTreeMap::new();
         if !counts.is_empty() {
@@ -109,7 +107,7 @@ impl Store {
             // If a head took more clicks after a try that failed, the fuller page sorts later.
             for page in pages_since.try_concat().await? {
                 let shard = shard_of(&page.key);
-                let number = count(&page).unwrap_or(0);
+                let number = pages_of(&page).unwrap_or(0);
                 if counts.get(shard).is_some_and(|&pages| number < pages) {
                     pages.insert((shard.to_owned(), number), page);
                 }
@@ -121,6 +119,11 @@ impl Store {
             Ok(days.into_iter().filter(|(day, _)| dates.contains(&day.date)).map(named).collect())
         }))
     }
+}
+
+/// How many pages a head has. In a page, that is its own number.
+fn pages_of(item: &Item) -> Option<u64> {
+    item.attribute(head_item::PAGES)?.as_u64()
 }
 
 pub fn shard_of(key: &Key) -> &str {
