@@ -7,6 +7,7 @@ from pathlib import Path
 import backups
 import cost
 import disk
+import filters
 import functions
 import lists
 import redirects
@@ -36,6 +37,7 @@ def main() -> None:
         "bulk": lambda: writes.bulk_edits(links),
         "backup": backups.back_up_and_restore,
         "year": reports.year_on_300_shards,
+        "filters": lambda: filters.ten_million_clicks(options.before),
         "archive": reports.quiet_archive,
         "lists": lambda: lists.on_one_machine(links, options.before, peer),
         "aws-lists": lambda: lists.on_aws(links),

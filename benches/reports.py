@@ -1,7 +1,7 @@
 """Reports and exports at a great age and size. `manage` answers, with 30 ms added to its every call to AWS."""
 
 import contextlib
-import gzip
+
 import json
 import math
 import random
@@ -111,7 +111,7 @@ def quiet_archive() -> None:
         regulars = ["203.0.113.1", "203.0.113.2"]
         for days_ago in reversed(range(QUIET_DAYS)):
             ours.count(days_ago, QUIET_CLICKS, rng, regulars=regulars)
-        files = ours.aws.bucket.files = dict(one_file_for_each_click(ours.aws.bucket.files))
+        files = ours.aws.bucket.files
 
         def left() -> int:
             return clicks - QUIET_DAYS * (2 - len(regulars))
@@ -142,15 +142,6 @@ def quiet_archive() -> None:
         ours.upkeep.invoke(b"{}")
         packed = measure("Packed")
         print(f"Packed over loose: {packed[0] / loose[0]:.2f} and {packed[1] / loose[1]:.2f}")
-
-
-def one_file_for_each_click(files: dict[str, bytes]) -> Iterator[tuple[str, bytes]]:
-    """As counting leaves them when clicks are minutes apart."""
-    for key, contents in files.items():
-        for line in gzip.decompress(contents).splitlines(keepends=True):
-            record = json.loads(line)["id"].split("-")[2]
-            stem = key.rsplit("-", 2)[0]
-            yield f"{stem}-{len(record):03}{record}-1.jsonl.gz", gzip.compress(line)
 
 
 def every_page(ask: Callable[[str | None], Any]) -> list[Any]:

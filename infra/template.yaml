@@ -426,16 +426,16 @@ Resources:
         TableType: EXTERNAL_TABLE
         PartitionKeys: [{ Name: day, Type: string }]
         Parameters:
-          classification: json
+          classification: parquet
           projection.enabled: "true"
           projection.day.type: date
           projection.day.format: yyyy-MM-dd
           projection.day.range: !Sub NOW-${ArchiveDays}DAYS,NOW
         StorageDescriptor:
           Location: !Sub s3://${ArchiveBucket}/clicks/
-          InputFormat: org.apache.hadoop.mapred.TextInputFormat
-          OutputFormat: org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat
-          SerdeInfo: { SerializationLibrary: org.openx.data.jsonserde.JsonSerDe }
+          InputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat
+          OutputFormat: org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat
+          SerdeInfo: { SerializationLibrary: org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe }
           Columns:
             - { Name: id, Type: string }
             - { Name: clicked_at, Type: string }
@@ -454,6 +454,11 @@ Resources:
             - { Name: visitor, Type: string }
             - { Name: address_hash, Type: string }
             - { Name: archived_at, Type: bigint }
+            - { Name: rule, Type: string }
+            - { Name: via, Type: string }
+            - { Name: utm_source, Type: string }
+            - { Name: utm_medium, Type: string }
+            - { Name: utm_campaign, Type: string }
 
   # ---- Secrets ----
 
@@ -1617,8 +1622,15 @@ Resources:
             return header && /prefetch|prerender|preview/i.test(header.value);
           });
           if (isPrefetch && !note.includes('!')) note += '!prefetch';
+          // The standard log has no query, since an API's may hold a key. These are all that is counted.
+          const query = event.request.querystring || {};
+          const counted = ['qr', 'linnet_from', 'utm_source', 'utm_medium', 'utm_campaign']
+            .filter((name) => query[name])
+            .map((name) => name + '=' + query[name].value.slice(0, 300));
+          if (query.linnet_pass) counted.unshift('linnet_pass=');
+          if (counted.length) note += '?' + counted.join('&');
           try {
-            if (note) cf.logCustomData(note);
+            if (note) cf.logCustomData(note.slice(0, 800));
           } catch (error) {
             // The visitor matters more than the note: the click is counted without it.
             console.log('the note was not logged: ' + error);

@@ -32,6 +32,8 @@ def version(contents: bytes) -> str:
 class Bucket:
     files: dict[str, bytes] = field(default_factory=dict)
     listings: int = 0
+    # Large files that never change are hashed once.
+    versions: dict[str, str] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def put(self, key: str, contents: bytes, if_match: str | None, if_absent: bool) -> Answer:
@@ -41,14 +43,19 @@ class Bucket:
         self.files[key] = contents
         return 200, b""
 
+    def version_of(self, key: str) -> str:
+        return self.versions.get(key) or version(self.files.get(key, b""))
+
     def list(self, query: dict[str, str]) -> Answer:
         self.listings += 1
         keys = sorted(key for key in self.files if key.startswith(query.get("prefix", "")))
         start = bisect.bisect(keys, query.get("continuation-token", query.get("start-after", "")))
-        page, now = keys[start : start + MAX_KEYS], time.strftime("%FT%TZ", time.gmtime())
+        page = keys[start : start + MAX_KEYS]
+        # Packing leaves alone a file that has only just been written.
+        earlier = time.strftime("%FT%TZ", time.gmtime(time.time() - 60))
         entries = [
             f"<Contents><Key>{key}</Key><Size>{len(self.files[key])}</Size>"
-            f"<ETag>{version(self.files[key])}</ETag><LastModified>{now}</LastModified></Contents>"
+            f"<ETag>{self.version_of(key)}</ETag><LastModified>{earlier}</LastModified></Contents>"
             for key in page
         ]
         if start + MAX_KEYS < len(keys):
@@ -85,19 +92,29 @@ def slow_aws(emulator: str) -> Iterator[SlowAws]:
             else:
                 with aws.bucket.lock:
                     status, body = self.s3(sent)
+            part = ""
+            if status == 200 and (asked := self.headers.get("Range")):
+                first, _, last = asked.removeprefix("bytes=").partition("-")
+                size = len(body)
+                start, end = (int(first), int(last) + 1) if first else (size - int(last), size)
+                status, body, part = 206, body[start:end], f"bytes {start}-{end - 1}/{size}"
             self.send_response_only(status)
             self.send_header("Content-Length", str(len(body)))
+            if part:
+                self.send_header("Content-Range", part)
             if not target:
-                self.send_header("ETag", version(sent or body))
+                self.send_header("ETag", aws.bucket.version_of(self.key()))
                 self.send_header("Last-Modified", formatdate(usegmt=True))
             self.end_headers()
             self.wfile.write(body)
 
         do_GET = do_PUT = do_POST = answer
 
+        def key(self) -> str:
+            return unquote(urlsplit(self.path).path).removeprefix("/archive").removeprefix("/")
+
         def s3(self, sent: bytes) -> Answer:
-            url, headers = urlsplit(self.path), self.headers
-            key = unquote(url.path).removeprefix("/archive").removeprefix("/")
+            url, headers, key = urlsplit(self.path), self.headers, self.key()
             if self.command == "POST":
                 return aws.bucket.delete(sent)
             if self.command == "PUT":

@@ -10,8 +10,15 @@ function handler(event) {
     return header && /prefetch|prerender|preview/i.test(header.value);
   });
   if (isPrefetch && !note.includes('!')) note += '!prefetch';
+  // The standard log has no query, since an API's may hold a key. These are all that is counted.
+  const query = event.request.querystring || {};
+  const counted = ['qr', 'linnet_from', 'utm_source', 'utm_medium', 'utm_campaign']
+    .filter((name) => query[name])
+    .map((name) => name + '=' + query[name].value.slice(0, 300));
+  if (query.linnet_pass) counted.unshift('linnet_pass=');
+  if (counted.length) note += '?' + counted.join('&');
   try {
-    if (note) cf.logCustomData(note);
+    if (note) cf.logCustomData(note.slice(0, 800));
   } catch (error) {
     // The visitor matters more than the note: the click is counted without it.
     console.log('the note was not logged: ' + error);

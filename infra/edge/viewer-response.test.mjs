@@ -7,10 +7,11 @@ import { runInNewContext } from 'node:vm';
 const source = readFileSync(new URL('viewer-response.js', import.meta.url), 'utf8');
 const location = { value: 'https://example.com/' };
 
-function respond(headers, logCustomData, asked = {}) {
+function respond(headers, logCustomData, asked = {}, querystring = {}) {
   const script = `${source.replace("import cf from 'cloudfront';", '')}; handler`;
   const handler = runInNewContext(script, { cf: { logCustomData }, console: { log() {} } });
-  return handler({ request: { headers: asked }, response: { statusCode: 302, headers } }).headers;
+  const request = { headers: asked, querystring };
+  return handler({ request, response: { statusCode: 302, headers } }).headers;
 }
 
 test('the variant goes to the log and not to the visitor', () => {
@@ -40,4 +41,12 @@ test('a prefetch is noted, after any variant, unless the redirect is no click an
     respond(headers, (note) => logged.push(note), { [name]: { value } });
   }
   assert.deepEqual(logged, ['!prefetch', 'b!prefetch', '!uncounted']);
+});
+
+test('of a query, only what is counted is logged, also for a cached answer', () => {
+  const logged = [];
+  const sent = { qr: '1', token: 'secret', utm_source: 'a%20b', linnet_pass: 'signed' };
+  const query = Object.fromEntries(Object.entries(sent).map(([name, value]) => [name, { value }]));
+  respond({ location }, (note) => logged.push(note), {}, query);
+  assert.deepEqual(logged, ['?linnet_pass=&qr=1&utm_source=a%20b']);
 });

@@ -7,6 +7,7 @@ mod closed_days;
 mod counting;
 mod data_sets;
 mod misses;
+mod questions;
 mod reports;
 mod tables;
 mod time_zones;

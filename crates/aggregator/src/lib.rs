@@ -15,7 +15,7 @@ mod lines;
 mod log_files;
 mod misses;
 mod pending;
-mod rows;
+
 mod summaries;
 mod webhooks;
 
@@ -134,9 +134,8 @@ impl Batch<'_> {
         let now = clock.now();
         let mut erasures = store.erasures_since(earliest).await?;
         loop {
-            let rows =
-                clicks.iter().map(|placed| (self.row(placed, now), !placed.is_erased(&erasures)));
-            archive.append(rows).await?;
+            let row = |placed| (self.row(placed, now), !placed.is_erased(&erasures));
+            archive.append(clicks, |placed| placed.click.at, row).await?;
             let latest = store.erasures_since(earliest).await?;
             if latest == erasures {
                 return Ok(erasures);
@@ -152,7 +151,13 @@ impl Batch<'_> {
     ) -> Row<'a> {
         let stream = self.stream.clone();
         let record = (*record).clone();
-        rows::row(RowId { stream, shard: self.shard, record, line: *line }, click, now)
+        let id = RowId { stream, shard: self.shard, record, line: *line };
+        Row {
+            visitor: Some(click.visitor.to_string().into()),
+            address_hash: click.address.map(|address| address.to_string().into()),
+            archived_at: Some(now.as_second()),
+            ..Row::without_visitor(id, click.at, &click.link, &click.traits)
+        }
     }
 
     /// A miss is a visit to a code that has no link. Misses, like clicks, must be added in the order of

@@ -5,14 +5,14 @@ mod visits;
 
 use std::borrow::Cow;
 
-use linnet_clicks::{ClickReader, Miss};
+use linnet_clicks::{ClickReader, Miss, Visit};
 use linnet_domain::{BaseUrl, Sequence, ShardId, StreamId, VisitorHasher};
 use linnet_runtime::{Metric, logs};
 use linnet_store::StoreError;
 
 use crate::{Aggregator, Batch, PlacedClick, Result};
 use links::LinkFinder;
-use visits::{Unparsed, Visit};
+use visits::{PlacedLine, Unparsed};
 
 /// Lines take far more memory than the clicks that are kept of them, so they are read this much at a time.
 const PART_BYTES: usize = 2_000_000;
@@ -71,15 +71,18 @@ impl LineCounter {
         {
             let mut lines = visits::parse(&part, &mut skipped.unparsed);
             finder.read_domains(&lines).await?;
-            for Visit { record, line, .. } in lines.extract_if(.., |each| each.line.is_miss()) {
+            for PlacedLine { record, line, .. } in lines.extract_if(.., |each| each.line.is_miss())
+            {
                 if let Some(miss) = Miss::read(&line, finder.domain_of(&line)) {
                     batch.add_miss(record, miss);
                 }
             }
             let links = finder.find(&lines).await?;
             let clicks = lines.iter().zip(links).filter_map(|(line, link)| {
-                let Visit { record, index, line } = line;
-                Some(PlacedClick { record, line: *index, click: reader.read(line, link?) })
+                let PlacedLine { record, index, line } = line;
+                let known = link?;
+                let click = reader.read(&Visit::of(line, &known.link), known.clicked.clone());
+                Some(PlacedClick { record, line: *index, click })
             });
             batch.add(clicks.collect()).await?;
         }

@@ -1,7 +1,7 @@
 //! Holds a batch's visits to unknown codes until they are written to the summaries.
 
 use foldhash::HashMap;
-use jiff::tz::Offset;
+
 use linnet_clicks::{DamagedSketch, Miss};
 use linnet_domain::{Code, Day, Period, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey};
 
@@ -16,7 +16,7 @@ pub struct PendingMisses(HashMap<SummaryKey, Vec<(Sequence, Code)>>);
 
 impl PendingMisses {
     pub fn add(&mut self, shard: ShardId, record: &Sequence, Miss { at, domain, code }: Miss) {
-        let period = Period::Day(Day::utc(Offset::UTC.to_datetime(at).date()));
+        let period = Period::Day(Day::quarter_hour(at));
         let key = SummaryKey { subject: Subject::Misses(domain), period, shard };
         self.0.entry(key).or_default().push((record.clone(), code));
     }

@@ -16,7 +16,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::routes::access::{audit, grants, keys, members, workspaces};
-use crate::routes::analytics::{clicks, misses, reports};
+use crate::routes::analytics::{clicks, misses, reports, shares, utm_presets};
 use crate::routes::moderation::{abuse, denylist};
 use crate::routes::{bulk, create, domains, imports, links, meta, webhooks};
 use crate::{ApiError, Readiness, Result, cors, covered_links, unlock};
@@ -109,6 +109,9 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(imports::add_past_visits))
         .routes(routes!(reports::of_link))
         .routes(routes!(reports::of_workspace))
+        .routes(routes!(shares::create, shares::list))
+        .routes(routes!(shares::revoke))
+        .routes(routes!(utm_presets::list, utm_presets::save, utm_presets::remove))
         .routes(routes!(clicks::list))
         .routes(routes!(clicks::erase))
         .routes(routes!(keys::create, keys::list))

@@ -1,15 +1,14 @@
 //! The archive's files as they are, for a backup.
 
-use std::io;
-
 use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::files::listing::{self, Listed, MAX_LISTED};
-use crate::files::{file, names};
-use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId};
+use crate::files::listing::{self, MAX_LISTED};
+use crate::files::names;
+use crate::format::{self, Block};
+use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId, damaged};
 
 const BYTES_AT_ONCE: u64 = 4 * 1024 * 1024;
 
@@ -32,17 +31,17 @@ impl Archive {
         let offset = offset.unwrap_or_else(|| FOLDER.to_owned());
         let listed = self.list_after(&offset).await?;
         let wanted =
-            &listed[..listing::fitting(listed.iter().map(|each| each.file.size), BYTES_AT_ONCE)
+            &listed[..listing::fitting(listed.iter().map(|each| each.size), BYTES_AT_ONCE)
                 .min(listed.len())];
-        let mut fetched = self.fetch_all(wanted.iter().map(Listed::name).collect());
+        let mut fetched = self.fetch_all(wanted.iter().map(|each| &each.name).collect());
         let mut files = Vec::new();
         for each in wanted {
             // The file has been packed and deleted since it was listed. The next listing has the pack.
             let Some(found) = fetched.try_next().await?.flatten() else { break };
             files.push(ArchiveFile {
-                name: each.name().to_string(),
-                bytes: found.bytes,
-                written_at: each.file.last_modified.timestamp(),
+                name: each.name.to_string(),
+                bytes: found.part.bytes.into(),
+                written_at: each.written_at,
             });
         }
         let is_last = files.len() == listed.len() && listed.len() < MAX_LISTED;
@@ -55,9 +54,7 @@ impl Archive {
             let is_ours =
                 |path: &Path| path.prefix_matches(&FOLDER.into()) && names::day_of(&name).is_some();
             let path = Path::parse(&name).ok().filter(is_ours);
-            let path = path.ok_or_else(|| {
-                file::damaged(&name)(io::Error::other("Linnet gives no file such a name"))
-            })?;
+            let path = path.ok_or_else(|| names::foreign(&name))?;
             self.files.put(&path, bytes.into()).await?;
             Ok(())
         });
@@ -68,25 +65,24 @@ impl Archive {
 impl ArchiveFile {
     /// Reads every row, and fails as a report's reader would.
     pub fn check(&self) -> Result<()> {
-        names::extent(&self.name.as_str().into())?;
-        file::lines(&self.bytes)
-            .try_for_each(|line| file::parse(&line?).map(drop))
-            .map_err(file::damaged(&self.name))
+        let blocks = self.blocks()?;
+        blocks
+            .iter()
+            .flat_map(Block::rows)
+            .try_for_each(|row| row.map(drop))
+            .map_err(damaged(&self.name))
     }
 
     /// `None` if no row is left. A damaged file stays as it is, so that it cannot stop a backup.
     pub fn with_only(self, is_kept: impl Fn(&RowId) -> bool) -> Option<Self> {
-        let rewrite = || {
-            let mut kept = Vec::new();
-            for line in file::lines(&self.bytes) {
-                let line = line?;
-                kept.extend(is_kept(&file::parse(&line)?.id).then_some(line));
-            }
-            (!kept.is_empty()).then(|| file::of_lines(&kept)).transpose()
-        };
-        match (names::extent(&self.name.as_str().into()), rewrite()) {
-            (Ok(_), Ok(bytes)) => bytes.map(|bytes| Self { bytes, ..self }),
+        match self.blocks().map(|blocks| format::retain(&blocks, |row| is_kept(&row.id))) {
+            Ok(Ok((bytes, rows))) => (rows > 0).then_some(Self { bytes, ..self }),
             _ => Some(self),
         }
+    }
+
+    fn blocks(&self) -> Result<Vec<Block>> {
+        let day = names::extent(&self.name.as_str().into())?.first.day;
+        format::read_all(day, self.bytes.clone().into()).map_err(damaged(&self.name))
     }
 }

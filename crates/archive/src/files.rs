@@ -1,7 +1,7 @@
-//! The archive's files: their names and contents, and how they are listed and replaced.
+//! The archive's files: their names and rows, and how they are listed and replaced.
 
 pub mod bucket;
-pub mod file;
+
 pub mod listing;
 pub mod names;
 pub mod place;

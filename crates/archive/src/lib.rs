@@ -1,29 +1,32 @@
-//! The click archive: one row for each click, in compressed JSON Lines files.
+//! The click archive: one row for each click, in Parquet files.
 //!
-//! Counting writes small *loose* files, each with one hour's clicks from a run of records. Once a day is over, they
-//! are replaced by a few *packs*. Files can overlap, after a replay or a crash, so readers go by each row's
-//! `Place` and take it once. `docs/reference/storage.md` has the layout.
+//! Counting writes small *loose* files, each with one hour's clicks from a run of records. They are merged into
+//! *packs*, which are sorted by workspace and link. Files can overlap, after a replay or a crash, so readers take each
+//! row's id once. `docs/reference/storage.md` has the layout.
 
 mod copy;
 pub mod exports;
 mod files;
+mod format;
 mod read;
 mod upkeep;
 mod write;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 
 pub use copy::ArchiveFile;
 pub use files::bucket::{bucket_settings, delete_all, open_bucket};
 pub use files::names::FOLDER;
 pub use files::row::{Row, RowId};
+pub use read::filter::{RowFilter, Scope};
+pub use read::page::{Rows, Selection};
 pub use read::position::Position;
-pub use read::{Rows, Selection};
+pub use read::scan::Scanned;
 pub use upkeep::erase::{Erased, ErasedUpTo};
 pub use upkeep::leftovers::remove_leftovers;
 
@@ -33,11 +36,16 @@ type Result<T, E = ArchiveError> = std::result::Result<T, E>;
 
 /// How many files are read or written at once.
 const CONCURRENCY: usize = 32;
+/// Further reports wait, which bounds the memory that they take together.
+const SCANS_AT_ONCE: usize = 2;
 
 #[derive(Clone)]
 pub struct Archive {
     files: Arc<dyn ObjectStore>,
     storage: Storage,
+    scans: Arc<Semaphore>,
+    /// The most single clicks that one report goes through.
+    pub max_scanned: u64,
     /// One machine has no need of them.
     pub exports: Option<Exports>,
 }
@@ -48,7 +56,7 @@ enum Storage {
     S3,
     /// A folder can do neither of those. But only one server uses it, and this lock makes erasing and
     /// packing take turns.
-    Folder(Arc<Mutex<()>>),
+    Folder { path: PathBuf, turn: Arc<Mutex<()>> },
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -57,6 +65,12 @@ pub enum ArchiveError {
     Storage(#[from] object_store::Error),
     #[error("the archive file {file} is damaged; restore or delete it")]
     Damaged { file: String, source: std::io::Error },
+    #[error("the click archive is being converted after an upgrade; try again in a few minutes")]
+    Converting,
+    #[error("the click archive kept changing while it was read; try again")]
+    Changing,
+    #[error("these days have too many files of clicks for one report; choose fewer days")]
+    TooManyFiles,
 }
 
 impl Archive {
@@ -76,11 +90,29 @@ impl Archive {
     pub fn in_folder(folder: &Path) -> Result<Self> {
         let files =
             LocalFileSystem::new_with_prefix(folder)?.with_fsync(true).with_automatic_cleanup(true);
-        Ok(Self { files: Arc::new(files), storage: Storage::Folder(Arc::default()), exports: None })
+        Ok(Self::new(files, Storage::Folder { path: folder.to_owned(), turn: Arc::default() }))
     }
 
     /// On S3, or what behaves like it.
     pub fn on_s3(files: impl ObjectStore) -> Self {
-        Self { files: Arc::new(files), storage: Storage::S3, exports: None }
+        Self::new(files, Storage::S3)
     }
+
+    fn new(files: impl ObjectStore, storage: Storage) -> Self {
+        let scans = Arc::new(Semaphore::new(SCANS_AT_ONCE));
+        Self { files: Arc::new(files), storage, scans, max_scanned: 50_000_000, exports: None }
+    }
+}
+
+fn damaged(file: impl AsRef<str>) -> impl FnOnce(std::io::Error) -> ArchiveError {
+    move |source| ArchiveError::Damaged { file: file.as_ref().to_owned(), source }
+}
+
+/// Does work on a file's contents, or other work that would hold up the runtime's thread.
+async fn blocking<T: Send + 'static>(
+    file: impl AsRef<str>,
+    work: impl FnOnce() -> std::io::Result<T> + Send + 'static,
+) -> Result<T> {
+    let outcome = tokio::task::spawn_blocking(work).await;
+    outcome.unwrap_or_else(|panic| Err(panic.into())).map_err(damaged(file))
 }

@@ -22,7 +22,7 @@ use crate::commands::admin::{
     abuse, audit, denylist, domains, grants, keys, members, webhooks, workspaces,
 };
 use crate::commands::links::{bulk, edit, history, link, list, qr, shorten, tags};
-use crate::commands::reports::{clicks, misses, stats};
+use crate::commands::reports::{clicks, misses, shares, stats, utm_presets};
 use crate::context::Context;
 use crate::migrate::{export, import, verify};
 use crate::wrong_call::WrongCall;
@@ -63,8 +63,8 @@ enum Command {
     List(list::Options),
     /// Show a link
     Info(link::LinkArgument),
-    /// Show the clicks of a link, a tag or the workspace
-    Stats(stats::Options),
+    /// Show the clicks of a link or the workspace, with any filters
+    Stats(Box<stats::Options>),
     /// Change a link
     Edit(edit::Options),
     /// Show who changed a link, and how
@@ -86,7 +86,13 @@ enum Command {
     /// Check that each link of a file or an old service behaves the same here
     Verify(verify::Options),
     /// Export clicks, one row for each
-    Clicks(clicks::Options),
+    Clicks(Box<clicks::Options>),
+    /// Let someone read one report without a key
+    #[command(subcommand)]
+    Shares(shares::Command),
+    /// Save UTM values for the dashboard's link form
+    #[command(subcommand)]
+    UtmPresets(utm_presets::Command),
     /// List the short links that people tried and that do not exist (admin)
     Misses(misses::Options),
     /// Delete the stored clicks of one IP address (root)
@@ -165,7 +171,9 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Shorten(options) => shorten::run(&context()?, options).await,
         Command::List(options) => list::run(&context()?, options).await,
         Command::Info(link) => link::info(&context()?, &link).await,
-        Command::Stats(options) => stats::run(&context()?, options).await,
+        Command::Stats(options) => stats::run(&context()?, *options).await,
+        Command::Shares(command) => shares::run(&context()?, command).await,
+        Command::UtmPresets(command) => utm_presets::run(&context()?, command).await,
         Command::Edit(options) => edit::run(&context()?, options).await,
         Command::History(link) => history::run(&context()?, &link).await,
         Command::Disable(link) => link::disable(&context()?, &link).await,
@@ -175,7 +183,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Import(options) => import::run(&context()?, options).await,
         Command::Export(options) => export::run(&context()?, options).await,
         Command::Verify(options) => verify::run(&context()?, options).await,
-        Command::Clicks(options) => clicks::run(&context()?, options).await,
+        Command::Clicks(options) => clicks::run(&context()?, *options).await,
         Command::Misses(options) => misses::run(&context()?, options).await,
         Command::Erase(options) => clicks::erase(&context()?, options).await,
         Command::Keys(keys::Command::Remote(command)) => keys::run(&context()?, command).await,

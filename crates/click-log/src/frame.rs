@@ -11,7 +11,8 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_clicks::{Click, ClickedLink, Miss, Software, Traits};
 use linnet_domain::{
-    AddressHash, Code, Host, LinkId, LinkKey, RuleName, Tag, VariantName, VisitorId, Workspace,
+    AddressHash, Campaign, Code, Host, LinkId, LinkKey, RuleName, Tag, VariantName, VisitorId,
+    Workspace,
 };
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,10 @@ struct StoredTraits<'a> {
     system: &'a str,
     #[serde(default)]
     rule: Option<&'a str>,
+    #[serde(default)]
+    is_scan: bool,
+    #[serde(default)]
+    campaign: Option<[Option<&'a str>; 3]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -186,11 +191,28 @@ impl<'a> From<&'a Traits> for StoredTraits<'a> {
             country,
             ref referrer,
             ref software,
+            is_scan,
+            ref campaign,
         } = traits;
         let Software { device, browser, system } = software;
         let variant = variant.as_ref().map(VariantName::as_str);
         let rule = rule.as_ref().map(RuleName::as_str);
-        Self { is_bot, variant, rule, date, quarter, country, referrer, device, browser, system }
+        let campaign =
+            campaign.as_ref().map(|campaign| campaign.0.each_ref().map(Option::as_deref));
+        Self {
+            is_bot,
+            variant,
+            rule,
+            date,
+            quarter,
+            country,
+            referrer,
+            device,
+            browser,
+            system,
+            is_scan,
+            campaign,
+        }
     }
 }
 
@@ -207,6 +229,9 @@ impl From<StoredTraits<'_>> for Traits {
             country: stored.country,
             referrer: stored.referrer.into(),
             software: Software { device, browser, system },
+            is_scan: stored.is_scan,
+            campaign: (stored.campaign)
+                .map(|values| Campaign(values.map(|value| value.map(Into::into))).into()),
         }
     }
 }
@@ -239,6 +264,8 @@ mod tests {
             device: "mobile",
             browser: "Safari",
             system: "iOS",
+            is_scan: is_odd,
+            campaign: is_odd.then_some([Some("poster"), None, Some("春")]),
         };
         Click {
             at: Timestamp::from_millisecond((number >> 24) as i64).unwrap(),

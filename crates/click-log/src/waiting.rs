@@ -1,13 +1,12 @@
 //! Clicks in memory, between the redirect and the disk. Only here do they have an address.
 
-use std::borrow::Cow;
 use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use linnet_clicks::{ClickReader, ClickedLink, Miss};
+use linnet_clicks::{ClickReader, ClickedLink, Miss, Visit};
 use linnet_domain::log_line::shortened;
-use linnet_domain::{CountryLookup, Link, LogLine, Remark};
+use linnet_domain::{CountryLookup, Link, LogLine};
 
 use crate::Visits;
 
@@ -18,19 +17,20 @@ const MAX_MISSES: usize = 200;
 
 #[derive(Default)]
 pub struct Waiting {
-    visits: Vec<Visit>,
+    visits: Vec<Held>,
     /// Those of all visits, one after the other, so that a visitor waits for no allocation.
     texts: String,
     misses: Vec<Miss>,
 }
 
-struct Visit {
+struct Held {
     link: ClickedLink,
     at: Timestamp,
     address: Option<IpAddr>,
-    remark: Option<Remark>,
-    /// Of its user agent, referrer, country and variant.
-    lengths: [u16; 4],
+    is_prefetch: bool,
+    is_scan: bool,
+    /// Of the visit's texts.
+    lengths: [u16; 5],
 }
 
 impl Waiting {
@@ -39,14 +39,23 @@ impl Waiting {
         if size_of_val(self.visits.as_slice()) + self.texts.len() >= MAX_BYTES {
             return false;
         }
-        let lengths =
-            [&line.user_agent, &line.referrer, &line.country, &line.variant].map(|text| {
-                let text = shortened(text);
-                self.texts.push_str(text);
-                text.len() as u16
-            });
-        let &LogLine { at, address, remark, .. } = line;
-        self.visits.push(Visit { link: link.into(), at, address, remark, lengths });
+        let Visit {
+            at,
+            address,
+            is_prefetch,
+            is_scan,
+            user_agent,
+            referrer,
+            country,
+            note,
+            sent_query,
+        } = Visit::of(line, link);
+        let lengths = [user_agent, &referrer, country, note, &sent_query].map(|text| {
+            let text = shortened(text);
+            self.texts.push_str(text);
+            text.len() as u16
+        });
+        self.visits.push(Held { link: link.into(), at, address, is_prefetch, is_scan, lengths });
         true
     }
 
@@ -60,26 +69,26 @@ impl Waiting {
     pub fn drain(&mut self, reader: &mut ClickReader, countries: Option<&CountryLookup>) -> Visits {
         let mut texts = self.texts.as_str();
         let mut clicks = Vec::with_capacity(self.visits.len());
-        for Visit { link, at, address, remark, lengths } in self.visits.drain(..) {
-            let [user_agent, referrer, mut country, variant] = lengths.map(|length| {
+        for Held { link, at, address, is_prefetch, is_scan, lengths } in self.visits.drain(..) {
+            let [user_agent, referrer, country, note, sent_query] = lengths.map(|length| {
                 let text;
                 (text, texts) = texts.split_at(length.into());
-                Cow::Borrowed(text)
+                text
             });
-            if let Some(lookup) = countries.filter(|_| country.is_empty()) {
-                country = address.and_then(&**lookup).unwrap_or_default().into();
-            }
-            let line = LogLine {
+            let lookup = countries.filter(|_| country.is_empty());
+            let looked_up = lookup.zip(address).and_then(|(lookup, address)| lookup(address));
+            let visit = Visit {
                 at,
                 address,
-                remark,
+                is_prefetch,
+                is_scan,
                 user_agent,
-                referrer,
-                country,
-                variant,
-                ..LogLine::default()
+                referrer: referrer.into(),
+                country: looked_up.as_deref().unwrap_or(country),
+                note,
+                sent_query: sent_query.into(),
             };
-            clicks.push(reader.read(&line, Arc::new(link)));
+            clicks.push(reader.read(&visit, Arc::new(link)));
         }
         self.texts.clear();
         Visits { clicks, misses: std::mem::take(&mut self.misses) }

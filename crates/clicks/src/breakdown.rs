@@ -11,21 +11,29 @@ use compact_str::CompactString;
 use foldhash::HashMap;
 use linnet_domain::{Breakdown, Dimension, Summary, Tag, Tally};
 
-use crate::OTHER;
 use crate::uniques::{DamagedSketch, Precision, SketchedVisitor, Uniques};
+use crate::{Entry, OTHER};
 
 /// A batch's clicks by name, with their visitors where those are kept.
 type Counts<'a> = HashMap<&'a str, (u64, Vec<SketchedVisitor>)>;
 
-/// Names kept besides `other`. With these, a shard's largest summary stays under 32 KB.
+/// Names kept besides `other`. With these, a shard's largest summary stays under 40 KB.
 fn places(dimension: Dimension) -> usize {
     match dimension {
         Dimension::Country => 24,
         Dimension::Variant | Dimension::Rule | Dimension::Domain | Dimension::Tag => 20,
+        Dimension::UtmSource | Dimension::UtmMedium | Dimension::UtmCampaign => 20,
         // A report lists up to 100.
         Dimension::Link | Dimension::Code => 110,
         _ => 30,
     }
+}
+
+/// Whether some clicks may be under `other` for lack of room.
+pub fn has_overflowed(breakdown: &Breakdown, dimension: Dimension) -> bool {
+    // No link is called so, and 0.1.0 had fewer places for them.
+    breakdown.contains_key(OTHER)
+        && (dimension == Dimension::Link || breakdown.len() > places(dimension))
 }
 
 /// Takes names in the dimension, each with some clicks and their visitors.
@@ -52,7 +60,10 @@ pub fn add_tags<'a>(
 ) -> Result<(), DamagedSketch> {
     let mut counts = HashMap::<_, u64>::default();
     tags.for_each(|(tag, clicks)| *counts.entry(tag).or_default() += clicks);
-    let names: Vec<_> = counts.into_iter().map(|(tag, count)| (format!("#{tag}"), count)).collect();
+    let names: Vec<_> = counts
+        .into_iter()
+        .map(|(tag, count)| (format!("{}{tag}", Entry::TAG_PREFIX), count))
+        .collect();
     if names.is_empty() {
         return Ok(());
     }

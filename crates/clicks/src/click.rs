@@ -1,17 +1,19 @@
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use linnet_domain::{
-    AddressHash, Dimension, Host, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
-    VariantName, VisitorHasher, VisitorId, Workspace,
+    AddressHash, Campaign, Dimension, Host, Link, LinkId, LinkKey, LogLine, Remark, RuleName, Tag,
+    VariantName, VisitorHasher, VisitorId, Workspace, pass, scan,
 };
 
 use crate::visitor::referrer;
 use crate::visitor::software::Software;
-use crate::{OTHER, UNKNOWN, is_bot, quarter_hours};
+use crate::{UNKNOWN, is_bot, quarter_hours};
 
 /// A reader forgets everything once it has so much.
 const MAX_REMEMBERED_BYTES: usize = 1024 * 1024;
@@ -52,53 +54,97 @@ pub struct Traits {
     pub country: Option<[u8; 2]>,
     pub referrer: Arc<str>,
     pub software: Software,
+    pub is_scan: bool,
+    pub campaign: Option<Arc<Campaign>>,
 }
 
-/// Reads a run of lines. They repeat a few user agents and referrers, which it works out once.
+/// What a click is made from. Text that is absent is empty.
+pub struct Visit<'a> {
+    pub at: Timestamp,
+    pub address: Option<IpAddr>,
+    pub is_prefetch: bool,
+    pub is_scan: bool,
+    pub user_agent: &'a str,
+    pub referrer: Cow<'a, str>,
+    pub country: &'a str,
+    /// The variant or the rule, as a log line has it.
+    pub note: &'a str,
+    /// Of the address that the visitor was sent to, if that names a campaign.
+    pub sent_query: Cow<'a, str>,
+}
+
+/// Reads a run of visits. They repeat a few user agents and referrers, which it works out once.
 pub struct ClickReader {
     hasher: VisitorHasher,
     /// Clicks that are alike share their traits.
     known: HashSet<Arc<Traits>>,
     user_agents: HashMap<String, (bool, Software)>,
     referrers: HashMap<String, Arc<str>>,
+    campaigns: HashMap<String, Arc<Campaign>>,
     remembered_bytes: usize,
+}
+
+impl<'a> Visit<'a> {
+    pub fn of(line: &'a LogLine<'_>, link: &'a Link) -> Self {
+        Self {
+            at: line.at,
+            address: line.address,
+            is_prefetch: line.remark == Some(Remark::Prefetch),
+            is_scan: scan::is_in(&line.query),
+            user_agent: &line.user_agent,
+            referrer: pass::referrer(&line.query, &line.referrer),
+            country: &line.country,
+            note: &line.variant,
+            sent_query: match link.logged_location(line) {
+                Cow::Borrowed(location) => Campaign::query_of(location).into(),
+                Cow::Owned(location) => Campaign::query_of(&location).to_owned().into(),
+            },
+        }
+    }
 }
 
 impl ClickReader {
     pub fn new(hasher: VisitorHasher) -> Self {
-        let (known, user_agents, referrers) = Default::default();
-        Self { hasher, known, user_agents, referrers, remembered_bytes: 0 }
+        let (known, user_agents, referrers, campaigns) = Default::default();
+        Self { hasher, known, user_agents, referrers, campaigns, remembered_bytes: 0 }
     }
 
-    pub fn read(&mut self, line: &LogLine<'_>, link: Arc<ClickedLink>) -> Click {
+    pub fn read(&mut self, visit: &Visit<'_>, link: Arc<ClickedLink>) -> Click {
         if self.remembered_bytes > MAX_REMEMBERED_BYTES {
             *self = Self::new(self.hasher.clone());
         }
-        let (date, quarter) = quarter_hours::containing(line.at);
+        let (date, quarter) = quarter_hours::containing(visit.at);
         let bytes = &mut self.remembered_bytes;
         let (is_bot, software) =
-            remembered(&mut self.user_agents, bytes, &line.user_agent, |text| {
+            remembered(&mut self.user_agents, bytes, visit.user_agent, |text| {
                 (is_bot(text), Software::of(text))
             });
-        let referrer = remembered(&mut self.referrers, bytes, &line.referrer, |text| {
+        let referrer = remembered(&mut self.referrers, bytes, &visit.referrer, |text| {
             referrer::name(text).into()
+        });
+        let campaign = (!visit.sent_query.is_empty()).then(|| {
+            remembered(&mut self.campaigns, bytes, &visit.sent_query, |text| {
+                Campaign::from_query(text).into()
+            })
         });
 
         let traits = Traits {
-            is_bot: is_bot || line.remark == Some(Remark::Prefetch),
-            variant: line.variant.parse().ok(),
-            rule: RuleName::from_note(&line.variant),
+            is_bot: is_bot || visit.is_prefetch,
+            variant: visit.note.parse().ok(),
+            rule: RuleName::from_note(visit.note),
             date,
             quarter,
-            country: country_code(&line.country),
+            country: country_code(visit.country),
             referrer,
             software,
+            is_scan: visit.is_scan,
+            campaign,
         };
         Click {
-            at: line.at,
+            at: visit.at,
             link,
-            address: line.address.map(|address| self.hasher.address(address)),
-            visitor: self.hasher.visitor(line.address, &line.user_agent),
+            address: visit.address.map(|address| self.hasher.address(address)),
+            visitor: self.hasher.visitor(visit.address, visit.user_agent),
             traits: self.share(traits),
         }
     }
@@ -140,6 +186,7 @@ impl Traits {
         referrer: &str,
         country: &str,
         was_bot: bool,
+        campaign: Arc<Campaign>,
     ) -> Self {
         let (date, quarter) = quarter_hours::containing(at);
         Self {
@@ -151,28 +198,37 @@ impl Traits {
             country: country_code(country),
             referrer: referrer::name(referrer).into(),
             software: Software::of(user_agent),
+            is_scan: false,
+            campaign: Some(campaign),
         }
     }
 
     /// The name in a breakdown of such a click on `link`.
     pub fn name<'a>(&'a self, dimension: Dimension, link: &'a ClickedLink) -> &'a str {
-        let Self { country, referrer, software, variant, rule, .. } = self;
+        self.value(dimension, link).unwrap_or(dimension.default_name())
+    }
+
+    /// `None` where its name is the default one.
+    pub fn value<'a>(&'a self, dimension: Dimension, link: &'a ClickedLink) -> Option<&'a str> {
+        let Self { country, referrer, software, variant, rule, campaign, .. } = self;
         match dimension {
             Dimension::Country => {
-                country.as_ref().and_then(|code| str::from_utf8(code).ok()).unwrap_or(UNKNOWN)
+                country.as_ref().and_then(|code| str::from_utf8(code).ok()).or(Some(UNKNOWN))
             }
-            Dimension::Referrer => referrer,
-            Dimension::Device => &software.device,
-            Dimension::Browser => &software.browser,
-            Dimension::System => &software.system,
-            Dimension::Variant => variant.as_ref().map_or(OTHER, VariantName::as_str),
-            Dimension::Rule => rule.as_ref().map_or(OTHER, RuleName::as_str),
-            Dimension::Link => link.id.as_str(),
-            Dimension::Domain => {
-                link.key.domain.host().map_or(Dimension::DEFAULT_DOMAIN, Host::as_str)
+            Dimension::Referrer => Some(referrer),
+            Dimension::Device => Some(&software.device),
+            Dimension::Browser => Some(&software.browser),
+            Dimension::System => Some(&software.system),
+            Dimension::Via => self.is_scan.then_some(Dimension::SCAN),
+            Dimension::UtmSource | Dimension::UtmMedium | Dimension::UtmCampaign => {
+                campaign.as_ref()?.value(dimension)
             }
+            Dimension::Variant => variant.as_ref().map(VariantName::as_str),
+            Dimension::Rule => rule.as_ref().map(RuleName::as_str),
+            Dimension::Link => Some(link.id.as_str()),
+            Dimension::Domain => link.key.domain.host().map(Host::as_str),
             // These two are not counted here: a click has any number of tags, and only a miss has a code.
-            Dimension::Tag | Dimension::Code => OTHER,
+            Dimension::Tag | Dimension::Code => None,
         }
     }
 }

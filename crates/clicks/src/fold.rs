@@ -68,6 +68,12 @@ fn fold_day<'a, Visitors: Iterator<Item = SketchedVisitor>>(
     }
     let visitors = people.clone().flat_map(|run| run.visitors);
     Uniques::add_to(&mut summary.visitors, Precision::Fine, visitors)?;
+    for dimension in Dimension::SPARSE {
+        let named = people.clone().filter(|run| run.traits.value(dimension, run.link).is_some());
+        if named.clone().next().is_some() {
+            add(summary, dimension, named)?;
+        }
+    }
     Dimension::OF_VISITORS.into_iter().try_for_each(|each| add(summary, each, people.clone()))
 }
 

@@ -10,12 +10,15 @@ mod reports;
 mod uniques;
 mod visitor;
 
-pub use click::{Click, ClickReader, ClickedLink, Traits};
+pub use click::{Click, ClickReader, ClickedLink, Traits, Visit};
 pub use fold::{Run, drop_damaged_sketches, fold, fold_quiet};
 pub use merge::merge;
 pub use misses::{Miss, MissedCodes, fold_misses};
-pub use reports::range::{Cut, DateRange, RangeError, parse_zone};
-pub use reports::report::{Report, ReportBuilder, Share};
+pub use reports::builder::ReportBuilder;
+pub use reports::filters::{FilterError, Filters};
+pub use reports::range::{DateRange, NamedPeriod, RangeError, RangeRequest, parse_zone};
+pub use reports::report::{Entry, Figure, Report};
+pub use reports::stretch::Stretch;
 pub use reports::timeline::{Counts, Timeline};
 pub use uniques::{DamagedSketch, SketchedVisitor};
 pub use visitor::bots::{is_bot, load_bot_list};

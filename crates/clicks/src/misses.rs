@@ -20,7 +20,7 @@ pub struct Miss {
     pub code: Code,
 }
 
-/// Adds up the summaries of some days.
+/// Adds up the summaries of some time.
 #[derive(Default)]
 pub struct MissedCodes(HashMap<String, u64>);
 

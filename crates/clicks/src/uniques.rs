@@ -3,6 +3,8 @@
 use datasketches::hll::{Coupon, HllSketch, HllType, HllUnion};
 use linnet_domain::{Sketch, VisitorId};
 
+const IN_RANGE: &str = "both precisions are in the library's range";
+
 /// The base-2 logarithm of a sketch's registers. Few visitors are listed, and so counted exactly.
 #[derive(Clone, Copy)]
 pub enum Precision {
@@ -12,7 +14,11 @@ pub enum Precision {
     Coarse = 8,
 }
 
-pub struct Uniques(HllUnion);
+pub struct Uniques {
+    merged: HllUnion,
+    /// Visitors who were added one by one, which a union is slow at.
+    added: Option<HllSketch>,
+}
 
 /// As much of a visitor as any sketch keeps.
 #[derive(Clone, Copy)]
@@ -24,7 +30,7 @@ pub struct DamagedSketch(#[from] datasketches::error::Error);
 
 impl Uniques {
     pub fn new(precision: Precision) -> Self {
-        Self(HllUnion::new(precision as u8).expect("both precisions are in the library's range"))
+        Self { merged: HllUnion::new(precision as u8).expect(IN_RANGE), added: None }
     }
 
     pub fn from_sketch(precision: Precision, sketch: &[u8]) -> Result<Self, DamagedSketch> {
@@ -38,28 +44,44 @@ impl Uniques {
         precision: Precision,
         visitors: impl IntoIterator<Item = SketchedVisitor>,
     ) -> Result<(), DamagedSketch> {
-        let mut added = HllSketch::new(precision as u8, HllType::Hll8)?;
-        added.update_with_coupons(visitors.into_iter().map(|visitor| visitor.0));
         let mut all = Self::from_sketch(precision, sketch)?;
-        all.0.update(&added);
+        all.add(visitors);
         *sketch = all.into_sketch();
         Ok(())
     }
 
+    pub fn add(&mut self, visitors: impl IntoIterator<Item = SketchedVisitor>) {
+        let empty = || HllSketch::new(self.merged.lg_max_k(), HllType::Hll8).expect(IN_RANGE);
+        let coupons = visitors.into_iter().map(|visitor| visitor.0);
+        self.added.get_or_insert_with(empty).update_with_coupons(coupons);
+    }
+
+    pub fn add_all(&mut self, other: &mut Self) {
+        self.merged.update(&other.union().to_sketch(HllType::Hll8));
+    }
+
     pub fn merge(&mut self, sketch: &[u8]) -> Result<(), DamagedSketch> {
         if !sketch.is_empty() {
-            self.0.update(&HllSketch::deserialize(sketch)?);
+            self.merged.update(&HllSketch::deserialize(sketch)?);
         }
         Ok(())
     }
 
     /// The same whatever the order in which visitors were added and sketches merged.
-    pub fn count(&self) -> u64 {
-        self.0.composite_estimate().round() as u64
+    pub fn count(&mut self) -> u64 {
+        self.union().composite_estimate().round() as u64
     }
 
-    pub fn into_sketch(self) -> Sketch {
-        if self.0.is_empty() { Sketch::new() } else { self.0.serialize(HllType::Hll4) }
+    pub fn into_sketch(mut self) -> Sketch {
+        let union = self.union();
+        if union.is_empty() { Sketch::new() } else { union.serialize(HllType::Hll4) }
+    }
+
+    fn union(&mut self) -> &HllUnion {
+        if let Some(added) = self.added.take() {
+            self.merged.update(&added);
+        }
+        &self.merged
     }
 }
 

@@ -8,7 +8,8 @@ use jiff::{SignedDuration, Timestamp};
 use linnet_archive::{Archive, Row};
 use linnet_domain::{ClickTotals, Code, Domain, Host, LinkKey};
 use linnet_http::Segment;
-use linnet_service::{LinkName, ServiceError};
+use linnet_service::{ClicksFilter, LinkName, ServiceError};
+use linnet_wire::ClickReply;
 use serde_json::{Value, json};
 
 use crate::call::{Call, atom, summary};
@@ -45,7 +46,9 @@ pub async fn of_link(
 ) -> Outcome {
     let asked = Asked::read(&mut call)?;
     let link = call.link(code).await?.link;
-    let from = asked.from.max(Some(link.origin.stored_at));
+    // Only an imported link has visits from before it was stored.
+    let from =
+        asked.from.max(link.origin.imported_clicks.is_none().then_some(link.origin.stored_at));
     Asked { link: Some(LinkName::from(&link.key)), from, ..asked }.answer(call, &archive).await
 }
 
@@ -106,11 +109,12 @@ impl Asked {
                 && domain
                     .as_ref()
                     .is_none_or(|domain| domain.host().map(Host::as_str) == row.domain.as_deref())
-                && tag.as_ref().is_none_or(|tag| row.tags.iter().any(|own| own == tag))
         };
+        let filters = tag.into_iter().map(|tag| ("tag".to_owned(), tag)).collect();
+        let filter = ClicksFilter { link, filters, ..ClicksFilter::default() };
         let (analytics, caller) = (call.service.analytics(), &call.caller);
-        let rows =
-            analytics.archived_clicks_between(caller, archive, link, times, is_wanted, MAX_VISITS);
+        let rows = analytics
+            .archived_clicks_between(caller, archive, &filter, times, is_wanted, MAX_VISITS);
         let advice = "give a startDate and an endDate that are closer together";
         let mut rows = rows.await?.ok_or_else(|| ServiceError::too_much("these visits", advice))?;
         rows.sort_by_key(|row| Reverse(row.clicked_at));
@@ -119,7 +123,7 @@ impl Asked {
 }
 
 /// Linnet keeps only the host of a referrer, no user agent, and no place finer than a country.
-fn describe(call: &Call, row: &Row<'_>) -> Value {
+fn describe(call: &Call, row: &ClickReply) -> Value {
     let location = CountryCode::for_alpha2(&row.country).ok().map(|country| {
         json!({
             "countryCode": country.alpha2(), "countryName": country.name(), "regionName": "", "cityName": "",

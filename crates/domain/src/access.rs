@@ -10,4 +10,5 @@ pub mod member;
 pub mod person;
 pub mod secret;
 pub mod session;
+pub mod share;
 pub mod workspace;

@@ -25,8 +25,10 @@ pub use access::member::{Member, Standing};
 pub use access::person::{Person, PersonId};
 pub use access::secret::{Secret, SecretHash, SecretKind, WeakSecret};
 pub use access::session::{Handover, Holder, Session};
+pub use access::share::{Share, ShareId};
 pub use access::workspace::{Workspace, WorkspaceError};
 pub use clicks::calendar::{Calendar, Day, ZoneChange};
+pub use clicks::campaign::{Campaign, UtmPreset};
 pub use clicks::checkpoints::Checkpoints;
 pub use clicks::head::{Head, Subtotal};
 pub use clicks::log_line::{self, Answer, LogLine, Remark};
@@ -35,6 +37,7 @@ pub use clicks::summary::{
     Breakdown, ClickTotals, Dimension, Period, QuarterHours, Sketch, Subject, Summary, SummaryKey,
     Tally,
 };
+pub use clicks::tag_renames::{TagRename, TagRenames};
 pub use clicks::visitor_hash::{AddressHash, VisitorHasher, VisitorId};
 pub use hosts::base_url::{BaseUrl, BaseUrlError};
 pub use hosts::branded_domain::{BrandedDomain, DomainState};
@@ -65,7 +68,7 @@ pub use time::retention::Retention;
 pub use time::staleness;
 pub use visit::destination::{CountryLookup, Destination, QueryPrecedence, Visitor};
 pub use visit::lookup::{Candidate, Lookup, Slot};
-pub use visit::{agent, pass};
+pub use visit::{agent, pass, scan};
 pub use webhook::delivery::{Attempt, Delivery, EventContent};
 pub use webhook::{EventType, Pause, Subscription, Webhook, WebhookId};
 

@@ -4,3 +4,4 @@ pub mod agent;
 pub mod destination;
 pub mod lookup;
 pub mod pass;
+pub mod scan;

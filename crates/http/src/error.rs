@@ -38,11 +38,12 @@ fn status(kind: ErrorKind) -> StatusCode {
         ConfirmationNeeded | HostDenied | InvalidAlias | InvalidCursor | InvalidEmail
         | InvalidField | InvalidHost | InvalidIp | InvalidLimit | InvalidQuery | InvalidRange
         | InvalidRole | InvalidRule | InvalidSince | InvalidText | InvalidTime | InvalidUrl
-        | InvalidWorkspace | TooManyEntries => StatusCode::BAD_REQUEST,
+        | InvalidWorkspace | TooManyClicks | TooManyEntries => StatusCode::BAD_REQUEST,
         CredentialNeeded | InvalidCredential | KeyExpired => StatusCode::UNAUTHORIZED,
         Forbidden | SignOnRefused => StatusCode::FORBIDDEN,
         DomainNotFound | GrantNotFound | KeyNotFound | LinkNotFound | MemberNotFound
-        | ReportNotFound | RouteNotFound | RunNotFound | WebhookNotFound => StatusCode::NOT_FOUND,
+        | ReportNotFound | RouteNotFound | RunNotFound | PresetNotFound | ShareNotFound
+        | WebhookNotFound => StatusCode::NOT_FOUND,
         AliasShadows | AliasTaken | Changed | DomainInactive | DomainTaken | DomainUnverified
         | DomainUsed | ExternalIdUsed | IdempotencyKeyUsed | LinkErased | NotEditable
         | NotImported | PasswordNeeded | RunTooOld | TooManyDomains | WorkspaceFull

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use linnet_domain::Color;
+use linnet_domain::{Color, scan};
 use linnet_runtime::Problem;
 use linnet_wire::{QrFormat, QrQuery};
 use qrcode::{EcLevel, QrCode};
@@ -28,7 +28,9 @@ struct Drawing {
 }
 
 pub fn draw_qr(options: &QrQuery, short_url: &str) -> Result<Response, Problem> {
-    let drawing = Drawing::new(options, short_url)
+    let address =
+        if options.marker == Some(false) { short_url.to_owned() } else { scan::marked(short_url) };
+    let drawing = Drawing::new(options, &address)
         .map_err(|cause| Problem::bad_request("invalid_query", cause))?;
     let (media_type, image) = match options.format {
         QrFormat::Svg => ("image/svg+xml", drawing.svg().into_bytes()),

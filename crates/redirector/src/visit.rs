@@ -115,8 +115,8 @@ impl Redirector {
             Admission::Granted => Ok(self.click(&found, viewer, request, &query).await),
             Admission::Fallback(target) => Ok(self.uncounted(target.as_str())),
             Admission::Withheld => {
-                let visit =
-                    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") };
+                let asked = request.uri.query().unwrap_or_default();
+                let visit = pass::way_back(path, asked, &header_text(&request.headers, REFERER));
                 let attempt = Attempt::random(&mut rand::rng());
                 Err(pages::gate(&found.link, &self.base_url, &visit, attempt, None))
             }
@@ -205,6 +205,7 @@ pub(crate) fn log_line<'a>(
         method: request.method.as_str(),
         host: viewer.host.as_str().into(),
         path: request.uri.path(),
+        query: request.uri.query().unwrap_or_default().into(),
         user_agent: header_text(&request.headers, USER_AGENT),
         referrer: header_text(&request.headers, REFERER),
         result_type: "Miss",

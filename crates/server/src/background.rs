@@ -28,7 +28,7 @@ use crate::{Countries, DataFolder};
 
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 const TIDYING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(4);
-const REST_AFTER_TIDYING: Duration = Duration::from_secs(60);
+const REST_AFTER_TIDYING: Duration = Duration::from_secs(20);
 const FINISH_ERASURES_EVERY: Duration = Duration::from_secs(5);
 const PAUSE_AFTER_FAILED_REWRITE: Duration = Duration::from_secs(10 * 60);
 /// How long one step of the backfill runs. It is also the most that the backfill delays the first start

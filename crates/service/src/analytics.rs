@@ -1,9 +1,13 @@
 pub mod archived_clicks;
+mod figures;
 pub mod misses;
 mod past_visits;
 pub mod reports;
 mod resume;
+pub mod shares;
 mod time_zones;
+pub mod top_links;
+mod utm_presets;
 
 use linnet_domain::Clock;
 use linnet_store::Store;

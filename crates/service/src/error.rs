@@ -7,7 +7,7 @@ use std::fmt;
 
 use hickory_resolver::net::NetError;
 use linnet_archive::ArchiveError;
-use linnet_clicks::{DamagedSketch, RangeError};
+use linnet_clicks::{DamagedSketch, FilterError, RangeError};
 use linnet_domain::{
     AliasError, Code, EmailError, ExpiryError, Host, InvalidCursor, InvalidRunId, ReasonError,
     WorkspaceError,
@@ -210,7 +210,12 @@ macro_rules! convert {
 convert! {
     AliasError => |error| ErrorKind::InvalidAlias.on("alias", error),
     EmailError => |error| ErrorKind::InvalidEmail.on("email", error),
-    InvalidCursor => |error| ErrorKind::InvalidCursor.because(error),
+    FilterError => |error| match error.filter.as_str() {
+        "tag" => ErrorKind::InvalidText,
+        _ => ErrorKind::InvalidQuery,
+    }
+    .on(error.filter.clone(), error),
+InvalidCursor => |error| ErrorKind::InvalidCursor.because(error),
     InvalidRunId => |error| ErrorKind::InvalidField.on("imported.run", error),
     ReasonError => |error| ErrorKind::InvalidText.because(error).about("reason"),
     ReceiverError => |error| ErrorKind::InvalidUrl.on("url", error),
@@ -225,7 +230,8 @@ convert! {
     },
     ArchiveError => |error| match error {
         ArchiveError::Damaged { .. } => ErrorKind::DamagedData.because(error),
-        _ => ErrorKind::Unavailable.because(error),
+        ArchiveError::TooManyFiles => ErrorKind::TooManyClicks.because(error),
+_ => ErrorKind::Unavailable.because(error),
     },
     IndexError => |error| match error {
         IndexError::Building => ErrorKind::IndexBuilding.because(error),

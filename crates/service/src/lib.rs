@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Clock, Cursor, Deadline, InvalidCursor, Role, Tag};
+use linnet_domain::{Clock, Cursor, Deadline, InvalidCursor, Role};
 use linnet_store::Store;
 use linnet_webhooks::Sender;
 
@@ -32,7 +32,9 @@ pub use access::sign_on::{SIGN_ON_LIFE, SIGN_ON_RETURN_PATH, SignOnStart};
 pub use analytics::Analytics;
 pub use analytics::archived_clicks::{ClicksFilter, ClicksPage, ClicksRequest};
 pub use analytics::misses::Misses;
-pub use analytics::reports::{Freshness, RangeRequest, ReportRequest, Reports, TopLink};
+pub use analytics::reports::{Freshness, ReportRequest, Reports};
+pub use analytics::shares::{LinkLabel, SHARE_PATH, SharedReport};
+pub use analytics::top_links::TopLink;
 pub use counting::CatchUp;
 pub use domains::advice::SetupStep;
 pub use domains::dns::Dns;
@@ -52,6 +54,7 @@ pub use links::inspect::LinkDetails;
 pub use links::list::compatible::{WorkspaceTotals, read_search};
 pub use links::list::{CountedLink, Matches};
 pub use links::unlock::Unlocked;
+pub use linnet_clicks::RangeRequest;
 pub use linnet_index::{Filter, Flag, Index, Progress, Sort, SortKey, Totals, Usage};
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;
@@ -179,10 +182,6 @@ fn parse_cursor(text: Option<&str>) -> Result<Option<Cursor>, InvalidCursor> {
 
 fn parse_role(text: &str) -> Result<Role> {
     text.parse().map_err(|_| ErrorKind::InvalidRole.on("role", "must be read, write or admin"))
-}
-
-fn parse_tag(text: Option<&str>) -> Result<Option<Tag>> {
-    text.map(str::parse).transpose().map_err(|error| ErrorKind::InvalidText.on("tag", error))
 }
 
 /// The waits between tries of a write that others keep getting ahead of.

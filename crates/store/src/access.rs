@@ -9,4 +9,5 @@ mod members;
 mod people;
 pub mod rate_limits;
 mod sessions;
+mod shares;
 mod workspaces;

@@ -14,6 +14,7 @@ mod memory;
 mod moderation;
 mod notices;
 mod summaries;
+mod utm_presets;
 mod webhooks;
 
 use std::sync::atomic::AtomicBool;

@@ -12,6 +12,7 @@ pub mod merge_notes;
 mod merged_days;
 mod ranges;
 pub(crate) mod summary_item;
+mod tag_renames;
 
 use foldhash::HashMap;
 

@@ -1,61 +1,23 @@
-//! What a link's page and the overview have in common: a period, a chart and breakdowns.
+//! What every report's page has: a period, filters, a chart and breakdowns.
 
+mod bars;
 mod chart;
 mod map;
 mod period;
+mod view;
 
 use jiff::{SignedDuration, Timestamp};
-use linnet_clicks::{OTHER, Report, Share};
-use linnet_domain::Dimension;
 use linnet_service::Freshness;
 
 pub use chart::{Chart, Point};
 pub use map::{WorldMap, is_dot};
 pub use period::Period;
+pub use view::{ReportView, describe_filter, filters_in};
 
 use crate::filters::in_thousands;
-use crate::names::{self, Country};
 
 /// Keeps a page small. The CSV has them all.
 const MAX_BARS: usize = 40;
-
-pub struct Bar {
-    pub name: String,
-    pub flag: Option<String>,
-    pub clicks: u64,
-    /// Of all clicks.
-    pub share: String,
-    /// Against the longest bar, in per cent.
-    pub length: u64,
-}
-
-pub fn bars(report: &Report, dimension: Dimension, default_host: &str) -> Vec<Bar> {
-    let shares = report.shares(dimension);
-    let named = shares.iter().filter(|share| share.name != OTHER).take(MAX_BARS);
-    let mut rows: Vec<_> =
-        named.map(|share| (label(share, dimension, default_host), share.clicks)).collect();
-    // A click counts for each of its tags, or for none.
-    let whole = if dimension == Dimension::Tag {
-        shares.iter().map(|share| share.clicks).sum()
-    } else {
-        report.listed_clicks
-    };
-    let rest = whole.saturating_sub(rows.iter().map(|(_, clicks)| clicks).sum());
-    if rest > 0 {
-        let name = if dimension == Dimension::Rule { "No rule" } else { "Other" };
-        rows.push(((name.to_owned(), None), rest));
-    }
-
-    let longest = rows.iter().map(|&(_, clicks)| clicks).max().unwrap_or(0);
-    let bar = |((name, flag), clicks)| Bar {
-        name,
-        flag,
-        clicks,
-        share: share(clicks, report.listed_clicks),
-        length: percent(clicks, longest).max(1),
-    };
-    rows.into_iter().map(bar).collect()
-}
 
 pub fn freshness_in_words(freshness: &Freshness, now: Timestamp) -> String {
     let usual = format!("A click usually shows within {}", roughly(freshness.usual_delay));
@@ -96,24 +58,4 @@ pub fn share(part: u64, whole: u64) -> String {
         0 if part > 0 => "<1%".to_owned(),
         percent => format!("{percent}%"),
     }
-}
-
-/// A row's name, and its flag if it is a country.
-fn label(share: &Share, dimension: Dimension, default_host: &str) -> (String, Option<String>) {
-    if dimension == Dimension::Country
-        && let Some(country) = Country::with_code(&share.name)
-    {
-        return (country.name.to_owned(), Some(country.flag()));
-    }
-    let name = match (dimension, share.name.as_str()) {
-        (Dimension::Tag | Dimension::Domain, _) => share.shown_name(dimension, default_host),
-        (Dimension::Rule, rule) => &names::rule(rule),
-        (_, "direct") => "Direct, QR code or app",
-        (_, "unknown") => "Unknown",
-        (_, "desktop") => "Desktop",
-        (_, "mobile") => "Phone",
-        (_, "tablet") => "Tablet",
-        (_, name) => name,
-    };
-    (name.to_owned(), None)
 }

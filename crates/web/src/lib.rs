@@ -15,15 +15,15 @@ mod request;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{any, get, post};
-use linnet_service::{HANDOVER_PATH, SIGN_ON_RETURN_PATH, Service};
+use linnet_service::{HANDOVER_PATH, SHARE_PATH, SIGN_ON_RETURN_PATH, Service};
 
 use pages::access::{audit, grants, handover, keys, members, sign_in, sign_on, workspaces};
 use pages::bulk::{change, export, tags};
 use pages::import::{undo, upload};
 use pages::links::{bookmarklet, edit, link, list, moving, preview, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
-use pages::reports::{downloads, misses, overview};
-use pages::settings::{default_domain, domain_switches, domains, time_zone, webhooks};
+use pages::reports::{downloads, misses, overview, shared, shares};
+use pages::settings::{default_domain, domain_switches, domains, time_zone, utm_presets, webhooks};
 use reply::failure;
 pub use request::upload::{MAX_UPLOAD_BYTES, UPLOAD_PATH};
 
@@ -48,6 +48,11 @@ fn pages() -> Router<Service> {
         .route("/app/workspaces/new", get(workspaces::list).post(workspaces::create))
         .route("/app/overview", get(overview::show))
         .route("/app/overview/{file}", get(downloads::of_workspace))
+        .route("/app/shares", get(shares::list).post(shares::create))
+        .route("/app/shares/{id}/revoke", post(shares::revoke))
+        .route(SHARE_PATH, get(shared::show))
+        .route("/app/shared/{file}", get(shared::download))
+        .route("/app/utm-presets", get(utm_presets::list).post(utm_presets::submit))
         .route("/app/new", get(edit::show_new).post(edit::create))
         .route("/app/new/preview", get(preview::show))
         .route("/app/new/qr.svg", get(preview::qr_code))
@@ -99,6 +104,7 @@ fn pages() -> Router<Service> {
             get(domain_switches::ask_to_release).post(domain_switches::release),
         )
         .route("/app/misses", get(misses::show))
+        .route("/app/misses/codes.csv", get(misses::download))
         .route("/app/time-zone", get(time_zone::show).post(time_zone::save))
         .route("/app/denylist", get(denylist::list).post(denylist::submit))
         .route("/app/abuse", get(abuse::list).post(abuse::decide))

@@ -18,6 +18,8 @@ pub use access::members::*;
 pub use analytics::clicks::*;
 pub use analytics::misses::*;
 pub use analytics::reports::*;
+pub use analytics::shares::*;
+pub use analytics::utm_presets::*;
 pub use domains::*;
 pub use imports::*;
 pub use links::*;

@@ -4,7 +4,7 @@ use utoipa::ToSchema;
 
 use crate::{
     AbuseReportReply, AttemptReply, AuditEntryReply, ChangeReply, ClickReply, ClicksReply,
-    KeyReply, LinkReply, LinksReply, MemberReply, TagReply, TagsReply,
+    KeyReply, LinkReply, LinksReply, MemberReply, SharedReportReply, TagReply, TagsReply,
 };
 
 /// A reply that is one page of a list.
@@ -51,5 +51,6 @@ paged!(struct HistoryReply, #[doc = "Oldest first."] changes: ChangeReply);
 paged!(struct KeysReply, keys: KeyReply);
 paged!(LinksReply, links: LinkReply, count);
 paged!(struct MembersReply, members: MemberReply);
+paged!(struct SharesReply, shares: SharedReportReply);
 paged!(TagsReply, tags: TagReply);
 paged!(struct WorkspacesReply, workspaces: String);

@@ -54,7 +54,7 @@ const LINKS: [number, { alias: string } & Record<string, unknown>][] = [
       tags: ['email', 'spring'],
       variants: ['photo', 'video'].map((name, index) => ({
         name,
-        url: `shop.example/spring/${name}?utm_source=newsletter&utm_medium=email`,
+        url: `shop.example/spring/${name}?utm_source=newsletter&utm_medium=email&utm_campaign=spring-sale`,
         weight: 60 - 20 * index,
       })),
     },
@@ -79,10 +79,11 @@ export async function seedMonth(linnet: Linnet) {
         const visitor = Math.floor(random() * usual * level * 1.3) + 90 * age;
         const referrer = favouring(REFERRERS, random());
         const sinceMidnight = age ? DAY : now % DAY;
+        const query = link.alias === 'menu' && count % 3 ? '?qr=1' : '';
         const columns = [
           ((now - (now % DAY) - age * DAY + random() * sinceMidnight) / 1000).toFixed(3),
           `10.0.${visitor >> 8}.${visitor & 255}`,
-          ...['302', 'GET', 'localhost', `/${encodeURI(link.alias)}`, '-'],
+          ...['302', 'GET', 'localhost', `/${encodeURI(link.alias)}${query}`, '-'],
           encodeURI(random() < 0.08 ? BOT : favouring(AGENTS, (visitor * 0.618) % 1)),
           referrer === '-' ? '-' : `https://${referrer}.example/`,
           'Hit',

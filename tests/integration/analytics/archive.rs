@@ -51,7 +51,8 @@ async fn a_row_says_what_was_counted(platform: Platform) {
     let expected = json!({
         "id": row["id"], "clicked_at": NOON, "link_id": link["id"], "domain": null, "code": "menu", "tags": ["print"],
         "bot": false, "country": "DE", "referrer": "direct", "device": "desktop", "browser": "Firefox", "system": "Linux",
-        "variant": null, "visitor": row["visitor"],
+        "variant": null, "rule": null, "via": "link", "utm_source": null, "utm_medium": null, "utm_campaign": null,
+        "visitor": row["visitor"],
     });
     assert_eq!(row, &expected);
 }

@@ -62,10 +62,16 @@ async fn days_are_cut_at_the_zones_own_midnight(platform: Platform) {
         assert_eq!(app.archived(&only).await.len(), 4, "{zone}");
         assert_eq!(
             [&report["utc_days"]["clicks"], &report["devices"][0]["clicks"]],
-            [4, 4],
+            [2, 2],
             "{zone}"
         );
-        assert!(report["note"].as_str().unwrap().contains("by UTC day"));
+        assert_eq!(json!([report["note"], report["approximate"]]), json!([null, []]), "{zone}");
+
+        // Once its single clicks are gone, a day cannot be divided.
+        app.set_time("2031-06-01T00:00:00Z");
+        let report = app.read(&format!("/v1/stats?{only}")).await;
+        assert_eq!([&report["clicks"], &report["utc_days"]["clicks"]], [2, 4], "{zone}");
+        assert!(report["note"].is_string() && report["approximate"][0] == "uniques", "{zone}");
     }
 }
 

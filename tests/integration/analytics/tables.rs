@@ -180,5 +180,5 @@ async fn a_rule_keeps_its_clicks_when_it_is_moved(platform: Platform) {
         json!([["DE AT CH FR and 2 more, desktop", 2], ["JP", 1], ["other", 1]])
     );
     let page = Browser::signed_in(&app, ROOT_KEY).await.open("/app/links/get").await;
-    assert_eq!(page.texts(".bars span")[1..3], ["Japan", "No rule"]);
+    assert_eq!(page.texts(".bars a")[1..3], ["Japan", "No rule"]);
 }

@@ -62,11 +62,7 @@ async fn every_number_of_a_day_agrees_once_the_workspace_has_a_zone(platform: Pl
             "{path}"
         );
         let in_utc = app.read(&format!("{path}from=2030-01-04&to=2030-01-04&tz=UTC")).await;
-        assert!(
-            in_utc["clicks"] == 2
-                && in_utc["utc_days"]["clicks"] == 3
-                && in_utc["note"].is_string()
-        );
+        assert!(in_utc["clicks"] == 2 && in_utc["uniques"] == 2 && in_utc["note"].is_null());
     }
     assert_eq!(app.archived("from=2030-01-05&to=2030-01-05").await.len(), 2);
 
@@ -141,12 +137,10 @@ async fn an_admin_is_offered_the_browsers_zone_and_pages_name_their_span() {
     assert!(admin.submit(&page, ".offer", &[("time_zone", zone)]).await.all(".offer").is_empty());
 
     let page = reader.open("/app/links/menu?from=2030-01-01&to=2030-01-03").await;
-    assert!(page.text(".footnote p").contains(
-        "covers Jan 1, 2030, 00:00 to Jan 2, 2030, 06:00 in UTC, and then Jan 2, 2030, 19:00 to Jan 4, 2030, 00:00 in Pacific/Auckland."
-    ));
+    assert!(page.text(".footnote p").contains("Days begin at midnight in Pacific/Auckland."));
     assert_eq!(
         reader.send(get(page.attribute("a[href*='days.csv']", "href"))).await.text,
-        "date,clicks,bots,uniques,time_zone\n2030-01-01,0,0,0,UTC\n2030-01-02,0,0,0,UTC|Pacific/Auckland\n2030-01-03,0,0,0,Pacific/Auckland\n"
+        "date,clicks,bots,uniques,time_zone\n2030-01-01,0,0,0,Pacific/Auckland\n2030-01-02,0,0,0,Pacific/Auckland\n2030-01-03,0,0,0,Pacific/Auckland\n"
     );
     let year = reader.open("/app/links/menu?days=365").await;
     assert!(year.text("a[href*='clicks.csv']").starts_with("Every click from Oct 5, 2029 on"));

@@ -37,7 +37,15 @@ async fn no_link_is_lost_or_misled_and_every_click_is_counted_once_or_reported()
     let seeds = std::env::var("LINNET_FAILURE_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
     let mut outcomes = BTreeSet::new();
     let mut broken = BTreeSet::new();
-    for seed in 0..seeds {
+    // Which calls fail also depends on their order, so a few more seeds may be needed for each kind of request to fail.
+    for seed in 0..seeds + 10 {
+        if seed >= seeds
+            && ["create", "edit", "disable", "visit"]
+                .iter()
+                .all(|&kind| outcomes.contains(&(kind, 503)))
+        {
+            break;
+        }
         println!("seed {seed}");
         let mut run = Run::start(seed).await;
         let weather = weather::begin(&run.app, seed);

@@ -131,7 +131,7 @@ async fn the_qr_code_in_the_terminal_scans_and_one_can_be_saved() {
     };
     let side = rows[0].len() * SCALE;
     let mut image = rqrr::PreparedImage::prepare_from_greyscale(side, side, shade);
-    assert_eq!(image.detect_grids()[0].decode().unwrap().1, short_url);
+    assert_eq!(image.detect_grids()[0].decode().unwrap().1, format!("{short_url}?qr=1"));
 
     terminal.ok(&["qr", "menu", "--output", "menu.PNG"]).await;
     assert!(
@@ -192,7 +192,7 @@ async fn reports_follow_the_workspaces_zone_and_can_be_by_hour_or_compared() {
         terminal
             .ok(&["workspace", "--time-zone", "Asia/Tokyo"])
             .await
-            .contains("Asia/Tokyo from 20")
+            .contains("midnight in Asia/Tokyo.")
     );
     terminal
         .import("url,code,clicks\nexample.com,few,1\nexample.com,many,9\nexample.com,some,5", &[])

@@ -33,10 +33,10 @@ async fn a_links_page_is_the_same_in_every_browsers_zone(platform: Platform) {
         let mut browser = Browser::signed_in(&app, ROOT_KEY).await.in_zone(zone);
         let page = browser.open("/app/links/menu?from=2030-01-02&to=2030-01-03").await;
         assert_eq!(page.texts("#days td:nth-child(2)"), ["3", "0"], "{zone}");
-        assert_eq!(page.texts(".totals dd"), ["3", "2", "1"]);
+        assert_eq!(page.texts(".totals dd"), ["3", "2", "0"]);
         assert!(
             page.text(".footnote p")
-                .contains("covers Jan 2, 2030, 00:00 to Jan 4, 2030, 00:00 in UTC.")
+                .starts_with("Left out: 1 by bots. Days begin at midnight in UTC.")
         );
     }
 }
@@ -46,7 +46,7 @@ async fn countries_have_names_flags_and_shades_on_the_map(platform: Platform) {
     let app = app_with_clicks(platform).await;
     let mut browser = Browser::signed_in(&app, ROOT_KEY).await;
     let page = browser.open("/app/overview").await;
-    assert_eq!(page.texts(".countries .bars span"), ["🇩🇪Germany", "🇫🇷France"]);
+    assert_eq!(page.texts(".countries .bars a"), ["🇩🇪Germany", "🇫🇷France"]);
     assert_eq!(page.text(".map .shade-5"), "Germany: 3");
     assert_eq!(page.text(".map .shade-3"), "France: 1");
     assert!(
@@ -65,7 +65,7 @@ async fn a_links_page_has_its_chart_breakdowns_and_variants(platform: Platform) 
         "0,1000 167,1000 333,1000 500,1000 667,1000 833,250 1000,1000"
     );
     assert_eq!(
-        page.texts(".bars span")[..4],
+        page.texts(".bars a")[..4],
         ["🇩🇪Germany", "🇫🇷France", "Direct, QR code or app", "news.example"]
     );
     assert_eq!(page.texts(".bars small")[..2], ["67%", "33%"]);
@@ -89,7 +89,7 @@ async fn the_overview_covers_the_workspace_or_a_tag(platform: Platform) {
     assert_eq!(page.text(".totals .clicks dd"), "4");
     assert_eq!(
         page.texts(".panel:first-child li"),
-        ["short.example/menu 3", "short.example/other Other 1"]
+        ["short.example/menu example.com 3", "short.example/other Other example.com 1"]
     );
     assert_eq!(
         page.texts(".ruled li"),

@@ -36,9 +36,12 @@ async fn another_library_reads_the_short_link_back_from_both_formats() {
         let side = svg.size().width() as u32;
         let mut canvas = tiny_skia::Pixmap::new(side, side).unwrap();
         resvg::render(&svg, tiny_skia::Transform::identity(), &mut canvas.as_mut());
-        assert_eq!(decode(side as usize, |pixel| canvas.data()[4 * pixel]), short_url);
+        assert_eq!(
+            decode(side as usize, |pixel| canvas.data()[4 * pixel]),
+            format!("{short_url}?qr=1")
+        );
 
-        let bytes = image(&app, &format!("{path}&format=png"), "image/png").await;
+        let bytes = image(&app, &format!("{path}&format=png&marker=false"), "image/png").await;
         let mut png = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
         let mut pixels = vec![0; png.output_buffer_size().unwrap()];
         let side = png.next_frame(&mut pixels).unwrap().width;
@@ -74,7 +77,7 @@ async fn a_code_with_another_size_colours_margin_and_level_still_scans() {
             let grey = |pixel: usize| {
                 canvas.data()[4 * pixel..][..3].iter().map(|channel| channel / 3).sum()
             };
-            assert_eq!(decode(side as usize, grey), "https://short.example/menu", "{options}");
+            assert_eq!(decode(side as usize, grey), "https://short.example/menu?qr=1", "{options}");
         }
     }
     for (options, cause) in [

@@ -231,7 +231,7 @@ async fn a_backup_removes_old_drafts_and_never_replaces_a_good_one_with_damage()
 
     fs::write(files_in(&data.join("clicks")).remove(0), "not gzip").unwrap();
     let arguments = ["backup", "--output", text(&file), "--even-if-damaged"];
-    assert!(refusal(&arguments[..3], &data).await.contains(".jsonl.gz is damaged"));
+    assert!(refusal(&arguments[..3], &data).await.contains(".parquet is damaged"));
     assert!(refusal(&arguments, &data).await.contains("name a new file"));
     assert_eq!((fs::read(&file).unwrap(), fs::read_dir(work.path()).unwrap().count()), (good, 1));
     fs::remove_file(&file).unwrap();
@@ -332,7 +332,7 @@ async fn check_names_each_kind_of_damage() {
     let output = linnet(&["check", "--json"], &data).output().await.unwrap();
     let faults = serde_json::from_slice::<Value>(&output.stdout).unwrap()["faults"].to_string();
     assert_eq!(output.status.code(), Some(1));
-    for named in ["hashing-secret", "summaries.sqlite", "link#@#wine", ".jsonl.gz is damaged"] {
+    for named in ["hashing-secret", "summaries.sqlite", "link#@#wine", ".parquet is damaged"] {
         assert!(faults.contains(named), "{named} is not in {faults}");
     }
     fs::write(data.join("hashing-secret"), "a secret, so that the backup gets to the tables")

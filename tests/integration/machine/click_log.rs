@@ -163,7 +163,7 @@ async fn after_kill_9_the_archive_and_every_total_agree() {
         let archived = || {
             files_in(data.path())
                 .iter()
-                .filter(|file| file.extension() == Some("gz".as_ref()))
+                .filter(|file| file.extension() == Some("parquet".as_ref()))
                 .count()
         };
         let before = archived();

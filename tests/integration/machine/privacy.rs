@@ -59,7 +59,7 @@ async fn after_a_run_no_address_is_in_the_data_folder_or_the_log_yet_one_can_be_
     server.stop().await;
 
     let everything: String = files_in(folder.path()).iter().map(|file| text_of(file)).collect();
-    assert!(everything.contains(r#""country":"NZ""#));
+    assert!(everything.contains(r#"country: "NZ""#));
     assert!(addresses.iter().all(|address| !everything.contains(address)));
 
     let server = Server::start(&data).await;

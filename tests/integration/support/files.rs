@@ -1,13 +1,19 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use parquet::file::reader::SerializedFileReader;
+
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     entries.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
 }
 
-/// Unpacks a `.gz`, and the index's blocks.
+/// Unpacks a `.gz`, a `.parquet` into a line for each row, and the index's blocks.
 pub fn text_of(file: &Path) -> String {
+    if file.extension().is_some_and(|extension| extension == "parquet") {
+        let reader = SerializedFileReader::new(std::fs::File::open(file).unwrap()).unwrap();
+        return reader.into_iter().map(|row| format!("{}\n", row.unwrap())).collect();
+    }
     let mut bytes = std::fs::read(file).unwrap();
     if file.extension().is_some_and(|extension| extension == "gz") {
         let packed = std::mem::take(&mut bytes);

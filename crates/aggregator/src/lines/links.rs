@@ -14,7 +14,7 @@ use linnet_domain::{
 };
 use linnet_store::{Occupant, Store, StoreError};
 
-use super::visits::Visit;
+use super::visits::PlacedLine;
 
 /// An item from the SDK takes several times the memory of the link in it.
 const LINKS_A_READ: usize = 200;
@@ -33,10 +33,10 @@ pub struct LinkFinder<'a> {
     pub damaged: Vec<StoreError>,
 }
 
-struct Known {
-    link: Link,
+pub struct Known {
+    pub link: Link,
     until: Option<Timestamp>,
-    clicked: Arc<ClickedLink>,
+    pub clicked: Arc<ClickedLink>,
 }
 
 impl Known {
@@ -84,11 +84,11 @@ impl<'a> LinkFinder<'a> {
     /// One for each visit, once their domains have been read.
     pub async fn find(
         &mut self,
-        lines: &[Visit<'_>],
-    ) -> Result<Vec<Option<Arc<ClickedLink>>>, StoreError> {
+        lines: &[PlacedLine<'_>],
+    ) -> Result<Vec<Option<Arc<Known>>>, StoreError> {
         let Self { store, branded, domains, links, unmatched, damaged, .. } = self;
         let mut earliest: HashMap<Address<'_>, Timestamp> = HashMap::default();
-        for Visit { line, .. } in lines {
+        for PlacedLine { line, .. } in lines {
             let at = earliest.entry(address(line, branded, domains)).or_insert(line.at);
             *at = line.at.min(*at);
         }
@@ -117,7 +117,7 @@ impl<'a> LinkFinder<'a> {
             }
         };
 
-        let answerer = |Visit { line, .. }: &Visit<'_>| {
+        let answerer = |PlacedLine { line, .. }: &PlacedLine<'_>| {
             let address = address(line, branded, domains);
             let link = by_address[&address].iter().find(|known| known.was_there(line.at));
             // A branded domain also redirects codes that it does not have.
@@ -127,12 +127,12 @@ impl<'a> LinkFinder<'a> {
                     && address.0.is_none()
                     && Lookup::from_path(line.path).is_some_and(names_a_code),
             );
-            link.filter(|known| !known.fell_back(line.at)).map(|known| known.clicked.clone())
+            link.filter(|known| !known.fell_back(line.at)).cloned()
         };
         Ok(lines.iter().map(answerer).collect())
     }
 
-    pub async fn read_domains(&mut self, lines: &[Visit<'_>]) -> Result<(), StoreError> {
+    pub async fn read_domains(&mut self, lines: &[PlacedLine<'_>]) -> Result<(), StoreError> {
         for logged in lines.iter().map(|click| &*click.line.host) {
             if self.branded.contains_key(logged) {
                 continue;

@@ -5,7 +5,7 @@ use linnet_domain::{LogLine, Sequence};
 
 use super::Record;
 
-pub struct Visit<'a> {
+pub struct PlacedLine<'a> {
     pub record: &'a Sequence,
     /// The line's place in its record.
     pub index: usize,
@@ -19,13 +19,13 @@ pub struct Unparsed {
     pub first_error: Option<LineError>,
 }
 
-pub fn parse<'a>(part: &'a [Record<'_>], unparsed: &mut Unparsed) -> Vec<Visit<'a>> {
+pub fn parse<'a>(part: &'a [Record<'_>], unparsed: &mut Unparsed) -> Vec<PlacedLine<'a>> {
     let mut lines = Vec::new();
     for (record, text) in part {
         for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.is_empty()) {
             match LogLine::parse(line) {
                 Ok(line) if line.is_click() || line.is_miss() => {
-                    lines.push(Visit { record, index, line })
+                    lines.push(PlacedLine { record, index, line })
                 }
                 Ok(_) => {}
                 Err(error) => {

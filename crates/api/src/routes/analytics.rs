@@ -3,3 +3,5 @@
 pub mod clicks;
 pub mod misses;
 pub mod reports;
+pub mod shares;
+pub mod utm_presets;

@@ -1,7 +1,8 @@
 //! What an import needs besides making links.
 
-use axum::Json;
 use axum::http::StatusCode;
+use axum::{Extension, Json};
+use linnet_archive::Archive;
 use linnet_service::{LinkName, UndoStep};
 use linnet_wire::{
     InWorkspace, KeptLink, OnDomain, PastVisitsReply, PastVisitsRequest, RunReply, UndoQuery,
@@ -52,10 +53,11 @@ pub async fn undo(
     responses((status = 200, description = "They are in the reports", body = PastVisitsReply))
 )]
 pub async fn add_past_visits(
+    Extension(archive): Extension<Archive>,
     Call(service, caller): Call,
     NamedLink(name): NamedLink,
     JsonBody(request): JsonBody<PastVisitsRequest>,
 ) -> Result<Json<PastVisitsReply>> {
-    let added = service.analytics().add_past_visits(&caller, &name, &request).await?;
+    let added = service.analytics().add_past_visits(&caller, &archive, &name, &request).await?;
     Ok(Json(PastVisitsReply { added }))
 }

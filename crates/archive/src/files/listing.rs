@@ -1,91 +1,113 @@
 //! Lists the archive's files in the order of their names.
 
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
 use futures_util::future::ready;
-use futures_util::{StreamExt, TryStreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
 use jiff::civil::Date;
 use object_store::ObjectMeta;
 use object_store::path::Path;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::files::names;
-use crate::{Archive, FOLDER, Result, Storage};
+use crate::files::versions::Version;
+use crate::{Archive, FOLDER, Result, Storage, blocking};
 
 /// What S3 lists in one call.
 pub const MAX_LISTED: usize = 1000;
 
+#[derive(Clone)]
 pub struct Listed {
     pub day: Date,
-    pub file: ObjectMeta,
+    pub name: Path,
+    pub size: u64,
+    /// In epoch seconds.
+    pub written_at: i64,
+    pub version: Version,
 }
 
 impl Archive {
-    /// The next files whose names sort after `offset`. Fewer than [`MAX_LISTED`] are the last.
+    /// The next files whose names sort after `offset`. Fewer than [`MAX_LISTED`] are the last. If files are merged
+    /// meanwhile, some that are gone may be among them, but no row is in none.
     pub(crate) async fn list_after(&self, offset: &str) -> Result<Vec<Listed>> {
-        if let Storage::Folder(_) = self.storage {
-            return self.walk_folders(offset).await;
+        if let Storage::Folder { path, .. } = &self.storage {
+            let (path, offset) = (path.clone(), offset.to_owned());
+            return blocking(FOLDER, move || list_folder(path, &offset)).await;
         }
         let files = self.files.list_with_offset(Some(&FOLDER.into()), &offset.into());
-        Ok(files
-            .try_filter_map(|file| ready(Ok(Listed::new(file))))
-            .take(MAX_LISTED)
-            .try_collect()
-            .await?)
+        let listed =
+            files.try_filter_map(|ObjectMeta { location, size, last_modified, e_tag, .. }| {
+                ready(Ok(Listed::new(location, size, last_modified.timestamp(), e_tag)))
+            });
+        Ok(listed.take(MAX_LISTED).try_collect().await?)
     }
 
-    /// In any order.
-    pub(crate) async fn packs_of(&self, day: Date) -> Result<Vec<Listed>> {
-        self.files_in(&names::packs_folder(day)).await
-    }
-
-    async fn walk_folders(&self, offset: &str) -> Result<Vec<Listed>> {
-        let is_ahead =
-            |folder: &Path| offset < folder.as_ref() || offset.starts_with(folder.as_ref());
-        let mut listed = Vec::new();
-        for day_folder in self.folders_in(&FOLDER.into()).await?.into_iter().filter(is_ahead) {
-            let Some(day) = names::day_of(day_folder.as_ref()) else { continue };
-            let mut folders = self.folders_in(&day_folder).await?;
-            // It may be made while the hours are being listed.
-            folders.push(names::packs_folder(day));
-            folders.dedup();
-            for folder in folders.into_iter().filter(is_ahead) {
-                let mut files = self.files_in(&folder).await?;
-                files.retain(|each| offset < each.name().as_ref());
-                files.sort_by(|one, other| one.name().cmp(other.name()));
-                listed.extend(files.into_iter().take(MAX_LISTED - listed.len()));
-                if listed.len() == MAX_LISTED {
-                    return Ok(listed);
-                }
-            }
-        }
-        Ok(listed)
-    }
-
-    async fn folders_in(&self, parent: &Path) -> Result<Vec<Path>> {
-        let mut folders = self.files.list_with_delimiter(Some(parent)).await?.common_prefixes;
-        folders.sort();
-        Ok(folders)
-    }
-
-    async fn files_in(&self, folder: &Path) -> Result<Vec<Listed>> {
-        let files = self.files.list_with_delimiter(Some(folder)).await?.objects;
-        Ok(files.into_iter().filter_map(Listed::new).collect())
+    /// The files after `offset`, up to the first that is not wanted.
+    pub(crate) fn list_while<'a>(
+        &'a self,
+        offset: String,
+        is_wanted: impl Fn(&Listed) -> bool + Send + 'a,
+    ) -> impl Stream<Item = Result<Listed>> + Send + 'a {
+        let pages = stream::try_unfold(Some(offset), move |offset| async move {
+            let Some(offset) = offset else { return Result::<_>::Ok(None) };
+            let page = self.list_after(&offset).await?;
+            let next = page.get(MAX_LISTED - 1).map(|last| last.name.to_string());
+            Ok(Some((stream::iter(page).map(Result::<_>::Ok), next)))
+        });
+        pages.try_flatten().try_take_while(move |each| ready(Ok(is_wanted(each))))
     }
 }
 
 impl Listed {
     /// `None` for a file that is not the archive's.
-    fn new(file: ObjectMeta) -> Option<Self> {
-        let name = file.location.as_ref();
-        let day = names::day_of(name).filter(|_| name.ends_with(names::SUFFIX))?;
-        Some(Self { day, file })
-    }
-
-    pub fn name(&self) -> &Path {
-        &self.file.location
+    fn new(name: Path, size: u64, written_at: i64, version: Version) -> Option<Self> {
+        let day = names::day_of(names::stem(name.as_ref())?)?;
+        Some(Self { day, name, size, written_at, version })
     }
 
     pub fn is_pack(&self) -> bool {
-        names::is_pack(self.name())
+        names::is_pack(&self.name)
     }
+}
+
+/// A folder is read in no order, so one walk can miss both a pack and the files that it has just replaced.
+fn list_folder(root: PathBuf, offset: &str) -> io::Result<Vec<Listed>> {
+    let mut both = BTreeMap::new();
+    for each in walk(&root, offset).chain(walk(&root, offset)) {
+        let each = each?;
+        both.insert(each.name.clone(), each);
+    }
+    Ok(both.into_values().take(MAX_LISTED).collect())
+}
+
+fn walk(root: &std::path::Path, offset: &str) -> impl Iterator<Item = io::Result<Listed>> {
+    let name_of = move |entry: &DirEntry| {
+        let name = entry.path().strip_prefix(root).ok()?.to_str()?;
+        Some(name.replace(std::path::MAIN_SEPARATOR, "/"))
+    };
+    let is_ahead = move |entry: &DirEntry| {
+        name_of(entry).is_some_and(|name| {
+            offset < name.as_str() || (entry.file_type().is_dir() && offset.starts_with(&name))
+        })
+    };
+    let listed = move |entry: DirEntry| {
+        let file = entry.metadata()?;
+        let written_at =
+            Timestamp::try_from(file.modified()?).map_err(io::Error::other)?.as_second();
+        let name = name_of(&entry).and_then(|name| Path::parse(name).ok());
+        io::Result::Ok(name.and_then(|name| Listed::new(name, file.len(), written_at, None)))
+    };
+    let entries = WalkDir::new(root.join(FOLDER)).follow_links(true).sort_by_file_name();
+    let found = entries.into_iter().filter_entry(is_ahead).filter_map(move |entry| {
+        match entry.map_err(io::Error::from).and_then(listed) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            outcome => outcome.transpose(),
+        }
+    });
+    found.take(MAX_LISTED)
 }
 
 /// How many of the files fit in so many bytes. It is at least one.

@@ -8,13 +8,17 @@ use object_store::path::Path;
 use sha2::{Digest, Sha256};
 
 use crate::files::place::Place;
-use crate::{ArchiveError, Result, RowId};
+use crate::{ArchiveError, Result, RowId, damaged};
 
 pub const FOLDER: &str = "clicks";
-pub const SUFFIX: &str = ".jsonl.gz";
+const SUFFIX: &str = ".parquet";
+/// Of the files that earlier releases wrote.
+const OLD_SUFFIX: &str = ".jsonl.gz";
 /// The name of a day's folder of packs. It sorts after the folders of the hours, so a listing that misses
 /// a file because it has just been packed still finds the pack.
 const PACKS: &str = "packed";
+/// Begins a pack's *level*. That is higher than the levels of the packs that it was made from, for the same reason.
+const LEVEL: char = 'l';
 
 /// The rows that a file can hold.
 pub struct Extent {
@@ -35,19 +39,39 @@ pub fn loose_stem(first: &Place) -> String {
 }
 
 /// Only the same contents get the same name, so no pack replaces another that has other rows.
-pub fn pack(first: &Place, last: &Place, contents: &[u8]) -> Path {
+pub fn pack(level: u32, first: &Place, last: &Place, rows: usize, contents: &[u8]) -> Path {
     let [from, to] = [first, last].map(|end| format!("{:02}-{}", end.hour, record_name(&end.id)));
     let hash = hex::encode(&Sha256::digest(contents)[..8]);
-    format!("{}/{from}_{to}_{hash}{SUFFIX}", packs_folder(first.day)).into()
+    format!("{}/{LEVEL}{level:05}_{from}_{to}_{hash}-{rows}{SUFFIX}", packs_folder(first.day))
+        .into()
+}
+
+pub fn level(name: &Path) -> u32 {
+    let level = || name.filename()?.strip_prefix(LEVEL)?.split('_').next()?.parse().ok();
+    level().unwrap_or(0)
+}
+
+/// The most that the file has. The name of an old pack does not say.
+pub fn rows(name: &Path) -> Option<usize> {
+    stem(name.as_ref())?
+        .rsplit('-')
+        .next()?
+        .parse()
+        .ok()
+        .filter(|_| !is_old(name) || !is_pack(name))
+}
+
+/// `None` for a file that is not the archive's.
+pub fn stem(name: &str) -> Option<&str> {
+    name.strip_suffix(SUFFIX).or(name.strip_suffix(OLD_SUFFIX))
+}
+
+pub fn is_old(name: &Path) -> bool {
+    name.as_ref().ends_with(OLD_SUFFIX)
 }
 
 pub fn packs_folder(day: Date) -> Path {
     Path::from(day_folder(day)).join(PACKS)
-}
-
-/// Sorts after this file or folder and all that it holds, and before the next.
-pub fn just_after(name: impl AsRef<str>) -> String {
-    format!("{}z", name.as_ref())
 }
 
 pub fn day_folder(day: Date) -> String {
@@ -66,17 +90,19 @@ pub fn is_pack(name: &Path) -> bool {
 pub fn extent(name: &Path) -> Result<Extent> {
     let of_pack = || {
         let day = day_of(name.as_ref())?;
-        let mut ends = name.filename()?.split('_').map(|end| parse_place(day, end, '-'));
+        let ends = name.filename()?.split('_').skip_while(|part| part.starts_with(LEVEL));
+        let mut ends = ends.map(|end| parse_place(day, end, '-'));
         let first = ends.next()??;
         let mut last = ends.next()??;
         last.id.line = usize::MAX;
         Some(Extent { first, last: Some(last) })
     };
     let of_loose = || Some(Extent { first: start_of_loose(name.as_ref())?, last: None });
-    if is_pack(name) { of_pack() } else { of_loose() }.ok_or_else(|| ArchiveError::Damaged {
-        file: name.to_string(),
-        source: io::Error::other("Linnet gives no file such a name"),
-    })
+    if is_pack(name) { of_pack() } else { of_loose() }.ok_or_else(|| foreign(name))
+}
+
+pub fn foreign(name: impl AsRef<str>) -> ArchiveError {
+    damaged(name)(io::Error::other("Linnet gives no file such a name"))
 }
 
 /// Takes a name or a stem.

@@ -7,7 +7,7 @@ use linnet_domain::{ShardId, StreamId};
 
 use super::row::{Row, RowId};
 
-/// Every file has its rows in this order, and loose files' names sort by their first rows.
+/// Loose files' names sort by their first rows.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
     pub day: Date,

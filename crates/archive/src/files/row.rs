@@ -1,10 +1,10 @@
 use std::borrow::Cow;
-use std::io::{self, Write};
 
 use jiff::Timestamp;
-use linnet_domain::{Sequence, ShardId, StreamId};
+use linnet_clicks::{ClickedLink, Traits};
+use linnet_domain::{Dimension, Sequence, ShardId, StreamId};
 use linnet_wire::ClickReply;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// One click. The Glue table in the template has a column for each field.
 #[derive(Debug, Deserialize)]
@@ -23,16 +23,25 @@ pub struct Row<'a> {
     pub browser: Cow<'a, str>,
     pub system: Cow<'a, str>,
     pub variant: Option<Cow<'a, str>>,
-    pub visitor: String,
-    pub address_hash: Option<String>,
-    /// In epoch seconds. The rows of 0.1.0 have none.
+    pub rule: Option<Cow<'a, str>>,
+    #[serde(default)]
+    pub is_scan: bool,
+    pub utm_source: Option<Cow<'a, str>>,
+    pub utm_medium: Option<Cow<'a, str>>,
+    pub utm_campaign: Option<Cow<'a, str>>,
+    /// A visit that another service recorded has none of the last three.
+    pub visitor: Option<Cow<'a, str>>,
+    pub address_hash: Option<Cow<'a, str>>,
+    /// In epoch seconds. The rows of 0.1.0 have none either.
     pub archived_at: Option<i64>,
 }
 
 /// A click's place in the stream, so the same however often it is delivered.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, derive_more::Display)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, derive_more::Display,
+)]
 #[display("{stream}-{}-{}-{line}", shard.0, record.as_str())]
-#[serde(try_from = "String")]
+#[serde(try_from = "String", into = "String")]
 pub struct RowId {
     pub stream: StreamId,
     pub shard: ShardId,
@@ -41,38 +50,55 @@ pub struct RowId {
     pub line: usize,
 }
 
-impl Row<'_> {
-    /// As JSON. A derived `Serialize` would look through every field's name, for every click, for something to escape.
-    pub(crate) fn write_line(&self, out: &mut impl Write) -> io::Result<()> {
-        macro_rules! write_fields {
-            ($($field:ident),*) => {
-                let Self { id, $($field),* } = self;
-                write!(out, r#"{{"id":"{id}""#)?;
-                $(
-                    out.write_all(concat!(",\"", stringify!($field), "\":").as_bytes())?;
-                    serde_json::to_writer(&mut *out, $field)?;
-                )*
-            };
+impl<'a> Row<'a> {
+    pub fn without_visitor(
+        id: RowId,
+        at: Timestamp,
+        link: &'a ClickedLink,
+        traits: &'a Traits,
+    ) -> Self {
+        let name = |dimension| traits.name(dimension, link).into();
+        let value = |dimension| traits.value(dimension, link).map(Cow::from);
+        Self {
+            id,
+            clicked_at: at,
+            workspace: link.workspace.as_ref().map(|workspace| workspace.as_str().into()),
+            link_id: name(Dimension::Link),
+            domain: value(Dimension::Domain),
+            code: link.key.code.as_str().into(),
+            tags: link.tags.iter().map(|tag| tag.as_str().into()).collect(),
+            bot: traits.is_bot,
+            country: name(Dimension::Country),
+            referrer: name(Dimension::Referrer),
+            device: name(Dimension::Device),
+            browser: name(Dimension::Browser),
+            system: name(Dimension::System),
+            variant: value(Dimension::Variant),
+            rule: value(Dimension::Rule),
+            is_scan: traits.is_scan,
+            utm_source: value(Dimension::UtmSource),
+            utm_medium: value(Dimension::UtmMedium),
+            utm_campaign: value(Dimension::UtmCampaign),
+            visitor: None,
+            address_hash: None,
+            archived_at: None,
         }
-        write_fields!(
-            clicked_at,
-            workspace,
-            link_id,
-            domain,
-            code,
-            tags,
-            bot,
-            country,
-            referrer,
-            device,
-            browser,
-            system,
-            variant,
-            visitor,
-            address_hash,
-            archived_at
-        );
-        out.write_all(b"}\n")
+    }
+
+    pub(crate) fn via(&self) -> &'static str {
+        if self.is_scan { Dimension::SCAN } else { Dimension::Via.default_name() }
+    }
+}
+
+impl RowId {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let mut parts = text.splitn(4, '-');
+        Some(Self {
+            stream: StreamId::from_stored(parts.next()?),
+            shard: ShardId(parts.next()?.parse().ok()?),
+            record: Sequence::parse(parts.next()?)?,
+            line: parts.next()?.parse().ok()?,
+        })
     }
 }
 
@@ -80,22 +106,21 @@ impl TryFrom<String> for RowId {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let parse = |mut parts: std::str::SplitN<'_, char>| {
-            Some(Self {
-                stream: StreamId::from_stored(parts.next()?.to_owned()),
-                shard: ShardId(parts.next()?.parse().ok()?),
-                record: Sequence::parse(parts.next()?)?,
-                line: parts.next()?.parse().ok()?,
-            })
-        };
-        parse(text.splitn(4, '-')).ok_or("not a click's id")
+        Self::parse(&text).ok_or("not a click's id")
+    }
+}
+
+impl From<RowId> for String {
+    fn from(id: RowId) -> Self {
+        id.to_string()
     }
 }
 
 impl From<Row<'_>> for ClickReply {
     fn from(row: Row<'_>) -> Self {
         Self {
-            id: row.id.to_string(),
+            via: row.via().to_owned(),
+            id: row.id.into(),
             clicked_at: row.clicked_at,
             link_id: row.link_id.into(),
             domain: row.domain.map(Into::into),
@@ -108,7 +133,11 @@ impl From<Row<'_>> for ClickReply {
             browser: row.browser.into(),
             system: row.system.into(),
             variant: row.variant.map(Into::into),
-            visitor: row.visitor,
+            rule: row.rule.map(Into::into),
+            utm_source: row.utm_source.map(Into::into),
+            utm_medium: row.utm_medium.map(Into::into),
+            utm_campaign: row.utm_campaign.map(Into::into),
+            visitor: row.visitor.unwrap_or_default().into(),
         }
     }
 }

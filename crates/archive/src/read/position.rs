@@ -32,7 +32,7 @@ impl TryFrom<Cursor> for Position {
     fn try_from(Cursor(text): Cursor) -> Result<Self, InvalidCursor> {
         let (stem, id) = text.split_once(' ').ok_or(InvalidCursor)?;
         let files_from = names::start_of_loose(stem).ok_or(InvalidCursor)?;
-        let id = RowId::try_from(id.to_owned()).map_err(|_| InvalidCursor)?;
+        let id = RowId::parse(id).ok_or(InvalidCursor)?;
         Ok(Self { next: Place { id, ..files_from.clone() }, files_from })
     }
 }

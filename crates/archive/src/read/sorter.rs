@@ -1,21 +1,23 @@
 //! Puts the rows of overlapping files into one order.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::io;
 
-use super::{Rows, Selection};
-use crate::files::file;
+use linnet_wire::ClickReply;
+
 use crate::files::names::Extent;
 use crate::files::place::Place;
-use crate::{Position, Row};
+use crate::format::{Block, Span};
+use crate::{Position, Row, Rows, Selection};
 
 /// Takes files in the order of their first rows.
 pub struct Sorter<'a> {
-    selection: &'a Selection<'a>,
+    pub selection: &'a Selection<'a>,
     start: Place,
     /// The earliest wanted rows, which a file still to come may add to.
-    waiting: BTreeMap<Place, Row<'static>>,
-    /// Where each loose file began, and the last of its rows that was read.
+    waiting: BTreeMap<Place, ClickReply>,
+    /// Where each loose file begins and ends.
     loose_files: Vec<(Place, Place)>,
 }
 
@@ -29,26 +31,67 @@ impl<'a> Sorter<'a> {
         self.selection.limit - page.rows.len() + 1
     }
 
-    pub fn add(&mut self, extent: &Extent, contents: &[u8], room: usize) -> io::Result<()> {
-        let mut last_read = extent.first.clone();
-        for line in file::lines_with(contents, self.selection.hint) {
-            let row = file::parse(&line?)?;
-            last_read = Place::of(&row);
-            let latest = self.waiting.last_key_value().filter(|_| self.waiting.len() == room);
-            if latest.is_some_and(|(latest, _)| *latest < last_read) {
-                break;
+    pub fn add(
+        &mut self,
+        extent: &Extent,
+        spans: &[Span],
+        blocks: &[Block],
+        room: usize,
+    ) -> io::Result<()> {
+        let readers: Vec<_> = blocks.iter().map(Block::row_reader).collect();
+        // A file is in another order, so its rows are sorted before any is copied.
+        let mut candidates = self.candidates(blocks);
+        candidates.sort_unstable_by_key(|&(hour, ..)| hour);
+        'hours: for of_hour in candidates.chunk_by(|one, other| one.0 == other.0) {
+            let mut places = BinaryHeap::with_capacity(of_hour.len());
+            for &(_, block, row) in of_hour {
+                let place = blocks[block].place(row)?;
+                places.extend((place >= self.start).then_some(Reverse((place, block, row))));
             }
-            if last_read >= self.start && (self.selection.is_wanted)(&row) {
-                self.waiting.entry(last_read.clone()).or_insert(row);
-                if self.waiting.len() > room {
-                    self.waiting.pop_last();
+            while let Some(Reverse((place, block, row))) = places.pop() {
+                let latest = self.waiting.last_key_value().filter(|_| self.waiting.len() == room);
+                if latest.is_some_and(|(latest, _)| *latest < place) {
+                    break 'hours;
                 }
+                self.offer(place, readers[block](row)?, room);
             }
         }
-        if extent.last.is_none() {
-            self.loose_files.push((extent.first.clone(), last_read));
+        if let (None, Some(Span { hour, last, .. })) = (&extent.last, spans.last()) {
+            let last = Place { day: extent.first.day, hour: *hour, id: last.clone() };
+            self.loose_files.push((extent.first.clone(), last));
         }
         Ok(())
+    }
+
+    /// The rows that pass the filters, from the page's first hour on, each after its hour and its block.
+    fn candidates(&self, blocks: &[Block]) -> Vec<(i8, usize, usize)> {
+        let Selection { filter, times, .. } = self.selection;
+        let mut candidates = Vec::new();
+        for (index, block) in blocks.iter().enumerate() {
+            let first = times.start.max(self.start.start_time());
+            let mut rows = block.rows_in(&(first..times.end));
+            filter.narrow(block, &mut rows);
+            candidates.extend(rows.into_iter().map(|row| (block.hour(row), index, row)));
+        }
+        candidates
+    }
+
+    fn offer(&mut self, place: Place, row: Row<'_>, room: usize) {
+        if !(self.selection.is_wanted)(&row) {
+            return;
+        }
+        let mut tags = Vec::new();
+        for tag in
+            self.selection.filter.names_now(row.tags.iter().map(|tag| &**tag), row.clicked_at)
+        {
+            if tags.iter().all(|known| known != tag) {
+                tags.push(tag.to_owned());
+            }
+        }
+        self.waiting.entry(place).or_insert(ClickReply { tags, ..row.into() });
+        if self.waiting.len() > room {
+            self.waiting.pop_last();
+        }
     }
 
     /// Moves into the page the rows that come before any unread file's. Returns whether it is full.
@@ -75,7 +118,7 @@ impl<'a> Sorter<'a> {
     }
 
     fn position_at(&self, next: Place) -> Position {
-        let unfinished = self.loose_files.iter().find(|(_, last_read)| *last_read >= next);
+        let unfinished = self.loose_files.iter().find(|(_, last)| *last >= next);
         let files_from = unfinished.map_or(&next, |(first, _)| first.min(&next)).clone();
         Position { next, files_from }
     }

@@ -1,16 +1,22 @@
 //! Removes one address's rows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io;
 
+use bytes::Bytes;
 use futures_util::future::ready;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use jiff::civil::Date;
 use linnet_domain::{AddressHash, Cursor, Deadline, InvalidCursor};
-use object_store::path::Path;
 
-use crate::files::listing::Listed;
-use crate::files::{file, names};
-use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId};
+use crate::files::listing::{self, Listed, MAX_LISTED};
+use crate::files::names;
+use crate::files::versions::Fetched;
+use crate::format::{self, Column, FileWriter};
+use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId, blocking};
+
+/// They take about four times as much once they are decoded.
+const BYTES_AT_ONCE: u64 = 16 * 1024 * 1024;
 
 /// How far an erasure has come: the files whose names sort after this are left.
 pub struct ErasedUpTo(String);
@@ -32,38 +38,41 @@ impl Archive {
         // A click that is in two files counts once.
         let address = address.to_string();
         let mut removed = BTreeSet::new();
-        let is_done = loop {
-            let files = up_to_first_loose_day(self.list_after(&offset).await?);
-            if files.is_empty() {
-                break true;
+        let mut clean = HashSet::new();
+        let mut has_moved = false;
+        loop {
+            // A pack may have been made from a file just before that was rewritten. It sorts after the file, and is in
+            // the next listing. So only that listing can move the offset.
+            let mut files = self.list_after(&offset).await?;
+            let is_last = files.len() < MAX_LISTED;
+            if let Some(last) = files.iter().take_while(|each| clean.contains(&each.name)).last() {
+                (offset, has_moved) = (last.name.to_string(), true);
             }
+            files.retain(|each| !clean.contains(&each.name));
+            if files.is_empty() && is_last {
+                return Ok(Erased { clicks: removed, next: None });
+            } else if has_moved && deadline.has_passed() {
+                return Ok(Erased { clicks: removed, next: Some(ErasedUpTo(offset)) });
+            }
+            let largest = files.iter().map(|each| each.size).max().unwrap_or(0);
+            let at_once =
+                listing::fitting(std::iter::repeat_n(largest, CONCURRENCY), BYTES_AT_ONCE);
             let rewrites = stream::iter(0..files.len())
                 .take_while(|&index| ready(index == 0 || !deadline.has_passed()))
-                .map(|index| self.erase_from(files[index].name(), &address));
-            let ids: Vec<_> = rewrites.buffered(CONCURRENCY).try_collect().await?;
-            offset = names::just_after(files[ids.len() - 1].name());
+                .map(|index| self.erase_from(&files[index], &address));
+            let ids: Vec<_> = rewrites.buffered(at_once).try_collect().await?;
+            clean.extend(files.into_iter().take(ids.len()).map(|each| each.name));
             removed.extend(ids.into_iter().flatten());
-            if deadline.has_passed() {
-                break false;
-            }
-        };
-        Ok(Erased { clicks: removed, next: (!is_done).then_some(ErasedUpTo(offset)) })
+        }
     }
 
-    async fn erase_from(&self, name: &Path, address: &str) -> Result<Vec<RowId>> {
-        while let Some(found) = self.fetch(name).await? {
-            let is_placeholder = names::is_pack(name) && file::lines(&found.bytes).next().is_none();
-            let (bytes, removed) = if is_placeholder {
-                // This is the placeholder of a pack that is being written, and may hold the address.
-                // Changing its version makes that write fail.
-                let comment = found.version.as_deref().unwrap_or_default();
-                (file::empty(comment).map_err(file::damaged(name))?, Vec::new())
-            } else {
-                let rewritten = without(address, &found.bytes).map_err(file::damaged(name))?;
-                let Some(rewritten) = rewritten else { break };
-                rewritten
-            };
-            if self.replace(name, bytes, found.version).await? {
+    async fn erase_from(&self, listed: &Listed, address: &str) -> Result<Vec<RowId>> {
+        while let Some(Fetched { part, version }) = self.fetch(&listed.name).await? {
+            let (day, address) = (listed.day, address.to_owned());
+            let salt = listed.is_pack().then(|| version.clone().unwrap_or_default());
+            let rewrite = move || without(&address, day, part.bytes, salt);
+            let Some((bytes, removed)) = blocking(&listed.name, rewrite).await? else { break };
+            if self.replace(&listed.name, bytes, version).await? {
                 return Ok(removed);
             }
         }
@@ -71,34 +80,34 @@ impl Archive {
     }
 }
 
-/// A day's packs must be listed after its loose files have been rewritten. Only then does the listing
-/// have every pack that may have been made from them before.
-fn up_to_first_loose_day(mut files: Vec<Listed>) -> Vec<Listed> {
-    if let Some(first) = files.iter().position(|each| !each.is_pack()) {
-        let day = files[first].day;
-        let loose = files[first..].iter().take_while(|each| each.day == day && !each.is_pack());
-        files.truncate(first + loose.count());
+/// The new contents and the rows that are left out. `None` if the file can stay as it is.
+///
+/// An empty pack is the placeholder of one that is being written, and may hold the address. With the `salt`, its
+/// version changes, which makes that write fail.
+fn without(
+    address: &str,
+    day: Date,
+    contents: Bytes,
+    salt: Option<String>,
+) -> io::Result<Option<(Vec<u8>, Vec<RowId>)>> {
+    let blocks = format::read_all(day, contents)?;
+    if let Some(salt) = salt.filter(|_| blocks.is_empty()) {
+        return Ok(Some((FileWriter::empty(&salt)?, Vec::new())));
     }
-    files
-}
-
-/// The new contents and the rows that are left out. `None` if there are no such rows.
-fn without(address: &str, contents: &[u8]) -> io::Result<Option<(Vec<u8>, Vec<RowId>)>> {
-    let mut kept = Vec::new();
-    let mut removed = Vec::new();
-    for line in file::lines(contents) {
-        let line = line?;
-        // Only lines that might match are worth parsing.
-        let row = line.contains(address).then(|| file::parse(&line)).transpose()?;
-        match row.filter(|row| row.address_hash.as_deref() == Some(address)) {
-            Some(row) => removed.push(row.id),
-            None => kept.push(line),
-        }
-    }
-    if removed.is_empty() {
+    if !blocks
+        .iter()
+        .flat_map(|block| block.texts(Column::AddressHash))
+        .any(|each| each == Some(address))
+    {
         return Ok(None);
     }
-    Ok(Some((file::of_lines(&kept)?, removed)))
+    let mut removed = Vec::new();
+    let (bytes, _) = format::retain(&blocks, |row| {
+        let is_theirs = row.address_hash.as_deref() == Some(address);
+        removed.extend(is_theirs.then(|| row.id.clone()));
+        !is_theirs
+    })?;
+    Ok(Some((bytes, removed)))
 }
 
 impl Default for ErasedUpTo {

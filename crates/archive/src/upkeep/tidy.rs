@@ -1,24 +1,26 @@
-//! Scheduled work: deletes the days that have expired, and packs those that are over. In a folder, it packs today's
-//! small files too.
+//! Scheduled work: deletes the days that have expired, and packs the others, so that a reader opens few files.
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Day, Deadline, Retention};
 
-use crate::files::listing::{self, Listed, MAX_LISTED};
+use super::pack::is_new_pack;
+use crate::files::listing::{Listed, MAX_LISTED};
 use crate::files::names;
-use crate::{Archive, FOLDER, Result, Storage, delete_all};
+use crate::format::FileWriter;
+use crate::{Archive, FOLDER, Result, damaged, delete_all};
 
-/// Clicks that come later than this get a small pack of their own.
-const PACKED_AFTER: SignedDuration = SignedDuration::from_hours(1);
-/// About 10,000 rows. A reader goes through a pack from its start for each page.
-const MAX_PACKED_BYTES: u64 = 512 * 1024;
-
-/// A smaller file takes as much of a disk all the same.
-const DISK_BLOCK_BYTES: u64 = 4096;
-const SMALL_FILES_FOR_A_PACK: usize = 100;
+const OVER_AFTER: SignedDuration = SignedDuration::from_hours(1);
+/// A pack is in memory while it is made, and each page of an export goes through all of one.
+const ROWS_IN_A_PACK: usize = 128 * 1024;
+/// These are made all day, beside the counting.
+const ROWS_IN_A_PACK_OF_TODAY: usize = 32 * 1024;
+/// Fewer of today's files are not worth rewriting, unless they fill a pack.
+const FILES_FOR_A_PACK_OF_TODAY: usize = 32;
+/// About the least that a row took in a pack of an earlier release.
+const OLD_BYTES_OF_A_ROW: u64 = 30;
 /// Counting may write a file again, to leave out a visitor who has just been erased.
-const SETTLED_AFTER: SignedDuration = SignedDuration::from_mins(2);
+const SETTLED_AFTER: SignedDuration = SignedDuration::from_secs(30);
 
 impl Archive {
     /// What is left at the deadline, or after a failure, is found again by the next run.
@@ -30,8 +32,6 @@ impl Archive {
         now: Timestamp,
         deadline: &Deadline,
     ) -> Result<()> {
-        let is_expired = |day: Date| retention.end(Day::utc(day).end) <= now;
-        let is_over = |day: Date| now.duration_since(Day::utc(day).end) >= PACKED_AFTER;
         let mut offset = FOLDER.to_owned();
         while !deadline.has_passed() {
             let listed = self.list_after(&offset).await?;
@@ -40,26 +40,17 @@ impl Archive {
             // it needs only one pack.
             days.pop_if(|cut_off| listed.len() == MAX_LISTED && cut_off.len() < MAX_LISTED);
             for files in days {
-                let day = files[0].day;
-                let last = &files[files.len() - 1];
-                offset = names::just_after(last.name());
-                if is_expired(day) {
-                    delete_all(
-                        &*self.files,
-                        files.iter().map(|each| each.name().clone()).collect(),
-                    )
-                    .await?;
-                } else if is_over(day) {
-                    self.pack_all(files.iter().filter(|each| !each.is_pack()).collect(), deadline)
+                offset = files[files.len() - 1].name.to_string();
+                if Day::utc(files[0].day).start < Self::kept_since(retention, now) {
+                    delete_all(&*self.files, files.iter().map(|each| each.name.clone()).collect())
                         .await?;
-                    if last.is_pack() {
-                        offset = names::just_after(names::day_folder(day));
-                    }
-                } else if let Storage::Folder(_) = self.storage {
-                    self.pack_small(files, now, deadline).await?;
+                    continue;
                 }
-                if !is_over(day) || deadline.has_passed() {
-                    return Ok(());
+                for group in groups(files[0].day, files, now)? {
+                    if deadline.has_passed() {
+                        return Ok(());
+                    }
+                    self.pack(group).await?;
                 }
             }
             if listed.len() < MAX_LISTED {
@@ -69,30 +60,44 @@ impl Archive {
         Ok(())
     }
 
-    async fn pack_small(
-        &self,
-        files: &[Listed],
-        now: Timestamp,
-        deadline: &Deadline,
-    ) -> Result<()> {
-        let is_small = |each: &&Listed| {
-            !each.is_pack()
-                && each.file.size < DISK_BLOCK_BYTES
-                && each.file.last_modified.timestamp() <= (now - SETTLED_AFTER).as_second()
-        };
-        let small: Vec<_> = files.iter().filter(is_small).collect();
-        if small.len() < SMALL_FILES_FOR_A_PACK {
-            return Ok(());
-        }
-        self.pack_all(small, deadline).await
+    /// The start of the first day that has not expired.
+    pub fn kept_since(retention: Retention, now: Timestamp) -> Timestamp {
+        let oldest = now - retention.end(now).duration_since(now);
+        Day::utc(Day::quarter_hour(oldest).date).start
     }
+}
 
-    async fn pack_all(&self, loose: Vec<&Listed>, deadline: &Deadline) -> Result<()> {
-        let mut loose = loose.as_slice();
-        while !loose.is_empty() && !deadline.has_passed() {
-            let count = listing::fitting(loose.iter().map(|each| each.file.size), MAX_PACKED_BYTES);
-            self.pack(loose.split_off(..count).unwrap_or_default()).await?;
+/// The sets of a day's files that are each worth a pack. Neighbours go together, so that packs seldom overlap.
+fn groups(day: Date, files: &[Listed], now: Timestamp) -> Result<Vec<Vec<&Listed>>> {
+    let is_over = now.duration_since(Day::utc(day).end) >= OVER_AFTER;
+    let most_rows = if is_over { ROWS_IN_A_PACK } else { ROWS_IN_A_PACK_OF_TODAY };
+    let empty_bytes = FileWriter::empty("").map_err(damaged(FOLDER))?.len() as u64;
+    let mut candidates = Vec::new();
+    for each in files.iter().filter(|each| each.written_at <= (now - SETTLED_AFTER).as_second()) {
+        let rows = names::rows(&each.name).unwrap_or((each.size / OLD_BYTES_OF_A_ROW) as usize);
+        let is_done = is_new_pack(&each.name)
+            && (each.size == empty_bytes || (!is_over && rows > most_rows / 2));
+        match names::extent(&each.name) {
+            Ok(extent) => candidates.extend((!is_done).then_some((extent.first, rows, each))),
+            Err(error) => tracing::error!(%error, "a damaged archive file was not packed"),
         }
-        Ok(())
     }
+    candidates.sort_by(|one, other| one.0.cmp(&other.0));
+
+    let mut groups: Vec<(usize, Vec<_>)> = Vec::new();
+    for (_, rows, each) in candidates {
+        match groups.last_mut().filter(|(total, _)| total + rows <= most_rows) {
+            Some((total, group)) => {
+                *total += rows;
+                group.push(each);
+            }
+            None => groups.push((rows, vec![each])),
+        }
+    }
+    let is_worth_it = |(rows, group): &(usize, Vec<&Listed>)| {
+        let is_due = is_over || *rows > most_rows / 2 || group.len() >= FILES_FOR_A_PACK_OF_TODAY;
+        group.iter().any(|each| names::is_old(&each.name))
+            || (is_due && (group.len() > 1 || !group[0].is_pack()))
+    };
+    Ok(groups.into_iter().filter(is_worth_it).map(|(_, group)| group).collect())
 }

@@ -2,6 +2,9 @@
 
 mod chart;
 pub mod clicks;
+mod filters;
 pub mod misses;
 mod resume_file;
+pub mod shares;
 pub mod stats;
+pub mod utm_presets;

@@ -28,6 +28,9 @@ pub struct Range {
     /// The last day [default: today]
     #[arg(long, value_name = "DATE")]
     to: Option<Date>,
+    /// In place of --from and --to. A week runs from Monday to Sunday
+    #[arg(long, value_parser = ["last-week", "last-month"], conflicts_with_all = ["from", "to"])]
+    period: Option<String>,
     /// The time zone in which days begin, such as Europe/Berlin [default: the workspace's]
     #[arg(long, value_name = "ZONE")]
     tz: Option<String>,
@@ -85,8 +88,9 @@ impl FromStr for PastTime {
 }
 
 impl Range {
-    /// `from`, `to` and `tz`.
-    pub fn into_query(self) -> [Option<String>; 3] {
-        [self.from.map(|day| day.to_string()), self.to.map(|day| day.to_string()), self.tz]
+    /// `from`, `to`, `period` and `tz`.
+    pub fn into_query(self) -> [Option<String>; 4] {
+        let [from, to] = [self.from, self.to].map(|day| day.map(|day| day.to_string()));
+        [from, to, self.period.map(|name| name.replace('-', "_")), self.tz]
     }
 }

@@ -3,7 +3,7 @@ use std::ops::{Range, RangeInclusive};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, ToSpan};
-use linnet_domain::{Calendar, Day};
+use strum::{EnumString, IntoStaticStr};
 
 use crate::quarter_hours;
 
@@ -12,26 +12,31 @@ const MAX_DAYS: i64 = 366;
 const MAX_DAYS_BY_HOUR: i64 = 7;
 const YEARS: RangeInclusive<i16> = 1970..=9000;
 
-/// The calendar days that a report covers.
+/// The calendar days that a report covers, from midnight to midnight in one zone.
 #[derive(Clone, Debug)]
 pub struct DateRange {
     from: Date,
     to: Date,
-    /// The time zones in which the summaries' days were counted.
-    counted: Calendar,
-    /// The time zone that the caller asked for, if it is another.
-    asked: Option<Calendar>,
+    zone: TimeZone,
     span: Range<Timestamp>,
 }
 
-/// Where a report's days begin and end.
-#[derive(Clone, Debug)]
-pub enum Cut {
-    /// At midnight in this zone, or by default in the workspace's. Only the numbers of clicks and bots
-    /// can be recomputed for another zone.
-    Zone(Option<String>),
-    /// As each day was counted, so that every number covers the same time.
-    AsCounted,
+/// A report's dates, as a caller gives them. Both are inclusive, and by default they are the last 30 days.
+#[derive(Clone, Debug, Default)]
+pub struct RangeRequest {
+    pub from: Option<String>,
+    pub to: Option<String>,
+    /// In place of both.
+    pub period: Option<String>,
+    pub tz: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+pub enum NamedPeriod {
+    /// From Monday to Sunday.
+    LastWeek,
+    LastMonth,
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -40,6 +45,8 @@ pub enum RangeError {
     Date { parameter: &'static str, text: String },
     #[error("tz must be an IANA time zone such as Europe/Berlin, not {0:?}")]
     Zone(String),
+    #[error("period must be last_week or last_month, with neither from nor to")]
+    Period,
     #[error("from ({from}) is after to ({to})")]
     Backwards { from: Date, to: Date },
     #[error("from and to span {0} days; a report covers at most {MAX_DAYS}")]
@@ -54,31 +61,52 @@ impl RangeError {
         match self {
             Self::Date { parameter, .. } => parameter,
             Self::Zone(_) => "tz",
+            Self::Period => "period",
             Self::Backwards { .. } | Self::TooLong(_) | Self::TooLongByHour(_) => "from",
         }
     }
 }
 
-impl DateRange {
-    /// Both dates are inclusive. By default the range is the last 30 days.
-    pub fn parse(
-        from: Option<&str>,
-        to: Option<&str>,
-        cut: &Cut,
-        counted: Calendar,
-        now: Timestamp,
-    ) -> Result<Self, RangeError> {
-        let asked = match cut {
-            Cut::Zone(name) => {
-                Some(Calendar::in_zone(name.as_deref().map_or(Ok(counted.zone()), parse_zone)?))
+impl RangeRequest {
+    pub fn has_dates(&self) -> bool {
+        self.from.is_some() || self.to.is_some() || self.period.is_some()
+    }
+}
+
+impl NamedPeriod {
+    pub fn dates(self, today: Date) -> RangeInclusive<Date> {
+        match self {
+            Self::LastWeek => {
+                let sunday = today.saturating_sub(today.weekday().to_monday_one_offset().days());
+                sunday.saturating_sub(6.days())..=sunday
             }
-            Cut::AsCounted => None,
+            Self::LastMonth => {
+                let last = today.first_of_month().saturating_sub(1.day());
+                last.first_of_month()..=last
+            }
+        }
+    }
+}
+
+impl DateRange {
+    /// `zone` is the one to take if the request names none.
+    pub fn parse(asked: &RangeRequest, zone: TimeZone, now: Timestamp) -> Result<Self, RangeError> {
+        let zone = asked.tz.as_deref().map_or(Ok(zone), parse_zone)?;
+        let today = zone.to_datetime(now).date();
+        let (from, to) = match asked {
+            RangeRequest { period: None, from, to, .. } => {
+                let to = to.as_deref().map_or(Ok(today), |text| parse_date("to", text))?;
+                let month_before = to.saturating_sub((DEFAULT_DAYS - 1).days());
+                (from.as_deref().map_or(Ok(month_before), |text| parse_date("from", text))?, to)
+            }
+            RangeRequest { period: Some(name), from: None, to: None, .. } => name
+                .parse::<NamedPeriod>()
+                .map_err(|_| RangeError::Period)?
+                .dates(today)
+                .into_inner(),
+            _ => return Err(RangeError::Period),
         };
-        let today = asked.as_ref().unwrap_or(&counted).latest_date(now);
-        let to = to.map_or(Ok(today), |text| parse_date("to", text))?;
-        let month_before = to.saturating_sub((DEFAULT_DAYS - 1).days());
-        let from = from.map_or(Ok(month_before), |text| parse_date("from", text))?;
-        let range = Self::new(from, to, counted, asked);
+        let range = Self::new(from, to, zone);
         match range.days() {
             ..=0 => Err(RangeError::Backwards { from, to }),
             1..=MAX_DAYS => Ok(range),
@@ -86,12 +114,9 @@ impl DateRange {
         }
     }
 
-    fn new(from: Date, to: Date, counted: Calendar, asked: Option<Calendar>) -> Self {
-        let spans = asked.as_ref().unwrap_or(&counted).spans_of(&(from..=to));
-        let ends =
-            spans.first().zip(spans.last()).map(|((_, first), (_, last))| first.start..last.end);
-        let nothing = Day::utc(from).start;
-        Self { from, to, counted, asked, span: ends.unwrap_or(nothing..nothing) }
+    fn new(from: Date, to: Date, zone: TimeZone) -> Self {
+        let span = midnight(&zone, from)..midnight(&zone, to.saturating_add(1.day()));
+        Self { from, to, zone, span }
     }
 
     pub fn from(&self) -> Date {
@@ -105,7 +130,7 @@ impl DateRange {
     /// As many days again, just before.
     pub fn previous(&self) -> Self {
         let [from, to] = [self.from, self.to].map(|date| date.saturating_sub(self.days().days()));
-        Self::new(from, to, self.counted.clone(), self.asked.clone())
+        Self::new(from, to, self.zone.clone())
     }
 
     /// Fails if it is too long to be told by the hour.
@@ -117,12 +142,12 @@ impl DateRange {
         }
     }
 
-    pub fn calendar(&self) -> &Calendar {
-        self.asked.as_ref().unwrap_or(&self.counted)
+    pub fn zone(&self) -> &TimeZone {
+        &self.zone
     }
 
-    pub fn zone_name(&self) -> String {
-        self.calendar().zone_name()
+    pub fn zone_name(&self) -> &str {
+        self.zone.iana_name().unwrap_or("UTC")
     }
 
     /// From its first moment to its end.
@@ -130,59 +155,22 @@ impl DateRange {
         &self.span
     }
 
-    pub fn contains(&self, time: Timestamp) -> bool {
-        self.span.contains(&time)
-            && (self.asked.is_some() || self.has(self.counted.day_of(time).date))
+    pub fn date_of(&self, time: Timestamp) -> Date {
+        self.zone.to_datetime(time).date()
     }
 
-    /// The UTC days that overlap the range.
-    pub fn utc_days(&self) -> RangeInclusive<Date> {
-        quarter_hours::containing(self.span.start).0
-            ..=quarter_hours::containing(self.last_moment()).0
-    }
-
-    /// The workspace's days that overlap the range.
-    pub fn counted_days(&self) -> RangeInclusive<Date> {
-        self.counted.day_of(self.span.start).date..=self.counted.day_of(self.last_moment()).date
+    /// If the range begins before `time`: the first date that does not, with its start.
+    pub fn first_day_from(&self, time: Timestamp) -> Option<(Date, Timestamp)> {
+        let date = self.date_of(time - SignedDuration::from_nanos(1)).saturating_add(1.day());
+        (self.span.start < time).then(|| (date, midnight(&self.zone, date)))
     }
 
     /// The dates of the summaries that a report may need. No zone's date is more than a day from UTC's.
     pub fn summary_dates(&self) -> RangeInclusive<Date> {
-        let (first, last) = self.utc_days().into_inner();
-        match self.asked {
-            Some(_) => first.saturating_sub(1.day())..=last.saturating_add(1.day()),
-            None => self.from..=self.to,
-        }
-    }
-
-    /// Whether the summaries of a day belong in the report.
-    pub(crate) fn takes(&self, day: Day) -> bool {
-        let Day { date, start, end } = self.counted.cut_short(day);
-        if self.asked.is_some() {
-            start < self.span.end && self.span.start < end
-        } else {
-            self.has(date)
-        }
-    }
-
-    /// Whether a day lies within the report's day of the same date.
-    pub(crate) fn fits(&self, day: Day) -> bool {
-        let Day { date, start, end } = self.counted.cut_short(day);
-        let own = self.asked.as_ref().map(|asked| asked.day_of(start));
-        own.is_none_or(|own| own.date == date && end <= own.end)
-    }
-
-    /// The report's date for a moment of a summary's day.
-    pub(crate) fn date_of(&self, day: Day, time: Timestamp) -> Date {
-        self.asked.as_ref().map_or(day.date, |asked| asked.day_of(time).date)
-    }
-
-    pub fn was_counted_in_utc(&self) -> bool {
-        self.counted.changes.is_empty()
-    }
-
-    pub(crate) fn is_in_counted_zone(&self) -> bool {
-        self.zone_name() == self.counted.zone_name()
+        let last_moment = self.span.end - SignedDuration::from_nanos(1);
+        let [first, last] =
+            [self.span.start, last_moment].map(|time| quarter_hours::containing(time).0);
+        first.saturating_sub(1.day())..=last.saturating_add(1.day())
     }
 
     pub(crate) fn dates(&self) -> impl Iterator<Item = Date> {
@@ -192,19 +180,15 @@ impl DateRange {
     fn days(&self) -> i64 {
         self.to.duration_since(self.from).as_hours() / 24 + 1
     }
-
-    fn has(&self, date: Date) -> bool {
-        (self.from..=self.to).contains(&date)
-    }
-
-    fn last_moment(&self) -> Timestamp {
-        self.span.end.checked_sub(SignedDuration::from_secs(1)).unwrap_or(self.span.end)
-    }
 }
 
 pub fn parse_zone(name: &str) -> Result<TimeZone, RangeError> {
     let zone = TimeZone::get(name).ok().filter(|zone| !zone.is_unknown());
     zone.ok_or_else(|| RangeError::Zone(name.to_owned()))
+}
+
+fn midnight(zone: &TimeZone, date: Date) -> Timestamp {
+    zone.to_timestamp(date.into()).unwrap_or(Timestamp::MAX)
 }
 
 /// Refuses a time of day, which would otherwise be dropped in silence.

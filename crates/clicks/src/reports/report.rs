@@ -1,174 +1,65 @@
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
-use linnet_domain::{Day, Dimension, LinkId, Summary};
+use linnet_domain::Dimension;
 
-use crate::uniques::{DamagedSketch, Precision, Uniques};
-use crate::{DateRange, OTHER, Timeline};
+use crate::Timeline;
 
-/// Names that a report lists in a breakdown, besides `other`. Every country fits.
-const MAX_NAMES: usize = 250;
-
-/// Everything but the timeline covers whole summaries: those that overlap the range.
 #[derive(Debug)]
 pub struct Report {
     pub timeline: Timeline,
-    /// What each breakdown adds up to.
-    pub listed_clicks: u64,
-    /// Whether those summaries cover just the timeline's days, so that all numbers agree.
-    pub is_one_span: bool,
     pub uniques: u64,
     pub uniques_by_day: BTreeMap<Date, u64>,
     /// Each has its busiest name first, and `other` last.
-    pub breakdowns: BTreeMap<Dimension, Vec<Share>>,
+    pub breakdowns: BTreeMap<Dimension, Vec<Entry>>,
+    /// What each breakdown adds up to, and the dates that those clicks were counted under. These are the timeline's,
+    /// unless a day that was counted in another zone could not be divided.
+    pub listed_clicks: u64,
+    pub listed_days: RangeInclusive<Date>,
+    pub approximate: BTreeSet<Figure>,
+    /// If it needs single clicks from before those that are kept: the first day that it covers.
+    pub covers_from: Option<Date>,
 }
 
+/// One name in a breakdown.
 #[derive(Debug)]
-pub struct Share {
+pub struct Entry {
     pub name: String,
     pub clicks: u64,
     /// For countries.
     pub uniques: Option<u64>,
 }
 
-/// Takes summaries one at a time, so that they need not all be in memory.
-pub struct ReportBuilder {
-    timeline: Timeline,
-    whole: Total,
-    /// Whether every summary so far lies within one day of the report. `None` until there is a summary.
-    all_fit: Option<bool>,
-    days: BTreeMap<Date, Total>,
-    breakdowns: BTreeMap<Dimension, BTreeMap<String, Total>>,
-}
-
-#[derive(Default)]
-struct Total {
-    clicks: u64,
-    visitors: Option<Uniques>,
-}
-
-impl ReportBuilder {
-    pub fn new(range: DateRange) -> Self {
-        Self {
-            timeline: Timeline::new(range),
-            whole: Total::default(),
-            all_fit: None,
-            days: BTreeMap::new(),
-            breakdowns: BTreeMap::new(),
-        }
-    }
-
-    pub fn add(&mut self, day: Day, summary: Summary) -> Result<(), DamagedSketch> {
-        if !self.timeline.range.takes(day) {
-            return Ok(());
-        }
-        *self.all_fit.get_or_insert(true) &= self.timeline.range.fits(day);
-        self.timeline.add(day, &summary);
-        for total in [&mut self.whole, self.days.entry(day.date).or_default()] {
-            total.add(summary.clicks, &summary.visitors, Precision::Fine)?;
-        }
-        for (dimension, breakdown) in summary.breakdowns {
-            let totals = self.breakdowns.entry(dimension).or_default();
-            for (name, tally) in breakdown {
-                totals.entry(name.into()).or_default().add(
-                    tally.clicks,
-                    &tally.visitors,
-                    Precision::Coarse,
-                )?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Report {
-        // A summary has these breakdowns only for some of its clicks. The rest go to `other`, so that
-        // each adds up.
-        for dimension in [Dimension::Variant, Dimension::Rule, Dimension::Domain] {
-            let Some(totals) = self.breakdowns.get_mut(&dimension) else { continue };
-            let listed: u64 = totals.values().map(|total| total.clicks).sum();
-            totals.entry(OTHER.to_owned()).or_default().clicks +=
-                self.whole.clicks.saturating_sub(listed);
-        }
-        Report {
-            is_one_span: self.all_fit.unwrap_or(self.timeline.range.is_in_counted_zone()),
-            timeline: self.timeline,
-            listed_clicks: self.whole.clicks,
-            uniques: self.whole.uniques().unwrap_or(0),
-            uniques_by_day: self
-                .days
-                .iter()
-                .map(|(&date, day)| (date, day.uniques().unwrap_or(0)))
-                .collect(),
-            breakdowns: self
-                .breakdowns
-                .into_iter()
-                .map(|(dimension, totals)| (dimension, shares(dimension, totals)))
-                .collect(),
-        }
-    }
+/// A part of a report, which can be exact while another is not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Figure {
+    /// And so everything else too.
+    Clicks,
+    Uniques,
+    UniquesByDay,
+    List(Dimension),
 }
 
 impl Report {
-    /// The most clicked links, each with an upper bound for its clicks. The bound is exact unless some
-    /// day had more links than a summary keeps.
-    pub fn busiest_links(&self) -> impl Iterator<Item = (LinkId, u64)> {
-        let (other, named): (Vec<_>, Vec<_>) =
-            self.shares(Dimension::Link).iter().partition(|share| share.name == OTHER);
-        let unnamed: u64 = other.iter().map(|share| share.clicks).sum();
-        named
-            .into_iter()
-            .map(move |share| (LinkId::from_stored(share.name.as_str()), share.clicks + unnamed))
+    pub fn entries(&self, dimension: Dimension) -> &[Entry] {
+        self.breakdowns.get(&dimension).map_or(&[], Vec::as_slice)
     }
 
-    pub fn shares(&self, dimension: Dimension) -> &[Share] {
-        self.breakdowns.get(&dimension).map_or(&[], Vec::as_slice)
+    pub fn is_exact(&self, figure: Figure) -> bool {
+        !self.approximate.contains(&figure) && !self.approximate.contains(&Figure::Clicks)
     }
 }
 
-impl Share {
+impl Entry {
+    pub const TAG_PREFIX: char = '#';
+
     /// Its name as people know it, which for two dimensions is not how it is stored.
     pub fn shown_name<'a>(&'a self, dimension: Dimension, default_host: &'a str) -> &'a str {
         match dimension {
-            Dimension::Tag => self.name.strip_prefix('#').unwrap_or(&self.name),
+            Dimension::Tag => self.name.strip_prefix(Self::TAG_PREFIX).unwrap_or(&self.name),
             Dimension::Domain if self.name == Dimension::DEFAULT_DOMAIN => default_host,
             _ => &self.name,
         }
     }
-}
-
-impl Total {
-    fn add(
-        &mut self,
-        clicks: u64,
-        sketch: &[u8],
-        precision: Precision,
-    ) -> Result<(), DamagedSketch> {
-        self.clicks += clicks;
-        if sketch.is_empty() {
-            return Ok(());
-        }
-        self.visitors.get_or_insert_with(|| Uniques::new(precision)).merge(sketch)
-    }
-
-    /// An estimate can come out above the clicks, which no true count can.
-    fn uniques(&self) -> Option<u64> {
-        self.visitors.as_ref().map(|visitors| visitors.count().min(self.clicks))
-    }
-}
-
-fn shares(dimension: Dimension, mut totals: BTreeMap<String, Total>) -> Vec<Share> {
-    let mut other = totals.remove(OTHER).unwrap_or_default();
-    let mut named: Vec<_> = totals.into_iter().collect();
-    named.sort_by_key(|(_, total)| Reverse(total.clicks));
-    let rest = named.split_off(named.len().min(MAX_NAMES));
-    // Among links, `other` stands for the clicks that the summaries could not name.
-    if dimension != Dimension::Link {
-        other.clicks += rest.iter().map(|(_, total)| total.clicks).sum::<u64>();
-    }
-    named.extend((other.clicks > 0).then(|| (OTHER.to_owned(), other)));
-    named
-        .into_iter()
-        .map(|(name, total)| Share { name, clicks: total.clicks, uniques: total.uniques() })
-        .collect()
 }

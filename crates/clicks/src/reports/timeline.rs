@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Day, QuarterHours, Summary};
+use linnet_domain::{Day, Summary};
 
 use crate::DateRange;
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
-/// Clicks and bots on every date of a range.
+/// Clicks and bots on every date of a range. They are cut from quarter hours, and so are exact in any zone.
 #[derive(Debug)]
 pub struct Timeline {
     pub range: DateRange,
@@ -17,7 +17,7 @@ pub struct Timeline {
     pub hours: BTreeMap<Timestamp, Counts>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Counts {
     pub clicks: u64,
     pub bots: u64,
@@ -35,9 +35,20 @@ impl Timeline {
         }
     }
 
-    pub fn add(&mut self, day: Day, summary: &Summary) {
-        self.spread(day, &summary.clicks_by_quarter, |counts| &mut counts.clicks);
-        self.spread(day, &summary.bots_by_quarter, |counts| &mut counts.bots);
+    /// Returns their date, unless the time is outside the range.
+    pub fn add(&mut self, time: Timestamp, added: Counts) -> Option<Date> {
+        let date = self.range.date_of(time);
+        let day = self.days.get_mut(&date)?;
+        let hour = self.hours.range_mut(..=time).next_back().map(|(_, hour)| hour);
+        for counts in hour.into_iter().chain([day]) {
+            counts.clicks += added.clicks;
+            counts.bots += added.bots;
+        }
+        Some(date)
+    }
+
+    pub fn add_summary(&mut self, day: Day, summary: &Summary) {
+        Counts::by_quarter(day, summary).for_each(|(time, counts)| _ = self.add(time, counts));
     }
 
     pub fn clicks(&self) -> u64 {
@@ -47,18 +58,18 @@ impl Timeline {
     pub fn bots(&self) -> u64 {
         self.days.values().map(|day| day.bots).sum()
     }
+}
 
-    fn spread(&mut self, day: Day, quarters: &QuarterHours, counter: fn(&mut Counts) -> &mut u64) {
-        for (&quarter, count) in quarters {
-            let time = day.start_of(quarter);
-            let Some(of_day) = self.days.get_mut(&self.range.date_of(day, time)) else { continue };
-            *counter(of_day) += count;
-            // A day that was counted in another zone may begin before the first hour.
-            if let Some((_, hour)) =
-                self.hours.range_mut(..=time.max(self.range.span().start)).next_back()
-            {
-                *counter(hour) += count;
-            }
-        }
+impl Counts {
+    /// With the first moment of each quarter hour. People come first, and then bots.
+    pub(crate) fn by_quarter(
+        day: Day,
+        summary: &Summary,
+    ) -> impl Iterator<Item = (Timestamp, Self)> {
+        let people =
+            summary.clicks_by_quarter.iter().map(|(&at, &clicks)| (at, Self { clicks, bots: 0 }));
+        let bots =
+            summary.bots_by_quarter.iter().map(|(&at, &bots)| (at, Self { clicks: 0, bots }));
+        people.chain(bots).map(move |(quarter, counts)| (day.start_of(quarter), counts))
     }
 }

@@ -1,6 +1,9 @@
 //! Names a person's device, browser and system. The names are a closed set, whatever visitors send.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use linnet_domain::Dimension;
 
 use crate::OTHER;
 
@@ -58,6 +61,16 @@ pub struct Software {
 }
 
 impl Software {
+    /// Every name that a click can have. Empty unless the dimension is one of the three here.
+    pub fn names(dimension: Dimension) -> BTreeSet<&'static str> {
+        let names = match dimension {
+            Dimension::Device => DEVICES,
+            Dimension::Browser => BROWSERS,
+            Dimension::System => SYSTEMS,
+            _ => return BTreeSet::new(),
+        };
+        names.iter().map(|&(name, _)| name).chain([OTHER]).collect()
+    }
     pub fn of(user_agent: &str) -> Self {
         let first_in = |names: &Names| {
             let found =

@@ -70,6 +70,10 @@ pub enum Action {
     ClicksErased,
     #[strum(serialize = "import.undone")]
     ImportUndone,
+    #[strum(serialize = "share.created")]
+    ShareCreated,
+    #[strum(serialize = "share.revoked")]
+    ShareRevoked,
     #[strum(serialize = "webhook.created")]
     WebhookCreated,
     #[strum(serialize = "webhook.changed")]

@@ -28,6 +28,8 @@ pub enum SecretKind {
     Ticket,
     /// Names one filling-in of the public form.
     Form,
+    /// Opens one shared report.
+    Share,
     /// Names one attempt at single sign-on.
     SignOn,
 }
@@ -114,6 +116,7 @@ impl SecretKind {
             Self::Session => "linnet_session_",
             Self::Ticket => "linnet_ticket_",
             Self::Form => "linnet_form_",
+            Self::Share => "linnet_share_",
             Self::SignOn => "linnet_sso_",
         }
     }

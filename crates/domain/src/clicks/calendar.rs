@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
-use jiff::{SignedDuration, Timestamp, ToSpan};
+use jiff::{Timestamp, ToSpan};
 
 const QUARTER_HOUR_SECONDS: i64 = 15 * 60;
 
@@ -31,11 +31,6 @@ pub struct Day {
 }
 
 impl Calendar {
-    /// One zone for all time.
-    pub fn in_zone(zone: TimeZone) -> Self {
-        Self { changes: vec![ZoneChange { since: Timestamp::MIN, zone }] }
-    }
-
     /// The one that was chosen last, though it may not be in force yet.
     pub fn zone(&self) -> TimeZone {
         self.changes.last().map_or(TimeZone::UTC, |change| change.zone.clone())
@@ -53,31 +48,6 @@ impl Calendar {
         Day { date, start, end }
     }
 
-    /// The latest date that has begun. After a change to a zone further west, that is ahead of the clock there.
-    pub fn latest_date(&self, now: Timestamp) -> Date {
-        let begun = self.eras().filter(|(_, era)| era.start <= now);
-        let dates = begun.map(|(zone, era)| {
-            zone.to_datetime(now.min(era.end - SignedDuration::from_nanos(1))).date()
-        });
-        dates.max().unwrap_or(Date::MIN)
-    }
-
-    /// The times that have these dates, with the zone that each stretch was cut in.
-    pub fn spans_of(&self, dates: &RangeInclusive<Date>) -> Vec<(TimeZone, Range<Timestamp>)> {
-        let spans = self.eras().map(|(zone, era)| {
-            let span = clip(span_in(&zone, dates), &era);
-            (zone, span)
-        });
-        spans.filter(|(_, span)| !span.is_empty()).collect()
-    }
-
-    /// A day that was stored before a change cut it short, with its true end.
-    pub fn cut_short(&self, day: Day) -> Day {
-        let next_change =
-            self.changes.iter().map(|change| change.since).find(|&since| since > day.start);
-        Day { end: day.end.min(next_change.unwrap_or(Timestamp::MAX)), ..day }
-    }
-
     fn eras(&self) -> impl Iterator<Item = (TimeZone, Range<Timestamp>)> {
         let changes = self.changes.iter().map(|change| (change.zone.clone(), change.since));
         let starts = std::iter::once((TimeZone::UTC, Timestamp::MIN)).chain(changes);
@@ -93,6 +63,13 @@ impl Day {
     pub fn utc(date: Date) -> Self {
         let Range { start, end } = span_in(&TimeZone::UTC, &(date..=date));
         Self { date, start, end }
+    }
+
+    /// The quarter hour that a time is in, as if that were a day.
+    pub fn quarter_hour(at: Timestamp) -> Self {
+        let boundary = |number| Timestamp::from_second(number * QUARTER_HOUR_SECONDS).unwrap_or(at);
+        let date = Offset::UTC.to_datetime(at).date();
+        Self { date, start: boundary(quarter(at)), end: boundary(quarter(at) + 1) }
     }
 
     pub fn contains(&self, at: Timestamp) -> bool {
@@ -160,11 +137,10 @@ mod tests {
             }
             let at = Timestamp::from_second(first + offset).unwrap();
             let day = calendar.day_of(at);
-            prop_assert!(day.contains(at) && day.date <= calendar.latest_date(at));
-            prop_assert!(calendar.spans_of(&(day.date..=day.date)).iter().any(|(_, span)| *span == (day.start..day.end)));
+            prop_assert!(day.contains(at));
 
             let known = Calendar { changes: calendar.changes.iter().filter(|each| each.since <= at).cloned().collect() };
-            prop_assert_eq!(calendar.cut_short(known.day_of(at)), day);
+            prop_assert_eq!(Day { end: day.end, ..known.day_of(at) }, day);
 
             let utc = Offset::UTC.to_datetime(at);
             let begins = day.start_of(day.quarter_of(utc.date(), (utc.hour() * 4 + utc.minute() / 15) as u8));

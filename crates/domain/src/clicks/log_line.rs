@@ -1,7 +1,8 @@
 //! The one click format: a line of CloudFront's real-time log.
 //!
 //! CloudFront does not log where it redirected to. So the redirect names the variant or the rule in a header,
-//! which an edge function moves into the log.
+//! which an edge function moves into the log. The standard log has no query, since an API's may hold a key. So that
+//! function also adds what is counted of a visit's.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +12,7 @@ use jiff::Timestamp;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use strum::{EnumString, IntoStaticStr};
 
-use crate::{Domain, Link};
+use crate::{Domain, Link, pass, scan};
 
 /// The columns, in the order that AWS fixes whatever order they are asked for in.
 pub const FIELDS: [&str; 12] = [
@@ -51,7 +52,8 @@ pub const MAX_LINE_BYTES: usize = 128 * 1024;
 const MAX_TEXT_BYTES: usize = 2048;
 
 const EMPTY: &str = "-";
-const ESCAPED_IN_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'?');
+const ESCAPED_IN_URI: &AsciiSet = &CONTROLS.add(b' ');
+const ESCAPED_IN_PATH: &AsciiSet = &ESCAPED_IN_URI.add(b'?');
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
 
 /// One answered request. Text that is absent is empty.
@@ -64,6 +66,8 @@ pub struct LogLine<'a> {
     pub host: Cow<'a, str>,
     /// Still percent-encoded, and without the query.
     pub path: &'a str,
+    /// Still percent-encoded.
+    pub query: Cow<'a, str>,
     pub user_agent: Cow<'a, str>,
     pub referrer: Cow<'a, str>,
     /// How CloudFront classed its answer: `Hit`, `Miss`, `Redirect` and so on.
@@ -129,7 +133,14 @@ impl<'a> LogLine<'a> {
             variant,
         ] = <[&str; FIELDS.len()]>::try_from(columns.collect::<Vec<_>>())
             .map_err(|columns| LineError::Columns(columns.len()))?;
+        let (path, query) = uri.split_once('?').unwrap_or((uri, ""));
         let mut variant = decode(variant);
+        // The edge function's text is encoded when it is logged, and the standard log may encode it again.
+        if !variant.contains(['#', '!', '?']) && variant.contains('%') {
+            variant = decode(&variant).into_owned().into();
+        }
+        let noted_query =
+            variant.find('?').map(|at| variant.to_mut().split_off(at)[1..].to_owned());
         let remark = variant.find('!').and_then(|at| variant.to_mut().split_off(at).parse().ok());
         Ok(Self {
             at: parse_time(at).ok_or(LineError::Malformed("timestamp"))?,
@@ -137,7 +148,10 @@ impl<'a> LogLine<'a> {
             status: status.parse().map_err(|_| LineError::Malformed("sc-status"))?,
             method,
             host: decode(host),
-            path: uri.split('?').next().unwrap_or_default(),
+            path,
+            query: noted_query
+                .filter(|_| query.is_empty())
+                .map_or_else(|| encoded_once(query), Cow::Owned),
             user_agent: decode(user_agent),
             referrer: decode(referrer),
             result_type,
@@ -172,10 +186,15 @@ impl fmt::Display for LogLine<'_> {
             None => write!(out, "{EMPTY}\t{}", self.status)?,
         }
         let remark = self.remark.map_or("", |remark| remark.into_str());
+        let counted: Vec<_> = self.query.split('&').filter(|pair| is_counted(pair)).collect();
+        let mut uri = utf8_percent_encode(self.path, ESCAPED_IN_PATH).to_string();
+        if !counted.is_empty() {
+            uri.extend(["?", &counted.join("&")]);
+        }
         for (text, escaped) in [
             (self.method, ESCAPED),
             (&self.host, ESCAPED),
-            (self.path, ESCAPED_IN_PATH),
+            (&uri, ESCAPED_IN_URI),
             ("", ESCAPED),
             (&self.user_agent, ESCAPED),
             (&self.referrer, ESCAPED),
@@ -200,6 +219,24 @@ pub fn text_of(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
+/// The rest of a query may be private.
+fn is_counted(pair: &str) -> bool {
+    pair == scan::MARKER
+        || ["utm_", pass::PARAMETER, pass::REFERRER].iter().any(|start| pair.starts_with(start))
+}
+
+/// CloudFront may have encoded each `%` again.
+fn encoded_once(query: &str) -> Cow<'_, str> {
+    let mut parts = query.split("%25");
+    let mut once = Cow::Borrowed(parts.next().unwrap_or_default());
+    for part in parts {
+        let is_escape =
+            part.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        once.to_mut().extend([if is_escape { "%" } else { "%25" }, part]);
+    }
+    once
+}
+
 fn decode(column: &str) -> Cow<'_, str> {
     if column.contains('%') {
         percent_decode_str(column).decode_utf8_lossy()
@@ -222,7 +259,7 @@ mod tests {
 
     use super::*;
 
-    const FROM_CLOUDFRONT: &str = "1893553200.042\t2001:db8::7\t302\tGET\tshort.example\t/menu?fbclid=x\t\
+    const FROM_CLOUDFRONT: &str = "1893553200.042\t2001:db8::7\t302\tGET\tshort.example\t/menu?qr=1\t\
         Zm9v==\tMozilla/5.0%20(X11)+\thttps://news.example/a%2520b\tHit\tDE\t-";
 
     #[test]
@@ -252,34 +289,61 @@ mod tests {
         }
     }
 
+    #[test]
+    fn without_a_query_the_edge_functions_note_has_it() {
+        for note in
+            ["b!prefetch%3Futm_source%3Da%2526b", "b%2521prefetch%253Futm_source%253Da%252526b"]
+        {
+            let text =
+                FROM_CLOUDFRONT.replace("?qr=1", "").replace("DE\t-", &format!("DE\t{note}"));
+            let LogLine { variant, remark, query, .. } = LogLine::parse(&text).unwrap();
+            assert_eq!(
+                (&*variant, remark, &*query),
+                ("b", Some(Remark::Prefetch), "utm_source=a%26b")
+            );
+        }
+    }
+
+    #[test]
+    fn only_what_is_counted_of_a_query_is_written_and_it_is_read_however_often_it_was_encoded() {
+        for sent in ["a%20b%25", "a%2520b%2525"] {
+            let query = format!("token=secret&utm_source={sent}&qr=1").into();
+            let written = LogLine { query, ..LogLine::parse(FROM_CLOUDFRONT).unwrap() }.to_string();
+            assert_eq!(
+                LogLine::parse(written.trim_end()).unwrap().query,
+                "utm_source=a%20b%25&qr=1"
+            );
+        }
+    }
+
     proptest! {
-           #![proptest_config(crate::seeded())]
+        #![proptest_config(crate::seeded())]
 
-           #[test]
-           fn whatever_a_visitor_sends_comes_back_from_one_line(
-               [host, user_agent, referrer] in [[()]; 3].map(|_| "(\\PC|[\\x00-\\x7f]){2,40}"),
-               milliseconds in 0..4_000_000_000_000_i64,
-           ) {
-               let line = LogLine {
-                   at: Timestamp::from_millisecond(milliseconds).unwrap(),
-                   host: host.into(),
-                   user_agent: user_agent.into(),
-                   referrer: referrer.into(),
-    variant: "b 2".into(),
-    remark: Some(Remark::Prefetch),
-    ..LogLine::parse(FROM_CLOUDFRONT).unwrap()
-               };
-               let written = line.to_string();
-               let lines: Vec<_> = written.lines().map(LogLine::parse).collect();
-               prop_assert_eq!(lines, [Ok(line)]);
-           }
+        #[test]
+        fn whatever_a_visitor_sends_comes_back_from_one_line(
+            [host, user_agent, referrer] in [[()]; 3].map(|_| "(\\PC|[\\x00-\\x7f]){2,40}"),
+            milliseconds in 0..4_000_000_000_000_i64,
+        ) {
+            let line = LogLine {
+                at: Timestamp::from_millisecond(milliseconds).unwrap(),
+                host: host.into(),
+                user_agent: user_agent.into(),
+                referrer: referrer.into(),
+                variant: "b 2".into(),
+                remark: Some(Remark::Prefetch),
+                ..LogLine::parse(FROM_CLOUDFRONT).unwrap()
+            };
+            let written = line.to_string();
+            let lines: Vec<_> = written.lines().map(LogLine::parse).collect();
+            prop_assert_eq!(lines, [Ok(line)]);
+        }
 
-           #[test]
-           fn a_line_with_a_column_too_few_or_too_many_is_refused(at in 0..FROM_CLOUDFRONT.len()) {
-               let (before, after) = FROM_CLOUDFRONT.split_at(at);
-               let extra = format!("{before}\t{after}");
-               prop_assert_eq!(LogLine::parse(&extra), Err(LineError::Columns(13)));
-               prop_assert!(LogLine::parse(before).is_err() || after == "-");
-           }
-       }
+        #[test]
+        fn a_line_with_a_column_too_few_or_too_many_is_refused(at in 0..FROM_CLOUDFRONT.len()) {
+            let (before, after) = FROM_CLOUDFRONT.split_at(at);
+            let extra = format!("{before}\t{after}");
+            prop_assert_eq!(LogLine::parse(&extra), Err(LineError::Columns(13)));
+            prop_assert!(LogLine::parse(before).is_err() || after == "-");
+        }
+    }
 }

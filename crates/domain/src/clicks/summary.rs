@@ -28,7 +28,8 @@ pub enum Subject {
     /// Holds only a mark: how many past visits to this address are in the workspace's and its tags'
     /// summaries. It outlasts the link, so an import that is undone and made again adds none twice.
     PastVisits(Workspace, LinkKey),
-    /// The codes that people asked for and that had no link, by UTC day.
+    /// The codes that people asked for and that had no link. Each summary has a quarter hour, so that any zone can
+    /// be cut from them.
     Misses(Domain),
 }
 
@@ -79,7 +80,17 @@ pub type Sketch = Vec<u8>;
 
 /// Their names are part of a stored summary, and of the reports' CSV files.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Dimension {
@@ -88,6 +99,11 @@ pub enum Dimension {
     Device,
     Browser,
     System,
+    /// Whether a QR code was scanned. Here and in the next three, the [default name](Self::default_name) is not stored.
+    Via,
+    UtmSource,
+    UtmMedium,
+    UtmCampaign,
     /// In a link's own summaries, from the batches in which one was served.
     Variant,
     /// In a link's own summaries, from the batches in which one took a visitor.
@@ -129,9 +145,22 @@ impl Dimension {
     /// Every person's click has a name in each of these.
     pub const OF_VISITORS: [Self; 5] =
         [Self::Country, Self::Referrer, Self::Device, Self::Browser, Self::System];
+    /// Most clicks have the default name in these.
+    pub const SPARSE: [Self; 4] = [Self::Via, Self::UtmSource, Self::UtmMedium, Self::UtmCampaign];
+    pub const SCAN: &str = "qr";
+
+    /// The name of a click that has no value.
+    pub fn default_name(self) -> &'static str {
+        match self {
+            Self::Via => "link",
+            Self::UtmSource | Self::UtmMedium | Self::UtmCampaign => "none",
+            Self::Domain => Self::DEFAULT_DOMAIN,
+            _ => "other",
+        }
+    }
 }
 
-/// Clicks by name. They add up to the summary's clicks.
+/// Clicks by name.
 pub type Breakdown = BTreeMap<CompactString, Tally>;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -62,6 +62,13 @@ impl AddressHash {
     }
 }
 
+impl VisitorId {
+    pub fn from_hex(digits: &str) -> Option<Self> {
+        let mut bytes = [0; 8];
+        hex::decode_to_slice(digits, &mut bytes).ok().map(|()| Self(u64::from_be_bytes(bytes)))
+    }
+}
+
 impl fmt::Display for AddressHash {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_hex(&self.0.to_be_bytes(), &mut [0; 32], out)

@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use strum::{Display, EnumString, IntoStaticStr};
 use url::form_urlencoded;
 
-use crate::{Link, Variant};
+use crate::{Link, LogLine, RuleName, Target, Variant, scan};
 
 /// What a `Location` header cannot carry, or would end the query.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
@@ -55,15 +55,29 @@ impl Link {
                     (&variant.target, Some(variant.name.as_str().into()))
                 }),
         };
-        let query = if self.routing.forward_query { visitor.query } else { "" };
-        let location = match (visitor.extra_path, query) {
-            ("", "") => target.as_str().into(),
-            (path, query) => {
-                with_query(&with_path(target.as_str(), path), query, self.routing.query_precedence)
-                    .into()
+        Destination { location: self.location(target, visitor.extra_path, visitor.query), note }
+    }
+
+    /// Where a logged visit was sent, apart from any extra path.
+    pub fn logged_location(&self, line: &LogLine<'_>) -> Cow<'_, str> {
+        let routing = &self.routing;
+        let chosen = match RuleName::from_note(&line.variant) {
+            Some(name) => {
+                routing.rules.iter().find(|rule| rule.name() == name).map(|rule| &rule.target)
             }
+            None => (routing.variants.iter().find(|variant| variant.name.as_str() == line.variant))
+                .map(|variant| &variant.target),
         };
-        Destination { location, note }
+        self.location(chosen.unwrap_or(&routing.target), "", &line.query)
+    }
+
+    fn location<'a>(&self, target: &'a Target, extra_path: &str, query: &str) -> Cow<'a, str> {
+        let query = if self.routing.forward_query { scan::removed_from(query) } else { "".into() };
+        if extra_path.is_empty() && query.is_empty() {
+            return target.as_str().into();
+        }
+        with_query(&with_path(target.as_str(), extra_path), &query, self.routing.query_precedence)
+            .into()
     }
 }
 

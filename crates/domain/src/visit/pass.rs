@@ -3,6 +3,7 @@
 //! It travels in the query, since CloudFront forwards no cookie to the redirect. It is signed with
 //! the password's hash, so it needs no other secret, and a new password voids it.
 
+use std::borrow::Cow;
 use std::net::IpAddr;
 use std::num::ParseIntError;
 use std::str::FromStr;
@@ -11,11 +12,14 @@ use hmac::{Hmac, KeyInit, Mac};
 use jiff::{SignedDuration, Timestamp};
 use rand::{CryptoRng, RngExt};
 use sha2::{Digest, Sha256};
+use url::{Url, form_urlencoded};
 
 use crate::{Link, PasswordHash};
 
 pub const LIFE: SignedDuration = SignedDuration::from_secs(60);
-const PARAMETER: &str = "linnet_pass=";
+pub(crate) const PARAMETER: &str = "linnet_pass=";
+/// Carries the referrer's host past the page, after which the browser no longer names it.
+pub(crate) const REFERRER: &str = "linnet_from=";
 
 /// Names one showing of the page before a link. Every press of that page's button has the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
@@ -37,9 +41,35 @@ pub fn attempt_in(query: &str, link: &Link, now: Timestamp) -> Option<Attempt> {
     attempt.parse().ok().filter(|_| end.parse().is_ok_and(|end: i64| now.as_second() < end))
 }
 
-/// The query without the pass, so that the pass is not forwarded to the target.
+/// The query without the pass and the referrer, so that those are not forwarded to the target.
 pub fn removed_from(query: &str) -> String {
-    query.split('&').filter(|pair| !pair.starts_with(PARAMETER)).collect::<Vec<_>>().join("&")
+    let is_ours = |pair: &&str| pair.starts_with(PARAMETER) || pair.starts_with(REFERRER);
+    query.split('&').filter(|pair| !is_ours(pair)).collect::<Vec<_>>().join("&")
+}
+
+/// Where the page before a link sends its visitor back to.
+pub fn way_back(path: &str, query: &str, referrer_header: &str) -> String {
+    let site = Url::parse(&referrer(query, referrer_header)).ok().and_then(|url| {
+        let site = format!("{}://{}", url.scheme(), url.host_str()?);
+        Some(
+            REFERRER.to_owned()
+                + &form_urlencoded::byte_serialize(site.as_bytes()).collect::<String>(),
+        )
+    });
+    let pairs = [removed_from(query), site.unwrap_or_default()];
+    match pairs.join("&").trim_matches('&') {
+        "" => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
+}
+
+/// Where a visitor came from, before any page of Linnet's own.
+pub fn referrer<'a>(query: &'a str, header: &'a str) -> Cow<'a, str> {
+    if !query.split('&').any(|pair| pair.starts_with(PARAMETER)) {
+        return header.into();
+    }
+    let pair = query.rsplit('&').find(|pair| pair.starts_with(REFERRER)).unwrap_or_default();
+    form_urlencoded::parse(pair.as_bytes()).next().unwrap_or_default().1
 }
 
 fn signature(link: &Link, claim: &str) -> Hmac<Sha256> {

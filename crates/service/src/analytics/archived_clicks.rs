@@ -3,18 +3,15 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
-use linnet_archive::{Archive, Erased, Position, Row, Rows, Selection};
-use linnet_clicks::{Cut, DateRange};
-use linnet_domain::{
-    Action, Cursor, InvalidCursor, LinkId, Page, Role, Tag, VisitorHasher, Workspace,
-};
+use linnet_archive::{Archive, Erased, Position, Row, RowFilter, Rows, Selection};
+use linnet_clicks::{DateRange, Filters, RangeRequest};
+use linnet_domain::{Action, Cursor, InvalidCursor, Page, Role, VisitorHasher};
 use linnet_store::Erasures;
+use linnet_wire::ClickReply;
 
+use super::reports::Owner;
 use super::resume::Resume;
-use crate::{
-    Analytics, Caller, ErrorKind, LinkName, RangeRequest, Result, ServiceError, parse_cursor,
-    parse_tag,
-};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, parse_cursor};
 
 const DEFAULT_PAGE: usize = 1000;
 /// A full page stays well inside Lambda's 6 MB, also with long codes and many tags.
@@ -23,11 +20,12 @@ const MAX_PAGE: usize = 1500;
 const TIME_FOR_A_REQUEST: SignedDuration = SignedDuration::from_secs(10);
 const TIME_FOR_ALL_AT_ONCE: SignedDuration = SignedDuration::from_secs(20);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct ClicksFilter {
     pub workspace: Option<String>,
     pub link: Option<LinkName>,
-    pub tag: Option<String>,
+    /// As a report's.
+    pub filters: Vec<(String, String)>,
     pub range: RangeRequest,
 }
 
@@ -40,17 +38,9 @@ pub struct ClicksRequest {
 }
 
 pub struct ClicksPage {
-    pub page: Page<Row<'static>>,
+    pub page: Page<ClickReply>,
     /// The same on every page of a walk.
     pub resume: Cursor,
-}
-
-/// A filter that its caller may use.
-struct AllowedClicks {
-    workspace: Workspace,
-    link: Option<LinkId>,
-    tag: Option<Tag>,
-    range: DateRange,
 }
 
 impl Analytics {
@@ -63,7 +53,7 @@ impl Analytics {
     ) -> Result<ClicksPage> {
         let deadline = self.clock.deadline_in(TIME_FOR_A_REQUEST);
         let now = self.clock.now();
-        let allowed = self.allow_clicks(caller, filter).await?;
+        let (allowed, range) = self.allow_clicks(caller, filter).await?;
         let limit = limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(ServiceError::invalid_limit(MAX_PAGE));
@@ -72,11 +62,12 @@ impl Analytics {
         let (position, until) = self.read_clicks_cursor(cursor.as_deref()).await?;
 
         // A late click can be of any day, so with `since` only the dates that were given are limits.
-        let mut times = allowed.range.span().clone();
-        if since.is_some() && filter.range.from.is_none() {
+        let mut times = range.span().clone();
+        let since_only = since.is_some() && filter.range.period.is_none();
+        if since_only && filter.range.from.is_none() {
             times.start = Timestamp::UNIX_EPOCH;
         }
-        if since.is_some() && filter.range.to.is_none() {
+        if since_only && filter.range.to.is_none() {
             times.end = Timestamp::MAX;
         }
         let is_in_walk = |row: &Row<'_>| match &since {
@@ -84,12 +75,10 @@ impl Analytics {
             None => !until.holds_back(row, now),
         };
         let selection = Selection {
-            times: times.clone(),
+            filter: &allowed,
+            times,
             written_since: since.as_ref().map_or(Timestamp::MIN, Resume::covers_files_before),
-            hint: &allowed.hint(),
-            is_wanted: &|row| {
-                allowed.has(row) && times.contains(&row.clicked_at) && is_in_walk(row)
-            },
+            is_wanted: &is_in_walk,
             limit,
         };
         let Rows { rows, next } = archive.page(&selection, position, &deadline).await?;
@@ -104,41 +93,35 @@ impl Analytics {
         archive: &Archive,
         filter: &ClicksFilter,
         most: usize,
-    ) -> Result<Option<Vec<Row<'static>>>> {
-        let allowed = self.allow_clicks(caller, filter).await?;
-        let is_wanted = |row: &Row<'_>| allowed.has(row) && allowed.range.contains(row.clicked_at);
-        self.all_rows(archive, &allowed, allowed.range.span().clone(), &is_wanted, most).await
+    ) -> Result<Option<Vec<ClickReply>>> {
+        let (allowed, range) = self.allow_clicks(caller, filter).await?;
+        self.all_rows(archive, &allowed, range.span().clone(), &|_| true, most).await
     }
 
-    /// As [`Self::all_archived_clicks`], for any span of time: those of one link, or of the caller's workspace.
+    /// As [`Self::all_archived_clicks`], for any span of time in place of the filter's days.
     pub async fn archived_clicks_between(
         &self,
         caller: &Caller,
         archive: &Archive,
-        link: Option<LinkName>,
+        filter: &ClicksFilter,
         times: Range<Timestamp>,
         is_wanted: impl Fn(&Row<'_>) -> bool + Sync,
         most: usize,
-    ) -> Result<Option<Vec<Row<'static>>>> {
-        let range = RangeRequest { from: None, to: None, cut: Cut::AsCounted };
-        let allowed = self
-            .allow_clicks(caller, &ClicksFilter { workspace: None, link, tag: None, range })
-            .await?;
-        let is_wanted =
-            |row: &Row<'_>| allowed.has(row) && times.contains(&row.clicked_at) && is_wanted(row);
-        self.all_rows(archive, &allowed, times.clone(), &is_wanted, most).await
+    ) -> Result<Option<Vec<ClickReply>>> {
+        let (allowed, _) = self.allow_clicks(caller, filter).await?;
+        self.all_rows(archive, &allowed, times, &is_wanted, most).await
     }
 
     async fn all_rows(
         &self,
         archive: &Archive,
-        allowed: &AllowedClicks,
+        filter: &RowFilter,
         times: Range<Timestamp>,
         is_wanted: &(dyn Fn(&Row<'_>) -> bool + Sync),
         limit: usize,
-    ) -> Result<Option<Vec<Row<'static>>>> {
-        let hint = &allowed.hint();
-        let selection = Selection { times, written_since: Timestamp::MIN, hint, is_wanted, limit };
+    ) -> Result<Option<Vec<ClickReply>>> {
+        let selection =
+            Selection { filter, times, written_since: Timestamp::MIN, is_wanted, limit };
         let deadline = self.clock.deadline_in(TIME_FOR_ALL_AT_ONCE);
         let Rows { rows, next } = archive.page(&selection, None, &deadline).await?;
         Ok(next.is_none().then_some(rows))
@@ -178,18 +161,25 @@ impl Analytics {
         Ok(erased)
     }
 
-    async fn allow_clicks(&self, caller: &Caller, asked: &ClicksFilter) -> Result<AllowedClicks> {
+    async fn allow_clicks(
+        &self,
+        caller: &Caller,
+        asked: &ClicksFilter,
+    ) -> Result<(RowFilter, DateRange)> {
         let workspace = caller
             .scope(Role::Read, asked.workspace.as_deref(), "reading single clicks")?
             .unwrap_or_default();
-        let tag = parse_tag(asked.tag.as_deref())?;
+        let filters =
+            Filters::parse(&asked.filters, &Filters::DIMENSIONS, &self.links.policy.base_url)?;
         let link = match &asked.link {
             Some(name) => Some(self.links.reachable(caller, name).await?),
             None => None,
         };
-        let owner = link.as_ref().map_or(Some(&workspace), |link| link.workspace.as_ref());
-        let range = self.date_range(owner, &asked.range).await?;
-        Ok(AllowedClicks { workspace, link: link.map(|link| link.id), tag, range })
+        let owner = link.as_ref().map_or(Owner::Workspace(&workspace), Owner::Link);
+        tokio::try_join!(
+            self.row_filter(owner, filters, owner.workspace()),
+            self.date_range(owner.workspace(), &asked.range)
+        )
     }
 
     async fn read_since(&self, token: Option<&str>) -> Result<Option<Resume>> {
@@ -209,24 +199,5 @@ impl Analytics {
         let (position, until) = text.split_once('|').ok_or(InvalidCursor)?;
         let until = self.read_resume(until).await?.ok_or(InvalidCursor)?;
         Ok((Some(Cursor(position.to_owned()).try_into()?), until))
-    }
-}
-
-impl AllowedClicks {
-    /// As it stands in a row's JSON.
-    fn hint(&self) -> String {
-        let link = self.link.as_ref().map(LinkId::as_str);
-        let rarest = link.or(self.tag.as_ref().map(Tag::as_str)).unwrap_or(self.workspace.as_str());
-        serde_json::Value::from(rarest).to_string()
-    }
-
-    /// Whatever its time.
-    fn has(&self, row: &Row<'_>) -> bool {
-        let is_asked_for = match &self.link {
-            Some(link) => row.link_id == link.as_str(),
-            None => row.workspace.as_deref() == Some(self.workspace.as_str()),
-        };
-        is_asked_for
-            && self.tag.as_ref().is_none_or(|tag| row.tags.iter().any(|own| own == tag.as_str()))
     }
 }

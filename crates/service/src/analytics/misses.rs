@@ -1,7 +1,11 @@
 //! The codes that people asked for and did not find. After a move, these are the links that were left behind.
 
-use linnet_clicks::{Cut, DateRange, MissedCodes};
-use linnet_domain::{Calendar, Code, Domain, LinkKey, Role, Slot, Subject};
+use std::collections::BTreeSet;
+
+use linnet_clicks::{DateRange, MissedCodes, RangeRequest};
+use linnet_domain::{
+    BrandedDomain, Candidate, Code, Day, Domain, Lookup, Role, Subject, path_segment,
+};
 
 use crate::{Analytics, Caller, Result, ServiceError};
 
@@ -19,20 +23,26 @@ pub struct Misses {
 }
 
 impl Analytics {
-    /// Days are in UTC, since the default domain is no workspace's.
+    /// Days are those of the domain's workspace. The default domain has none, so root's `workspace` stands in.
     pub async fn misses(
         &self,
         caller: &Caller,
+        workspace: Option<&str>,
         domain: Option<&str>,
-        from: Option<&str>,
-        to: Option<&str>,
+        days: &RangeRequest,
     ) -> Result<Misses> {
-        let domain = self.own_domain(caller, domain).await?;
-        let range =
-            DateRange::parse(from, to, &Cut::AsCounted, Calendar::default(), self.clock.now())?;
+        let named = caller.administered(workspace, ACTION)?;
+        let site = self.own_domain(caller, domain).await?;
+        let domain = Domain::from(site.as_ref().map(|site| site.host.clone()));
+        let range = self
+            .date_range(Some(site.as_ref().map_or(&named, |site| &site.workspace)), days)
+            .await?;
         let mut missed = MissedCodes::default();
-        let add = |_, summary| {
-            missed.add(summary);
+        let add = |Day { start, end, .. }, summary| {
+            // 0.2.0 counted whole UTC days. Such a day goes to the date that has most of it.
+            if range.span().contains(&(start + end.duration_since(start) / 2)) {
+                missed.add(summary);
+            }
             Ok::<_, ServiceError>(())
         };
         self.store
@@ -41,24 +51,52 @@ impl Analytics {
 
         let mut codes = missed.most_visited_first();
         codes.truncate(MAX_CHECKED);
-        let slot = |code: &Code| Slot::Code(LinkKey { domain: domain.clone(), code: code.clone() });
-        let slots: Vec<_> = codes.iter().map(|(code, _)| slot(code)).collect();
-        let taken = self.store.recent_occupants(&slots).await?.found;
-        codes.retain(|(code, _)| !taken.contains_key(&slot(code)));
+        let lookups: Vec<_> = codes.iter().map(|(code, _)| lookup_of(code)).collect();
+        let candidates = |lookup| candidates_of(lookup, site.as_ref());
+        let slots: BTreeSet<_> =
+            lookups.iter().flat_map(candidates).map(|each| each.slot).collect();
+        let taken =
+            self.store.recent_occupants(&slots.into_iter().collect::<Vec<_>>()).await?.found;
+        let is_answered = |each: Candidate<'_>| {
+            taken
+                .get(&each.slot)
+                .is_some_and(|found| found.until.is_none() && each.accepts(&found.link))
+        };
+        let mut answered = lookups.iter().map(|lookup| candidates(lookup).any(is_answered));
+        codes.retain(|_| answered.next() == Some(false));
         codes.truncate(MAX_LISTED);
         Ok(Misses { domain, range, codes })
     }
 
-    async fn own_domain(&self, caller: &Caller, host: Option<&str>) -> Result<Domain> {
+    /// `None` for the default one.
+    async fn own_domain(
+        &self,
+        caller: &Caller,
+        host: Option<&str>,
+    ) -> Result<Option<BrandedDomain>> {
         let workspace = caller.scope(Role::Admin, None, ACTION)?;
         let domain = self.links.policy.domain_named(host)?;
         let Some(host) = domain.host() else {
             caller.require_root("reading the codes that were not found on the default domain")?;
-            return Ok(domain);
+            return Ok(None);
         };
         match self.store.domain(host).await? {
-            Some(held) if workspace.is_none_or(|own| own == held.workspace) => Ok(domain),
+            Some(held) if workspace.is_none_or(|own| own == held.workspace) => Ok(Some(held)),
             _ => Err(ServiceError::domain_not_found(host)),
         }
     }
+}
+
+fn lookup_of(code: &Code) -> Option<Lookup> {
+    let segments: Vec<_> =
+        code.as_str().split('/').map(|segment| path_segment(segment).to_string()).collect();
+    Lookup::from_path(&format!("/{}", segments.join("/")))
+}
+
+/// The links that a visit would try: in another letter case too, and those that forward the rest of a path.
+fn candidates_of<'a>(
+    lookup: &'a Option<Lookup>,
+    site: Option<&'a BrandedDomain>,
+) -> impl Iterator<Item = Candidate<'a>> {
+    lookup.iter().flat_map(move |lookup| lookup.candidates_on(site))
 }

@@ -2,19 +2,25 @@
 //!
 //! They are counted in a shard of their own, and numbered within the link's day. So the marks that keep a
 //! stream's records from being counted twice do the same for a repeated import. A link's all-time total
-//! includes them already.
+//! includes them already, as its imported clicks.
 
 use std::collections::BTreeMap;
 use std::iter::empty;
+use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use jiff::civil::Date;
+use linnet_archive::{Archive, Row, RowId};
 use linnet_clicks::{ClickedLink, Run, Traits};
-use linnet_domain::{Day, Period, Role, Sequence, ShardId, StreamId, Subject, Summary, SummaryKey};
+use linnet_domain::{
+    Campaign, Day, Host, Link, LinkId, Period, Role, Sequence, ShardId, StreamId, Subject, Summary,
+    SummaryKey,
+};
 use linnet_store::backend::Read;
 use linnet_store::{StoredSummary, SummaryWrite, Write};
 use linnet_wire::{PastVisit, PastVisitsRequest};
+use sha2::{Digest, Sha256};
 
 use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, pauses};
 
@@ -22,13 +28,16 @@ const MAX_VISITS: usize = 1_000;
 /// More says nothing new about a browser, and only takes longer to read.
 const USER_AGENT_BYTES: usize = 512;
 
-type Visits = [(Sequence, Traits)];
+const STREAM: &str = "past";
+
+type Visits = [(Sequence, (Timestamp, Traits))];
 
 impl Analytics {
     /// Returns how many were new to the link's reports.
     pub async fn add_past_visits(
         &self,
         caller: &Caller,
+        archive: &Archive,
         name: &LinkName,
         PastVisitsRequest { visits }: &PastVisitsRequest,
     ) -> Result<u64> {
@@ -47,23 +56,46 @@ impl Analytics {
                 .on(format!("visits[{index}].at"), "must be a time in the past"));
         }
         let mut days = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let campaign =
+            Arc::new(Campaign::from_query(Campaign::query_of(link.routing.target.as_str())));
         for visit in visits {
-            let traits = traits_of(visit);
+            let traits = traits_of(visit, campaign.clone());
             days.entry(traits.date)
                 .or_default()
-                .insert(Sequence::from(u64::from(visit.number)), traits);
+                .insert(Sequence::from(u64::from(visit.number)), (visit.at, traits));
         }
-        let link = &ClickedLink::from(&link);
+        let clicked = &ClickedLink::from(&link);
         let adds = stream::iter(days).map(|(date, visits)| async move {
-            self.add_day(link, date, &visits.into_iter().collect::<Vec<_>>()).await
+            self.add_day(archive, clicked, date, &visits.into_iter().collect::<Vec<_>>()).await
         });
-        adds.buffer_unordered(self.store.writes_at_once())
-            .try_fold(0, async |sum, added| Ok(sum + added))
-            .await
+        let adds = adds.buffer_unordered(self.store.writes_at_once());
+        let added = adds.try_fold(0, async |sum, added| Ok(sum + added)).await?;
+
+        // A total that is lower than its own visits would put more in the chart than in all time.
+        let dated = Some(self.dated_imports(&link.id).await?);
+        let raise = |link: &mut Link| {
+            link.origin.imported_clicks = link.origin.imported_clicks.max(dated);
+            Ok(())
+        };
+        if !link.state.erased {
+            self.links.change(caller, link, raise).await?;
+        }
+        Ok(added)
     }
 
-    /// All of a day's summaries change in one commit, with the marks that guard them.
-    async fn add_day(&self, link: &ClickedLink, date: Date, visits: &Visits) -> Result<u64> {
+    /// How many of a link's imported clicks came with their times, and so are in its reports.
+    pub async fn dated_imports(&self, link: &LinkId) -> Result<u64> {
+        Ok(self.store.past_visit_totals(link).await?.people)
+    }
+
+    /// All of a day's summaries change in one commit, with the marks that guard them. The archive comes first.
+    async fn add_day(
+        &self,
+        archive: &Archive,
+        link: &ClickedLink,
+        date: Date,
+        visits: &Visits,
+    ) -> Result<u64> {
         let key = |subject| SummaryKey {
             subject,
             period: Period::Day(Day::utc(date)),
@@ -94,10 +126,17 @@ impl Analytics {
                 }
                 if matches!(key.subject, Subject::Link(_)) {
                     new_to_link = new.len() as u64;
+                    if Day::utc(date).start >= self.clicks_kept_since() {
+                        archive.add_past_visits(&rows(link, date, new)).await?;
+                    }
                 }
                 if !matches!(key.subject, Subject::PastVisits(..)) {
                     let run = |traits| Run { link, traits, clicks: 1, visitors: empty() };
-                    linnet_clicks::fold(&mut summary, key, new.iter().map(|(_, each)| run(each)))?;
+                    linnet_clicks::fold(
+                        &mut summary,
+                        key,
+                        new.iter().map(|(_, (_, each))| run(each)),
+                    )?;
                 }
                 if !new.is_empty() {
                     writes.push(SummaryWrite::new(key, summary)?);
@@ -114,7 +153,7 @@ impl Analytics {
 
 /// The visits that the summary's mark does not cover. It then covers them all.
 fn take_beyond_mark<'a>(summary: &mut Summary, visits: &'a Visits) -> &'a Visits {
-    let stream = StreamId::from_stored("past");
+    let stream = StreamId::from_stored(STREAM);
     let new =
         &visits[visits.partition_point(|(number, _)| summary.marks.covers(&stream, number))..];
     if let Some((last, _)) = new.last() {
@@ -123,11 +162,30 @@ fn take_beyond_mark<'a>(summary: &mut Summary, visits: &'a Visits) -> &'a Visits
     new
 }
 
+/// An id is made of the link's address, the date and the visit's number, so it is the same in every import.
+fn rows<'a>(link: &'a ClickedLink, date: Date, visits: &'a Visits) -> Vec<Row<'a>> {
+    let host = link.key.domain.host().map_or("", Host::as_str);
+    let name = format!("{host} {} {date}", link.key.code);
+    let record = Sha256::digest(name).first_chunk().map_or(0, |start| u64::from_be_bytes(*start));
+    let row = |(number, (at, traits)): &'a (Sequence, _)| {
+        let line = number.as_str().parse().unwrap_or_default();
+        let id = RowId {
+            stream: StreamId::from_stored(STREAM),
+            shard: ShardId::PAST_VISITS,
+            record: record.into(),
+            line,
+        };
+        Row::without_visitor(id, *at, link, traits)
+    };
+    visits.iter().map(row).collect()
+}
+
 fn traits_of(
     PastVisit { at, referrer, user_agent, country, bot, number: _ }: &PastVisit,
+    campaign: Arc<Campaign>,
 ) -> Traits {
     let [referrer, user_agent, country] =
         [referrer, user_agent, country].map(|text| text.as_deref().unwrap_or_default());
     let user_agent = &user_agent[..user_agent.floor_char_boundary(USER_AGENT_BYTES)];
-    Traits::of_past_visit(*at, user_agent, referrer, country, bot.unwrap_or(false))
+    Traits::of_past_visit(*at, user_agent, referrer, country, bot.unwrap_or(false), campaign)
 }

@@ -30,7 +30,7 @@ impl Resume {
         self.checkpoints.cover(&id.stream, id.shard, &id.record)
     }
 
-    /// The rows of 0.1.0 have no checkpoints, and came before any.
+    /// The rows of 0.1.0 and imported visits have no checkpoints, and count as older than any.
     pub fn is_before(&self, row: &Row<'_>) -> bool {
         row.archived_at.is_some() && !self.covers(row)
     }

@@ -7,7 +7,7 @@ use linnet_store::Write;
 
 use crate::{Analytics, Caller, ErrorKind, Platform, Result, ServiceError, pauses};
 
-/// Every change is kept, since old days stay as they were cut.
+/// Every change is kept, since a click that comes again must find the day that it was counted in.
 const MAX_CHANGES: usize = 100;
 
 impl Analytics {

@@ -22,6 +22,7 @@ pub enum ErrorKind {
     InvalidTime,
     InvalidUrl,
     InvalidWorkspace,
+    TooManyClicks,
     TooManyEntries,
 
     CredentialNeeded,
@@ -36,9 +37,11 @@ pub enum ErrorKind {
     KeyNotFound,
     LinkNotFound,
     MemberNotFound,
+    PresetNotFound,
     ReportNotFound,
     RouteNotFound,
     RunNotFound,
+    ShareNotFound,
     WebhookNotFound,
 
     AliasShadows,

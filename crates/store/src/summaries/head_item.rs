@@ -18,11 +18,23 @@ const STREAM_DIGITS: usize = 16;
 const DAY_SECONDS: i64 = 24 * 60 * 60;
 
 /// Places in these two lists are stored, so a new entry goes at the end.
-const DIMENSIONS: [Dimension; 7] = {
+const DIMENSIONS: [Dimension; 11] = {
     use Dimension::*;
-    [Country, Referrer, Device, Browser, System, Variant, Rule]
+    [
+        Country,
+        Referrer,
+        Device,
+        Browser,
+        System,
+        Variant,
+        Rule,
+        Via,
+        UtmSource,
+        UtmMedium,
+        UtmCampaign,
+    ]
 };
-const USUAL_NAMES: [(Dimension, &str); 21] = {
+const USUAL_NAMES: [(Dimension, &str); 22] = {
     use Dimension::*;
     [
         (Country, "unknown"),
@@ -46,6 +58,7 @@ const USUAL_NAMES: [(Dimension, &str); 21] = {
         (System, "macOS"),
         (System, "Linux"),
         (System, "other"),
+        (Via, "qr"),
     ]
 };
 

@@ -36,16 +36,25 @@ impl Store {
 
     /// What was counted here, without visits from another service.
     pub async fn workspace_totals(&self, workspace: &Workspace) -> Result<ClickTotals> {
+        self.totals_of_days(&Subject::Workspace(workspace.clone()), false).await
+    }
+
+    /// Only the visits from another service.
+    pub async fn past_visit_totals(&self, link: &LinkId) -> Result<ClickTotals> {
+        self.totals_of_days(&Subject::Link(link.clone()), true).await
+    }
+
+    async fn totals_of_days(&self, subject: &Subject, of_past_visits: bool) -> Result<ClickTotals> {
         let mut totals = ClickTotals::default();
         let past_visits = ShardId::PAST_VISITS.0.to_string();
         let add = |item: &Item| {
-            if summary_item::split(&item.key).1 != past_visits {
+            if (summary_item::split(&item.key).1 == past_visits) == of_past_visits {
                 totals += summary_item::decode(item)?.totals();
             }
             Ok::<_, StoreError>(())
         };
         let all_days = Date::constant(1970, 1, 1)..=Date::constant(9000, 1, 1);
-        self.each_daily_item(&Subject::Workspace(workspace.clone()), &all_days, add).await?;
+        self.each_daily_item(subject, &all_days, add).await?;
         Ok(totals)
     }
 

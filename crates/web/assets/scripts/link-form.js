@@ -1,4 +1,4 @@
-// The link form's extras: rows that can be added, moved and removed, and a preview of the UTM builder.
+// The link form's extras: rows that can be added, moved and removed, and the UTM builder's presets and preview.
 
 /** @param {Element} section */
 function manageRows(section) {
@@ -60,10 +60,26 @@ function previewUtm(form) {
   }
 }
 
+/**
+ * Fills in the UTM builder from a preset's button. A field that the preset leaves out is cleared.
+ * @param {HTMLFormElement} form
+ * @param {Element} button
+ */
+function applyPreset(form, button) {
+  const values = new URLSearchParams(button.getAttribute('data-utm') ?? '');
+  for (const input of form.querySelectorAll('input')) {
+    if (input.name.startsWith('utm_')) input.value = values.get(input.name) ?? '';
+  }
+  form.dispatchEvent(new Event('input'));
+}
+
 document.querySelectorAll('[data-rows]').forEach(manageRows);
 
 const form = document.querySelector('#utm_source')?.closest('form');
 if (form) {
   form.addEventListener('input', () => previewUtm(form));
+  for (const button of form.querySelectorAll('[data-utm]')) {
+    button.addEventListener('click', () => applyPreset(form, button));
+  }
   previewUtm(form);
 }

@@ -39,7 +39,7 @@ impl Chart {
             bots: counts.bots,
         };
         let is_by_hour = by_hour && !hours.is_empty();
-        let zone = range.calendar().zone();
+        let zone = range.zone();
         let points: Vec<_> = if is_by_hour {
             hours.iter().map(|(&start, hour)| point(zone.to_datetime(start), hour, 0)).collect()
         } else {
@@ -63,14 +63,6 @@ impl Chart {
 
     pub fn uniques_line(&self) -> String {
         self.line(|point| point.uniques, self.top)
-    }
-
-    /// On a scale of its own, since bots may outnumber people many times.
-    pub fn bots_line(&self) -> String {
-        self.line(
-            |point| point.bots,
-            self.points.iter().map(|point| point.bots).max().unwrap_or(0).max(1),
-        )
     }
 
     pub fn value_ticks(&self) -> impl Iterator<Item = Tick> {

@@ -26,7 +26,7 @@ pub struct Shaded {
 impl WorldMap {
     /// `None` if no click has a known country.
     pub fn of(report: &Report) -> Option<Self> {
-        let shares = report.shares(Dimension::Country).iter();
+        let shares = report.entries(Dimension::Country).iter();
         let counts: Vec<_> = shares
             .filter_map(|share| Some((Country::with_code(&share.name)?, share.clicks)))
             .collect();

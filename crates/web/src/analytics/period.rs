@@ -1,15 +1,24 @@
+use std::ops::RangeInclusive;
+
+use jiff::ToSpan;
 use jiff::civil::Date;
-use jiff::{SignedDuration, ToSpan};
-use linnet_clicks::{Cut, DateRange};
-use linnet_domain::Calendar;
+use jiff::tz::TimeZone;
+use linnet_clicks::{DateRange, NamedPeriod};
 use linnet_service::{RangeRequest, ReportRequest, ServiceError};
 
 use crate::forms::Form;
 use crate::reply::Failure;
 use crate::request::{Fields, PageContext};
 
-const PRESETS: [(i16, &str); 5] =
-    [(1, "Today"), (7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "12 months")];
+const PRESETS: [(Preset, &str); 7] = [
+    (Preset::Days(1), "Today"),
+    (Preset::Days(7), "7 days"),
+    (Preset::Named(NamedPeriod::LastWeek), "Last week"),
+    (Preset::Days(30), "30 days"),
+    (Preset::Named(NamedPeriod::LastMonth), "Last month"),
+    (Preset::Days(90), "90 days"),
+    (Preset::Days(365), "12 months"),
+];
 
 /// The days that a page reports on, and the picker that chooses them.
 pub struct Period {
@@ -17,64 +26,102 @@ pub struct Period {
     /// The picker's own dates. If they are wrong, the range is the default one.
     pub form: Form,
     pub path: String,
-    /// What else the page's address says.
-    pub kept: Fields,
+    /// The part of the page's address that says whose report it is.
+    pub subject: Fields,
+    pub filters: Fields,
+    /// The days as the address gives them, so that "7 days" is still that tomorrow.
+    pub days: Fields,
     pub by_hour: bool,
+    pub is_exact: bool,
     /// The first day whose single clicks are all still kept, if the range begins before it.
     pub clicks_kept_from: Option<Date>,
     today: Date,
 }
 
-pub struct Preset {
+pub struct Choice {
     pub label: &'static str,
     pub address: String,
     pub is_current: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Preset {
+    /// Up to today.
+    Days(i16),
+    Named(NamedPeriod),
 }
 
 impl Period {
     pub fn new(
         context: &PageContext,
         path: String,
-        kept: Fields,
-        calendar: Calendar,
+        subject: Fields,
+        filters: Fields,
+        zone: TimeZone,
     ) -> Result<Self, Failure> {
         let query = &context.query;
         let now = context.service.now();
-        let today = calendar.latest_date(now);
-        let preset = PRESETS.iter().find(|(days, _)| days.to_string() == query.text("days"));
-        let from =
-            preset.map(|&(days, _)| first_day(today, days).to_string()).or(query.given("from"));
-        let parse = |from: Option<&str>, to: Option<&str>| {
-            DateRange::parse(from, to, &Cut::AsCounted, calendar.clone(), now)
-                .map_err(ServiceError::from)
+        let today = zone.to_datetime(now).date();
+        let mut days = query.only(&["days", "period", "from", "to"]);
+        let asked = match PRESETS.iter().find(|(preset, _)| preset.query().pairs() == days.pairs())
+        {
+            Some((preset, _)) => request_for(preset.dates(today)),
+            None => RangeRequest {
+                from: days.given("from"),
+                to: days.given("to"),
+                period: days.given("period"),
+                tz: None,
+            },
         };
-        let (range, form) = match parse(from.as_deref(), query.given("to").as_deref()) {
+        let parse = |asked| DateRange::parse(asked, zone.clone(), now).map_err(ServiceError::from);
+        let default = RangeRequest::default();
+        let (range, form) = match parse(&asked) {
             Ok(range) => {
                 let dates = Fields::default().with("from", range.from()).with("to", range.to());
                 (range, Form::of(dates))
             }
-            Err(error) => (parse(None, None)?, Form::refused(query.clone(), error)?),
+            Err(error) => {
+                days = Fields::default();
+                (parse(&default)?, Form::refused(query.only(&["from", "to"]), error)?)
+            }
         };
         let by_hour = match query.text("by") {
             "" => range.from() == range.to(),
             unit => unit == "hour" && range.check_by_hour().is_ok(),
         };
-        let oldest = now
-            - SignedDuration::from_hours(
-                24 * context.service.policy().settings.archive_retention.days(),
-            );
-        let clicks_kept_from = (range.span().start < oldest)
-            .then(|| calendar.day_of(oldest).date.saturating_add(1.day()));
-        Ok(Self { range, form, path, kept, by_hour, clicks_kept_from, today })
+        let kept = range.first_day_from(context.service.analytics().clicks_kept_since());
+        let clicks_kept_from = kept.map(|(date, _)| date);
+        Ok(Self {
+            range,
+            form,
+            path,
+            subject,
+            filters,
+            days,
+            by_hour,
+            is_exact: query.has("exact"),
+            clicks_kept_from,
+            today,
+        })
     }
 
     pub fn request(&self) -> ReportRequest {
-        let [from, to] = [self.range.from(), self.range.to()].map(|date| Some(date.to_string()));
         ReportRequest {
-            range: RangeRequest { from, to, cut: Cut::AsCounted },
+            range: request_for(self.range.from()..=self.range.to()),
+            filters: self.filters.pairs().to_vec(),
             needs_hours: false,
             compares: true,
+            exact: self.is_exact,
         }
+    }
+
+    /// What the page's address has, apart from the days.
+    pub fn kept(&self) -> Fields {
+        self.subject.clone().and(&self.filters)
+    }
+
+    pub fn with_filters(&self, filters: &Fields) -> String {
+        self.subject.clone().and(&self.days).and(filters).at(&self.path)
     }
 
     /// The address of the same days by the other unit, if they are few enough.
@@ -83,23 +130,16 @@ impl Period {
         self.range.check_by_hour().is_ok().then(|| query.at(&self.path))
     }
 
-    /// The time that every number on the page covers, in words.
-    pub fn span_in_words(&self) -> String {
-        let spans = self.range.calendar().spans_of(&(self.range.from()..=self.range.to()));
-        let words = spans.iter().map(|(zone, span)| {
-            let [start, end] = [span.start, span.end]
-                .map(|time| zone.to_datetime(time).strftime("%b %-d, %Y, %H:%M"));
-            format!("{start} to {end} in {}", zone.iana_name().unwrap_or("UTC"))
-        });
-        words.into_iter().collect::<Vec<_>>().join(", and then ")
-    }
-
-    pub fn presets(&self) -> [Preset; 5] {
-        PRESETS.map(|(days, label)| Preset {
-            label,
-            address: self.kept.clone().with("days", days).at(&self.path),
-            is_current: (self.range.from(), self.range.to())
-                == (first_day(self.today, days), self.today),
+    pub fn choices(&self) -> [Choice; 7] {
+        let current =
+            PRESETS.iter().rposition(|(preset, _)| preset.query().pairs() == self.days.pairs());
+        let dates = self.range.from()..=self.range.to();
+        let current =
+            current.or(PRESETS.iter().position(|(preset, _)| preset.dates(self.today) == dates));
+        std::array::from_fn(|index| Choice {
+            label: PRESETS[index].1,
+            address: self.kept().and(&PRESETS[index].0.query()).at(&self.path),
+            is_current: current == Some(index),
         })
     }
 
@@ -110,16 +150,35 @@ impl Period {
         format!("{start} – {}", to.strftime("%b %-d, %Y"))
     }
 
-    /// The address of one of the page's files, for the same days.
+    /// The address of one of the page's files, for the same days and filters.
     pub fn download(&self, file: &str) -> String {
-        self.same_days().at(&format!("{}/{file}", self.path))
+        self.same_days()
+            .with_all("exact", self.is_exact.then_some("on"))
+            .at(&format!("{}/{file}", self.path))
     }
 
     pub fn same_days(&self) -> Fields {
-        self.kept.clone().with("from", self.range.from()).with("to", self.range.to())
+        self.kept().with("from", self.range.from()).with("to", self.range.to())
     }
 }
 
-fn first_day(today: Date, days: i16) -> Date {
-    today.saturating_sub((days - 1).days())
+impl Preset {
+    fn query(self) -> Fields {
+        match self {
+            Self::Days(days) => Fields::default().with("days", days),
+            Self::Named(period) => Fields::default().with("period", period.into_str()),
+        }
+    }
+
+    fn dates(self, today: Date) -> RangeInclusive<Date> {
+        match self {
+            Self::Days(days) => today.saturating_sub((days - 1).days())..=today,
+            Self::Named(period) => period.dates(today),
+        }
+    }
+}
+
+fn request_for(dates: RangeInclusive<Date>) -> RangeRequest {
+    let [from, to] = [dates.start(), dates.end()].map(|date| Some(date.to_string()));
+    RangeRequest { from, to, ..RangeRequest::default() }
 }

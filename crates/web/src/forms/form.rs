@@ -71,6 +71,10 @@ impl Form {
         Self { fields, conflicts, rejection: Some((problem, complaint)) }
     }
 
+    pub fn problem(&self) -> Option<&Problem> {
+        self.rejection.as_ref().map(|(problem, _)| problem)
+    }
+
     pub fn is_refused(&self) -> bool {
         self.rejection.is_some()
     }

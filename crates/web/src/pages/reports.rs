@@ -3,3 +3,5 @@
 pub mod downloads;
 pub mod misses;
 pub mod overview;
+pub mod shared;
+pub mod shares;

@@ -4,4 +4,5 @@ pub mod default_domain;
 pub mod domain_switches;
 pub mod domains;
 pub mod time_zone;
+pub mod utm_presets;
 pub mod webhooks;

@@ -27,8 +27,12 @@ pub enum Done {
     Erased,
     #[strum(message = "The link is moved.")]
     Moved,
-    #[strum(message = "Within a minute, new clicks are counted by the days of that zone.")]
+    #[strum(message = "Reports now go by the days of that zone.")]
     ZoneSet,
+    #[strum(message = "That address no longer opens.")]
+    Unshared,
+    #[strum(message = "The preset is removed.")]
+    PresetRemoved,
     #[strum(message = "The link is blocked.")]
     Blocked,
     #[strum(message = "The block is lifted.")]

@@ -68,6 +68,11 @@ impl Fields {
         values.into_iter().fold(self, |fields, value| fields.with(name, value))
     }
 
+    pub fn and(mut self, others: &Self) -> Self {
+        self.0.extend_from_slice(&others.0);
+        self
+    }
+
     pub fn without(self, name: &str) -> Self {
         self.without_all(&[name])
     }

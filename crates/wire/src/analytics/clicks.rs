@@ -2,24 +2,27 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-pub struct ClicksQuery {
-    pub workspace: Option<String>,
-    pub code: Option<String>,
-    pub domain: Option<String>,
-    /// Only clicks whose link had this tag at the time.
-    pub tag: Option<String>,
-    pub from: Option<String>,
-    pub to: Option<String>,
-    pub tz: Option<String>,
-    /// The `resume` of an earlier reply: only clicks that were archived after it, of any day unless `from` or `to` is given.
-    pub since: Option<String>,
-    pub limit: Option<usize>,
-    pub cursor: Option<String>,
+filtered_query! {
+    pub struct ClicksQuery {
+        pub workspace: Option<String>,
+        pub code: Option<String>,
+        /// The domain of `code`. By itself, it is a filter.
+        pub domain: Option<String>,
+        /// Only clicks whose link had this tag at the time.
+        #[serde(default)]
+        pub tag: Vec<String>,
+        pub from: Option<String>,
+        pub to: Option<String>,
+        /// `last_week` or `last_month`, in place of both.
+        pub period: Option<String>,
+        pub tz: Option<String>,
+        /// The `resume` of an earlier reply: only clicks that were archived after it, of any day unless `from` or `to` is given.
+        pub since: Option<String>,
+        pub limit: Option<usize>,
+        pub cursor: Option<String>,
+    } also tag
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -46,6 +49,13 @@ pub struct ClickReply {
     pub browser: String,
     pub system: String,
     pub variant: Option<String>,
+    pub rule: Option<String>,
+    /// `qr` or `link`.
+    pub via: String,
+    pub utm_source: Option<String>,
+    pub utm_medium: Option<String>,
+    pub utm_campaign: Option<String>,
+    /// Empty for a visit that another service recorded.
     pub visitor: String,
 }
 

@@ -3,41 +3,52 @@
 use jiff::Timestamp;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-pub struct LinkReportQuery {
-    pub domain: Option<String>,
-    /// With `-` in the path: the code, which may then hold slashes.
-    pub code: Option<String>,
-    pub from: Option<String>,
-    pub to: Option<String>,
-    /// By default the workspace's.
-    pub tz: Option<String>,
-    /// `hour` adds `hours`, for up to 7 days.
-    pub interval: Option<Interval>,
-    /// `previous` adds the totals of as many days just before.
-    pub compare: Option<Comparison>,
+filtered_query! {
+    pub struct LinkReportQuery {
+        pub domain: Option<String>,
+        /// With `-` in the path: the code, which may then hold slashes.
+        pub code: Option<String>,
+        pub from: Option<String>,
+        pub to: Option<String>,
+        /// `last_week` or `last_month`, in place of both.
+        pub period: Option<String>,
+        /// By default the workspace's.
+        pub tz: Option<String>,
+        /// `hour` adds `hours`, for up to 7 days.
+        pub interval: Option<Interval>,
+        /// `previous` adds the totals of as many days just before.
+        pub compare: Option<Comparison>,
+        /// Count long lists from single clicks, even if there are more than 500,000 of those.
+        pub exact: Option<bool>,
+    }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-#[serde(deny_unknown_fields)]
-pub struct WorkspaceReportQuery {
-    pub workspace: Option<String>,
-    pub tag: Option<String>,
-    /// How many `top_links`: 10 by default, at most 100.
-    pub top: Option<usize>,
-    pub from: Option<String>,
-    pub to: Option<String>,
-    /// By default the workspace's.
-    pub tz: Option<String>,
-    /// `hour` adds `hours`, for up to 7 days.
-    pub interval: Option<Interval>,
-    /// `previous` adds the totals of as many days just before.
-    pub compare: Option<Comparison>,
+filtered_query! {
+    pub struct WorkspaceReportQuery {
+        pub workspace: Option<String>,
+        /// How many `top_links`: 10 by default, at most 100.
+        pub top: Option<usize>,
+        pub from: Option<String>,
+        pub to: Option<String>,
+        /// `last_week` or `last_month`, in place of both.
+        pub period: Option<String>,
+        /// By default the workspace's.
+        pub tz: Option<String>,
+        /// `hour` adds `hours`, for up to 7 days.
+        pub interval: Option<Interval>,
+        /// `previous` adds the totals of as many days just before.
+        pub compare: Option<Comparison>,
+        /// Count long lists from single clicks, even if there are more than 500,000 of those.
+        pub exact: Option<bool>,
+        /// A name from `tags`.
+        #[serde(default)]
+        pub tag: Vec<String>,
+        /// A name from `domains`.
+        #[serde(default)]
+        pub domain: Vec<String>,
+    } also tag, domain
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -73,9 +84,21 @@ pub struct ReportReply {
     pub devices: Vec<ShareReply>,
     pub browsers: Vec<ShareReply>,
     pub systems: Vec<ShareReply>,
+    /// `qr` for scans, and `link` for the rest.
+    pub via: Vec<ShareReply>,
+    /// The values in the address that the visitor was sent to, or `none`.
+    pub utm_sources: Vec<ShareReply>,
+    pub utm_mediums: Vec<ShareReply>,
+    pub utm_campaigns: Vec<ShareReply>,
     pub variants: Vec<ShareReply>,
     /// For a link: by the conditions of the rule that took the visitor. `other` is the rest.
     pub rules: Vec<ShareReply>,
+    /// The names of the lists and numbers in this reply that are not exact. With `clicks`, none is.
+    pub approximate: Vec<String>,
+    /// In a filtered report that reaches past the archive: the first day that it covers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, format = Date)]
+    pub covers_from: Option<Date>,
     pub utc_days: UtcDaysReply,
     /// How long a click usually takes to show here. Later ones may be missing still.
     pub delay_seconds: u64,
@@ -147,7 +170,7 @@ pub struct TotalsReply {
 #[serde(deny_unknown_fields)]
 #[schema(examples(json!({"time_zone": "Europe/Berlin"})))]
 pub struct WorkspaceRequest {
-    /// From now on, the days of its reports begin at midnight in this zone.
+    /// The days of its reports begin at midnight in this zone.
     pub time_zone: String,
 }
 
@@ -155,6 +178,6 @@ pub struct WorkspaceRequest {
 pub struct WorkspaceReply {
     pub name: String,
     pub time_zone: String,
-    /// When that takes effect, or took it. Null if it has always been UTC.
+    /// From when its clicks are counted by those days. Null if it has always been UTC.
     pub time_zone_since: Option<Timestamp>,
 }

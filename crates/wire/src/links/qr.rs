@@ -22,6 +22,8 @@ pub struct QrQuery {
     pub background: Option<String>,
     /// How much damage it survives: `L`, `M` (the default), `Q` or `H`.
     pub level: Option<String>,
+    /// `false` leaves out the `?qr=1` by which scans are counted apart.
+    pub marker: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]

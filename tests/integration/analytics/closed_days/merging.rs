@@ -89,7 +89,8 @@ async fn days_of_a_time_zone_and_of_misses_are_merged_too(platform: Platform) {
     app.tidy().await.unwrap();
 
     let in_new_york = "day#2030-01-01#1893474000#merged";
-    assert_eq!(daily_items(&app).await, [in_new_york, "day#2030-01-01#merged", in_new_york]);
+    let quarter_hour = "day#2030-01-01#1893499200#merged";
+    assert_eq!(daily_items(&app).await, [in_new_york, quarter_hour, in_new_york]);
     assert_eq!(read().await, before);
     assert_eq!((&before[0]["clicks"], &before[1]["misses"][0]["visits"]), (&json!(96), &json!(8)));
 }

@@ -90,23 +90,25 @@ async fn a_walk_goes_on_across_packing_and_replays(platform: Platform) {
 async fn a_day_of_more_files_than_one_listing_is_read_whole_before_and_after(platform: Platform) {
     let app = App::start(platform).await;
     app.alias("menu").await;
-    app.count(&mut Shard::new("clicks", 0), [click_line("/menu", NOON)]).await;
-    // Counting so many batches would take long, so the one file is copied under later numbers.
-    let file = files(&app).remove(0);
-    let text = text_of(&files(&app)[0]);
+    let mut shard = Shard::new("clicks", 0);
+    app.count(&mut shard, [click_line("/menu", NOON)]).await;
+    // Counting so many batches would take long, so more files are written as 0.2.0 did.
+    let file = files(&app).remove(0).display().to_string().replace(".parquet", ".jsonl.gz");
+    let mut row = app.archived("").await.remove(0);
+    row["workspace"] = "default".into();
     let first = format!("5{}", "0".repeat(55));
     for number in 1..1100 {
         let record = format!("4{number:055}");
         let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
-        std::io::Write::write_all(&mut gzip, text.replace(&first, &record).as_bytes()).unwrap();
-        std::fs::write(file.to_str().unwrap().replace(&first, &record), gzip.finish().unwrap())
+        std::io::Write::write_all(&mut gzip, row.to_string().replace(&first, &record).as_bytes())
             .unwrap();
+        std::fs::write(file.replace(&first, &record), gzip.finish().unwrap()).unwrap();
     }
     let before = ids(&app.archived("limit=1500").await);
     assert_eq!((before.len(), before.is_sorted()), (1100, true));
     app.set_time(DAY_AFTER);
     app.tidy().await.unwrap();
-    assert_eq!((files(&app).len(), ids(&app.archived("limit=400").await)), (2, before));
+    assert_eq!((files(&app).len(), ids(&app.archived("limit=400").await)), (1, before));
 }
 
 #[tokio::test]
@@ -224,18 +226,18 @@ async fn days_without_clicks_cost_no_call() {
     assert_eq!(on_s3, ["ListObjects", "GetObject", "GetObject"]);
 }
 
-#[tokio::test]
-async fn on_one_machine_a_hundred_lone_clicks_are_packed_before_their_day_is_over() {
-    let app = App::start(Platform::Machine).await;
+#[apply(on_both_platforms)]
+async fn lone_clicks_are_packed_before_their_day_is_over(platform: Platform) {
+    let app = App::start(platform).await;
     app.set_time(NOON);
     app.alias("menu").await;
     let mut shard = Shard::new("clicks", 0);
     let (_, resume) = app.archived_with_resume("").await;
-    for count in 1..=101 {
+    for count in 1..=64 {
         app.count(&mut shard, [click_line("/menu", NOON)]).await;
         app.tidy().await.unwrap();
-        assert_eq!(files(&app).len(), if count < 100 { count } else { count - 99 });
+        assert_eq!(files(&app).len(), (count - 1) % 31 + 1);
     }
-    assert_eq!(app.archived("limit=7").await.len(), 101);
-    assert_eq!(app.archived(&format!("since={resume}&code=menu")).await.len(), 101);
+    assert_eq!(app.archived("limit=7").await.len(), 64);
+    assert_eq!(app.archived(&format!("since={resume}&code=menu")).await.len(), 64);
 }

@@ -115,7 +115,7 @@ async fn with_100_000_referrers_and_every_other_part_full_a_summary_is_under_16_
         for breakdown in ["countries", "referrers", "devices", "browsers", "systems"] {
             assert_eq!(report["clicks"], total(&report[breakdown]), "{path} {breakdown}");
         }
-        assert_eq!(report["referrers"][30]["name"], "other");
+        assert_eq!(report["referrers"][250]["name"], "other");
     }
     assert!(app.read("/v1/stats").await["clicks"].as_u64() >= Some(100_000));
 }

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 
 use super::{TEMPLATE, properties, reference};
-use crate::support::{App, Shard, click_line, files_in, text_of};
+use crate::support::{App, Shard, click_line, files_in};
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 
 #[tokio::test]
 async fn the_tables_are_those_of_the_local_runner() {
@@ -100,17 +101,23 @@ async fn the_glue_table_describes_the_files_that_are_written() {
     app.alias("menu").await;
     app.count(&mut Shard::new("clicks", 0), [click_line("/menu", "2030-01-02T03:00:00Z")]).await;
     let file = files_in(app.folder.path()).remove(0);
-    let row: Value = serde_json::from_str(&text_of(&file)).unwrap();
+    let reader =
+        ParquetRecordBatchReaderBuilder::try_new(std::fs::File::open(&file).unwrap()).unwrap();
+    let schema = reader.schema();
 
     let table = &properties("ArchiveTable")["TableInput"];
     let columns = table["StorageDescriptor"]["Columns"].as_array().unwrap();
-    assert_eq!(columns.len(), row.as_object().unwrap().len());
+    // Two columns are only there for speed.
+    assert_eq!(columns.len(), schema.fields().len() - ["millisecond", "tag_set"].len());
+    assert_eq!(table["Parameters"]["classification"], "parquet");
     for column in columns {
-        let kind = match row.get(column["Name"].as_str().unwrap()).unwrap() {
-            Value::Bool(_) => "boolean",
-            Value::Number(_) => "bigint",
-            Value::Array(_) => "array<string>",
-            _ => "string",
+        let field = schema.field_with_name(column["Name"].as_str().unwrap()).unwrap();
+        let kind = match field.data_type().to_string().as_str() {
+            "Boolean" => "boolean",
+            "Int64" => "bigint",
+            "Utf8" => "string",
+            "List(Utf8, field: 'element')" => "array<string>",
+            other => panic!("{other}"),
         };
         assert_eq!(column["Type"], kind);
     }

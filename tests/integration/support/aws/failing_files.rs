@@ -97,12 +97,16 @@ impl ObjectStore for FailingFiles {
         put.await
     }
 
-    async fn get_opts(&self, path: &Path, _: GetOptions) -> Result<GetResult> {
+    async fn get_opts(&self, path: &Path, options: GetOptions) -> Result<GetResult> {
         let own = path.clone();
         let get = self.call("GetObject", path, |folder| {
             Box::pin(async move {
                 let mut found = folder.get(&own).await?;
                 let (meta, bytes) = read(folder, &own).await?;
+                options.check_preconditions(&meta)?;
+                found.range =
+                    options.range.map_or(0..meta.size, |range| range.as_range(meta.size).unwrap());
+                let bytes = bytes[found.range.start as usize..found.range.end as usize].to_vec();
                 found.meta = meta;
                 found.payload = GetResultPayload::Stream(stream::iter([Ok(bytes.into())]).boxed());
                 Ok(found)

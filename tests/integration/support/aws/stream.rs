@@ -8,6 +8,7 @@ use linnet_domain::LogLine;
 use crate::support::BROWSER;
 
 pub fn click_line<'a>(path: &'a str, at: &str) -> LogLine<'a> {
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
     LogLine {
         at: at.parse().unwrap(),
         address: "203.0.113.7".parse().ok(),
@@ -15,6 +16,7 @@ pub fn click_line<'a>(path: &'a str, at: &str) -> LogLine<'a> {
         method: "GET",
         host: "short.example".into(),
         path,
+        query: query.into(),
         user_agent: BROWSER.into(),
         referrer: "".into(),
         result_type: "Hit",

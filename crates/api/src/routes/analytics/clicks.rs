@@ -2,10 +2,10 @@
 
 use axum::{Extension, Json};
 use linnet_archive::{Archive, Erased};
-use linnet_clicks::Cut;
+
 use linnet_domain::{Cursor, VisitorHasher};
 use linnet_service::{ClicksFilter, ClicksPage, ClicksRequest, LinkName, RangeRequest};
-use linnet_wire::{ClickReply, ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
+use linnet_wire::{ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
 
 use crate::routes::paged;
 use crate::{Call, JsonBody, Query, Result};
@@ -21,18 +21,22 @@ pub async fn list(
     Extension(archive): Extension<Archive>,
     Query(query): Query<ClicksQuery>,
 ) -> Result<Json<ClicksReply>> {
-    let ClicksQuery { workspace, code, domain, tag, from, to, tz, since, limit, cursor } = query;
-    let link = code.map(|code| LinkName { code, domain });
-    let range = RangeRequest { from, to, cut: Cut::Zone(tz) };
+    let mut filters = query.filters();
+    let ClicksQuery {
+        workspace, code, mut domain, from, to, period, tz, since, limit, cursor, ..
+    } = query;
+    let link = code.map(|code| LinkName { code, domain: domain.take() });
+    filters.extend(domain.map(|domain| ("domain".to_owned(), domain)));
+    let range = RangeRequest { from, to, period, tz };
     let asked = ClicksRequest {
-        filter: ClicksFilter { workspace, link, tag, range },
+        filter: ClicksFilter { workspace, link, filters, range },
         since,
         limit,
         cursor,
     };
     let ClicksPage { page, resume } =
         service.analytics().archived_clicks(&caller, &archive, &asked).await?;
-    Ok(Json(ClicksReply { resume: resume.to_string(), ..paged(page, ClickReply::from) }))
+    Ok(Json(ClicksReply { resume: resume.to_string(), ..paged(page, |click| click) }))
 }
 
 /// Erase an address's clicks

@@ -1,5 +1,5 @@
 use axum::Json;
-use linnet_service::Misses;
+use linnet_service::{Misses, RangeRequest};
 use linnet_wire::{MissReply, MissesQuery, MissesReply};
 
 use crate::{Call, Query, Result};
@@ -11,13 +11,23 @@ use crate::{Call, Query, Result};
 )]
 pub async fn list(
     Call(service, caller): Call,
-    Query(MissesQuery { domain, from, to }): Query<MissesQuery>,
+    Query(MissesQuery { domain, from, to, period, tz, workspace }): Query<MissesQuery>,
 ) -> Result<Json<MissesReply>> {
     let Misses { range, codes, .. } = service
         .analytics()
-        .misses(&caller, domain.as_deref(), from.as_deref(), to.as_deref())
+        .misses(
+            &caller,
+            workspace.as_deref(),
+            domain.as_deref(),
+            &RangeRequest { from, to, period, tz },
+        )
         .await?;
     let misses =
         codes.into_iter().map(|(code, visits)| MissReply { code: code.to_string(), visits });
-    Ok(Json(MissesReply { from: range.from(), to: range.to(), misses: misses.collect() }))
+    Ok(Json(MissesReply {
+        from: range.from(),
+        to: range.to(),
+        tz: range.zone_name().to_owned(),
+        misses: misses.collect(),
+    }))
 }

@@ -1,7 +1,8 @@
 //! Reports on a link, a tag or a workspace.
 
-use axum::Json;
-use linnet_clicks::{Cut, Report};
+use axum::{Extension, Json};
+use linnet_archive::Archive;
+use linnet_clicks::{Figure, Report};
 use linnet_domain::Dimension;
 use linnet_service::{RangeRequest, ReportRequest, Reports, TopLink};
 use linnet_wire::{
@@ -11,10 +12,8 @@ use linnet_wire::{
 
 use crate::{ApiError, Call, Query, Result, Segment, link_name};
 
-const UTC_NOTE: &str =
-    "clicks and bots are cut in tz; uniques and breakdowns are by UTC day, and cover utc_days";
-const ZONE_NOTE: &str = "clicks and bots are cut in tz; uniques and breakdowns are by the days that they were counted in \
-    (UTC until the workspace had a time zone), and cover utc_days";
+const NOTE: &str = "clicks and bots are cut in tz; some days were counted in another zone and have no single clicks to \
+    divide them by, so uniques and breakdowns cover utc_days";
 
 /// Report on a link
 #[utoipa::path(
@@ -24,16 +23,32 @@ const ZONE_NOTE: &str = "clicks and bots are cut in tz; uniques and breakdowns a
 )]
 pub async fn of_link(
     Call(service, caller): Call,
+    Extension(archive): Extension<Archive>,
     Segment(code): Segment,
     Query(query): Query<LinkReportQuery>,
 ) -> Result<Json<ReportReply>> {
-    let LinkReportQuery { domain, code: in_query, from, to, tz, interval, compare } = query;
+    let filters = query.filters();
+    let LinkReportQuery {
+        domain,
+        code: in_query,
+        from,
+        to,
+        period,
+        tz,
+        interval,
+        compare,
+        exact,
+        ..
+    } = query;
     let name = link_name(code, in_query, domain).map_err(ApiError)?;
-    let asked = request(RangeRequest { from, to, cut: Cut::Zone(tz) }, interval, compare);
-    Ok(Json(reply(&service.analytics().link_report(&caller, &name, &asked).await?, &asked)))
+    let asked = request(RangeRequest { from, to, period, tz }, filters, interval, compare, exact);
+    Ok(Json(reply(
+        &service.analytics().link_report(&caller, &archive, &name, &asked).await?,
+        &asked,
+    )))
 }
 
-/// Report on the workspace, or one tag
+/// Report on the workspace
 #[utoipa::path(
     get, path = "/v1/stats", operation_id = "workspace_report", tag = "reports",
     params(WorkspaceReportQuery),
@@ -41,15 +56,19 @@ pub async fn of_link(
 )]
 pub async fn of_workspace(
     Call(service, caller): Call,
+    Extension(archive): Extension<Archive>,
     Query(query): Query<WorkspaceReportQuery>,
 ) -> Result<Json<WorkspaceReportReply>> {
-    let WorkspaceReportQuery { workspace, tag, top, from, to, tz, interval, compare } = query;
-    let asked = request(RangeRequest { from, to, cut: Cut::Zone(tz) }, interval, compare);
+    let filters = query.filters();
+    let WorkspaceReportQuery {
+        workspace, top, from, to, period, tz, interval, compare, exact, ..
+    } = query;
+    let asked = request(RangeRequest { from, to, period, tz }, filters, interval, compare, exact);
     let reports = service
         .analytics()
-        .workspace_report(&caller, workspace.as_deref(), tag.as_deref(), top, &asked)
+        .workspace_report(&caller, &archive, workspace.as_deref(), top, &asked)
         .await?;
-    let top_links = reports.top_links.iter().map(|TopLink { link, clicks }| TopLinkReply {
+    let top_links = reports.top_links.iter().map(|TopLink { link, clicks, .. }| TopLinkReply {
         code: link.code.to_string(),
         domain: link.domain.host().map(ToString::to_string),
         clicks: *clicks,
@@ -65,13 +84,17 @@ pub async fn of_workspace(
 
 fn request(
     range: RangeRequest,
+    filters: Vec<(String, String)>,
     interval: Option<Interval>,
     compare: Option<Comparison>,
+    exact: Option<bool>,
 ) -> ReportRequest {
     ReportRequest {
         range,
         needs_hours: interval == Some(Interval::Hour),
         compares: compare.is_some(),
+        filters,
+        exact: exact.unwrap_or(false),
     }
 }
 
@@ -79,9 +102,9 @@ fn reply(
     Reports { report, previous, freshness, .. }: &Reports,
     asked: &ReportRequest,
 ) -> ReportReply {
-    let Report { timeline, listed_clicks, is_one_span, uniques_by_day, .. } = report;
+    let Report { timeline, listed_clicks, listed_days, uniques_by_day, .. } = report;
     let range = &timeline.range;
-    let counted_days = timeline.range.counted_days();
+
     let days = timeline.days.iter().map(|(&date, day)| DayReply {
         date,
         clicks: day.clicks,
@@ -93,38 +116,68 @@ fn reply(
         clicks: hour.clicks,
         bots: hour.bots,
     });
-    let note = if range.was_counted_in_utc() { UTC_NOTE } else { ZONE_NOTE };
+    let mut approximate: Vec<_> =
+        report.approximate.iter().map(|&figure| field_of(figure)).collect();
+    let is_rough = |before: &Report| !before.is_exact(Figure::Uniques);
+    approximate.extend(previous.as_ref().is_some_and(is_rough).then_some("previous"));
     let TotalsReply { clicks, bots, uniques } = totals(report);
     let shares = |dimension| shares(report, dimension, "");
     ReportReply {
         from: range.from(),
         to: range.to(),
-        tz: range.zone_name(),
+        tz: range.zone_name().to_owned(),
         clicks,
         bots,
         uniques,
         days: days.collect(),
         hours: asked.needs_hours.then(|| hours.collect()),
-        // A day that was counted in another zone can overlap both periods, and brings all its visitors to each.
-        previous: previous
-            .as_ref()
-            .map(totals)
-            .map(|all| TotalsReply { uniques: all.uniques.min(all.clicks), ..all }),
+        previous: previous.as_ref().map(totals),
         countries: shares(Dimension::Country),
         referrers: shares(Dimension::Referrer),
         devices: shares(Dimension::Device),
         browsers: shares(Dimension::Browser),
         systems: shares(Dimension::System),
+        via: shares(Dimension::Via),
+        utm_sources: shares(Dimension::UtmSource),
+        utm_mediums: shares(Dimension::UtmMedium),
+        utm_campaigns: shares(Dimension::UtmCampaign),
+        approximate: approximate.into_iter().map(str::to_owned).collect(),
+        covers_from: report.covers_from,
         variants: shares(Dimension::Variant),
         rules: shares(Dimension::Rule),
         delay_seconds: freshness.usual_delay.as_secs().unsigned_abs(),
         counted_at: freshness.counted_at,
         utc_days: UtcDaysReply {
-            from: *counted_days.start(),
-            to: *counted_days.end(),
+            from: *listed_days.start(),
+            to: *listed_days.end(),
             clicks: *listed_clicks,
         },
-        note: (!is_one_span).then(|| note.to_owned()),
+        note: (*listed_clicks != clicks).then(|| NOTE.to_owned()),
+    }
+}
+
+fn field_of(figure: Figure) -> &'static str {
+    match figure {
+        Figure::Clicks => "clicks",
+        Figure::Uniques => "uniques",
+        Figure::UniquesByDay => "days",
+        Figure::List(dimension) => match dimension {
+            Dimension::Country => "countries",
+            Dimension::Referrer => "referrers",
+            Dimension::Device => "devices",
+            Dimension::Browser => "browsers",
+            Dimension::System => "systems",
+            Dimension::Via => "via",
+            Dimension::UtmSource => "utm_sources",
+            Dimension::UtmMedium => "utm_mediums",
+            Dimension::UtmCampaign => "utm_campaigns",
+            Dimension::Variant => "variants",
+            Dimension::Rule => "rules",
+            Dimension::Link => "top_links",
+            Dimension::Domain => "domains",
+            Dimension::Tag => "tags",
+            Dimension::Code => "misses",
+        },
     }
 }
 
@@ -133,7 +186,7 @@ fn totals(Report { timeline, uniques, .. }: &Report) -> TotalsReply {
 }
 
 fn shares(report: &Report, dimension: Dimension, default_host: &str) -> Vec<ShareReply> {
-    let shares = report.shares(dimension).iter().map(|share| ShareReply {
+    let shares = report.entries(dimension).iter().map(|share| ShareReply {
         name: share.shown_name(dimension, default_host).to_owned(),
         clicks: share.clicks,
         uniques: share.uniques,

@@ -11,7 +11,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  linnet workspace --time-zone Pacific/Auckland")]
 pub struct Options {
-    /// From now on, begin the days of its reports at midnight in this zone (admin)
+    /// Begin the days of its reports at midnight in this zone (admin)
     #[arg(long, value_name = "ZONE")]
     time_zone: Option<String>,
     /// Make a workspace of this name (root)
@@ -33,10 +33,10 @@ pub async fn run(context: &Context, Options { time_zone, create }: Options) -> R
         None => client.get(&path),
     };
     let reply: WorkspaceReply = call.json().await?;
-    let since = reply.time_zone_since.map(|time| format!(" from {time} on")).unwrap_or_default();
+
     context.show(&reply, || {
         output::line(format_args!(
-            "Days in the workspace {} begin at midnight in {}{since}.",
+            "Days in the workspace {} begin at midnight in {}.",
             reply.name, reply.time_zone
         ))
     })

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use clap::ValueEnum;
+use linnet_domain::scan;
 use linnet_wire::{QrFormat, QrQuery};
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
@@ -29,6 +30,9 @@ pub struct Options {
     /// The image's format. Without --output, the image goes to standard output
     #[arg(long)]
     format: Option<Image>,
+    /// Leave out the ?qr=1 by which scans are counted apart from other clicks
+    #[arg(long)]
+    no_marker: bool,
     #[command(flatten)]
     look: ImageOptions,
 }
@@ -59,9 +63,13 @@ enum Image {
     Png,
 }
 
-pub async fn run(context: &Context, Options { link, output, format, look }: Options) -> Result<()> {
+pub async fn run(
+    context: &Context,
+    Options { link, output, format, no_marker, look }: Options,
+) -> Result<()> {
     let ImageOptions { size, margin, color, background, level } = look;
-    let look = QrQuery { size, margin, color, background, level, ..QrQuery::default() };
+    let marker = no_marker.then_some(false);
+    let look = QrQuery { size, margin, color, background, level, marker, ..QrQuery::default() };
     let fetch = async |format| {
         let format = match format {
             Image::Svg => QrFormat::Svg,
@@ -79,7 +87,10 @@ pub async fn run(context: &Context, Options { link, output, format, look }: Opti
         (None, Some(format)) => Ok(io::stdout().write_all(&fetch(format).await?)?),
         (None, None) => {
             let short_url = link.info(&context.client).await?.short_url;
-            let drawing = QrCode::new(&short_url)?.render::<Dense1x2>().build();
+            let drawing =
+                QrCode::new(if no_marker { short_url.clone() } else { scan::marked(&short_url) })?
+                    .render::<Dense1x2>()
+                    .build();
             context.show(&json!({"short_url": short_url, "qr": drawing}), || {
                 let (on, off) = if io::stdout().is_terminal() { BLACK_ON_WHITE } else { ("", "") };
                 drawing.lines().try_for_each(|line| writeln!(io::stdout(), "{on}{line}{off}"))?;

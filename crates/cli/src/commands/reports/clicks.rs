@@ -6,12 +6,13 @@ use std::sync::OnceLock;
 
 use anyhow::{Context as _, Result};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::Host;
+
 use linnet_wire::{ClicksQuery, ClicksReply, ErasureReply, ErasureRequest};
 use serde_json::json;
 
+use super::filters::Clicks;
 use super::resume_file::ResumeFile;
-use crate::commands::links::link::{LinkArgument, LinkName};
+use crate::commands::links::link::LinkArgument;
 use crate::commands::times::Range;
 use crate::context::Context;
 use crate::output::{self, Format, counted};
@@ -19,7 +20,7 @@ use crate::output::{self, Format, counted};
 #[rustfmt::skip]
 const FIELDS: &[&str] = &[
     "clicked_at", "code", "domain", "bot", "country", "referrer", "device", "browser", "system", "variant",
-    "tags", "visitor", "link_id", "id",
+    "tags", "visitor", "link_id", "id", "via", "utm_source", "utm_medium", "utm_campaign", "rule",
 ];
 
 #[derive(clap::Args)]
@@ -27,22 +28,16 @@ const FIELDS: &[&str] = &[
     after_help = "Examples:\n  linnet clicks menu --from 2030-01-01 > clicks.csv\n  linnet clicks --resume-file clicks.resume > new-clicks.csv"
 )]
 pub struct Options {
-    /// The link's code, or the whole short link [default: the workspace]
-    code: Option<LinkName>,
-    /// The link's domain, if it is not the default one
-    #[arg(long, value_name = "HOST", requires = "code")]
-    domain: Option<Host>,
-    /// Only clicks whose link had this tag at the time
-    #[arg(long)]
-    tag: Option<String>,
     #[command(flatten)]
     range: Range,
     /// Export only the clicks that are new since the last run. The command keeps its place in this file
-    #[arg(long, value_name = "FILE", conflicts_with = "to")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["to", "period"])]
     resume_file: Option<PathBuf>,
     /// [default: csv, or jsonl with --json]
     #[arg(long)]
     format: Option<Format>,
+    #[command(flatten)]
+    clicks: Clicks,
 }
 
 #[derive(clap::Args)]
@@ -56,14 +51,14 @@ pub struct EraseOptions {
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
-    let link = options.code.map(|name| LinkArgument { name, domain: options.domain });
-    let [from, to, tz] = options.range.into_query();
+    let (link, filters) = options.clicks.into_parts();
+    let [from, to, period, tz] = options.range.into_query();
     let resume_file = options.resume_file.map(ResumeFile::open).transpose()?;
     let since = resume_file.as_ref().and_then(|file| file.since.clone());
     let query = ClicksQuery {
         code: link.as_ref().map(|link| link.name.code.to_string()),
         domain: link.as_ref().and_then(LinkArgument::host),
-        tag: options.tag,
+        period,
         // It says where the first run begins.
         from: from.filter(|_| since.is_none()),
         to,
@@ -71,7 +66,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         since,
         ..ClicksQuery::default()
     };
-    let call = context.client.get(&["clicks"]).in_workspace().query(&query);
+    let call = context.client.get(&["clicks"]).in_workspace().query(&query).query(&filters);
     let resume = OnceLock::new();
     let keep_resume = |page: &ClicksReply| _ = resume.set(page.resume.clone());
     let mut rest = call.pages_with(&keep_resume).fuse();

@@ -1,9 +1,10 @@
 //! The codes that people asked for and did not find.
 
 use anyhow::Result;
-use jiff::civil::Date;
+
 use linnet_wire::{MissReply, MissesQuery, MissesReply};
 
+use crate::commands::times::Range;
 use crate::context::Context;
 use crate::output::{self, Column, Table};
 
@@ -16,18 +17,15 @@ pub struct Options {
     /// A branded domain of yours [default: the default domain, for root]
     #[arg(long, value_name = "HOST")]
     domain: Option<String>,
-    /// The first day in UTC, such as 2030-01-31 [default: 30 days up to --to]
-    #[arg(long, value_name = "DATE")]
-    from: Option<Date>,
-    /// The last day [default: today]
-    #[arg(long, value_name = "DATE")]
-    to: Option<Date>,
+    #[command(flatten)]
+    range: Range,
 }
 
-pub async fn run(context: &Context, Options { domain, from, to }: Options) -> Result<()> {
-    let [from, to] = [from, to].map(|date| date.map(|date| date.to_string()));
+pub async fn run(context: &Context, Options { domain, range }: Options) -> Result<()> {
+    let [from, to, period, tz] = range.into_query();
+    let query = MissesQuery { domain, from, to, period, tz, workspace: None };
     let reply: MissesReply =
-        context.client.get(&["misses"]).query(&MissesQuery { domain, from, to }).json().await?;
+        context.client.get(&["misses"]).in_workspace().query(&query).json().await?;
     context.show(&reply, || {
         if reply.misses.is_empty() {
             output::remark(format_args!(

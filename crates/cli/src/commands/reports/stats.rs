@@ -1,31 +1,26 @@
 use std::io;
 
 use anyhow::Result;
-use linnet_domain::Host;
+
 use linnet_wire::{
     Comparison, Interval, LinkReportQuery, ReportReply, ShareReply, TopLinkReply, TotalsReply,
     WorkspaceReportQuery, WorkspaceReportReply,
 };
 
 use super::chart;
-use crate::commands::links::link::{LinkArgument, LinkName};
+use super::filters::Clicks;
 use crate::commands::times::Range;
 use crate::context::Context;
 use crate::output::{self, Table, counted};
+use crate::wrong_call::WrongCall;
 
 const SHOWN_OF_EACH: usize = 5;
 
 #[derive(clap::Args)]
-#[command(after_help = "Each list is cut to its top five; --json has them whole.")]
+#[command(
+    after_help = "Each list is cut to its top five; --json has them whole.\n\nExample:\n  linnet stats --country DE --device mobile --period last-week"
+)]
 pub struct Options {
-    /// The link's code, or the whole short link [default: the workspace]
-    code: Option<LinkName>,
-    /// The link's domain, if it is not the default one
-    #[arg(long, value_name = "HOST", requires = "code")]
-    domain: Option<Host>,
-    /// The links with this tag, together
-    #[arg(long, conflicts_with = "code")]
-    tag: Option<String>,
     #[command(flatten)]
     range: Range,
     /// Chart the clicks by hour, for up to 7 days
@@ -37,23 +32,51 @@ pub struct Options {
     /// List this many of the busiest links, up to 100
     #[arg(long, value_name = "N", conflicts_with = "code")]
     top: Option<usize>,
+    /// Count long lists exactly, even if that means going through millions of single clicks
+    #[arg(long)]
+    exact: bool,
+    #[command(flatten)]
+    clicks: Clicks,
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
-    let Options { code, domain, tag, range, by_hour, compare, top } = options;
+    let Options { range, by_hour, compare, top, exact, clicks } = options;
+    let (link, filters) = clicks.into_parts();
+    let exact = exact.then_some(true);
     let client = &context.client;
-    let [from, to, tz] = range.into_query();
+    let [from, to, period, tz] = range.into_query();
     let interval = by_hour.then_some(Interval::Hour);
     let compare = compare.then_some(Comparison::Previous);
-    if let Some(name) = code {
-        let query = LinkReportQuery { domain: None, code: None, from, to, tz, interval, compare };
-        let report =
-            LinkArgument { name, domain }.read(client, "stats").query(&query).json().await?;
+    if let Some(link) = link {
+        if filters.iter().any(|(name, _)| name == "tag") {
+            return Err(WrongCall("--tag cannot be used with a link's code".to_owned()).into());
+        }
+        let query = LinkReportQuery {
+            from,
+            to,
+            period,
+            tz,
+            interval,
+            compare,
+            exact,
+            ..Default::default()
+        };
+        let report = link.read(client, "stats").query(&query).query(&filters).json().await?;
         return context.show(&report, || describe(&report, &[]));
     }
-    let query = WorkspaceReportQuery { workspace: None, tag, top, from, to, tz, interval, compare };
+    let query = WorkspaceReportQuery {
+        top,
+        from,
+        to,
+        period,
+        tz,
+        interval,
+        compare,
+        exact,
+        ..Default::default()
+    };
     let reply: WorkspaceReportReply =
-        client.get(&["stats"]).in_workspace().query(&query).json().await?;
+        client.get(&["stats"]).in_workspace().query(&query).query(&filters).json().await?;
     let top_links: Vec<_> =
         reply.top_links.iter().take(top.unwrap_or(SHOWN_OF_EACH)).map(as_share).collect();
     let lists = [
@@ -86,6 +109,14 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
     if let Some(TotalsReply { clicks, bots, uniques }) = report.previous {
         output::line(format_args!("{}, in as many days before", totals(clicks, uniques, bots)))?;
     }
+    if let Some(first) = report.covers_from {
+        output::remark(format_args!(
+            "Filters reach back only to {first}, since older single clicks are no longer kept."
+        ));
+    }
+    if !report.approximate.is_empty() {
+        output::remark(format_args!("These are approximate: {}.", report.approximate.join(", ")));
+    }
     if report.clicks == 0 {
         return Ok(());
     }
@@ -105,6 +136,10 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
         ("Devices", &report.devices),
         ("Browsers", &report.browsers),
         ("Systems", &report.systems),
+        ("Via", &report.via),
+        ("UTM sources", &report.utm_sources),
+        ("UTM mediums", &report.utm_mediums),
+        ("UTM campaigns", &report.utm_campaigns),
         ("Variants", &report.variants),
         ("Rules", &report.rules),
     ];
@@ -113,7 +148,10 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
         .copied()
         .chain(breakdowns.map(|(heading, shares)| (heading, first_of(shares))));
     let mut table = Table::new();
-    for (heading, shares) in breakdowns {
+    let says_nothing = |shares: &[ShareReply]| matches!(shares, [only] if only.name == "none");
+    for (heading, shares) in
+        breakdowns.filter(|(heading, shares)| !(heading.starts_with("UTM") && says_nothing(shares)))
+    {
         for (index, share) in shares.iter().enumerate() {
             let heading = if index == 0 { heading } else { "" };
             let bar = chart::bar(share.clicks, report.utc_days.clicks);
@@ -130,11 +168,6 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
             "Clicks usually show within {}. Last counted: {last}.",
             output::counted(minutes, "minute")
         ));
-    }
-    if report.note.is_some() {
-        output::remark(
-            "Only clicks and bots are given in this time zone. The other numbers cover the workspace's own days; see `linnet workspace`.",
-        );
     }
     Ok(())
 }

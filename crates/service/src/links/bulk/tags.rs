@@ -1,7 +1,7 @@
 //! A workspace's tags. They exist only on its links, so a change to one is a change to each of those.
 
 use futures_util::{StreamExt, stream};
-use linnet_domain::{Cursor, Link, LinkKey, Page, Role, Tag};
+use linnet_domain::{Cursor, Link, LinkKey, Page, Role, Tag, TagRename};
 use linnet_index::{Filter, LinkQuery, Owner};
 
 use super::MAX_BATCH_ROWS;
@@ -55,7 +55,8 @@ impl Links {
             .map_err(|error| ErrorKind::InvalidText.on("name", error))?;
         self.rate_limits.admit_write(caller).await?;
 
-        let query = LinkQuery::new(Owner::Workspace(workspace), Filter::tag(old), MAX_BATCH_ROWS);
+        let query =
+            LinkQuery::new(Owner::Workspace(workspace.clone()), Filter::tag(old), MAX_BATCH_ROWS);
         let Page { items: tagged, next } = self.matches(LinkQuery { after, ..query }).await?.page;
         let mut step = TagStep { next, ..TagStep::default() };
         let changes = stream::iter(tagged).map(|link| async move {
@@ -72,6 +73,11 @@ impl Links {
                 Ok(()) => step.changed += u64::from(new.as_ref() != Some(old)),
                 Err(error) => step.failed.push((key, error)),
             }
+        }
+        // Only now can no further click of these links have the old name.
+        if let Some(new) = new.as_ref().filter(|new| *new != old) {
+            let rename = TagRename::at(self.clock.now(), old.clone(), new.clone());
+            self.store.note_tag_rename(&workspace, &rename).await?;
         }
         Ok(step)
     }

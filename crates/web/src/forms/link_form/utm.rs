@@ -1,8 +1,10 @@
 //! The UTM builder. It adds what an address lacks, and leaves every byte of it as it is.
 
+use linnet_domain::UtmPreset;
+
 use crate::request::fields::Fields;
 
-const NAMES: [&str; 5] = ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"];
+const NAMES: [&str; 5] = UtmPreset::PARAMETERS;
 
 /// The parameters that have a value.
 #[derive(Default)]

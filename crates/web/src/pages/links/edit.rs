@@ -4,7 +4,7 @@ use askama::Template;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use jiff::SignedDuration;
-use linnet_domain::{DomainState, Host, Link, Role, Status, Title};
+use linnet_domain::{DomainState, Host, Link, Role, Status, Title, UtmPreset};
 use linnet_http::Network;
 use linnet_runtime::Problem;
 use linnet_service::{ErrorKind, LinkDetails, Result, ServiceError};
@@ -12,7 +12,7 @@ use linnet_service::{ErrorKind, LinkDetails, Result, ServiceError};
 use crate::forms::Form;
 use crate::forms::link_form::LinkForm;
 use crate::reply::{Done, Outcome};
-use crate::request::{LinkPath, PageContext, cookies};
+use crate::request::{Fields, LinkPath, PageContext, cookies};
 
 /// Every set of devices, spelt as the form spells a rule's.
 const DEVICES: [(&str, &str); 8] = [
@@ -39,6 +39,7 @@ struct FormPage<'a> {
     /// `None` for a new link.
     link: Option<&'a Link>,
     hosts: Vec<Host>,
+    presets: Vec<UtmPreset>,
 }
 
 impl FormPage<'_> {
@@ -160,7 +161,7 @@ pub async fn create(Network(network): Network, context: PageContext) -> Outcome 
 pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
     let link = link_to_edit(&context, &path).await?;
     let form = Form::opened(&context, LinkForm::filled(&link, &context.time));
-    page(&context, &form, Some(&link), Vec::new())
+    page(&context, &form, Some(&link), Vec::new()).await
 }
 
 pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
@@ -186,7 +187,7 @@ pub async fn save(path: LinkPath, context: PageContext) -> Outcome {
                 }
             }
         };
-        return page(&context, &form, Some(&link), Vec::new());
+        return page(&context, &form, Some(&link), Vec::new()).await;
     }
 }
 
@@ -202,15 +203,30 @@ async fn new_page(context: &PageContext, form: &Form) -> Outcome {
     let workspace = form.fields.given("workspace");
     let domains = context.service.domains().list(&context.caller, workspace.as_deref()).await?;
     let active = domains.into_iter().filter(|domain| domain.state == DomainState::Active);
-    page(context, form, None, active.map(|domain| domain.host).collect())
+    page(context, form, None, active.map(|domain| domain.host).collect()).await
 }
 
-fn page(context: &PageContext, form: &Form, link: Option<&Link>, hosts: Vec<Host>) -> Outcome {
+fn encoded(preset: &UtmPreset) -> String {
+    preset
+        .pairs()
+        .fold(Fields::default(), |fields, (name, value)| fields.with(name, value))
+        .encoded()
+}
+
+async fn page(
+    context: &PageContext,
+    form: &Form,
+    link: Option<&Link>,
+    hosts: Vec<Host>,
+) -> Outcome {
+    let workspace = context.chosen_workspace.as_deref();
+    let presets = context.service.analytics().utm_presets(&context.caller, workspace).await?;
     form.send(&FormPage {
         context,
         form,
         parts: LinkForm::read(&form.fields, &context.time),
         link,
         hosts,
+        presets,
     })
 }

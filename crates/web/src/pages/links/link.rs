@@ -1,15 +1,17 @@
 //! One link: its clicks, its settings and its history.
 
 use askama::Template;
-use linnet_clicks::{OTHER, Report};
-use linnet_domain::{Dimension, Hold, Link, Status, Target};
-use linnet_service::{Freshness, LinkDetails, Reports};
+use axum::Extension;
+use linnet_archive::Archive;
+use linnet_clicks::{Filters, OTHER, Report};
+use linnet_domain::{Calendar, Dimension, Hold, Link, Status, Target};
+use linnet_service::LinkDetails;
 
 use super::history::{self, Entry};
-use crate::analytics::{self, Chart, Period, percent};
+use crate::analytics::{self, Period, ReportView, filters_in, percent};
 use crate::filters;
 use crate::pager::Pager;
-use crate::reply::{Outcome, render};
+use crate::reply::{Failure, Outcome, render};
 use crate::request::{LinkPath, PageContext};
 
 /// A longer address of a variant is only shown, and cut short, which keeps the page small.
@@ -21,11 +23,9 @@ struct LinkPage<'a> {
     context: &'a PageContext,
     details: &'a LinkDetails,
     path: &'a LinkPath,
-    period: &'a Period,
-    report: &'a Report,
-    previous: Option<Report>,
-    freshness: Freshness,
-    chart: Chart,
+    view: &'a ReportView<'a>,
+    /// The imported clicks that came with no time, and so are in no report.
+    undated: u64,
     variants: Vec<VariantResult<'a>>,
     changes: Vec<Entry>,
     has_older_changes: bool,
@@ -52,25 +52,42 @@ struct VariantResult<'a> {
     share: u64,
 }
 
-pub async fn show(path: LinkPath, context: PageContext) -> Outcome {
+pub async fn period(
+    context: &PageContext,
+    path: &LinkPath,
+    link: &Link,
+) -> Result<(Period, Calendar), Failure> {
+    let calendar = context.service.analytics().calendar_of(link.workspace.as_ref()).await?;
+    let filters = filters_in(&context.query, Filters::OF_A_LINK, &["code", "domain", "token"])?;
+    Ok((Period::new(context, path.path(""), path.query(), filters, calendar.zone())?, calendar))
+}
+
+pub async fn show(
+    path: LinkPath,
+    Extension(archive): Extension<Archive>,
+    context: PageContext,
+) -> Outcome {
     let PageContext { service, caller, .. } = &context;
     let details = service.links().details(caller, &path.name).await?;
-    let calendar = service.analytics().calendar_of(details.link.workspace.as_ref()).await?;
-    let period = Period::new(&context, path.path(""), path.query(), calendar)?;
-    let Reports { report, previous, freshness, .. } =
-        service.analytics().link_report(caller, &path.name, &period.request()).await?;
+    let (period, _) = period(&context, &path, &details.link).await?;
+    let reports =
+        service.analytics().link_report(caller, &archive, &path.name, &period.request()).await?;
+    let view = ReportView::new(&context, period, reports);
+    let undated = match details.link.origin.imported_clicks {
+        Some(imported @ 1..) => {
+            imported.saturating_sub(service.analytics().dated_imports(&details.link.id).await?)
+        }
+        _ => 0,
+    };
     let (changes, has_older_changes) = history::recent(&context, &path.name).await?;
     let maker_name = service.links().maker_name(&details.link).await?;
-    period.form.send(&LinkPage {
+    view.period.form.send(&LinkPage {
         context: &context,
         details: &details,
         path: &path,
-        period: &period,
-        report: &report,
-        previous,
-        freshness,
-        chart: Chart::of(&report, period.by_hour),
-        variants: variant_results(&details.link, &report),
+        view: &view,
+        undated,
+        variants: variant_results(&details.link, &view.report),
         changes,
         has_older_changes,
         maker: details.link.origin.created_by.as_ref().map(|actor| history::who(actor, maker_name)),
@@ -109,7 +126,7 @@ fn why_stopped(LinkDetails { link, status, .. }: &LinkDetails) -> Option<&'stati
 }
 
 fn variant_results<'a>(link: &'a Link, report: &'a Report) -> Vec<VariantResult<'a>> {
-    let counted = report.shares(Dimension::Variant).iter();
+    let counted = report.entries(Dimension::Variant).iter();
     let counted: Vec<_> = counted.filter(|share| share.name != OTHER).collect();
     let all_clicks = counted.iter().map(|share| share.clicks).sum();
     let all_weights = link.routing.variants.iter().map(|variant| u64::from(variant.weight)).sum();

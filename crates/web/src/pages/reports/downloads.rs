@@ -4,15 +4,17 @@ use axum::Extension;
 use axum::body::HttpBody;
 use axum::extract::Path;
 use linnet_archive::Archive;
-use linnet_clicks::{Cut, Report};
+use linnet_clicks::{Figure, Report};
 use linnet_domain::Dimension;
 use linnet_http::draw_qr;
 use linnet_runtime::Problem;
-use linnet_service::{ClicksFilter, LinkName, RangeRequest, ReportRequest};
-use linnet_wire::{ClickReply, QrFormat, QrQuery};
+use linnet_service::{ClicksFilter, LinkName, ReportRequest};
+use linnet_wire::{QrFormat, QrQuery};
 use serde_json::json;
 
-use crate::analytics::{Chart, Point};
+use super::overview;
+use crate::analytics::{Chart, Period, Point};
+use crate::pages::links::link;
 use crate::reply::download::{MAX_BYTES, attachment, sheet};
 use crate::reply::{Failure, Outcome};
 use crate::request::{LinkPath, PageContext};
@@ -21,60 +23,94 @@ use crate::request::{LinkPath, PageContext};
 const MAX_CLICKS: usize = 60_000;
 #[rustfmt::skip]
 const CLICK_COLUMNS: &[&str] =
-    &["clicked_at", "bot", "country", "referrer", "device", "browser", "system", "variant", "visitor"];
+    &[
+    "clicked_at", "bot", "country", "referrer", "device", "browser", "system", "variant", "visitor", "via",
+    "utm_source", "utm_medium", "utm_campaign", "code", "domain",
+];
 
 pub async fn of_link(
-    LinkPath { name, .. }: LinkPath,
+    path: LinkPath,
     Path((_, file)): Path<(String, String)>,
     Extension(archive): Extension<Archive>,
     context: PageContext,
 ) -> Outcome {
     let PageContext { service, caller, .. } = &context;
+    let name = &path.name;
     let contents = match file.as_str() {
-        "qr.svg" => qr_code(&context, &name, QrFormat::Svg).await?,
-        "qr.png" => qr_code(&context, &name, QrFormat::Png).await?,
-        "clicks.csv" => single_clicks(&context, &archive, &name).await?,
+        "qr.svg" => qr_code(&context, name, QrFormat::Svg).await?,
+        "qr.png" => qr_code(&context, name, QrFormat::Png).await?,
         _ => {
-            let found = service.analytics().link_report(caller, &name, &request(&context)).await?;
-            report_sheet(&context, &file, &found.report)?
+            let (period, calendar) =
+                link::period(&context, &path, &service.links().reachable(caller, name).await?)
+                    .await?;
+            let asked = request(&period)?;
+            if file == "clicks.csv" {
+                single_clicks(&context, &archive, Some(name.clone()), asked).await?
+            } else {
+                let found = service.analytics().link_report(caller, &archive, name, &asked).await?;
+                report_sheet(&context, &file, &found.report, calendar.changes.is_empty())?
+            }
         }
     };
     Ok(attachment(&name.code, &file, contents))
 }
 
-pub async fn of_workspace(Path(file): Path<String>, context: PageContext) -> Outcome {
+pub async fn of_workspace(
+    Path(file): Path<String>,
+    Extension(archive): Extension<Archive>,
+    context: PageContext,
+) -> Outcome {
     let PageContext { service, caller, chosen_workspace, .. } = &context;
-    let tag = context.query.given("tag");
-    let range = request(&context);
-    let found = service
-        .analytics()
-        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), Some(0), &range)
-        .await?;
-    let subject = tag.as_deref().unwrap_or(context.workspace());
-    Ok(attachment(subject, &file, report_sheet(&context, &file, &found.report)?))
+    let (period, calendar) = overview::period(&context).await?;
+    let asked = request(&period)?;
+    let contents = if file == "clicks.csv" {
+        single_clicks(&context, &archive, None, asked).await?
+    } else {
+        let workspace = chosen_workspace.as_deref();
+        let found = service
+            .analytics()
+            .workspace_report(caller, &archive, workspace, Some(0), &asked)
+            .await?;
+        report_sheet(&context, &file, &found.report, calendar.changes.is_empty())?
+    };
+    let tag = period.filters.given("tag");
+    Ok(attachment(tag.as_deref().unwrap_or(context.workspace()), &file, contents))
 }
 
-fn request(PageContext { query, .. }: &PageContext) -> ReportRequest {
-    let range =
-        RangeRequest { from: query.given("from"), to: query.given("to"), cut: Cut::AsCounted };
-    ReportRequest { range, needs_hours: false, compares: false }
+/// A page shows other days beside its complaint about the dates, which a file cannot.
+pub(super) fn request(period: &Period) -> Result<ReportRequest, Problem> {
+    match period.form.problem() {
+        Some(problem) => Err(problem.clone()),
+        None => Ok(ReportRequest { compares: false, ..period.request() }),
+    }
 }
 
-fn report_sheet(context: &PageContext, file: &str, report: &Report) -> Outcome {
+pub(super) fn report_sheet(
+    context: &PageContext,
+    file: &str,
+    report: &Report,
+    has_no_zone: bool,
+) -> Outcome {
+    // Only a file that needs it has this column.
+    let mark = (!report.approximate.is_empty()).then_some("approximate");
     match file {
         "days.csv" => {
-            let calendar = report.timeline.range.calendar();
-            let rows = Chart::of(report, false).points.into_iter().map(|Point { start, clicks, uniques, bots }| {
-                let spans = calendar.spans_of(&(start.date()..=start.date()));
-                let zones: Vec<_> = spans.iter().filter_map(|(zone, _)| zone.iana_name()).collect();
-                json!({"date": start.date(), "clicks": clicks, "bots": bots, "uniques": uniques, "uniques_utc_day": uniques, "time_zone": zones})
+            let zone = report.timeline.range.zone_name();
+            let is_rough = !report.is_exact(Figure::UniquesByDay);
+            // A day that the report does not cover has no row, rather than no clicks.
+            let days = Chart::of(report, false)
+                .points
+                .into_iter()
+                .filter(|day| Some(day.start.date()) >= report.covers_from);
+            let rows = days.map(|Point { start, clicks, uniques, bots }| {
+                json!({"date": start.date(), "clicks": clicks, "bots": bots, "uniques": uniques, "uniques_utc_day": uniques, "time_zone": zone, "approximate": is_rough})
             });
-            let last: &[_] = if calendar.changes.is_empty() {
-                &["uniques_utc_day"]
-            } else {
-                &["uniques", "time_zone"]
-            };
-            sheet(&[&["date", "clicks", "bots"], last].concat(), rows)
+            let last: &[_] =
+                if has_no_zone { &["uniques_utc_day"] } else { &["uniques", "time_zone"] };
+            sheet(
+                &[&["date", "clicks", "bots"], last, mark.filter(|_| is_rough).as_slice()].concat(),
+                rows,
+            )
         }
         "breakdowns.csv" => {
             // Links are known here only by their ids.
@@ -82,24 +118,27 @@ fn report_sheet(context: &PageContext, file: &str, report: &Report) -> Outcome {
             let rows = named.flat_map(|(&dimension, shares)| {
                 shares.iter().map(move |share| {
                     let name = share.shown_name(dimension, context.default_host());
-                    json!({"breakdown": dimension.into_str(), "name": name, "clicks": share.clicks})
+                    json!({"breakdown": dimension.into_str(), "name": name, "clicks": share.clicks, "approximate": !report.is_exact(Figure::List(dimension))})
                 })
             });
-            sheet(&["breakdown", "name", "clicks"], rows)
+            sheet(&[&["breakdown", "name", "clicks"], mark.as_slice()].concat(), rows)
         }
         _ => Err(Failure::not_found()),
     }
 }
 
 /// All of them or an error, since a file that is cut short looks whole.
-async fn single_clicks(context: &PageContext, archive: &Archive, link: &LinkName) -> Outcome {
-    let link = Some(link.clone());
-    let range = request(context).range;
-    let filter = ClicksFilter { workspace: None, link, tag: None, range };
+async fn single_clicks(
+    context: &PageContext,
+    archive: &Archive,
+    link: Option<LinkName>,
+    asked: ReportRequest,
+) -> Outcome {
+    let workspace = context.chosen_workspace.clone();
+    let filter = ClicksFilter { workspace, link, filters: asked.filters, range: asked.range };
     let analytics = context.service.analytics();
     let rows = analytics.all_archived_clicks(&context.caller, archive, &filter, MAX_CLICKS).await?;
-    let file = rows
-        .map(|rows| sheet(CLICK_COLUMNS, rows.into_iter().map(|row| json!(ClickReply::from(row)))));
+    let file = rows.map(|rows| sheet(CLICK_COLUMNS, rows.into_iter().map(|row| json!(row))));
     file.transpose()?.filter(|file| file.body().size_hint().lower() <= MAX_BYTES).ok_or_else(|| {
         let detail = "these days have too many clicks for one download; choose fewer days, or use the `linnet clicks` command";
         Problem::bad_request("too_many_entries", detail).into()
@@ -117,6 +156,7 @@ async fn qr_code(context: &PageContext, name: &LinkName, format: QrFormat) -> Ou
         color: query.given("color"),
         background: query.given("background"),
         level: query.given("level"),
+        marker: query.given("marker").map(|marker| marker != "false"),
         ..QrQuery::default()
     };
     Ok(draw_qr(&options, &service.links().short_url(caller, name).await?)?)

@@ -1,19 +1,21 @@
-//! How the workspace, or one tag, is doing.
+//! How the workspace is doing.
 
 use std::collections::BTreeSet;
 
 use askama::Template;
+use axum::Extension;
 use futures_util::future::try_join_all;
-use linnet_clicks::Report;
-use linnet_domain::{Dimension, Link, Tag, Title};
-use linnet_service::{ErrorKind, Filter, Freshness, Matches, Reports, Result, TopLink};
+use linnet_archive::Archive;
+use linnet_clicks::Filters;
+use linnet_domain::{Calendar, Dimension, Link, Tag};
+use linnet_service::{ErrorKind, Filter, Matches, Result, TopLink};
 use linnet_wire::{ArchivedLinks, LinksQuery};
 
-use crate::analytics::{self, Chart, Period};
+use crate::analytics::{self, Period, ReportView, filters_in};
 use crate::filters;
 use crate::pages::links::criteria;
-use crate::reply::Outcome;
-use crate::request::{LinkPath, PageContext};
+use crate::reply::{Failure, Outcome};
+use crate::request::{Fields, LinkPath, PageContext};
 
 const TOP_LINKS: usize = 10;
 const MORE_TOP_LINKS: usize = 100;
@@ -23,12 +25,10 @@ const EXPIRING_SHOWN: usize = 8;
 #[template(path = "overview.html")]
 struct OverviewPage<'a> {
     context: &'a PageContext,
-    period: &'a Period,
-    report: &'a Report,
-    previous: Option<Report>,
-    freshness: Freshness,
-    chart: Chart,
-    top_links: Vec<(TopLink, Option<Title>)>,
+    view: ReportView<'a>,
+    calendar: Calendar,
+    /// One for each top link. Its clicks outlast its row.
+    links: Vec<Option<Link>>,
     /// `None` while the index is being built.
     expiring: Option<Matches<Link>>,
     /// The newest links, whose tags the filter suggests.
@@ -47,7 +47,7 @@ impl OverviewPage<'_> {
 
     /// The browser's zone, if an admin might want the workspace's days cut in it.
     fn zone_to_offer(&self) -> Option<&str> {
-        let calendar = self.period.range.calendar();
+        let calendar = &self.calendar;
         let zone = self.context.time.zone_name();
         (self.context.may_administer()
             && calendar.changes.is_empty()
@@ -56,30 +56,52 @@ impl OverviewPage<'_> {
     }
 
     fn may_have_more_top_links(&self) -> bool {
-        self.top_links.len() == TOP_LINKS && !self.context.query.has("top")
+        self.links.len() == TOP_LINKS && !self.context.query.has("top")
     }
 
-    /// Against the busiest link's, in per cent.
-    fn bar_length(&self, top: &TopLink) -> u64 {
-        let most = self.top_links.first().map_or(0, |(busiest, _)| busiest.clicks);
-        analytics::percent(top.clicks, most).max(1)
+    /// The link's page, for the same days and filters.
+    fn page_of(&self, top: &TopLink) -> String {
+        let Period { days, filters, .. } = &self.view.period;
+        let path = LinkPath::of(&top.link);
+        path.query()
+            .and(days)
+            .and(&filters.clone().without_all(&["tag", "domain"]))
+            .at(&path.path(""))
     }
 }
 
-pub async fn show(context: PageContext) -> Outcome {
-    let PageContext { service, caller, query, chosen_workspace, .. } = &context;
+pub(super) async fn period(context: &PageContext) -> Result<(Period, Calendar), Failure> {
+    let PageContext { service, caller, query, chosen_workspace, .. } = context;
     let (_, calendar) = service.analytics().calendar(caller, chosen_workspace.as_deref()).await?;
-    let period = Period::new(&context, "/app/overview".to_owned(), query.only(&["tag"]), calendar)?;
-    let top = if query.has("top") { MORE_TOP_LINKS } else { TOP_LINKS };
-    let tag = query.given("tag");
-    let range = period.request();
-    let Reports { report, previous, freshness, top_links } = service
-        .analytics()
-        .workspace_report(caller, chosen_workspace.as_deref(), tag.as_deref(), Some(top), &range)
-        .await?;
-    let titled: Vec<_> = top_links.into_iter().map(|top| with_title(&context, top)).collect();
+    let filters = filters_in(query, &Filters::DIMENSIONS, &[])?;
+    let period = Period::new(
+        context,
+        "/app/overview".to_owned(),
+        Fields::default(),
+        filters,
+        calendar.zone(),
+    )?;
+    Ok((period, calendar))
+}
 
-    let soon = criteria::request(&context, &period.kept.clone().with("status", "expiring"));
+pub async fn show(Extension(archive): Extension<Archive>, context: PageContext) -> Outcome {
+    let PageContext { service, caller, query, chosen_workspace, .. } = &context;
+    let (period, calendar) = period(&context).await?;
+    let top = if query.has("top") { MORE_TOP_LINKS } else { TOP_LINKS };
+    let reports = service
+        .analytics()
+        .workspace_report(
+            caller,
+            &archive,
+            chosen_workspace.as_deref(),
+            Some(top),
+            &period.request(),
+        )
+        .await?;
+    let links = try_join_all(reports.top_links.iter().map(|top| link_of(&context, top))).await?;
+
+    let soon =
+        criteria::request(&context, &period.filters.only(&["tag"]).with("status", "expiring"));
     let soon = LinksQuery { limit: Some(EXPIRING_SHOWN), ..soon };
     let archived = Some(ArchivedLinks::Any);
     let all = LinksQuery { workspace: chosen_workspace.clone(), archived, ..LinksQuery::default() };
@@ -87,22 +109,19 @@ pub async fn show(context: PageContext) -> Outcome {
         service.links().soonest_to_expire(caller, &soon),
         service.links().find(caller, &all, Filter::everything())
     );
-    period.form.send(&OverviewPage {
+    let page = OverviewPage {
         context: &context,
-        period: &period,
-        report: &report,
-        previous,
-        freshness,
-        chart: Chart::of(&report, period.by_hour),
-        top_links: try_join_all(titled).await?,
+        view: ReportView::new(&context, period, reports),
+        calendar,
+        links,
         // The reports need no index.
         expiring: ErrorKind::IndexBuilding.to_none(expiring)?,
         newest: ErrorKind::IndexBuilding.to_none(newest)?,
-    })
+    };
+    page.view.period.form.send(&page)
 }
 
-/// A link's clicks outlast its row.
-async fn with_title(context: &PageContext, top: TopLink) -> Result<(TopLink, Option<Title>)> {
+async fn link_of(context: &PageContext, top: &TopLink) -> Result<Option<Link>> {
     let found = context.service.links().reachable(&context.caller, &(&top.link).into()).await;
-    Ok((top, ErrorKind::LinkNotFound.to_none(found)?.and_then(|link| link.labels.title)))
+    Ok(ErrorKind::LinkNotFound.to_none(found)?.filter(|link| link.id == top.id))
 }
