@@ -31,28 +31,37 @@ PANELS = "country referrer device browser system via utm_source utm_medium utm_c
 def ten_million_clicks(before: Path | None) -> None:
     days = f"from={day(DAYS + 1)}&to={day(2)}"
     with tempfile.TemporaryDirectory() as data:
-        fill(data, days)
+        with linnet(data=data) as server:
+            links = make_links(server)
+        count(data, days, links, CLICKS)
         packs = list(Path(data).glob("clicks/**/*.parquet"))
-        print(f"{len(packs)} files, {sum(each.stat().st_size for each in packs) / CLICKS:.0f} bytes a click")
+        print(
+            f"{len(packs)} files, {sum(each.stat().st_size for each in packs) / CLICKS:.0f} bytes a click"
+        )
         on_one_machine(data, days)
-        if before:
-            unfiltered(data, days, before)
         on_aws(data, days)
+    if before:
+        unfiltered(days, before)
 
 
-def fill(data: str, days: str) -> None:
-    with linnet(data=data) as server:
-        for start in range(0, LINKS, 1000):
-            links = [{"url": "example.com", "alias": f"link{n}", "tags": [f"tag{n % 15}"]} for n in range(start, start + 1000)]
-            server.api("POST", "/v1/batch", {"links": links})
-        made = sorted(server.links(), key=lambda link: int(link["code"].removeprefix("link")))
+def make_links(server: Linnet) -> list[Any]:
+    """The busiest is first."""
+    links = [
+        {"url": "example.com", "alias": f"link{n}", "tags": [f"tag{n % 15}"]} for n in range(LINKS)
+    ]
+    batches = (links[start : start + 1000] for start in range(0, LINKS, 1000))
+    replies = [server.api("POST", "/v1/batch", {"links": batch}) for batch in batches]
+    return [result["link"] for reply in replies for result in reply["results"]]
+
+
+def count(data: str, days: str, links: list[Any], clicks: int, before: Path | None = None) -> None:
     midnight = (int(time.time()) // DAY_SECONDS - DAYS - 1) * DAY_SECONDS
-    write_clicks(Path(data, "click-log"), made, CLICKS, midnight, DAYS)
-    with linnet(data=data) as server:
-        wait_until(lambda: len(list(Path(data, "click-log").iterdir())) < 3, 3600)
+    write_clicks(Path(data, "click-log"), links, clicks, midnight, DAYS, has_campaigns=not before)
+    with linnet(data=data, binary=before) as server:
+        wait_until(lambda: len(list(Path(data, "click-log").iterdir())) < 2, 3600)
         wait_until(lambda: not any(Path(data).glob("clicks/*/[0-9]*/*")), 3600)
         report = server.api("GET", f"/v1/stats?{days}")
-        assert report["clicks"] + report["bots"] == CLICKS
+        assert report["clicks"] + report["bots"] == clicks
 
 
 def on_one_machine(data: str, days: str) -> None:
@@ -74,7 +83,15 @@ def compare(server: Linnet, data: str, query: str, condition: str) -> None:
 
     def duckdb() -> float:
         """By its own timer, which leaves out its start."""
-        command = [ROOT / ".tools/bin/duckdb", "-csv", "-noheader", "-cmd", ".timer on", "-c", sql]
+        command = [
+            str(ROOT / ".tools/bin/duckdb"),
+            "-csv",
+            "-noheader",
+            "-cmd",
+            ".timer on",
+            "-c",
+            sql,
+        ]
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         assert int(output.split(",")[0]) == server.api("GET", f"/v1/stats?{query}")["clicks"]
         return float(re.findall(r"real ([\d.]+)", output)[0])
@@ -90,13 +107,24 @@ def compare(server: Linnet, data: str, query: str, condition: str) -> None:
     )
 
 
-def unfiltered(data: str, days: str, before: Path) -> None:
-    """The earlier build gets a copy of the summaries."""
-    with tempfile.TemporaryDirectory() as copy:
-        run("cp", "-r", *(each for each in Path(data).iterdir() if each.name != "clicks"), copy)
+def unfiltered(days: str, before: Path) -> None:
+    """The earlier build counts the clicks, and both read its summaries. A fifth of the clicks fill those as well."""
+    with tempfile.TemporaryDirectory() as data, tempfile.TemporaryDirectory() as copy:
+        with linnet(data=copy, binary=before) as earlier:
+            links = make_links(earlier)
+        count(copy, days, links, CLICKS // 5, before)
+        run("cp", "-r", *(each for each in Path(copy).iterdir() if each.name != "clicks"), data)
         with linnet(data=data) as ours, linnet("before", copy, binary=before) as earlier:
-            times = interleave([ours, earlier], lambda server: seconds_for(lambda: [server.api("GET", f"/v1/stats?{days}") for _ in range(10)]))
-            print(f"Unfiltered: {median(times[0]) * 100:.0f} ms, {ratio(*times)} of the earlier build's time")
+            ours.wait_until_idle()
+            times = interleave(
+                [ours, earlier],
+                lambda server: seconds_for(
+                    lambda: [server.api("GET", f"/v1/stats?{days}") for _ in range(10)]
+                ),
+            )
+            print(
+                f"Unfiltered: {median(times[0]) * 100:.0f} ms, {ratio(*times)} of the earlier build's time"
+            )
 
 
 def on_aws(data: str, days: str) -> None:
@@ -107,7 +135,9 @@ def on_aws(data: str, days: str) -> None:
             aws.bucket.files[name] = pack.read_bytes()
             aws.bucket.versions[name] = aws.bucket.version_of(name)
         aws.delay_seconds = DELAY_SECONDS
-        manage = running.enter_context(function(aws.url, shipped("linnet-manage"), LINNET_ARCHIVE="s3://archive"))
+        manage = running.enter_context(
+            function(aws.url, shipped("linnet-manage"), LINNET_ARCHIVE="s3://archive")
+        )
 
         def report(query: str) -> Any:
             reply = manage.invoke(api_event(f"/v1/stats?{days}&{query}"))

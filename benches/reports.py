@@ -1,7 +1,6 @@
 """Reports and exports at a great age and size. `manage` answers, with 30 ms added to its every call to AWS."""
 
 import contextlib
-
 import json
 import math
 import random

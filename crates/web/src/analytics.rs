@@ -17,7 +17,7 @@ pub use view::{ReportView, describe_filter, filters_in};
 use crate::filters::in_thousands;
 
 /// Keeps a page small. The CSV has them all.
-const MAX_BARS: usize = 40;
+const MAX_BARS: usize = 20;
 
 pub fn freshness_in_words(freshness: &Freshness, now: Timestamp) -> String {
     let usual = format!("A click usually shows within {}", roughly(freshness.usual_delay));

@@ -81,7 +81,7 @@ async fn a_code_with_another_size_colours_margin_and_level_still_scans() {
         }
     }
     for (options, cause) in [
-        ("size=40", "size must be from 66"),
+        ("size=40", "size must be from 74"),
         ("size=5000", "size must be"),
         ("margin=21", "margin must be"),
         ("color=%22%3E", "color must be a colour"),
