@@ -133,8 +133,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    // By default it keeps freed pages for a second, which under load is tens of megabytes.
-    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    // By default it keeps freed pages for a second, which under load is tens of megabytes. With no delay at
+    // all, a filtered report would spend a third of its time getting the same pages back.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 10);
     let has_arguments = std::env::args_os().len() > 1;
     let arguments =
         if has_arguments { Arguments::parse() } else { Arguments::parse_from(["linnet", "serve"]) };

@@ -7,7 +7,7 @@ use std::ops::Range;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, Int64Type};
 use arrow_array::{
-    Array, ArrayRef, BooleanArray, Int32Array, RecordBatch, StringArray, new_empty_array,
+    Array, ArrayRef, BooleanArray, Int32Array, RecordBatch, StringArray, new_null_array,
 };
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
@@ -35,15 +35,16 @@ pub struct Labels<'a> {
 }
 
 impl Block {
-    /// With no batch, it has no rows.
+    /// With no batch, it has no rows. A column that the batch lacks is null throughout.
     pub(super) fn new(day: Date, read: &[Column], batch: Option<RecordBatch>) -> Self {
+        let len = batch.as_ref().map_or(0, RecordBatch::num_rows);
         let mut columns = [const { None }; Column::COUNT];
-        for (place, &column) in read.iter().enumerate() {
-            let empty = || new_empty_array(READ.field(column as usize).data_type());
-            columns[column as usize] =
-                Some(batch.as_ref().map_or_else(empty, |batch| batch.column(place).clone()));
+        for &column in read {
+            let found = batch.as_ref().and_then(|batch| batch.column_by_name(column.into_str()));
+            let nulls = || new_null_array(READ.field(column as usize).data_type(), len);
+            columns[column as usize] = Some(found.map_or_else(nulls, Clone::clone));
         }
-        Self { day: Day::utc(day), len: batch.map_or(0, |batch| batch.num_rows()), columns }
+        Self { day: Day::utc(day), len, columns }
     }
 
     pub fn labels(&self, column: Column) -> Labels<'_> {
@@ -160,6 +161,7 @@ impl<'a> Labels<'a> {
         self.names.len() + 1
     }
 
+    #[inline]
     pub fn key(&self, row: usize) -> usize {
         if self.keys.is_valid(row) { self.keys.value(row) as usize } else { self.names.len() }
     }

@@ -88,20 +88,16 @@ impl Column {
             _ if self.is_unique_text() => DataType::Utf8,
             _ => name_type.clone(),
         };
-        let is_optional = matches!(
-            self,
-            Workspace
-                | Variant
-                | Rule
-                | UtmSource
-                | UtmMedium
-                | UtmCampaign
-                | Domain
-                | Visitor
-                | ArchivedAt
-                | AddressHash
-        );
-        Field::new(self.into_str(), data_type, is_optional)
+        Field::new(
+            self.into_str(),
+            data_type,
+            self.is_optional_name() || matches!(self, Visitor | ArchivedAt | AddressHash),
+        )
+    }
+
+    pub fn is_optional_name(self) -> bool {
+        use Column::*;
+        matches!(self, Workspace | Variant | Rule | UtmSource | UtmMedium | UtmCampaign | Domain)
     }
 }
 

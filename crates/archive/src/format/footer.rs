@@ -112,7 +112,6 @@ impl Footer {
             .unwrap_or_default()
     }
 
-    /// The columns must be in the file's order.
     pub fn decode(&self, group: usize, part: Part, columns: &[Column]) -> io::Result<Block> {
         for column in self.fetched(columns) {
             let bytes = part.get(range_of(self.chunk(group, column))).ok_or_else(cut_short)?;
@@ -129,13 +128,16 @@ impl Footer {
                 columns.iter().map(|&column| column as usize),
             )
         };
+        // Such a column is common, and the library is slow at one.
+        let stored: Vec<_> =
+            columns.iter().copied().filter(|&column| !self.has_no_names(group, column)).collect();
         let mut reader =
             ParquetRecordBatchReaderBuilder::new_with_metadata(part, self.metadata.clone())
                 .with_row_groups(vec![group])
                 .with_batch_size(
                     self.metadata.metadata().row_group(group).num_rows().unsigned_abs() as usize,
                 )
-                .with_projection(mask(columns));
+                .with_projection(mask(&stored));
         if let Some((column, text)) =
             self.only.clone().filter(|(column, text)| !self.has_only(group, *column, text))
         {
@@ -158,6 +160,13 @@ impl Footer {
         let chunk = self.chunk(group, column);
         bounds_of(chunk) == Some((text.as_bytes(), text.as_bytes()))
             && chunk.statistics().and_then(|statistics| statistics.null_count_opt()) == Some(0)
+    }
+
+    /// Whether every row is null.
+    fn has_no_names(&self, group: usize, column: Column) -> bool {
+        let chunk = self.chunk(group, column);
+        let nulls = chunk.statistics().and_then(|statistics| statistics.null_count_opt());
+        nulls == Some(chunk.num_values().unsigned_abs())
     }
 
     fn chunk(&self, group: usize, column: Column) -> &ColumnChunkMetaData {

@@ -33,7 +33,7 @@ static PROPERTIES: LazyLock<WriterProperties> = LazyLock::new(|| {
         .set_offset_index_disabled(true);
     for &column in Column::VARIANTS {
         let path = || column.into_str().into();
-        if matches!(column, Column::Workspace | Column::LinkId) {
+        if column == Column::LinkId || column.is_optional_name() {
             properties = properties.set_column_statistics_enabled(path(), EnabledStatistics::Chunk);
         }
         if column.is_unique_text() || column == Column::Millisecond {

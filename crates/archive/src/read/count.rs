@@ -178,10 +178,8 @@ impl Visits {
                 return false;
             }
             counts.clicks += 1;
-            if visitors.is_valid(row)
-                && let Some(visitor) =
-                    VisitorId::from_hex(visitors.value(row)).map(SketchedVisitor::from)
-            {
+            if visitors.is_valid(row) {
+                let visitor = VisitorId::from_stored(visitors.value(row)).into();
                 of_quarter.push(visitor);
                 by_country[countries.key(row)].push(visitor);
             }

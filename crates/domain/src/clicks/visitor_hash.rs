@@ -63,9 +63,14 @@ impl AddressHash {
 }
 
 impl VisitorId {
-    pub fn from_hex(digits: &str) -> Option<Self> {
-        let mut bytes = [0; 8];
-        hex::decode_to_slice(digits, &mut bytes).ok().map(|()| Self(u64::from_be_bytes(bytes)))
+    /// Reads what `to_string` wrote, unchecked. Random digits defeat the branches of a parser that checks them, which
+    /// would take a fifth of a filtered report's time.
+    pub fn from_stored(digits: &str) -> Self {
+        Self(
+            digits
+                .bytes()
+                .fold(0, |id, digit| id << 4 | u64::from((digit & 0xf) + 9 * (digit >> 6))),
+        )
     }
 }
 
