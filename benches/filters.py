@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -127,9 +128,25 @@ def unfiltered(days: str, before: Path) -> None:
             )
 
 
+def copy_what_is_read(data: str, copy: str) -> None:
+    """The emulator would take long to load the summaries of all links. A report reads those of its top links."""
+    run("cp", "-r", *(each for each in Path(data).iterdir() if each.name != "clicks"), copy)
+    with linnet(data=copy) as server:
+        busiest = server.api("GET", "/v1/links?sort=clicks&limit=20")["links"]
+    with (
+        contextlib.closing(sqlite3.connect(Path(copy, "summaries.sqlite"))) as summaries,
+        summaries,
+    ):
+        kept = json.dumps([f"link#{link['id']}" for link in busiest])
+        others = "pk LIKE 'link#%' AND pk NOT IN (SELECT value FROM json_each(?))"
+        summaries.execute(f"DELETE FROM items WHERE {others}", [kept])
+
+
 def on_aws(data: str, days: str) -> None:
     with contextlib.ExitStack() as running:
-        aws = running.enter_context(slow_aws(running.enter_context(emulator(data)).aws))
+        tables = running.enter_context(tempfile.TemporaryDirectory())
+        copy_what_is_read(data, tables)
+        aws = running.enter_context(slow_aws(running.enter_context(emulator(tables)).aws))
         for pack in Path(data).glob("clicks/**/*.parquet"):
             name = str(pack.relative_to(data))
             aws.bucket.files[name] = pack.read_bytes()

@@ -12,11 +12,13 @@ mod read;
 mod upkeep;
 mod write;
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{Mutex, Semaphore};
 
 pub use copy::ArchiveFile;
@@ -108,11 +110,17 @@ fn damaged(file: impl AsRef<str>) -> impl FnOnce(std::io::Error) -> ArchiveError
     move |source| ArchiveError::Damaged { file: file.as_ref().to_owned(), source }
 }
 
-/// Does work on a file's contents, or other work that would hold up the runtime's thread.
+/// Does work on a file's contents. It has a thread for each core and no more, since a thread keeps some of the memory
+/// that it has used.
 async fn blocking<T: Send + 'static>(
     file: impl AsRef<str>,
     work: impl FnOnce() -> std::io::Result<T> + Send + 'static,
 ) -> Result<T> {
-    let outcome = tokio::task::spawn_blocking(work).await;
+    static THREADS: LazyLock<Runtime> = LazyLock::new(|| {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let threads = Builder::new_current_thread().max_blocking_threads(cores).build();
+        threads.expect("a runtime with no drivers needs nothing of the system")
+    });
+    let outcome = THREADS.spawn_blocking(work).await;
     outcome.unwrap_or_else(|panic| Err(panic.into())).map_err(damaged(file))
 }

@@ -1,14 +1,12 @@
 //! Makes a report from single clicks, in whatever order they are read.
 
-use std::num::NonZero;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 use linnet_clicks::{DateRange, ReportBuilder};
 use linnet_domain::Day;
-use tokio::sync::Semaphore;
 
 use super::count::{Counter, Hours};
 use super::open::OpenFile;
@@ -22,10 +20,6 @@ const MAX_FILES: usize = 5_000;
 const MAX_OLD_BYTES: u64 = 32 * 1024 * 1024;
 /// Packing may take a file away between the listing and the reading.
 const MAX_TRIES: usize = 5;
-
-/// A block is decoded and counted on a thread of its own.
-static CORES: LazyLock<Semaphore> =
-    LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get)));
 
 pub struct Scanned {
     /// It takes no summary of the same times.
@@ -117,10 +111,10 @@ impl Archive {
         let columns = counter.columns(shared);
         let Some(part) = self.fetch_columns(file, group, &columns).await? else { return Ok(false) };
         let footer = file.footer.clone();
-        let core = CORES.acquire().await;
+
         let work = move || {
             counter.add(&footer.decode(group, part, &columns)?, shared);
-            drop(core);
+
             Ok(true)
         };
         blocking(&file.name, work).await
