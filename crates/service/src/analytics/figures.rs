@@ -82,7 +82,7 @@ impl Analytics {
             counted.add_summary(day, &summary);
             Ok::<_, ServiceError>(())
         };
-        self.store.each_daily_summary(&question.subject(), &range.summary_dates(), add).await?;
+        self.store.each_daily_timeline(&question.subject(), &range.summary_dates(), add).await?;
         let covered = counted.days.range(first.map_or(range.from(), |(date, _)| date)..);
         let visits = covered.map(|(_, day)| day.clicks + day.bots).sum();
         question.check_size(visits)?;

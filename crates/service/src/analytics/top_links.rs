@@ -62,7 +62,7 @@ impl Analytics {
             Ok::<_, ServiceError>(())
         };
         self.store
-            .each_daily_summary(&Subject::Link(id.clone()), &range.summary_dates(), add)
+            .each_daily_timeline(&Subject::Link(id.clone()), &range.summary_dates(), add)
             .await?;
         Ok((key, timeline.clicks()))
     }

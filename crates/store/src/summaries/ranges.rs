@@ -21,11 +21,30 @@ impl Store {
         &self,
         subject: &Subject,
         days: &RangeInclusive<Date>,
+        take: impl FnMut(Day, Summary) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.each_day(subject, days, summary_item::decode, take).await
+    }
+
+    /// The same, for a caller who needs only their quarter hours and their link.
+    pub async fn each_daily_timeline<E: From<StoreError>>(
+        &self,
+        subject: &Subject,
+        days: &RangeInclusive<Date>,
+        take: impl FnMut(Day, Summary) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.each_day(subject, days, summary_item::decode_timeline, take).await
+    }
+
+    async fn each_day<E: From<StoreError>>(
+        &self,
+        subject: &Subject,
+        days: &RangeInclusive<Date>,
+        decode: fn(&Item) -> Result<Summary>,
         mut take: impl FnMut(Day, Summary) -> Result<(), E>,
     ) -> Result<(), E> {
-        let own = self.each_daily_item(subject, days, |item| {
-            take(summary_item::day(item)?, summary_item::decode(item)?)
-        });
+        let own = self
+            .each_daily_item(subject, days, |item| take(summary_item::day(item)?, decode(item)?));
         let Subject::Link(link) = subject else { return own.await };
         let ((), quiet) = try_join(own, self.quiet_days(link, days).err_into()).await?;
         for days in quiet {

@@ -44,6 +44,17 @@ struct SummaryItem<'a> {
     shards: Option<&'a str>,
 }
 
+/// The part of a [`SummaryItem`] that a chart needs. The lists are most of the work of reading one.
+#[derive(Deserialize)]
+struct TimelineItem<'a> {
+    #[serde(default)]
+    clicks_by_quarter: BTreeMap<String, u64>,
+    #[serde(default)]
+    bots_by_quarter: BTreeMap<String, u64>,
+    domain: Option<&'a str>,
+    code: Option<&'a str>,
+}
+
 #[derive(PartialEq, Serialize, Deserialize)]
 struct TallyItem {
     #[serde(rename = "n")]
@@ -167,6 +178,16 @@ pub fn decode(item: &Item) -> Result<Summary> {
         bots_by_quarter: with_number_keys(item.bots_by_quarter)?,
         visitors: item.visitors,
         link: (item.domain.zip(item.code)).map(|(domain, code)| link_key(domain, code)),
+    })
+}
+
+pub fn decode_timeline(item: &Item) -> Result<Summary> {
+    let item: TimelineItem<'_> = item.decode()?;
+    Ok(Summary {
+        clicks_by_quarter: with_number_keys(item.clicks_by_quarter)?,
+        bots_by_quarter: with_number_keys(item.bots_by_quarter)?,
+        link: (item.domain.zip(item.code)).map(|(domain, code)| link_key(domain, code)),
+        ..Summary::default()
     })
 }
 
