@@ -1,6 +1,5 @@
 """`sam deploy` of the real binaries, with IAM enforced."""
 
-import gzip
 import html
 import json
 import re
@@ -74,21 +73,22 @@ def test_upkeep_packs_a_closed_day_in_the_bucket_and_protects_the_tables(stack):
     stack.call("GET", "/packed")
     wait_until(lambda: json.loads(stack.call("GET", "/v1/clicks?code=packed").text)["clicks"], 120)
 
-    # Moves the archive three days back.
+    # Moves the archive three days back. A file's name says which day it is of.
     s3, bucket = boto3.client("s3"), stack.resource("ArchiveBucket")
     today = datetime.now(UTC).date()
     now, then = str(today), str(today - timedelta(3))
     for file in s3.list_objects_v2(Bucket=bucket)["Contents"]:
-        text = gzip.decompress(
-            s3.get_object(Bucket=bucket, Key=file["Key"])["Body"].read()
-        ).decode()
-        body = gzip.compress(text.replace(now, then).encode())
+        body = s3.get_object(Bucket=bucket, Key=file["Key"])["Body"].read()
         s3.put_object(Bucket=bucket, Key=file["Key"].replace(now, then), Body=body)
         s3.delete_object(Bucket=bucket, Key=file["Key"])
 
-    stack.invoke("UpkeepFunction")
-    files = s3.list_objects_v2(Bucket=bucket, Prefix=f"clicks/day={then}")["Contents"]
-    assert [file["Key"].split("/")[2] for file in files] == ["packed"]
+    def is_packed():
+        stack.invoke("UpkeepFunction")
+        files = s3.list_objects_v2(Bucket=bucket, Prefix=f"clicks/day={then}")["Contents"]
+        return [file["Key"].split("/")[2] for file in files] == ["packed"]
+
+    # A file is left alone for half a minute after it is written.
+    wait_until(is_packed, 120)
     assert len(json.loads(stack.call("GET", "/v1/clicks?code=packed").text)["clicks"]) == 1
     for name in ["LinksTableName", "SummariesTableName"]:
         table = boto3.client("dynamodb").describe_table(TableName=stack.output(name))["Table"]
