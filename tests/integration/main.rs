@@ -15,5 +15,7 @@ mod moderation;
 mod openapi;
 mod storage;
 mod support;
+#[cfg(target_os = "linux")]
+mod survival;
 mod visitors;
 mod webhooks;

@@ -18,7 +18,7 @@ pub use aws::log_bucket::{LogBucket, standard_line};
 pub use aws::races::{Work, interleave};
 pub use aws::stream::{Shard, address, click_line};
 pub use aws::{roles, template};
-pub use browser::{Browser, Page};
+pub use browser::{Browser, Page, password_form};
 pub use files::{copy_folder, files_in, text_of, with_blocks_unpacked};
 pub use http::{Call, Reply, get, patch, post, put, request};
 pub use linnet_service::Platform;

@@ -58,6 +58,8 @@ pub struct Batch<'a> {
     pending: Pending,
     misses: PendingMisses,
     has_link_of_first_release: bool,
+    /// Without it, clicks are only counted.
+    pub keeps_clicks: bool,
 }
 
 /// A click with its place in the shard, which is the same however often it is delivered.
@@ -97,6 +99,7 @@ impl Aggregator {
             pending: Pending::with_room(),
             misses: PendingMisses::default(),
             has_link_of_first_release: false,
+            keeps_clicks: true,
         }
     }
 }
@@ -133,6 +136,9 @@ impl Batch<'_> {
         };
         let now = clock.now();
         let mut erasures = store.erasures_since(earliest).await?;
+        if !self.keeps_clicks {
+            return Ok(erasures);
+        }
         loop {
             let row = |placed| (self.row(placed, now), !placed.is_erased(&erasures));
             archive.append(clicks, |placed| placed.click.at, row).await?;

@@ -1,7 +1,6 @@
 //! The archive's files as they are, for a backup.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use serde::{Deserialize, Serialize};
 
@@ -49,14 +48,18 @@ impl Archive {
         Ok((files, next))
     }
 
+    /// Gives up on a file that is damaged or missing.
+    pub async fn forget_file(&self, name: &str) -> Result<()> {
+        self.delete(vec![Path::parse(name).map_err(|_| names::foreign(name))?]).await
+    }
+
     pub async fn put_files(&self, files: Vec<ArchiveFile>) -> Result<()> {
         let puts = stream::iter(files).map(|ArchiveFile { name, bytes, .. }| async move {
             let is_ours =
                 |path: &Path| path.prefix_matches(&FOLDER.into()) && names::day_of(&name).is_some();
             let path = Path::parse(&name).ok().filter(is_ours);
             let path = path.ok_or_else(|| names::foreign(&name))?;
-            self.files.put(&path, bytes.into()).await?;
-            Ok(())
+            self.put(&path, bytes).await
         });
         puts.buffer_unordered(CONCURRENCY).try_collect().await
     }

@@ -5,5 +5,6 @@ pub mod bucket;
 pub mod listing;
 pub mod names;
 pub mod place;
+pub mod roll;
 pub mod row;
 pub mod versions;

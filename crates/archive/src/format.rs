@@ -11,6 +11,7 @@ use std::io;
 
 use bytes::Bytes;
 use jiff::civil::Date;
+use strum::VariantArray;
 
 pub use block::{Block, Labels};
 pub use columns::{Column, TAG_SEPARATOR};
@@ -25,6 +26,9 @@ use crate::Row;
 pub fn read_all(day: Date, contents: Bytes) -> io::Result<Vec<Block>> {
     let whole = Part { start: 0, bytes: as_parquet(contents)? };
     let footer = Footer::read(day, &whole, None)?;
+    // The other columns are for other programs.
+    let others = &Column::VARIANTS[Column::OF_A_ROW.len()..];
+    (0..footer.row_groups()).try_for_each(|group| footer.verify(group, &whole, others))?;
     (0..footer.row_groups())
         .map(|group| footer.decode(group, whole.clone(), Column::OF_A_ROW))
         .collect()

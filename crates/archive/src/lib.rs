@@ -12,6 +12,7 @@ mod read;
 mod upkeep;
 mod write;
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -24,6 +25,7 @@ use tokio::sync::{Mutex, Semaphore};
 pub use copy::ArchiveFile;
 pub use files::bucket::{bucket_settings, delete_all, open_bucket};
 pub use files::names::FOLDER;
+pub use files::roll::ROLL;
 pub use files::row::{Row, RowId};
 pub use read::filter::{RowFilter, Scope};
 pub use read::page::{Rows, Selection};
@@ -58,14 +60,19 @@ enum Storage {
     S3,
     /// A folder can do neither of those. But only one server uses it, and this lock makes erasing and
     /// packing take turns.
-    Folder { path: PathBuf, turn: Arc<Mutex<()>> },
+    Folder {
+        path: PathBuf,
+        turn: Arc<Mutex<()>>,
+        /// The same folder, for writes that need no sync.
+        roll: Arc<LocalFileSystem>,
+    },
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum ArchiveError {
     #[error("the click archive is unavailable; try again")]
     Storage(#[from] object_store::Error),
-    #[error("the archive file {file} is damaged; restore or delete it")]
+    #[error("the archive file {file} is damaged")]
     Damaged { file: String, source: std::io::Error },
     #[error("the click archive is being converted after an upgrade; try again in a few minutes")]
     Converting,
@@ -90,9 +97,12 @@ impl Archive {
 
     /// The folder must exist. The archive is its subfolder `clicks`.
     pub fn in_folder(folder: &Path) -> Result<Self> {
-        let files =
-            LocalFileSystem::new_with_prefix(folder)?.with_fsync(true).with_automatic_cleanup(true);
-        Ok(Self::new(files, Storage::Folder { path: folder.to_owned(), turn: Arc::default() }))
+        let open = || {
+            Result::<_>::Ok(LocalFileSystem::new_with_prefix(folder)?.with_automatic_cleanup(true))
+        };
+        let storage =
+            Storage::Folder { path: folder.to_owned(), turn: Arc::default(), roll: open()?.into() };
+        Ok(Self::new(open()?.with_fsync(true), storage))
     }
 
     /// On S3, or what behaves like it.
@@ -108,6 +118,18 @@ impl Archive {
 
 fn damaged(file: impl AsRef<str>) -> impl FnOnce(std::io::Error) -> ArchiveError {
     move |source| ArchiveError::Damaged { file: file.as_ref().to_owned(), source }
+}
+
+/// For work that goes on past a damaged file, and names it.
+fn unless_damaged<T>(outcome: Result<T>, damaged: &mut BTreeSet<String>) -> Result<Option<T>> {
+    match outcome {
+        Err(ArchiveError::Damaged { file, source }) => {
+            tracing::error!(file, error = %source, "a damaged archive file was left out");
+            damaged.insert(file);
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
 }
 
 /// Does work on a file's contents. It has a thread for each core and no more, since a thread keeps some of the memory

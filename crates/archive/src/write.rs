@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use object_store::ObjectStoreExt;
 
 use crate::files::names;
 use crate::files::place::Place;
@@ -35,9 +34,9 @@ impl Archive {
                 file.finish()
             };
             let contents = write().map_err(damaged(&name))?;
-            files.push(async move { self.files.put(&name, contents.into()).await.map(drop) });
+            files.push(async move { self.put(&name, contents).await });
         }
-        Ok(stream::iter(files).buffer_unordered(CONCURRENCY).try_collect().await?)
+        stream::iter(files).buffer_unordered(CONCURRENCY).try_collect().await
     }
 
     /// Stores visits of one UTC day that another service recorded.
@@ -49,7 +48,7 @@ impl Archive {
             finish_pack(file, Place::of(first).day, 0)
         };
         if let Some((name, contents)) = write().map_err(damaged(FOLDER))? {
-            self.files.put(&name, contents.into()).await?;
+            self.put(&name, contents).await?;
         }
         Ok(())
     }

@@ -10,14 +10,14 @@ use linnet_archive::Archive;
 use linnet_click_log::ClickLog;
 use linnet_domain::{Clock, Secret, SecretKind, VisitorHasher};
 use linnet_runtime::Metrics;
-use linnet_server::{Counter, DataFolder};
+use linnet_server::{Counter, DataFolder, Tally};
 use linnet_store::{Store, pause_restored_webhook};
 use serde::Serialize;
 
 use crate::error::{unreadable, unwritable};
 use crate::file::{BackupReader, Head, Record};
 use crate::stack::Stack;
-use crate::{BackupError, Place, Result, Tally};
+use crate::{BackupError, Place, Result};
 
 #[derive(Serialize)]
 pub struct Restored {

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use linnet_archive::{Archive, ArchiveFile, RowId};
 use linnet_click_log::Segment;
 use linnet_domain::{Secret, SecretHash, Sequence};
-use linnet_server::{DataFolder, FolderSnapshot};
+use linnet_server::{Checked, DataFolder, FolderSnapshot, Progress};
 use linnet_settings::variables;
 use linnet_store::backend::{Item, Key, Table};
 use linnet_store::{StoreError, is_backed_up};
@@ -15,7 +15,7 @@ use linnet_store::{StoreError, is_backed_up};
 use crate::error::unreadable;
 use crate::file::{BackupWriter, Head, Record};
 use crate::stack::Stack;
-use crate::{BackupError, Checked, Place, Result, Tally};
+use crate::{BackupError, Place, Result};
 
 /// Allows for the coarse clock by which files are dated.
 const MARGIN_SECONDS: i64 = 5;
@@ -32,23 +32,23 @@ struct Saving<'a> {
     file: BackupWriter,
     checked: Checked,
     on_damage: OnDamage,
-    report: &'a dyn Fn(Tally),
+    progress: &'a Progress<'a>,
 }
 
-/// It checks what it reads, as [`check`](crate::check) does. `report` is told of the progress.
+/// It checks what it reads, as [`DataFolder::check`] does.
 pub async fn back_up(
     place: &Place,
     output: &Path,
     on_damage: OnDamage,
-    report: &dyn Fn(Tally),
-) -> Result<Tally> {
+    progress: &Progress<'_>,
+) -> Result<Checked> {
     let saving = match place {
-        Place::Folder(path) => save_folder(path, output, on_damage, report).await?,
+        Place::Folder(path) => save_folder(path, output, on_damage, progress).await?,
         Place::Stack(name) => {
             let stack = Stack::find(name).await?;
             let secret = stack.hashing_secret().await?;
             let root_key = Some(stack.root_key().await?.hash());
-            let mut saving = Saving::begin(output, secret, root_key, on_damage, report)?;
+            let mut saving = Saving::begin(output, secret, root_key, on_damage, progress)?;
             saving.add_tables(async |table, after| stack.tables.scan(table, after).await).await?;
             saving.add_archive(&stack.archive, Some).await?;
             saving
@@ -58,7 +58,7 @@ pub async fn back_up(
         return Err(BackupError::WouldReplace(output.to_owned()));
     }
     saving.file.finish()?;
-    Ok(saving.checked.tally)
+    Ok(saving.checked)
 }
 
 /// The backup includes the click log, some of which is counted already. A restore counts all of it again,
@@ -67,7 +67,7 @@ async fn save_folder<'a>(
     path: &Path,
     output: &Path,
     on_damage: OnDamage,
-    report: &'a dyn Fn(Tally),
+    progress: &'a Progress<'a>,
 ) -> Result<Saving<'a>> {
     let began = Timestamp::now().as_second() - MARGIN_SECONDS;
     let FolderSnapshot { folder, tables, segments } = DataFolder::snapshot(path)?;
@@ -84,8 +84,8 @@ async fn save_folder<'a>(
     let root_key = variables::ADMIN_KEY
         .optional()?
         .map_or_else(|| folder.root_key(), |key| Ok(Some(key.hash())))?;
-    let mut saving = Saving::begin(output, Some(hashing_secret), root_key, on_damage, report)?;
-    saving.checked.add_folder(&folder, &tables)?;
+    let mut saving = Saving::begin(output, Some(hashing_secret), root_key, on_damage, progress)?;
+    saving.checked.add_folder(&folder, &tables, progress).await?;
     saving.stop_at_damage()?;
 
     let newest = segments
@@ -95,7 +95,8 @@ async fn save_folder<'a>(
         let name = segment.path.file_name().unwrap_or_default().display().to_string();
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(unreadable(&segment.path))?;
-        saving.file.add(&Record::WaitingClicks(name, bytes))?;
+        saving.checked.add_segment(&segment, &bytes);
+        saving.add(&Record::WaitingClicks(name, bytes)).await?;
     }
     saving.add_tables(async move |table, after| tables.items(table, after)).await?;
 
@@ -117,7 +118,7 @@ impl<'a> Saving<'a> {
         hashing_secret: Option<Secret>,
         root_key: Option<SecretHash>,
         on_damage: OnDamage,
-        report: &'a dyn Fn(Tally),
+        progress: &'a Progress<'a>,
     ) -> Result<Self> {
         let head = Head {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -129,7 +130,7 @@ impl<'a> Saving<'a> {
             file: BackupWriter::begin(output, &head)?,
             checked: Checked::default(),
             on_damage,
-            report,
+            progress,
         })
     }
 
@@ -143,7 +144,7 @@ impl<'a> Saving<'a> {
                 let (mut items, last) = scan(table, after).await?;
                 items.retain(|item| is_backed_up(table, &item.key));
                 self.checked.add_items(table, &items);
-                self.add(&Record::Items(table, items))?;
+                self.add(&Record::Items(table, items)).await?;
                 next = last.map(Some);
             }
         }
@@ -160,22 +161,22 @@ impl<'a> Saving<'a> {
             let (files, last) = archive.files_after(offset).await?;
             let files: Vec<_> = files.into_iter().filter_map(&adjust).collect();
             self.checked.add_files(&files);
-            self.add(&Record::ArchiveFiles(files))?;
+            self.add(&Record::ArchiveFiles(files)).await?;
             next = last.map(Some);
         }
         Ok(())
     }
 
-    fn add(&mut self, record: &Record) -> Result<()> {
+    async fn add(&mut self, record: &Record) -> Result<()> {
         self.stop_at_damage()?;
-        (self.report)(self.checked.tally);
+        self.progress.step(self.checked.tally).await;
         self.file.add(record)
     }
 
     fn stop_at_damage(&self) -> Result<()> {
         match self.checked.faults.first() {
             Some(fault) if self.on_damage == OnDamage::Stop => {
-                Err(BackupError::Damaged(fault.clone()))
+                Err(BackupError::Damaged(fault.to_string()))
             }
             _ => Ok(()),
         }

@@ -11,6 +11,8 @@ use linnet_archive::{Archive, bucket_settings};
 use linnet_domain::Secret;
 use linnet_store::{Backend, DynamoDb, Store, TableNames};
 
+use object_store::aws::AmazonS3;
+
 use crate::error::Cause;
 use crate::{BackupError, Result};
 use credentials::SdkCredentials;
@@ -46,10 +48,7 @@ impl Stack {
     }
 
     async fn describe(name: &str) -> Result<Self, Cause> {
-        let retries = RetryConfig::standard().with_max_attempts(MAX_ATTEMPTS);
-        let sdk =
-            aws_config::defaults(BehaviorVersion::latest()).retry_config(retries).load().await;
-        let region = sdk.region().ok_or("no region is set; give one in AWS_REGION")?;
+        let sdk = callers_settings().await?;
         let cloudformation = Client::new(&sdk);
 
         let described = cloudformation.describe_stacks().stack_name(name).send().await?;
@@ -86,14 +85,10 @@ impl Stack {
             limits: resource("LimitsTable")?,
             index: None,
         };
-        let credentials =
-            SdkCredentials::new(sdk.credentials_provider().ok_or("no credentials are set")?);
-        let bucket = bucket_settings(&resource("ArchiveBucket")?)
-            .with_region(region.as_ref())
-            .with_credentials(Arc::new(credentials));
+        let bucket = open_bucket(&sdk, &resource("ArchiveBucket")?)?;
         Ok(Self {
             tables: Arc::new(DynamoDb::new(aws_sdk_dynamodb::Client::new(&sdk), names)),
-            archive: Archive::on_s3(bucket.build()?),
+            archive: Archive::on_s3(bucket),
             name: name.to_owned(),
             root_key_arn: output("RootKeyArn")?,
             hashing_secret_arn: resource("HashingSecret").ok(),
@@ -110,4 +105,19 @@ impl Stack {
         let reply = reply.map_err(|error| BackupError::Stack(self.name.clone(), error.into()))?;
         Ok(Secret::offered(reply.secret_string().unwrap_or_default().trim()))
     }
+}
+
+/// As the `aws` command finds them.
+pub async fn callers_settings() -> Result<SdkConfig, Cause> {
+    let retries = RetryConfig::standard().with_max_attempts(MAX_ATTEMPTS);
+    let sdk = aws_config::defaults(BehaviorVersion::latest()).retry_config(retries).load().await;
+    sdk.region().ok_or("no region is set; give one in AWS_REGION")?;
+    Ok(sdk)
+}
+
+pub fn open_bucket(sdk: &SdkConfig, name: &str) -> Result<AmazonS3, Cause> {
+    let credentials =
+        SdkCredentials::new(sdk.credentials_provider().ok_or("no credentials are set")?);
+    let region = sdk.region().map(ToString::to_string).unwrap_or_default();
+    Ok(bucket_settings(name).with_region(region).with_credentials(Arc::new(credentials)).build()?)
 }

@@ -1,14 +1,14 @@
-//! `linnet backup`, `restore` and `check`. They work on the data itself, and need no key.
+//! `linnet backup`, `restore`, `check` and `repair`. They work on the data itself, and need no key.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
-use linnet_backup::{OnDamage, Place, RestoredWebhooks, Tally};
+use linnet_backup::{OnDamage, Place, RestoredWebhooks};
+use linnet_server::{DataFolder, DataOption, Progress, Tally};
 use serde::Serialize;
 
 use crate::output::{self, counted};
-use linnet_server::DataOption;
 
 #[derive(clap::Args)]
 pub struct PlaceOptions {
@@ -52,15 +52,28 @@ pub struct RestoreOptions {
     resume_webhooks: bool,
 }
 
+#[derive(clap::Args)]
+#[command(
+    after_help = "Stop the server first. All that is whole stays as it is, so no newer link is lost.\n\n\
+Example:\n  linnet repair --data /var/lib/linnet --from monday.linnet"
+)]
+pub struct RepairOptions {
+    #[command(flatten)]
+    folder: DataOption,
+    /// A backup to take what is damaged or missing from. Without it, that is given up, but no link's address is freed
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+}
+
 pub async fn back_up(
     BackupOptions { place, output, even_if_damaged }: BackupOptions,
     json: bool,
 ) -> Result<()> {
     let on_damage = if even_if_damaged { OnDamage::Copy } else { OnDamage::Stop };
-    let tally = with_progress(async |report| {
-        linnet_backup::back_up(&place.into(), &output, on_damage, report).await
-    })
-    .await?;
+    let save = async |progress: &Progress<'_>| {
+        linnet_backup::back_up(&place.into(), &output, on_damage, progress).await
+    };
+    let tally = with_progress(save).await?.tally;
     show(&tally, json, format!("Backed up {} to {}", described(tally), output.display()))
 }
 
@@ -70,8 +83,8 @@ pub async fn restore(
 ) -> Result<()> {
     let webhooks =
         if resume_webhooks { RestoredWebhooks::AsTheyWere } else { RestoredWebhooks::Paused };
-    let restored = with_progress(async |report| {
-        linnet_backup::restore(&file, &place.into(), webhooks, report).await
+    let restored = with_progress(async |progress| {
+        linnet_backup::restore(&file, &place.into(), webhooks, progress.report).await
     })
     .await?;
     if restored.paused_webhooks > 0 {
@@ -87,7 +100,8 @@ pub async fn restore(
 }
 
 pub async fn check(DataOption { data }: DataOption, json: bool) -> Result<()> {
-    let checked = with_progress(async |report| linnet_backup::check(&data, report).await).await?;
+    let checked =
+        with_progress(async |progress| DataFolder::check(&data, true, progress).await).await?;
     if json {
         output::json(&checked)?;
     } else if checked.faults.is_empty() {
@@ -104,16 +118,46 @@ pub async fn check(DataOption { data }: DataOption, json: bool) -> Result<()> {
     Ok(())
 }
 
+pub async fn repair(RepairOptions { folder, from }: RepairOptions, json: bool) -> Result<()> {
+    let repaired = linnet_backup::repair(&folder.data, from.as_deref()).await?;
+    if json {
+        output::json(&repaired)?;
+    } else {
+        for (fate, names) in [
+            ("Taken from the backup", &repaired.restored),
+            ("Lost", &repaired.dropped),
+            ("Still damaged", &repaired.still_damaged),
+        ] {
+            names.iter().try_for_each(|name| output::line(format_args!("{fate}: {name}")))?;
+        }
+        output::line(format_args!(
+            "The databases are written anew. Delete {} once all is well: it has the old files.",
+            repaired.old_files.display()
+        ))?;
+    }
+    for table in &repaired.incomplete {
+        output::remark(format_args!(
+            "Not all of the {table} table could be read. What is in no backup that you gave may be gone without a trace."
+        ));
+    }
+    ensure!(
+        repaired.still_damaged.is_empty(),
+        "some addresses are held, but lead nowhere; run this again with --from and an earlier backup, or as root give each link its url again, or erase it"
+    );
+    Ok(())
+}
+
 impl From<PlaceOptions> for Place {
     fn from(PlaceOptions { folder, stack }: PlaceOptions) -> Self {
         stack.map_or(Self::Folder(folder.data), Self::Stack)
     }
 }
 
-async fn with_progress<T>(work: impl AsyncFnOnce(&dyn Fn(Tally)) -> T) -> T {
-    let progress = ProgressBar::new_spinner();
-    let outcome = work(&|tally| progress.set_message(described(tally))).await;
-    progress.finish_and_clear();
+async fn with_progress<T>(work: impl AsyncFnOnce(&Progress<'_>) -> T) -> T {
+    let spinner = ProgressBar::new_spinner();
+    let report = &|tally| spinner.set_message(described(tally));
+    let outcome = work(&Progress { report, stop: Default::default() }).await;
+    spinner.finish_and_clear();
     outcome
 }
 

@@ -2,6 +2,7 @@
 
 mod batch;
 mod call;
+mod damage;
 mod failure;
 pub mod retry;
 
@@ -17,6 +18,7 @@ use serde::Serialize;
 use url::Url;
 
 pub use self::call::Call;
+pub use self::damage::Damage;
 pub use self::failure::{Failure, root_cause};
 use crate::wrong_call::WrongCall;
 

@@ -57,6 +57,8 @@ enum Command {
     Restore(backups::RestoreOptions),
     /// Check a data folder for damage
     Check(linnet_server::DataOption),
+    /// Mend a damaged data folder, with the help of a backup if there is one
+    Repair(backups::RepairOptions),
     /// Make a short link, and print it
     Shorten(shorten::Options),
     /// List and search links
@@ -169,6 +171,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Backup(options) => backups::back_up(options, client.json).await,
         Command::Restore(options) => backups::restore(options, client.json).await,
         Command::Check(folder) => backups::check(folder, client.json).await,
+        Command::Repair(options) => backups::repair(options, client.json).await,
         Command::Shorten(options) => shorten::run(&context()?, options).await,
         Command::List(options) => list::run(&context()?, options).await,
         Command::Info(link) => link::info(&context()?, &link).await,

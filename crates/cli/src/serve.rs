@@ -37,12 +37,13 @@ async fn serve(options: Options) -> Result<()> {
     let mut signals = StopSignals::listen()?;
     variables::report_unknown();
     let path = options.folder.data.clone();
+    let backup_to = options.backup_to.clone();
     let started = tokio::select! {
         started = RunningServer::start(options, None) => started,
         // A conversion can take minutes.
         () = signals.next() => return Ok(()),
     };
-    let server = started.map_err(|error| match error {
+    let mut server = started.map_err(|error| match error {
         ServerError::UnnamedProxy(_) => anyhow!(WrongCall(error.to_string())),
         _ if DataFolder::is_disk_full(&path) => {
             anyhow!(error).context(format!("the disk that holds {} is full", path.display()))
@@ -50,6 +51,11 @@ async fn serve(options: Options) -> Result<()> {
         _ => anyhow!(error),
     })?;
 
+    if let Some(place) = backup_to {
+        server.run_beside(async move |monitor, stop| {
+            linnet_backup::back_up_hourly(&path, &place, monitor, stop).await
+        });
+    }
     signals.next().await;
     tracing::info!("stopping");
     Ok(server.stop().await?)

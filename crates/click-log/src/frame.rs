@@ -16,6 +16,9 @@ use linnet_domain::{
 };
 use serde::{Deserialize, Serialize};
 
+/// Those of MessagePack's arrays of up to 15 values.
+const ARRAY_MARKERS: std::ops::Range<u8> = 0x91..0xA0;
+
 #[derive(Serialize, Deserialize)]
 struct Frame<'a> {
     #[serde(borrow)]
@@ -107,23 +110,39 @@ pub fn encode(Visits { clicks, misses }: &Visits) -> io::Result<Vec<u8>> {
     Ok([&length.to_le_bytes(), &checksum.to_le_bytes(), body.as_slice()].concat())
 }
 
-/// The visits of the whole frames at the start, and how many bytes those take.
-pub fn decode_all(bytes: &[u8]) -> (Visits, usize) {
+/// The visits of the whole frames, and whether any other is damaged. A last one that is only cut short or
+/// zeroed is not: a crash leaves that.
+pub fn decode_all(bytes: &[u8]) -> (Visits, bool) {
     let mut visits = Visits::default();
+    let mut is_damaged = false;
     let mut rest = bytes;
-    while let Some((Visits { clicks, misses }, after)) = decode(rest) {
+    while let Some((skipped, (Visits { clicks, misses }, after))) =
+        (0..rest.len()).find_map(|start| Some((start, decode(&rest[start..])?)))
+    {
+        is_damaged |= skipped > 0;
         visits.clicks.extend(clicks);
         visits.misses.extend(misses);
         rest = after;
     }
-    (visits, bytes.len() - rest.len())
+    // If its length is what has changed, its checksum is right for all that is left.
+    let is_all_there = |(length, checksum, body): (usize, u32, &[u8])| {
+        (1..=body.len()).contains(&length)
+            || (!body.is_empty() && crc32fast::hash(body) == checksum)
+    };
+    (visits, is_damaged || split_head(rest).is_some_and(is_all_there))
+}
+
+fn split_head(bytes: &[u8]) -> Option<(usize, u32, &[u8])> {
+    let (length, bytes) = bytes.split_first_chunk()?;
+    let (checksum, bytes) = bytes.split_first_chunk()?;
+    Some((u32::from_le_bytes(*length) as usize, u32::from_le_bytes(*checksum), bytes))
 }
 
 fn decode(bytes: &[u8]) -> Option<(Visits, &[u8])> {
-    let (length, bytes) = bytes.split_first_chunk()?;
-    let (checksum, bytes) = bytes.split_first_chunk()?;
-    let (body, rest) = bytes.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    if crc32fast::hash(body) != u32::from_le_bytes(*checksum) {
+    let (length, checksum, bytes) = split_head(bytes)?;
+    let (body, rest) = bytes.split_at_checked(length)?;
+    // The first test spares a search through damaged bytes nearly all checksums.
+    if !ARRAY_MARKERS.contains(body.first()?) || crc32fast::hash(body) != checksum {
         return None;
     }
     let frame: Frame<'_> = rmp_serde::from_slice(body).ok()?;
@@ -288,22 +307,22 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
         #[test]
-        fn a_log_that_is_cut_zeroed_or_altered_gives_exactly_its_frames_before_that(
+        fn a_log_that_is_cut_zeroed_or_altered_gives_exactly_its_whole_frames(
             writes in prop::collection::vec(prop::collection::vec(any::<u64>().prop_map(click), 1..5), 1..5),
             place: prop::sample::Index,
             flipped_bits in 1..=255_u8,
         ) {
             let frames: Vec<_> = writes.iter().map(|clicks| encode(&visits(clicks)).unwrap()).collect();
             let log = frames.concat();
-            prop_assert_eq!(decode_all(&[log.as_slice(), &[0; 64]].concat()), (visits(&writes.concat()), log.len()));
+            prop_assert_eq!(decode_all(&[log.as_slice(), &[0; 64]].concat()), (visits(&writes.concat()), false));
 
             let place = place.index(log.len());
             let whole = (0..frames.len()).take_while(|&last| frames[..=last].concat().len() <= place).count();
             let mut altered = log.clone();
             altered[place] ^= flipped_bits;
-            for damaged in [&log[..place], &altered] {
-                prop_assert_eq!(decode_all(damaged).0, visits(&writes[..whole].concat()));
-            }
+            prop_assert_eq!(decode_all(&log[..place]), (visits(&writes[..whole].concat()), false));
+            let others = [&writes[..whole], &writes[whole + 1..]].concat().concat();
+            prop_assert_eq!(decode_all(&altered), (visits(&others), true));
         }
     }
 }

@@ -56,18 +56,17 @@ impl Segment {
         Ok(segments)
     }
 
-    /// Ends at the first frame that is not whole, which is what a crash leaves.
-    pub fn read(&self) -> io::Result<Visits> {
+    /// The visits of its whole frames, and whether any other is damaged.
+    pub fn read(&self) -> io::Result<(Visits, bool)> {
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             bytes => bytes?,
         };
-        let (visits, whole_bytes) = frame::decode_all(&bytes);
-        if let lost @ 1.. = self.bytes.saturating_sub(whole_bytes as u64) {
-            let file = self.path.display();
-            tracing::warn!(%file, bytes = lost, "the end of a click log is torn or damaged, and was skipped");
-        }
-        Ok(visits)
+        Ok(frame::decode_all(&bytes))
+    }
+
+    pub fn is_damaged(contents: &[u8]) -> bool {
+        frame::decode_all(contents).1
     }
 
     pub(crate) fn remove(&self) -> io::Result<()> {

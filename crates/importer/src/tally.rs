@@ -11,6 +11,9 @@ use crate::{Answered, Outcome, Verdict, host_of};
 /// A file with more hosts than this has its columns mixed up, and the rest would say nothing new.
 const MAX_HOSTS: usize = 100;
 
+const FAILURES_BEFORE_GIVING_UP: u64 = 10_000;
+pub const HOPELESS: &str = "nearly every row so far has failed, 10,000 in all";
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
     counts: [u64; Verdict::VARIANTS.len()],
@@ -53,6 +56,11 @@ impl Tally {
     pub fn total(&self) -> u64 {
         self.counts.iter().sum()
     }
+}
+
+/// Whether a source is so plainly the wrong one, or wrongly read, that the rest of it would say nothing new.
+pub fn is_hopeless(failed: u64, all: u64) -> bool {
+    failed >= FAILURES_BEFORE_GIVING_UP && 100 * failed >= 99 * all
 }
 
 impl HostCounts {

@@ -29,7 +29,7 @@ pub use document::record::{Totals, Usage};
 pub use document::terms::Flag;
 pub use query::export::Progress;
 pub use query::filter::Filter;
-pub use query::list::{LinkQuery, Listed, Listing, Owner};
+pub use query::list::{DamagedLink, LinkQuery, Listed, Listing, Owner};
 pub use query::sort::{Sort, SortKey};
 
 use segment::storage::Blocks;

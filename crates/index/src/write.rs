@@ -4,6 +4,7 @@ mod build;
 mod draft;
 mod job;
 pub mod merge;
+mod patch;
 mod refresh;
 mod upkeep;
 

@@ -1,3 +1,4 @@
+use crate::layout::columns::MAX_COLUMNS;
 use crate::text::decoded::MAX_BYTES;
 
 const MAX_QUOTED_CHARS: usize = 80;
@@ -23,6 +24,8 @@ pub enum FileError {
         "it does not name the columns of the table {0}; make the dump with its CREATE TABLE statements, or with --complete-insert"
     )]
     UnnamedColumns(String),
+    #[error("it has more than {MAX_COLUMNS} columns")]
+    TooManyColumns,
     #[error("it has more than {0} tables")]
     TooManyTables(usize),
     #[error("the links may be in any of the tables {}; name one with --table", .0.join(", "))]
@@ -68,6 +71,8 @@ pub enum RowError {
     Encoding(&'static str),
     #[error("it is longer than {} KB", MAX_BYTES / 1024)]
     TooLong,
+    #[error("it has more than {MAX_COLUMNS} fields")]
+    TooWide,
     #[error("a cell opens with a quote (\") that is not closed")]
     OpenQuote,
     #[error(

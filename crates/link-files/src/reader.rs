@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::io::{self, Read};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use crate::formats::{self, FoundRows, Opened, json_object};
 use crate::layout::codes::refuse_overlooked_codes;
-use crate::layout::columns::ColumnCache;
+use crate::layout::columns::{ColumnCache, Columns};
 use crate::layout::hidden::refuse_hidden_restrictions;
 use crate::layout::tool::Tool;
 use crate::record::Found;
@@ -30,6 +31,7 @@ pub struct Findings {
     pub unused_columns: BTreeSet<String>,
     pub lines_above_header: usize,
     pub warnings: BTreeSet<String>,
+    last_columns: Arc<Columns>,
 }
 
 pub struct Reader {
@@ -56,7 +58,8 @@ impl Reader {
     ) -> Result<Self, FileError> {
         let Opened { mut rows, total_rows, findings } = formats::open(source, &options)?;
         let examined: VecDeque<_> = rows.by_ref().take(ROWS_EXAMINED).collect::<Result<_, _>>()?;
-        refuse_overlooked_codes(examined.iter().map(|found| &found.record), &options)?;
+        let records = examined.iter().map(|found| &found.record);
+        refuse_overlooked_codes(records.filter(|record| !record.columns.is_too_wide), &options)?;
         if !options.unrestricted {
             examined
                 .iter()
@@ -104,7 +107,11 @@ impl ObjectReader {
 
 impl Findings {
     fn read(&mut self, Found { position, record, flaw }: Found, options: &ReadOptions) -> Row {
-        for (_, name) in record.columns.unused().filter(|(_, name)| !name.is_empty()) {
+        let is_known = Arc::ptr_eq(&self.last_columns, &record.columns);
+        self.last_columns = record.columns.clone();
+        for (_, name) in
+            record.columns.unused().take_while(|_| !is_known).filter(|(_, name)| !name.is_empty())
+        {
             if self.unused_columns.len() < MAX_UNUSED_NAMED && !self.unused_columns.contains(name) {
                 self.unused_columns.insert(name.to_owned());
             }
@@ -117,6 +124,7 @@ impl Findings {
                 so none will. Add --forward-query, or import with --from shlink, which also brings rules, limits and dates";
             self.warnings.insert(warning.to_owned());
         }
+        let flaw = record.columns.is_too_wide.then_some(RowError::TooWide).or(flaw);
         let link = flaw.map_or_else(|| OldLink::read(&record, options), Err);
         Row { position, record, link }
     }

@@ -2,10 +2,10 @@
 
 mod clicks;
 mod index;
+mod self_check;
 
 use std::collections::HashSet;
 use std::panic::AssertUnwindSafe;
-use std::path::Path;
 use std::time::Duration;
 
 use axum::BoxError;
@@ -24,13 +24,15 @@ use tokio::time::{Instant, interval, sleep, sleep_until, timeout_at};
 pub use clicks::{catch_up, count_clicks, seal, seal_clicks, write_clicks};
 pub use index::{begin_index, maintain_index};
 
-use crate::{Countries, DataFolder};
+pub use self_check::{check_folder, report_damage};
+
+use crate::Countries;
 
 const SWEEP_EVERY: Duration = Duration::from_secs(6 * 60 * 60);
 const TIDYING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(4);
 const REST_AFTER_TIDYING: Duration = Duration::from_secs(20);
 const FINISH_ERASURES_EVERY: Duration = Duration::from_secs(5);
-const PAUSE_AFTER_FAILED_REWRITE: Duration = Duration::from_secs(10 * 60);
+const PAUSE_AFTER_FAILED_PURGE: Duration = Duration::from_secs(60);
 /// How long one step of the backfill runs. It is also the most that the backfill delays the first start
 /// after an upgrade.
 const BACKFILL_AT_A_TIME: SignedDuration = SignedDuration::from_secs(3);
@@ -92,10 +94,9 @@ pub async fn sweep(database: &Sqlite, clock: &Clock) {
     }
 }
 
-pub async fn maintain_files(folder: &Path, countries: Option<&Countries>) {
+pub async fn maintain_files(database: &Sqlite, countries: Option<&Countries>) {
     loop {
-        attempt("no room could be set aside", async { Ok(DataFolder::keep_reserve(folder)?) })
-            .await;
+        attempt("no room could be set aside", database.fill_reserve().err_into()).await;
         let reload = async { countries.map_or(Ok(()), Countries::reload_if_changed) };
         attempt("the file of countries cannot be read, so the earlier one stays in use", reload)
             .await;
@@ -112,16 +113,16 @@ pub async fn tidy_closed_days(aggregator: &Aggregator, retention: Retention) {
     }
 }
 
-/// A large file takes seconds to rewrite, so this takes no more than a hundredth of the time.
+/// It reads whole files, so it takes no more than a fiftieth of the time, however often links are erased.
 pub async fn finish_erasures(database: &Sqlite, index: &Index) {
     loop {
         let began = Instant::now();
-        let failure = "the database could not be rewritten after an erasure";
+        let failure = "the last traces of an erased link could not be removed";
         let pause = match attempt(failure, purge(database, index)).await {
             Some(()) => FINISH_ERASURES_EVERY,
-            None => PAUSE_AFTER_FAILED_REWRITE,
+            None => PAUSE_AFTER_FAILED_PURGE,
         };
-        sleep(pause.max(began.elapsed() * 100)).await;
+        sleep(pause.max(began.elapsed() * 50)).await;
     }
 }
 

@@ -1,6 +1,8 @@
 //! The folder that holds everything that lasts. `docs/reference/storage.md` lists its files.
 
+mod check;
 mod conversion;
+mod repair;
 mod restore;
 mod root_key;
 mod secrets;
@@ -20,8 +22,9 @@ use linnet_domain::{Secret, SecretKind, VisitorHasher};
 use linnet_store::StoreError;
 use linnet_store_sqlite::OpenError;
 
+pub use check::{Checked, Fault, Progress, Tally};
+pub use repair::Salvaged;
 pub use snapshot::FolderSnapshot;
-pub use space::DiskSpace;
 use state::State;
 
 type Result<T, E = DataFolderError> = std::result::Result<T, E>;
@@ -53,7 +56,7 @@ pub enum DataFolderError {
         "{0} is missing from a folder that has been used; restore it from a backup, or give --data a new folder to start from nothing"
     )]
     Missing(PathBuf),
-    #[error("{0} is empty or damaged; restore it from a backup")]
+    #[error("{0} is empty or damaged; restore it from a backup, or try `linnet repair`")]
     Damaged(PathBuf),
     #[error(
         "{0} is missing, empty or damaged; restore it from a backup, or set LINNET_HASHING_SECRET and start with --change-hashing-secret. With a new secret, every visitor counts as new, and earlier clicks cannot be erased by address"
@@ -77,6 +80,10 @@ pub enum DataFolderError {
     Conversion(PathBuf, #[source] StoreError),
     #[error("{0} is not a Linnet data folder; name the right one with --data")]
     NotLinnets(PathBuf),
+    #[error(
+        "{0} has lost changes that were confirmed, so a link could be missing or out of date; run `linnet repair`, with --from if there is a backup"
+    )]
+    Behind(PathBuf),
     #[error("{0} is being converted; start `linnet serve` on it, and let that finish")]
     Converting(PathBuf),
     #[error("{0} is not empty, and a restore overwrites nothing; give --data a new folder")]
@@ -108,7 +115,7 @@ impl DataFolder {
             // Saved first, so that a first start that is cut off is not taken for a loss.
             folder.save_state(&State::New)?;
             let secret = Secret::random(&mut rand::rng(), SecretKind::Hashing);
-            folder.write(HASHING_SECRET, secret.reveal())?;
+            folder.save_hashing_secret(&secret)?;
         }
         Ok(folder)
     }
@@ -159,6 +166,7 @@ impl From<OpenError> for DataFolderError {
             OpenError::Missing(file) => Self::Missing(file),
             OpenError::Foreign(file) => Self::Damaged(file),
             OpenError::Newer(file) => Self::Newer(file),
+            OpenError::Behind(file) => Self::Behind(file),
             OpenError::Failed(file, cause) => Self::Unusable(file, cause),
         }
     }

@@ -17,8 +17,11 @@ mod start_message;
 pub use background::count_clicks;
 pub use counter::{Counted, Counter};
 pub use countries::Countries;
-pub use data_folder::{DataFolder, DataFolderError, DiskSpace, FolderSnapshot};
+pub use data_folder::{
+    Checked, DataFolder, DataFolderError, Fault, FolderSnapshot, Progress, Salvaged, Tally,
+};
 pub use functions::{Functions, Wiring};
-pub use options::{DataOption, LogFormat, Options};
+pub use monitor::Monitor;
+pub use options::{BackupPlace, DataOption, LogFormat, Options};
 pub use proxies::TrustedProxies;
 pub use server::{RunningServer, ServerError};

@@ -1,5 +1,6 @@
 //! Serves HTTP on a socket until told to stop.
 
+mod buffers;
 mod connections;
 mod uploads;
 
@@ -22,6 +23,7 @@ use linnet_runtime::Problem;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use buffers::Buffers;
 use connections::{Activity, Connections};
 use uploads::Uploads;
 
@@ -47,6 +49,7 @@ pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, h
     http.writev(false);
     let graceful = GracefulShutdown::new();
     let mut connections = Connections::new();
+    let buffers = Buffers::new();
 
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         let Ok((socket, peer)) =
@@ -60,6 +63,7 @@ pub async fn serve<H: Handler>(listener: TcpListener, stop: CancellationToken, h
         let shared = shared.clone();
         let peer = peer.ip().to_canonical();
         let serve = |activity: Arc<Activity>| {
+            let socket = buffers.meter(socket, activity.clone());
             let service = service_fn(move |request| {
                 activity.note();
                 answer_within_bounds(shared.clone(), peer, request).map(Ok::<_, Infallible>)

@@ -3,15 +3,17 @@
 mod metrics_port;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use axum::http::StatusCode;
 use linnet_api::Verdict;
 use linnet_click_log::ClickLog;
 use linnet_runtime::{Metric, Metrics};
 use linnet_service::ServiceError;
+use linnet_store::backend::Table;
+use linnet_store_sqlite::{DiskSpace, Sqlite};
 use prometheus::core::Collector;
 use prometheus::{
     Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, Opts, Registry,
@@ -20,7 +22,7 @@ use strum::VariantArray;
 
 pub use metrics_port::MetricsPort;
 
-use crate::DiskSpace;
+use crate::Fault;
 use crate::routes::Function;
 
 const STATUS_CLASSES: [&str; 4] = ["2xx", "3xx", "4xx", "5xx"];
@@ -29,6 +31,10 @@ const SECONDS: [f64; 12] =
 /// Well above the longest rest that counting takes between two batches.
 const LONGEST_GOOD_WAIT: Duration = Duration::from_secs(60);
 
+/// Single clicks are archived only while the disk has this much room, or a fifth of its size if that is less.
+const ROOM_FOR_ARCHIVING: u64 = 512 << 20;
+const ARCHIVING_STOPPED: &str = "the disk is nearly full, so single clicks are no longer kept; they are still counted, and links can still be made";
+
 pub struct Monitor {
     registry: Registry,
     /// By function. They are looked up once, since a visitor waits for this.
@@ -36,13 +42,24 @@ pub struct Monitor {
     clicks_dropped: IntCounter,
     items_damaged: IntCounter,
     stale_answers: IntCounter,
+    backup_failures: IntCounter,
     pub is_counting_failing: AtomicBool,
+    is_archiving_stopped: AtomicBool,
+    /// What the last check has found, apart from damaged items.
+    faults: Mutex<Vec<String>>,
+    /// When the latest backup was last known to have everything, or else when the server started.
+    backed_up_at: Mutex<Instant>,
+    database: Arc<Sqlite>,
     log: Arc<ClickLog>,
     folder: PathBuf,
 }
 
 impl Monitor {
-    pub fn new(log: Arc<ClickLog>, folder: PathBuf) -> prometheus::Result<Self> {
+    pub(crate) fn new(
+        database: Arc<Sqlite>,
+        log: Arc<ClickLog>,
+        folder: PathBuf,
+    ) -> prometheus::Result<Self> {
         let registry = Registry::new();
         let counts = Opts::new("linnet_requests_total", "Requests that were answered.");
         let counts = registered(&registry, IntCounterVec::new(counts, &["function", "status"])?)?;
@@ -75,7 +92,15 @@ impl Monitor {
                 "linnet_stale_answers_total",
                 "Visits answered from memory because the store failed.",
             )?,
+            backup_failures: counter(
+                "linnet_backup_failures_total",
+                "Backups of --backup-to that failed, or that hold damage.",
+            )?,
             is_counting_failing: AtomicBool::new(false),
+            is_archiving_stopped: AtomicBool::new(false),
+            faults: Mutex::default(),
+            backed_up_at: Instant::now().into(),
+            database,
             registry,
             log,
             folder,
@@ -104,11 +129,55 @@ impl Monitor {
         })
     }
 
-    /// Whether the disk has room and counting keeps up.
+    /// Visitors decide how many clicks there are, so those must not be what fills the disk. Each change is logged.
+    pub(crate) fn has_room_to_archive(&self) -> bool {
+        let is_stopped = DiskSpace::at(&self.folder)
+            .is_ok_and(|space| space.available < ROOM_FOR_ARCHIVING.min(space.total / 5));
+        match (self.is_archiving_stopped.swap(is_stopped, Ordering::Relaxed), is_stopped) {
+            (false, true) => tracing::error!("{ARCHIVING_STOPPED}"),
+            (true, false) => {
+                tracing::info!("the disk has room again, so single clicks are kept again")
+            }
+            _ => {}
+        }
+        !is_stopped
+    }
+
+    pub(crate) fn set_faults(&self, faults: Vec<String>) {
+        *lock(&self.faults) = faults;
+    }
+
+    pub(crate) fn faults(&self) -> Vec<String> {
+        let items =
+            self.database.damaged_items().into_iter().filter(|(table, _)| *table != Table::Index);
+        let items = items.map(|(table, key)| Fault::of_item(table, &key).to_string());
+        items.chain(lock(&self.faults).clone()).collect()
+    }
+
+    /// Rises with every change that a backup would have.
+    pub fn count_changes(&self) -> Option<u64> {
+        self.database.count_commits().ok()
+    }
+
+    /// There is a whole backup of all that was there at that time.
+    pub fn note_backup(&self, as_of: Instant) {
+        *lock(&self.backed_up_at) = as_of;
+    }
+
+    pub fn note_failed_backup(&self) {
+        self.backup_failures.inc();
+    }
+
+    /// Whether the disk has room, no damage is known, and counting keeps up. Anyone may ask, so it names no link.
     pub fn verdict(&self) -> Verdict {
         let (wait, _) = self.log.backlog();
         if DiskSpace::at(&self.folder).is_ok_and(|space| space.is_used_up()) {
             Err(ServiceError::DISK_FULL.to_owned())
+        } else if !self.faults().is_empty() {
+            Err("some stored data is damaged; the server's log and `linnet check` name it"
+                .to_owned())
+        } else if !self.has_room_to_archive() {
+            Err(ARCHIVING_STOPPED.to_owned())
         } else if self.is_counting_failing.load(Ordering::Relaxed) {
             Err("clicks cannot be counted; the server's log says why".to_owned())
         } else if wait > LONGEST_GOOD_WAIT {
@@ -117,6 +186,10 @@ impl Monitor {
             Ok(())
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn registered<T: Collector + Clone + 'static>(

@@ -4,6 +4,7 @@ mod exposure;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use axum::http::HeaderName;
 use linnet_settings::Settings;
@@ -39,6 +40,9 @@ pub struct Options {
     #[arg(long, env = "LINNET_GEOIP", value_name = "FILE")]
     pub geoip: Option<PathBuf>,
 
+    /// Back up to this folder, or to s3://BUCKET/PREFIX: after the start, and then each hour in which anything has changed
+    #[arg(long, env = "LINNET_BACKUP_TO", value_name = "DIR|s3://BUCKET/PREFIX")]
+    pub backup_to: Option<BackupPlace>,
     /// Serve Prometheus metrics at /metrics on this address, which asks for no key
     #[arg(long, env = "LINNET_METRICS", value_name = "ADDR")]
     pub metrics: Option<SocketAddr>,
@@ -57,6 +61,27 @@ pub struct Options {
 pub enum LogFormat {
     Text,
     Json,
+}
+
+#[derive(Clone)]
+pub enum BackupPlace {
+    Folder(PathBuf),
+    Bucket { name: String, prefix: String },
+}
+
+impl FromStr for BackupPlace {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once("://") {
+            None if !text.is_empty() => Ok(Self::Folder(text.into())),
+            Some(("s3", place)) if !place.is_empty() && !place.starts_with('/') => {
+                let (name, prefix) = place.split_once('/').unwrap_or((place, ""));
+                Ok(Self::Bucket { name: name.to_owned(), prefix: prefix.to_owned() })
+            }
+            _ => Err("it must be a folder, or s3://BUCKET/PREFIX"),
+        }
+    }
 }
 
 #[derive(clap::Args)]

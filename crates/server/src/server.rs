@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use axum::BoxError;
-use futures_util::future::join5;
+use futures_util::future::{join, join5};
 use jiff::SignedDuration;
 use linnet_aggregator::{Aggregator, LineCounter};
 use linnet_api::Readiness;
@@ -41,6 +41,7 @@ pub struct RunningServer {
     /// For counting CloudFront's kind of log line into this server's tables.
     pub line_counter: LineCounter,
     pub index: Index,
+    monitor: Arc<Monitor>,
     _locked: DataFolder,
     database: Arc<Sqlite>,
     log: Arc<ClickLog>,
@@ -135,7 +136,8 @@ impl RunningServer {
         let lookup = countries.clone().map(Countries::into_lookup);
         let log = Arc::new(folder.open_click_log(hasher.clone())?.with_countries(lookup.clone()));
 
-        let monitor = Arc::new(Monitor::new(log.clone(), folder.path().to_owned())?);
+        let monitor =
+            Arc::new(Monitor::new(database.clone(), log.clone(), folder.path().to_owned())?);
         let metrics = monitor.metrics();
         let probed = monitor.clone();
         let readiness = Readiness::of_store_and(move || probed.verdict());
@@ -209,15 +211,13 @@ impl RunningServer {
         let counting_turn = turn.clone();
         let abandon = CancellationToken::new();
         let abandon_counting = abandon.clone().drop_guard();
+        let watched = monitor.clone();
         counting.on_own_thread(async move |finish| {
-            abandon
-                .run_until_cancelled(background::count_clicks(
-                    &counter,
-                    &counting_turn,
-                    &monitor.is_counting_failing,
-                    &finish,
-                ))
-                .await;
+            let has_room = || watched.has_room_to_archive();
+            let is_failing = &watched.is_counting_failing;
+            let work =
+                background::count_clicks(&counter, &counting_turn, is_failing, &has_room, &finish);
+            abandon.run_until_cancelled(work).await;
         });
         let deliverer = functions.service.webhooks().deliverer().clone();
         counting.on_own_thread(async move |stop| {
@@ -228,6 +228,13 @@ impl RunningServer {
         let counted = log.clone();
         counting.on_own_thread(async move |stop| {
             stop.run_until_cancelled(background::maintain_index(&maintained, &counted, &turn))
+                .await;
+        });
+        let (path, archive) = (folder.path().to_owned(), aggregator.archive.clone());
+        let (checked, told) = (database.clone(), monitor.clone());
+        counting.on_own_thread(async move |stop| {
+            let checks = background::check_folder(&path, &archive, &checked, &told, &stop);
+            stop.run_until_cancelled(join(checks, background::report_damage(&checked, &told)))
                 .await;
         });
         let purged = index.clone();
@@ -244,7 +251,7 @@ impl RunningServer {
             let tidying = background::tidy_closed_days(&tidier, archive_retention);
             let erasures = background::finish_erasures(&swept, &purged);
             let backfill = background::finish_backfill(&store);
-            let files = background::maintain_files(&path, countries.as_deref());
+            let files = background::maintain_files(&swept, countries.as_deref());
             stop.run_until_cancelled(join5(sweeps, tidying, erasures, backfill, files)).await;
         });
         let new_key = known_key.is_none().then_some(&drawn_key);
@@ -259,6 +266,7 @@ impl RunningServer {
         Ok(Self {
             line_counter,
             index,
+            monitor,
             _locked: folder,
             database,
             log,
@@ -267,6 +275,17 @@ impl RunningServer {
             counting,
             abandon_counting,
         })
+    }
+
+    /// Runs more work on a thread of its own, until the server stops.
+    pub fn run_beside(
+        &mut self,
+        work: impl AsyncFnOnce(&Monitor, &CancellationToken) + Send + 'static,
+    ) {
+        let monitor = self.monitor.clone();
+        self.counting.on_own_thread(async move |stop| {
+            stop.run_until_cancelled(work(&monitor, &stop)).await;
+        });
     }
 
     /// Finishes the requests in progress, logs their clicks, counts for a moment, and closes the database.
@@ -288,7 +307,10 @@ impl RunningServer {
         if !self.log.sealed().is_empty() {
             tracing::info!("some clicks are still in the click log; the next start counts them");
         }
-        self.database.close().await.map_err(ServerError::Close)
+        let closed = self.database.close().await;
+        // The next start needs the room that this one took.
+        self.database.fill_reserve().await.ok();
+        closed.map_err(ServerError::Close)
     }
 }
 

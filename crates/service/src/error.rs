@@ -133,6 +133,12 @@ impl ServiceError {
         ErrorKind::LinkErased.because("the link has been erased, and cannot be changed")
     }
 
+    pub(crate) fn link_damaged(short_url: &str) -> Self {
+        ErrorKind::DamagedData.because(format!(
+            "the link {short_url} is damaged; with the root key, give it a url again, or erase it"
+        ))
+    }
+
     pub(crate) fn key_needed(action: &str) -> Self {
         let reason = format!("{action} needs a key; send it as \"Authorization: Bearer KEY\"");
         ErrorKind::CredentialNeeded.because(reason)
@@ -231,7 +237,7 @@ InvalidCursor => |error| ErrorKind::InvalidCursor.because(error),
     ArchiveError => |error| match error {
         ArchiveError::Damaged { .. } => ErrorKind::DamagedData.because(error),
         ArchiveError::TooManyFiles => ErrorKind::TooManyClicks.because(error),
-_ => ErrorKind::Unavailable.because(error),
+        _ => ErrorKind::Unavailable.because(error),
     },
     IndexError => |error| match error {
         IndexError::Building => ErrorKind::IndexBuilding.because(error),

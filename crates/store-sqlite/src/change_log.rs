@@ -8,9 +8,13 @@ use linnet_store::{ChangedLink, StoreError};
 use rusqlite::{Connection, Error, OptionalExtension, Result};
 
 use crate::file::{self, OpenError};
+use crate::schema;
 
 /// `AUTOINCREMENT` keeps numbers rising although the log is emptied.
 pub const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS changes (number INTEGER PRIMARY KEY AUTOINCREMENT, links BLOB NOT NULL) STRICT;";
+
+/// A start looks for damage in the entries of so many links.
+const MAX_CHECKED: usize = 100_000;
 
 /// Gathers what one transaction changes.
 pub struct Changes(Option<Vec<ChangedLink>>);
@@ -29,7 +33,8 @@ impl Changes {
     pub fn write(self, db: &Connection) -> Result<()> {
         let Some(mut links) = self.0.filter(|links| !links.is_empty()) else { return Ok(()) };
         links.dedup();
-        let packed = ChangedLink::pack(&links).map_err(unreadable)?;
+        let mut packed = ChangedLink::pack(&links).map_err(unreadable)?;
+        packed.extend(crc32fast::hash(&packed).to_le_bytes());
         db.prepare_cached("INSERT INTO changes (links) VALUES (?)")?.execute([packed]).map(drop)
     }
 }
@@ -47,13 +52,23 @@ pub fn oldest(db: &Connection, wanted: usize) -> Result<Option<(Vec<ChangedLink>
         && let Some(row) = rows.next()?
     {
         last = Some(row.get(0)?);
-        links.extend(ChangedLink::unpack(row.get_ref(1)?.as_blob()?).map_err(unreadable)?);
+        let whole = (row.get_ref(1)?.as_blob()?.split_last_chunk())
+            .filter(|&(packed, sum)| crc32fast::hash(packed).to_le_bytes() == *sum);
+        let (packed, _) = whole.ok_or_else(|| {
+            unreadable(StoreError::malformed("the log of changed links is damaged"))
+        })?;
+        links.extend(ChangedLink::unpack(packed).map_err(unreadable)?);
     }
     Ok(last.map(|last| (links, last)))
 }
 
 pub fn note_indexed(index: &Connection, last: u64) -> Result<()> {
     index.execute("UPDATE origin SET last_change = ?", [last]).map(drop)
+}
+
+pub fn renew_identity(index: &Connection) -> Result<String> {
+    let sql = "UPDATE origin SET identity = hex(randomblob(8)) RETURNING identity";
+    index.query_row(sql, [], |row| row.get(0))
 }
 
 pub fn forget(links: &Connection, last: u64) -> Result<()> {
@@ -67,19 +82,21 @@ pub fn identity(links: &Connection, index: &Connection) -> Result<Option<String>
     let latest = latest_number(links)?;
     let first: Option<u64> =
         links.query_row("SELECT min(number) FROM changes", [], |row| row.get(0))?;
-    let forgotten = first.map_or(latest, |first| first - 1);
+    let forgotten = first.map_or(latest, |first| first.saturating_sub(1));
     Ok((forgotten..=latest).contains(&indexed).then_some(identity))
 }
 
 /// Makes an empty index in place of one that is missing, damaged or out of step, and returns its identity.
 pub fn prepare_index(links: &Connection, path: &Path) -> Result<String, OpenError> {
     if let Ok(index) = file::connect(path)
+        && schema::is_current(&index) == Ok(true)
         && let Ok(Some(identity)) = identity(links, &index)
+        && oldest(links, MAX_CHECKED).is_ok()
     {
         return Ok(identity);
     }
     file::remove(path).map_err(OpenError::failed(path))?;
-    file::create(path, Table::Index)?;
+    schema::create(path, Table::Index)?;
     let index = file::connect(path)?;
     let begin = || {
         // The build will read whatever has changed so far.

@@ -4,28 +4,43 @@
 //! delaying a new link, or emptying the page cache that visitors' look-ups use.
 
 mod change_log;
+mod checksum;
+mod damage;
+mod database;
 mod erasure;
 mod file;
 mod first_format;
 mod readers;
+mod redo_log;
 mod rows;
+mod salvage;
+mod schema;
 mod snapshot;
+mod space;
 mod writer;
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError, RwLock};
 
 use jiff::Timestamp;
 use linnet_domain::Page;
 use linnet_store::backend::{
     Change, ChangeLog, FailedCondition, Item, Key, Query, Read, Table, async_trait, check_limits,
 };
-use linnet_store::{Backend, ChangedLink, Result, Write};
+use linnet_store::{Backend, ChangedLink, Result, StoreError, Write, check_item};
+use rusqlite::Connection;
+use tokio::sync::Mutex;
 
 pub use file::{OpenError, remove as remove_database};
 pub use first_format::FILE as FIRST_FORMAT_FILE;
+pub use salvage::salvage;
 pub use snapshot::Snapshot;
+pub use space::{DiskSpace, Reserve, is_disk_full};
 
+use damage::Sightings;
+use database::{Database, failure};
 use readers::Readers;
 use writer::Writer;
 
@@ -33,41 +48,47 @@ const TABLES: [Table; 4] = [Table::Links, Table::Summaries, Table::Limits, Table
 
 pub struct Sqlite {
     /// In the order of [`TABLES`].
-    tables: Vec<(Readers, Writer)>,
-    index_identity: String,
+    tables: Vec<OpenTable>,
+    index_identity: Arc<RwLock<String>>,
+    reserve: Mutex<Reserve>,
+}
+
+struct OpenTable {
+    readers: Readers,
+    writer: Writer,
+    sightings: Sightings,
 }
 
 impl Sqlite {
     /// Makes whichever files are missing, so it also finishes a start that was cut off.
     pub fn create(folder: &Path) -> Result<Self, OpenError> {
         for table in Table::PRIMARY {
-            file::create(&file::path(folder, table), table)?;
+            schema::create(&file::path(folder, table), table)?;
         }
         Self::open(folder)
     }
 
     /// Refuses a file that is missing, empty or not Linnet's, unless it is the index's.
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
-        let connect = |table| file::connect(&file::path(folder, table));
-        let mut connections =
-            Table::PRIMARY.into_iter().map(connect).collect::<Result<Vec<_>, _>>()?;
-        let links = &connections[Table::Links as usize];
-        file::migrate_links(links).map_err(OpenError::failed(&file::path(folder, Table::Links)))?;
+        let open = |table| Database::open(folder, table);
+        let mut databases = Table::PRIMARY.into_iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let links = &databases[Table::Links as usize].db;
         let index_identity = change_log::prepare_index(links, &Self::index_file(folder))?;
-        let index = connect(Table::Index)?;
-        // It deletes far more than is ever erased, and an erasure has the whole file rewritten.
-        (index.pragma_update(None, "secure_delete", false))
-            .map_err(OpenError::failed(&Self::index_file(folder)))?;
-        connections.push(index);
-        let start = |(db, table)| {
+        databases.push(open(Table::Index)?);
+        let start = |(database, table)| {
             let path = file::path(folder, table);
-            Ok((
-                Readers::open(&path, table)?,
-                Writer::start(db, table).map_err(OpenError::failed(&path))?,
-            ))
+            Ok(OpenTable {
+                readers: Readers::open(&path, table)?,
+                writer: Writer::start(database).map_err(OpenError::failed(&path))?,
+                sightings: Sightings::default(),
+            })
         };
-        let tables = connections.into_iter().zip(TABLES).map(start).collect::<Result<_, _>>()?;
-        Ok(Self { tables, index_identity })
+        let tables = databases.into_iter().zip(TABLES).map(start).collect::<Result<_, _>>()?;
+        Ok(Self {
+            tables,
+            index_identity: Arc::new(index_identity.into()),
+            reserve: Reserve::in_folder(folder).into(),
+        })
     }
 
     /// Those that cannot be made again.
@@ -85,7 +106,7 @@ impl Sqlite {
         for table in Table::PRIMARY {
             // A few at a time, so that other writes get their turn.
             while let deleted @ 1.. =
-                self.writer(table).run(move |db| rows::delete_some_expired(db, table, now)).await?
+                self.write(table, move |db| rows::delete_some_expired(db, table, now)).await?
             {
                 total += deleted;
             }
@@ -93,29 +114,130 @@ impl Sqlite {
         Ok(total)
     }
 
-    /// Rewrites each file from which something was erased. Other writes to it wait meanwhile.
+    /// Clears each file from which something was erased of stray copies, in steps between which other writes go
+    /// on. If a backup is reading the file, that is left to the next call.
     pub async fn finish_erasures(&self) -> Result<()> {
-        for (_, writer) in &self.tables {
-            writer.run(erasure::rewrite_if_marked).await?;
+        'tables: for OpenTable { writer, .. } in &self.tables {
+            let due = |database: &mut Database| {
+                Ok(erasure::is_marked(&database.db).map_err(failure)?.then_some(database.erasures))
+            };
+            let Some(erasures) = writer.run(due).await? else { continue };
+            let mut next = Some(0);
+            while let Some(start) = next {
+                let Some(step) = writer.run(move |database| database.scrub(start)).await? else {
+                    continue 'tables;
+                };
+                next = step;
+            }
+            // An erasure that came meanwhile may concern the pages that were done by then.
+            let unmark = move |database: &mut Database| match database.erasures == erasures {
+                true => erasure::unmark(&database.db).map_err(failure),
+                false => Ok(()),
+            };
+            writer.run(unmark).await?;
         }
         Ok(())
+    }
+
+    /// Rises with every change that a backup would have.
+    pub fn count_commits(&self) -> Result<u64> {
+        [Table::Links, Table::Summaries]
+            .map(|table| self.readers(table).run(redo_log::count))
+            .into_iter()
+            .sum()
+    }
+
+    pub fn note_damaged(&self, table: Table, key: &Key) {
+        self.tables[table as usize].sightings.note_key(key);
+    }
+
+    /// The items that have been found damaged, and that still are.
+    pub fn damaged_items(&self) -> Vec<(Table, Key)> {
+        let mut damaged = Vec::new();
+        for (table, OpenTable { readers, sightings, .. }) in TABLES.into_iter().zip(&self.tables) {
+            let mut keys = sightings.keys();
+            keys.retain(|key| {
+                let item = readers.run(|db| rows::get(db, table, key.clone()));
+                item.is_ok_and(|item| item.is_some_and(|item| check_item(table, &item).is_err()))
+            });
+            damaged.extend(keys.iter().map(|key| (table, key.clone())));
+        }
+        damaged
+    }
+
+    /// Empties the index under a new identity, so that it is built anew.
+    pub async fn discard_index(&self) -> Result<()> {
+        let identity = self.index_identity.clone();
+        let discard = move |db: &Connection| {
+            let transaction = db.unchecked_transaction()?;
+            // From here on no list is answered, and a build's writes wait for this thread.
+            *identity.write().unwrap_or_else(PoisonError::into_inner) =
+                change_log::renew_identity(db)?;
+            db.execute("DELETE FROM items", [])?;
+            transaction.commit()
+        };
+        self.write(Table::Index, discard).await
+    }
+
+    /// Tops up the room that is held for a start and for urgent writes.
+    pub async fn fill_reserve(&self) -> io::Result<()> {
+        self.reserve.lock().await.fill()
     }
 
     /// Leaves everything in the main files. Any later call fails.
     pub async fn close(&self) -> Result<()> {
-        for (readers, writer) in &self.tables {
+        let mut closed = Ok(());
+        for OpenTable { readers, writer, .. } in &self.tables {
             readers.close();
-            writer.close().await?;
+            closed = closed.and(writer.close().await);
         }
-        Ok(())
+        closed
+    }
+
+    /// `items` picks those of its result.
+    fn read<T>(
+        &self,
+        table: Table,
+        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+        items: fn(&T) -> &[Item],
+    ) -> Result<T> {
+        let sightings = &self.tables[table as usize].sightings;
+        self.readers(table).run(read).inspect(|found| sightings.note(items(found)))
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        table: Table,
+        write: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.writer(table).run(|database| write(&database.db).map_err(failure)).await
+    }
+
+    /// Tries again with room from the reserve, if the disk is full.
+    async fn urgently<T, Work: Future<Output = Result<T>>>(
+        &self,
+        table: Table,
+        work: impl Fn() -> Work,
+    ) -> Result<T> {
+        match work().await {
+            Err(StoreError::DiskFull(_)) => {}
+            outcome => return outcome,
+        }
+        let reserve = self.reserve.lock().await;
+        reserve.lend().map_err(StoreError::unavailable)?;
+        let outcome = work().await;
+        // Most of the room went to the log, and comes back with it.
+        self.writer(table).run(Database::fold_log).await.ok();
+        reserve.fill().ok();
+        outcome
     }
 
     fn readers(&self, table: Table) -> &Readers {
-        &self.tables[table as usize].0
+        &self.tables[table as usize].readers
     }
 
     fn writer(&self, table: Table) -> &Writer {
-        &self.tables[table as usize].1
+        &self.tables[table as usize].writer
     }
 }
 
@@ -123,15 +245,15 @@ impl Sqlite {
 #[async_trait]
 impl Backend for Sqlite {
     async fn get(&self, table: Table, key: Key, _: Read) -> Result<Option<Item>> {
-        self.readers(table).run(|db| rows::get(db, key))
+        self.read(table, |db| rows::get(db, table, key), Option::as_slice)
     }
 
     async fn get_many(&self, table: Table, keys: BTreeSet<Key>, _: Read) -> Result<Vec<Item>> {
-        self.readers(table).run(|db| rows::get_many(db, keys))
+        self.read(table, |db| rows::get_many(db, table, keys), Vec::as_slice)
     }
 
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {
-        self.readers(table).run(|db| rows::query(db, query))
+        self.read(table, |db| rows::query(db, query), |page| &page.items)
     }
 
     async fn query_listing(
@@ -140,12 +262,24 @@ impl Backend for Sqlite {
         before: &str,
         limit: usize,
     ) -> Result<Page<Item>> {
-        self.readers(Table::Links).run(|db| rows::query_listing(db, partition, before, limit))
+        self.read(
+            Table::Links,
+            |db| rows::query_listing(db, partition, before, limit),
+            |page| &page.items,
+        )
     }
 
     async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>> {
         check_limits(&changes)?;
         Ok(self.writer(table).commit(vec![changes]).await?.pop().flatten())
+    }
+
+    async fn commit_urgently(
+        &self,
+        table: Table,
+        changes: Vec<Change>,
+    ) -> Result<Option<FailedCondition>> {
+        self.urgently(table, || self.commit(table, changes.clone())).await
     }
 
     async fn commit_each(&self, table: Table, changes: Vec<Change>) -> Result<Vec<Write>> {
@@ -158,11 +292,11 @@ impl Backend for Sqlite {
     }
 
     async fn scan(&self, table: Table, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
-        self.readers(table).run(|db| rows::scan(db, after))
+        self.read(table, |db| rows::scan(db, after), |(items, _)| items)
     }
 
     async fn wipe_old_content(&self, table: Table) -> Result<()> {
-        self.writer(table).run(erasure::wipe_old_content).await
+        self.urgently(table, || self.writer(table).run(Database::mark_erasure)).await
     }
 
     /// They share one wait for the disk.
@@ -171,7 +305,7 @@ impl Backend for Sqlite {
     }
 
     fn index_identity(&self) -> String {
-        self.index_identity.clone()
+        self.index_identity.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn change_log(&self) -> Option<&dyn ChangeLog> {
@@ -190,11 +324,11 @@ impl ChangeLog for Sqlite {
     }
 
     async fn forget_changes(&self, last: u64) -> Result<()> {
-        self.writer(Table::Index).run(move |db| change_log::note_indexed(db, last)).await?;
-        self.writer(Table::Links).run(move |db| change_log::forget(db, last)).await
+        self.write(Table::Index, move |db| change_log::note_indexed(db, last)).await?;
+        self.write(Table::Links, move |db| change_log::forget(db, last)).await
     }
 
     fn stored_links(&self, before: Option<u64>, limit: usize) -> Result<(Vec<Item>, Option<u64>)> {
-        self.readers(Table::Links).run(|db| rows::stored_links(db, before, limit))
+        self.read(Table::Links, |db| rows::stored_links(db, before, limit), |(items, _)| items)
     }
 }

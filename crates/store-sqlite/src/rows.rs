@@ -1,17 +1,29 @@
 //! The statements that read and write items.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use linnet_domain::{Cursor, Page};
 use linnet_store::backend::{Item, Key, MAX_PAGE_BYTES, Query, SortKeys, Table};
-use linnet_store::shorthand;
-use rusqlite::{Connection, Params, Result, Row, Statement, params};
+use linnet_store::{holds_an_address, shorthand};
+use rusqlite::ErrorCode::DatabaseCorrupt;
+use rusqlite::{Connection, Params, Result, Row, params};
 use serde::Deserialize;
 
 use crate::change_log::Changes;
+use crate::checksum;
+use crate::schema::IS_INDEXED_TWICE;
 
-const GET: &str = "SELECT format, attributes FROM items WHERE pk = ? AND sk = ?";
+/// In the order that [`keyed_item`] expects.
+pub const COLUMNS: &str = "format, attributes, checksum, pk, sk";
+const GET: &str = "SELECT format, attributes, checksum FROM items WHERE pk = ? AND sk = ?";
+static GET_AGAIN: LazyLock<String> = LazyLock::new(|| {
+    format!(
+        "SELECT {COLUMNS} FROM items INDEXED BY second_keys WHERE pk = ? AND {IS_INDEXED_TWICE}"
+    )
+});
 const SCAN_ITEMS: usize = 1_000;
 
 /// The attributes that have a column too.
@@ -22,27 +34,45 @@ struct Indexed<'a> {
     list_sk: Option<&'a str>,
 }
 
-pub fn get(db: &Connection, key: Key) -> Result<Option<Item>> {
-    get_with(&mut *db.prepare_cached(GET)?, key)
+/// An item that is indexed twice is absent only if both indexes say so, and damaged only if neither leads to it.
+pub fn get(db: &Connection, table: Table, key: Key) -> Result<Option<Item>> {
+    let found = db.prepare_cached(GET).and_then(|mut statement| {
+        let mut rows = statement.query([&key.partition, &key.sort])?;
+        Ok(rows.next()?.map(|row| content(&key, row)))
+    });
+    let found = match found {
+        Err(error) if error.sqlite_error_code() == Some(DatabaseCorrupt) => Some(None),
+        found => found?,
+    };
+    if let Some(Some((format, packed))) = found {
+        return Ok(Some(Item { key, format, packed }));
+    }
+    let mut exists = found.is_some();
+    if holds_an_address(table, &key) {
+        let mut statement = db.prepare_cached(&GET_AGAIN)?;
+        let mut rows = statement.query([&key.partition])?;
+        while let Some(row) = rows.next()? {
+            if let Some((format, packed)) = content(&key, row) {
+                return Ok(Some(Item { key, format, packed }));
+            }
+            // A link and its pointer share their partition.
+            exists |= text(row, 4) == key.sort;
+        }
+    }
+    Ok(exists.then(|| Item::damaged(key)))
 }
 
 /// One transaction takes the file's locks once for all the keys.
-pub fn get_many(db: &Connection, keys: BTreeSet<Key>) -> Result<Vec<Item>> {
+pub fn get_many(db: &Connection, table: Table, keys: BTreeSet<Key>) -> Result<Vec<Item>> {
     db.prepare_cached("BEGIN")?.execute([])?;
-    let items = get_each(db, keys);
+    let items = get_each(db, table, keys);
     db.prepare_cached("ROLLBACK")?.execute([])?;
     items
 }
 
 /// For a connection that is in a transaction already.
-pub fn get_each(db: &Connection, keys: BTreeSet<Key>) -> Result<Vec<Item>> {
-    let mut statement = db.prepare_cached(GET)?;
-    keys.into_iter().filter_map(|key| get_with(&mut statement, key).transpose()).collect()
-}
-
-fn get_with(statement: &mut Statement<'_>, key: Key) -> Result<Option<Item>> {
-    let mut rows = statement.query([&key.partition, &key.sort])?;
-    rows.next()?.map(|row| to_item(key, row)).transpose()
+pub fn get_each(db: &Connection, table: Table, keys: BTreeSet<Key>) -> Result<Vec<Item>> {
+    keys.into_iter().filter_map(|key| get(db, table, key).transpose()).collect()
 }
 
 pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {
@@ -59,8 +89,7 @@ pub fn query(db: &Connection, query: Query<'_>) -> Result<Page<Item>> {
         None => {}
     }
     let sql = format!(
-        "SELECT format, attributes, pk, sk FROM items
-         WHERE pk = ? AND sk BETWEEN ? AND ? AND sk IS NOT ? ORDER BY sk {}",
+        "SELECT {COLUMNS} FROM items WHERE pk = ? AND sk BETWEEN ? AND ? AND sk IS NOT ? ORDER BY sk {}",
         if backwards { "DESC" } else { "ASC" }
     );
     let (items, has_more) = page(db, &sql, params![partition, first, last, after], limit)?;
@@ -74,9 +103,10 @@ pub fn query_listing(
     before: &str,
     limit: usize,
 ) -> Result<Page<Item>> {
-    let sql = "SELECT format, attributes, pk, sk FROM items
-               WHERE list_pk = ? AND list_sk < ? ORDER BY list_sk DESC";
-    let (items, has_more) = page(db, sql, [partition, before], limit)?;
+    let sql = format!(
+        "SELECT {COLUMNS} FROM items WHERE list_pk = ? AND list_sk < ? ORDER BY list_sk DESC"
+    );
+    let (items, has_more) = page(db, &sql, [partition, before], limit)?;
     let position = items.last().filter(|_| has_more).and_then(|last| indexed(last).list_sk);
     let next = position.map(|position| Cursor(position.to_owned()));
     Ok(Page { items, next })
@@ -84,23 +114,25 @@ pub fn query_listing(
 
 pub fn scan(db: &Connection, after: Option<Key>) -> Result<(Vec<Item>, Option<Key>)> {
     let Key { partition, sort } = after.unwrap_or(Key::new("", ""));
-    let sql =
-        "SELECT format, attributes, pk, sk FROM items WHERE (pk, sk) > (?, ?) ORDER BY pk, sk";
-    let (items, has_more) = page(db, sql, [partition, sort], SCAN_ITEMS)?;
+    // The second comparison is made for each row. A damaged index could otherwise lead back, and round in circles.
+    let sql = format!(
+        "SELECT {COLUMNS} FROM items WHERE (pk, sk) > (?1, ?2) AND (+pk, +sk) > (?1, ?2) ORDER BY pk, sk"
+    );
+    let (items, has_more) = page(db, &sql, [partition, sort], SCAN_ITEMS)?;
     let next = items.last().filter(|_| has_more).map(|last| last.key.clone());
     Ok((items, next))
 }
 
-/// It goes backwards, since a rewrite of the file can lower a row's number but never raise it.
 pub fn stored_links(
     db: &Connection,
     before: Option<u64>,
     limit: usize,
 ) -> Result<(Vec<Item>, Option<u64>)> {
-    let sql = "SELECT format, attributes, pk, sk, rowid FROM items
-               WHERE rowid < ? AND sk = 'link' ORDER BY rowid DESC LIMIT ?";
-    let numbered = |row: &Row<'_>| Ok((keyed_item(row)?, row.get::<_, u64>(4)?));
-    let mut statement = db.prepare_cached(sql)?;
+    let sql = format!(
+        "SELECT {COLUMNS}, rowid FROM items WHERE rowid < ? AND +sk = 'link' ORDER BY rowid DESC LIMIT ?"
+    );
+    let numbered = |row: &Row<'_>| Ok((keyed_item(row), row.get::<_, u64>(5)?));
+    let mut statement = db.prepare_cached(&sql)?;
     let rows = statement.query_map(params![before.unwrap_or(u64::MAX >> 1), limit], numbered)?;
     let (items, numbers): (Vec<_>, Vec<_>) = rows.collect::<Result<_>>()?;
     Ok((items, numbers.get(limit.saturating_sub(1)).copied()))
@@ -113,10 +145,11 @@ pub fn put(db: &Connection, item: &Item) -> Result<()> {
     // [`stored_links`] needs no index to go through the links.
     let (list_pk, packed) = short.as_ref().map_or((list_pk, packed), |short| (None, short));
     let list_sk = list_pk.and(list_sk);
-    let sql = "INSERT INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes)
-               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-               SET format = ?3, ttl = ?4, list_pk = ?5, list_sk = ?6, attributes = ?7";
-    let values = params![key.partition, key.sort, format, ttl, list_pk, list_sk, packed];
+    let sum = checksum::of(key.partition.as_bytes(), key.sort.as_bytes(), *format, packed);
+    let sql = "INSERT INTO items (pk, sk, format, ttl, list_pk, list_sk, attributes, checksum)
+               VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE
+               SET format = ?3, ttl = ?4, list_pk = ?5, list_sk = ?6, attributes = ?7, checksum = ?8";
+    let values = params![key.partition, key.sort, format, ttl, list_pk, list_sk, packed, sum];
     db.prepare_cached(sql)?.execute(values).map(drop)
 }
 
@@ -126,12 +159,15 @@ pub fn delete(db: &Connection, key: &Key) -> Result<()> {
 }
 
 pub fn delete_some_expired(db: &Connection, table: Table, now: Timestamp) -> Result<usize> {
-    let sql =
-        "DELETE FROM items WHERE (pk, sk) IN (SELECT pk, sk FROM items WHERE ttl < ? LIMIT 1000)
-               RETURNING format, attributes, pk, sk";
+    // The index and the row must agree that it has expired.
+    let sql = format!(
+        "DELETE FROM items WHERE (pk, sk) IN (SELECT pk, sk FROM items WHERE ttl < ?1 LIMIT 1000)
+         AND +ttl < ?1 RETURNING {COLUMNS}"
+    );
     let transaction = db.unchecked_transaction()?;
     let deleted: Vec<_> =
-        db.prepare(sql)?.query_map([now.as_second()], keyed_item)?.collect::<Result<_>>()?;
+        (db.prepare(&sql)?.query_map([now.as_second()], |row| Ok(keyed_item(row)))?)
+            .collect::<Result<_>>()?;
     let mut changes = Changes::new(table);
     deleted.iter().for_each(|item| changes.add(item));
     changes.write(db)?;
@@ -139,7 +175,7 @@ pub fn delete_some_expired(db: &Connection, table: Table, now: Timestamp) -> Res
     Ok(deleted.len())
 }
 
-/// Also says whether more rows follow.
+/// Also says whether more rows follow. If so, it ends with a whole item, by whose key the next page can be found.
 fn page(
     db: &Connection,
     sql: &str,
@@ -148,26 +184,41 @@ fn page(
 ) -> Result<(Vec<Item>, bool)> {
     let mut statement = db.prepare_cached(sql)?;
     let mut rows = statement.query(values)?;
-    let mut items = Vec::new();
+    let mut items = Vec::<Item>::new();
     let mut bytes = 0;
     while let Some(row) = rows.next()? {
-        if items.len() >= limit || bytes >= MAX_PAGE_BYTES {
+        if (items.len() >= limit || bytes >= MAX_PAGE_BYTES)
+            && !items.last().is_some_and(Item::is_damaged)
+        {
             return Ok((items, true));
         }
-        let item = keyed_item(row)?;
+        let item = keyed_item(row);
         bytes += item.packed.len();
         items.push(item);
     }
     Ok((items, false))
 }
 
-fn keyed_item(row: &Row<'_>) -> Result<Item> {
-    to_item(Key { partition: row.get(2)?, sort: row.get(3)? }, row)
+pub fn keyed_item(row: &Row<'_>) -> Item {
+    let key = Key::new(text(row, 3), text(row, 4));
+    match content(&key, row) {
+        Some((format, packed)) => Item { key, format, packed },
+        None => Item::damaged(key),
+    }
 }
 
-fn to_item(key: Key, row: &Row<'_>) -> Result<Item> {
-    let packed = shorthand::expand(&key, row.get_ref(1)?.as_blob()?);
-    Ok(Item { key, format: row.get(0)?, packed })
+/// A row's format and attributes, unless it is damaged or another key's.
+fn content(key: &Key, row: &Row<'_>) -> Option<(u32, Vec<u8>)> {
+    let format = row.get(0).ok()?;
+    let stored = row.get_ref(1).ok()?.as_blob().ok()?;
+    let sum = checksum::of(key.partition.as_bytes(), key.sort.as_bytes(), format, stored);
+    // Only a file of 0.2.0 that is being backed up or checked has none.
+    let is_whole = row.get::<_, Option<i32>>(2).ok()?.is_none_or(|stated| stated == sum);
+    is_whole.then(|| (format, shorthand::expand(key, stored)))
+}
+
+pub fn text<'a>(row: &'a Row<'_>, column: usize) -> Cow<'a, str> {
+    String::from_utf8_lossy(row.get_ref_unwrap(column).as_bytes().unwrap_or_default())
 }
 
 /// As in DynamoDB, an item whose attributes are of the wrong kind is in no index.

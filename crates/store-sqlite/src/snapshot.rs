@@ -11,7 +11,11 @@ use linnet_store::backend::{
 use linnet_store::{Backend, ChangedLink, Result, StoreError};
 use rusqlite::Connection;
 
-use crate::{OpenError, change_log, file, first_format, rows};
+use crate::redo_log::Recorded;
+use crate::{OpenError, TABLES, change_log, damage, file, first_format, rows, schema};
+
+/// How many of SQLite's instructions run between two looks at whether to give up.
+const STEPS_BETWEEN_LOOKS: i32 = 10_000;
 
 /// While it lives, the server's logs cannot be folded into its files, and so they grow.
 pub struct Snapshot {
@@ -19,17 +23,28 @@ pub struct Snapshot {
     tables: Vec<(PathBuf, Mutex<Connection>)>,
     index_identity: String,
     is_first_format: bool,
+    /// For each file that has lost confirmed commits, how many.
+    losses: Vec<(PathBuf, u64)>,
 }
 
 impl Snapshot {
     pub fn take(folder: &Path) -> Result<Self, OpenError> {
-        let begin = |table| {
+        let mut losses = Vec::new();
+        let mut begin = |table| {
             let path = file::path(folder, table);
+            let recorded = Recorded::read(&path)?;
             let db = file::connect(&path)?;
-            let begun = db
-                .execute_batch("BEGIN")
-                .and_then(|()| db.prepare("SELECT 1 FROM sqlite_schema")?.exists([]));
-            begun.map_err(OpenError::failed(&path))?;
+            let mut begin = || {
+                schema::read_as_current(&db)?;
+                db.execute_batch("BEGIN")?;
+                db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?;
+                if let lost @ 1.. = recorded.count_lost(&db)? {
+                    losses.push((path.clone(), lost));
+                    file::keep_log(&db)?;
+                }
+                Ok::<_, rusqlite::Error>(())
+            };
+            begin().map_err(OpenError::failed(&path))?;
             Ok::<_, OpenError>((path, db))
         };
         // In this order, the index is not ahead of the links, each click's link is there, and no click limit has
@@ -43,7 +58,12 @@ impl Snapshot {
         let tables =
             [links, summaries, limits].into_iter().chain(index.filter(|_| identity.is_some()));
         let tables = tables.map(|(path, db)| (path, Mutex::new(db))).collect();
-        Ok(Self { tables, index_identity: identity.unwrap_or_default(), is_first_format: false })
+        Ok(Self {
+            tables,
+            index_identity: identity.unwrap_or_default(),
+            is_first_format: false,
+            losses,
+        })
     }
 
     /// Nothing may write to the folder meanwhile.
@@ -52,23 +72,44 @@ impl Snapshot {
         let connect =
             |table| first_format::connect(&path, table).map(|db| (path.clone(), Mutex::new(db)));
         let tables = Table::PRIMARY.into_iter().map(connect).collect::<Result<_, _>>()?;
-        Ok(Self { tables, index_identity: String::new(), is_first_format: true })
+        Ok(Self {
+            tables,
+            index_identity: String::new(),
+            is_first_format: true,
+            losses: Vec::new(),
+        })
     }
 
     pub fn has_index(&self) -> bool {
         self.tables.len() > Table::PRIMARY.len()
     }
 
-    /// For each file, other than the index's, whose pages or indexes are damaged: the first fault that SQLite finds.
-    pub fn faults(&self) -> Vec<(&Path, String)> {
-        let verdicts = Table::PRIMARY.into_iter().map(|table| {
-            let check =
-                |db: &Connection| db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0));
-            let verdict =
-                self.with(table, |db| check(db).unwrap_or_else(|error| error.to_string()));
-            (self.tables[table as usize].0.as_path(), verdict)
-        });
-        verdicts.filter(|(_, verdict)| verdict != "ok").collect()
+    /// From now on, each read sees the tables as they are then, and the logs can be folded between reads.
+    pub fn thaw(&self) -> Result<()> {
+        let mut tables =
+            TABLES.into_iter().take(self.tables.len()).filter(|_| !self.is_first_format);
+        tables.try_for_each(|table| self.read(table, |db| db.execute_batch("ROLLBACK")))
+    }
+
+    /// For each file that has lost confirmed commits, how many.
+    pub fn losses(&self) -> &[(PathBuf, u64)] {
+        &self.losses
+    }
+
+    pub fn file(&self, table: Table) -> &Path {
+        &self.tables[table as usize].0
+    }
+
+    /// The first fault that SQLite finds in a file's pages and indexes. It gives up once it `is_cancelled`.
+    pub fn fault_in_structure(
+        &self,
+        table: Table,
+        is_cancelled: impl FnMut() -> bool + Send + 'static,
+    ) -> Option<String> {
+        self.with(table, |db| {
+            db.progress_handler(STEPS_BETWEEN_LOOKS, Some(is_cancelled)).ok();
+            damage::fault_in_structure(db)
+        })
     }
 
     /// As [`Backend::scan`], for a caller that is not async.
@@ -84,11 +125,11 @@ impl Snapshot {
         table: Table,
         read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        self.with(table, read).map_err(StoreError::unavailable)
+        self.with(table, |db| read(db)).map_err(StoreError::unavailable)
     }
 
-    fn with<T>(&self, table: Table, work: impl FnOnce(&Connection) -> T) -> T {
-        work(&self.tables[table as usize].1.lock().unwrap_or_else(PoisonError::into_inner))
+    fn with<T>(&self, table: Table, work: impl FnOnce(&mut Connection) -> T) -> T {
+        work(&mut self.tables[table as usize].1.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
@@ -96,11 +137,11 @@ impl Snapshot {
 #[async_trait]
 impl Backend for Snapshot {
     async fn get(&self, table: Table, key: Key, _: Read) -> Result<Option<Item>> {
-        self.read(table, |db| rows::get(db, key))
+        self.read(table, |db| rows::get(db, table, key))
     }
 
     async fn get_many(&self, table: Table, keys: BTreeSet<Key>, _: Read) -> Result<Vec<Item>> {
-        self.read(table, |db| rows::get_each(db, keys))
+        self.read(table, |db| rows::get_each(db, table, keys))
     }
 
     async fn query(&self, table: Table, query: Query<'_>) -> Result<Page<Item>> {

@@ -50,6 +50,15 @@ pub trait Backend: Send + Sync {
     /// Makes all the changes, durably, or else none.
     async fn commit(&self, table: Table, changes: Vec<Change>) -> Result<Option<FailedCondition>>;
 
+    /// A commit that protects someone, such as the block of a link. It is made even on a full disk.
+    async fn commit_urgently(
+        &self,
+        table: Table,
+        changes: Vec<Change>,
+    ) -> Result<Option<FailedCondition>> {
+        self.commit(table, changes).await
+    }
+
     /// Makes each change by itself, durably, and says for each whether its condition held. After an error,
     /// any of them may have been made.
     async fn commit_each(&self, table: Table, changes: Vec<Change>) -> Result<Vec<Write>> {

@@ -12,6 +12,9 @@ use crate::{Backend, Result, Store, Write, webhooks};
 /// A stack has these once it has started, or root has signed in to look at it.
 const IN_AN_EMPTY_STORE: [&str; 4] = ["backfill", "names", "session", "audit"];
 
+/// By their sort keys.
+const ADDRESS_ITEMS: [&str; 3] = ["link", "spelling", "domain"];
+
 /// Marks a restore that has begun and not ended.
 #[derive(Serialize)]
 struct RestoreItem<'a> {
@@ -89,7 +92,7 @@ pub fn is_backed_up(table: Table, key: &Key) -> bool {
 /// Pauses an item that is a running webhook, and returns whether it did.
 pub fn pause_restored_webhook(table: Table, item: &mut Item) -> Result<bool> {
     let is_webhook = table == Table::Links && item.key.partition == webhooks::LIST;
-    if !is_webhook || item.text("pause").is_some() {
+    if !is_webhook || item.is_damaged() || item.text("pause").is_some() {
         return Ok(false);
     }
     let mut attributes: Attributes = item.unpack()?;
@@ -100,6 +103,11 @@ pub fn pause_restored_webhook(table: Table, item: &mut Item) -> Result<bool> {
 
 pub fn is_link(table: Table, key: &Key) -> bool {
     (table, kind_of(key), key.sort.as_str()) == (Table::Links, "link", "link")
+}
+
+/// Whether a visitor's address is resolved by it. Without such an item, the address would be free, or lead elsewhere.
+pub fn holds_an_address(table: Table, key: &Key) -> bool {
+    table == Table::Links && ADDRESS_ITEMS.contains(&key.sort.as_str())
 }
 
 /// Reads a link or a summary in full, and any other item as far as all have in common.

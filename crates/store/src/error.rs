@@ -9,7 +9,7 @@ pub enum StoreError {
     Unavailable(#[source] Cause),
     #[error("the disk is full")]
     DiskFull(#[source] Cause),
-    #[error("a stored item is malformed")]
+    #[error("a stored item is damaged")]
     Malformed(#[source] Cause),
     #[error("a stored item has format {0}, which only a newer Linnet can read")]
     NewerFormat(u32),

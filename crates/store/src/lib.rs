@@ -29,7 +29,9 @@ use uuid::{ContextV7, Uuid};
 pub use access::rate_limits::{Allowance, Limited};
 pub use backend::Backend;
 pub use backend::dynamodb::{DynamoDb, StreamEvent, TableNames};
-pub use backups::{check_item, is_backed_up, is_link, pause_restored_webhook, put_all};
+pub use backups::{
+    check_item, holds_an_address, is_backed_up, is_link, pause_restored_webhook, put_all,
+};
 pub use error::StoreError;
 pub use links::changes::ChangedLink;
 pub use links::click_limits::Taken;
@@ -52,6 +54,7 @@ pub use webhooks::erasure::remove_erased_clicks;
 pub use webhooks::outbox::{Holds, Lane, Queued};
 
 use access::key_use::NextNotes;
+use access::rate_limits::UnstoredWindows;
 use backend::{Change, FailedCondition, Item, Key, Query, Read, SortKeys, Table};
 use memory::noted::Noted;
 use memory::versions::Versions;
@@ -68,6 +71,7 @@ pub struct Store {
     used_domains: Noted<(Host, Workspace)>,
     was_backfilled: Arc<AtomicBool>,
     next_key_notes: Arc<NextNotes>,
+    unstored_windows: Arc<UnstoredWindows>,
     subscriptions: Arc<KnownSubscriptions>,
     denylist: Arc<KnownDenylist>,
     ids: Arc<Mutex<ContextV7>>,
@@ -82,6 +86,13 @@ pub enum Write {
     Lost,
 }
 
+/// See [`Backend::commit_urgently`].
+#[derive(Clone, Copy)]
+enum Urgency {
+    Usual,
+    Urgent,
+}
+
 /// A page of one partition of the links table, from the items whose sort keys begin with `prefix`.
 struct List<'a> {
     partition: &'a str,
@@ -89,6 +100,12 @@ struct List<'a> {
     after: Option<&'a Cursor>,
     limit: usize,
     order: Order,
+}
+
+impl Urgency {
+    fn urgent_if(protects: bool) -> Self {
+        if protects { Self::Urgent } else { Self::Usual }
+    }
 }
 
 impl<'a> List<'a> {
@@ -106,6 +123,7 @@ impl Store {
             used_domains: Noted::new(),
             was_backfilled: Arc::default(),
             next_key_notes: Arc::default(),
+            unstored_windows: Arc::default(),
             subscriptions: Arc::default(),
             denylist: Arc::default(),
             ids: Arc::new(Mutex::new(ContextV7::new())),
@@ -139,6 +157,15 @@ impl Store {
     /// Writes to the links table.
     async fn commit(&self, changes: Vec<Change>) -> Result<Write> {
         Ok(self.backend.commit(Table::Links, changes).await?.into())
+    }
+
+    async fn commit_as(&self, urgency: Urgency, changes: Vec<Change>) -> Result<Write> {
+        match urgency {
+            Urgency::Usual => self.commit(changes).await,
+            Urgency::Urgent => {
+                Ok(self.backend.commit_urgently(Table::Links, changes).await?.into())
+            }
+        }
     }
 
     /// An item of `fields`, with those attributes of the one that it replaces which this version does not know.

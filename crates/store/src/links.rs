@@ -18,7 +18,7 @@ use strum::IntoStaticStr;
 
 use crate::backend::item::REVISION;
 use crate::backend::{Attributes, Change, Condition, Item, Predicate, Read, Table};
-use crate::{Notices, RequestName, Result, Store, Write};
+use crate::{Notices, RequestName, Result, Store, StoreError, Urgency, Write};
 
 /// Disabling, blocking and erasing raise the revision by this much, and succeed as long as the link's is
 /// still lower. So a stream of edits cannot keep them out, and their history entry still comes last.
@@ -102,7 +102,8 @@ impl Store {
         change: &LinkChange,
         notices: &Notices,
     ) -> Result<Write> {
-        self.commit_to_link(link, self.update_changes(link, change).await?, notices).await
+        let urgency = Urgency::urgent_if(link.state.blocked || link.state.disabled);
+        self.commit_to_link(link, urgency, self.update_changes(link, change).await?, notices).await
     }
 
     /// As [`Self::update_link`], for a link that leaves the workspace that it had `before`. Its external id goes with it.
@@ -118,7 +119,22 @@ impl Store {
         let url = Secret::offered(link.routing.target.as_str()).hash();
         changes
             .extend(RequestName::external_of(link).map(|name| name.claim(link, url)).transpose()?);
-        self.commit_to_link(link, changes, notices).await
+        self.commit_to_link(link, Urgency::Usual, changes, notices).await
+    }
+
+    /// Puts a link in the place of one that cannot be read. It is lost if that has been mended meanwhile.
+    pub async fn replace_damaged_link(&self, link: &Link, notices: &Notices) -> Result<Write> {
+        let stored =
+            self.backend.get(Table::Links, link_item::key(&link.key), Read::Consistent).await?;
+        let is_damaged =
+            |item: &Item| matches!(link_item::decode(item), Err(StoreError::Malformed(_)));
+        let Some(damaged) = stored.filter(is_damaged) else { return Ok(Write::Lost) };
+        let is_same = damaged
+            .attribute("id")
+            .map_or(Predicate::Lacks("id"), |id| Predicate::Equals("id", id));
+        let put =
+            Change::Put(link_item::encode(link, link.revision)?, Condition::All(vec![is_same]));
+        self.commit_to_link(link, Urgency::Urgent, vec![put], notices).await
     }
 
     async fn update_changes(&self, link: &Link, change: &LinkChange) -> Result<Vec<Change>> {
@@ -145,8 +161,13 @@ impl Store {
             Item::new(link_item::key(&link.key), &attributes)?,
             Condition::All(predicates),
         );
-        self.commit_to_link(link, vec![set, history::entry(&link.id, revision, change)?], notices)
-            .await
+        self.commit_to_link(
+            link,
+            Urgency::Urgent,
+            vec![set, history::entry(&link.id, revision, change)?],
+            notices,
+        )
+        .await
     }
 
     /// Wipes a link's content, and whatever was edited since it was read. Its external id stays
@@ -158,17 +179,18 @@ impl Store {
         let erased = link_item::encode(&link.clone().without_content(), revision)?;
         let mut changes = vec![Change::Put(erased, Condition::All(predicates))];
         changes.extend(RequestName::external_of(link).map(|name| name.void(link)).transpose()?);
-        self.commit_to_link(link, changes, notices).await
+        self.commit_to_link(link, Urgency::Urgent, changes, notices).await
     }
 
     async fn commit_to_link(
         &self,
         link: &Link,
+        urgency: Urgency,
         mut changes: Vec<Change>,
         notices: &Notices,
     ) -> Result<Write> {
         changes.extend(self.notice_changes(notices)?);
-        self.commit_to(&link.key, changes).await
+        self.commit_to_as(&link.key, urgency, changes).await
     }
 
     async fn read_link(&self, key: &LinkKey, read: Read) -> Result<Option<Link>> {

@@ -27,12 +27,12 @@ macro_rules! paged {
         }
         paged!($reply, $field: $item);
     };
-    ($reply:ident, $field:ident: $item:ty $(, $other:ident)?) => {
+    ($reply:ident, $field:ident: $item:ty $(, $other:ident)*) => {
         impl Paged for $reply {
             type Item = $item;
 
             fn new($field: Vec<$item>, next_cursor: Option<String>) -> Self {
-                Self { $field, next_cursor, $($other: Default::default())? }
+                Self { $field, next_cursor, $($other: Default::default()),* }
             }
 
             fn into_parts(self) -> (Vec<$item>, Option<String>) {
@@ -44,12 +44,12 @@ macro_rules! paged {
 
 paged!(struct AbuseReportsReply, reports: AbuseReportReply);
 paged!(struct AuditReply, entries: AuditEntryReply);
-paged!(ClicksReply, clicks: ClickReply, resume);
+paged!(ClicksReply, clicks: ClickReply, resume, damaged);
 paged!(struct DeliveriesReply, deliveries: AttemptReply);
 paged!(struct DenylistReply, hosts: String);
 paged!(struct HistoryReply, #[doc = "Oldest first."] changes: ChangeReply);
 paged!(struct KeysReply, keys: KeyReply);
-paged!(LinksReply, links: LinkReply, count);
+paged!(LinksReply, links: LinkReply, count, damaged);
 paged!(struct MembersReply, members: MemberReply);
 paged!(struct SharesReply, shares: SharedReportReply);
 paged!(TagsReply, tags: TagReply);

@@ -61,8 +61,10 @@ async fn a_row_says_what_was_counted(platform: Platform) {
 async fn pages_of_any_size_give_each_click_once_though_files_overlap(platform: Platform) {
     let app = App::start(platform).await;
     busy_week(&app).await;
-    let stored: usize =
-        files_in(app.folder.path()).iter().map(|file| text_of(file).lines().count()).sum();
+    let stored: usize = files_in(&app.folder.path().join("clicks"))
+        .iter()
+        .map(|file| text_of(file).lines().count())
+        .sum();
     assert!(stored > 504);
 
     let all = app.archived(JANUARY).await;
@@ -84,7 +86,11 @@ async fn an_erasure_removes_one_addresss_clicks_and_can_be_repeated(platform: Pl
 
     assert_eq!(app.archived(JANUARY).await, others);
     let hash = app.hasher.address(address(1).unwrap()).to_string();
-    assert!(files_in(app.folder.path()).iter().all(|file| !text_of(file).contains(&hash)));
+    assert!(
+        files_in(&app.folder.path().join("clicks"))
+            .iter()
+            .all(|file| !text_of(file).contains(&hash))
+    );
     assert_eq!(erase(&app, "10.0.0.1", &Value::Null).await["erased"], 0);
     assert_eq!(app.clicks("menu").await, 504);
 }
@@ -142,16 +148,37 @@ async fn nothing_is_counted_until_it_is_archived(platform: Platform) {
 }
 
 #[apply(on_both_platforms)]
-async fn a_damaged_file_is_an_error_not_a_short_answer(platform: Platform) {
+async fn a_damaged_file_is_named_and_the_others_are_still_read_and_erased_from(platform: Platform) {
     let app = App::start(platform).await;
     app.alias("menu").await;
-    app.count(&mut Shard::new("clicks", 0), [click_line("/menu", NOON)]).await;
-    let file = files_in(app.folder.path()).remove(0);
+    let mut shard = Shard::new("clicks", 0);
+    for _ in 0..2 {
+        app.count(&mut shard, [click_line("/menu", NOON)]).await;
+    }
+    let file = files_in(&app.folder.path().join("clicks")).remove(0);
     let bytes = std::fs::read(&file).unwrap();
     std::fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
-    for call in [get("/v1/clicks"), post("/v1/erasures", json!({"ip": "203.0.113.7"}))] {
-        app.send(call.by_root()).await.assert_problem(500, "damaged_data", "day=2030-01-01");
-    }
+    let named = json!([file.strip_prefix(app.folder.path()).unwrap()]);
+
+    let page = app.read("/v1/clicks").await;
+    assert_eq!((page["clicks"].as_array().unwrap().len(), &page["damaged"]), (1, &named));
+    let download = crate::support::Browser::signed_in(&app, crate::support::ROOT_KEY)
+        .await
+        .send(get("/app/overview/clicks.csv"))
+        .await
+        .text;
+    assert!(
+        download.lines().count() == 3 && download.contains(named[0].as_str().unwrap()),
+        "{download}"
+    );
+    app.send(get("/v1/stats?device=desktop").by_root()).await.assert_problem(
+        500,
+        "damaged_data",
+        "day=2030-01-01",
+    );
+    let erasure = post("/v1/erasures", json!({"ip": click_line("/menu", NOON).address})).by_root();
+    let erasure = app.send(erasure).await.json(200);
+    assert_eq!((&erasure["erased"], &erasure["damaged"]), (&json!(1), &named));
 }
 
 #[apply(on_both_platforms)]

@@ -327,6 +327,7 @@ async fn check_names_each_kind_of_damage() {
     summaries[4096..4200].fill(0xff);
     fs::write(data.join("summaries.sqlite"), summaries).unwrap();
     fs::write(files_in(&data.join("clicks")).remove(0), "not gzip").unwrap();
+    let secret = fs::read(data.join("hashing-secret")).unwrap();
     fs::write(data.join("hashing-secret"), "").unwrap();
 
     let output = linnet(&["check", "--json"], &data).output().await.unwrap();
@@ -335,8 +336,8 @@ async fn check_names_each_kind_of_damage() {
     for named in ["hashing-secret", "summaries.sqlite", "link#@#wine", ".parquet is damaged"] {
         assert!(faults.contains(named), "{named} is not in {faults}");
     }
-    fs::write(data.join("hashing-secret"), "a secret, so that the backup gets to the tables")
-        .unwrap();
+    // So that the backup gets to the tables.
+    fs::write(data.join("hashing-secret"), secret).unwrap();
     let file = data.with_file_name("file");
     assert!(
         refusal(&["backup", "--output", text(&file)], &data).await.contains("summaries.sqlite")

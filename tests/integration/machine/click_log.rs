@@ -110,10 +110,13 @@ async fn counting_outlasts_failures_and_panics_and_pauses_longer_after_each() {
     let finish = CancellationToken::new();
     let is_failing = std::sync::atomic::AtomicBool::new(false);
     let turn = tokio::sync::Mutex::new(());
-    tokio::join!(linnet_server::count_clicks(&counter, &turn, &is_failing, &finish), async {
-        eventually("the segment is counted", async || log.sealed().is_empty()).await;
-        finish.cancel();
-    });
+    tokio::join!(
+        linnet_server::count_clicks(&counter, &turn, &is_failing, &|| true, &finish),
+        async {
+            eventually("the segment is counted", async || log.sealed().is_empty()).await;
+            finish.cancel();
+        }
+    );
     assert_counted(&app, 5).await;
     let archived = files_in(app.folder.path()).iter().map(|file| text_of(file)).collect::<String>();
     assert_eq!(archived.lines().count(), 5, "a retry archives nothing twice");

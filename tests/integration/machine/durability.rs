@@ -93,20 +93,6 @@ async fn a_stop_does_not_wait_for_counting_and_the_next_start_counts_the_rest() 
 }
 
 #[tokio::test]
-async fn the_rewrite_after_an_erasure_waits_for_room_on_the_disk() {
-    let data = tempdir().unwrap();
-    let disk = Disk::new();
-    let log = NamedTempFile::new().unwrap();
-    let mut command = Server::command(data.path());
-    let server = Server::spawn(disk.under(&mut command).stderr(log.reopen().unwrap())).await;
-    server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();
-    disk.nearly_fill();
-    let erase = server.request(Method::POST, "/v1/links/menu/erase").bearer_auth(ROOT_KEY);
-    assert_eq!(erase.send().await.unwrap().status(), 204);
-    eventually("it says why", async || has_logged(&log, "needs 1 MB of free disk space")).await;
-}
-
-#[tokio::test]
 async fn a_full_disk_is_named_at_the_start_and_leaves_the_folder_usable() {
     let new = tempdir().unwrap();
     let used = tempdir().unwrap();

@@ -1,49 +1,52 @@
 //! What is particular to the SQLite backend.
 
-use std::pin::pin;
-
-use futures_util::FutureExt;
 use linnet_store::backend::{Change, Item, Key, Table};
 use linnet_store::{Backend, shorthand};
-use linnet_store_sqlite::Sqlite;
-use rand::SeedableRng;
+use linnet_store_sqlite::{Snapshot, Sqlite};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
-use rusqlite::Connection;
+use rand::{RngExt, SeedableRng};
 use serde_json::json;
 use tempfile::tempdir;
 
-use crate::support::all_items;
+use crate::support::{all_items, files_in, text_of};
 
 #[tokio::test]
-async fn closing_waits_for_no_rewrite_and_leaves_it_to_the_next_start() {
+async fn an_erasure_leaves_no_stray_copy_even_across_a_stop_and_past_a_reader() {
     let folder = tempdir().unwrap();
     let sqlite = Sqlite::create(folder.path()).unwrap();
-    for hundred in 0..50 {
-        let item = |one| Item::new(Key::new(format!("{hundred}-{one}"), "a"), &json!({})).unwrap();
-        let puts = (0..100).map(|one| Change::put(item(one)));
-        sqlite.commit(Table::Links, puts.collect()).await.unwrap();
+    let mut rng = StdRng::seed_from_u64(1);
+    let put = |number: u32, text: String| {
+        Change::put(Item::new(Key::new(number.to_string(), "a"), &json!({"text": text})).unwrap())
+    };
+    // Rows that change their size are moved between pages.
+    for _ in 0..6 {
+        let puts = (0..2_000).map(|number| {
+            let word = if number % 2 == 0 { "secret" } else { "public" };
+            put(number, word.repeat(rng.random_range(1..40)))
+        });
+        sqlite.commit_each(Table::Links, puts.collect()).await.unwrap();
     }
+    let reader = Snapshot::take(folder.path()).unwrap();
+    let erasures = (0..2_000).step_by(2).map(|number| put(number, String::new()));
+    sqlite.commit_each(Table::Links, erasures.collect()).await.unwrap();
     sqlite.wipe_old_content(Table::Links).await.unwrap();
-
-    // This holds the writer up until two rewrites and the close are all waiting.
-    let other = Connection::open(folder.path().join("links.sqlite")).unwrap();
-    other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    let mut commit = pin!(sqlite.commit(Table::Links, vec![Change::delete(Key::new("none", "a"))]));
-    assert!((&mut commit).now_or_never().is_none());
-    assert!((0..2).all(|_| sqlite.finish_erasures().now_or_never().is_none()));
-    let mut close = pin!(sqlite.close());
-    assert!((&mut close).now_or_never().is_none());
-    other.execute_batch("COMMIT").unwrap();
-    commit.await.unwrap();
-    close.await.unwrap();
-
-    let is_due = || other.prepare("SELECT 1 FROM chores").unwrap().exists([]).unwrap();
-    assert!(is_due());
-    let sqlite = Sqlite::open(folder.path()).unwrap();
     sqlite.finish_erasures().await.unwrap();
-    assert!(!is_due());
-    assert_eq!(all_items(&sqlite, Table::Links).await.len(), 5_000);
+    drop(reader);
+    sqlite.close().await.unwrap();
+
+    let has_secret = || files_in(folder.path()).iter().any(|file| text_of(file).contains("secret"));
+    assert!(has_secret());
+    let sqlite = Sqlite::open(folder.path()).unwrap();
+    let items = all_items(&sqlite, Table::Links).await;
+    sqlite.finish_erasures().await.unwrap();
+    sqlite.close().await.unwrap();
+    assert!(!has_secret());
+    assert_eq!(all_items(&Sqlite::open(folder.path()).unwrap(), Table::Links).await, items);
+    assert_eq!(
+        Snapshot::take(folder.path()).unwrap().fault_in_structure(Table::Links, || false),
+        None
+    );
 }
 
 #[test]

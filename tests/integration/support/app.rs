@@ -328,22 +328,8 @@ impl App {
         password: &str,
         change: impl Fn(Call) -> Call,
     ) -> Reply {
-        let html = scraper::Html::parse_document(&page.text);
-        let attribute = |selector, name| {
-            html.select(&scraper::Selector::parse(selector).unwrap())
-                .next()
-                .expect(selector)
-                .attr(name)
-                .unwrap()
-        };
-        let fields = [
-            ("visit", attribute("[name=visit]", "value")),
-            ("attempt", attribute("[name=attempt]", "value")),
-            ("password", password),
-        ];
-        let body =
-            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        self.send(change(request("POST", attribute("form", "action")).body(body))).await
+        let (action, body) = super::password_form(&page.text, password);
+        self.send(change(request("POST", &action).body(body))).await
     }
 
     /// Reads as root, once every click so far is counted.

@@ -159,3 +159,22 @@ fn values_of(form: ElementRef<'_>) -> Vec<(&str, String)> {
         .filter_map(|control| Some((control.attr("name")?, value_of(control)?)))
         .collect()
 }
+
+/// Where a link's password page sends its form, and what.
+pub fn password_form(page: &str, password: &str) -> (String, String) {
+    let html = scraper::Html::parse_document(page);
+    let attribute = |selector, name| {
+        html.select(&scraper::Selector::parse(selector).unwrap())
+            .next()
+            .expect(selector)
+            .attr(name)
+            .unwrap()
+    };
+    let fields = [
+        ("visit", attribute("[name=visit]", "value")),
+        ("attempt", attribute("[name=attempt]", "value")),
+        ("password", password),
+    ];
+    let body = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+    (attribute("form", "action").to_owned(), body)
+}

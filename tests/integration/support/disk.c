@@ -68,6 +68,6 @@ ssize_t pwrite64(int file, const void *bytes, size_t count, off64_t offset) {
 
 int statvfs(const char *path, struct statvfs *disk) {
     int result = REAL(statvfs)(path, disk);
-    if (is_on("nearly-full")) disk->f_bavail = 1;
+    if (is_on("nearly-full")) disk->f_bavail = (2 << 20) / disk->f_frsize;
     return result;
 }

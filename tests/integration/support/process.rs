@@ -59,15 +59,17 @@ impl Server {
     }
 
     pub async fn spawn(command: &mut Command) -> Self {
+        Self::try_spawn(command).await.expect("the server did not start")
+    }
+
+    pub async fn try_spawn(command: &mut Command) -> Option<Self> {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap());
         let mut start_message = String::new();
         while !start_message.contains("curl") {
-            assert_ne!(
-                output.read_line(&mut start_message).await.unwrap(),
-                0,
-                "the server did not start"
-            );
+            if output.read_line(&mut start_message).await.unwrap() == 0 {
+                return None;
+            }
         }
         let client = Client::builder()
             .no_proxy()
@@ -76,7 +78,7 @@ impl Server {
         let mut server =
             Self { url: String::new(), start_message, client: client.build().unwrap(), process };
         server.url = server.announced("running at").unwrap();
-        server
+        Some(server)
     }
 
     /// The word after `label` in the start message.

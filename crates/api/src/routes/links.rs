@@ -25,8 +25,8 @@ pub async fn list(
     Call(service, caller): Call,
     Query(query): Query<LinksQuery>,
 ) -> Result<Json<LinksReply>> {
-    let Matches { page, count } = service.links().list(&caller, &query).await?;
-    Ok(Json(LinksReply { count: Some(count), ..paged(page, LinkReply::from) }))
+    let Matches { page, count, damaged } = service.links().list(&caller, &query).await?;
+    Ok(Json(LinksReply { count: Some(count), damaged, ..paged(page, LinkReply::from) }))
 }
 
 /// Read a link

@@ -75,10 +75,10 @@ impl Archive {
         bytes: Vec<u8>,
         e_tag: Version,
     ) -> Result<bool> {
-        let mode = match self.storage {
-            Storage::S3 => PutMode::Update(UpdateVersion { e_tag, version: None }),
-            Storage::Folder { .. } => PutMode::Overwrite,
-        };
+        if let Storage::Folder { .. } = self.storage {
+            return self.put(name, bytes).await.map(|()| true);
+        }
+        let mode = PutMode::Update(UpdateVersion { e_tag, version: None });
         match self.files.put_opts(name, bytes.into(), mode.into()).await {
             Ok(_) => Ok(true),
             Err(Error::Precondition { .. } | Error::NotFound { .. }) => Ok(false),

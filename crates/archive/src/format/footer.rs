@@ -21,6 +21,7 @@ use super::{Block, Column, Labels, Part};
 use crate::RowId;
 
 const NOTES: &str = "linnet";
+pub(super) const BLANK_SEAL: &str = "00000000";
 
 /// It knows only the row groups that can hold what is looked for.
 pub struct Footer {
@@ -49,6 +50,8 @@ pub(super) struct Notes {
     /// The CRC-32 of each column of each row group.
     pub checksums: Vec<u32>,
     pub salt: String,
+    /// Room for the footer's own CRC-32, which [`seal`] fills in.
+    pub seal: String,
 }
 
 impl Notes {
@@ -67,6 +70,10 @@ impl Footer {
     pub fn read(day: Date, end: &Part, only: Option<(Column, &str)>) -> io::Result<Self> {
         let bytes =
             end.get(Self::start(end)?..end.len() - FOOTER_SIZE as u64).ok_or_else(cut_short)?;
+        let seal = seal_in(&bytes).ok_or_else(cut_short)?;
+        if bytes[seal.clone()] != *checksum_around(&bytes, &seal).as_bytes() {
+            return Err(io::Error::other("its footer fails its checksum"));
+        }
         let metadata = ParquetMetaDataReader::decode_metadata(&bytes)?;
         let mut entries = metadata.file_metadata().key_value_metadata().into_iter().flatten();
         let notes =
@@ -112,7 +119,7 @@ impl Footer {
             .unwrap_or_default()
     }
 
-    pub fn decode(&self, group: usize, part: Part, columns: &[Column]) -> io::Result<Block> {
+    pub fn verify(&self, group: usize, part: &Part, columns: &[Column]) -> io::Result<()> {
         for column in self.fetched(columns) {
             let bytes = part.get(range_of(self.chunk(group, column))).ok_or_else(cut_short)?;
             if crc32fast::hash(&bytes) != self.checksums[group][column as usize] {
@@ -122,6 +129,11 @@ impl Footer {
                 )));
             }
         }
+        Ok(())
+    }
+
+    pub fn decode(&self, group: usize, part: Part, columns: &[Column]) -> io::Result<Block> {
+        self.verify(group, &part, columns)?;
         let mask = |columns: &[Column]| {
             ProjectionMask::leaves(
                 self.metadata.parquet_schema(),
@@ -172,6 +184,31 @@ impl Footer {
     fn chunk(&self, group: usize, column: Column) -> &ColumnChunkMetaData {
         self.metadata.metadata().row_group(group).column(column as usize)
     }
+}
+
+/// Puts the footer's checksum into a finished file.
+pub(super) fn seal(file: &mut [u8]) -> io::Result<()> {
+    let tail = FooterTail::try_new(file.last_chunk().ok_or_else(cut_short)?)?;
+    let end = file.len() - FOOTER_SIZE;
+    let footer = &mut file[end - tail.metadata_length()..end];
+    let place = seal_in(footer).ok_or_else(cut_short)?;
+    let checksum = checksum_around(footer, &place);
+    footer[place].copy_from_slice(checksum.as_bytes());
+    Ok(())
+}
+
+/// The notes come after all that holds users' text.
+fn seal_in(footer: &[u8]) -> Option<Range<usize>> {
+    const BEFORE: &[u8] = br#""seal":""#;
+    let start = memchr::memmem::rfind(footer, BEFORE)? + BEFORE.len();
+    Some(start..start + BLANK_SEAL.len()).filter(|place| place.end <= footer.len())
+}
+
+fn checksum_around(footer: &[u8], seal: &Range<usize>) -> String {
+    let mut sum = crc32fast::Hasher::new();
+    sum.update(&footer[..seal.start]);
+    sum.update(&footer[seal.end..]);
+    format!("{:08x}", sum.finalize())
 }
 
 pub(super) fn range_of(chunk: &ColumnChunkMetaData) -> Range<u64> {

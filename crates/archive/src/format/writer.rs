@@ -155,9 +155,11 @@ impl FileWriter {
             checksums: checksums.collect(),
             spans: self.spans.into_values().collect(),
             salt: format!("{salt:08x}"),
+            seal: footer::BLANK_SEAL.to_owned(),
         };
         self.file.append_key_value_metadata(notes.into_entry()?);
-        Ok(self.file.into_inner()?)
+        let mut contents = self.file.into_inner()?;
+        footer::seal(&mut contents).map(|()| contents)
     }
 
     fn note(&mut self, Place { hour, id, .. }: Place) {

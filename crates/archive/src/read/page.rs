@@ -1,5 +1,6 @@
 //! Reads rows in order, a page at a time.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -12,7 +13,10 @@ use crate::files::listing::{self, Listed, MAX_LISTED};
 use crate::files::names::{self, Extent};
 use crate::files::place::Place;
 use crate::format::{Block, Column, Span};
-use crate::{Archive, CONCURRENCY, Position, Result, Row, RowFilter, Scope, blocking, damaged};
+use crate::{
+    Archive, CONCURRENCY, Position, Result, Row, RowFilter, Scope, blocking, damaged,
+    unless_damaged,
+};
 
 /// About how large a row is, to guess how many files fill a page. Each time that they do not, twice as
 /// many are fetched.
@@ -34,6 +38,8 @@ pub struct Rows {
     pub rows: Vec<ClickReply>,
     /// `None` at the end.
     pub next: Option<Position>,
+    /// The files that were left out.
+    pub damaged: BTreeSet<String>,
 }
 
 /// All the files that hold rows from some position up to `end`, by their first rows.
@@ -53,7 +59,7 @@ impl Archive {
     ) -> Result<Rows> {
         let start = Place::start_of_hour(selection.times.start);
         let position = position.filter(|position| position.next > start).unwrap_or(start.into());
-        let mut page = Rows { rows: Vec::new(), next: Some(position) };
+        let mut page = Rows { rows: Vec::new(), next: Some(position), damaged: BTreeSet::new() };
         while let Some(position) = page.next.clone() {
             let stretch = self.stretch(selection, &position).await?;
             let is_full =
@@ -111,10 +117,11 @@ impl Archive {
             let reads: Vec<_> = batch.iter().map(|(each, _)| self.read_file(each, scope)).collect();
             let mut read = stream::iter(reads).buffered(CONCURRENCY);
             for (each, extent) in batch {
-                // The file has been packed and deleted since it was listed. The next listing has the pack.
-                let Some((spans, blocks)) = read.try_next().await?.flatten() else {
-                    return Ok(false);
+                let Some(file) = unless_damaged(read.try_next().await, &mut page.damaged)? else {
+                    continue;
                 };
+                // The file has been packed and deleted since it was listed. The next listing has the pack.
+                let Some((spans, blocks)) = file.flatten() else { return Ok(false) };
                 sorter
                     .add(extent, &spans, &blocks, sorter.room(page))
                     .map_err(damaged(&each.name))?;

@@ -13,7 +13,7 @@ use crate::files::listing::{self, Listed, MAX_LISTED};
 use crate::files::names;
 use crate::files::versions::Fetched;
 use crate::format::{self, Column, FileWriter};
-use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId, blocking};
+use crate::{Archive, CONCURRENCY, FOLDER, Result, RowId, blocking, unless_damaged};
 
 /// They take about four times as much once they are decoded.
 const BYTES_AT_ONCE: u64 = 16 * 1024 * 1024;
@@ -24,6 +24,8 @@ pub struct ErasedUpTo(String);
 pub struct Erased {
     pub clicks: BTreeSet<RowId>,
     pub next: Option<ErasedUpTo>,
+    /// The files that could not be searched.
+    pub damaged: BTreeSet<String>,
 }
 
 impl Archive {
@@ -38,6 +40,7 @@ impl Archive {
         // A click that is in two files counts once.
         let address = address.to_string();
         let mut removed = BTreeSet::new();
+        let mut damaged = BTreeSet::new();
         let mut clean = HashSet::new();
         let mut has_moved = false;
         loop {
@@ -50,9 +53,9 @@ impl Archive {
             }
             files.retain(|each| !clean.contains(&each.name));
             if files.is_empty() && is_last {
-                return Ok(Erased { clicks: removed, next: None });
+                return Ok(Erased { clicks: removed, next: None, damaged });
             } else if has_moved && deadline.has_passed() {
-                return Ok(Erased { clicks: removed, next: Some(ErasedUpTo(offset)) });
+                return Ok(Erased { clicks: removed, next: Some(ErasedUpTo(offset)), damaged });
             }
             let largest = files.iter().map(|each| each.size).max().unwrap_or(0);
             let at_once =
@@ -60,9 +63,10 @@ impl Archive {
             let rewrites = stream::iter(0..files.len())
                 .take_while(|&index| ready(index == 0 || !deadline.has_passed()))
                 .map(|index| self.erase_from(&files[index], &address));
-            let ids: Vec<_> = rewrites.buffered(at_once).try_collect().await?;
+            let outcomes = rewrites.buffered(at_once).map(|ids| unless_damaged(ids, &mut damaged));
+            let ids: Vec<_> = outcomes.try_collect().await?;
             clean.extend(files.into_iter().take(ids.len()).map(|each| each.name));
-            removed.extend(ids.into_iter().flatten());
+            removed.extend(ids.into_iter().flatten().flatten());
         }
     }
 

@@ -14,7 +14,7 @@ use crate::files::names;
 use crate::files::place::Place;
 use crate::files::versions::{Fetched, Version};
 use crate::format::{self, Block, Column, FileWriter};
-use crate::{Archive, Result, Storage, blocking, damaged, delete_all};
+use crate::{Archive, Result, Storage, blocking, damaged};
 
 impl Archive {
     /// Takes files as they were listed. If another changes them meanwhile, they are left for the next run.
@@ -51,8 +51,7 @@ impl Archive {
         {
             return Ok(());
         }
-        Ok(delete_all(&*self.files, sources.into_iter().map(|(name, _)| name.clone()).collect())
-            .await?)
+        self.delete(sources.into_iter().map(|(name, _)| name.clone()).collect()).await
     }
 
     /// Writes a pack, and returns whether it did.

@@ -8,7 +8,7 @@ use super::pack::is_new_pack;
 use crate::files::listing::{Listed, MAX_LISTED};
 use crate::files::names;
 use crate::format::FileWriter;
-use crate::{Archive, FOLDER, Result, damaged, delete_all};
+use crate::{Archive, FOLDER, Result, damaged};
 
 const OVER_AFTER: SignedDuration = SignedDuration::from_hours(1);
 /// A pack is in memory while it is made, and each page of an export goes through all of one.
@@ -42,8 +42,7 @@ impl Archive {
             for files in days {
                 offset = files[files.len() - 1].name.to_string();
                 if Day::utc(files[0].day).start < Self::kept_since(retention, now) {
-                    delete_all(&*self.files, files.iter().map(|each| each.name.clone()).collect())
-                        .await?;
+                    self.delete(files.iter().map(|each| each.name.clone()).collect()).await?;
                     continue;
                 }
                 for group in groups(files[0].day, files, now)? {

@@ -9,7 +9,7 @@ use linnet_wire::{
 };
 use reqwest::StatusCode;
 
-use crate::client::{Call, Client, Failure};
+use crate::client::{Call, Client, Damage, Failure};
 use crate::commands::links::selection::Selection;
 use crate::context::Context;
 use crate::output::{self, Format, counted};
@@ -35,7 +35,9 @@ pub async fn run(context: &Context, Options { format, selection }: Options) -> R
     };
     let named = stream::iter(&named).then(|link| link.info(&context.client));
     let withheld = AtomicU64::new(0);
-    let links = (stream::iter(lists).flat_map(Call::pages::<LinksReply>).chain(named))
+    let damage = Damage::default();
+    let note_damage = |page: &LinksReply| damage.note(&page.damaged);
+    let links = (stream::iter(lists).flat_map(|list| list.pages_with(note_damage)).chain(named))
         .and_then(|link| with_password_hash(&context.client, link, &withheld))
         .map(|link| link.context("the export is incomplete"));
     context.format(format).write(pin!(links), ExportedLink::FIELDS, ExportedLink::write_to).await?;
@@ -45,7 +47,7 @@ pub async fn run(context: &Context, Options { format, selection }: Options) -> R
             "Only an admin's export holds passwords. An import would disable {links} for lack of one."
         ));
     }
-    Ok(())
+    damage.report("was left out")
 }
 
 async fn with_password_hash(

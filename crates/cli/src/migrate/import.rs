@@ -8,10 +8,10 @@ mod visits;
 use std::pin::pin;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use jiff::Timestamp;
-use linnet_importer::{Batch, Batcher, Planner, Settings};
+use linnet_importer::{Batch, Batcher, HOPELESS, Planner, Settings};
 use linnet_wire::RunReply;
 use reqwest::Method;
 use tokio::sync::Semaphore;
@@ -142,6 +142,7 @@ async fn send_all(
             }
             report.mark_done(outcome.position);
         }
+        ensure!(!report.is_hopeless(), "{HOPELESS}; mend the cause that they name");
     }
     Ok(())
 }

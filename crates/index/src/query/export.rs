@@ -1,11 +1,12 @@
 //! Goes through all the matches of a query, and meets each once although their clicks change meanwhile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use linnet_domain::{Cursor, Workspace};
 use roaring::RoaringBitmap;
 use serde::{Deserialize, Serialize};
 
+use crate::document::terms;
 use crate::{Index, IndexError, LinkQuery, Listing, Result};
 
 /// How far an export has come.
@@ -14,6 +15,7 @@ pub struct Progress {
     cursor: Option<String>,
     /// In the order by clicks, a link can rise past a cursor. So there, each page is the first of what is left.
     seen: Seen,
+    damaged: BTreeSet<String>,
     pub is_done: bool,
 }
 
@@ -34,7 +36,11 @@ impl Index {
             return Err(IndexError::Building);
         }
         query.after = progress.cursor.clone().map(Cursor);
-        let listing = self.list_in(generation, &query, &progress.seen).await?;
+        let mut listing = self.list_in(generation, &query, &progress.seen).await?;
+        // In the order by clicks, they are met on every page.
+        listing.damaged.retain(|link| {
+            progress.damaged.insert(terms::position(link.created_at, &link.key).into())
+        });
         progress.is_done = listing.next.is_none();
         if query.sort.goes_by_clicks() {
             for listed in &listing.links {

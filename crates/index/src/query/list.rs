@@ -1,7 +1,9 @@
 //! A page of links, and how many there are.
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{ClickTotals, Cursor, InvalidCursor, Link, Workspace};
+use jiff::Timestamp;
+use linnet_domain::{ClickTotals, Cursor, InvalidCursor, Link, LinkKey, Workspace};
+use linnet_store::StoreError;
 use rand::seq::{SliceRandom, index};
 
 use super::export::Seen;
@@ -44,6 +46,15 @@ pub struct Listing {
     pub next: Option<Cursor>,
     /// Of all pages.
     pub count: u64,
+    /// Those of this page that cannot be read.
+    pub damaged: Vec<DamagedLink>,
+}
+
+/// What the index still knows of it.
+pub struct DamagedLink {
+    pub key: LinkKey,
+    pub workspace: Option<Workspace>,
+    pub created_at: Timestamp,
 }
 
 pub struct Listed {
@@ -87,6 +98,28 @@ impl Index {
         self.list_in(self.ready(query.goes_by_clicks()).await?, query, &Seen::default()).await
     }
 
+    /// Looks for a damaged link, so that whatever takes its place takes its row too. DynamoDB's stream tells of
+    /// the old row by itself.
+    pub async fn trace(&self, key: &LinkKey) -> Result<Option<DamagedLink>> {
+        if self.store.backend().change_log().is_none() {
+            return Ok(None);
+        }
+        for filter in [Filter::search(key.code.as_str()), Filter::everything()] {
+            let mut query = LinkQuery::new(Owner::Anyone, filter, MAX_HITS);
+            loop {
+                let Listing { mut damaged, next, .. } = self.list(&query).await?;
+                damaged.retain(|link| link.key == *key);
+                if !damaged.is_empty() {
+                    return Ok(damaged.pop());
+                } else if next.is_none() {
+                    break;
+                }
+                query.after = next;
+            }
+        }
+        Ok(None)
+    }
+
     pub(super) async fn list_in(
         &self,
         generation: u64,
@@ -117,6 +150,7 @@ impl Index {
         }
 
         let mut links = Vec::new();
+        let mut damaged = Vec::new();
         let mut skip = query.skip;
         let mut has_more = (skip as u64) < count;
         while has_more && links.len() < query.limit {
@@ -128,13 +162,15 @@ impl Index {
             after = hits.last().map(|last| last.place.clone());
             let skipped = skip.min(hits.len());
             skip -= skipped;
-            links.extend(self.read_links(hits.split_off(skipped), &query.filter).await?);
+            links.extend(
+                self.read_links(hits.split_off(skipped), &query.filter, &mut damaged).await?,
+            );
         }
         if query.is_random {
             links.shuffle(&mut rand::rng());
         }
         let next = after.filter(|_| has_more).map(|place| place.to_cursor());
-        Ok(Listing { links, next, count })
+        Ok(Listing { links, next, count, damaged })
     }
 
     async fn select(&self, generation: u64, query: &LinkQuery) -> Result<Vec<Selection<'_>>> {
@@ -154,13 +190,26 @@ impl Index {
     }
 
     /// Leaves out a link that has just been moved or deleted or, where the index can lag, that matches no longer.
-    async fn read_links(&self, hits: Vec<Hit>, filter: &Filter) -> Result<Vec<Listed>> {
+    async fn read_links(
+        &self,
+        hits: Vec<Hit>,
+        filter: &Filter,
+        damaged: &mut Vec<DamagedLink>,
+    ) -> Result<Vec<Listed>> {
         let can_lag = self.store.backend().change_log().is_none();
         let keys: Vec<_> = hits.iter().map(|hit| hit.record.key()).collect();
         let mut listed = Vec::with_capacity(hits.len());
         for (Hit { owner, row, place, record }, link) in
             hits.into_iter().zip(self.store.links_at(&keys).await?)
         {
+            if let Some(Err(StoreError::Malformed(_))) = link {
+                damaged.push(DamagedLink {
+                    key: record.key(),
+                    workspace: owner,
+                    created_at: record.created_at(),
+                });
+                continue;
+            }
             let link = link.transpose()?.filter(|link| {
                 link.workspace == owner
                     && link.origin.created_at == record.created_at()

@@ -40,6 +40,7 @@ pub struct Child {
 /// Fills blocks with entries that come in order.
 pub struct Packer {
     is_branch: bool,
+    max_bytes: usize,
     bytes: Vec<u8>,
     first_term: Term,
     previous_term: Term,
@@ -57,6 +58,9 @@ pub struct Packed {
 }
 
 impl Block {
+    /// A leaf with no entries.
+    pub const EMPTY: [u8; 1] = [0];
+
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let malformed = || StoreError::malformed("a block of the index is damaged");
         let (&is_branch, mut rest) = bytes.split_first().ok_or_else(malformed)?;
@@ -103,10 +107,31 @@ impl Block {
     }
 }
 
+impl Packed {
+    /// Its entry in the branch above, with its last term.
+    pub fn in_parent(&self, number: u32) -> Result<(Entry, Term)> {
+        let child = Child { last_term: self.last_term.clone(), block: number };
+        let value = postcard::to_allocvec(&child)?.into();
+        Ok((
+            Entry { term: self.first_term.clone(), rows: self.rows.clone(), value },
+            child.last_term,
+        ))
+    }
+}
+
 impl Packer {
+    /// One block, however large. `None` if there are no entries.
+    pub fn pack_all(is_branch: bool, entries: &[(Entry, Term)]) -> Result<Option<Packed>> {
+        let mut packer = Self { max_bytes: usize::MAX, ..Self::new(is_branch) };
+        for (entry, last_term) in entries {
+            packer.add(entry, last_term)?;
+        }
+        Ok(packer.finish())
+    }
     pub fn new(is_branch: bool) -> Self {
         Self {
             is_branch,
+            max_bytes: BLOCK_BYTES,
             bytes: Vec::with_capacity(2 * BLOCK_BYTES),
             first_term: Term::default(),
             previous_term: Term::default(),
@@ -126,7 +151,7 @@ impl Packer {
         let shared = entry.term.floor_char_boundary(common.count());
         let stored = (shared, &entry.term[shared..], &entry.rows, &*entry.value);
         self.bytes = postcard::to_extend(&stored, std::mem::take(&mut self.bytes))?;
-        if self.bytes.len() > BLOCK_BYTES && before > 0 {
+        if self.bytes.len() > self.max_bytes && before > 0 {
             self.bytes.truncate(before);
             let full = self.finish();
             self.add(entry, last_term)?;

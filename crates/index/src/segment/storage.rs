@@ -1,4 +1,4 @@
-//! Blocks as items. They never change, so they can be cached for good.
+//! Blocks as items. What they say of live rows never changes, so they can be cached for good.
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, VecDeque};
@@ -91,6 +91,12 @@ impl Blocks {
         Ok(Leaves(ids.iter().filter_map(|&id| items.remove(&key(id))).collect()))
     }
 
+    /// Never from the cache, nor from before its last write.
+    pub async fn stored_bytes(&self, id: BlockId) -> Result<Vec<u8>> {
+        let item = self.store.backend().get(Table::Index, key(id), Read::Consistent).await?;
+        decompress(&item.ok_or(IndexError::Outdated)?)
+    }
+
     pub async fn put(&self, blocks: Vec<(BlockId, Vec<u8>)>) -> Result<()> {
         let mut compressor = Compressor::new(COMPRESSION_LEVEL).map_err(StoreError::unavailable)?;
         let put = move |(id, bytes): (_, Vec<u8>)| {
@@ -172,7 +178,11 @@ fn key(BlockId { segment, number }: BlockId) -> Key {
 }
 
 fn decode(item: &Item) -> Result<Block> {
+    Block::decode(&decompress(item)?)
+}
+
+fn decompress(item: &Item) -> Result<Vec<u8>> {
     let BlockItem { bytes } = item.unpack()?;
     let bytes = DECOMPRESSOR.with_borrow_mut(|each| each.decompress(bytes, MAX_BLOCK_BYTES));
-    Block::decode(&bytes.map_err(StoreError::malformed)?)
+    Ok(bytes.map_err(StoreError::malformed)?)
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use roaring::RoaringBitmap;
 
 use super::Segment;
-use super::block::{Child, Entry, Packed, Packer};
+use super::block::{Entry, Packed, Packer};
 use super::rows::Rows;
 use super::storage::{BLOCKS_A_PARTITION, BlockId, Blocks};
 use crate::Result;
@@ -34,6 +34,7 @@ impl<'a> SegmentWriter<'a> {
             covered_rows: covered.len(),
             live_rows: covered.len(),
             erasures: 0,
+            erased_rows: Vec::new(),
             made_at: Timestamp::now().as_second(),
         };
         let leaves = Packer::new(false);
@@ -97,10 +98,9 @@ impl<'a> SegmentWriter<'a> {
     }
 
     fn take(&mut self, block: Option<Packed>) -> Result<()> {
-        let Some(Packed { bytes, first_term, last_term, rows }) = block else { return Ok(()) };
-        let child = Child { last_term, block: self.next_block };
-        let entry = Entry { term: first_term, rows, value: postcard::to_allocvec(&child)?.into() };
-        self.parents.push((entry, child.last_term));
+        let Some(block) = block else { return Ok(()) };
+        self.parents.push(block.in_parent(self.next_block)?);
+        let bytes = block.bytes;
         self.segment.bytes += bytes.len() as u64;
         self.unsaved.push((BlockId { segment: self.segment.id, number: self.next_block }, bytes));
         self.next_block += 1;

@@ -70,8 +70,7 @@ impl Index {
             garbage.iter().map(|each| self.blocks.delete_segment(each.segment)).collect();
         futures_util::future::try_join_all(deletions).await?;
         if garbage.iter().any(|each| each.has_erased) {
-            // If a reader is in the way, the rewrite that this has asked for finishes it.
-            self.store.backend().wipe_old_content(Table::Index).await.ok();
+            self.store.backend().wipe_old_content(Table::Index).await?;
         }
         Ok(())
     }

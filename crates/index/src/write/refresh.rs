@@ -42,9 +42,9 @@ struct LayerEdit {
     layer: Layer,
     merged: Vec<Segment>,
     written: Option<Segment>,
-    /// For each segment that the job has read: its live rows from now on, and whether it holds an erased one.
-    others: BTreeMap<u64, (u64, bool)>,
-    has_erasures: bool,
+    /// For each segment that the job has read: its live rows from now on, and the erased ones that it holds.
+    others: BTreeMap<u64, (u64, RoaringBitmap)>,
+    erased: RoaringBitmap,
 }
 
 impl Index {
@@ -173,23 +173,21 @@ impl Index {
         let segments = view.segments(layer);
         let others: BTreeMap<_, _> = (segments.iter())
             .map(|open| {
-                (
-                    open.segment.id,
-                    (open.live.difference_len(&new.covered), !open.covered.is_disjoint(erased)),
-                )
+                (open.segment.id, (open.live.difference_len(&new.covered), &open.covered & erased))
             })
             .collect();
         let small =
             segments.iter().map(|open| &open.segment).filter(|each| each.bytes < SMALL_BYTES);
         let new_bytes = new.covered.len() * ROW_BYTES[layer as usize];
-        let merged =
-            merge::due(small, new_bytes, |segment| segment.erasures > 0 || others[&segment.id].1);
+        let merged = merge::due(small, new_bytes, |segment| {
+            segment.erasures > 0 || !others[&segment.id].1.is_empty()
+        });
         let inputs: Vec<_> = segments
             .iter()
             .filter(|open| merged.iter().any(|each| each.id == open.segment.id))
             .collect();
         let written = merge::write(&self.blocks, segment_id(job.id, layer), &inputs, new).await?;
-        Ok(LayerEdit { layer, merged, written, others, has_erasures: !erased.is_empty() })
+        Ok(LayerEdit { layer, merged, written, others, erased: erased.clone() })
     }
 }
 
@@ -197,10 +195,9 @@ impl LayerEdit {
     fn apply(&self, manifest: &mut Manifest) {
         for segment in manifest.segments_mut(self.layer) {
             // One that the job has not read was merged meanwhile, from any of the others.
-            let unknown = (segment.live_rows, self.has_erasures);
-            let (live_rows, has_erased) = self.others.get(&segment.id).copied().unwrap_or(unknown);
-            segment.live_rows = live_rows;
-            segment.erasures += u32::from(has_erased);
+            let known = self.others.get(&segment.id);
+            segment.live_rows = known.map_or(segment.live_rows, |(live_rows, _)| *live_rows);
+            segment.note_erased(known.map_or(&self.erased, |(_, erased)| erased));
         }
         manifest.remove(Task::Refresh, self.layer, &self.merged);
         manifest.segments_mut(self.layer).extend(self.written.clone());

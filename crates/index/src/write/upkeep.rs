@@ -3,11 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::Deadline;
 use linnet_store::ClickNotes;
+use linnet_store::backend::Table;
 
 use super::BATCH_LINKS;
 use super::draft::LayerDraft;
 use super::job::Job;
 use super::merge::{self, SMALL_BYTES};
+use super::patch;
 use super::refresh::News;
 use crate::document::terms::Layer;
 use crate::manifest::{Manifest, Task, segment_id};
@@ -58,7 +60,7 @@ impl Index {
     }
 
     /// Merges large segments, and deletes those that have been replaced. A segment that holds something of an erased
-    /// link is written again once it is `purge_after` old.
+    /// link is rid of it once it is `purge_after` old.
     pub async fn compact(
         &self,
         purge_after: Option<SignedDuration>,
@@ -66,10 +68,16 @@ impl Index {
     ) -> Result<()> {
         let _turn = self.turns.merge.lock().await;
         let Some(build) = self.build_state().await? else { return Ok(()) };
-        let must_go = |segment: &Segment| {
+        let is_due = |segment: &Segment| {
             let age = Timestamp::now().as_second().abs_diff(segment.made_at);
             segment.erasures > 0
                 && purge_after.is_some_and(|after| age >= after.as_secs().unsigned_abs())
+        };
+        let must_go = |segment: &Segment| is_due(segment) && !segment.can_be_patched();
+        let patchable = |manifest: &Manifest| -> Vec<Segment> {
+            let segments = Layer::ALL.into_iter().flat_map(|layer| manifest.segments(layer));
+            let large = segments.filter(|each| each.bytes >= SMALL_BYTES);
+            large.filter(|each| is_due(each) && each.can_be_patched()).cloned().collect()
         };
         let due = |manifest: &Manifest, layer| {
             merge::due(
@@ -84,6 +92,14 @@ impl Index {
             while purge_after.is_some() && !deadline.has_passed() && has_small_erased(&manifest) {
                 let _turn = self.turns.refresh.lock().await;
                 self.refresh_owner(build.generation, owner.as_ref(), News::Changes(&[])).await?;
+                manifest = self.manifest(owner.as_ref()).await?;
+            }
+            if !deadline.has_passed()
+                && !patchable(&manifest).is_empty()
+                && let Some(job) =
+                    self.begin_job(build.generation, owner.as_ref(), Task::Merge).await?
+            {
+                self.run_job(&job, self.patch(patchable(&job.manifest))).await?;
                 manifest = self.manifest(owner.as_ref()).await?;
             }
             while !deadline.has_passed()
@@ -121,6 +137,23 @@ impl Index {
             self.catch_up_with_clicks(None).await?;
         }
         Ok(build.generation)
+    }
+
+    async fn patch(&self, patched: Vec<Segment>) -> Result<impl Fn(&mut Manifest) + use<>> {
+        for segment in &patched {
+            patch::remove_erased(&self.blocks, segment).await?;
+        }
+        self.store.backend().wipe_old_content(Table::Index).await?;
+        Ok(move |manifest: &mut Manifest| {
+            for layer in Layer::ALL {
+                for segment in manifest.segments_mut(layer) {
+                    if let Some(done) = patched.iter().find(|each| each.id == segment.id) {
+                        segment.erasures -= done.erasures;
+                        segment.erased_rows.drain(..done.erased_rows.len());
+                    }
+                }
+            }
+        })
     }
 
     async fn merge(

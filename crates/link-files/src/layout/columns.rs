@@ -8,6 +8,7 @@ use crate::layout::field::{Field, Mapping, NAMES, plain};
 use crate::layout::restrictions::Restriction;
 use crate::layout::tool::Tool;
 
+pub const MAX_COLUMNS: usize = 1_000;
 const MAX_CACHED: usize = 100;
 
 static PLAIN_NAMES: LazyLock<Vec<(Field, String)>> = LazyLock::new(|| {
@@ -25,6 +26,8 @@ pub struct Columns {
     pub restrictions: Vec<(usize, Restriction)>,
     /// As in `Created (UTC)`.
     pub say_utc: bool,
+    /// If so, the columns beyond [`MAX_COLUMNS`] are not in the header.
+    pub is_too_wide: bool,
     plain_names: Vec<String>,
     places: BTreeMap<Field, usize>,
     /// Those that a flag leaves out.
@@ -42,10 +45,12 @@ impl Columns {
         Self { places: places.into_iter().collect(), ..Self::default() }
     }
 
-    pub fn by_name(header: Vec<String>, options: &ReadOptions) -> Self {
+    pub fn by_name(mut header: Vec<String>, options: &ReadOptions) -> Self {
+        let is_too_wide = is_too_wide(&header);
+        header.truncate(MAX_COLUMNS);
         let plain_names: Vec<_> = header.iter().map(|name| plain(name)).collect();
         let tool = Tool::of(&plain_names);
-        let mut columns = Self { header, tool, plain_names, ..Self::default() };
+        let mut columns = Self { header, is_too_wide, tool, plain_names, ..Self::default() };
         for name in &options.ignored {
             columns.left_out.extend(columns.place_of_name(&plain(name)));
         }
@@ -128,6 +133,11 @@ impl Columns {
             Some(_) => _ = self.left_out.insert(place),
         }
     }
+}
+
+/// A spreadsheet may write thousands of empty cells after the last.
+pub fn is_too_wide(cells: &[String]) -> bool {
+    cells.iter().skip(MAX_COLUMNS).any(|cell| !cell.trim().is_empty())
 }
 
 impl ColumnCache {

@@ -3,7 +3,7 @@
 use linnet_domain::Target;
 
 use super::{Layout, headerless, is_address, is_row};
-use crate::layout::columns::Columns;
+use crate::layout::columns::{Columns, is_too_wide};
 use crate::layout::field::{Field, plain};
 use crate::text::cells::{DELIMITERS, is_blank, split};
 use crate::text::lines::{Line, Lines};
@@ -20,13 +20,24 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
         return Ok((Layout::List, 0));
     }
     let Some((index, delimiter, columns)) = find_header(start, options) else {
-        let layout = headerless::detect(start, options)?;
+        let is_wide = |line: &Line| {
+            DELIMITERS
+                .iter()
+                .filter_map(|&each| split(&line.text, each))
+                .any(|cells| is_too_wide(&cells))
+        };
+        let layout = headerless::detect(start, options).map_err(|error| {
+            if start.iter().any(is_wide) { FileError::TooManyColumns } else { error }
+        })?;
         let titles = start.iter().take_while(|line| is_title(&line.text, &layout));
         let count = titles.clone().count();
         let above = titles.filter(|line| !is_blank(&line.text)).count();
         lines.pass_over(count);
         return Ok((layout, above));
     };
+    if columns.is_too_wide {
+        return Err(FileError::TooManyColumns);
+    }
     refuse_doubtful_target(&columns, &start[index + 1..], delimiter, options)?;
     if let Some(row) = start[..index].iter().find(|line| is_row(&line.text, &columns, delimiter)) {
         return Err(FileError::RowAboveHeader(row.number));

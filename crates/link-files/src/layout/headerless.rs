@@ -3,7 +3,7 @@
 use linnet_domain::{Code, Target};
 
 use super::{Layout, is_address};
-use crate::layout::columns::Columns;
+use crate::layout::columns::{Columns, MAX_COLUMNS};
 use crate::layout::field::Field;
 use crate::text::cells::{DELIMITERS, is_blank, split};
 use crate::text::lines::Line;
@@ -142,6 +142,9 @@ fn numbered(rows: &[&Line], options: &ReadOptions) -> Result<Layout, FileError> 
         rows.iter().filter_map(|line| Some(split(&line.text, delimiter)?.len())).collect();
     widths.sort_unstable();
     let usual_width = widths.get(widths.len() / 2).copied().unwrap_or(0);
+    if usual_width > MAX_COLUMNS {
+        return Err(FileError::TooManyColumns);
+    }
     columns.header = (1..=usual_width).map(|number| number.to_string()).collect();
     Ok(Layout::Table { delimiter, columns: columns.into() })
 }

@@ -60,6 +60,7 @@ pub async fn count_clicks(
     counter: &Counter,
     turn: &Mutex<()>,
     is_failing: &AtomicBool,
+    has_room_to_archive: &(dyn Fn() -> bool + Sync),
     finish: &CancellationToken,
 ) {
     let backoff = (ExponentialBuilder::new().with_min_delay(SHORTEST_REST))
@@ -70,7 +71,7 @@ pub async fn count_clicks(
         let is_last = finish.is_cancelled();
         let batch = async {
             let _turn = turn.lock().await;
-            counter.count_batch().await
+            counter.count(has_room_to_archive()).await
         };
         let counted = attempt("counting failed, and will be tried again", batch).await;
         is_failing.store(counted.is_none(), Ordering::Relaxed);

@@ -8,7 +8,7 @@ use linnet_domain::Secret;
 
 use super::conversion::unless_absent;
 use super::state::{Layout, State};
-use super::{DataFolder, DataFolderError, HASHING_SECRET, LOCK, ROOT_KEY_HASH, Result, unusable};
+use super::{DataFolder, DataFolderError, LOCK, ROOT_KEY_HASH, Result, unusable};
 use linnet_store_sqlite::Sqlite;
 
 /// A disk that has just been formatted has the first. A restore that was cut off at once leaves the others.
@@ -37,8 +37,9 @@ impl DataFolder {
         }
         folder.save_state(&State::Restoring)?;
         folder.remove_files_of(Layout::Current)?;
-        unless_absent(fs::remove_dir_all(folder.path.join(linnet_archive::FOLDER)))
-            .map_err(unusable(path))?;
+        for name in [linnet_archive::ROLL, linnet_archive::FOLDER] {
+            unless_absent(fs::remove_dir_all(folder.path.join(name))).map_err(unusable(path))?;
+        }
         unless_absent(fs::remove_file(folder.path.join(ROOT_KEY_HASH))).map_err(unusable(path))?;
         let database = Sqlite::create(&folder.path)?;
         Ok((folder, database))
@@ -51,11 +52,10 @@ impl DataFolder {
         backed_up_at: Timestamp,
     ) -> Result<()> {
         self.trust_time(backed_up_at)?;
-        self.write(HASHING_SECRET, hashing_secret.reveal())?;
+        self.save_hashing_secret(hashing_secret)?;
         database.close().await.map_err(unusable(&self.path))?;
         // With it goes the log of every restored link, which the first start would index twice.
-        let index = Sqlite::index_file(&self.path);
-        linnet_store_sqlite::remove_database(&index).map_err(unusable(&index))?;
+        self.remove_index()?;
         self.save_state(&State::Ready { backend: Layout::Current })
     }
 }

@@ -36,6 +36,13 @@ impl DataFolder {
         }
     }
 
+    /// Tells a folder from any other, and from what is restored from its backups. It is its click log's stream.
+    pub fn identity(path: &Path) -> Result<String> {
+        let log = path.join(CLICK_LOG);
+        let newest = segments_in(&log).map_err(unusable(&log))?.pop();
+        newest.map(|segment| segment.stream.to_string()).ok_or(DataFolderError::Missing(log))
+    }
+
     pub(super) fn unlocked(path: &Path) -> Self {
         Self { path: path.to_owned(), _lock: None }
     }

@@ -1,8 +1,8 @@
 //! The open connections. When there is no room for another, the quietest make way.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use tokio::task::{AbortHandle, Id, JoinError, JoinSet};
@@ -13,7 +13,7 @@ const SPARE_FILES: u64 = 128;
 
 pub struct Connections {
     tasks: JoinSet<()>,
-    open: HashMap<Id, (AbortHandle, Arc<Activity>)>,
+    open: HashMap<Id, Arc<Activity>>,
     limit: usize,
     epoch: Instant,
 }
@@ -22,11 +22,24 @@ pub struct Connections {
 pub struct Activity {
     epoch: Instant,
     microseconds: AtomicU64,
+    task: OnceLock<AbortHandle>,
 }
 
 impl Activity {
     pub fn note(&self) {
         self.microseconds.store(self.epoch.elapsed().as_micros() as u64, Ordering::Relaxed);
+    }
+
+    pub fn last(&self) -> u64 {
+        self.microseconds.load(Ordering::Relaxed)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.task.get().is_none_or(|task| !task.is_finished())
+    }
+
+    pub fn close(&self) {
+        self.task.get().into_iter().for_each(AbortHandle::abort);
     }
 }
 
@@ -48,10 +61,14 @@ impl Connections {
         if self.open.len() >= self.limit {
             self.close_quietest().await;
         }
-        let activity = Arc::new(Activity { epoch: self.epoch, microseconds: AtomicU64::new(0) });
+        let activity = Arc::new(Activity {
+            epoch: self.epoch,
+            microseconds: AtomicU64::new(0),
+            task: OnceLock::new(),
+        });
         activity.note();
         let task = self.tasks.spawn(serve(activity.clone()));
-        self.open.insert(task.id(), (task, activity));
+        self.open.insert(activity.task.get_or_init(|| task).id(), activity);
     }
 
     pub async fn close_all(mut self) {
@@ -61,9 +78,9 @@ impl Connections {
     /// A sixteenth at a time, so that a flood of connections does not cost a sort for each.
     async fn close_quietest(&mut self) {
         let mut open: Vec<_> = self.open.values().collect();
-        open.sort_by_cached_key(|(_, activity)| activity.microseconds.load(Ordering::Relaxed));
+        open.sort_by_cached_key(|activity| activity.last());
         let closed = open.len().div_ceil(16);
-        open[..closed].iter().for_each(|(task, _)| task.abort());
+        open[..closed].iter().for_each(|activity| activity.close());
         for _ in 0..closed {
             let Some(ended) = self.tasks.join_next_with_id().await else { return };
             self.forget(ended);

@@ -12,11 +12,12 @@ use axum::response::{IntoResponse, Response};
 use linnet_api::Readiness;
 use linnet_domain::Pause;
 use linnet_runtime::logs;
+use linnet_store_sqlite::DiskSpace;
 use prometheus::{Gauge, IntCounterVec, IntGaugeVec, Opts, Registry, TEXT_FORMAT, TextEncoder};
 
-use super::{Monitor, registered};
+use super::{Monitor, lock, registered};
+use crate::Functions;
 use crate::listener::Handler;
-use crate::{DiskSpace, Functions};
 
 pub struct MetricsPort {
     pub monitor: Arc<Monitor>,
@@ -74,6 +75,21 @@ impl MetricsPort {
         registered(&registry, build)?.with_label_values(&[env!("CARGO_PKG_VERSION")]).set(1);
         gauge("linnet_ready", "1 while /v1/ready answers 200.", u8::from(is_ready).into())?;
 
+        gauge(
+            "linnet_faults",
+            "Damaged or missing things that are known in the data folder.",
+            self.monitor.faults().len() as f64,
+        )?;
+        gauge(
+            "linnet_archiving",
+            "0 while the disk has too little room to keep single clicks.",
+            u8::from(self.monitor.has_room_to_archive()).into(),
+        )?;
+        gauge(
+            "linnet_backup_age_seconds",
+            "How long ago the latest backup last had everything, or else the server started.",
+            lock(&self.monitor.backed_up_at).elapsed().as_secs_f64(),
+        )?;
         let [hits, misses] = redirector.cache_hits_and_misses();
         by_result(
             "linnet_cache_lookups_total",

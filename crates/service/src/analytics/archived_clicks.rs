@@ -41,6 +41,8 @@ pub struct ClicksPage {
     pub page: Page<ClickReply>,
     /// The same on every page of a walk.
     pub resume: Cursor,
+    /// The files that were left out.
+    pub damaged: Vec<String>,
 }
 
 impl Analytics {
@@ -81,9 +83,13 @@ impl Analytics {
             is_wanted: &is_in_walk,
             limit,
         };
-        let Rows { rows, next } = archive.page(&selection, position, &deadline).await?;
+        let Rows { rows, next, damaged } = archive.page(&selection, position, &deadline).await?;
         let next = next.map(|next| Cursor(format!("{}|{}", Cursor::from(next).0, until.text)));
-        Ok(ClicksPage { page: Page { items: rows, next }, resume: until.token() })
+        Ok(ClicksPage {
+            page: Page { items: rows, next },
+            resume: until.token(),
+            damaged: Vec::from_iter(damaged),
+        })
     }
 
     /// `None` if there are more than `most`, or than can be read in one request.
@@ -93,12 +99,13 @@ impl Analytics {
         archive: &Archive,
         filter: &ClicksFilter,
         most: usize,
-    ) -> Result<Option<Vec<ClickReply>>> {
+    ) -> Result<Option<Rows>> {
         let (allowed, range) = self.allow_clicks(caller, filter).await?;
         self.all_rows(archive, &allowed, range.span().clone(), &|_| true, most).await
     }
 
-    /// As [`Self::all_archived_clicks`], for any span of time in place of the filter's days.
+    /// As [`Self::all_archived_clicks`], for any span of time in place of the filter's days. Other shorteners'
+    /// replies have no place to name a damaged file, so it fails on one.
     pub async fn archived_clicks_between(
         &self,
         caller: &Caller,
@@ -109,7 +116,13 @@ impl Analytics {
         most: usize,
     ) -> Result<Option<Vec<ClickReply>>> {
         let (allowed, _) = self.allow_clicks(caller, filter).await?;
-        self.all_rows(archive, &allowed, times, &is_wanted, most).await
+        let all = self.all_rows(archive, &allowed, times, &is_wanted, most).await?;
+        match all.as_ref().and_then(|all| all.damaged.first()) {
+            Some(file) => {
+                Err(ErrorKind::DamagedData.because(format!("the archive file {file} is damaged")))
+            }
+            None => Ok(all.map(|all| all.rows)),
+        }
     }
 
     async fn all_rows(
@@ -119,12 +132,12 @@ impl Analytics {
         times: Range<Timestamp>,
         is_wanted: &(dyn Fn(&Row<'_>) -> bool + Sync),
         limit: usize,
-    ) -> Result<Option<Vec<ClickReply>>> {
+    ) -> Result<Option<Rows>> {
         let selection =
             Selection { filter, times, written_since: Timestamp::MIN, is_wanted, limit };
         let deadline = self.clock.deadline_in(TIME_FOR_ALL_AT_ONCE);
-        let Rows { rows, next } = archive.page(&selection, None, &deadline).await?;
-        Ok(next.is_none().then_some(rows))
+        Ok(Some(archive.page(&selection, None, &deadline).await?)
+            .filter(|page| page.next.is_none()))
     }
 
     /// It also covers the clicks that wait to be counted, or to be sent to a webhook. Summaries are left

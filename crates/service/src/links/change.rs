@@ -22,6 +22,9 @@ impl Links {
 
     /// Its copies go last, when no edit can add to them. If that is cut off, a repeat finishes it.
     pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<()> {
+        if let Some(stand_in) = self.stand_in(caller, name).await? {
+            self.erase_damaged(caller, stand_in).await?;
+        }
         for _ in pauses() {
             let link = self.erasable(caller, name).await?;
             let notices = self.notices_of_erasing(caller, &link).await?;

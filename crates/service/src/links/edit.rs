@@ -28,6 +28,11 @@ impl Links {
         name: &LinkName,
         edit: &LinkPatch,
     ) -> Result<LinkDetails> {
+        if edit.url.is_some()
+            && let Some(stand_in) = self.stand_in(caller, name).await?
+        {
+            return self.replace_damaged(caller, stand_in, edit).await;
+        }
         self.edit_revision(caller, name, None, edit).await
     }
 

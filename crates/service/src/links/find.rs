@@ -1,6 +1,7 @@
 //! Finds the link that a request names.
 
 use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Lookup};
+use linnet_store::StoreError;
 
 use crate::{Caller, Links, Result, ServiceError};
 
@@ -56,12 +57,19 @@ impl Links {
     }
 
     pub(crate) async fn named_link(&self, name: &LinkName) -> Result<Option<Link>> {
-        let domain = self.policy.domain_named(name.domain.as_deref())?;
-        let Ok(code) = name.code.parse() else { return Ok(None) };
-        let key = LinkKey { domain, code };
-        match self.store.link(&key).await? {
-            None => self.inherited(&key).await,
-            own => Ok(own),
+        let Some(key) = self.key_named(name)? else { return Ok(None) };
+        match self.store.link(&key).await {
+            Ok(None) => self.inherited(&key).await,
+            Err(StoreError::Malformed(_)) => {
+                Err(ServiceError::link_damaged(&self.policy.base_url.short_url(&key)))
+            }
+            own => Ok(own?),
         }
+    }
+
+    /// `None` if no link could have that code.
+    pub(super) fn key_named(&self, name: &LinkName) -> Result<Option<LinkKey>> {
+        let domain = self.policy.domain_named(name.domain.as_deref())?;
+        Ok(name.code.parse().ok().map(|code| LinkKey { domain, code }))
     }
 }

@@ -5,7 +5,9 @@ mod request;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{ClickTotals, Cursor, ExternalId, Link, Page};
-use linnet_index::{Filter, LinkQuery, Listed, Listing, Owner, Progress, Sort, SortKey, Usage};
+use linnet_index::{
+    DamagedLink, Filter, LinkQuery, Listed, Listing, Owner, Progress, Sort, SortKey, Usage,
+};
 use linnet_store::RequestName;
 use linnet_store::backend::Read;
 use linnet_wire::LinksQuery;
@@ -20,12 +22,20 @@ const MAX_TARGET_BYTES: usize = 2_000_000;
 pub struct Matches<T> {
     pub page: Page<T>,
     pub count: u64,
+    /// The short URLs of this page's links that cannot be read.
+    pub damaged: Vec<String>,
 }
 
 pub struct CountedLink {
     pub link: Link,
     /// Imported clicks count as people's.
     pub clicks: ClickTotals,
+}
+
+impl<T> Matches<T> {
+    pub fn whole(items: Vec<T>) -> Self {
+        Self { count: items.len() as u64, page: Page { items, next: None }, damaged: Vec::new() }
+    }
 }
 
 impl Links {
@@ -36,12 +46,12 @@ impl Links {
             let items = self
                 .describe_all(self.by_external_id(&query, &id).await?.into_iter().collect())
                 .await?;
-            return Ok(Matches { count: items.len() as u64, page: Page { items, next: None } });
+            return Ok(Matches::whole(items));
         }
-        let Listing { mut links, next, count } = self.index.list(&query).await?;
+        let Listing { mut links, next, count, damaged } = self.index.list(&query).await?;
         let next = cut_to_size(&mut links).or(next);
         let items = self.describe_all(self.with_clicks(&query, links).await?).await?;
-        Ok(Matches { page: Page { items, next }, count })
+        Ok(Matches { page: Page { items, next }, count, damaged: self.short_urls(&damaged) })
     }
 
     /// As [`Self::list`], for those that also pass `filter`, and without the reads that clicks and statuses cost.
@@ -72,18 +82,24 @@ impl Links {
         asked: &LinksQuery,
         filter: Filter,
         progress: &mut Progress,
-    ) -> Result<(Vec<LinkDetails>, u64)> {
+    ) -> Result<Matches<LinkDetails>> {
         let query = self.read_query(caller, asked).await?;
         let query =
             LinkQuery { filter: Filter::all([query.filter, filter]), shows_clicks: true, ..query };
-        let Listing { links, count, .. } = self.index.next_of_all(query.clone(), progress).await?;
-        Ok((self.describe_all(self.with_clicks(&query, links).await?).await?, count))
+        let Listing { links, count, damaged, .. } =
+            self.index.next_of_all(query.clone(), progress).await?;
+        let items = self.describe_all(self.with_clicks(&query, links).await?).await?;
+        Ok(Matches { count, damaged: self.short_urls(&damaged), ..Matches::whole(items) })
+    }
+
+    fn short_urls(&self, links: &[DamagedLink]) -> Vec<String> {
+        links.iter().map(|link| self.policy.base_url.short_url(&link.key)).collect()
     }
 
     pub(crate) async fn matches(&self, query: LinkQuery) -> Result<Matches<Link>> {
-        let Listing { links, next, count } = self.index.list(&query).await?;
+        let Listing { links, next, count, damaged } = self.index.list(&query).await?;
         let items = links.into_iter().map(|listed| listed.link).collect();
-        Ok(Matches { page: Page { items, next }, count })
+        Ok(Matches { page: Page { items, next }, count, damaged: self.short_urls(&damaged) })
     }
 
     /// A list that goes by clicks shows the totals that it went by. Any other shows the latest.

@@ -2,6 +2,7 @@
 
 use linnet_domain::{AddressHash, Brand, Link, Lookup, Status, pass};
 
+use super::guesses::PlaceInLine;
 use super::passwords;
 use crate::{ErrorKind, Links, Result};
 
@@ -53,8 +54,11 @@ impl Links {
 
     async fn is_let_in(&self, link: &Link, network: AddressHash, guess: &str) -> Result<bool> {
         let Some(hash) = &link.access.password else { return Ok(true) };
+        let place = PlaceInLine::take(&link.id)?;
         self.rate_limits.admit_guess(&link.id, network).await?;
+        let turn = place.turn().await;
         let is_right = passwords::matches(hash, guess).await?;
+        drop(turn);
         if is_right {
             self.rate_limits.forget_guesses(&link.id, network).await?;
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::handovers;
 use crate::backend::item::{RESTRICTED_FORMAT, USUAL_FORMAT, time};
 use crate::backend::{Change, Item, Key, Read};
-use crate::{List, Result, Store, StoreError, prefix_of};
+use crate::{List, Result, Store, StoreError, Urgency, prefix_of};
 
 /// Every request reads its key consistently, and a partition serves 3,000 such reads a second.
 const COPIES: u32 = 4;
@@ -49,7 +49,8 @@ impl Store {
         let format = if key.expires_at.is_some() { RESTRICTED_FORMAT } else { USUAL_FORMAT };
         let put = |place| Ok(Change::put(Item { format, ..Item::new(place, &fields)? }));
         let puts = places.map(put).chain(handover.map(handovers::put));
-        self.commit_audited(puts.collect::<Result<_, _>>()?, entry).await.map(drop)
+        let changes = puts.chain([self.audit_change(entry)]).collect::<Result<_>>()?;
+        self.commit_as(Urgency::urgent_if(key.revoked_at.is_some()), changes).await.map(drop)
     }
 
     /// One workspace's keys, or everyone's.

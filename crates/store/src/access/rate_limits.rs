@@ -1,6 +1,9 @@
 //! Counts requests in windows of a minute. A window opens with its first request, not with the
 //! clock's minute, so a burst cannot get two allowances by straddling one.
 
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Actor, AddressHash, LinkId};
 use serde::{Deserialize, Serialize};
@@ -12,6 +15,7 @@ const WINDOW_MILLISECONDS: i64 = 60_000;
 /// A window that ends later than this was opened by a clock that has since been set back.
 const LONGEST_MILLISECONDS: i64 = WINDOW_MILLISECONDS + 5_000;
 const MAX_TRIES: usize = 4;
+const MAX_UNSTORED: usize = 20_000;
 
 /// Whose requests, of which kind.
 pub enum Limited<'a> {
@@ -29,11 +33,44 @@ pub enum Allowance {
     Spent { renewed_in: SignedDuration },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct WindowItem {
     used: u32,
     ends_at: i64,
     ttl: i64,
+}
+
+/// The windows that cannot be stored. A full disk must not keep visitors out, nor lift their limits.
+#[derive(Default)]
+pub struct UnstoredWindows(Mutex<HashMap<String, WindowItem>>);
+
+impl UnstoredWindows {
+    fn take(&self, name: String, limit: u32, now: i64) -> Allowance {
+        let mut windows = self.windows();
+        if windows.len() >= MAX_UNSTORED {
+            windows.retain(|_, window| now < window.ends_at);
+        }
+        if windows.len() >= MAX_UNSTORED && !windows.contains_key(&name) {
+            return Allowance::Spent {
+                renewed_in: SignedDuration::from_millis(WINDOW_MILLISECONDS),
+            };
+        }
+        let window = windows.entry(name).or_default();
+        if !(1..LONGEST_MILLISECONDS).contains(&(window.ends_at - now)) {
+            *window = WindowItem { ends_at: now + WINDOW_MILLISECONDS, ..WindowItem::default() };
+        }
+        if window.used >= limit {
+            return Allowance::Spent {
+                renewed_in: SignedDuration::from_millis(window.ends_at - now),
+            };
+        }
+        window.used += 1;
+        Allowance::Granted
+    }
+
+    fn windows(&self) -> MutexGuard<'_, HashMap<String, WindowItem>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Store {
@@ -43,8 +80,22 @@ impl Store {
         limit: u32,
         now: Timestamp,
     ) -> Result<Allowance> {
-        let key = Key::new(limited.name(), "window");
         let now = now.as_millisecond();
+        match self.take_stored_allowance(&limited, limit, now).await {
+            Err(StoreError::DiskFull(_) | StoreError::Malformed(_)) => {
+                Ok(self.unstored_windows.take(limited.name(), limit, now))
+            }
+            allowance => allowance,
+        }
+    }
+
+    async fn take_stored_allowance(
+        &self,
+        limited: &Limited<'_>,
+        limit: u32,
+        now: i64,
+    ) -> Result<Allowance> {
+        let key = Key::new(limited.name(), "window");
         let ends_at = now + WINDOW_MILLISECONDS;
         let commit = |change| self.backend.commit(Table::Limits, vec![change]);
         for _ in 0..MAX_TRIES {
@@ -76,7 +127,11 @@ impl Store {
         let ended = WindowItem { used: 0, ends_at: now.as_millisecond(), ttl: now.as_second() + 1 };
         let end =
             Change::Set(Item::new(Key::new(limited.name(), "window"), &ended)?, Condition::Always);
-        self.backend.commit(Table::Limits, vec![end]).await.map(drop)
+        self.unstored_windows.windows().remove(&limited.name());
+        match self.backend.commit(Table::Limits, vec![end]).await {
+            Ok(_) | Err(StoreError::DiskFull(_)) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
 use crate::backend::{Attributes, Change, Condition, Item, Key, MAX_CHANGES, Read, TTL};
-use crate::{Result, Store, StoreError, Write};
+use crate::{Result, Store, StoreError, Urgency, Write};
 
 /// A session never changes, so a delete on this condition succeeds only once.
 const REVISION: u64 = 1;
@@ -41,7 +41,8 @@ impl Store {
         }
         let put = Change::put(Item::new(place(session.token), &fields)?);
         let changes = along.iter().map(|entry| self.audit_change(entry)).chain([Ok(put)]);
-        self.commit(changes.collect::<Result<_, _>>()?).await.map(drop)
+        // Whoever is to block a link may have to sign in first.
+        self.commit_as(Urgency::Urgent, changes.collect::<Result<_, _>>()?).await.map(drop)
     }
 
     /// It may have ended: an expired item stays readable for days.
@@ -61,7 +62,7 @@ impl Store {
 
     pub async fn delete_session(&self, token: SecretHash) -> Result<Write> {
         let delete = Change::Delete(place(token), Condition::unchanged(REVISION));
-        self.commit(vec![delete]).await
+        self.commit_as(Urgency::Urgent, vec![delete]).await
     }
 
     /// Uses up an attempt at single sign-on. It is lost if that was used before.

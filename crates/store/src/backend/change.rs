@@ -4,6 +4,7 @@ use super::item::REVISION;
 use super::{Attributes, Item, Key, Value};
 use crate::Result;
 
+#[derive(Clone)]
 pub enum Change {
     Put(Item, Condition),
     Delete(Key, Condition),
@@ -15,6 +16,7 @@ pub enum Change {
     Check(Key, Condition),
 }
 
+#[derive(Clone)]
 pub enum Condition {
     Always,
     Absent,
@@ -24,6 +26,7 @@ pub enum Condition {
 }
 
 /// Each names an attribute. A comparison fails if the item lacks it.
+#[derive(Clone)]
 pub enum Predicate {
     Lacks(&'static str),
     Equals(&'static str, Value),

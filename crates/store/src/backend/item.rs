@@ -11,6 +11,7 @@ pub use rmpv::Value;
 
 use crate::{Result, StoreError};
 
+const DAMAGED: u32 = 0;
 /// A new optional attribute is no reason for another format.
 pub const USUAL_FORMAT: u32 = 1;
 /// A link with a password or a click limit, or a key that expires. An older Linnet must fail on it, not ignore that.
@@ -37,7 +38,7 @@ pub struct Key {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Item {
     pub key: Key,
-    /// 0 in an item that names none, which no Linnet writes.
+    /// 0 in an item that [is damaged](Self::is_damaged).
     pub format: u32,
     /// A MessagePack map. It has DynamoDB's kinds of value, so every map's keys must be texts.
     #[serde(with = "serde_bytes")]
@@ -61,10 +62,19 @@ impl Item {
         Self { key, format: USUAL_FORMAT, packed: vec![rmp::Marker::FixMap(0).to_u8()] }
     }
 
+    /// Stands for an item whose content cannot be trusted. It keeps the key taken.
+    pub fn damaged(key: Key) -> Self {
+        Self { format: DAMAGED, ..Self::empty(key) }
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.format == DAMAGED
+    }
+
     /// Refuses an item that this version might misread.
     pub(crate) fn decode<'a, T: Deserialize<'a>>(&'a self) -> Result<T> {
         match self.format {
-            0 => Err(StoreError::malformed("no format version")),
+            DAMAGED => Err(StoreError::malformed("it is not as it was written")),
             1..=RESTRICTED_FORMAT => self.unpack(),
             newer => Err(StoreError::NewerFormat(newer)),
         }

@@ -13,7 +13,7 @@ use linnet_domain::{ClickLimit, Deadline, Link, LinkId};
 use serde::{Deserialize, Serialize};
 
 use super::changes::Names;
-use crate::backend::{Change, Condition, Item, Key, Predicate, Read, Table};
+use crate::backend::{Change, Condition, FailedCondition, Item, Key, Predicate, Read, Table};
 use crate::{Result, Store};
 
 const PREFIX: &str = "clicks#";
@@ -70,13 +70,14 @@ impl Store {
             changes.push(note_attempt(key, now)?);
         }
         changes.push(take());
-        Ok(match self.backend.commit(Table::Limits, changes).await? {
-            Some(failed) if attempt.is_some() && failed.change == 0 => Taken::Already,
-            None if self.backend.commit(Table::Links, vec![take()]).await?.is_none() => {
-                Taken::Click
-            }
-            _ => Taken::NoneLeft,
-        })
+        let refusal = match self.backend.commit(Table::Limits, changes).await? {
+            Some(failed) if attempt.is_some() && failed.change == 0 => return Ok(Taken::Already),
+            None => self.backend.commit(Table::Links, vec![take()]).await?,
+            refusal => refusal,
+        };
+        let Some(FailedCondition { found, .. }) = refusal else { return Ok(Taken::Click) };
+        // A count that cannot be read has not been used up.
+        found.map(|count| count.decode::<CountItem>()).transpose().map(|_| Taken::NoneLeft)
     }
 
     /// For those of the links that have a limit. Others cost no read.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{link_item, unchanged};
 use crate::backend::item::time;
 use crate::backend::{Change, Item, Key, Read};
-use crate::{Notices, RequestName, Result, Store, Write};
+use crate::{Notices, RequestName, Result, Store, Urgency, Write};
 
 #[derive(Serialize, Deserialize)]
 struct RunItem {
@@ -37,7 +37,7 @@ impl Store {
         let mut changes = vec![Change::Delete(link_item::key(&link.key), unchanged(link))];
         changes.extend(RequestName::external_of(link).map(RequestName::release));
         changes.extend(self.release_spelling(link).await?);
-        self.commit_to_link(link, changes, notices).await
+        self.commit_to_link(link, Urgency::Usual, changes, notices).await
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use foldhash::fast::RandomState;
 
 use crate::backend::Change;
-use crate::{Result, Store, Write};
+use crate::{Result, Store, Urgency, Write};
 
 /// Keys share these counters by their hash, so memory is fixed. A change also makes one in this many
 /// other keys be read again.
@@ -32,13 +32,22 @@ impl Store {
         name: &(impl Hash + Sync),
         changes: Vec<Change>,
     ) -> Result<Write> {
+        self.commit_to_as(name, Urgency::Usual, changes).await
+    }
+
+    pub(crate) async fn commit_to_as(
+        &self,
+        name: &(impl Hash + Sync),
+        urgency: Urgency,
+        changes: Vec<Change>,
+    ) -> Result<Write> {
         let _change = CountOnDrop(self.versions.counter(name));
-        self.commit(changes).await
+        self.commit_as(urgency, changes).await
     }
 
     pub(crate) async fn commit_to_denylist(&self, changes: Vec<Change>) -> Result<()> {
         let _change = CountOnDrop(&self.versions.denylist);
-        self.commit(changes).await.map(drop)
+        self.commit_as(Urgency::Urgent, changes).await.map(drop)
     }
 }
 

@@ -31,6 +31,9 @@ pub struct ClicksReply {
     pub next_cursor: Option<String>,
     /// Once you have the last page, keep this to give as `since` next time.
     pub resume: String,
+    /// The archive's files whose clicks are left out, because they cannot be read. Absent if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
 }
 
 /// An archive row without its address hash, which is only for erasures.
@@ -71,4 +74,7 @@ pub struct ErasureRequest {
 pub struct ErasureReply {
     pub erased: u64,
     pub next_cursor: Option<String>,
+    /// The archive's files that cannot be read, and so may still have such clicks. Absent if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
 }

@@ -55,6 +55,9 @@ pub struct LinksReply {
     pub next_cursor: Option<String>,
     /// How many links match, on all pages.
     pub count: Option<u64>,
+    /// The short URLs of this page's links that are left out, because they cannot be read. Absent if there are none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub damaged: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -24,7 +24,7 @@ async fn quiet_day(platform: Platform) -> (App, Vec<Shard>) {
 }
 
 fn files(app: &App) -> Vec<PathBuf> {
-    files_in(app.folder.path())
+    files_in(&app.folder.path().join("clicks"))
 }
 
 #[apply(on_both_platforms)]

@@ -54,7 +54,7 @@ async fn a_batch_of_10_000_clicks_on_one_link_costs_six_writes() {
         operations,
         [["BatchGetItem"; 6].as_slice(), &["GetItem"; 2], &["PutItem"; 5], &["Query"; 2]].concat()
     );
-    assert_eq!(files_in(app.folder.path()).len(), 2);
+    assert_eq!(files_in(&app.folder.path().join("clicks")).len(), 2);
     assert_eq!(app.clicks("viral").await, 10_300);
 }
 

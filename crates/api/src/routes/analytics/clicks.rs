@@ -34,9 +34,9 @@ pub async fn list(
         limit,
         cursor,
     };
-    let ClicksPage { page, resume } =
+    let ClicksPage { page, resume, damaged } =
         service.analytics().archived_clicks(&caller, &archive, &asked).await?;
-    Ok(Json(ClicksReply { resume: resume.to_string(), ..paged(page, |click| click) }))
+    Ok(Json(ClicksReply { resume: resume.to_string(), damaged, ..paged(page, |click| click) }))
 }
 
 /// Erase an address's clicks
@@ -51,12 +51,13 @@ pub async fn erase(
     Extension(hasher): Extension<VisitorHasher>,
     JsonBody(ErasureRequest { ip, cursor }): JsonBody<ErasureRequest>,
 ) -> Result<Json<ErasureReply>> {
-    let Erased { clicks, next } = service
+    let Erased { clicks, next, damaged } = service
         .analytics()
         .erase_address(&caller, &archive, &hasher, &ip, cursor.as_deref())
         .await?;
     Ok(Json(ErasureReply {
         erased: clicks.len() as u64,
+        damaged: Vec::from_iter(damaged),
         next_cursor: next.map(|next| Cursor::from(next).to_string()),
     }))
 }

@@ -7,6 +7,7 @@ use linnet_wire::{ArchivedLinks, LinkOrder, LinkReply, LinksQuery, LinksReply};
 use serde_json::json;
 
 use super::selection::Filter;
+use crate::client::Damage;
 use crate::client::MAX_LINKS_A_PAGE;
 use crate::context::Context;
 use crate::output::{self, Column, JsonList, Table, counted, date, or_blank};
@@ -55,6 +56,12 @@ enum Sort {
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
+    let damage = Damage::default();
+    list(context, options, &damage).await?;
+    damage.report("was left out")
+}
+
+async fn list(context: &Context, options: Options, damage: &Damage) -> Result<()> {
     let limit = if options.all { usize::MAX } else { options.limit.get() };
     let query = LinksQuery {
         limit: Some(limit.saturating_add(1).min(MAX_LINKS_A_PAGE)),
@@ -71,8 +78,11 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     };
     let call = context.client.get(&["links"]).in_workspace().query(&query);
     let count = OnceLock::new();
-    let keep_count = |page: &LinksReply| page.count.iter().for_each(|&all| _ = count.set(all));
-    let mut links = call.pages_with(&keep_count).fuse();
+    let inspect = |page: &LinksReply| {
+        page.count.iter().for_each(|&all| _ = count.set(all));
+        damage.note(&page.damaged);
+    };
+    let mut links = call.pages_with(&inspect).fuse();
     let Some(first) = links.try_next().await? else {
         let advice = advice_on_archived(context, &query).await?;
         return context.show(&json!({"links": [], "has_more": false, "count": 0}), || {

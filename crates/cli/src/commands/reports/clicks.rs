@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::filters::Clicks;
 use super::resume_file::ResumeFile;
+use crate::client::Damage;
 use crate::commands::links::link::LinkArgument;
 use crate::commands::times::Range;
 use crate::context::Context;
@@ -68,8 +69,12 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     };
     let call = context.client.get(&["clicks"]).in_workspace().query(&query).query(&filters);
     let resume = OnceLock::new();
-    let keep_resume = |page: &ClicksReply| _ = resume.set(page.resume.clone());
-    let mut rest = call.pages_with(&keep_resume).fuse();
+    let damage = Damage::default();
+    let inspect = |page: &ClicksReply| {
+        resume.get_or_init(|| page.resume.clone());
+        damage.note(&page.damaged);
+    };
+    let mut rest = call.pages_with(&inspect).fuse();
     // Nothing is written until the server has accepted the question.
     let first = rest.try_next().await?;
     let clicks = stream::iter(first.map(Ok)).chain(rest).err_into();
@@ -77,11 +82,13 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         .format(options.format)
         .write(clicks, FIELDS, |click, sheet| sheet.write(&json!(click)))
         .await?;
-    resume_file.zip(resume.get()).map_or(Ok(()), |(file, resume)| file.save(resume))
+    resume_file.zip(resume.get()).map_or(Ok(()), |(file, resume)| file.save(resume))?;
+    damage.report("its clicks were left out")
 }
 
 pub async fn erase(context: &Context, EraseOptions { ip }: EraseOptions) -> Result<()> {
     let mut erased = 0;
+    let damage = Damage::default();
     let mut cursor = None;
     loop {
         let call =
@@ -89,13 +96,16 @@ pub async fn erase(context: &Context, EraseOptions { ip }: EraseOptions) -> Resu
         let reply = call.repeatable().json::<ErasureReply>().await;
         let reply = reply.with_context(|| format!("stopped after {}", counted(erased, "click")))?;
         erased += reply.erased;
+        damage.note(&reply.damaged);
         cursor = reply.next_cursor;
         if cursor.is_none() {
             let summary = format!(
                 "Erased {}. Any that still wait to be counted are covered too.",
                 counted(erased, "click")
             );
-            return context.show(&json!({"erased": erased}), || output::line(summary));
+            context.show(&json!({"erased": erased}), || output::line(summary))?;
+            return damage
+                .report("may still have some; run this again once it is replaced or deleted");
         }
     }
 }

@@ -80,6 +80,10 @@ impl Report {
         self.last_done = Some(position);
     }
 
+    pub fn is_hopeless(&self) -> bool {
+        linnet_importer::is_hopeless(self.tally.of(Verdict::Rejected), self.tally.total())
+    }
+
     pub fn rows_done(&self) -> u64 {
         self.last_done.map_or(0, Position::number)
     }

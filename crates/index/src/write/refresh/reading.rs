@@ -122,7 +122,7 @@ impl<'a> Subject<'a> {
                 }
                 Some(counted.get(&link.id).cloned().unwrap_or_else(|| Record::of(link, &[], false)))
             }
-            // An export must fail on it, and not leave it out in silence.
+            // A list must name it, and not leave it out in silence.
             Found::Damaged => {
                 draft.content.covered.insert(row);
                 draft.content.add(position, row);

@@ -41,7 +41,11 @@ impl Links {
             Some(sort) => LinkQuery { sort, skip: places.start, ..query },
             None => LinkQuery { is_random: true, ..query },
         };
-        let Listing { links, count, .. } = self.index.list(&query).await?;
+        let Listing { links, count, damaged, .. } = self.index.list(&query).await?;
+        // Those APIs' replies have no place to name it.
+        if let Some(short_url) = self.short_urls(&damaged).first() {
+            return Err(ServiceError::link_damaged(short_url));
+        }
         if links.len() > MAX_PAGE {
             return Err(ServiceError::invalid_limit(MAX_PAGE));
         }

@@ -139,7 +139,7 @@ async fn preview(
     }
     let hosts = hosts_to_replace(edit);
     let affected = affected_by(hosts.as_ref());
-    let Matches { page, count } = selection.page(affected.clone(), None, LINKS_SHOWN).await?;
+    let Matches { page, count, .. } = selection.page(affected.clone(), None, LINKS_SHOWN).await?;
     let mut fixed = 0;
     if hosts.is_some() {
         fixed = selection

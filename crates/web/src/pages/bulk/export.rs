@@ -12,8 +12,9 @@ use linnet_archive::exports::{ADDRESS_LIFE, Export, Exports, MIN_PART_BYTES};
 use linnet_domain::Role;
 use linnet_link_files::{ExportedLink, SheetWriter};
 use linnet_runtime::Problem;
-use linnet_service::{Progress, ServiceError};
+use linnet_service::{Matches, Progress, ServiceError};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::selection::Selection;
 use crate::filters;
@@ -115,10 +116,16 @@ impl Sheet {
             _ => SheetWriter::continuing(Vec::new(), ExportedLink::FIELDS),
         };
         loop {
-            let (links, total) = selection.export_part(&mut self.progress).await?;
-            self.written += links.len() as u64;
-            self.total = total.max(self.written);
-            for details in links {
+            let Matches { page, count, damaged } =
+                selection.export_part(&mut self.progress).await?;
+            self.written += (page.items.len() + damaged.len()) as u64;
+            self.total = count.max(self.written);
+            for short_url in damaged {
+                writer
+                    .write(&json!({"short_url": short_url, "status": "damaged"}))
+                    .map_err(unwritable)?;
+            }
+            for details in page.items {
                 let hash =
                     details.link.access.password.as_ref().filter(|_| context.may_administer());
                 let hash = hash.map(ToString::to_string);

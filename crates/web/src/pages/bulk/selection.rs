@@ -1,7 +1,7 @@
 //! The links that an address selects: those that were ticked in the list, or all that match its filters.
 
 use futures_util::future::try_join_all;
-use linnet_domain::{Host, Link, LinkKey, Page};
+use linnet_domain::{Host, Link, LinkKey};
 use linnet_runtime::Problem;
 use linnet_service::{
     Filter, LinkDetails, LinkName, MAX_BATCH_ROWS, Matches, Progress, Result, ServiceError, Usage,
@@ -73,11 +73,11 @@ impl<'a> Selection<'a> {
             try_join_all(self.ticked.iter().map(|name| service.links().reachable(caller, name)))
                 .await?;
         items.retain(|link| filter.admits(link, Usage::default()));
-        Ok(Matches { count: items.len() as u64, page: Page { items, next: None } })
+        Ok(Matches::whole(items))
     }
 
     /// The next links for an export, and how many there are in all.
-    pub async fn export_part(&self, progress: &mut Progress) -> Result<(Vec<LinkDetails>, u64)> {
+    pub async fn export_part(&self, progress: &mut Progress) -> Result<Matches<LinkDetails>> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
             let asked = self.query(None, MAX_BATCH_ROWS);
@@ -89,7 +89,7 @@ impl<'a> Selection<'a> {
         progress.is_done = true;
         let links =
             try_join_all(self.ticked.iter().map(|name| service.links().details(caller, name)));
-        Ok((links.await?, self.ticked.len() as u64))
+        Ok(Matches::whole(links.await?))
     }
 
     async fn exception(&self) -> Result<Filter> {

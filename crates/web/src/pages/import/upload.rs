@@ -1,11 +1,16 @@
 //! The import page, and its buttons.
 
+use std::panic::resume_unwind;
+
 use askama::Template;
 use axum::body::Bytes;
 use linnet_domain::{BrandedDomain, Role};
-use linnet_importer::Verdict;
+use linnet_importer::{HOPELESS, Verdict, is_hopeless};
 use linnet_link_files::{FileError, Reader};
 use serde_json::{Map, Value};
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
 
 use super::choices::{self, Choices, Fault};
 use super::job::{self, Job};
@@ -18,12 +23,15 @@ use crate::request::upload::TOO_LARGE;
 use crate::request::{Fields, PageContext};
 
 const MAX_FILE_BYTES: usize = 3 * 1024 * 1024;
-const MAX_ROWS: usize = 50_000;
+const MAX_ROWS: u64 = 50_000;
 /// Room for a cause for every row.
 const MAX_PROGRESS_BYTES: usize = 16 * 1024 * 1024;
 const MAX_FAILED_COLUMNS: usize = 200;
 /// The column that a file of failed rows gains.
 const CAUSE_COLUMN: &str = "import_problem";
+
+/// Bounds the memory and the cores that uploads take.
+static AT_ONCE: Semaphore = Semaphore::const_new(2);
 
 #[derive(Template)]
 #[template(path = "import/upload.html")]
@@ -40,9 +48,19 @@ pub async fn show(context: PageContext) -> Outcome {
     page(&context, &Form::opened(&context, Fields::default()), None, None).await
 }
 
+/// Reading a file can take a second with no pause, so it has a thread of its own.
 pub async fn submit(context: PageContext) -> Outcome {
+    context.caller.require_role(Role::Write, "an import")?;
+    let turn = AT_ONCE.acquire().await;
+    let work = spawn_blocking(move || {
+        let _turn = turn;
+        Handle::current().block_on(take_step(context))
+    });
+    work.await.unwrap_or_else(|error| resume_unwind(error.into_panic()))
+}
+
+async fn take_step(context: PageContext) -> Outcome {
     let PageContext { service, caller, sent, chosen_workspace, .. } = &context;
-    caller.require_role(Role::Write, "an import")?;
     let faulted = |(field, cause): Fault| Form::faulted(sent.clone(), field, cause);
     let file = match file_of(&context) {
         Ok(file) => file,
@@ -90,21 +108,31 @@ fn prepare(context: &PageContext, file: &Bytes) -> Result<(Choices, Reader, Job)
     let job = match carried.filter(|job| job.terms == terms && context.sent.text("step") != "check")
     {
         Some(job) => job,
-        None => match job::open(file, &choices).map_err(unreadable)?.take(MAX_ROWS + 1).count() {
-            0 => return Err(("", "this file has no links".to_owned())),
-            rows @ ..=MAX_ROWS => Job::new(terms, rows as u64, None),
-            _ => {
-                return Err((
-                    "",
-                    format!(
-                        "this file has more than {MAX_ROWS} rows; split it, or use the `linnet import` command"
-                    ),
-                ));
-            }
-        },
+        None => {
+            let rows = count_rows(job::open(file, &choices).map_err(unreadable)?);
+            Job::new(terms, rows.map_err(|cause| ("", cause))?, None)
+        }
     };
     let rows = job::open(file, &choices).map_err(unreadable)?;
     Ok((choices, rows, job))
+}
+
+fn count_rows(rows: Reader) -> Result<u64, String> {
+    let (mut all, mut failed) = (0, 0);
+    for row in rows.map_while(Result::ok) {
+        all += 1;
+        failed += u64::from(row.link.is_err());
+        if let Err(cause) = row.link
+            && is_hopeless(failed, all)
+        {
+            return Err(format!("{HOPELESS}, such as {}: {cause}", row.position));
+        } else if all > MAX_ROWS {
+            return Err(format!(
+                "this file has more than {MAX_ROWS} rows; split it, or use the `linnet import` command"
+            ));
+        }
+    }
+    Some(all).filter(|&all| all > 0).ok_or_else(|| "this file has no links".to_owned())
 }
 
 /// With their own columns, so that they can be mended and imported again.

@@ -1,13 +1,13 @@
 //! The list of links, with its search and filters.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use askama::Template;
 use linnet_domain::{BrandedDomain, Status, Tag};
 use linnet_service::{ErrorKind, Filter, LinkDetails, LinkName, Result};
 use linnet_wire::{ArchivedLinks, LinksQuery};
 use strum::VariantArray;
+use tokio::sync::Mutex;
 
 use super::criteria;
 use crate::filters;
@@ -34,6 +34,8 @@ struct LinksPage<'a> {
     count: u64,
     /// How many archived links would match too. It is asked only if no others do.
     archived: u64,
+    /// The short URLs of this page's links that cannot be read.
+    damaged: Vec<String>,
 }
 
 impl LinksPage<'_> {
@@ -83,14 +85,14 @@ pub async fn show(context: PageContext) -> Outcome {
     let PageContext { service, caller, query, .. } = &context;
     let kept = criteria::of(query);
     let asked = LinksQuery { limit: Some(PAGE_SIZE), ..criteria::request(&context, &kept) };
-    let count = AtomicU64::new(0);
+    let beside_page = Mutex::default();
     let read = async |cursor| {
         let matches = service.links().list(caller, &LinksQuery { cursor, ..asked.clone() }).await?;
-        count.store(matches.count, Ordering::Relaxed);
+        *beside_page.lock().await = (matches.count, matches.damaged);
         Ok(matches.page)
     };
     let (links, pager) = Pager::read(&context, "/app/links", &kept, read).await?;
-    let count = count.into_inner();
+    let (count, damaged) = beside_page.into_inner();
     let mut archived = 0;
     if count == 0 && asked.archived.is_none() {
         let hidden =
@@ -104,7 +106,7 @@ pub async fn show(context: PageContext) -> Outcome {
     let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
 
     let domains = service.domains().list(caller, asked.workspace.as_deref()).await?;
-    render(&LinksPage { context: &context, links, named, domains, pager, count, archived })
+    render(&LinksPage { context: &context, links, named, domains, pager, count, archived, damaged })
 }
 
 /// A code or a whole short link is found by its key, whatever the other filters say.
@@ -113,5 +115,8 @@ async fn link_named(context: &PageContext, text: &str) -> Result<Option<LinkDeta
         code: text.trim_start_matches('/').to_owned(),
         domain: None,
     });
-    ErrorKind::LinkNotFound.to_none(context.service.links().details(&context.caller, &name).await)
+    let found = ErrorKind::LinkNotFound
+        .to_none(context.service.links().details(&context.caller, &name).await);
+    // The list itself names a damaged one.
+    Ok(ErrorKind::DamagedData.to_none(found)?.flatten())
 }

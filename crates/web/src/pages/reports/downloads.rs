@@ -3,7 +3,7 @@
 use axum::Extension;
 use axum::body::HttpBody;
 use axum::extract::Path;
-use linnet_archive::Archive;
+use linnet_archive::{Archive, Rows};
 use linnet_clicks::{Figure, Report};
 use linnet_domain::Dimension;
 use linnet_http::draw_qr;
@@ -138,7 +138,14 @@ async fn single_clicks(
     let filter = ClicksFilter { workspace, link, filters: asked.filters, range: asked.range };
     let analytics = context.service.analytics();
     let rows = analytics.all_archived_clicks(&context.caller, archive, &filter, MAX_CLICKS).await?;
-    let file = rows.map(|rows| sheet(CLICK_COLUMNS, rows.into_iter().map(|row| json!(row))));
+    let file = rows.map(|Rows { rows, damaged, .. }| {
+        let gap =
+            |file| json!({"clicked_at": format!("left out: the damaged archive file {file}")});
+        sheet(
+            CLICK_COLUMNS,
+            damaged.into_iter().map(gap).chain(rows.into_iter().map(|row| json!(row))),
+        )
+    });
     file.transpose()?.filter(|file| file.body().size_hint().lower() <= MAX_BYTES).ok_or_else(|| {
         let detail = "these days have too many clicks for one download; choose fewer days, or use the `linnet clicks` command";
         Problem::bad_request("too_many_entries", detail).into()
