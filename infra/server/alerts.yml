@@ -13,7 +13,7 @@ groups:
         for: 2m
         labels: { severity: page }
         annotations:
-          summary: Linnet cannot save links or count clicks. GET /v1/ready names the cause.
+          summary: Linnet cannot do all of its work. GET /v1/ready names the cause.
 
       - alert: LinnetVisitsFailing
         expr: >-
@@ -29,6 +29,18 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Some clicks were not counted. Linnet's log says why.
+
+      - alert: LinnetDataDamaged
+        expr: linnet_faults > 0
+        labels: { severity: page }
+        annotations:
+          summary: Some stored data is damaged or missing. Linnet's log and linnet check name it.
+
+      - alert: LinnetBackupMissing
+        expr: linnet_backup_age_seconds > 2 * 3600 or increase(linnet_backup_failures_total[30m]) > 2
+        labels: { severity: warning }
+        annotations:
+          summary: Backups keep failing, or --backup-to is not set. Linnet's log says why one failed.
 
       - alert: LinnetDiskFilling
         expr: linnet_disk_available_bytes < 0.1 * linnet_disk_size_bytes

@@ -12,6 +12,8 @@ tests:
       - { series: linnet_disk_size_bytes, values: 100x41 }
       - { series: linnet_disk_available_bytes, values: 11x20 9x20 }
       - { series: linnet_webhooks_paused, values: 0x20 1x20 }
+      - { series: linnet_faults, values: 0x20 1x20 }
+      - { series: linnet_backup_age_seconds, values: 3600x20 7300x20 }
     promql_expr_test:
       - { eval_time: 20m, expr: count(ALERTS), exp_samples: [] }
-      - { eval_time: 40m, expr: 'count(ALERTS{alertstate="firing"})', exp_samples: [{ value: 6 }] }
+      - { eval_time: 40m, expr: 'count(ALERTS{alertstate="firing"})', exp_samples: [{ value: 8 }] }

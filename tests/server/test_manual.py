@@ -68,24 +68,12 @@ def test_countries_come_from_the_file_and_a_visitor_cannot_name_one(machine, man
 
 
 def test_a_backup_is_restored(machine, manual):
-    assert re.search(r"day-\d\.linnet$", machine.output(manual["Back up"]))
-    assert machine.succeeds("systemctl is-active linnet-backup.timer")
+    assert re.search(r"Z-\w+\.linnet$", machine.output(manual["Back up"]))
     machine.run(f"linnet shorten {TARGET} --alias later")
     machine.run(manual["Restore"])
     assert machine.output(f"{ANSWER} https://go.example.com/later") == "404"
     assert machine.output(f"{ANSWER} https://brand.example.com/menu") == f"302 {TARGET}"
     assert report(machine)["clicks"] == 2
-
-
-def test_a_damaged_folder_fails_the_nightly_backup_and_replaces_no_good_file(machine):
-    good, key = "sha256sum /var/backups/linnet/day-*", "/var/lib/linnet/root-key.sha256"
-    before = machine.output(good)
-    machine.run(f"echo damaged >{key}")
-    assert not machine.succeeds("systemctl start linnet-backup")
-    machine.run(
-        f"rm {key}; systemctl is-failed linnet-backup; ls /var/backups/linnet/damaged.linnet"
-    )
-    assert machine.output(good) == before
 
 
 def test_prometheus_takes_the_metrics_and_the_alerts(machine, manual):

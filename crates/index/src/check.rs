@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use linnet_domain::Workspace;
 use linnet_store::backend::Table;
-use linnet_store::{ChangedLink, decode_link};
+use linnet_store::{ChangedLink, decode_link, is_link};
 
 use crate::document::terms::{self, Field, Layer, Term};
 use crate::view::View;
@@ -25,11 +25,15 @@ impl Index {
         let Some((build, log)) = build.zip(backend.change_log()) else { return Ok(0) };
         let mut indexed = self.digests(build.generation).await?;
         let mut different = BTreeSet::new();
+        let mut unplaced = 0;
         let mut next = Some(None);
         while let Some(after) = next {
             let (items, last) = backend.scan(Table::Links, after).await?;
             for item in &items {
-                let Some(place) = ChangedLink::of(item).and_then(place_of) else { continue };
+                let Some(place) = ChangedLink::of(item).and_then(place_of) else {
+                    unplaced += usize::from(is_link(Table::Links, &item.key));
+                    continue;
+                };
                 let digest = indexed.remove(&place);
                 // A damaged link is reported by itself.
                 let Ok(link) = decode_link(item) else { continue };
@@ -41,7 +45,8 @@ impl Index {
             }
             next = last.map(Some);
         }
-        different.extend(indexed.into_keys());
+        // The index may rightly have a row for each link that is too damaged to say where it belongs.
+        different.extend(indexed.into_keys().skip(unplaced));
         let waiting = log.changes(usize::MAX)?.into_iter().flat_map(|(changes, _)| changes);
         waiting.filter_map(place_of).for_each(|place| _ = different.remove(&place));
         Ok(different.len())

@@ -138,7 +138,7 @@ impl DataFolder {
 
     fn read(&self, name: &str) -> Result<Option<String>> {
         let path = self.path.join(name);
-        match fs::read_to_string(&path) {
+        match fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             other => other.map(Some).map_err(unusable(&path)),
         }

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Clock, Deadline};
-use linnet_service::Index;
+use linnet_index::{Filter, Index, LinkQuery, Owner};
 use linnet_store::backend::{Change, Key, Table};
 use linnet_store::{Store, StreamEvent};
 use linnet_store_sqlite::{Snapshot, Sqlite};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -190,6 +192,47 @@ async fn nothing_of_an_erased_link_stays_in_the_index(platform: Platform) {
     Index::new(app.store()).compact(Some(SignedDuration::ZERO), &a_minute()).await.unwrap();
     assert!(!holds_secret().await);
     assert_eq!(count(&app, "").await, 251);
+}
+
+#[apply(on_both_platforms)]
+async fn erasures_write_few_blocks_and_every_other_link_is_still_found(platform: Platform) {
+    let app = App::start(platform).await;
+    // These words fill whole blocks, at both ends of the order of words and in between.
+    let hoarder = |start: &str| {
+        let words: Vec<_> = (0..200_u64)
+            .map(|word| format!("{start}{:x}", word.wrapping_mul(0x9e37_79b9_7f4a_7c15)))
+            .collect();
+        json!({"url": format!("example.com/{}", words.join("-")), "alias": format!("{start}0")})
+    };
+    let starts = ["000gone", "8gone", "zzzgone"];
+    let aliased = |number| json!({"url": wordy(number)["url"], "alias": format!("n{number}")});
+    create_many(&app, starts.map(hoarder).into_iter().chain((0..500).map(aliased))).await;
+    assert_eq!(count(&app, "").await, 503);
+    Index::new(app.store()).compact(None, &a_minute()).await.unwrap();
+
+    let mut rng = StdRng::seed_from_u64(1);
+    let mut kept: Vec<usize> = (0..500).collect();
+    for start in starts {
+        let before = app.items(Table::Index).await;
+        let other = format!("n{}", kept.swap_remove(rng.random_range(0..kept.len())));
+        for alias in [format!("{start}0"), other] {
+            app.send(request("POST", &format!("/v1/links/{alias}/erase")).by_root()).await;
+        }
+        count(&app, "").await;
+        Index::new(app.store()).compact(Some(SignedDuration::ZERO), &a_minute()).await.unwrap();
+        let after = app.items(Table::Index).await;
+        assert!(after.iter().filter(|item| before.contains(item)).count() > before.len() / 3);
+        // The code stays, and a word of the target is longer.
+        let is_left = |text: String| (1..10).any(|digit| text.contains(&format!("{start}{digit}")));
+        assert!(!after.iter().map(|item| with_blocks_unpacked(&item.packed)).any(is_left));
+    }
+    let restarted = Index::new(app.store());
+    for number in (0..500).step_by(7) {
+        let url = wordy(number)["url"].as_str().unwrap().to_owned();
+        let filter = Filter::search(url.rsplit('-').next().unwrap());
+        let found = restarted.list(&LinkQuery::new(Owner::Anyone, filter, 5)).await.unwrap();
+        assert_eq!(found.count, u64::from(kept.contains(&number)), "{number}");
+    }
 }
 
 #[tokio::test]

@@ -90,7 +90,8 @@ async fn the_server_finds_it_unasked_commands_name_it_and_mending_it_ends_the_al
     .await;
     let data = terminal.folder.path().join("data");
     eventually("it is found", async || complaint(&terminal.server).await.contains("damaged")).await;
-    assert!(faults(&data).await.unwrap().contains("link#@#n1"));
+    let said = faults(&data).await.unwrap();
+    assert!(said.contains("link#@#n1") && said.contains("has 1 fault"), "{said}");
     for command in ["export", "list"] {
         terminal.run(&[command]).await.failed(1, "/n1 is damaged").printed(&target(2));
     }

@@ -83,7 +83,7 @@ async fn a_file_with_too_many_columns_is_refused_unless_they_are_empty() {
         json!({"url": "example.com"}),
         json!({"url": "example.com", "more": wide})
     );
-    terminal.import(lines, &[]).await.printed("more than 1000 fields");
+    terminal.import(lines, &[]).await.failed(1, "more than 1000 fields");
     let padding = ",".repeat(16_000);
     terminal
         .import(format!("url,code{padding}\nexample.com,menu{padding}\n"), &[])

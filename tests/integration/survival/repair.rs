@@ -50,6 +50,7 @@ async fn a_backup_fills_the_gaps_and_newer_links_stay() {
     flip_text(&data.join("links.sqlite"), &target(7));
     fs::write(files_in(&data.join("clicks")).remove(0), "other").unwrap();
     fs::write(data.join("hashing-secret"), "").unwrap();
+    flip_text(&data.join("folder.json"), "ready");
     let (is_whole, repaired) = repair(&data, &["--from", &backup]).await;
     assert!(is_whole && repaired["restored"].as_array().unwrap().len() == 3, "{repaired}");
     assert_whole(&data).await;

@@ -24,10 +24,15 @@ impl DataFolder {
         if !Self::exists(path) {
             return Err(DataFolderError::NotLinnets(path.to_owned()));
         }
+        // The files themselves say what it said.
+        if let Err(DataFolderError::Damaged(state)) = Self::unlocked(path).state() {
+            fs::remove_file(&state).map_err(unusable(&state))?;
+        }
         let folder = Self::open(path)?;
         if folder.state()? != (State::Ready { backend: Layout::Current }) {
             return Err(DataFolderError::Converting(folder.path));
         }
+        folder.save_state(&State::Ready { backend: Layout::Current })?;
         let aside =
             folder.path.join(format!("before-repair-{}", Timestamp::now().as_millisecond()));
         fs::create_dir(&aside).map_err(unusable(&aside))?;
