@@ -104,7 +104,7 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(links::erase))
         .routes(routes!(links::classic_info))
         .routes(routes!(links::qr))
-        .routes(routes!(imports::start))
+        .routes(routes!(imports::start, imports::list))
         .routes(routes!(imports::undo))
         .routes(routes!(imports::add_past_visits))
         .routes(routes!(reports::of_link))

@@ -10,6 +10,7 @@ mod files;
 mod format;
 mod read;
 mod upkeep;
+mod uploads;
 mod write;
 
 use std::collections::BTreeSet;
@@ -34,6 +35,8 @@ pub use read::scan::Scanned;
 pub use upkeep::erase::{Erased, ErasedUpTo};
 pub use upkeep::leftovers::remove_leftovers;
 
+pub use uploads::Uploads;
+
 use exports::Exports;
 
 type Result<T, E = ArchiveError> = std::result::Result<T, E>;
@@ -52,6 +55,7 @@ pub struct Archive {
     pub max_scanned: u64,
     /// One machine has no need of them.
     pub exports: Option<Exports>,
+    pub uploads: Uploads,
 }
 
 #[derive(Clone)]
@@ -90,6 +94,7 @@ impl Archive {
         };
         let bucket = open_bucket(name)?;
         Ok(Self {
+            uploads: Uploads::in_bucket(Arc::new(bucket.clone())),
             exports: Some(Exports::new(Arc::new(bucket.clone()), bucket.clone())),
             ..Self::on_s3(bucket)
         })
@@ -112,7 +117,14 @@ impl Archive {
 
     fn new(files: impl ObjectStore, storage: Storage) -> Self {
         let scans = Arc::new(Semaphore::new(SCANS_AT_ONCE));
-        Self { files: Arc::new(files), storage, scans, max_scanned: 50_000_000, exports: None }
+        Self {
+            files: Arc::new(files),
+            storage,
+            scans,
+            max_scanned: 50_000_000,
+            exports: None,
+            uploads: Uploads::in_memory(),
+        }
     }
 }
 

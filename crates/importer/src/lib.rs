@@ -18,4 +18,4 @@ pub use outcome::{Answered, Outcome, Verdict, host_of};
 pub use places::{Claim, Places};
 pub use plan::{Entry, Planner, Settings};
 pub use request::unmet_options;
-pub use tally::{HOPELESS, HostCount, HostCounts, Tally, is_hopeless};
+pub use tally::{HOPELESS, HostCount, HostCounts, Tally};

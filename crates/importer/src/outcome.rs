@@ -9,6 +9,7 @@ use linnet_wire::{CreateRequest, LinkReply, ProblemReply, RowReply};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+use crate::Claim;
 use crate::plan::{Entry, Step};
 use crate::repeats::Repeat;
 use crate::request::differences;
@@ -67,9 +68,23 @@ impl Answered {
         let unit = position.unit();
         let link = self.result.as_ref().and_then(|result| result.link.as_ref());
         notes.extend(why_disabled.into_iter().filter(|_| link.is_some_and(|link| link.disabled)));
+        let mut root = None;
         let (verdict, detail) = match step {
             Step::Send(request) => judge_reply(&request, self.result.as_ref(), &mut notes),
             Step::Reject(cause) => (Verdict::Rejected, Some(cause)),
+            Step::Root(Claim { host, root_url, .. }) => {
+                notes.push(format!("it is the root URL of {host}, which an undo leaves as it is"));
+                root = Some(format!("https://{host}/"));
+                match root_url {
+                    None => (Verdict::Updated, None),
+                    Some(own) if target.as_ref().is_some_and(|target| target.as_str() == own) => {
+                        (Verdict::Unchanged, None)
+                    }
+                    Some(own) => {
+                        (Verdict::Conflict, Some(format!("{host} has the root URL {own} already")))
+                    }
+                }
+            }
             Step::Repeat(Repeat { first, field, agrees: false, .. }, _) => {
                 let advice = old_host.as_ref().map(|host| {
                     format!(
@@ -116,7 +131,7 @@ impl Answered {
             verdict,
             had_code: code.is_some(),
             code: code.map(|code| code.to_string()).or_else(|| Some(stored?.code.clone())),
-            short_url: stored.map(|link| link.short_url.clone()),
+            short_url: stored.map(|link| link.short_url.clone()).or(root),
             url: target.map(|target| target.to_string()),
             detail,
             notes,
@@ -153,7 +168,9 @@ fn judge_reply(
             if changed.is_empty() {
                 return (Verdict::Unchanged, None);
             }
-            notes.push(format!("changed: {}", changed.join(", ")));
+            let changed =
+                changed.join(", ").replace("imported_clicks", "its click total, to a lower one");
+            notes.push(format!("changed: {changed}"));
             (Verdict::Updated, None)
         }
         Some(RowReply { error: Some(problem), .. }) => {

@@ -10,13 +10,23 @@ pub struct Places {
     pub is_root: bool,
 }
 
+#[derive(Clone)]
 pub struct Claim {
     pub host: String,
     pub workspace: String,
     pub is_pending: bool,
+    pub root_url: Option<String>,
 }
 
 impl Places {
+    /// The domain whose bare address an old host's is.
+    pub fn claim_for(&self, old: Option<&Host>, workspace: Option<&Workspace>) -> Option<&Claim> {
+        let domain = self.domain_for(old, workspace)?;
+        self.claims
+            .iter()
+            .filter(|claim| claim.host == domain.as_str())
+            .min_by_key(|claim| claim.is_pending)
+    }
     /// `None` is the default domain. A domain of one's own that is not active is still the place,
     /// so that the row is refused and not quietly put elsewhere.
     pub fn domain_for(&self, old: Option<&Host>, workspace: Option<&Workspace>) -> Option<Host> {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use linnet_domain::{Code, Host, Target, Workspace};
 use linnet_link_files::{OldLink, OldName, Owner, Position, Record, Row};
-use linnet_wire::CreateRequest;
+use linnet_wire::{CreateRequest, DomainEditRequest, Patch};
 use sha2::{Digest, Sha256};
 
 use crate::repeats::{Repeat, Repeats};
 use crate::request::{self, Overrides};
-use crate::{Places, update};
+use crate::{Claim, Places, update};
 
 /// One of a row's links, or a row that could not be read.
 pub struct Entry {
@@ -28,6 +28,8 @@ pub struct Entry {
 pub enum Step {
     Send(Box<CreateRequest>),
     Reject(String),
+    /// The target is for this domain's bare address.
+    Root(Claim),
     /// With a request, if the row has a restriction or a host to add to the earlier row's link.
     Repeat(Repeat, Option<Box<CreateRequest>>),
 }
@@ -53,8 +55,38 @@ impl Entry {
     pub fn request(&self) -> Option<&CreateRequest> {
         match &self.step {
             Step::Send(request) | Step::Repeat(_, Some(request)) => Some(request),
-            Step::Reject(_) | Step::Repeat(_, None) => None,
+            Step::Reject(_) | Step::Root(_) | Step::Repeat(_, None) => None,
         }
+    }
+
+    /// A domain that is to be given its root URL. One that has some already keeps it.
+    pub fn root_to_set(&self) -> Option<(&Claim, DomainEditRequest)> {
+        let (Step::Root(claim @ Claim { root_url: None, .. }), Some(target)) =
+            (&self.step, &self.target)
+        else {
+            return None;
+        };
+        Some((
+            claim,
+            DomainEditRequest {
+                root_url: Patch::Set(target.to_string()),
+                ..DomainEditRequest::default()
+            },
+        ))
+    }
+
+    pub fn reject(&mut self, cause: impl ToString) {
+        self.step = Step::Reject(cause.to_string());
+    }
+
+    fn without_link(
+        position: Position,
+        record: Arc<Record>,
+        target: Option<Target>,
+        step: Step,
+    ) -> Self {
+        let (notes, why_disabled) = (Vec::new(), Vec::new());
+        Self { position, record, old_host: None, code: None, target, notes, why_disabled, step }
     }
 }
 
@@ -77,21 +109,18 @@ impl Planner {
         let record = Arc::new(row.record);
         let number = row.position.number();
         let mut link = match row.link {
+            Ok(link) if link.is_root => {
+                let step = self.root_step(&link, workspace.as_ref());
+                return vec![Entry::without_link(position, record, Some(link.target), step)];
+            }
             Ok(link) => link,
             Err(cause) => {
-                let notes = Vec::new();
-                let why_disabled = Vec::new();
-                let step = Step::Reject(cause.to_string());
-                return vec![Entry {
+                return vec![Entry::without_link(
                     position,
                     record,
-                    old_host: None,
-                    code: None,
-                    target: None,
-                    notes,
-                    why_disabled,
-                    step,
-                }];
+                    None,
+                    Step::Reject(cause.to_string()),
+                )];
             }
         };
         if link.created_at.take_if(|time| *time > self.settings.now).is_some() {
@@ -139,6 +168,15 @@ impl Planner {
             taken.push((domain, code));
         }
         entries
+    }
+
+    fn root_step(&self, link: &OldLink, workspace: Option<&Workspace>) -> Step {
+        let cause = match self.places.claim_for(link.names[0].host.as_ref(), workspace) {
+            Some(claim) if !link.is_restricted() => return Step::Root(claim.clone()),
+            Some(_) => "is restricted, which a root URL cannot be",
+            None => "needs a domain of your own; add that domain, and import again",
+        };
+        Step::Reject(format!("it is for a domain's bare address, and {cause}"))
     }
 
     /// A row's clicks and external id go to its first link alone.

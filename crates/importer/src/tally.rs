@@ -49,6 +49,12 @@ impl Tally {
         outcome
     }
 
+    /// Whether the server refuses so nearly every row that the rest would say nothing new.
+    pub fn is_hopeless(&self) -> bool {
+        let failed = self.of(Verdict::Rejected);
+        failed >= FAILURES_BEFORE_GIVING_UP && 100 * failed >= 99 * self.total()
+    }
+
     pub fn of(&self, verdict: Verdict) -> u64 {
         self.counts[verdict as usize]
     }
@@ -56,11 +62,6 @@ impl Tally {
     pub fn total(&self) -> u64 {
         self.counts.iter().sum()
     }
-}
-
-/// Whether a source is so plainly the wrong one, or wrongly read, that the rest of it would say nothing new.
-pub fn is_hopeless(failed: u64, all: u64) -> bool {
-    failed >= FAILURES_BEFORE_GIVING_UP && 100 * failed >= 99 * all
 }
 
 impl HostCounts {

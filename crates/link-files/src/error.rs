@@ -1,5 +1,6 @@
 use crate::layout::columns::MAX_COLUMNS;
 use crate::text::decoded::MAX_BYTES;
+use crate::{DateError, Position};
 
 const MAX_QUOTED_CHARS: usize = 80;
 
@@ -9,9 +10,31 @@ pub enum FileError {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(
-        "it is not text; unpack an archive, save a spreadsheet as CSV, dump a database as plain SQL, or name the encoding with --encoding, such as utf-16le"
+        "it is not text; unpack an archive, save a spreadsheet as .xlsx or CSV, dump a database as plain SQL, or name the encoding with --encoding, such as utf-16le"
     )]
     Binary,
+    #[error("it has more than {0} MB")]
+    TooLarge(u64),
+    #[error(
+        "it is zipped, but cannot be read as an .xlsx or .ods workbook ({0}); if it is an archive, unpack it"
+    )]
+    Workbook(String),
+    #[error("the workbook is too large to be read as it is; save its sheet of links as CSV")]
+    WorkbookTooLarge,
+    #[error("it has no links")]
+    NoLinks,
+    #[error(
+        "it looks like {looks}, but {failed} of {rows} rows fail alike, such as {position}: {cause}"
+    )]
+    RowsFailAlike {
+        failed: u64,
+        rows: u64,
+        position: Position,
+        cause: Box<RowError>,
+        looks: String,
+    },
+    #[error("{position}: {field} {text:?} {}", DateError::Ambiguous)]
+    AmbiguousDates { field: &'static str, position: Position, text: String },
     #[error("it is not valid JSON: {0}")]
     Json(String),
     #[error("the value that begins on line {0} is longer than {limit} KB", limit = MAX_BYTES / 1024)]
@@ -28,7 +51,7 @@ pub enum FileError {
     TooManyColumns,
     #[error("it has more than {0} tables")]
     TooManyTables(usize),
-    #[error("the links may be in any of the tables {}; name one with --table", .0.join(", "))]
+    #[error("the links may be in any of the tables or sheets {}; name one with --table", .0.join(", "))]
     SeveralTables(Vec<String>),
     #[error("it has no rows in the table {0:?}, which --table names")]
     NoSuchTable(String),
@@ -96,6 +119,10 @@ pub enum RowError {
         "it is on the domain with the id {0}, whose host is not in the file; name that with --domain-id {0}=HOST, or import a dump of the whole database"
     )]
     UnknownDomain(String),
+    #[error("{0}, so it is left out")]
+    LeftOut(String),
+    #[error("{0} {1:?} {cause}", cause = DateError::Ambiguous)]
+    AmbiguousDate(&'static str, String),
     #[error("url is empty")]
     NoTarget,
     #[error(
@@ -111,6 +138,10 @@ pub enum RowError {
 impl RowError {
     pub(crate) fn value(field: &'static str, value: &str, cause: impl ToString) -> Self {
         Self::Value { field, value: start_of(value), cause: cause.to_string() }
+    }
+
+    pub(crate) fn left_out(cause: &str) -> Self {
+        Self::LeftOut(cause.to_owned())
     }
 
     /// `kind` is what it is instead of an address, such as "pattern".

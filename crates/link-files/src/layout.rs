@@ -1,11 +1,9 @@
 //! Which column holds which field, and how a sheet is laid out.
 
-pub mod codes;
 pub mod columns;
 pub mod detect;
 pub mod field;
 mod headerless;
-pub mod hidden;
 pub mod restrictions;
 pub mod tool;
 

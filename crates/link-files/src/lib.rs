@@ -11,6 +11,9 @@ mod options;
 mod reader;
 mod record;
 mod row;
+mod sample;
+mod spool;
+mod survey;
 mod text;
 mod values;
 
@@ -25,6 +28,8 @@ pub use record::{Position, Record};
 pub use row::names::OldName;
 pub use row::old_link::{OldLink, Owner};
 pub use row::password::OldPassword;
+pub use sample::{SampleColumn, sample};
+pub use spool::Spool;
 pub use text::spreadsheet::SheetWriter;
 pub use values::dates::{DateError, DateOrder, Dates};
 

@@ -1,11 +1,12 @@
 //! What a person can say about a file, where the file itself leaves it open.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use encoding_rs::Encoding;
 use linnet_domain::Host;
 
-use crate::{Dates, Mapping};
+use crate::{DateOrder, Dates, Field, Mapping};
 
 #[derive(Clone, Default)]
 pub struct ReadOptions {
@@ -17,7 +18,7 @@ pub struct ReadOptions {
     pub ignored: Vec<String>,
     /// In a file without a header, each line is one URL.
     pub whole_lines: bool,
-    /// Which of several tables holds the links.
+    /// Which of several tables or sheets holds the links.
     pub table: Option<String>,
     pub domain_ids: Vec<DomainId>,
     /// Every row goes to one domain, so its own need not be known.
@@ -26,6 +27,10 @@ pub struct ReadOptions {
     pub forward_query: bool,
     /// If the file cannot show passwords, expiries or limits, none of its links has any.
     pub unrestricted: bool,
+    /// What the file itself has shown of each column's dates.
+    pub date_orders: BTreeMap<Field, DateOrder>,
+    /// For showing a file to a person, who will then say what its columns are.
+    pub takes_any_layout: bool,
 }
 
 /// `ID=HOST`: the host behind a number in a `domain_id` column.

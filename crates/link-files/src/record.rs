@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layout::columns::Columns;
 
+use crate::values::is_unset;
 use crate::{Field, RowError};
 
 #[derive(Clone, Debug, Default)]
@@ -66,6 +67,20 @@ impl Record {
     /// The cell of a column that only one tool has. `name` is in its plain form.
     pub fn named(&self, name: &str) -> Option<&str> {
         self.at(self.columns.place_of_name(name)?)
+    }
+
+    /// Without a column for the field, it stays as it is.
+    pub(crate) fn with(mut self, field: Field, text: &str) -> Self {
+        if let Some(cell) = self.columns.place(field).and_then(|place| self.cells.get_mut(place)) {
+            *cell = Some(text.to_owned());
+        }
+        self
+    }
+
+    /// The cell of a column that means something special in its tool's files, unless that is unset.
+    pub(crate) fn own(&self, name: &str) -> Option<&str> {
+        let is_tools = self.columns.tool.own_columns().contains(&name);
+        is_tools.then(|| self.named(name).filter(|text| !is_unset(text))).flatten()
     }
 
     pub(crate) fn at(&self, place: usize) -> Option<&str> {

@@ -107,6 +107,11 @@ pub async fn maintain_files(database: &Sqlite, countries: Option<&Countries>) {
 pub async fn tidy_closed_days(aggregator: &Aggregator, retention: Retention) {
     loop {
         let deadline = aggregator.clock.deadline_in(TIDYING_AT_A_TIME);
+        attempt(
+            "old uploads could not be forgotten",
+            aggregator.archive.uploads.forget_old().err_into(),
+        )
+        .await;
         let tidy = async { Ok(aggregator.tidy_closed_days(retention, &deadline).await?) };
         attempt("closed days could not be merged, packed or deleted", tidy).await;
         sleep(REST_AFTER_TIDYING).await;

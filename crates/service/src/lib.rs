@@ -43,6 +43,7 @@ pub use error::{ErrorKind, ServiceError};
 pub use links::Links;
 pub use links::bulk::MAX_BATCH_ROWS;
 pub use links::bulk::edits::{Edited, LinkEdit};
+pub use links::bulk::runs::RecentImport;
 pub use links::bulk::tags::TagStep;
 pub use links::bulk::undo::{Kept, UndoStep};
 pub use links::create::Created;

@@ -35,6 +35,7 @@ pub use backups::{
 pub use error::StoreError;
 pub use links::changes::ChangedLink;
 pub use links::click_limits::Taken;
+pub use links::import_runs::Overwritten;
 pub use links::index_build::IndexBuild;
 pub use links::link_item::{decode as decode_link, shorthand};
 pub use links::receipts::{Receipt, RequestName};

@@ -5,7 +5,7 @@ pub mod changes;
 pub mod click_limits;
 mod erasure;
 mod history;
-mod import_runs;
+pub mod import_runs;
 pub mod index_build;
 pub(crate) mod link_item;
 mod listing;
@@ -98,12 +98,19 @@ impl Store {
     /// Stores a changed link with its history, unless another change was stored since it was read.
     pub async fn update_link(
         &self,
+        before: &Link,
         link: &Link,
         change: &LinkChange,
         notices: &Notices,
     ) -> Result<Write> {
         let urgency = Urgency::urgent_if(link.state.blocked || link.state.disabled);
-        self.commit_to_link(link, urgency, self.update_changes(link, change).await?, notices).await
+        self.commit_to_link(
+            link,
+            urgency,
+            self.update_changes(before, link, change).await?,
+            notices,
+        )
+        .await
     }
 
     /// As [`Self::update_link`], for a link that leaves the workspace that it had `before`. Its external id goes with it.
@@ -114,7 +121,7 @@ impl Store {
         change: &LinkChange,
         notices: &Notices,
     ) -> Result<Write> {
-        let mut changes = self.update_changes(link, change).await?;
+        let mut changes = self.update_changes(before, link, change).await?;
         changes.extend(RequestName::external_of(before).map(RequestName::release));
         let url = Secret::offered(link.routing.target.as_str()).hash();
         changes
@@ -137,11 +144,21 @@ impl Store {
         self.commit_to_link(link, Urgency::Urgent, vec![put], notices).await
     }
 
-    async fn update_changes(&self, link: &Link, change: &LinkChange) -> Result<Vec<Change>> {
+    async fn update_changes(
+        &self,
+        before: &Link,
+        link: &Link,
+        change: &LinkChange,
+    ) -> Result<Vec<Change>> {
         let revision = link.revision + 1;
         let understand = |stored: &Item| link_item::encode(&link_item::decode(stored)?, revision);
         let item = self.replacement_by(link_item::encode(link, revision)?, understand).await?;
-        Ok(vec![Change::Put(item, unchanged(link)), history::entry(&link.id, revision, change)?])
+        let note = match &change.run {
+            Some(run) => self.note_change(run, link, revision, change.at).await?,
+            None => None,
+        };
+        let entry = history::entry(&link.id, revision, change, note.as_ref().and(Some(before)))?;
+        Ok([Change::Put(item, unchanged(link)), entry].into_iter().chain(note).collect())
     }
 
     /// Turns on one switch, with its history, and keeps whatever was edited since the link was read.
@@ -164,7 +181,7 @@ impl Store {
         self.commit_to_link(
             link,
             Urgency::Urgent,
-            vec![set, history::entry(&link.id, revision, change)?],
+            vec![set, history::entry(&link.id, revision, change, None)?],
             notices,
         )
         .await

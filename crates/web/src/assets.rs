@@ -16,7 +16,7 @@ const STYLES: &str = concat!(
 );
 const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 9] = [
+const FILES: [(&str, &str, &str); 11] = [
     ("app.css", STYLE, STYLES),
     ("analytics.css", STYLE, include_str!("../assets/styles/analytics.css")),
     ("link-form.css", STYLE, include_str!("../assets/styles/link-form.css")),
@@ -25,6 +25,8 @@ const FILES: [(&str, &str, &str); 9] = [
     ("link-form.js", SCRIPT, include_str!("../assets/scripts/link-form.js")),
     ("link-preview.js", SCRIPT, include_str!("../assets/scripts/link-preview.js")),
     ("lists.js", SCRIPT, include_str!("../assets/scripts/lists.js")),
+    ("import.css", STYLE, include_str!("../assets/styles/import.css")),
+    ("upload.js", SCRIPT, include_str!("../assets/scripts/upload.js")),
     ("logo.svg", "image/svg+xml", include_str!("../assets/logo.svg")),
 ];
 

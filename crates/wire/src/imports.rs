@@ -4,6 +4,33 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct RunQuery {
+    pub workspace: Option<String>,
+    /// What is imported, such as a file's name. The list of imports shows it.
+    pub source: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ImportsReply {
+    /// The newest 20 that can still be undone.
+    pub imports: Vec<ImportReply>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ImportReply {
+    pub run: String,
+    pub workspace: Option<String>,
+    pub source: Option<String>,
+    pub started_at: jiff::Timestamp,
+    /// How many of the links that it made are still there.
+    pub links: u64,
+    /// Whether it changed other links, and that has not been taken back.
+    pub has_changes: bool,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct RunReply {
     /// Give it as `imported.run` with each link of the import.
@@ -23,6 +50,9 @@ pub struct UndoQuery {
 pub struct UndoReply {
     /// By this request.
     pub removed: u64,
+    /// Links that were there before the import, and have got back what it overwrote.
+    #[serde(default)]
+    pub restored: u64,
     pub kept: Vec<KeptLink>,
     /// Repeat the request with this until it is null.
     pub next_cursor: Option<String>,

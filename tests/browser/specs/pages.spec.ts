@@ -162,3 +162,41 @@ test('a file is imported, and taken back', async ({ page, linnet }) => {
   await inspect(page, 'import-undone');
   await inspect(page, 'move', '/app/links/menu/move');
 });
+
+test('a sheet with names of its own is imported by picking its columns', async ({
+  page,
+  linnet,
+}) => {
+  await signIn(page, linnet.rootKey);
+  await follow(page, 'Import');
+  // Its notes make it too large for one request.
+  const notes = 'n'.repeat(100_000);
+  const rows = Array.from({ length: 70 }, (_, n) => `flyer-${n},https://example.com/${n},${notes}`);
+  const buffer = Buffer.from(['On the flyer,Takes people to,Remarks', ...rows].join('\n'));
+  const sizes: number[] = [];
+  page.on('requestfinished', async (sent) => {
+    if (sent.method() === 'POST') sizes.push(Number(await sent.headerValue('content-length')));
+  });
+  await page
+    .getByLabel('File', { exact: true })
+    .setInputFiles({ name: 'a.csv', mimeType: '', buffer });
+  await press(page, 'Check the file');
+  await expect(page.getByLabel('Takes people to')).toHaveValue('url');
+  await expect(page.getByRole('main')).not.toContainText('--');
+  await inspect(page, 'import-pickers');
+  expect(Math.max(...sizes)).toBeGreaterThan(1_000_000);
+  expect(Math.max(...sizes)).toBeLessThan(4_000_000);
+
+  await page.getByLabel('On the flyer').selectOption('Short name');
+  await press(page, 'Check again');
+  await page.getByText('How to read the file').click();
+  await page.getByLabel('Time zone').fill('Europe/Berlin');
+  await Promise.all([page.waitForEvent('load'), page.keyboard.press('Enter')]);
+  expect((await linnet.api('GET', '/v1/links')).links).toEqual([]);
+
+  await press(page, 'Import 70 links');
+  await expect(page.getByText('The import is done')).toBeVisible();
+  expect((await linnet.api('GET', '/v1/links/flyer-69')).url).toBe('https://example.com/69');
+  await inspect(page, 'import-recent', '/app/import');
+  await expect(page.locator('#recent')).toContainText('70 links');
+});

@@ -80,6 +80,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("PATCH /v1/links/{code}", "anonymous", r#"{"disabled": false}"#,         "401 401 401 401 401 404 404 404 404 404 404 200"),
     ("PATCH /v1/links/{code}", "ours", r#"{"workspace": "ours"}"#,            "401 401 401 401 401 403 403 403 404 404 404 200"),
     ("POST /v1/imports", "?workspace=ours", "",                               "401 401 401 401 401 403 201 201 403 403 403 201"),
+    ("GET /v1/imports", "?workspace=ours", "",                                "401 401 401 401 401 403 200 200 403 403 403 200"),
     ("POST /v1/imports/{run}/undo", "RUN", "",                                "401 401 401 401 401 403 200 200 403 404 404 200"),
     ("POST /v1/links/{code}/past-visits", "ours", r#"{"visits": []}"#,        "401 401 401 401 401 403 409 409 403 404 404 409"),
     ("POST /v1/abuse-reports", "", r#"{"short_url": "short.example/ours", "reason": "x"}"#,

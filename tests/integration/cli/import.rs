@@ -2,11 +2,14 @@ mod closed_links;
 mod databases;
 mod exports;
 mod formats;
+mod redirects;
 mod retries;
 mod second_thoughts;
 mod services;
 mod spellings;
 mod states;
+mod whole_columns;
+mod workbooks;
 
 use serde_json::{Value, json};
 
@@ -224,7 +227,7 @@ async fn a_file_that_cannot_be_read_is_named() {
     let terminal = Terminal::start().await;
     terminal.run(&["import", "missing.csv"]).await.failed(1, "cannot open missing.csv");
     terminal.import("", &[]).await.failed(1, "the file has no links");
-    terminal.import(b"PK\x03\x04\0\0", &[]).await.failed(1, "save a spreadsheet as CSV");
+    terminal.import(b"PK\x03\x04\0\0", &[]).await.failed(1, "if it is an archive, unpack it");
     let long = format!("url,title\na.example,{}\nb.example,B", "x".repeat(300_000));
     terminal
         .import(long, &[])

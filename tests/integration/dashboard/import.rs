@@ -55,10 +55,10 @@ async fn a_file_that_needs_an_option_is_kept_while_it_is_given() {
     let app = App::start(Platform::Machine).await;
     let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
     let refused = browser.fill_in("/app/import", &[("file", "url,Handle\nexample.com,menu")]).await;
-    assert!(refused.text("[role=alert]").contains("--map code=\"Handle\""));
+    assert!(refused.text("[role=alert]").contains("check what is picked for it below"));
     let wrong = browser.submit(&refused, "main form", &[("tz", "Berlin")]).await;
     assert!(wrong.error().starts_with("tz=Berlin"));
-    let dry = browser.submit(&refused, "main form", &[("map", "code=\"Handle\"")]).await;
+    let dry = browser.submit(&refused, "main form", &[("column_2", "code")]).await;
 
     // With other options than the dry run had, the button gives another dry run.
     let again =
@@ -67,14 +67,8 @@ async fn a_file_that_needs_an_option_is_kept_while_it_is_given() {
     press(&mut browser, &again, "import").await;
     assert_eq!(app.outcome(get("/menu?a=1")).await, "https://example.com/?a=1");
 
-    for (file, cause) in [
-        ("x".repeat(3_200_000), "larger than 3 MB"),
-        ("a.example\n".repeat(50_001), "more than 50000 rows"),
-    ] {
-        assert!(
-            browser.fill_in("/app/import", &[("file", &file)]).await.text("main").contains(cause)
-        );
-    }
+    let long = browser.fill_in("/app/import", &[("file", &"a.example\n".repeat(100_001))]).await;
+    assert!(long.text("main").contains("more than 100,000 rows"), "{}", long.text("main"));
 }
 
 #[tokio::test]
@@ -116,4 +110,87 @@ async fn enabling_a_link_that_lost_its_password_asks_for_one() {
         browser.submit(&question, "main form", &[answer]).await;
         assert_eq!(app.outcome(get(&format!("/{code}"))).await, outcome);
     }
+}
+
+#[tokio::test]
+async fn a_marketers_sheet_gets_pickers_that_are_guessed_and_no_flag_is_named() {
+    let app = App::start(Platform::Machine).await;
+    let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
+    let file = "Spring plan\nHandle,Goes to,Locked,Note\nmenu,https://example.com/menu,,Lunch\nwine,https://example.com/wine,yes,\n";
+    let asked = browser.fill_in("/app/import", &[("file", file)]).await;
+    assert_eq!(
+        asked.texts(".sample option[selected]"),
+        ["Short name", "Destination", "Not picked", "Not picked"]
+    );
+    assert_eq!(asked.texts(".sample tbody td:first-child"), ["menu", "wine"]);
+    let dry =
+        browser.submit(&asked, "main form", &[("step", "check"), ("column_4", "title")]).await;
+    assert!(dry.text("main").contains("pick Leave out for that column"));
+    assert!([&asked, &dry].iter().all(|page| !page.text("main").contains("--")));
+    let dry = browser.submit(&dry, "main form", &[("step", "check"), ("column_3", "ignore")]).await;
+    press(&mut browser, &dry, "import").await;
+    assert_eq!(app.outcome(get("/wine")).await, "https://example.com/wine");
+    assert_eq!(app.read("/v1/links/menu/info").await["title"], "Lunch");
+
+    let bare = browser
+        .fill_in(
+            "/app/import",
+            &[("file", "a1,x,https://example.com/1,5\na2,y,https://example.com/2,6\n")],
+        )
+        .await;
+    let dry = browser.submit(&bare, "main form", &[("step", "check"), ("column_1", "code")]).await;
+    press(&mut browser, &dry, "import").await;
+    assert_eq!(app.outcome(get("/a2")).await, "https://example.com/2");
+}
+
+#[tokio::test]
+async fn a_reload_makes_no_second_run_and_recent_imports_each_have_their_undo() {
+    let app = App::start(Platform::Machine).await;
+    let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
+    let dry = browser
+        .fill_in(
+            "/app/import",
+            &[("file", "code,url,password\nmenu,example.com,\nplan,example.com,hunter2\n")],
+        )
+        .await;
+    assert_eq!(dry.texts(".badge.password").len(), 1);
+    assert!(!dry.reply.text.contains("hunter2"));
+    assert_eq!(
+        dry.attribute("main form button", "value"),
+        "check",
+        "Enter presses the first button"
+    );
+    let [first, again] =
+        [press(&mut browser, &dry, "import").await, press(&mut browser, &dry, "import").await];
+    assert_eq!(first.text("main .facts"), again.text("main .facts"));
+
+    let recent = browser.open("/app/import").await;
+    assert!(matches!(&recent.texts("#recent li")[..], [only] if only.contains("2 links")));
+    let undo = recent.attribute("#recent a[href*=undo]", "href");
+    assert_eq!(undo, again.attribute("a[href*=undo]", "href"));
+    for heading in ["The import is undone", "Nothing was undone"] {
+        let waiting = browser.fill_in(undo, &[]).await;
+        app.wait(SignedDuration::from_mins(1));
+        assert_eq!(browser.submit(&waiting, "main form", &[]).await.text("h1"), heading);
+    }
+}
+
+#[tokio::test]
+async fn an_import_that_is_cut_off_by_a_sign_out_says_that_links_are_saved() {
+    let app = App::start(Platform::Machine).await;
+    let mut browser = Browser::signed_in(&app, &app.key("shop", "write").await).await;
+    let dry = browser.fill_in("/app/import", &[("file", "example.com")]).await;
+    let page = Browser::new(&app).submit(&dry, "main form", &[("step", "continue")]).await;
+    assert!(page.text("[role=alert]").contains("the links so far are saved"));
+}
+
+#[tokio::test]
+async fn an_upload_is_its_senders_alone() {
+    let app = App::start(Platform::Machine).await;
+    let mut owner = Browser::signed_in(&app, &app.key("shop", "write").await).await;
+    let mut other = Browser::signed_in(&app, &app.key("cafe", "write").await).await;
+    let dry = owner.fill_in("/app/import", &[("file", "example.com")]).await;
+    let page =
+        other.fill_in("/app/import", &[("upload", dry.attribute("[name=upload]", "value"))]).await;
+    assert!(page.text("main").contains("no longer here"));
 }

@@ -220,3 +220,46 @@ async fn a_moved_link_takes_its_external_id_along_and_leaves_its_past_clicks(pla
         "go.example",
     );
 }
+
+#[apply(on_both_platforms)]
+async fn an_undo_gives_back_what_was_overwritten_unless_it_has_changed_since(platform: Platform) {
+    let app = App::start(platform).await;
+    let links = |url: &str, title: &str| {
+        ["menu", "edited"]
+            .map(|alias| json!({"alias": alias, "url": url, "title": title, "editable": true}))
+            .to_vec()
+    };
+    import(&app, ROOT_KEY, json!({"clicks": 340}), links("example.com/old", "Old")).await;
+    let started = app.send(request("POST", "/v1/imports?source=links.csv").by_root()).await;
+    let run = started.json(201)["run"].as_str().unwrap().to_owned();
+    let imported = json!({"run": run, "clicks": 5, "update": ["url", "title"]});
+    import(&app, ROOT_KEY, imported, links("example.com/new", "New")).await;
+    app.send(patch("/v1/links/edited", json!({"url": "example.com/mine"})).by_root())
+        .await
+        .json(200);
+    let listed = async || {
+        let listed = &app.read("/v1/imports").await["imports"][0];
+        json!([listed["run"], listed["source"], listed["links"], listed["has_changes"]])
+    };
+    assert_eq!(listed().await, json!([run, "links.csv", 0, true]));
+
+    undo(&app, ROOT_KEY, &run).await;
+    for (code, url) in [("menu", "https://example.com/old"), ("edited", "https://example.com/mine")]
+    {
+        let link = app.read(&format!("/v1/links/{code}")).await;
+        assert_eq!(json!([link["url"], link["title"], link["clicks"]]), json!([url, "Old", 340]));
+    }
+    assert_eq!(listed().await, json!([run, "links.csv", 0, false]));
+}
+
+#[tokio::test]
+async fn a_row_that_lowers_a_total_is_an_update() {
+    let app = App::start(Platform::Machine).await;
+    let mut outcomes = Vec::new();
+    for clicks in [340, 340, 5] {
+        let rows =
+            import(&app, ROOT_KEY, json!({"clicks": clicks}), vec![json!({"alias": "menu"})]).await;
+        outcomes.push(json!([rows[0]["status"], rows[0]["changed"]]));
+    }
+    assert_eq!(json!(outcomes), json!([[201, null], [200, null], [200, ["imported_clicks"]]]));
+}

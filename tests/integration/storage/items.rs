@@ -40,7 +40,7 @@ async fn disable(store: &Store, read: &Link) -> Write {
     let mut disabled = read.clone();
     disabled.state.disabled = true;
     let change = LinkChange::between(read, &disabled, read.origin.created_at, None).unwrap();
-    store.update_link(&disabled, &change, &Notices::default()).await.unwrap()
+    store.update_link(read, &disabled, &change, &Notices::default()).await.unwrap()
 }
 
 async fn save(store: &Store, key: &SummaryKey, summary: Summary) -> Write {
@@ -129,7 +129,7 @@ async fn an_erasure_does_not_write_over_a_block_that_it_has_not_seen(platform: P
     blocked.state.blocked = true;
     let change = LinkChange::between(&read, &blocked, read.origin.created_at, None).unwrap();
     assert_eq!(
-        store.update_link(&blocked, &change, &Notices::default()).await.unwrap(),
+        store.update_link(&read, &blocked, &change, &Notices::default()).await.unwrap(),
         Write::Done
     );
 

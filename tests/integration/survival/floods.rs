@@ -99,14 +99,23 @@ async fn a_file_of_nothing_but_bad_rows_is_given_up_early() {
         .await
         .import(file(3_000_000), &[])
         .await
+        .failed(1, "10000 of 10000 rows fail alike");
+    assert_eq!(printed.stderr.lines().count(), 1);
+    let refused: String =
+        (0..40_000).map(|number| format!("n{number},bad.example/{number}\n")).collect();
+    let terminal = Terminal::start().await;
+    terminal.ok(&["denylist", "add", "bad.example"]).await;
+    let printed = terminal
+        .import(format!("code,url\n{refused}"), &[])
+        .await
         .failed(1, "nearly every row so far has failed");
-    assert!(printed.stdout.lines().count() < 20_000);
+    assert!(printed.stderr.lines().count() < 20_000);
     let app = App::start(Platform::Machine).await;
     let page = Browser::signed_in(&app, ROOT_KEY)
         .await
         .fill_in("/app/import", &[("file", &file(40_000))])
         .await;
-    assert!(page.text("main").contains("such as line 10001: it has 3 cells"));
+    assert!(page.text("main").contains("such as line 2: it has 3 cells"));
 }
 
 #[tokio::test]

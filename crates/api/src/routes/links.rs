@@ -146,7 +146,7 @@ pub async fn qr(
 }
 
 fn change_reply(NamedChange { change, key_name }: NamedChange) -> ChangeReply {
-    let LinkChange { at, actor, from, to } = change;
+    let LinkChange { at, actor, from, to, .. } = change;
     let key = actor.map(|actor| actor.to_string());
     let key_name = key_name.map(|name| name.to_string());
     ChangeReply { at, key, key_name, from, to }

@@ -12,7 +12,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use jiff::Timestamp;
 use linnet_importer::{Batch, Batcher, HOPELESS, Planner, Settings};
-use linnet_wire::RunReply;
+use linnet_wire::{RunQuery, RunReply};
 use reqwest::Method;
 use tokio::sync::Semaphore;
 
@@ -53,23 +53,28 @@ pub struct Options {
     /// With --from shlink: put each link's past visits into the dated reports
     #[arg(long, requires = "from")]
     visits: bool,
-    /// Remove the links that this run of an import made, except those clicked or edited since
+    /// List the imports that can still be undone
+    #[arg(long, conflicts_with_all = ["file", "from", "update", "undo"])]
+    recent: bool,
+    /// Take back what this run of an import made or changed, except what has been clicked or edited since
     #[arg(long, value_name = "RUN", conflicts_with_all = ["file", "from", "update"])]
     undo: Option<String>,
 }
 
 pub async fn run(context: &Context, options: Options) -> Result<()> {
-    let Options { source, dry_run, update, lift_restrictions, visits, undo } = options;
+    let Options { source, dry_run, update, lift_restrictions, visits, recent, undo } = options;
     let client = &context.client;
-    if let Some(run) = undo {
+    if recent {
+        return undo::list(context).await;
+    } else if let Some(run) = undo {
         return undo::run(context, &run, dry_run).await;
     } else if visits && source.from != Some(Kind::Shlink) {
         bail!(WrongCall("--visits works with --from shlink alone".to_owned()));
     }
-    let domain = source.domain.clone();
+    let (domain, name) = (source.domain.clone(), source.name());
     let mut source = source.open()?;
     let places = places::ask(client, domain).await?;
-    let run = if dry_run { None } else { Some(start_run(client).await?) };
+    let run = if dry_run { None } else { Some(start_run(client, name).await?) };
     let settings = Settings {
         workspace: client.workspace.clone(),
         run,
@@ -96,8 +101,9 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         .and(verdict)
 }
 
-async fn start_run(client: &Client) -> Result<String, Failure> {
-    let call = client.call(Method::POST, &["imports"]).in_workspace().repeatable();
+async fn start_run(client: &Client, source: Option<String>) -> Result<String, Failure> {
+    let query = RunQuery { source, workspace: None };
+    let call = client.call(Method::POST, &["imports"]).in_workspace().query(&query).repeatable();
     call.json().await.map(|RunReply { run }| run)
 }
 

@@ -1,6 +1,7 @@
 //! Reads links from the API of the service that they are leaving. It only ever reads.
 
 mod bitly;
+mod dub;
 mod kutt;
 mod listing;
 pub mod shlink;
@@ -33,6 +34,7 @@ pub enum Kind {
     Yourls,
     Kutt,
     Bitly,
+    Dub,
 }
 
 #[derive(Clone)]
@@ -64,6 +66,7 @@ struct Refusal {
 
 impl OldService {
     pub fn new(kind: Kind, address: &str) -> Result<Self> {
+        let has_api_path = address.trim().trim_end_matches('/').ends_with("/api");
         let address =
             API_ENDINGS.iter().fold(address.trim().trim_end_matches('/'), |rest, ending| {
                 rest.strip_suffix(ending).filter(|rest| !rest.ends_with('/')).unwrap_or(rest)
@@ -76,6 +79,12 @@ impl OldService {
         if key.is_empty() || HeaderValue::try_from(&key).is_err() {
             bail!(WrongCall(format!("put {kind}'s API key in the variable {SOURCE_KEY_VARIABLE}")));
         }
+        // A Dub of one's own has its API under this path.
+        let base = if kind == Kind::Dub && has_api_path {
+            base.join(&format!("{}/api", base.path().trim_end_matches('/')))?
+        } else {
+            base
+        };
         Ok(Self { kind, http: http_client(&base)?, base, key })
     }
 
@@ -86,6 +95,7 @@ impl OldService {
             Kind::Yourls => yourls::page(self, place).await,
             Kind::Kutt => kutt::page(self, place).await,
             Kind::Bitly => bitly::page(self, place).await,
+            Kind::Dub => dub::page(self, place).await,
         }
     }
 
@@ -95,7 +105,7 @@ impl OldService {
             url.query_pairs_mut().extend_pairs(query);
         }
         let (name, value) = match self.kind {
-            Kind::Bitly => ("authorization", format!("Bearer {}", self.key)),
+            Kind::Bitly | Kind::Dub => ("authorization", format!("Bearer {}", self.key)),
             _ => ("x-api-key", self.key.clone()),
         };
         self.send(&url, || self.http.get(url.clone()).header(HeaderName::from_static(name), &value))
@@ -161,10 +171,11 @@ fn if_offered<T>(outcome: Result<T>) -> Result<Option<T>> {
 /// A place that is a number, or `first` where there is none.
 fn number_at(place: Option<&str>, first: u64) -> Result<u64> {
     let number = place.map_or(Ok(first), str::parse);
-    Ok(number.map_err(|_| {
-        WrongCall(
-            "--resume needs the value from the error message of the import that broke off"
-                .to_owned(),
-        )
-    })?)
+    Ok(number.map_err(|_| bad_resume())?)
+}
+
+fn bad_resume() -> WrongCall {
+    WrongCall(
+        "--resume needs the value from the error message of the import that broke off".to_owned(),
+    )
 }

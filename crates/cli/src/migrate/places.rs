@@ -9,11 +9,13 @@ use crate::output::{self, counted};
 
 pub async fn ask(client: &Client, chosen: Option<Host>) -> Result<Places, Failure> {
     let DomainsReply { domains } = client.get(&["domains"]).in_workspace().json().await?;
-    let claims = domains.into_iter().map(|DomainReply { host, workspace, status, .. }| Claim {
-        host,
-        workspace,
-        is_pending: status == "pending",
-    });
+    let claims =
+        domains.into_iter().map(|DomainReply { host, workspace, status, settings, .. }| Claim {
+            root_url: settings.root_url,
+            host,
+            workspace,
+            is_pending: status == "pending",
+        });
     Ok(Places { chosen, claims: claims.collect(), is_root: client.is_root().await? })
 }
 

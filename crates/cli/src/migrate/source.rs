@@ -7,15 +7,18 @@ use indicatif::{ProgressBar, ProgressStyle};
 use jiff::tz::TimeZone;
 use linnet_domain::Host;
 use linnet_link_files::{
-    DateOrder, Dates, DomainId, Encoding, Findings, Mapping, ReadOptions, Reader, Row,
+    DateOrder, Dates, DomainId, Encoding, Findings, Mapping, ReadOptions, Reader, Row, Spool,
 };
 
 use super::old_service::{Kind, Listing, OldService};
 use crate::input::Input;
 
+/// Once it is unpacked. It is copied to a temporary file.
+const MAX_FILE_BYTES: u64 = 20 << 30;
+
 #[derive(clap::Args)]
 pub struct SourceOptions {
-    /// A CSV or JSON file, an SQL dump, a _redirects file or a list of URLs; - for standard input. With --from, the service's address
+    /// A CSV, JSON, .xlsx or .ods file, an SQL dump, a web server's redirects or a list of URLs, gzipped or not; - for standard input. With --from, the service's address
     #[arg(required = true, value_name = "FILE|URL")]
     file: Option<PathBuf>,
     /// Read the links from this service's API. Its key goes in LINNET_SOURCE_KEY
@@ -43,7 +46,7 @@ pub struct SourceOptions {
     /// Ignore a column, even if its name sounds like a restriction; repeat it for more
     #[arg(long = "ignore", value_name = "COLUMN")]
     ignored: Vec<String>,
-    /// The table of links, in a dump that has several
+    /// The table or sheet of links, in a dump or a workbook that has several
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
     /// The host behind a domain_id, for a table that was exported alone; repeat it for more
@@ -88,12 +91,21 @@ impl SourceOptions {
         if let Some(length) = length {
             measure(&progress, length)?;
         }
-        let reader = Reader::open(progress.wrap_read(source), options);
+        let reader = Spool::of(progress.wrap_read(source), MAX_FILE_BYTES)
+            .and_then(|file| Reader::open(&file, options));
         let reader = reader.inspect_err(|_| progress.finish_and_clear());
         Ok(Source {
             rows: Rows::File(Box::new(reader.with_context(|| format!("cannot read {name}"))?)),
             progress,
         })
+    }
+
+    /// Without its folder or its address, which may be private.
+    pub fn name(&self) -> Option<String> {
+        let file = || {
+            Some(self.file.as_ref()?.file_name()?.display().to_string()).filter(|name| name != "-")
+        };
+        self.from.map(|service| service.to_string()).or_else(file)
     }
 
     fn read_options(&self) -> ReadOptions {
@@ -108,23 +120,21 @@ impl SourceOptions {
             has_one_domain: self.domain.is_some(),
             forward_query: self.forward_query,
             unrestricted: self.unrestricted,
+            ..ReadOptions::default()
         }
     }
 }
 
 impl Source {
-    /// The bar follows the rows where their number is known, and otherwise the bytes.
     pub async fn next_row(&mut self) -> Result<Option<Row>> {
         let (row, total) = match &mut self.rows {
-            Rows::File(reader) => (reader.next().transpose()?, reader.total_rows()),
+            Rows::File(reader) => (reader.next().transpose()?, Some(reader.total_rows())),
             Rows::Service(listing) => (listing.next_row().await?, listing.total),
         };
-        if let Some((row, total)) = row.as_ref().zip(total) {
-            if row.position.number() == 1 {
-                measure(&self.progress, total)?;
-            }
-            self.progress.set_position(row.position.number());
+        if let Some(total) = total.filter(|&total| self.progress.length() != Some(total)) {
+            measure(&self.progress, total)?;
         }
+        self.progress.inc(1);
         Ok(row)
     }
 

@@ -13,7 +13,7 @@ use futures_util::future::OptionFuture;
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use linnet_domain::{Code, Host, Workspace};
-use linnet_importer::Places;
+use linnet_importer::{Claim, Places};
 use linnet_link_files::{OldLink, OldName, Owner, Row};
 
 use self::expectation::Expectation;
@@ -103,6 +103,20 @@ impl Checker {
             Ok(link) => link,
             Err(cause) => return Ok(vec![different(None, format!("cannot be read: {cause}"))]),
         };
+        if link.is_root
+            && let Some(places) = &self.places
+        {
+            let old_host = link.names[0].host.clone();
+            let claim = places.claim_for(old_host.as_ref(), self.workspace_of(&link));
+            let is_same = |claim: &&Claim| claim.root_url.as_deref() == Some(link.target.as_str());
+            return Ok(vec![match claim.filter(is_same) {
+                Some(claim) => Finding::Same { asked: claim.host.parse().ok(), old_host },
+                None => different(
+                    old_host.map(|host| format!("{host}/")),
+                    format!("does not lead to {}", link.target),
+                ),
+            }]);
+        }
         let mut findings = Vec::new();
         for OldName { host, code } in &link.names {
             let Some(code) = code else {

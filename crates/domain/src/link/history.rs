@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Actor, Card, Country, Hold, Host, Language, Link, Routing, Tag, Target, Title, Workspace,
+    Actor, Card, ClickLimit, Country, Hold, Host, Language, Link, Routing, RunId, Tag, Target,
+    Title, Workspace,
 };
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
@@ -15,6 +16,8 @@ pub struct LinkChange {
     pub actor: Option<Actor>,
     pub from: Map<String, Value>,
     pub to: Map<String, Value>,
+    /// The import that made it, if that can take it back.
+    pub run: Option<RunId>,
 }
 
 impl LinkChange {
@@ -25,7 +28,7 @@ impl LinkChange {
         at: Timestamp,
         actor: Option<Actor>,
     ) -> Option<Self> {
-        let mut change = Self { at, actor, from: Map::new(), to: Map::new() };
+        let mut change = Self { at, actor, from: Map::new(), to: Map::new(), run: None };
         for ((name, from), (_, to)) in fields(before).into_iter().zip(fields(after)) {
             if from != to {
                 change.from.insert(name.to_owned(), from);
@@ -54,6 +57,48 @@ impl LinkChange {
     pub fn is_recount(&self) -> bool {
         let is_fact = |field| matches!(field, "imported_clicks" | "used_elsewhere" | "old_hosts");
         self.to.keys().map(String::as_str).all(is_fact)
+    }
+}
+
+/// Gives a link back one field, by its name in a change, as it was `before`. An address that it has come to answer at stays.
+pub fn restore_field(link: &mut Link, before: &Link, field: &str) {
+    let Link { routing, access, labels, origin, state, permanent, .. } = before.clone();
+    match field {
+        "url" => link.routing.target = routing.target,
+        "rules" => link.routing.rules = routing.rules,
+        "variants" => link.routing.variants = routing.variants,
+        "expired_url" => link.routing.fallback = routing.fallback,
+        "forward_query" => link.routing.forward_query = routing.forward_query,
+        "query_precedence" => link.routing.query_precedence = routing.query_precedence,
+        "forward_path" => link.routing.forward_path = routing.forward_path,
+        "permanent" => link.permanent = permanent,
+        "starts_at" => link.access.starts_at = access.starts_at,
+        "expires_at" => {
+            (link.access.expires_at, link.access.reclaim_at) =
+                (access.expires_at, access.reclaim_at)
+        }
+        "max_clicks" => {
+            let used = link.access.click_limit.map(|limit| limit.used_elsewhere);
+            let with_use = |limit: ClickLimit| ClickLimit {
+                used_elsewhere: used.unwrap_or(limit.used_elsewhere),
+                ..limit
+            };
+            link.access.click_limit = access.click_limit.map(with_use);
+        }
+        "used_elsewhere" => {
+            let used = access.click_limit.map_or(0, |limit| limit.used_elsewhere);
+            link.access.click_limit.iter_mut().for_each(|limit| limit.used_elsewhere = used);
+        }
+        "has_password" => link.access.password = access.password,
+        "title" => link.labels.title = labels.title,
+        "tags" => link.labels.tags = labels.tags,
+        "card" => link.labels.card = labels.card,
+        "archived" => link.labels.archived = labels.archived,
+        "imported_clicks" => link.origin.imported_clicks = origin.imported_clicks,
+        "disabled" => link.state.disabled = state.disabled,
+        "held_for" => link.state.held_for = state.held_for,
+        // Only an edit by root lifts a block.
+        _ => {}
     }
 }
 

@@ -21,6 +21,8 @@ pub struct ImportRun {
     /// `None` if root began it and named none, since its rows may then name their own.
     pub workspace: Option<Workspace>,
     pub started_at: Timestamp,
+    /// Its file or its old service.
+    pub source: Option<String>,
 }
 
 /// Why an import disabled a link. An update enables it only once its file has a column for each cause.
@@ -44,11 +46,20 @@ impl ImportRun {
     pub const UNDO_DAYS: i64 = 7;
 
     pub fn new(workspace: Option<Workspace>, now: Timestamp, rng: &mut impl Rng) -> Self {
-        Self { id: RunId(random_text(rng, ID_CHARS).into()), workspace, started_at: now }
+        Self {
+            id: RunId(random_text(rng, ID_CHARS).into()),
+            workspace,
+            started_at: now,
+            source: None,
+        }
     }
 
     pub fn can_be_undone(&self, now: Timestamp) -> bool {
-        now.duration_since(self.started_at) <= SignedDuration::from_hours(24 * Self::UNDO_DAYS)
+        now <= Self::last_undo_of(self.started_at)
+    }
+
+    pub fn last_undo_of(start: Timestamp) -> Timestamp {
+        start + SignedDuration::from_hours(24 * Self::UNDO_DAYS)
     }
 }
 

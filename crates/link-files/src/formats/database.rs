@@ -4,26 +4,23 @@
 mod related;
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use tempfile::SpooledTempFile;
 
 use self::related::{Related, Relation};
-use super::Opened;
+use super::{FoundRows, Opened};
 use crate::layout::columns::{ColumnCache, Columns};
 use crate::layout::tool::Tool;
 use crate::record::Found;
-use crate::{Field, FileError, Findings, Position, ReadOptions, Record, RowError};
+use crate::{Field, FileError, Findings, Position, ReadOptions, Record, RowError, Spool};
 
-/// A smaller file never touches the disk.
-const BYTES_IN_MEMORY: usize = 4 * 1024 * 1024;
 pub const MAX_TABLES: usize = 10_000;
 
 pub struct Database {
     options: ReadOptions,
-    waiting: BufWriter<SpooledTempFile>,
+    waiting: BufWriter<Spool>,
     last_columns: Arc<Columns>,
     tables: BTreeMap<String, Table>,
     /// By what their tables' names begin with, since one database can hold two installations.
@@ -58,7 +55,7 @@ impl Database {
     pub fn new(options: &ReadOptions) -> Self {
         Self {
             options: options.clone(),
-            waiting: BufWriter::new(SpooledTempFile::new(BYTES_IN_MEMORY)),
+            waiting: BufWriter::new(Spool::empty()),
             last_columns: Arc::default(),
             tables: BTreeMap::new(),
             related: HashMap::new(),
@@ -107,16 +104,26 @@ impl Database {
         self.tables.len()
     }
 
-    pub fn into_links(mut self) -> Result<Opened, FileError> {
+    /// With the number of its rows. `None` if no table has any.
+    pub fn into_links(mut self, kind: &'static str) -> Result<Option<(Opened, u64)>, FileError> {
         let Some((name, &Table { number, rows: total, .. })) = self.links_table()? else {
-            return Ok(Opened::streaming(std::iter::empty()));
+            return Ok(None);
         };
         let prefix = related::prefix_of_links(name).to_owned();
-        let related = self.related.remove(&prefix).unwrap_or_default().packed();
-        let mut waiting = self.waiting.into_inner().map_err(io::IntoInnerError::into_error)?;
-        waiting.rewind()?;
+        let related = Arc::new(self.related.remove(&prefix).unwrap_or_default().packed());
+        let waiting = self.waiting.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let rows =
+            move || Ok(Self::rows(waiting.rewound(), number, related.clone(), &self.options));
+        Ok(Some((Opened { rows: Box::new(rows), kind, findings: Findings::default() }, total)))
+    }
 
-        let mut cache = ColumnCache::new(&self.options);
+    fn rows(
+        waiting: Spool,
+        number: usize,
+        related: Arc<Related>,
+        options: &ReadOptions,
+    ) -> FoundRows {
+        let mut cache = ColumnCache::new(options);
         let mut columns = Arc::default();
         let mut count = 0;
         let mut read = move |text: io::Result<String>| {
@@ -132,8 +139,7 @@ impl Database {
                 Found { position, record, flaw: flaw.map(RowError::Unreadable) }
             }))
         };
-        let rows = BufReader::new(waiting).lines().filter_map(move |text| read(text).transpose());
-        Ok(Opened { rows: Box::new(rows), total_rows: Some(total), findings: Findings::default() })
+        Box::new(BufReader::new(waiting).lines().filter_map(move |text| read(text).transpose()))
     }
 
     /// `None` if no table has rows.
@@ -151,7 +157,14 @@ impl Database {
                 .map_or(Ok(None), |asked| Err(FileError::NoSuchTable(asked)));
         };
         tables.retain(|(_, table)| table.likeness == best);
+        // Beside them, Vercel has its rewrites, which look the same.
+        if tables.iter().any(|(name, _)| is_redirects(name)) {
+            tables.retain(|(name, _)| is_redirects(name));
+        }
         match tables[..] {
+            _ if self.options.takes_any_layout && !best.has_targets => {
+                Ok(tables.into_iter().max_by_key(|(_, table)| table.rows))
+            }
             _ if !best.has_targets => Err(FileError::NoTargets),
             [only] => Ok(Some(only)),
             _ => Err(FileError::SeveralTables(
@@ -159,6 +172,10 @@ impl Database {
             )),
         }
     }
+}
+
+fn is_redirects(table: &str) -> bool {
+    table.rsplit('.').next() == Some("redirects")
 }
 
 impl Likeness {

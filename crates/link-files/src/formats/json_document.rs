@@ -11,6 +11,7 @@ use super::database::Database;
 use super::{Opened, json_object};
 use crate::layout::columns::ColumnCache;
 use crate::layout::field::plain;
+use crate::layout::is_address;
 use crate::text::decoded::Decoded;
 use crate::text::decoded::MAX_BYTES;
 use crate::{Field, FileError, ReadOptions};
@@ -65,7 +66,13 @@ pub fn is_wrapper(object: &Map<String, Value>) -> bool {
         ["url", "longurl", "target", "long", "longlink", "destination", "originalurl"]
             .contains(&plain(name).as_str())
     });
-    has_rows && !names_a_link
+    (has_rows || is_table_of_targets(object)) && !names_a_link
+}
+
+/// As `{"menu": "https://example.com/menu.pdf"}`.
+fn is_table_of_targets(object: &Map<String, Value>) -> bool {
+    let is_target = |value: &Value| value.as_str().is_some_and(is_address);
+    object.len() > 1 && object.values().all(is_target)
 }
 
 pub fn read(source: Decoded, options: &ReadOptions) -> Result<Opened, FileError> {
@@ -91,8 +98,8 @@ pub fn read(source: Decoded, options: &ReadOptions) -> Result<Opened, FileError>
             break;
         }
     }
-    let mut opened = walk.database.into_links()?;
-    if walk.has_more || Some(walk.stated_total) > opened.total_rows {
+    let (mut opened, rows) = walk.database.into_links("JSON")?.ok_or(FileError::NoLinks)?;
+    if walk.has_more || walk.stated_total > rows {
         let warning =
             "The file is one page of a longer list; import the other pages too, or use --from";
         opened.findings.warnings.insert(warning.to_owned());
@@ -161,6 +168,19 @@ impl Walk {
         line: u64,
         mut object: Map<String, Value>,
     ) -> Result<(), FileError> {
+        if matches!(place, Place::Top | Place::Member("redirects" | "links"))
+            && !object.contains_key("next")
+            && is_table_of_targets(&object)
+            && is_wrapper(&object)
+        {
+            let pair = |(code, url): (String, Value)| {
+                Map::from_iter([("short_url".to_owned(), code.into()), ("url".to_owned(), url)])
+            };
+            return object
+                .into_iter()
+                .map(pair)
+                .try_for_each(|row| self.add(table, Place::Element, line, row));
+        }
         // It may be the link's code, which `--map` can then name.
         if let Place::Member(name) = place {
             object.insert("json_key".to_owned(), name.into());

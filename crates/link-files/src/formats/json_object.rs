@@ -30,6 +30,8 @@ pub fn record(object: Map<String, Value>, cache: &mut ColumnCache) -> Record {
 
 fn flatten(name: String, value: Value, members: &mut Vec<(String, Value)>) {
     match value {
+        // Cloudflare wraps each of its bulk redirects so.
+        Value::Object(inner) if name == "redirect" => members.extend(inner),
         Value::Object(inner) if !WHOLE_OBJECTS.contains(&plain(&name).as_str()) => {
             inner
                 .into_iter()

@@ -1,143 +1,240 @@
-//! The `_redirects` files of Netlify and Cloudflare Pages: `FROM TO [STATUS] [CONDITIONS]`.
+//! The lists of redirects that nginx, Apache, Netlify and Cloudflare keep as text. Each becomes a record under the
+//! names that Cloudflare and Vercel use in JSON, and is judged like theirs.
 
-use std::collections::HashMap;
 use std::io;
 use std::sync::{Arc, LazyLock};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::layout::columns::Columns;
 use crate::record::Found;
-use crate::text::cells::DELIMITERS;
 use crate::text::lines::{Line, Lines};
-use crate::{Field, Record, RowError};
+use crate::{ReadOptions, Record, RowError};
 
-const FIELDS: [Field; 5] =
-    [Field::ShortUrl, Field::Url, Field::Permanent, Field::ForwardPath, Field::ForwardQuery];
+pub const KIND: &str = "a list of redirects";
+const HEADER: [&str; 6] =
+    ["source_url", "target_url", "status_code", "preserve_query_string", "subpath_matching", "has"];
 
-/// Each line is held against every pattern above it.
-const MAX_PATTERNS: usize = 2_000;
+/// What becomes of a visit's query, unless the line says.
+#[derive(Clone, Copy, PartialEq)]
+enum Query {
+    Kept,
+    Dropped,
+    /// It is kept if the target has none.
+    Replaced,
+}
 
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\*|/:[A-Za-z]").expect("the pattern is valid"));
+struct Shape {
+    pattern: Regex,
+    status: &'static str,
+    query: Query,
+}
 
-struct Redirects {
-    columns: Arc<Columns>,
-    /// The first line that matches a visit wins, even one that is left out. These hold their numbers.
-    left_out: HashMap<String, u64>,
-    patterns: Vec<(String, u64)>,
+/// The first that fits counts. A statement's words have one space between them, and no quotes.
+#[rustfmt::skip]
+static SHAPES: LazyLock<[Shape; 8]> = LazyLock::new(|| [
+    // nginx
+    (r"rewrite (?<regex>\S+) (?<to>\S+?)(?: (?<status>\w+))? ?;", "302", Query::Kept),
+    (r"return (?<status>\d+) (?<to>\S+?) ?;", "302", Query::Dropped),
+    (r"(?<from>~\S+|[\w.-]*/\S*) (?<to>\S+?) ?;", "302", Query::Dropped),
+    // Apache
+    (r"(?i)RedirectMatch(?: (?<status>\w+))? (?<regex>\S+) (?<to>\S+)", "302", Query::Replaced),
+    (r"(?i)(?<subpaths>Redirect) ?(?<status>\w+)? (?<from>/\S*) (?<to>\S+)", "302", Query::Replaced),
+    (r"(?i)RewriteRule (?<regex>\S+) (?<to>\S+)(?: \[(?<flags>.*)\])?", "302", Query::Replaced),
+    // Cloudflare's bulk redirects
+    (r"(?i)(?<from>[^\s,]+[./][^\s,]*),(?<to>\w+://\S+),(?<status>30\d)(?:,(?<query>true|false|)(?:,\w*(?:,(?<subpaths>true)?\w*(?:,(?<suffix>\w*))?)?)?)?", "301", Query::Dropped),
+    // Netlify and Cloudflare Pages
+    (r"(?<from>\S*/\S*) (?<to>\S+)(?: (?<status>[2-5]\d\d)!?)?(?: (?<conditions>.*))?", "301", Query::Kept),
+].map(|(pattern, status, query)| Shape { pattern: regex(&format!("^(?:{pattern})$")), status, query }));
+
+/// A statement that fits no shape is some other setting, unless it begins so.
+static MEANT_AS_REDIRECT: LazyLock<Regex> = LazyLock::new(|| {
+    regex(r"(?i)^(?:rewrite(?:rule)? |return 3|redirect\w* |[^\s<]*/|\w+ \w+://\S+[^;]$)")
+});
+
+/// What the statements so far say about the next.
+#[derive(Default)]
+struct Context {
+    host: String,
+    /// The first statement of each block that is open.
+    blocks: Vec<String>,
+    /// Apache's, for its next rule.
+    condition: Option<String>,
 }
 
 pub fn begins_with(lines: &[&str]) -> bool {
-    let is_address = |word: &str| word.starts_with('/') || word.contains("://");
-    let rules = lines.iter().map(|line| words(line)).filter(|words| !words.is_empty());
-    let mut rules =
-        rules.take_while(|words| is_address(words[0]) && !words[0].ends_with(DELIMITERS));
+    static OF_A_SERVER: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"^(?:rewrite \S+ \S+.*;|(?:location|map|server) .*\{|(?i:Redirect(?:Match|Permanent|Temp)?(?: \w+)? [/^]\S* \S+|Rewrite(?:Rule \S+ \S+.*|Engine on)))$",
+        )
+    });
     // Two whole addresses alone could be in either order.
-    rules.any(|words| match words[..] {
-        [from, to, ..] if from.starts_with('/') => is_address(to) || to.contains("=:"),
-        [_, to, status, ..] => is_address(to) && status_of(status).is_some(),
-        _ => false,
-    })
+    static OF_A_LIST: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"(?i)^(?:[/~]\S*[^\s,;|]? (?:/|\S*://|\S+=:)|\S+://\S+ (?:/|\S*://)\S* [2-5]\d\d|[^\s,]+[./][^\s,]*,\w+://\S+,30\d(?:,(?:true|false|))*$)",
+        )
+    });
+    let mut all = lines.iter().flat_map(|line| statements(line));
+    let is_pair = |text: &String| {
+        text.split(' ')
+            .next()
+            .is_some_and(|word| word.contains('/') && !word.ends_with([',', ';', '|']))
+    };
+    all.clone().take_while(is_pair).any(|text| OF_A_LIST.is_match(&text))
+        || all.any(|text| OF_A_SERVER.is_match(&text))
 }
 
-pub fn rows(lines: Lines) -> impl Iterator<Item = io::Result<Found>> {
-    let columns = Arc::new(Columns::by_position(FIELDS.into_iter().zip(0..)));
-    let mut redirects = Redirects { columns, left_out: HashMap::new(), patterns: Vec::new() };
-    let rules = lines.filter(|line| !line.as_ref().is_ok_and(|line| words(&line.text).is_empty()));
-    rules.map(move |line| {
-        let Line { number, text, flaw, .. } = line?;
-        Ok(match flaw.map_or_else(|| redirects.record(number, &words(&text)), Err) {
-            Ok(record) => Found::on_line(number, record),
-            Err(flaw) => Found::unread(number, text, flaw),
-        })
-    })
-}
-
-impl Redirects {
-    fn record(&mut self, line: u64, words: &[&str]) -> Result<Record, RowError> {
-        let [from, to, ref rest @ ..] = *words else { return Err(left_out("it has no target")) };
-        if !to.contains('/') && to.contains('=') {
-            return Err(RowError::not_literal(&format!("{from} {to}"), "pattern"));
-        }
-        let (status, conditions) = match rest.first().and_then(|word| status_of(word)) {
-            Some(status) => (status, &rest[1..]),
-            None => (301, rest),
+pub fn rows(
+    lines: Lines,
+    options: &ReadOptions,
+) -> impl Iterator<Item = io::Result<Found>> + use<> {
+    let columns = Arc::new(Columns::by_name(HEADER.map(str::to_owned).into(), options));
+    let mut context = Context::default();
+    lines.flat_map(move |line| {
+        let Line { number, text, flaw, .. } = match line {
+            Ok(line) => line,
+            Err(error) => return vec![Err(error)],
         };
-        if !conditions.is_empty() {
-            return Err(RowError::not_literal(&conditions.join(" "), "condition"));
-        } else if self.patterns.len() >= MAX_PATTERNS {
-            return Err(left_out(&format!("more than {MAX_PATTERNS} patterns stand above it")));
-        } else if let Some(earlier) = self.line_that_takes(from) {
-            return Err(left_out(&format!("line {earlier} takes all of its visitors")));
+        let found = statements(&text).into_iter().filter_map(|statement| {
+            Some(Ok(match flaw.clone().map_or(context.read(&statement)?, Err) {
+                Ok(cells) => Found::on_line(
+                    number,
+                    Record { columns: columns.clone(), cells: cells.map(Some).into() },
+                ),
+                Err(flaw) => Found::unread(number, text.clone(), flaw),
+            }))
+        });
+        found.collect()
+    })
+}
+
+impl Context {
+    /// One cell for each name of [`HEADER`]. `None` if the statement is no redirect.
+    fn read(&mut self, statement: &str) -> Option<Result<[String; 6], RowError>> {
+        let (keyword, rest) = statement.split_once(' ').unwrap_or((statement, ""));
+        match keyword.to_lowercase().as_str() {
+            "server_name" | "servername" => self.host = host_in(rest),
+            "rewritecond" => self.condition = Some(statement.to_owned()),
+            "server" | "<virtualhost" => *self = Self::default(),
+            "}" | "</if>" => _ = self.blocks.pop(),
+            _ if keyword == "<If" || statement.ends_with('{') => {
+                self.blocks.push(statement.to_owned())
+            }
+            _ => {
+                let fit = SHAPES
+                    .iter()
+                    .find_map(|shape| Some((shape, shape.pattern.captures(statement)?)));
+                let unknown = || Err(RowError::left_out("it is no redirect in a known form"));
+                return match fit {
+                    Some((shape, parts)) => Some(self.cells(shape, &parts)),
+                    None => MEANT_AS_REDIRECT.is_match(statement).then(unknown),
+                };
+            }
         }
-        let cells = cells(from, to, status);
-        if PLACEHOLDER.is_match(from) {
-            self.patterns.push((from.to_owned(), line));
-        } else if cells.is_err() {
-            self.left_out.insert(from.trim_end_matches('/').to_owned(), line);
-        }
-        Ok(Record { columns: self.columns.clone(), cells: cells?.map(Some).into() })
+        None
     }
 
-    fn line_that_takes(&self, path: &str) -> Option<u64> {
-        let path = path.trim_end_matches('/');
-        let by_pattern = || self.patterns.iter().find(|(pattern, _)| covers(pattern, path));
-        self.left_out.get(path).or_else(|| by_pattern().map(|(_, line)| line)).copied()
+    fn cells(&mut self, shape: &Shape, parts: &Captures<'_>) -> Result<[String; 6], RowError> {
+        static VARIABLE: LazyLock<Regex> = LazyLock::new(|| regex(r"\$[a-z_]"));
+        let part = |name| parts.name(name).map(|part| part.as_str());
+        let flags: Vec<_> = part("flags")
+            .unwrap_or_default()
+            .split(',')
+            .map(|flag| flag.trim().to_lowercase())
+            .collect();
+        let has_flag = |names: [&str; 2]| flags.iter().any(|flag| names.contains(&flag.as_str()));
+        let block = |keywords: &[&str]| {
+            self.blocks.iter().rfind(|block| keywords.iter().any(|word| block.starts_with(word)))
+        };
+        let condition = block(&["if ", "if(", "<If "]).cloned().or(self.condition.take());
+
+        let mut to = part("to").unwrap_or_default();
+        let mut keeps_query =
+            shape.query == Query::Kept || (shape.query == Query::Replaced && !to.contains('?'));
+        if let Some(bare) = ["$is_args$args", "?$args", "?$query_string"]
+            .iter()
+            .find_map(|end| to.strip_suffix(end))
+        {
+            (to, keeps_query) = (bare, true);
+        } else if let Some(bare) = to.strip_suffix('?') {
+            (to, keeps_query) = (bare, false);
+        }
+        keeps_query =
+            (keeps_query || has_flag(["qsa", "qsappend"])) && !has_flag(["qsd", "qsdiscard"]);
+        if parts[0].ends_with(';') && VARIABLE.is_match(to) {
+            return Err(RowError::not_literal(to, "pattern"));
+        }
+
+        let location = block(&["location "])
+            .map(|block| block["location ".len()..].trim_end_matches(['{', ' ']));
+        let from = part("from")
+            .or(location)
+            .unwrap_or("/*")
+            .trim_start_matches(['=', ' '])
+            .trim_start_matches("^~ ");
+        let written_regex =
+            from.strip_prefix('~').map(|regex| regex.trim_start_matches(['*', ' ']));
+        let from = match part("regex").or(written_regex).map(|regex| (regex, path_of(regex))) {
+            // nginx asks these only after the exact ones, so they take no other line's visitors.
+            Some((_, None)) if part("regex").is_none() => {
+                return Err(RowError::not_literal(from, "pattern"));
+            }
+            Some((regex, None)) => format!("~{regex}"),
+            Some((_, Some(path))) => path,
+            None => from.to_owned(),
+        };
+        let to = if from.ends_with("/*") { to.replace("$1", ":splat") } else { to.to_owned() };
+
+        let flagged = flags
+            .iter()
+            .find_map(|flag| flag.strip_prefix("r=").or(flag.strip_prefix("redirect=")));
+        let status =
+            match part("status").or(flagged).unwrap_or(shape.status).to_lowercase().as_str() {
+                _ if has_flag(["p", "proxy"]) => "200".to_owned(),
+                "permanent" => "301".to_owned(),
+                "temp" | "seeother" | "redirect" | "last" | "break" => "302".to_owned(),
+                other => other.to_owned(),
+            };
+        let keeps_query =
+            part("query").map_or(keeps_query, |flag| flag.eq_ignore_ascii_case("true"));
+        let keeps_path = part("subpaths").is_some()
+            && !part("suffix").is_some_and(|flag| flag.eq_ignore_ascii_case("false"));
+        let from = if from.starts_with('/') { format!("{}{from}", self.host) } else { from };
+        let condition = condition.or(part("conditions").map(str::to_owned)).unwrap_or_default();
+        Ok([from, to, status, keeps_query.to_string(), keeps_path.to_string(), condition])
     }
 }
 
-/// One for each of [`FIELDS`].
-fn cells(from: &str, to: &str, status: u16) -> Result<[String; 5], RowError> {
-    let folder =
-        from.strip_suffix("/*").zip(to.strip_suffix(":splat").filter(|to| to.ends_with('/')));
-    let (path, target) = folder.filter(|(path, _)| !path.is_empty()).unwrap_or((from, to));
-    if PLACEHOLDER.is_match(path) {
-        Err(RowError::not_literal(from, "pattern"))
-    } else if !matches!(status, 301..=303 | 307 | 308) {
-        Err(left_out(&format!("its status {status} is not a redirect")))
-    } else if target.split(['/', '=']).any(is_placeholder) {
-        Err(RowError::not_literal(to, "pattern"))
-    } else if target.starts_with('/') {
-        Err(left_out("its target is a path on the old site, with no host"))
-    } else if path == "/" {
-        Err(left_out("a domain's bare address is no link, but its root_url"))
+/// The one path that a regular expression stands for, or `/folder/*` if it takes the rest of a folder's paths.
+fn path_of(expression: &str) -> Option<String> {
+    static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
+        regex(
+            r"^\^(?:/\??)?(?<path>(?:[^\\^$*+?()\[\]{}|]|\\\W)*?)(?:(?:/\?)?\$|(?<rest>/\??\(\.\*\)\$?))$",
+        )
+    });
+    let parts = PLAIN.captures(expression)?;
+    Some(format!("/{}{}", parts["path"].replace('\\', ""), parts.name("rest").map_or("", |_| "/*")))
+}
+
+/// nginx's `_` and names with wildcards stand for no one host.
+fn host_in(names: &str) -> String {
+    let first = names.split([' ', ';']).next().unwrap_or_default();
+    if first.contains('.') && !first.contains(['*', '~']) {
+        first.trim_start_matches('.').to_owned()
     } else {
-        // Both services pass a visit's query on.
-        let [permanent, forward_path, forward_query] =
-            [matches!(status, 301 | 308), folder.is_some(), true].map(|flag| flag.to_string());
-        Ok([path.to_owned(), target.to_owned(), permanent, forward_path, forward_query])
+        String::new()
     }
 }
 
-/// `:name` stands for one part of a path, and a final `*` for the rest.
-fn covers(pattern: &str, path: &str) -> bool {
-    let mut parts = path.split('/');
-    for wanted in pattern.trim_end_matches('/').split('/') {
-        match (wanted.strip_suffix('*'), parts.next()) {
-            (Some(start), part) => return part.unwrap_or_default().starts_with(start),
-            (None, Some(part)) if part == wanted || (is_placeholder(wanted) && part != "*") => {}
-            (None, _) => return false,
-        }
-    }
-    parts.next().is_none()
+/// nginx can have several on a line.
+fn statements(line: &str) -> Vec<String> {
+    let words: Vec<_> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
+    let statements = words.split_inclusive(|word| word.ends_with([';', '{']) || *word == "}");
+    statements
+        .map(|words| words.join(" ").replace('"', "").replace(" '", " ").replace("';", ";"))
+        .collect()
 }
 
-/// SharePoint's addresses have parts such as `:w:`, which are none.
-fn is_placeholder(part: &str) -> bool {
-    part.strip_prefix(':')
-        .is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.ends_with(':'))
-}
-
-fn left_out(cause: &str) -> RowError {
-    RowError::Unreadable(format!("{cause}, so it is left out"))
-}
-
-fn words(line: &str) -> Vec<&str> {
-    line.split_whitespace().take_while(|word| !word.starts_with('#')).collect()
-}
-
-/// A `!` makes the rule win over a file of that name, which means nothing here.
-fn status_of(word: &str) -> Option<u16> {
-    word.trim_end_matches('!').parse().ok().filter(|status| (200..600).contains(status))
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use super::Opened;
+use super::{FoundRows, Opened, lines_of};
 use crate::layout::columns::Columns;
 use crate::layout::detect::detect;
 use crate::layout::field::plain;
@@ -14,7 +14,7 @@ use crate::text::cells::{self, is_blank};
 use crate::text::lines::{Line, Lines};
 use crate::text::spreadsheet;
 use crate::values::is_nothing;
-use crate::{Field, FileError, ReadOptions, Record, RowError};
+use crate::{Field, FileError, ReadOptions, Record, RowError, Spool};
 
 struct Table {
     lines: Lines,
@@ -24,21 +24,26 @@ struct Table {
     last_width: usize,
 }
 
-pub fn open(mut lines: Lines, options: &ReadOptions) -> Result<Opened, FileError> {
-    let (layout, lines_above_header) = detect(&mut lines, options)?;
-    let mut opened = match layout {
+pub fn open(file: &Spool, options: &ReadOptions) -> Result<Opened, FileError> {
+    let (layout, lines_above_header) = detect(&mut lines_of(file, options)?, options)?;
+    let kind = if matches!(layout, Layout::List) { "a list of URLs" } else { "a sheet" };
+    let mut opened = Opened::by_lines(kind, file, options, rows);
+    opened.findings.lines_above_header = lines_above_header;
+    Ok(opened)
+}
+
+fn rows(mut lines: Lines, options: &ReadOptions) -> Result<FoundRows, FileError> {
+    Ok(match detect(&mut lines, options)?.0 {
         Layout::List => {
             let columns = Arc::new(Columns::by_position([(Field::Url, 0)]));
             let filled = lines.filter(|line| !line.as_ref().is_ok_and(is_empty));
-            Opened::streaming(filled.map(move |line| Ok(list_row(line?, &columns))))
+            Box::new(filled.map(move |line| Ok(list_row(line?, &columns))))
         }
         Layout::Table { delimiter, columns } => {
             let mut table = Table { lines, delimiter, columns, last_width: 0 };
-            Opened::streaming(std::iter::from_fn(move || table.next_row().transpose()))
+            Box::new(std::iter::from_fn(move || table.next_row().transpose()))
         }
-    };
-    opened.findings.lines_above_header = lines_above_header;
-    Ok(opened)
+    })
 }
 
 impl Table {
@@ -69,7 +74,7 @@ impl Table {
         Ok(None)
     }
 
-    /// A row of totals below the links, or of units below the header.
+    /// A row of totals below the links, of units below the header, or with only the empty tick boxes of its columns.
     fn is_about_the_columns(&self, row: &[String]) -> bool {
         let mut filled =
             row.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty() && !is_nothing(cell));
@@ -84,6 +89,7 @@ impl Table {
             .is_some_and(|cell| cell.contains('.'));
         !has_target
             && (filled.clone().all(is_unit)
+                || filled.clone().all(|cell| cell.eq_ignore_ascii_case("false"))
                 || (filled.next().is_some_and(is_total) && filled.all(is_number)))
     }
 

@@ -15,6 +15,8 @@ use self::statement::Statement;
 use super::Opened;
 use super::database::{Database, MAX_TABLES};
 use crate::layout::columns::{ColumnCache, Columns};
+use crate::layout::is_address;
+use crate::text::cells::DELIMITERS;
 use crate::text::decoded::Decoded;
 use crate::{FileError, ReadOptions, Record, RowError};
 
@@ -24,6 +26,7 @@ static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+const MAX_NOISE_LINES: usize = 50;
 /// What each kind of dump says about itself at its top.
 const MARKS: [(Flavour, &[&str]); 3] = [
     (Flavour::MySql, &["MySQL", "MariaDB", "phpMyAdmin", "/*!", "ENGINE="]),
@@ -55,9 +58,10 @@ struct Dump {
 }
 
 impl Flavour {
-    /// `None` if the lines are not the start of a dump.
-    pub fn of(lines: &[&str]) -> Option<Self> {
-        let is_aside = |line: &&&str| ["--", "#", "\\"].iter().any(|mark| line.starts_with(mark));
+    /// `None` if the text, after so many lines of noise, is not the start of a dump.
+    pub fn of(start: &str, noise: usize) -> Option<Self> {
+        let lines = start.lines().skip(noise).flat_map(|line| line.split('\r')).map(str::trim);
+        let lines = &lines.filter(|line| !line.is_empty()).collect::<Vec<_>>()[..];
         let first = lines.iter().find(|line| !is_aside(line))?;
         let is_dump = STATEMENT.is_match(first)
             || (first.starts_with("/*") && lines.iter().any(|line| STATEMENT.is_match(line)));
@@ -82,6 +86,20 @@ impl Flavour {
     }
 }
 
+/// A dump that was made through a shell may begin with a prompt for the password, a warning or a banner.
+pub fn lines_of_noise(start: &str) -> usize {
+    let is_sql =
+        |line: &str| line.starts_with("--") || line.starts_with("/*") || STATEMENT.is_match(line);
+    // A row of a sheet is no noise, although a later one may hold SQL.
+    let is_row = |line: &str| !is_sql(line) && line.split(DELIMITERS).any(is_address);
+    let above = start.lines().map(str::trim).take(MAX_NOISE_LINES).take_while(|line| !is_row(line));
+    above.into_iter().position(is_sql).unwrap_or(0)
+}
+
+fn is_aside(line: &str) -> bool {
+    ["--", "#", "\\"].iter().any(|mark| line.starts_with(mark))
+}
+
 pub fn read(source: Decoded, flavour: Flavour, options: &ReadOptions) -> Result<Opened, FileError> {
     let mut dump = Dump {
         splitter: Splitter::new(source, flavour),
@@ -100,11 +118,10 @@ pub fn read(source: Decoded, flavour: Flavour, options: &ReadOptions) -> Result<
             Kind::Statement | Kind::InsertHead => dump.take_statement(&piece)?,
         }
     }
-    match (dump.database.into_links()?, dump.first_unnamed) {
-        (Opened { total_rows: None, .. }, Some(table)) => Err(FileError::UnnamedColumns(table)),
-        (Opened { total_rows: None, .. }, None) => Err(FileError::NoTargets),
-        (opened, _) => Ok(opened),
-    }
+    let links = dump.database.into_links("a dump of a database")?;
+    let (opened, _) =
+        links.ok_or(dump.first_unnamed.map_or(FileError::NoTargets, FileError::UnnamedColumns))?;
+    Ok(opened)
 }
 
 impl Dump {

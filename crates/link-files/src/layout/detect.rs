@@ -19,6 +19,11 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
     if start.is_empty() {
         return Ok((Layout::List, 0));
     }
+    if options.takes_any_layout {
+        let (above, layout) = widest_layout(start, options);
+        lines.pass_over(above);
+        return Ok((layout, above));
+    }
     let Some((index, delimiter, columns)) = find_header(start, options) else {
         let is_wide = |line: &Line| {
             DELIMITERS
@@ -50,6 +55,27 @@ pub fn detect(lines: &mut Lines, options: &ReadOptions) -> Result<(Layout, usize
         Layout::Table { delimiter, columns: columns.into() }
     };
     Ok((layout, above))
+}
+
+/// The first of the lines with the most cells is the header, unless it has an address. Also returns where the rows begin.
+fn widest_layout(start: &[Line], options: &ReadOptions) -> (usize, Layout) {
+    let readings = start.iter().enumerate().flat_map(|(index, line)| {
+        DELIMITERS
+            .into_iter()
+            .filter_map(move |delimiter| Some((index, delimiter, split(&line.text, delimiter)?)))
+    });
+    let filled = |cells: &[String]| cells.iter().filter(|cell| !is_blank(cell)).count();
+    match readings.min_by_key(|(.., cells)| std::cmp::Reverse(filled(cells))) {
+        Some((index, delimiter, cells)) if !cells.iter().any(|cell| is_address(cell)) => (
+            index + 1,
+            Layout::Table { delimiter, columns: Columns::by_name(cells, options).into() },
+        ),
+        Some((_, delimiter, cells)) => {
+            let header = vec![String::new(); cells.len()];
+            (0, Layout::Table { delimiter, columns: Columns::by_name(header, options).into() })
+        }
+        None => (0, Layout::List),
+    }
 }
 
 /// Above rows of several cells, a line with one that is no address cannot be a link.

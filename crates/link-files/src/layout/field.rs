@@ -52,7 +52,8 @@ pub enum Field {
 pub const NAMES: &[(Field, &str, &[&str])] = &[
     (Field::Url, "url", &[
         "long url", "destination url", "original url", "target url", "destination", "target", "long link",
-        "original link", "destination link", "full url", "redirect url", "long", "url", "link", "urls", "links",
+        "original link", "destination link", "full url", "redirect url", "landing page",
+        "landing page url", "final url", "long", "url", "link", "urls", "links",
     ]),
     (Field::Code, "code", &[
         "short code", "keyword", "slashtag", "alias", "custom alias", "slug", "custom slug", "back half",
@@ -123,12 +124,18 @@ pub struct Mapping {
 }
 
 impl Field {
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.iter().map(|&(field, ..)| field)
+    }
     pub fn name(self) -> &'static str {
         NAMES[self as usize].1
     }
 }
 
 impl Mapping {
+    pub fn new(field: Field, column: &str) -> Self {
+        Self { field, column: column.trim().to_owned() }
+    }
     pub(crate) fn names_a_column(&self) -> bool {
         !self.column.is_empty()
     }
@@ -146,13 +153,20 @@ impl FromStr for Mapping {
         let (name, column) = text.split_once('=').unwrap_or_default();
         let name = if name == "alias" { "code" } else { name };
         match NAMES.iter().find(|(_, own, _)| plain(own) == plain(name)) {
-            Some(&(field, ..)) => Ok(Self { field, column: column.trim().to_owned() }),
+            Some(&(field, ..)) => Ok(Self::new(field, column)),
             None => Err(format!(
                 "must be FIELD=COLUMN, where FIELD is one of {}",
                 NAMES.iter().map(|&(_, own, _)| own).collect::<Vec<_>>().join(", ")
             )),
         }
     }
+}
+
+/// `name` is in its plain form. `Link` and `URL` say too little.
+pub fn names_a_code(name: &str) -> bool {
+    let mut known =
+        [Field::Code, Field::ShortUrl].into_iter().flat_map(|field| NAMES[field as usize].2);
+    !matches!(name, "link" | "url") && known.any(|known| plain(known) == name)
 }
 
 /// A name without what people vary: case, spaces, punctuation and a final `(UTC)`.

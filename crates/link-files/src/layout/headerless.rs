@@ -100,9 +100,10 @@ fn pairs(
     let has_header =
         above.any(|(_, cells)| cells.iter().filter(|cell| !is_blank(cell)).count() > 2);
     let links = || rows.iter().filter(|(_, cells)| is_link(cells));
-    let has_titles = !has_header
-        && 2 * links().filter(|(_, cells)| cells.len() > 2).count() > links().count()
-        && filled(2).all(may_be_title);
+    // Where only a few rows have a third cell, it could be the alias after a URL that has a comma.
+    let is_usual = 2 * links().filter(|(_, cells)| cells.len() > 2).count() > links().count();
+    let is_no_alias = filled(2).count() > 0 && filled(2).all(|cell| cell.parse::<Code>().is_err());
+    let has_titles = !has_header && (is_usual || is_no_alias) && filled(2).all(may_be_title);
     if filled(if has_titles { 3 } else { 2 }).count() == rows.len() {
         return Err(if has_header { FileError::NoTargets } else { FileError::NoHeader });
     }

@@ -8,7 +8,7 @@ use crate::{Field, OldLink, Record};
 pub fn about(link: &OldLink, record: &Record) -> Vec<String> {
     let taken_as_empty = |column, field| code_taken_as_empty(column, record.text(field)?);
     let mut doubts: Vec<_> = taken_as_empty("custom link", Field::CustomUrl).into_iter().collect();
-    if link.names.iter().all(|name| name.code.is_none()) {
+    if !link.is_root && link.names.iter().all(|name| name.code.is_none()) {
         doubts.extend(taken_as_empty("short link", Field::ShortUrl));
         doubts.extend(alias_taken_as_url(link));
     }

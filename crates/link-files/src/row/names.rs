@@ -3,6 +3,8 @@
 use linnet_domain::{Code, Host};
 
 use crate::error::start_of;
+use crate::layout::tool::Tool;
+use crate::row::redirect::is_bare;
 use crate::values::is_nothing;
 use crate::{Field, ReadOptions, Record, RowError};
 
@@ -37,6 +39,20 @@ pub fn read(record: &Record, options: &ReadOptions) -> Result<Vec<OldName>, RowE
         name.host = name.host.take().or_else(|| usual_host.clone());
     }
     Ok(names)
+}
+
+pub fn is_root(record: &Record) -> bool {
+    let is_bare = record
+        .text(Field::ShortUrl)
+        .is_some_and(|address| is_bare(address) || address.ends_with("/_root"));
+    matches!(record.columns.tool, Tool::Dub | Tool::Redirects)
+        && (is_bare || record.text(Field::Code) == Some("_root"))
+}
+
+pub fn of_root(record: &Record) -> Vec<OldName> {
+    let address = record.text(Field::Domain).or(record.text(Field::ShortUrl)).unwrap_or_default();
+    let host = without_scheme(address).split('/').next().and_then(Host::from_header);
+    vec![OldName { host, code: None }]
 }
 
 /// A table that was exported alone has only a number, and the default domain would be the wrong place.

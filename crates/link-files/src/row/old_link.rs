@@ -5,15 +5,18 @@ use jiff::tz::TimeZone;
 use linnet_domain::{Hold, Host, QueryPrecedence, Target, Workspace};
 use linnet_wire::{LinkPatch, Patch};
 
-use super::{doubts, labels, names, password, rules, state, target};
+use super::{doubts, dub, labels, names, password, rules, state, target};
+use crate::error::start_of;
 use crate::layout::tool::Tool;
 use crate::values::{self, ANONYMOUS};
-use crate::{Dates, Field, OldName, OldPassword, ReadOptions, Record, RowError};
+use crate::{DateError, Dates, Field, OldName, OldPassword, ReadOptions, Record, RowError};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct OldLink {
     /// Each becomes a link. The first carries the clicks.
     pub names: Vec<OldName>,
+    /// It is where the bare address of its one name's host leads, and no link.
+    pub is_root: bool,
     pub target: Target,
     pub owner: Option<Owner>,
     /// Those that the file speaks of, apart from restrictions. The server checks what they say.
@@ -51,11 +54,7 @@ impl OldLink {
     pub(crate) fn read(record: &Record, options: &ReadOptions) -> Result<Self, RowError> {
         let tool = record.columns.tool;
         let mut notes = Vec::new();
-        let mut dates: Dates = options.dates.clone();
-        if record.columns.say_utc {
-            dates.zone = TimeZone::UTC;
-        }
-        let time = |field| record.parse(field, |text| dates.parse(text)).map(Option::flatten);
+        let time = |field| read_time(record, field, options);
         let count = |field| record.parse(field, values::count).map(Option::flatten);
         let flag = |field| record.parse(field, values::flag);
         let erased = flag(Field::Erased)?.unwrap_or(false);
@@ -73,9 +72,16 @@ impl OldLink {
             }
             clicks => clicks?,
         };
+        // Nothing depends on it, so it is not worth a link.
+        let created_at = time(Field::CreatedAt).unwrap_or_else(|cause| {
+            notes.push(format!("warning: it comes as made now, since its {cause}"));
+            None
+        });
+        let is_root = names::is_root(record);
         let mut link = Self {
             target: if erased { Target::none() } else { target::read(record)? },
-            names: names::read(record, options)?,
+            names: if is_root { names::of_root(record) } else { names::read(record, options)? },
+            is_root,
             owner: record.parse(Field::Workspace, |name| match name {
                 ANONYMOUS => Ok(Owner::Anonymous),
                 _ => name.parse().map(Owner::Workspace).map_err(|error| {
@@ -83,7 +89,7 @@ impl OldLink {
                 }),
             })?,
             options: read_options(record, options, &mut notes)?,
-            created_at: time(Field::CreatedAt)?,
+            created_at,
             starts_at: time(Field::StartsAt)?,
             expires_at: time(Field::ExpiresAt)?,
             clicks,
@@ -109,6 +115,7 @@ impl OldLink {
             password: password::read(record),
             notes,
         };
+        dub::apply(record, &mut link)?;
         state::apply(record, &mut link);
         link.notes.extend(doubts::about(&link, record));
         Ok(link)
@@ -133,6 +140,20 @@ impl OldLink {
     }
 }
 
+fn read_time(
+    record: &Record,
+    field: Field,
+    options: &ReadOptions,
+) -> Result<Option<Timestamp>, RowError> {
+    let Some(text) = record.text(field) else { return Ok(None) };
+    let zone = if record.columns.say_utc { TimeZone::UTC } else { options.dates.zone.clone() };
+    let order = options.dates.order.or(options.date_orders.get(&field).copied());
+    Dates { zone, order }.parse(text).map_err(|cause| match cause {
+        DateError::Ambiguous => RowError::AmbiguousDate(field.name(), start_of(text)),
+        DateError::Unknown => RowError::value(field.name(), text, cause),
+    })
+}
+
 fn read_options(
     record: &Record,
     options: &ReadOptions,
@@ -143,10 +164,13 @@ fn read_options(
         let is_on = record.parse(field, values::flag)?.unwrap_or(default);
         Ok((is_on || record.has(field)).then_some(is_on))
     };
-    // golink always passes both the query and the rest of the path on.
-    let forward_query = switch(Field::ForwardQuery, tool == Tool::Golink)?;
+    // These always pass the query on. Of web servers' rules, only Cloudflare's have a `source_url`, and do not.
+    let passes_query = matches!(tool, Tool::Golink | Tool::Dub)
+        || (tool == Tool::Redirects && record.named("sourceurl").is_none());
+    let forward_query = switch(Field::ForwardQuery, passes_query)?;
     let forward_query = options.forward_query.then_some(true).or(forward_query);
-    let visit_wins = forward_query == Some(true) && matches!(tool, Tool::Shlink | Tool::Sink);
+    let visit_wins =
+        forward_query == Some(true) && matches!(tool, Tool::Shlink | Tool::Sink | Tool::Dub);
     let precedence = record.parse(Field::QueryPrecedence, |text| {
         text.to_lowercase().parse().map_err(|_| "must be target or visit")
     })?;

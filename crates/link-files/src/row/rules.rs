@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::error::start_of;
 use crate::layout::tool::Tool;
-use crate::values::{is_unset, json_list, json_object};
+use crate::values::{json_list, json_object};
 use crate::{Field, Record, RowError};
 
 /// Columns with a target for one kind of device: Sink's, Dub's, and those of Shlink before version 4.
@@ -39,10 +39,7 @@ struct ShlinkCondition {
 }
 
 pub fn read(record: &Record, notes: &mut Vec<String>) -> Result<Vec<RuleBody>, RowError> {
-    let own = |name: &str| {
-        let is_tools = record.columns.tool.own_columns().contains(&name);
-        is_tools.then(|| record.named(name).filter(|text| !is_unset(text))).flatten()
-    };
+    let own = |name| record.own(name);
     let unreadable = |text, cause| RowError::value(Field::Rules.name(), text, cause);
     let mut rules = record.parse(Field::Rules, json_list)?.unwrap_or_default();
     for (column, device) in DEVICE_COLUMNS {

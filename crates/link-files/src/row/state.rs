@@ -57,6 +57,14 @@ pub fn apply(record: &Record, link: &mut OldLink) {
     {
         causes.push("the file does not say how many of its visits are used up; import a dump of the whole database, or use --from shlink".to_owned());
     }
+    if link.max_clicks.is_some()
+        && record.has(Field::Clicks)
+        && link.clicks.or(link.clicks_left).is_none()
+    {
+        causes.push(
+            "it has a click limit, and its row does not say how many clicks are used up".to_owned(),
+        );
+    }
     if rules::depend_on_the_date(record) {
         causes.push("it has a rule by date, which Linnet cannot express".to_owned());
     }

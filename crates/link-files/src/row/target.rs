@@ -18,6 +18,11 @@ static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\{\{-?\s*(?:\.|(?:if|with|range)\s|\w+\s+\.)").expect("the pattern is valid")
 });
 
+/// What a web server fills in with the rest of a visit's path.
+static WILDCARD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"/(?::splat\b|:\w+[*+]|\$[1-9]$)|\$request_uri").expect("the pattern is valid")
+});
+
 pub fn read(record: &Record) -> Result<Target, RowError> {
     let mut text = record.text(Field::Url).ok_or(RowError::NoTarget)?;
     let tool = record.columns.tool;
@@ -32,6 +37,9 @@ pub fn read(record: &Record) -> Result<Target, RowError> {
         || (tool != Tool::Linnet && TEMPLATE.is_match(text))
     {
         return Err(RowError::not_literal(text, "template"));
+    }
+    if tool != Tool::Linnet && WILDCARD.is_match(text) {
+        return Err(RowError::not_literal(text, "pattern"));
     }
     let target = parse(text).and_then(|target| with_utm(target, record));
     target.map_err(|cause| RowError::value(Field::Url.name(), text, cause))

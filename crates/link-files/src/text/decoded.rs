@@ -1,6 +1,6 @@
 //! A file's bytes, turned into UTF-8 as they are read.
 
-use std::io::{BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -26,6 +26,13 @@ impl Decoded {
             .strip_bom(true)
             .build(source);
         Self { bytes: BufReader::new(Box::new(decoded)), encoding }
+    }
+
+    /// They are left empty, so that the others keep their numbers.
+    pub fn without_first_lines(mut self, count: usize) -> io::Result<Self> {
+        (0..count).try_for_each(|_| self.bytes.skip_until(b'\n').map(drop))?;
+        let rest = io::repeat(b'\n').take(count as u64).chain(self.bytes);
+        Ok(Self { bytes: BufReader::new(Box::new(rest)), ..self })
     }
 
     /// One row's text. If it comes with a flaw, it is not what the file meant.

@@ -37,7 +37,7 @@ pub struct Dates {
     pub order: Option<DateOrder>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
@@ -56,6 +56,30 @@ pub enum DateError {
 impl Default for Dates {
     fn default() -> Self {
         Self { zone: TimeZone::UTC, order: None }
+    }
+}
+
+impl DateOrder {
+    /// A quick test, which lets through every date whose day and month are numbers before its year.
+    pub(crate) fn matters_for(text: &str) -> bool {
+        text.split(|each: char| !each.is_ascii_digit())
+            .find(|digits| !digits.is_empty())
+            .is_some_and(|digits| digits.len() <= 2)
+    }
+
+    /// The one order in which the text is a date.
+    pub(crate) fn proven_by(text: &str) -> Option<Self> {
+        let fits = |text: &str, order| {
+            Dates { order: Some(order), ..Dates::default() }.parse(text).is_ok()
+        };
+        let [day, month] = [Self::DayFirst, Self::MonthFirst].map(|order| fits(text, order));
+        // In 25/01/02, the year may be either end.
+        let may_begin_with_year = fits(&format!("20{text}"), Self::DayFirst) && !text.contains('.');
+        (day != month && !may_begin_with_year).then_some(if day {
+            Self::DayFirst
+        } else {
+            Self::MonthFirst
+        })
     }
 }
 

@@ -4,6 +4,7 @@
 //! so a repeat is harmless and a colleague's edit is not overwritten.
 
 pub mod edits;
+pub mod runs;
 pub mod tags;
 pub mod undo;
 

@@ -2,7 +2,7 @@
 
 mod notices;
 
-use linnet_domain::{Link, LinkChange, LinkState, Role, Status};
+use linnet_domain::{Link, LinkChange, LinkState, Role, RunId, Status};
 use linnet_store::{Stop, Write};
 
 use crate::{Caller, LinkName, Links, Result, ServiceError, pauses};
@@ -40,9 +40,21 @@ impl Links {
     pub(crate) async fn change(
         &self,
         caller: &Caller,
+        before: Link,
+        apply: impl Fn(&mut Link) -> Result<()>,
+    ) -> Result<Link> {
+        self.change_in_run(caller, None, before, apply).await
+    }
+
+    /// The same for an import, whose undo can take the change back.
+    pub(crate) async fn change_in_run(
+        &self,
+        caller: &Caller,
+        run: Option<&RunId>,
         mut before: Link,
         apply: impl Fn(&mut Link) -> Result<()>,
     ) -> Result<Link> {
+        let run = run.filter(|&run| before.origin.import_run.as_ref() != Some(run));
         for (lost, pause) in pauses().enumerate() {
             let mut after = before.clone();
             apply(&mut after)?;
@@ -51,6 +63,7 @@ impl Links {
             else {
                 return Ok(before);
             };
+            let change = LinkChange { run: run.cloned(), ..change };
             if before.state.erased {
                 return Err(ServiceError::erased());
             }
@@ -73,7 +86,7 @@ impl Links {
                 None if after.workspace != before.workspace => {
                     self.store.move_link(&before, &after, &change, notices).await?
                 }
-                None => self.store.update_link(&after, &change, notices).await?,
+                None => self.store.update_link(&before, &after, &change, notices).await?,
             };
             if write == Write::Done && written == after {
                 return Ok(after);

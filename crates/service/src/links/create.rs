@@ -114,7 +114,10 @@ impl Links {
         let Some(earlier) = self.earlier_link(new, draft, names).await? else { return Ok(None) };
         self.refuse_other_password(new, &earlier).await?;
         self.hold_key(names, &earlier, draft.origin.stored_at).await?;
-        let mut link = self.refresh_total(caller, new, draft, earlier).await?;
+        let mut link = match self.new_total(new, draft, &earlier, &mut updated).await? {
+            Some(clicks) => self.refresh_total(caller, clicks, draft, earlier).await?,
+            None => earlier,
+        };
         link = self.add_old_hosts(caller, draft, link).await?;
         if new.is_repeated_row() {
             (link, updated.changed) = self.add_restrictions(caller, new, draft, link).await?;
@@ -124,11 +127,16 @@ impl Links {
 
     /// What [`Self::store_draft`] would answer, with nothing written.
     pub(crate) async fn dry_run(&self, new: &NewLink, mut draft: Link) -> Result<Created> {
-        if let Some(update) = self.plan_update(new, &draft).await? {
-            return self.repeat_of(update.after, update.outcome).await;
-        }
-        if let Some(earlier) = self.earlier_link(new, &draft, &names_of(&draft, new)).await? {
-            return self.repeat_of(earlier, Updated::default()).await;
+        let earlier = match self.plan_update(new, &draft).await? {
+            Some(update) => Some((update.after, update.outcome)),
+            None => self
+                .earlier_link(new, &draft, &names_of(&draft, new))
+                .await?
+                .map(|link| (link, Updated::default())),
+        };
+        if let Some((link, mut updated)) = earlier {
+            self.new_total(new, &draft, &link, &mut updated).await?;
+            return self.repeat_of(link, updated).await;
         } else if new.is_repeated_row() {
             return Err(ServiceError::link_not_found());
         }

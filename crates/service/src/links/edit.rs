@@ -12,7 +12,7 @@ use crate::{Caller, ErrorKind, LinkDetails, LinkName, Links, Result, ServiceErro
 const ACTION: &str = "editing a link";
 const NOT_EDITABLE: &str = "the link was not made editable, so its url, rules, variants, expired_url and forwarding are fixed";
 const PASSWORD_NEEDED: &str = "the link had a password before it was imported; to enable it, give it one, \
-    or say in the same change that it needs none (--enable --no-password, or password: null)";
+    or remove its password in the same change";
 
 /// An edit that has passed the checks which need the store, and the work that is slow.
 pub(crate) struct CheckedEdit<'a> {

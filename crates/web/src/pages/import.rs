@@ -5,6 +5,9 @@
 
 mod choices;
 mod job;
+mod kept_file;
 mod packed;
+mod pickers;
 pub mod undo;
 pub mod upload;
+mod wording;

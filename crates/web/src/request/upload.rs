@@ -11,13 +11,12 @@ use linnet_runtime::Problem;
 use super::fields::Fields;
 
 pub const UPLOAD_PATH: &str = "/app/import";
-/// In Base64, this still fits in one of Lambda's requests.
-pub const MAX_UPLOAD_BYTES: usize = 4 * 1024 * 1024;
-pub const TOO_LARGE: &str =
-    "the file is larger than 3 MB; split it, or use the `linnet import` command";
-const MAX_PARTS: usize = 100;
+/// On AWS, a request may have only 4 MB. With its script, the page packs a file and sends it in parts.
+pub const MAX_UPLOAD_BYTES: usize = 32 << 20;
+const TOO_LARGE: &str = "the file is larger than 32 MB; split it, or pack it with gzip";
+const MAX_PARTS: usize = 200;
 /// These are kept apart from the form's fields, which a page may show again.
-const ATTACHMENTS: [&str; 3] = ["file", "kept_file", "progress"];
+const ATTACHMENTS: [&str; 2] = ["file", "progress"];
 
 pub type Attachments = HashMap<&'static str, Bytes>;
 

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use linnet_domain::{Domain, Host, LinkKey, LogLine, Lookup, Slot, Target};
-use linnet_link_files::{HostList, ReadOptions, Reader};
+use linnet_link_files::{HostList, ReadOptions, Reader, Spool};
 
 type Check = fn(&[u8]);
 
@@ -39,7 +39,9 @@ fn target(input: &[u8]) {
 /// Rows come in the file's order, each with a name that a visitor can ask for.
 fn import(input: &[u8]) {
     drop(HostList::read(Cursor::new(input.to_vec())));
-    let Ok(rows) = Reader::open(Cursor::new(input.to_vec()), ReadOptions::default()) else {
+    let Ok(rows) =
+        Spool::of(input, 1 << 24).and_then(|file| Reader::open(&file, ReadOptions::default()))
+    else {
         return;
     };
     let mut last_number = 0;

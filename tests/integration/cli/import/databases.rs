@@ -1,6 +1,6 @@
 //! SQL dumps.
 
-use linnet_link_files::{ReadOptions, Reader};
+use linnet_link_files::ReadOptions;
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -119,7 +119,7 @@ fn a_dump_that_could_lose_links_is_refused_whole() {
     );
 
     let two = format!("{dump}{}", dump.replace("`links`", "`old_links`"));
-    assert!(refusal(&two).contains("any of the tables links, old_links"));
+    assert!(refusal(&two).contains("any of the tables or sheets links, old_links"));
     let chosen = ReadOptions { table: Some("old_links".to_owned()), ..ReadOptions::default() };
     assert_eq!(read_with(&two, chosen).unwrap().len(), 3);
 }
@@ -131,7 +131,7 @@ fn a_shlink_dump_brings_its_rules_and_its_binary_column_does_no_harm() {
     dump.extend(b"INSERT INTO short_url_redirect_rules (id, priority, long_url, short_url_id) VALUES (5,1,'example.com/ios',1),(6,1,'example.com/wait',2);\
         INSERT INTO redirect_conditions (id, type, match_key, match_value) VALUES (7,'device',NULL,'ios'),(8,'before-date',NULL,'2040-01-01');\
         INSERT INTO redirect_conditions_in_short_url_redirect_rules (redirect_condition_id, short_url_redirect_rule_id) VALUES (7,5),(8,6);");
-    let reader = Reader::open(std::io::Cursor::new(dump), ReadOptions::default()).unwrap();
+    let reader = super::formats::open(dump, ReadOptions::default()).unwrap();
     let [Ok(app), Ok(soon), Ok(none), Err(bad)] =
         &reader.map(|row| row.unwrap().link).collect::<Vec<_>>()[..]
     else {

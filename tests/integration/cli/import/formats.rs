@@ -1,17 +1,18 @@
 //! JSON, `_redirects`, and sheets with odd cells.
 
-use std::io::Cursor;
-
-use linnet_link_files::{OldLink, OldPassword, ReadOptions, Reader};
+use linnet_link_files::{FileError, OldLink, OldPassword, ReadOptions, Reader, Spool};
 use serde_json::json;
 
 use super::states::{imported, summary};
 use crate::cli::case;
 use crate::support::{Terminal, repository_file};
 
+pub fn open(file: impl AsRef<[u8]>, options: ReadOptions) -> Result<Reader, FileError> {
+    Reader::open(&Spool::of(file.as_ref(), 1 << 30)?, options)
+}
+
 pub fn read_with(file: &str, options: ReadOptions) -> Result<Vec<Result<OldLink, String>>, String> {
-    let reader =
-        Reader::open(Cursor::new(file.to_owned()), options).map_err(|error| error.to_string())?;
+    let reader = open(file, options).map_err(|error| error.to_string())?;
     Ok(reader.map(|row| row.unwrap().link.map_err(|error| error.to_string())).collect())
 }
 
@@ -52,7 +53,7 @@ fn how_json_is_wrapped_makes_no_difference() {
     ] {
         assert_eq!(links(&file), links(&list), "{file}");
     }
-    let partial = Reader::open(Cursor::new(page(&rows[..2]).to_string()), ReadOptions::default());
+    let partial = open(page(&rows[..2]).to_string(), ReadOptions::default());
     assert!(
         partial.unwrap().findings().warnings.first().unwrap().contains("one page of a longer list")
     );
@@ -201,7 +202,7 @@ async fn redirects_that_are_no_plain_redirect_are_left_out() {
 #[tokio::test]
 async fn a_denylist_denies_only_the_hosts_that_it_means() {
     let terminal = Terminal::start().await;
-    for name in ["mastodon.csv", "line-break.csv"] {
+    for name in ["mastodon.csv", "line-break.csv", "adblock.txt"] {
         let file = repository_file("tests/cases/denylists").join(name);
         terminal.ok(&["denylist", "load", file.to_str().unwrap()]).await;
     }
@@ -218,7 +219,15 @@ async fn a_denylist_denies_only_the_hosts_that_it_means() {
     denied.sort();
     assert_eq!(
         denied,
-        ["forged.example", "malware.example", "phish.example", "spam.example", "worse.example"]
+        [
+            "ads.example",
+            "bad.example",
+            "forged.example",
+            "malware.example",
+            "phish.example",
+            "spam.example",
+            "worse.example"
+        ]
     );
 }
 

@@ -264,3 +264,134 @@ async fn every_bitly_group_is_read_with_its_archived_links() {
         ])
     );
 }
+
+/// As Dub does, it orders a first page by date and the others by id, and hides folders and archived links unless asked.
+fn dub_page(all: &[Value], asked: &Asked) -> Vec<Value> {
+    let is_shown = |link: &&Value| {
+        link["folderId"] == json!(asked.get("folderId"))
+            && (link["archived"] == false || asked["showArchived"] == "true")
+    };
+    let mut links: Vec<_> = all.iter().filter(is_shown).cloned().collect();
+    let size = number(asked, "pageSize").min(100);
+    let order = if asked.contains_key("startingAfter") || asked.contains_key("endingBefore") {
+        "id"
+    } else {
+        "createdAt"
+    };
+    links.sort_by_key(|link| std::cmp::Reverse(link[order].to_string()));
+    let place =
+        |name| asked.get(name).map(|id| links.iter().position(|link| link["id"] == **id).unwrap());
+    match (place("startingAfter"), place("endingBefore")) {
+        (_, Some(end)) => links[end.saturating_sub(size)..end].to_vec(),
+        (start, _) => {
+            links.into_iter().skip(start.map_or(0, |start| start + 1)).take(size).collect()
+        }
+    }
+}
+
+#[tokio::test]
+async fn dubs_links_come_from_every_folder_and_behave_as_they_did() {
+    let link = |number: usize, key: &str, more: Value| {
+        let mut link = json!({
+            "id": format!("link_{number:04}"), "domain": "go.example", "key": key, "url": "https://example.com/?gclid=own",
+            "shortLink": format!("https://go.example/{key}"), "archived": false, "expiresAt": null, "expiredUrl": null,
+            "disabledAt": null, "password": null, "trackConversion": true, "proxy": false, "title": null, "rewrite": false,
+            "doIndex": true, "linkRetentionCleanupDisabledAt": "2025-01-01T00:00:00.000Z", "ios": null, "android": null,
+            "geo": null, "testVariants": null, "testStartedAt": null, "testCompletedAt": null, "folderId": null,
+            "publicStats": true, "clicks": 3, "tags": [], "workspaceId": "ws_1", "externalId": null,
+            "createdAt": format!("2025-01-01T00:00:00.{:03}Z", number * 37 % 400),
+        });
+        link.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        link
+    };
+    let test = json!([{"url": "https://a.example/", "percentage": 70}, {"url": "https://b.example/", "percentage": 30}]);
+    let special = [
+        ("_root", json!({"shortLink": "https://go.example", "url": "https://example.com/home"})),
+        ("locked", json!({"password": "hunter2", "folderId": "fold_b"})),
+        (
+            "over",
+            json!({"expiresAt": "2025-02-01T00:00:00.000Z", "expiredUrl": "https://example.com/late", "folderId": "fold_a"}),
+        ),
+        ("off", json!({"disabledAt": "2025-02-01T00:00:00.000Z"})),
+        (
+            "app",
+            json!({"ios": "https://example.com/ios", "geo": {"DE": "https://example.de/"}, "archived": true, "tags": [{"id": "t", "name": "print"}]}),
+        ),
+        (
+            "testing",
+            json!({"testVariants": test, "testCompletedAt": "2099-01-01T00:00:00.000Z", "proxy": true, "title": "Try"}),
+        ),
+        ("tested", json!({"testVariants": test, "testCompletedAt": "2025-02-01T00:00:00.000Z"})),
+        ("xn--caf-dma", json!({})),
+    ];
+    let special =
+        special.into_iter().enumerate().map(|(number, (key, more))| link(300 + number, key, more));
+    let all: Vec<_> = (0..260)
+        .map(|number| link(number, &format!("n{number}"), json!({})))
+        .chain(special)
+        .collect();
+    let address = service(move |path, asked| match path {
+        "/links" => Json(dub_page(&all, asked)).into_response(),
+        _ if asked["page"] == "1" => {
+            Json(json!([{"id": "fold_b"}, {"id": "fold_a"}])).into_response()
+        }
+        _ => Json(json!([])).into_response(),
+    })
+    .await;
+    let terminal = Terminal::start().await;
+    terminal.ok(&["domains", "add", "go.example", "--skip-verification"]).await;
+    terminal
+        .run(&["import", "--from", "dub", &address])
+        .await
+        .succeeded()
+        .remarked("268 created, 1 updated");
+    terminal.run(&["verify", "--from", "dub", &address]).await.succeeded();
+
+    for (path, expected) in [
+        ("/", "https://example.com/home"),
+        ("/n0?gclid=visitor", "https://example.com/?gclid=visitor"),
+        ("/caf%C3%A9", "https://example.com/?gclid=own"),
+        ("/tested", "https://example.com/?gclid=own"),
+        ("/over", "https://example.com/late"),
+        ("/locked", "200"),
+        ("/off", "410"),
+    ] {
+        let reply = terminal
+            .server
+            .request(reqwest::Method::GET, path)
+            .header("host", "go.example")
+            .send()
+            .await
+            .unwrap();
+        assert_eq!(
+            reply
+                .headers()
+                .get("location")
+                .map_or(reply.status().as_str(), |to| to.to_str().unwrap()),
+            expected,
+            "{path}"
+        );
+    }
+    let links = terminal.links().await;
+    let named = |code| links.iter().find(|link| link["code"] == code).unwrap();
+    let (app, testing) = (named("app"), named("testing"));
+    assert_eq!(
+        json!([app["archived"], app["tags"], app["rules"][1]["countries"]]),
+        json!([true, ["print"], ["DE"]])
+    );
+    assert_eq!(
+        json!([testing["variants"][0]["weight"], testing["card"]["title"]]),
+        json!([70, "Try"])
+    );
+}
+
+#[tokio::test]
+async fn dubs_csv_forwards_the_query_too_and_verify_misses_that() {
+    let terminal = Terminal::start().await;
+    let file = |header| format!("{header}\nhttps://dub.sh/menu,https://example.com/menu\n");
+    let dub = file("Short link,Destination URL");
+    terminal.import(file("short_url,url"), &[]).await.succeeded();
+    terminal.feed(&["verify", "-"], &dub).await.failed(1, "").printed("forward_query");
+    terminal.import(&dub, &["--unrestricted", "--update"]).await.succeeded();
+    assert_eq!(terminal.visit("/menu?gclid=1").await, "https://example.com/menu?gclid=1");
+}

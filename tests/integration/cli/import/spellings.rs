@@ -1,13 +1,13 @@
 //! The services' files, as people really save them.
 
-use linnet_link_files::{OldLink, ReadOptions, Reader, RowError};
+use linnet_link_files::{OldLink, ReadOptions, RowError};
 
 use crate::cli::case;
 use crate::support::Terminal;
 
 fn read(file: impl Into<Vec<u8>>) -> Vec<Result<OldLink, RowError>> {
     let options = ReadOptions { unrestricted: true, ..ReadOptions::default() };
-    let reader = Reader::open(std::io::Cursor::new(file.into()), options).unwrap();
+    let reader = super::formats::open(file.into(), options).unwrap();
     reader.map(|row| row.unwrap().link).collect()
 }
 
@@ -147,7 +147,8 @@ async fn columns_without_a_header_are_mapped_by_number() {
 async fn what_is_ambiguous_names_the_flag_that_settles_it() {
     let terminal = Terminal::start().await;
     let dated = "url,code,created\nexample.com,dated,01/02/2024 10:00";
-    terminal.import(dated, &[]).await.failed(1, "line 2: rejected: created_at").remarked("--dates");
+    let unclear = dated.replace("created", "starts_at");
+    terminal.import(unclear, &[]).await.failed(1, "line 2: starts_at").remarked("--dates");
     let legacy = b"url,code,title\nexample.com,legacy,\xdcber uns";
     terminal
         .import(legacy, &[])

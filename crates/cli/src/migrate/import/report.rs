@@ -81,7 +81,7 @@ impl Report {
     }
 
     pub fn is_hopeless(&self) -> bool {
-        linnet_importer::is_hopeless(self.tally.of(Verdict::Rejected), self.tally.total())
+        self.tally.is_hopeless()
     }
 
     pub fn rows_done(&self) -> u64 {
@@ -153,7 +153,11 @@ impl Report {
             output::remark(format_args!("Unused columns: {names} (to use one, see --map)"));
         }
         places::remark_on(&self.tally.hosts);
-        if let Some(run) = self.run.as_ref().filter(|_| self.tally.of(Verdict::Created) > 0) {
+        if let Some(run) = self
+            .run
+            .as_ref()
+            .filter(|_| self.tally.of(Verdict::Created) + self.tally.of(Verdict::Updated) > 0)
+        {
             let days = ImportRun::UNDO_DAYS;
             output::remark(format_args!(
                 "For {days} days, you can take this run back: linnet import --undo {run}"

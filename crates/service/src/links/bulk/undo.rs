@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Action, Cursor, ImportRun, Link, LinkChange, Order, Role, RunId, Status};
+use linnet_domain::{
+    Action, Cursor, ImportRun, Link, LinkChange, Order, Role, RunId, Status, restore_field,
+};
 use linnet_index::{Filter, LinkQuery, Owner};
-use linnet_store::Write;
+use linnet_store::{Overwritten, Write};
 use strum::Display;
 
 use crate::{
@@ -19,9 +21,14 @@ const CHANGES_EXAMINED: usize = 100;
 /// The start of the first cursor of an undo. The time at which it may begin follows.
 const WAITING: &str = "after ";
 
+/// The start of the cursors that go through the links which the import changed. They come first.
+const RESTORING: &str = "changed ";
+
 #[derive(Debug, Default)]
 pub struct UndoStep {
     pub removed: u64,
+    /// Links that were there before, and now have what the import overwrote.
+    pub restored: u64,
     pub kept: Vec<(LinkDetails, Kept)>,
     pub next: Option<Cursor>,
     pub wait_seconds: u64,
@@ -38,14 +45,6 @@ pub enum Kept {
 }
 
 impl Links {
-    pub async fn start_import(&self, caller: &Caller, workspace: Option<&str>) -> Result<RunId> {
-        let workspace = caller.scope(Role::Write, workspace, "an import")?;
-        self.rate_limits.admit_write(caller).await?;
-        let run = ImportRun::new(workspace, self.clock.now(), &mut rand::rng());
-        self.store.start_import(&run).await?;
-        Ok(run.id)
-    }
-
     /// One step. The first removes nothing, and asks for a wait: a click is counted a little after it is made.
     pub async fn undo_import(
         &self,
@@ -74,9 +73,21 @@ impl Links {
             return Ok(UndoStep { next, wait_seconds, ..UndoStep::default() });
         }
 
+        let mut after = cursor.filter(|_| begins.is_none());
+        let mut step = UndoStep::default();
+        let changed_after = after
+            .as_ref()
+            .and_then(|Cursor(text)| text.strip_prefix(RESTORING))
+            .map(|text| Cursor(text.to_owned()));
+        if after.is_none() || changed_after.is_some() {
+            step = self.restore_some(caller, &run, changed_after, dry_run).await?;
+            if step.next.is_some() {
+                return Ok(step);
+            }
+            after = None;
+        }
         // Root can import into several workspaces, and move a link afterwards.
         let query = LinkQuery::new(Owner::Anyone, Filter::import_run(&run), LINKS_A_STEP);
-        let after = cursor.filter(|_| begins.is_none());
         let page = self.matches(LinkQuery { after, ..query }).await?.page;
         if !dry_run {
             let workspaces: BTreeSet<_> =
@@ -97,8 +108,92 @@ impl Links {
         if !dry_run {
             self.store.erase_copies(&removed).await?;
         }
-        let kept: Vec<_> = outcomes.into_iter().flatten().collect();
-        Ok(UndoStep { removed: removed.len() as u64, kept, next: page.next, wait_seconds: 0 })
+        step.kept.extend(outcomes.into_iter().flatten());
+        Ok(UndoStep { removed: removed.len() as u64, next: page.next, ..step })
+    }
+
+    async fn restore_some(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        after: Option<Cursor>,
+        dry_run: bool,
+    ) -> Result<UndoStep> {
+        let page = self.store.overwritten_by(run, after.as_ref(), LINKS_A_STEP).await?;
+        let undos: Vec<_> =
+            page.items.into_iter().map(|each| self.restore(caller, run, each, dry_run)).collect();
+        let steps: Vec<_> =
+            stream::iter(undos).buffered(self.store.writes_at_once()).try_collect().await?;
+        Ok(UndoStep {
+            restored: steps.iter().map(|step| step.restored).sum(),
+            kept: steps.into_iter().flat_map(|step| step.kept).collect(),
+            next: page.next.map(|Cursor(text)| Cursor(format!("{RESTORING}{text}"))),
+            ..UndoStep::default()
+        })
+    }
+
+    /// Takes back each field that the import changed, and that nobody has changed since.
+    async fn restore(
+        &self,
+        caller: &Caller,
+        run: &RunId,
+        overwritten: Overwritten,
+        dry_run: bool,
+    ) -> Result<UndoStep> {
+        let mut step = UndoStep::default();
+        if let Some((link, before)) =
+            self.store.before_import(&overwritten).await?.filter(|(link, _)| caller.reaches(link))
+        {
+            let (own, others) = self.fields_changed(&link, run).await?;
+            let free: Vec<_> = own.difference(&others).collect();
+            let restore = |current: &mut Link| {
+                // What was read of its history holds only for that revision. The step can be repeated.
+                if current.revision != link.revision {
+                    return Err(ServiceError::contended());
+                }
+                free.iter().for_each(|field| restore_field(current, &before, field));
+                Ok(())
+            };
+            let after = if dry_run {
+                link.clone()
+            } else {
+                self.change(caller, link.clone(), restore).await?
+            };
+            step.restored = u64::from(!free.is_empty());
+            if !own.is_disjoint(&others) {
+                step.kept.push((self.describe(after).await?, Kept::Edited));
+            }
+        }
+        if !dry_run {
+            self.store.forget_overwritten(overwritten).await?;
+        }
+        Ok(step)
+    }
+
+    /// The names of those that a run has changed, and of those that anything else has since it began.
+    async fn fields_changed(
+        &self,
+        link: &Link,
+        run: &RunId,
+    ) -> Result<(BTreeSet<String>, BTreeSet<String>)> {
+        let (mut own, mut others) = (BTreeSet::new(), BTreeSet::new());
+        let mut next = Some(None);
+        while let Some(after) = next {
+            let page = self
+                .store
+                .history(&link.id, Order::OldestFirst, CHANGES_EXAMINED, after.as_ref())
+                .await?;
+            for change in page.items {
+                let fields = change.to.into_iter().map(|(field, _)| field);
+                if change.run.as_ref() == Some(run) {
+                    own.extend(fields);
+                } else if !own.is_empty() {
+                    others.extend(fields);
+                }
+            }
+            next = page.next.map(Some);
+        }
+        Ok((own, others))
     }
 
     async fn undoable(&self, caller: &Caller, id: &str) -> Result<RunId> {

@@ -5,6 +5,7 @@ use linnet_domain::{Link, Secret, SecretHash};
 use linnet_store::{Receipt, RequestName};
 use linnet_wire::ImportedRequest;
 
+use super::update::Updated;
 use crate::links::passwords;
 use crate::{Caller, Links, NewLink, Result, ServiceError};
 
@@ -78,24 +79,39 @@ impl Links {
         Ok(())
     }
 
+    /// The total that a row gives a link which is here already, if it gives one. A lower one is noted as a change,
+    /// since a total only grows at its old service.
+    pub(super) async fn new_total(
+        &self,
+        new: &NewLink,
+        draft: &Link,
+        link: &Link,
+        updated: &mut Updated,
+    ) -> Result<Option<u64>> {
+        let Some(imported @ &ImportedRequest { clicks: Some(clicks), .. }) =
+            new.request.imported.as_ref()
+        else {
+            return Ok(None);
+        };
+        // An external id can find a link at another address, which is not the one that the total is of.
+        let is_elsewhere = draft.is_alias && draft.key != link.key;
+        if link.state.erased || is_elsewhere || self.has_counted(link, draft, imported).await? {
+            return Ok(None);
+        }
+        updated.changed.extend(
+            (Some(clicks) < link.origin.imported_clicks).then(|| "imported_clicks".to_owned()),
+        );
+        Ok(Some(clicks))
+    }
+
     /// A fresher export replaces a link's old total, and may use up more of its limit.
     pub(crate) async fn refresh_total(
         &self,
         caller: &Caller,
-        new: &NewLink,
+        clicks: u64,
         draft: &Link,
         link: Link,
     ) -> Result<Link> {
-        let Some(imported @ &ImportedRequest { clicks: Some(clicks), .. }) =
-            new.request.imported.as_ref()
-        else {
-            return Ok(link);
-        };
-        // An external id can find a link at another address, which is not the one that the total is of.
-        let is_elsewhere = draft.is_alias && draft.key != link.key;
-        if link.state.erased || is_elsewhere || self.has_counted(&link, draft, imported).await? {
-            return Ok(link);
-        }
         let replace = |link: &mut Link| {
             link.origin.imported_clicks = Some(clicks);
             if let Some((limit, fresher)) =
@@ -106,7 +122,7 @@ impl Links {
 
             Ok(())
         };
-        self.change(caller, link, replace).await
+        self.change_in_run(caller, draft.origin.import_run.as_ref(), link, replace).await
     }
 
     /// Another file may have the same link under another host.

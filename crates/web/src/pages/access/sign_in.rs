@@ -10,6 +10,7 @@ use url::{Position, Url};
 use crate::forms::Form;
 use crate::reply::outcome::{Outcome, see_other};
 use crate::request::cookies::{self, SetCookie};
+use crate::request::upload::UPLOAD_PATH;
 use crate::request::{Draft, Fields, PageContext};
 
 const HOME: &str = "/app/links";
@@ -64,6 +65,10 @@ pub async fn show(context: PageContext) -> Outcome {
 pub fn ask(context: &PageContext) -> Outcome {
     let next = Fields::default().with("next", &context.address);
     match context.input() {
+        // Its earlier steps were saved.
+        _ if context.path == UPLOAD_PATH && !context.is_repeatable => {
+            Ok(see_other(&next.with("interrupted", "on").at("/app/sign-in")))
+        }
         Some(input) => {
             let page = page(context, &Form::of(next.with("draft", input.encoded())))?;
             Ok((StatusCode::UNAUTHORIZED, page).into_response())

@@ -9,8 +9,8 @@ use linnet_link_files::{Dates, Encoding, ReadOptions};
 use crate::request::Fields;
 
 #[rustfmt::skip]
-pub const NAMES: [&str; 13] = [
-    "domain", "update", "lift_restrictions", "unrestricted", "forward_query", "tz", "dates", "encoding", "map", "ignore", "table", "domain_id", "whole_lines",
+pub const NAMES: [&str; 11] = [
+    "domain", "update", "lift_restrictions", "unrestricted", "forward_query", "tz", "dates", "encoding", "table", "domain_id", "whole_lines",
 ];
 
 pub struct Choices {
@@ -41,14 +41,13 @@ impl Choices {
                 })?,
                 order: lines(fields, "dates")?.pop(),
             },
-            mappings: lines(fields, "map")?,
-            ignored: lines(fields, "ignore")?,
             whole_lines: fields.has("whole_lines"),
             table: fields.given("table"),
             domain_ids: lines(fields, "domain_id")?,
             has_one_domain: domain.is_some(),
             forward_query: fields.has("forward_query"),
             unrestricted: fields.has("unrestricted"),
+            ..ReadOptions::default()
         };
         Ok(Self {
             domain,
@@ -57,6 +56,12 @@ impl Choices {
             reading,
         })
     }
+}
+
+/// The form's options and its pickers.
+pub fn among(fields: &Fields) -> Fields {
+    let picks = fields.pairs().iter().filter(|(name, _)| name.starts_with(super::pickers::PREFIX));
+    picks.fold(fields.only(&NAMES), |all, (name, value)| all.with(name, value))
 }
 
 /// People copy a value from a message, with its quotes.

@@ -1,21 +1,20 @@
 //! A dry run or an import, done a few seconds at a time.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::convert::Infallible;
-use std::io::Cursor;
-
-use axum::body::Bytes;
-use jiff::SignedDuration;
-use linnet_domain::{DomainState, Status};
+use jiff::{SignedDuration, Timestamp};
+use linnet_domain::{DomainState, ImportRun, Status};
 use linnet_http::row_reply;
 use linnet_importer::{
-    Answered, Batch, Batcher, Claim, Outcome, Places, Planner, Settings, Tally, Verdict,
+    Answered, Batch, Batcher, Claim, HOPELESS, Outcome, Places, Planner, Settings, Tally, Verdict,
 };
-use linnet_link_files::{FileError, Reader};
-use linnet_service::{BatchOptions, NewLink, Result};
+use linnet_link_files::Reader;
+use linnet_service::{BatchOptions, Created, DomainName, NewLink, Result};
+use linnet_wire::CreateRequest;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::convert::Infallible;
 
 use super::choices::Choices;
+use super::wording::for_page;
 use crate::request::PageContext;
 
 /// No batch is begun after this, so a step ends well within API Gateway's 30 s.
@@ -30,6 +29,8 @@ pub struct Job {
     pub terms: String,
     /// `None` in a dry run.
     pub run: Option<String>,
+    /// The id that the import of a dry run will have, so that sending its form twice makes one run.
+    pub next_run: String,
     pub total_rows: u64,
     pub is_complete: bool,
     batches_done: usize,
@@ -60,13 +61,10 @@ pub struct ShownRow {
     pub remarks: Vec<String>,
 }
 
-pub fn open(file: &Bytes, choices: &Choices) -> Result<Reader, FileError> {
-    Reader::open(Cursor::new(file.clone()), choices.reading.clone())
-}
-
 impl Job {
     pub fn new(terms: String, total_rows: u64, run: Option<String>) -> Self {
-        Self { terms, total_rows, run, ..Self::default() }
+        let next_run = ImportRun::new(None, Timestamp::now(), &mut rand::rng()).id.to_string();
+        Self { terms, total_rows, run, next_run, ..Self::default() }
     }
 
     /// Goes on for a few seconds. After an error, it still holds all that was done.
@@ -85,13 +83,17 @@ impl Job {
             if number >= self.batches_done {
                 self.send(context, batch).await?;
                 self.batches_done += 1;
-                if deadline.has_passed() {
+                if self.tally.is_hopeless() {
+                    self.warnings.insert(format!("It was given up, because {HOPELESS}"));
+                    break;
+                } else if deadline.has_passed() {
                     return Ok(());
                 }
             }
         }
         let findings = rows.findings().clone();
-        (self.unused_columns, self.warnings) = (findings.unused_columns, findings.warnings);
+        self.unused_columns = findings.unused_columns;
+        self.warnings.extend(findings.warnings.iter().map(|warning| for_page(warning)));
         self.is_complete = true;
         Ok(())
     }
@@ -103,6 +105,7 @@ impl Job {
             host: domain.host.to_string(),
             workspace: domain.workspace.to_string(),
             is_pending: domain.state == DomainState::Pending,
+            root_url: domain.settings.root_url.as_ref().map(ToString::to_string),
         });
         let places = Places {
             chosen: choices.domain.clone(),
@@ -122,18 +125,34 @@ impl Job {
         ))
     }
 
-    async fn send(&mut self, context: &PageContext, batch: Batch) -> Result<()> {
+    async fn send(&mut self, context: &PageContext, mut batch: Batch) -> Result<()> {
         let workspace = batch.workspace.map(|name| name.to_string());
         let dry_run = self.run.is_none();
+        for entry in batch.entries.iter_mut().filter(|_| !dry_run) {
+            let Some((claim, edit)) = entry.root_to_set() else { continue };
+            let name = DomainName {
+                host: claim.host.clone(),
+                workspace: Some(claim.workspace.clone()),
+                revision: None,
+            };
+            if let Err(refusal) =
+                context.service.domains().change(&context.caller, &name, &edit).await
+            {
+                entry.reject(refusal);
+            }
+        }
         let requests = batch.entries.iter().filter_map(|entry| entry.request().cloned());
         let rows = requests
             .map(|request| Ok::<_, Infallible>(NewLink::new(request, workspace.clone(), None)));
         let options = BatchOptions { workspace: workspace.clone(), idempotency: None, dry_run };
         let replies =
             context.service.links().create_many(&context.caller, options, rows.collect()).await?;
-        let mut replies = replies.into_iter().map(|Ok(outcome)| row_reply(Ok(outcome)));
+        let mut replies = replies.into_iter().map(|Ok(outcome)| outcome);
         for entry in batch.entries {
-            let result = entry.request().and_then(|_| replies.next());
+            let result = entry.request().and_then(|request| {
+                let outcome = replies.next()?.map(|created| as_first_answered(request, created));
+                Some(row_reply(Ok(outcome)))
+            });
             let outcome = self.tally.add(Answered { entry, result }, dry_run);
             self.note(outcome);
         }
@@ -144,23 +163,30 @@ impl Job {
         &mut self,
         Outcome { position, verdict, code, short_url, url, detail, notes, link, .. }: Outcome,
     ) {
+        let detail = detail.as_deref().map(for_page);
         let excerpt = match &detail {
             Some(cause) => {
                 self.causes.insert(position.number(), cause.clone());
                 &mut self.failures
             }
-            None if notes.is_empty() => &mut self.plain,
+            // So that it is seen among thousands.
+            None if notes.is_empty() && link.as_ref().is_none_or(|link| !link.has_password) => {
+                &mut self.plain
+            }
             None => &mut self.noted,
         };
         excerpt.count += 1;
         if excerpt.rows.len() < ROWS_SHOWN {
             let verdict =
                 if verdict == Verdict::Created { "new".to_owned() } else { verdict.to_string() };
+            let password =
+                link.as_ref().filter(|link| link.has_password).map(|_| "password".to_owned());
             let status =
                 link.map(|link| link.status).filter(|status| status != Status::Active.into_str());
             let position = position.to_string();
-            let badges = [verdict].into_iter().chain(status).collect();
-            let remarks = detail.into_iter().chain(notes).collect();
+            let badges = [verdict].into_iter().chain(status).chain(password).collect();
+            let remarks =
+                detail.into_iter().chain(notes.iter().map(|note| for_page(note))).collect();
             excerpt.rows.push(ShownRow {
                 position,
                 badges,
@@ -170,4 +196,16 @@ impl Job {
             });
         }
     }
+}
+
+/// A reload sends a step again, which then finds the links that its own run has made.
+fn as_first_answered(request: &CreateRequest, mut created: Created) -> Created {
+    let run = request
+        .imported
+        .as_ref()
+        .filter(|imported| imported.repeated.is_none())
+        .and_then(|imported| imported.run.as_deref());
+    let own = created.details.link.origin.import_run.as_ref().map(|run| run.as_str());
+    created.is_repeat &= run.is_none() || run != own;
+    created
 }

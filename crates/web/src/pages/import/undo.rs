@@ -15,6 +15,7 @@ const KEPT_SHOWN: usize = 200;
 struct UndoPage<'a> {
     context: &'a PageContext,
     removed: u64,
+    restored: u64,
     kept: u64,
     /// Each with its reason.
     shown: Vec<[String; 2]>,
@@ -30,8 +31,8 @@ pub async fn ask(context: PageContext) -> Outcome {
         kind: "import",
         subject: context.query.text("run").to_owned(),
         consequence: format!(
-            "The links that it made are removed, and their names are free again. A link stays if someone has \
-             clicked or edited it since. This works for {} days after an import.",
+            "The links that it made are removed, and their names are free again. Links that it changed get back \
+             what they had. Whatever someone has clicked or edited since stays. This works for {} days after an import.",
             ImportRun::UNDO_DAYS
         ),
         action: context.address.clone(),
@@ -48,6 +49,7 @@ pub async fn step(context: PageContext) -> Outcome {
         .await?;
     let plus = |name, more: u64| more.saturating_add(sent.text(name).parse().unwrap_or(0));
     let removed = plus("removed", step.removed);
+    let restored = plus("restored", step.restored);
     let kept = plus("kept", step.kept.len() as u64);
     let earlier = sent.rows(["link", "reason"]).into_iter().map(|row| row.map(str::to_owned));
     let new = step
@@ -56,13 +58,17 @@ pub async fn step(context: PageContext) -> Outcome {
         .map(|(details, reason)| [context.short_name(&details.link.key), reason.to_string()]);
     let shown: Vec<_> = earlier.chain(new).take(KEPT_SHOWN).collect();
     let next = step.next.map(|cursor| {
-        let counts =
-            Fields::default().with("cursor", cursor).with("removed", removed).with("kept", kept);
+        let counts = Fields::default()
+            .with("cursor", cursor)
+            .with("removed", removed)
+            .with("restored", restored)
+            .with("kept", kept);
         shown.iter().fold(counts, |fields, row| fields.with_row(&["link", "reason"], row))
     });
     render(&UndoPage {
         context: &context,
         removed,
+        restored,
         kept,
         shown,
         next,

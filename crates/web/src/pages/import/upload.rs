@@ -3,27 +3,34 @@
 use std::panic::resume_unwind;
 
 use askama::Template;
-use axum::body::Bytes;
+use axum::Extension;
+use axum::http::StatusCode;
+use axum::response::IntoResponse;
+use linnet_archive::{Archive, Uploads};
 use linnet_domain::{BrandedDomain, Role};
-use linnet_importer::{HOPELESS, Verdict, is_hopeless};
-use linnet_link_files::{FileError, Reader};
+use linnet_importer::Verdict;
+use linnet_link_files::{FileError, Reader, Spool, sample};
+use linnet_service::{ErrorKind, RecentImport};
 use serde_json::{Map, Value};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
 use super::choices::{self, Choices, Fault};
-use super::job::{self, Job};
+use super::job::Job;
+use super::kept_file;
 use super::packed::{pack, unpack};
+use super::pickers::{self, Picker};
+use super::wording::for_page;
 use crate::filters;
 use crate::forms::Form;
 use crate::reply::Outcome;
 use crate::reply::download::{attachment, sheet};
-use crate::request::upload::TOO_LARGE;
 use crate::request::{Fields, PageContext};
 
-const MAX_FILE_BYTES: usize = 3 * 1024 * 1024;
-const MAX_ROWS: u64 = 50_000;
+/// Once it is unpacked. Each step reads all of it.
+const MAX_FILE_BYTES: u64 = 100 << 20;
+const MAX_ROWS: u64 = 100_000;
 /// Room for a cause for every row.
 const MAX_PROGRESS_BYTES: usize = 16 * 1024 * 1024;
 const MAX_FAILED_COLUMNS: usize = 200;
@@ -39,44 +46,67 @@ struct ImportPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
     domains: Vec<BrandedDomain>,
-    kept_file: Option<String>,
+    file: ShownFile,
     job: Option<&'a Job>,
     progress: String,
+    recent: Vec<RecentImport>,
+}
+
+#[derive(Default)]
+struct ShownFile {
+    /// `None` until there is a file.
+    ticket: Option<String>,
+    pickers: Vec<Picker>,
 }
 
 pub async fn show(context: PageContext) -> Outcome {
-    page(&context, &Form::opened(&context, Fields::default()), None, None).await
+    page(&context, &Form::opened(&context, Fields::default()), ShownFile::default(), None).await
 }
 
 /// Reading a file can take a second with no pause, so it has a thread of its own.
-pub async fn submit(context: PageContext) -> Outcome {
+pub async fn submit(
+    Extension(Archive { uploads, .. }): Extension<Archive>,
+    context: PageContext,
+) -> Outcome {
     context.caller.require_role(Role::Write, "an import")?;
+    if context.sent.text("step") == "part" {
+        kept_file::add_part(&context, &uploads).await?;
+        return Ok(StatusCode::NO_CONTENT.into_response());
+    }
     let turn = AT_ONCE.acquire().await;
     let work = spawn_blocking(move || {
         let _turn = turn;
-        Handle::current().block_on(take_step(context))
+        Handle::current().block_on(take_step(context, &uploads))
     });
     work.await.unwrap_or_else(|error| resume_unwind(error.into_panic()))
 }
 
-async fn take_step(context: PageContext) -> Outcome {
+async fn take_step(context: PageContext, uploads: &Uploads) -> Outcome {
     let PageContext { service, caller, sent, chosen_workspace, .. } = &context;
     let faulted = |(field, cause): Fault| Form::faulted(sent.clone(), field, cause);
-    let file = match file_of(&context) {
-        Ok(file) => file,
-        Err(cause) => {
-            return page(&context, &faulted(("file", cause.to_owned())), None, None).await;
-        }
+    let Some(kept) = kept_file::find(&context, uploads).await? else {
+        let cause = if sent.has("upload") {
+            "the file is no longer here; choose it again"
+        } else {
+            "choose a file that has links"
+        };
+        return page(&context, &faulted(("file", cause.to_owned())), ShownFile::default(), None)
+            .await;
     };
-    let (choices, rows, mut job) = match prepare(&context, &file) {
+    let mut file = ShownFile { ticket: Some(kept.ticket), pickers: Vec::new() };
+    let (choices, rows, mut job) = match prepare(&context, &kept.bytes, &mut file.pickers) {
         Ok(prepared) => prepared,
-        Err(fault) => return page(&context, &faulted(fault), Some(&file), None).await,
+        Err(fault) => return page(&context, &faulted(fault), file, None).await,
     };
     match sent.text("step") {
         "failed" if job.is_complete => return failed_rows(rows, &job),
         // Only what a dry run has shown is imported.
         "import" if job.is_complete && job.run.is_none() => {
-            let run = service.links().start_import(caller, chosen_workspace.as_deref()).await?;
+            let (name, id) = (sent.given("file_name"), job.next_run.parse().ok());
+            let run = service
+                .links()
+                .start_import(caller, chosen_workspace.as_deref(), name.as_deref(), id)
+                .await?;
             job = Job::new(job.terms, job.total_rows, Some(run.to_string()));
         }
         _ => {}
@@ -85,54 +115,47 @@ async fn take_step(context: PageContext) -> Outcome {
         Ok(()) => Form::of(sent.clone()),
         Err(error) => Form::refused(sent.clone(), error)?,
     };
-    page(&context, &form, Some(&file), Some(&job)).await
+    page(&context, &form, file, Some(&job)).await
 }
 
-fn file_of(PageContext { attachments, .. }: &PageContext) -> Result<Bytes, &'static str> {
-    let kept = || Some(unpack(attachments.get("kept_file")?, MAX_FILE_BYTES)?.into());
-    match attachments.get("file").cloned().or_else(kept) {
-        Some(file) if file.len() > MAX_FILE_BYTES => Err(TOO_LARGE),
-        Some(file) if !file.is_empty() => Ok(file),
-        _ => Err("choose a file that has links"),
-    }
-}
-
-/// The job that the page carried, or a new dry run if that was for other options.
-fn prepare(context: &PageContext, file: &Bytes) -> Result<(Choices, Reader, Job), Fault> {
-    let choices = Choices::read(&context.sent)?;
-    let unreadable = |error: FileError| ("", format!("this file cannot be read: {error}"));
-    let terms = context.sent.only(&choices::NAMES).with("workspace", context.workspace()).encoded();
-    let progress =
-        context.attachments.get("progress").and_then(|text| unpack(text, MAX_PROGRESS_BYTES));
-    let carried = progress.and_then(|json| serde_json::from_slice::<Job>(&json).ok());
-    let job = match carried.filter(|job| job.terms == terms && context.sent.text("step") != "check")
-    {
-        Some(job) => job,
-        None => {
-            let rows = count_rows(job::open(file, &choices).map_err(unreadable)?);
-            Job::new(terms, rows.map_err(|cause| ("", cause))?, None)
-        }
-    };
-    let rows = job::open(file, &choices).map_err(unreadable)?;
-    Ok((choices, rows, job))
-}
-
-fn count_rows(rows: Reader) -> Result<u64, String> {
-    let (mut all, mut failed) = (0, 0);
-    for row in rows.map_while(Result::ok) {
-        all += 1;
-        failed += u64::from(row.link.is_err());
-        if let Err(cause) = row.link
-            && is_hopeless(failed, all)
-        {
-            return Err(format!("{HOPELESS}, such as {}: {cause}", row.position));
-        } else if all > MAX_ROWS {
-            return Err(format!(
-                "this file has more than {MAX_ROWS} rows; split it, or use the `linnet import` command"
+/// The job that the page carried, or a new dry run if that was for other options. `pickers` are filled in even if
+/// the file is refused, since they are the way out.
+fn prepare(
+    context: &PageContext,
+    packed: &[u8],
+    pickers: &mut Vec<Picker>,
+) -> Result<(Choices, Reader, Job), Fault> {
+    let PageContext { sent, attachments, .. } = context;
+    let unreadable =
+        |error: FileError| ("", for_page(&format!("this file cannot be read: {error}")));
+    let mut choices = Choices::read(sent)?;
+    let file = Spool::of(packed, MAX_FILE_BYTES).map_err(unreadable)?;
+    let columns = sample(&file, &choices.reading);
+    let picked = pickers::apply(&columns, sent, &mut choices.reading);
+    *pickers = pickers::pickers(columns, sent);
+    picked?;
+    let rows = Reader::open(&file, choices.reading.clone()).map_err(unreadable)?;
+    match rows.total_rows() {
+        0 => return Err(("", "this file has no links".to_owned())),
+        1..=MAX_ROWS => {}
+        _ => {
+            return Err((
+                "",
+                "this file has more than 100,000 rows; split it into smaller ones".to_owned(),
             ));
         }
     }
-    Some(all).filter(|&all| all > 0).ok_or_else(|| "this file has no links".to_owned())
+    let read_as = format!("{:?} {:?}", choices.reading.mappings, choices.reading.ignored);
+    let terms = sent
+        .only(&choices::NAMES)
+        .with("workspace", context.workspace())
+        .with("columns", read_as)
+        .encoded();
+    let progress = attachments.get("progress").and_then(|text| unpack(text, MAX_PROGRESS_BYTES));
+    let carried = progress.and_then(|json| serde_json::from_slice::<Job>(&json).ok());
+    let carried = carried.filter(|job| job.terms == terms && sent.text("step") != "check");
+    let job = carried.unwrap_or_else(|| Job::new(terms, rows.total_rows(), None));
+    Ok((choices, rows, job))
 }
 
 /// With their own columns, so that they can be mended and imported again.
@@ -155,12 +178,7 @@ fn failed_rows(rows: Reader, job: &Job) -> Outcome {
     Ok(attachment("import", "failed.csv", sheet(&columns, failed.into_iter())?))
 }
 
-async fn page(
-    context: &PageContext,
-    form: &Form,
-    file: Option<&Bytes>,
-    job: Option<&Job>,
-) -> Outcome {
+async fn page(context: &PageContext, form: &Form, file: ShownFile, job: Option<&Job>) -> Outcome {
     let PageContext { service, caller, chosen_workspace, .. } = context;
     caller.require_role(Role::Write, "an import")?;
     let domains = service.domains().list(caller, chosen_workspace.as_deref()).await?;
@@ -168,13 +186,19 @@ async fn page(
         .and_then(|job| serde_json::to_vec(job).ok())
         .map(|json| pack(&json))
         .unwrap_or_default();
+    let recent = match file.ticket {
+        None => ErrorKind::IndexBuilding
+            .to_none(service.links().recent_imports(caller, chosen_workspace.as_deref()).await)?,
+        Some(_) => None,
+    };
     form.send(&ImportPage {
         context,
         form,
         domains,
-        kept_file: file.map(|file| pack(file)),
+        file,
         job,
         progress,
+        recent: recent.unwrap_or_default(),
     })
 }
 
@@ -185,14 +209,20 @@ impl ImportPage<'_> {
     }
 
     fn options(&self) -> Fields {
-        self.form.fields.only(&choices::NAMES)
+        choices::among(&self.form.fields)
+    }
+
+    fn sample_rows(&self) -> std::ops::Range<usize> {
+        0..self.file.pickers.first().map_or(0, |picker| picker.cells.len())
     }
 
     /// Whether the rarer options have something to show.
     fn needs_more_options(&self) -> bool {
         self.form.is_refused()
             || !self
-                .options()
+                .form
+                .fields
+                .only(&choices::NAMES)
                 .without_all(&[
                     "domain",
                     "update",

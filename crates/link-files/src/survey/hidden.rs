@@ -7,7 +7,7 @@ use crate::{Field, FileError};
 pub fn refuse_hidden_restrictions(columns: &Columns) -> Result<(), FileError> {
     let has_names = |names: &[&str]| names.iter().all(|name| columns.place_of_name(name).is_some());
     let has = |field| columns.place(field).is_some();
-    let is_dub = columns.tool == Tool::Dub || has_names(&["shortlink", "destinationurl"]);
+    let is_dub = columns.tool == Tool::Dub;
     let is_shlink = has_names(&["longurl", "visits"])
         && (has_names(&["shortcode"]) || has_names(&["shorturl", "createdat"]));
     let shows_passwords =
@@ -16,7 +16,7 @@ pub fn refuse_hidden_restrictions(columns: &Columns) -> Result<(), FileError> {
         Err(FileError::HiddenRestrictions {
             tool: "Dub",
             hidden: "a password or an expiry",
-            advice: "",
+            advice: "Import with --from dub. ",
         })
     } else if is_shlink && !(has(Field::ExpiresAt) && has(Field::MaxClicks)) {
         Err(FileError::HiddenRestrictions {
