@@ -871,6 +871,38 @@ Resources:
             Action: dynamodb:BatchGetItem
             Resource: !GetAtt LimitsTable.Arn
 
+  CheckTargets:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: [checking]
+          - Effect: Allow
+            Action: dynamodb:PutItem
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["finding#*"]
+          - Effect: Allow
+            Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
+            Resource: !GetAtt IndexTable.Arn
+          - Effect: Allow
+            Action: dynamodb:UpdateItem
+            Resource: !GetAtt LimitsTable.Arn
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["turn#*"]
+
   ProtectTables:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -964,6 +996,7 @@ Resources:
         - !Ref ProtectTables
         - !Ref CountClicks
         - !Ref ScanLimits
+        - !Ref CheckTargets
 
   IndexerRole:
     Type: AWS::IAM::Role
@@ -1196,6 +1229,7 @@ Resources:
           LINNET_LINKS_TABLE: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
           LINNET_SUMMARIES_TABLE: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
           LINNET_LIMITS_TABLE: !Ref LimitsTable
+          LINNET_INDEX_TABLE: !Ref IndexTable
           LINNET_ARCHIVE: !Sub s3://${ArchiveBucket}
           LINNET_ARCHIVE_DAYS: !Ref ArchiveDays
           LINNET_OTHER_HOSTS: !Join [",", [!GetAtt Distribution.DomainName, !Join [",", !Ref DomainNames]]]

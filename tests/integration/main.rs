@@ -5,6 +5,7 @@
 mod access;
 mod analytics;
 mod aws;
+mod checks;
 mod cli;
 mod compat;
 mod dashboard;

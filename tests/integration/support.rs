@@ -29,6 +29,7 @@ pub use process::{Server, eventually, failure, linnet};
 pub use routes::{fill, routes_of};
 pub use servers::provider::{FakeProvider, account};
 pub use servers::receiver::{Message, Receiver};
+pub use servers::site::{Site, untrusted_site};
 pub use terminal::{Printed, SOURCE_KEY, Terminal};
 
 pub fn repository_file(path: &str) -> std::path::PathBuf {

@@ -10,7 +10,7 @@ pub mod routers;
 mod routes;
 mod unlock;
 
-use linnet_http::{ApiError, JsonBody, Network, Segment, draw_qr, read_body};
+use linnet_http::{ApiError, JsonBody, Network, Segment, read_body};
 pub use readiness::{Readiness, Verdict};
 
 use extract::{Call, IdempotencyKey, NamedDomain, NamedLink, Query, link_name};

@@ -18,7 +18,7 @@ use utoipa_axum::routes;
 use crate::routes::access::{audit, grants, keys, members, workspaces};
 use crate::routes::analytics::{clicks, misses, reports, shares, utm_presets};
 use crate::routes::moderation::{abuse, denylist};
-use crate::routes::{bulk, create, domains, imports, links, meta, webhooks};
+use crate::routes::{bulk, create, domains, imports, links, meta, qr, webhooks};
 use crate::{ApiError, Readiness, Result, cors, covered_links, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which
@@ -103,7 +103,9 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(links::history))
         .routes(routes!(links::erase))
         .routes(routes!(links::classic_info))
-        .routes(routes!(links::qr))
+        .routes(routes!(links::check))
+        .routes(routes!(qr::one))
+        .routes(routes!(qr::many))
         .routes(routes!(imports::start, imports::list))
         .routes(routes!(imports::undo))
         .routes(routes!(imports::add_past_visits))

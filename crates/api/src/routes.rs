@@ -9,6 +9,7 @@ pub mod imports;
 pub mod links;
 pub mod meta;
 pub mod moderation;
+pub mod qr;
 pub mod webhooks;
 
 use linnet_domain::Page;

@@ -65,6 +65,8 @@ enum Command {
     List(list::Options),
     /// Show a link
     Info(link::LinkArgument),
+    /// Request a link's targets now, and show whether they answer
+    CheckLink(link::LinkArgument),
     /// Show the clicks of a link or the workspace, with any filters
     Stats(Box<stats::Options>),
     /// Change a link
@@ -79,8 +81,8 @@ enum Command {
     /// List, rename, merge and remove tags
     #[command(subcommand)]
     Tags(tags::Command),
-    /// Draw a link's QR code, in the terminal or to a file
-    Qr(qr::Options),
+    /// Draw a link's QR code, or save those of many as one ZIP
+    Qr(Box<qr::Options>),
     /// Bring links in from another shortener, a spreadsheet or a Linnet export
     Import(import::Options),
     /// Export all links, or some, as CSV or JSON Lines
@@ -99,7 +101,7 @@ enum Command {
     Misses(misses::Options),
     /// Delete the stored clicks of one IP address (root)
     Erase(clicks::EraseOptions),
-    /// Show or set the workspace's time zone, or make a workspace
+    /// Show or set the workspace's time zone and whether it checks targets, or make a workspace
     Workspace(workspaces::Options),
     /// Add, list and remove the people who may sign in (admin)
     #[command(subcommand)]
@@ -175,6 +177,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Shorten(options) => shorten::run(&context()?, options).await,
         Command::List(options) => list::run(&context()?, options).await,
         Command::Info(link) => link::info(&context()?, &link).await,
+        Command::CheckLink(link) => link::check(&context()?, &link).await,
         Command::Stats(options) => stats::run(&context()?, *options).await,
         Command::Shares(command) => shares::run(&context()?, command).await,
         Command::UtmPresets(command) => utm_presets::run(&context()?, command).await,
@@ -183,7 +186,7 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Disable(link) => link::disable(&context()?, &link).await,
         Command::Bulk(command) => bulk::run(&context()?, command).await,
         Command::Tags(command) => tags::run(&context()?, command).await,
-        Command::Qr(options) => qr::run(&context()?, options).await,
+        Command::Qr(options) => qr::run(&context()?, *options).await,
         Command::Import(options) => import::run(&context()?, options).await,
         Command::Export(options) => export::run(&context()?, options).await,
         Command::Verify(options) => verify::run(&context()?, options).await,

@@ -20,7 +20,7 @@ pub use reports::range::{DateRange, NamedPeriod, RangeError, RangeRequest, parse
 pub use reports::report::{Entry, Figure, Report};
 pub use reports::stretch::Stretch;
 pub use reports::timeline::{Counts, Timeline};
-pub use uniques::{DamagedSketch, SketchedVisitor};
+pub use uniques::{DamagedSketch, Precision, SketchedVisitor, Uniques};
 pub use visitor::bots::{is_bot, load_bot_list};
 pub use visitor::software::Software;
 

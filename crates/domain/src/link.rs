@@ -3,6 +3,7 @@
 pub mod access;
 pub mod code;
 pub mod expiry;
+pub mod health;
 pub mod history;
 pub mod import_run;
 pub mod label;

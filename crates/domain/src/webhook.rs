@@ -58,6 +58,10 @@ pub enum EventType {
     LinkErased,
     #[strum(serialize = "link.clicked")]
     LinkClicked,
+    #[strum(serialize = "link.broken")]
+    LinkBroken,
+    #[strum(serialize = "link.recovered")]
+    LinkRecovered,
     /// Sent only when someone asks for it.
     #[strum(serialize = "webhook.test")]
     Test,
@@ -125,6 +129,12 @@ impl WebhookId {
 
 impl EventType {
     /// Those that a webhook can ask for.
-    pub const OFFERED: [Self; 4] =
-        [Self::LinkCreated, Self::LinkUpdated, Self::LinkErased, Self::LinkClicked];
+    pub const OFFERED: [Self; 6] = [
+        Self::LinkCreated,
+        Self::LinkUpdated,
+        Self::LinkErased,
+        Self::LinkClicked,
+        Self::LinkBroken,
+        Self::LinkRecovered,
+    ];
 }

@@ -48,7 +48,7 @@ fn status(kind: ErrorKind) -> StatusCode {
         | DomainUsed | ExternalIdUsed | IdempotencyKeyUsed | LinkErased | NotEditable
         | NotImported | PasswordNeeded | RunTooOld | TooManyDomains | WorkspaceFull
         | WorkspaceTaken => StatusCode::CONFLICT,
-        DomainOfOtherWorkspace => StatusCode::CONFLICT,
+        DomainOfOtherWorkspace | NotChecked => StatusCode::CONFLICT,
         RateLimited { .. } => StatusCode::TOO_MANY_REQUESTS,
         DamagedData => StatusCode::INTERNAL_SERVER_ERROR,
         Unavailable | TryAgain | DiskFull | NotBegun | IndexBuilding => {

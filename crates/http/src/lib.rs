@@ -6,11 +6,10 @@ mod extract;
 mod form_body;
 mod json_body;
 mod outcome;
-mod qr;
+pub mod qr;
 
 pub use error::ApiError;
 pub use extract::{Network, Segment};
 pub use form_body::read_form;
 pub use json_body::{JsonBody, MAX_BODY_BYTES, body_cut_off, parse_json, read_body};
 pub use outcome::{created_reply, failed_row, row_reply};
-pub use qr::draw_qr;

@@ -37,7 +37,7 @@ use segment::storage::Blocks;
 type Result<T, E = IndexError> = std::result::Result<T, E>;
 
 /// Raise it when terms or blocks change. Every index is then built anew.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const MAX_TRIES: usize = 8;
 
 /// It is cheap to clone.

@@ -16,7 +16,7 @@ use linnet_aggregator::Aggregator;
 use linnet_domain::{Clock, Retention};
 use linnet_index::Index;
 use linnet_runtime::logs;
-use linnet_service::Deliverer;
+use linnet_service::{Checker, Deliverer};
 use linnet_store::Store;
 use linnet_store_sqlite::Sqlite;
 use tokio::time::{Instant, interval, sleep, sleep_until, timeout_at};
@@ -41,6 +41,8 @@ const LOOK_FOR_DELIVERIES_EVERY: Duration = Duration::from_millis(250);
 const REST_OF_A_LANE: Duration = Duration::from_secs(2);
 const DELIVERING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(1);
 
+const CHECKING_AT_A_TIME: SignedDuration = SignedDuration::from_mins(4);
+const REST_AFTER_CHECKING: Duration = Duration::from_secs(10);
 const LOOK_AT_FILES_EVERY: Duration = Duration::from_secs(2);
 const LONGEST_REST: Duration = Duration::from_secs(5);
 /// Also how long counting can take to notice that a full disk has room again.
@@ -83,6 +85,14 @@ pub async fn deliver_webhooks(deliverer: &Deliverer) {
             busy.remove(&lane);
         }
         sleep_until(next_look).await;
+    }
+}
+
+pub async fn check_targets(checker: &Checker) {
+    loop {
+        let deadline = Clock::system().deadline_in(CHECKING_AT_A_TIME);
+        attempt("targets could not be checked", checker.check_due(&deadline).err_into()).await;
+        sleep(REST_AFTER_CHECKING).await;
     }
 }
 

@@ -223,6 +223,10 @@ impl RunningServer {
         counting.on_own_thread(async move |stop| {
             stop.run_until_cancelled(background::deliver_webhooks(&deliverer)).await;
         });
+        let checker = functions.service.checks().checker().clone();
+        counting.on_own_thread(async move |stop| {
+            stop.run_until_cancelled(background::check_targets(&checker)).await;
+        });
         let index = functions.service.index().clone();
         let maintained = index.clone();
         let counted = log.clone();

@@ -1,5 +1,6 @@
 pub mod advice;
-pub mod dns;
+pub mod brand_body;
+pub mod logo;
 mod release;
 mod settings;
 

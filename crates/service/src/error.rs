@@ -5,7 +5,6 @@ mod kind;
 use std::error::Error;
 use std::fmt;
 
-use hickory_resolver::net::NetError;
 use linnet_archive::ArchiveError;
 use linnet_clicks::{DamagedSketch, FilterError, RangeError};
 use linnet_domain::{
@@ -14,8 +13,8 @@ use linnet_domain::{
 };
 use linnet_index::IndexError;
 use linnet_oidc::OidcError;
+use linnet_outbound::{DnsError, ReceiverError};
 use linnet_store::StoreError;
-use linnet_webhooks::ReceiverError;
 
 pub use kind::ErrorKind;
 
@@ -133,7 +132,7 @@ impl ServiceError {
         ErrorKind::LinkErased.because("the link has been erased, and cannot be changed")
     }
 
-    pub(crate) fn link_damaged(short_url: &str) -> Self {
+    pub fn link_damaged(short_url: &str) -> Self {
         ErrorKind::DamagedData.because(format!(
             "the link {short_url} is damaged; with the root key, give it a url again, or erase it"
         ))
@@ -171,7 +170,7 @@ impl ServiceError {
             .because("Idempotency-Key was used in the last 24 hours with another body")
     }
 
-    pub(crate) fn changed(what: &str) -> Self {
+    pub fn changed(what: &str) -> Self {
         ErrorKind::Changed
             .because(format!("{what} has changed since it was shown, so nothing was done"))
     }
@@ -228,7 +227,7 @@ InvalidCursor => |error| ErrorKind::InvalidCursor.because(error),
     WorkspaceError => |error| ErrorKind::InvalidWorkspace.on("workspace", error),
     ExpiryError => |error| ErrorKind::InvalidTime.because(error.clone()).about(error.field()),
     RangeError => |error| ErrorKind::InvalidRange.because(error.clone()).about(error.field()),
-    NetError => |error| ErrorKind::Unavailable.because("the DNS look-up failed; try again").caused_by(error),
+    DnsError => |error| ErrorKind::Unavailable.because("the DNS look-up failed; try again").caused_by(error),
     DamagedSketch => |error| ErrorKind::DamagedData.because("a stored summary is damaged").caused_by(error),
     OidcError => |error| match error {
         OidcError::Unavailable(_) => ErrorKind::Unavailable.because(error),

@@ -2,6 +2,7 @@
 
 mod access;
 mod analytics;
+mod checks;
 mod counting;
 mod domains;
 mod error;
@@ -18,8 +19,8 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Clock, Cursor, Deadline, InvalidCursor, Role};
+use linnet_outbound::Sender;
 use linnet_store::Store;
-use linnet_webhooks::Sender;
 
 pub use access::Access;
 pub use access::caller::Caller;
@@ -35,9 +36,12 @@ pub use analytics::misses::Misses;
 pub use analytics::reports::{Freshness, ReportRequest, Reports};
 pub use analytics::shares::{LinkLabel, SHARE_PATH, SharedReport};
 pub use analytics::top_links::TopLink;
+pub use checks::Checks;
+pub use checks::checker::Checker;
 pub use counting::CatchUp;
 pub use domains::advice::SetupStep;
-pub use domains::dns::Dns;
+pub use domains::brand_body::brand_body;
+pub use domains::logo::QrStyle;
 pub use domains::{DomainName, Domains, NewDomain};
 pub use error::{ErrorKind, ServiceError};
 pub use links::Links;
@@ -57,6 +61,7 @@ pub use links::list::{CountedLink, Matches};
 pub use links::unlock::Unlocked;
 pub use linnet_clicks::RangeRequest;
 pub use linnet_index::{Filter, Flag, Index, Progress, Sort, SortKey, Totals, Usage};
+pub use linnet_outbound::Dns;
 pub use moderation::Moderation;
 pub use moderation::denylist::DenialReach;
 pub use moderation::review::{Decision, ReviewedReport};
@@ -80,6 +85,7 @@ struct Subjects {
     moderation: Moderation,
     analytics: Analytics,
     webhooks: Webhooks,
+    checks: Checks,
 }
 
 impl Service {
@@ -120,6 +126,9 @@ impl Service {
             rate_limits: rate_limits.clone(),
             deliverer,
         };
+        let checker =
+            Checker::new(store.clone(), links.index.clone(), clock.clone(), &policy.settings);
+        let checks = Checks { links: links.clone(), checker };
         let moderation = Moderation {
             store,
             clock,
@@ -128,7 +137,7 @@ impl Service {
             links: links.clone(),
             domains: domains.clone(),
         };
-        Self(Arc::new(Subjects { links, access, domains, moderation, analytics, webhooks }))
+        Self(Arc::new(Subjects { links, access, domains, moderation, analytics, webhooks, checks }))
     }
 
     pub fn links(&self) -> &Links {
@@ -153,6 +162,10 @@ impl Service {
 
     pub fn webhooks(&self) -> &Webhooks {
         &self.0.webhooks
+    }
+
+    pub fn checks(&self) -> &Checks {
+        &self.0.checks
     }
 
     pub async fn probe_store(&self) -> Result<()> {

@@ -185,7 +185,7 @@ fn parse_events(names: &[String]) -> Result<BTreeSet<EventType>> {
     events.filter(|events| !events.is_empty()).ok_or_else(|| {
         ErrorKind::InvalidField.on(
             "events",
-            "must be one or more of link.created, link.updated, link.erased and link.clicked",
+            "must be one or more of link.created, link.updated, link.erased, link.clicked, link.broken and link.recovered",
         )
     })
 }

@@ -46,7 +46,7 @@ pub struct Settings {
     #[arg(long, env = "LINNET_KEY_RATE_LIMIT", value_name = "N", default_value_t = 0)]
     pub key_rate_limit: u32,
 
-    /// The DNS server that verifies branded domains, such as 192.0.2.53:53 [default: the system's]
+    /// The DNS server that verifies branded domains and finds the targets that are checked, such as 192.0.2.53:53 [default: the system's]
     #[arg(long, env = "LINNET_DNS_SERVER", value_name = "ADDR")]
     pub dns_server: Option<SocketAddr>,
 
@@ -95,6 +95,10 @@ pub struct Settings {
     #[arg(long, env = "LINNET_WEBHOOK_NETWORKS", value_name = "CIDR,...")]
     #[arg(default_value = "", hide_default_value = true)]
     pub webhook_networks: Networks,
+    /// Private networks in which links' targets may be checked [default: none]
+    #[arg(long, env = "LINNET_TARGET_NETWORKS", value_name = "CIDR,...")]
+    #[arg(default_value = "", hide_default_value = true)]
+    pub target_networks: Networks,
 }
 
 /// Host names with commas between them.

@@ -2,6 +2,7 @@
 
 mod default_names;
 mod first_link;
+mod logos;
 mod settings;
 
 use std::sync::Arc;
@@ -80,6 +81,7 @@ impl Store {
             Change::Put(own.clone(), Condition::unchanged(claim.revision)),
             self.audit_change(entry)?,
         ];
+        changes.extend(logos::change(logos::key(Some(claim)), &claim.settings)?);
         if claim.state != DomainState::Pending {
             let holder = Item { key: holder_key(&claim.host), ..own };
             let is_ours = Predicate::Equals("workspace", fields.workspace.into());
@@ -94,7 +96,7 @@ impl Store {
             claim_key(&claim.workspace, &claim.host),
             Condition::unchanged(claim.revision),
         );
-        self.commit_audited(vec![delete], entry).await
+        self.commit_audited(vec![delete, Change::delete(logos::key(Some(claim)))], entry).await
     }
 
     async fn read_domain(&self, key: Key, read: Read) -> Result<Option<BrandedDomain>> {

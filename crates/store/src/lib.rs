@@ -7,6 +7,7 @@
 mod access;
 pub mod backend;
 mod backups;
+mod checks;
 mod domains;
 mod error;
 mod links;

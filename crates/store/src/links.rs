@@ -113,6 +113,12 @@ impl Store {
         .await
     }
 
+    /// Stores what checking has noted in a link, which is no part of its history.
+    pub async fn save_checkup(&self, link: &Link, notices: &Notices) -> Result<Write> {
+        let put = Change::Put(self.next_revision(link).await?, unchanged(link));
+        self.commit_to_link(link, Urgency::Usual, vec![put], notices).await
+    }
+
     /// As [`Self::update_link`], for a link that leaves the workspace that it had `before`. Its external id goes with it.
     pub async fn move_link(
         &self,
@@ -144,6 +150,12 @@ impl Store {
         self.commit_to_link(link, Urgency::Urgent, vec![put], notices).await
     }
 
+    async fn next_revision(&self, link: &Link) -> Result<Item> {
+        let revision = link.revision + 1;
+        let understand = |stored: &Item| link_item::encode(&link_item::decode(stored)?, revision);
+        self.replacement_by(link_item::encode(link, revision)?, understand).await
+    }
+
     async fn update_changes(
         &self,
         before: &Link,
@@ -151,8 +163,7 @@ impl Store {
         change: &LinkChange,
     ) -> Result<Vec<Change>> {
         let revision = link.revision + 1;
-        let understand = |stored: &Item| link_item::encode(&link_item::decode(stored)?, revision);
-        let item = self.replacement_by(link_item::encode(link, revision)?, understand).await?;
+        let item = self.next_revision(link).await?;
         let note = match &change.run {
             Some(run) => self.note_change(run, link, revision, change.at).await?,
             None => None,

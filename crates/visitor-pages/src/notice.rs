@@ -51,7 +51,7 @@ impl Notice {
     }
 
     /// The page, with its domain's name, colour and help address.
-    pub fn under(self, Brand { name, color, help_url }: &Brand) -> Response {
+    pub fn under(self, Brand { name, color, help_url, .. }: &Brand) -> Response {
         let mut page = Markup(format!("{HEAD}{}", self.head.0));
         if let Some(color) = color {
             let ink = if color.is_dark() { "#fff" } else { "#000" };

@@ -16,7 +16,7 @@ use linnet_service::{HANDOVER_PATH, Service};
 use crate::pages;
 use crate::reply::Failure;
 use crate::request::cookies::{self, SetCookie};
-use crate::request::upload::{self, UPLOAD_PATH};
+use crate::request::upload::{self, LOGO_PATH, UPLOAD_PATH};
 use crate::request::{Draft, Fields, PageContext};
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
@@ -84,6 +84,10 @@ async fn read_form(context: &mut PageContext, head: &Parts, body: Body) -> Resul
     match multer::parse_boundary(header_text(&head.headers, CONTENT_TYPE)) {
         Ok(boundary) if context.path == UPLOAD_PATH => {
             context.caller.require_role(Role::Write, "an import")?;
+            (context.sent, context.attachments) = upload::read(body, boundary).await?;
+        }
+        Ok(boundary) if context.path == LOGO_PATH => {
+            context.caller.require_role(Role::Admin, "managing domains")?;
             (context.sent, context.attachments) = upload::read(body, boundary).await?;
         }
         _ => context.sent = Fields::parse_form(&read_body(body).await?)?,

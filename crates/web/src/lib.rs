@@ -18,13 +18,16 @@ use axum::routing::{any, get, post};
 use linnet_service::{HANDOVER_PATH, SHARE_PATH, SIGN_ON_RETURN_PATH, Service};
 
 use pages::access::{audit, grants, handover, keys, members, sign_in, sign_on, workspaces};
-use pages::bulk::{change, export, tags};
+use pages::bulk::{change, export, qr_codes, sheet, tags};
 use pages::import::{undo, upload};
-use pages::links::{bookmarklet, edit, link, list, moving, preview, shorten, switches};
+use pages::links::{bookmarklet, edit, health, link, list, moving, preview, shorten, switches};
 use pages::moderation::{abuse, denylist, report};
 use pages::reports::{downloads, misses, overview, shared, shares};
-use pages::settings::{default_domain, domain_switches, domains, time_zone, utm_presets, webhooks};
+use pages::settings::{
+    default_domain, domain_switches, domains, logo, target_checks, time_zone, utm_presets, webhooks,
+};
 use reply::failure;
+use request::upload::LOGO_PATH;
 pub use request::upload::{MAX_UPLOAD_BYTES, UPLOAD_PATH};
 
 /// The caller adds the archive, the hasher and the DNS resolver as extensions.
@@ -59,7 +62,15 @@ fn pages() -> Router<Service> {
         .route("/app/bookmarklet", get(bookmarklet::show))
         .route("/app/links", get(list::show))
         .route("/app/bulk", get(change::ask).post(change::step))
-        .route("/app/bulk/links.csv", get(export::download).post(export::step))
+        .route(
+            "/app/bulk/links.csv",
+            get(export::download::<sheet::Sheet>).post(export::step::<sheet::Sheet>),
+        )
+        .route("/app/bulk/qr-codes", get(qr_codes::ask))
+        .route(
+            "/app/bulk/qr-codes.zip",
+            get(export::download::<qr_codes::Codes>).post(export::step::<qr_codes::Codes>),
+        )
         .route("/app/tags", get(tags::list))
         .route("/app/tags/rename", get(tags::ask_to_rename).post(tags::rename))
         .route("/app/tags/remove", get(tags::ask_to_remove).post(tags::remove))
@@ -71,6 +82,8 @@ fn pages() -> Router<Service> {
         .route("/app/links/{code}/disable", get(switches::ask_to_disable).post(switches::disable))
         .route("/app/links/{code}/erase", get(switches::ask_to_erase).post(switches::erase))
         .route("/app/links/{code}/enable", get(switches::ask_to_enable).post(switches::enable))
+        .route("/app/links/{code}/check", post(health::check))
+        .route("/app/links/{code}/mend", get(health::ask_to_mend).post(health::mend))
         .route("/app/links/{code}/archive", post(switches::archive))
         .route("/app/links/{code}/unarchive", post(switches::unarchive))
         .route("/app/links/{code}/block", post(switches::block))
@@ -103,6 +116,9 @@ fn pages() -> Router<Service> {
             "/app/domains/{host}/release",
             get(domain_switches::ask_to_release).post(domain_switches::release),
         )
+        .route(LOGO_PATH, get(logo::show).post(logo::save))
+        .route("/app/logo/sample.png", get(logo::sample))
+        .route("/app/target-checks", get(target_checks::show).post(target_checks::save))
         .route("/app/misses", get(misses::show))
         .route("/app/misses/codes.csv", get(misses::download))
         .route("/app/time-zone", get(time_zone::show).post(time_zone::save))

@@ -57,6 +57,17 @@ pub struct BrandBody {
     /// Hex.
     pub color: Option<String>,
     pub help_url: Option<String>,
+    /// For QR codes: a PNG or JPEG file of up to 700 KB, as base64. A reply has its id, which stands for the same
+    /// picture. This and the next two stay as they are if they are left out, and null removes them.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub logo: Patch<String>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub qr_color: Patch<String>,
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<String>)]
+    pub qr_background: Patch<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 #[schema(examples(json!({"url": "https://example.com/hooks/linnet", "events": ["link.created"]})))]
 pub struct WebhookRequest {
     pub url: String,
-    /// Any of `link.created`, `link.updated`, `link.erased` and `link.clicked`.
+    /// Any of `link.created`, `link.updated`, `link.erased`, `link.clicked`, `link.broken` and `link.recovered`.
     pub events: Vec<String>,
 }
 

@@ -5,10 +5,10 @@ use lambda_runtime::{LambdaEvent, service_fn};
 use linnet_domain::Clock;
 use linnet_lambda::Error;
 use linnet_lambda::aws::{self, CallTimeout};
+use linnet_outbound::Sender;
 use linnet_runtime::logs;
 use linnet_service::Deliverer;
 use linnet_settings::{Settings, variables};
-use linnet_webhooks::Sender;
 use serde::de::IgnoredAny;
 
 /// With the longest wait for a receiver, it ends before the next run begins.

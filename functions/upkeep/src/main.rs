@@ -8,6 +8,7 @@ use linnet_aggregator::Aggregator;
 use linnet_lambda::Error;
 use linnet_lambda::aws::{self, CallTimeout};
 use linnet_runtime::logs;
+use linnet_service::{Checker, Index};
 use linnet_settings::{Settings, variables};
 use linnet_store::Store;
 use serde::de::IgnoredAny;
@@ -24,21 +25,26 @@ async fn main() -> Result<(), Error> {
     let aggregator = Aggregator::on_lambda(store.clone(), &variables::ARCHIVE.required()?)?;
     // It deletes what is older, so it must never fall back on a default.
     let settings = Settings::from_env(&["LINNET_ARCHIVE_DAYS"])?;
+    let checker =
+        Checker::new(store.clone(), Index::new(store.clone()), aggregator.clock.clone(), &settings);
+
     // If the template protected the tables, a first deploy that fails could not be rolled back.
     let protect =
         async || if store.has_links().await? { tables.protect_tables().await } else { Ok(()) };
     lambda_runtime::run(service_fn(async |_: LambdaEvent<IgnoredAny>| {
         let deadline = aggregator.clock.deadline_in(TIME_FOR_A_RUN);
         let tidying = aggregator.tidy_closed_days(settings.archive_retention, &deadline);
-        let (named, backfilled, copied, protected, tidied) = tokio::join!(
+        let (named, backfilled, copied, protected, checked, tidied) = tokio::join!(
             // So that the stack's names are known even if no link is made before they change.
             store.note_default_names(settings.other_hosts.iter()),
             store.backfill(&deadline),
             store.copy_click_counts(&deadline),
             protect(),
+            checker.check_due(&deadline),
             tidying
         );
         tidied.map_err(|error| logs::with_causes(&error))?;
+        checked.map_err(|error| logs::with_causes(&error))?;
         named.and(copied).and(protected).and(backfilled).map_err(|error| logs::with_causes(&error))
     }))
     .await

@@ -62,6 +62,10 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("GET /v1/links/{code}/password-hash", "ours", "",                        "401 401 401 404 404 403 403 200 404 404 404 200"),
     ("GET /v1/links/{code}/history", "ours", "",                              "401 401 401 404 404 200 200 200 404 404 404 200"),
     ("GET /v1/links/{code}/qr", "ours", "",                                   "401 401 401 404 404 200 200 200 404 404 404 200"),
+    ("POST /v1/qr-codes", "", r#"{"codes": ["ours"]}"#,                       "401 401 401 401 401 200 200 200 404 404 404 200"),
+    // Checks are off, since this link's target is no server of the test's.
+    ("POST /v1/links/{code}/check", "ours", "",                               "401 401 401 401 401 403 409 409 404 404 404 409"),
+    ("PATCH /v1/workspaces/{name}", "ours", r#"{"check_targets": false}"#,    "401 401 401 401 401 403 403 200 403 403 403 200"),
     ("GET /v1/links/{code}/qr", "anonymous", "",                              "401 401 401 200 404 404 404 404 404 404 404 200"),
     ("GET /v1/stats", "?workspace=ours", "",                                  "401 401 401 401 401 200 200 200 403 403 403 200"),
     ("GET /v1/clicks", "?workspace=ours", "",                                 "401 401 401 401 401 200 200 200 403 403 403 200"),

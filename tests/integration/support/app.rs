@@ -114,6 +114,7 @@ impl App {
         let mut policy = Policy {
             settings: Settings {
                 webhook_networks: "127.0.0.1".parse().unwrap(),
+                target_networks: "127.0.0.1".parse().unwrap(),
                 other_hosts: "alias.example".parse().unwrap(),
                 schemes: "mailto,tel,myapp".parse().unwrap(),
                 rate_limit: 0,
@@ -256,6 +257,14 @@ impl App {
         let deliverer = self.functions.service.webhooks().deliverer();
         let deadline = self.clock.deadline_in(SignedDuration::from_mins(1));
         roles::run_as("DeliverFunction", deliverer.deliver_all(&deadline)).await.unwrap();
+    }
+
+    /// What one run of the upkeep does about targets, once every click is counted and indexed.
+    pub async fn check_due(&self) {
+        self.read("/v1/links?sort=clicks").await;
+        let checker = self.functions.service.checks().checker();
+        let deadline = self.clock.deadline_in(SignedDuration::from_mins(1));
+        roles::run_as("UpkeepFunction", checker.check_due(&deadline)).await.unwrap();
     }
 
     /// The audit trail as this key sees it, oldest first, with each entry as `ACTION SUBJECT by ACTOR`.

@@ -89,7 +89,7 @@ pub struct Reply {
 impl Reply {
     pub async fn read(response: Response) -> Self {
         let (head, body) = response.into_parts();
-        let text = String::from_utf8(to_bytes(body, usize::MAX).await.unwrap().into()).unwrap();
+        let text = String::from_utf8_lossy(&to_bytes(body, usize::MAX).await.unwrap()).into_owned();
         Self { status: head.status.as_u16(), headers: head.headers, text }
     }
 

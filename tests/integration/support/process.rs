@@ -50,11 +50,13 @@ impl Server {
         Self::spawn(&mut Self::command(data)).await
     }
 
-    /// With the tests' root key, no rate limit, and webhooks to loopback.
+    /// With the tests' root key, no rate limit, and webhooks and checks to loopback.
     pub fn command(data: &Path) -> Command {
         let mut command = linnet(&["serve"], data);
         command.env("LINNET_ADMIN_KEY", ROOT_KEY).env("LINNET_RATE_LIMIT", "0");
-        command.env("LINNET_WEBHOOK_NETWORKS", "127.0.0.1");
+        command
+            .env("LINNET_WEBHOOK_NETWORKS", "127.0.0.1")
+            .env("LINNET_TARGET_NETWORKS", "127.0.0.1");
         command
     }
 

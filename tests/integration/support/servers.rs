@@ -3,6 +3,7 @@
 pub mod dns;
 pub mod provider;
 pub mod receiver;
+pub mod site;
 
 use axum::Router;
 use tokio::net::TcpListener;

@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use axum::{Extension, Json};
 use linnet_domain::{BrandedDomain, DomainSettings, DomainState};
-use linnet_service::{Dns, DomainName, NewDomain, Service};
+use linnet_service::{Dns, DomainName, NewDomain, Service, brand_body};
 use linnet_wire::{
     AnyDomainReply, BrandBody, ClaimRequest, DefaultDomainReply, DomainEditRequest, DomainReply,
     DomainSettingsReply, DomainsReply, InWorkspace, RecordReply,
@@ -160,11 +160,7 @@ fn settings_reply(settings: &DomainSettings) -> DomainSettingsReply {
     let DomainSettings { root_url, not_found_url, apple_app_site_association, assetlinks, brand } =
         settings;
     let json = |text: &Option<String>| text.as_deref()?.parse().ok();
-    let brand = BrandBody {
-        name: brand.name.as_ref().map(ToString::to_string),
-        color: brand.color.as_ref().map(ToString::to_string),
-        help_url: brand.help_url.as_ref().map(ToString::to_string),
-    };
+    let brand = brand_body(brand);
     DomainSettingsReply {
         root_url: root_url.as_ref().map(ToString::to_string),
         not_found_url: not_found_url.as_ref().map(|url| url.0.to_string()),

@@ -2,16 +2,15 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use axum::response::Response;
 use linnet_domain::{LinkChange, Order};
 use linnet_service::{Matches, NamedChange};
 use linnet_wire::{
     ChangeReply, ClassicInfoReply, HistoryQuery, HistoryReply, LinkPatch, LinkReply, LinksQuery,
-    LinksReply, OnDomain, PasswordHashReply, QrQuery,
+    LinksReply, OnDomain, PasswordHashReply,
 };
 
 use super::paged;
-use crate::{ApiError, Call, JsonBody, NamedLink, Query, Result, Segment, draw_qr, link_name};
+use crate::{ApiError, Call, JsonBody, NamedLink, Query, Result, Segment, link_name};
 
 const HISTORY_PAGE: usize = 100;
 
@@ -130,19 +129,17 @@ pub async fn password_hash(
     Ok(Json(PasswordHashReply { password_hash: hash.map(|hash| hash.to_string()) }))
 }
 
-/// Get a link's QR code
+/// Check a link's targets now
 #[utoipa::path(
-    get, path = "/v1/links/{code}/qr", operation_id = "link_qr", tag = "links",
-    params(("code" = String, Path, example = "menu"), QrQuery),
-    responses((status = 200, description = "The short link, as an image", content(("image/svg+xml"), ("image/png"))))
+    post, path = "/v1/links/{code}/check", operation_id = "check_link", tag = "links",
+    params(("code" = String, Path, example = "menu"), OnDomain),
+    responses((status = 200, description = "The link, with its health", body = LinkReply))
 )]
-pub async fn qr(
+pub async fn check(
     Call(service, caller): Call,
-    Segment(code): Segment,
-    Query(query): Query<QrQuery>,
-) -> Result<Response> {
-    let name = link_name(code, query.code.clone(), query.domain.clone()).map_err(ApiError)?;
-    draw_qr(&query, &service.links().short_url(&caller, &name).await?).map_err(ApiError)
+    NamedLink(name): NamedLink,
+) -> Result<Json<LinkReply>> {
+    Ok(Json(service.checks().check_now(&caller, &name).await?.into()))
 }
 
 fn change_reply(NamedChange { change, key_name }: NamedChange) -> ChangeReply {

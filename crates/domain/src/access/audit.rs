@@ -44,6 +44,8 @@ pub enum Action {
     GrantRemoved,
     #[strum(serialize = "workspace.created")]
     WorkspaceCreated,
+    #[strum(serialize = "workspace.changed")]
+    WorkspaceChanged,
     #[strum(serialize = "domain.claimed")]
     DomainClaimed,
     #[strum(serialize = "domain.verified")]

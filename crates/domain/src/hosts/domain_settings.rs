@@ -17,12 +17,24 @@ pub struct DomainSettings {
     pub brand: Brand,
 }
 
-/// How the pages that visitors see are marked.
+/// How QR codes, and the pages that visitors see, are marked.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Brand {
     pub name: Option<Title>,
     pub color: Option<Color>,
     pub help_url: Option<Target>,
+    pub logo: Option<Logo>,
+    pub qr_color: Option<Color>,
+    pub qr_background: Option<Color>,
+}
+
+/// The picture is stored apart, since visitors' requests read a domain's settings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Logo {
+    /// The picture's hash.
+    pub id: String,
+    /// As PNG, until it has been saved.
+    pub unsaved: Option<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -53,10 +53,10 @@ impl LinkChange {
         names.collect()
     }
 
-    /// Whether it only took a fresher count, or another host, from the link's old service.
-    pub fn is_recount(&self) -> bool {
+    /// Whether it only took a fresher count or another host from the link's old service, or a title from its page.
+    pub fn is_by_nobody(&self) -> bool {
         let is_fact = |field| matches!(field, "imported_clicks" | "used_elsewhere" | "old_hosts");
-        self.to.keys().map(String::as_str).all(is_fact)
+        self.actor == Some(Actor::system()) || self.to.keys().map(String::as_str).all(is_fact)
     }
 }
 
@@ -94,6 +94,7 @@ pub fn restore_field(link: &mut Link, before: &Link, field: &str) {
         "tags" => link.labels.tags = labels.tags,
         "card" => link.labels.card = labels.card,
         "archived" => link.labels.archived = labels.archived,
+        "check" => link.labels.no_check = labels.no_check,
         "imported_clicks" => link.origin.imported_clicks = origin.imported_clicks,
         "disabled" => link.state.disabled = state.disabled,
         "held_for" => link.state.held_for = state.held_for,
@@ -149,6 +150,7 @@ fn fields(link: &Link) -> Vec<(&'static str, Value)> {
         ("tags", labels.tags.iter().map(Tag::as_str).collect()),
         ("card", card.into()),
         ("archived", json!(labels.archived)),
+        ("check", json!(!labels.no_check)),
         ("imported_clicks", json!(origin.imported_clicks)),
         ("old_hosts", origin.old_hosts.iter().map(Host::as_str).collect()),
         ("disabled", json!(state.disabled)),
@@ -167,6 +169,8 @@ fn label<'a>(field: &'a str, value: &Value) -> &'a str {
         ("blocked", _) => "Unblocked",
         ("archived", Some(true)) => "Archived",
         ("archived", _) => "Taken out of the archive",
+        ("check", Some(true)) => "Its destination may be checked",
+        ("check", _) => "Its destination is no longer checked",
         ("has_password", Some(true)) => "New password",
         ("has_password", _) => "Password removed",
         ("permanent", Some(true)) => "Made permanent (301)",

@@ -30,6 +30,8 @@ pub struct Labels {
     pub external_id: Option<ExternalId>,
     /// It works as before, but lists leave it out unless they are asked for it.
     pub archived: bool,
+    /// Linnet never requests its targets.
+    pub no_check: bool,
 }
 
 /// What a chat or a social network shows for a link. Its owner writes it: Linnet fetches nothing.

@@ -1,11 +1,11 @@
-//! Whether a link has been stopped, and by whom.
+//! Whether a link works, and who has stopped it.
 
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Hold, Link};
+use crate::{Checkup, Hold, Link};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LinkState {
@@ -18,6 +18,8 @@ pub struct LinkState {
     pub blocked: bool,
     /// Its content is gone, and its target is empty. Only the code remains taken.
     pub erased: bool,
+    /// `None` until its workspace checks targets.
+    pub checkup: Option<Box<Checkup>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, VariantArray)]

@@ -24,6 +24,12 @@ impl Color {
         (self.luminance() + 0.05) / (other.luminance() + 0.05)
     }
 
+    /// Whether a QR code in this colour scans. By default it is black, on white.
+    pub fn scans(color: Option<&Self>, background: Option<&Self>) -> bool {
+        let [black, white] = ["000", "fff"].map(Self::from_stored);
+        background.unwrap_or(&white).contrast_over(color.unwrap_or(&black)) >= 3.0
+    }
+
     /// Whether white text reads better on it than black.
     pub fn is_dark(&self) -> bool {
         self.luminance() < 0.179

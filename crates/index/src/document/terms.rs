@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use compact_str::CompactString;
-use jiff::Timestamp;
+use jiff::{RoundMode, Timestamp, TimestampRound, Unit};
 use linnet_domain::{Domain, Host, Link, LinkAccess, LinkKey, Tag, Target, Title};
 use percent_encoding::percent_decode_str;
 use sha2::{Digest, Sha256};
@@ -38,6 +38,9 @@ pub enum Field {
     Expires = b'e',
     Flag = b'f',
     Host = b'h',
+    Health = b'j',
+    /// When its targets are next to be checked.
+    Due = b'k',
     Title = b'l',
     /// The hosts that replacing a host could move it from.
     Movable = b'm',
@@ -67,6 +70,15 @@ pub enum Flag {
     Erased,
     /// It has a password, a click limit, a start or an expiry.
     Restricted,
+    /// See [`Link::why_unchecked`].
+    Checkable,
+    /// See [`Link::is_public`].
+    Public,
+    HasFallback,
+    /// Checking has looked at it.
+    Seen,
+    /// It was busy then.
+    Busy,
 }
 
 impl Layer {
@@ -160,6 +172,7 @@ pub fn of_link(link: &Link, mut take: impl FnMut(Term)) {
     take(domain(&key.domain));
     take(Field::Url.term(link.routing.target.as_str()));
     take(Field::Title.term(&title.to_lowercase()));
+    let checkup = state.checkup.as_ref();
     let optional = [
         origin.created_by.as_ref().map(|actor| Field::Creator.term(actor.as_str())),
         origin.import_run.as_ref().map(|run| Field::Run.term(run.as_str())),
@@ -172,6 +185,13 @@ pub fn of_link(link: &Link, mut take: impl FnMut(Term)) {
         link.editable.then(|| flag(Flag::Editable)),
         state.erased.then(|| flag(Flag::Erased)),
         (*access != LinkAccess::default()).then(|| flag(Flag::Restricted)),
+        link.why_unchecked().is_none().then(|| flag(Flag::Checkable)),
+        link.is_public().then(|| flag(Flag::Public)),
+        link.routing.fallback.is_some().then(|| flag(Flag::HasFallback)),
+        checkup.map(|_| flag(Flag::Seen)),
+        checkup.filter(|checkup| checkup.is_busy).map(|_| flag(Flag::Busy)),
+        checkup.map(|checkup| due(checkup.due_at)),
+        link.noted_health().map(|health| Field::Health.term(health.status.into_str())),
     ];
     optional.into_iter().flatten().for_each(&mut take);
     labels.tags.iter().for_each(|tag| take(Field::Tag.term(tag.as_str())));
@@ -203,6 +223,12 @@ pub fn of_link(link: &Link, mut take: impl FnMut(Term)) {
             }
         }
     }
+}
+
+/// Rounded up, so that many links share a term.
+fn due(time: Timestamp) -> Term {
+    let step = TimestampRound::new().smallest(Unit::Minute).increment(10).mode(RoundMode::Ceil);
+    Field::Due.time(time.round(step).unwrap_or(time))
 }
 
 fn name_of(domain: &Domain) -> &str {

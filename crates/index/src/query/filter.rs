@@ -5,7 +5,7 @@ use std::ops::Not;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join_all};
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Domain, Host, Link, RunId, Status, Tag, Target};
+use linnet_domain::{Checkup, Domain, HealthStatus, Host, Link, RunId, Status, Tag, Target};
 use percent_encoding::percent_decode_str;
 use roaring::RoaringBitmap;
 
@@ -136,6 +136,41 @@ impl Filter {
     /// By people, here or before an import.
     pub fn clicked() -> Self {
         !Self::has(Field::Clicks, Field::Clicks.number(0))
+    }
+
+    pub fn health(status: HealthStatus, now: Timestamp) -> Self {
+        Self::all([
+            Self::has(Field::Health, Field::Health.term(status.into_str())),
+            Self::checkable(now),
+        ])
+    }
+
+    /// The links whose targets may need checking. Two clicks may still be one person's.
+    pub fn due_for_check(now: Timestamp) -> Self {
+        let has_clicks = |least| {
+            Self(Node::Has(
+                Field::Clicks,
+                vec![Field::Clicks.number(least)..Field::Clicks.all().end],
+            ))
+        };
+        let has_become_busy =
+            Self::all([has_clicks(Checkup::BUSY_CLICKS), !Self::flag(Flag::Busy)]);
+        Self::all([
+            Self::checkable(now),
+            Self::any([Self::flag(Flag::Public), has_clicks(2)]),
+            Self::any([
+                !Self::flag(Flag::Seen),
+                Self::between(Field::Due, None, Some(just_after(now))),
+                has_become_busy,
+            ]),
+        ])
+    }
+
+    fn checkable(now: Timestamp) -> Self {
+        Self::all([
+            Self::flag(Flag::Checkable),
+            Self::any([!Self::expired(now), Self::flag(Flag::HasFallback)]),
+        ])
     }
 
     pub fn used_up() -> Self {

@@ -44,6 +44,7 @@ pub enum Field {
     HeldFor,
     OldHosts,
     Archived,
+    Check,
 }
 
 /// Each field's own name, then its other names from the surest down. Fields choose columns in this
@@ -105,6 +106,7 @@ pub const NAMES: &[(Field, &str, &[&str])] = &[
     (Field::HeldFor, "held_for", &["held for"]),
     (Field::OldHosts, "old_hosts", &["old hosts"]),
     (Field::Archived, "archived", &["archived", "is archived"]),
+    (Field::Check, "check", &["check"]),
 ];
 
 /// The columns of Linnet's own exports. More may be added at the end. None will move, or change its meaning.
@@ -113,7 +115,7 @@ pub const EXPORTED: &[&str] = &[
     "short_url", "url", "code", "domain", "workspace", "title", "tags", "clicks", "status", "created_at",
     "starts_at", "expires_at", "disabled", "blocked", "erased", "permanent", "forward_query", "editable",
     "rules", "variants", "external_id", "expired_url", "query_precedence", "forward_path", "max_clicks",
-    "clicks_left", "card", "has_password", "password_hash", "held_for", "old_hosts", "archived", "id",
+    "clicks_left", "card", "has_password", "password_hash", "held_for", "old_hosts", "archived", "id", "check",
 ];
 
 /// `FIELD=COLUMN`, as given to `--map`. With no column, the field is not read.

@@ -183,6 +183,8 @@ fn read_options(
         tags: Some(labels::tags(record, notes)).filter(|_| record.has(Field::Tags)),
         card: Patch::when(record.has(Field::Card), record.parse(Field::Card, values::json_object)?),
         archived: switch(Field::Archived, false)?,
+        // In someone's own sheet, a column of this name can hold anything.
+        check: record.text(Field::Check).and_then(|text| values::flag(text).ok()),
         permanent: switch(Field::Permanent, false)?,
         forward_query,
         query_precedence: precedence.map(|precedence| precedence.to_string()),

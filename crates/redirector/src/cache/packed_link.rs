@@ -98,7 +98,9 @@ impl<'a> Packed<'a> {
         else {
             return None;
         };
-        let Labels { tags, card: None, title: _, external_id: _, archived: _ } = labels else {
+        let Labels { tags, card: None, title: _, external_id: _, archived: _, no_check: _ } =
+            labels
+        else {
             return None;
         };
         let LinkOrigin {

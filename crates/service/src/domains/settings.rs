@@ -1,7 +1,8 @@
 //! Changing what a domain does besides redirecting its links.
 
 use linnet_domain::{
-    Action, Brand, DefaultDomain, DomainSettings, Host, NotFoundTarget, Role, TargetError, Title,
+    Action, Brand, Color, ColorError, DefaultDomain, DomainSettings, Host, NotFoundTarget, Role,
+    TargetError, Title,
 };
 use linnet_store::Write;
 use linnet_wire::{BrandBody, DomainEditRequest, Patch};
@@ -76,7 +77,7 @@ impl Domains {
         match brand {
             Patch::Keep => {}
             Patch::Clear => after.brand = Brand::default(),
-            Patch::Set(brand) => after.brand = self.parse_brand(brand)?,
+            Patch::Set(brand) => after.brand = self.parse_brand(brand, &before.brand).await?,
         }
 
         let new =
@@ -95,7 +96,29 @@ impl Domains {
         Ok(after)
     }
 
-    fn parse_brand(&self, BrandBody { name, color, help_url }: &BrandBody) -> Result<Brand> {
+    async fn parse_brand(&self, body: &BrandBody, before: &Brand) -> Result<Brand> {
+        let BrandBody { name, color, help_url, logo, qr_color, qr_background } = body;
+        let mut brand = before.clone();
+        for (field, given, stored) in [
+            ("brand.qr_color", qr_color, &mut brand.qr_color),
+            ("brand.qr_background", qr_background, &mut brand.qr_background),
+        ] {
+            given
+                .try_map(|text| text.parse())
+                .map_err(|error: ColorError| ErrorKind::InvalidField.on(field, error))?
+                .apply(stored);
+        }
+        if !Color::scans(brand.qr_color.as_ref(), brand.qr_background.as_ref()) {
+            let reason = "must be clearly darker than the background, or codes will not scan";
+            return Err(ErrorKind::InvalidField.on("brand.qr_color", reason));
+        }
+        match logo {
+            Patch::Keep => {}
+            Patch::Clear => brand.logo = None,
+            Patch::Set(text) => {
+                brand.logo = Some(super::logo::parse(text, before.logo.as_ref()).await?)
+            }
+        }
         let help_url = help_url.as_deref().map(|url| self.targets.parse("brand.help_url", url));
         Ok(Brand {
             name: Title::parse(name.as_deref().unwrap_or_default())
@@ -106,6 +129,7 @@ impl Domains {
                 .transpose()
                 .map_err(|error| ErrorKind::InvalidField.on("brand.color", error))?,
             help_url: help_url.transpose()?,
+            ..brand
         })
     }
 }

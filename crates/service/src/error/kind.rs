@@ -55,6 +55,7 @@ pub enum ErrorKind {
     ExternalIdUsed,
     IdempotencyKeyUsed,
     LinkErased,
+    NotChecked,
     NotEditable,
     NotImported,
     PasswordNeeded,

@@ -67,6 +67,9 @@ impl Links {
             if before.state.erased {
                 return Err(ServiceError::erased());
             }
+            if !before.routing.targets().eq(after.routing.targets()) {
+                after.state.checkup.iter_mut().for_each(|checkup| checkup.outdate());
+            }
             if !before.targets().eq(after.targets()) && !caller.is_root() {
                 self.refuse_takedown_escape(&before).await?;
             }

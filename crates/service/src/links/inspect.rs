@@ -1,7 +1,7 @@
 //! Reading links.
 
 use jiff::Timestamp;
-use linnet_domain::{BaseUrl, DomainState, Link, PasswordHash, Role, Status};
+use linnet_domain::{BaseUrl, DomainState, Health, Link, PasswordHash, Role, Status, Target};
 use linnet_store::{Screening, Store, StoreError};
 
 use crate::{Caller, LinkName, Links, Result, ServiceError};
@@ -15,6 +15,8 @@ pub struct LinkDetails {
     pub clicks: u64,
     /// Of its click limit, if it has one.
     pub clicks_left: Option<u64>,
+    /// `None` unless it is checked.
+    pub health: Option<Health>,
 }
 
 impl Links {
@@ -36,10 +38,6 @@ impl Links {
             return Ok(details);
         }
         caller.require_credential().and(Err(ServiceError::link_not_found()))
-    }
-
-    pub async fn short_url(&self, caller: &Caller, name: &LinkName) -> Result<String> {
-        Ok(self.policy.base_url.short_url(&self.reachable(caller, name).await?.key))
     }
 
     /// For moving the link to another Linnet. Whoever has it can guess at the password without limit.
@@ -79,6 +77,14 @@ impl Links {
 }
 
 impl LinkDetails {
+    /// With what is wrong with it.
+    pub fn broken_target(&self) -> Option<(&Target, &str)> {
+        let health = self
+            .health
+            .as_ref()
+            .filter(|health| health.status == linnet_domain::HealthStatus::Broken)?;
+        self.link.routing.targets().nth(health.place).zip(health.detail.as_deref())
+    }
     pub(crate) async fn read(
         link: Link,
         store: &Store,
@@ -97,7 +103,11 @@ impl LinkDetails {
         base_url: &BaseUrl,
         now: Timestamp,
     ) -> Self {
+        let is_checked =
+            link.workspace.as_ref().is_some_and(|own| screening.checking.contains(own))
+                && link.targets_to_check(now).next().is_some();
         Self {
+            health: link.noted_health().filter(|_| is_checked).cloned(),
             status: status(&link, screening, now),
             short_url: base_url.short_url(&link.key),
             clicks: counted + link.origin.imported_clicks.unwrap_or(0),
@@ -107,7 +117,7 @@ impl LinkDetails {
     }
 }
 
-fn status(link: &Link, screening: &Screening, now: Timestamp) -> Status {
+pub(crate) fn status(link: &Link, screening: &Screening, now: Timestamp) -> Status {
     let domain = link.key.domain.host().and_then(|host| screening.domains.get(host));
     if link.state.blocked || link.target_hosts().any(|host| screening.denial(&host).is_some()) {
         Status::Blocked

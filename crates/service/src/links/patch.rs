@@ -43,6 +43,7 @@ impl Links {
             link.labels.title = Title::parse(title).map_err(invalid_text("title"))?;
         }
         link.labels.archived = patch.archived.unwrap_or(link.labels.archived);
+        link.labels.no_check = patch.check.map_or(link.labels.no_check, |check| !check);
         apply_tags(patch, &mut link.labels.tags)
     }
 

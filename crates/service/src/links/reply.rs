@@ -1,12 +1,24 @@
 //! A link as the API shows it.
 
 use linnet_domain::{Card, Link, Rule, Variant};
-use linnet_wire::{CardBody, ImportedReply, LinkReply, RuleBody, VariantBody};
+use linnet_wire::{CardBody, ImportedReply, LinkHealthReply, LinkReply, RuleBody, VariantBody};
 
 use crate::LinkDetails;
 
 impl From<LinkDetails> for LinkReply {
-    fn from(LinkDetails { link, short_url, status, clicks, clicks_left }: LinkDetails) -> Self {
+    fn from(
+        LinkDetails { link, short_url, status, clicks, clicks_left, health }: LinkDetails,
+    ) -> Self {
+        let health = health.map(|health| LinkHealthReply {
+            status: health.status.to_string(),
+            checked_at: health.checked_at,
+            url: health
+                .detail
+                .as_ref()
+                .and(link.routing.targets().nth(health.place))
+                .map(ToString::to_string),
+            detail: health.detail,
+        });
         let Link { key, routing, access, labels, origin, state, .. } = link;
         Self {
             id: link.id.to_string(),
@@ -33,6 +45,8 @@ impl From<LinkDetails> for LinkReply {
             card: labels.card.map(|card| card_body(*card)),
             external_id: labels.external_id.map(|id| id.to_string()),
             archived: labels.archived,
+            check: !labels.no_check,
+            health,
             created_at: origin.created_at,
             created_by: origin.created_by.map(|actor| actor.to_string()),
             imported: origin.imported_clicks.map(|clicks| ImportedReply {

@@ -9,8 +9,8 @@ use linnet_domain::{
     Action, Actor, Attempt, AuditEntry, BaseUrl, Clock, Deadline, Delivery, Pause, Webhook,
     WebhookId,
 };
+use linnet_outbound::Sender;
 use linnet_store::{Holds, Lane, Queued, Store, StoreError, Write};
-use linnet_webhooks::Sender;
 use rand::seq::SliceRandom;
 
 const READ_AT_ONCE: usize = 25;

@@ -31,6 +31,7 @@ impl Store {
             settle(claim, "released")?,
             Change::Delete(own, Condition::unchanged(claim.revision)),
             Change::delete(holder_key(&claim.host)),
+            Change::delete(super::logos::key(Some(claim))),
             self.audit_change(entry)?,
         ];
         self.commit_to(&claim.host, changes).await

@@ -1,10 +1,12 @@
 //! A domain's settings. A branded domain's are in its claim, and the default domain's in an item of their own.
 
 use linnet_domain::{
-    AuditEntry, Brand, Color, DefaultDomain, Domain, DomainSettings, NotFoundTarget, Target, Title,
+    AuditEntry, Brand, Color, DefaultDomain, Domain, DomainSettings, Logo, NotFoundTarget, Target,
+    Title,
 };
 use serde::{Deserialize, Serialize};
 
+use super::logos;
 use crate::backend::{Change, Condition, Key, Read};
 use crate::{Result, Store, Write};
 
@@ -22,6 +24,12 @@ pub(super) struct SettingsItem {
     brand_color: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     help_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    logo: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    qr_color: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    qr_background: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +59,9 @@ impl Store {
             DefaultDomainItem { settings: (&domain.settings).into(), rev: domain.revision + 1 };
         let item = self.replacement(key(), &fields).await?;
         let put = Change::Put(item, Condition::unchanged(domain.revision));
-        self.commit_to(&Domain::Default, vec![put, self.audit_change(entry)?]).await
+        let mut changes = vec![put, self.audit_change(entry)?];
+        changes.extend(logos::change(logos::key(None), &domain.settings)?);
+        self.commit_to(&Domain::Default, changes).await
     }
 }
 
@@ -61,7 +71,7 @@ fn key() -> Key {
 
 impl From<&DomainSettings> for SettingsItem {
     fn from(settings: &DomainSettings) -> Self {
-        let Brand { name, color, help_url } = &settings.brand;
+        let Brand { name, color, help_url, logo, qr_color, qr_background } = &settings.brand;
         Self {
             root_url: settings.root_url.as_ref().map(Target::to_string),
             not_found_url: settings.not_found_url.as_ref().map(|target| target.0.to_string()),
@@ -70,6 +80,9 @@ impl From<&DomainSettings> for SettingsItem {
             brand_name: name.as_ref().map(Title::to_string),
             brand_color: color.as_ref().map(Color::to_string),
             help_url: help_url.as_ref().map(Target::to_string),
+            logo: logo.as_ref().map(|logo| logo.id.clone()),
+            qr_color: qr_color.as_ref().map(Color::to_string),
+            qr_background: qr_background.as_ref().map(Color::to_string),
         }
     }
 }
@@ -85,6 +98,9 @@ impl From<SettingsItem> for DomainSettings {
                 name: item.brand_name.map(Title::from_stored),
                 color: item.brand_color.map(Color::from_stored),
                 help_url: item.help_url.map(Target::from_stored),
+                logo: item.logo.map(|id| Logo { id, unsaved: None }),
+                qr_color: item.qr_color.map(Color::from_stored),
+                qr_background: item.qr_background.map(Color::from_stored),
             },
         }
     }

@@ -28,6 +28,9 @@ impl Store {
         self.erase_waiting_links(&workspaces, links).await?;
         self.erase_reported_targets(&links.iter().map(|link| &link.key).collect::<Vec<_>>())
             .await?;
+        for link in links {
+            self.erase_findings(link).await?;
+        }
         // It goes last, since a repeat needs it to find those workspaces.
         let deletions: Vec<_> = links.iter().map(|link| self.delete_history(&link.id)).collect();
         stream::iter(deletions).buffer_unordered(self.writes_at_once()).try_collect::<()>().await?;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::item::{RESTRICTED_FORMAT, bucket_of, is_default, time};
 use crate::backend::{Item, Key};
+use crate::checks::checkup_item::CheckupItem;
 use crate::{Result, StoreError};
 
 /// A partition takes 1,000 writes a second, and one workspace may make 3,000 links in one.
@@ -70,6 +71,8 @@ struct LinkItem<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     used_elsewhere: u64,
     card: Option<CardItem>,
+    no_check: bool,
+    checkup: Option<CheckupItem>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -159,6 +162,8 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item> {
         max_clicks: link.access.click_limit.map(|limit| limit.max),
         used_elsewhere: link.access.click_limit.map_or(0, |limit| limit.used_elsewhere),
         card: link.labels.card.as_deref().map(CardItem::from),
+        no_check: link.labels.no_check,
+        checkup: link.state.checkup.as_deref().map(CheckupItem::from),
     };
     let item = Item::new(key(&link.key), &fields)?;
     // An older Linnet must refuse such a link, and not ignore what protects it.
@@ -206,6 +211,7 @@ pub fn decode(item: &Item) -> Result<Link> {
             card: item.card.map(|card| Box::new(card.into())),
             external_id: item.external_id.map(ExternalId::from_stored),
             archived: item.archived,
+            no_check: item.no_check,
         },
         origin: LinkOrigin {
             created_by: item.created_by.map(Actor::from_stored),
@@ -221,6 +227,7 @@ pub fn decode(item: &Item) -> Result<Link> {
             held_for: holds.collect(),
             blocked: item.blocked,
             erased: item.erased,
+            checkup: item.checkup.map(TryInto::try_into).transpose()?.map(Box::new),
         },
     })
 }

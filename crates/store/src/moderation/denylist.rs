@@ -23,6 +23,8 @@ pub struct Screening {
     pub domains: HashMap<Host, BrandedDomain>,
     /// Of the links that were screened and have a click limit.
     pub clicks_left: HashMap<LinkId, u64>,
+    /// Of the workspaces of links that were once checked, those that still check targets.
+    pub checking: HashSet<linnet_domain::Workspace>,
 }
 
 /// The whole list as it was last read, with its revision.
@@ -52,7 +54,10 @@ impl Store {
             .iter()
             .flat_map(|link| link.target_hosts().chain(link.key.domain.host().cloned()));
         let screening = self.screen(&hosts.collect()).await?;
-        Ok(Screening { clicks_left: self.clicks_left(links).await?, ..screening })
+        let checked = links.iter().filter(|link| link.noted_health().is_some());
+        let workspaces: Vec<_> = checked.filter_map(|link| link.workspace.as_ref()).collect();
+        let checking = self.checking_among(workspaces).await?;
+        Ok(Screening { clicks_left: self.clicks_left(links).await?, checking, ..screening })
     }
 
     /// Whether hosts are denied or are branded domains, perhaps a second out of date.

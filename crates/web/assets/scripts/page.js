@@ -28,11 +28,32 @@ function makeReloadHarmless() {
 function sendFormsOnce() {
   let sentAt = -Infinity;
   document.addEventListener('submit', (event) => {
-    if (event.submitter?.hasAttribute('data-download')) return;
+    const isPost = event.target instanceof HTMLFormElement && event.target.method === 'post';
+    if (!isPost || event.submitter?.hasAttribute('data-download')) return;
     if (event.timeStamp - sentAt < PATIENCE) event.preventDefault();
     else sentAt = event.timeStamp;
   });
   addEventListener('pageshow', () => (sentAt = -Infinity));
+}
+
+/** Such a form's server says beforehand what it would refuse, so that this can be shown in place. */
+function tryDownloadsFirst() {
+  document.addEventListener('submit', async (event) => {
+    const { target: form, submitter } = event;
+    if (!(form instanceof HTMLFormElement && form.hasAttribute('data-try-first'))) return;
+    event.preventDefault();
+    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
+    const path = submitter?.getAttribute('formaction') ?? form.action;
+    const address = `${path}?${new URLSearchParams(fields)}`;
+    const complaint = await fetch(`${address}&try=on`).then(
+      (reply) => (reply.ok && !reply.redirected ? reply.text() : 'Reload the page, and try again.'),
+      () => 'The server cannot be reached.',
+    );
+    const alert = form.querySelector('[role=alert]');
+    alert?.replaceChildren(complaint);
+    alert?.toggleAttribute('hidden', !complaint);
+    if (!complaint) location.assign(address);
+  });
 }
 
 /** Long work is done in steps, each with a button that a person need not press. */
@@ -89,5 +110,6 @@ document.addEventListener('keydown', ({ key }) => closeMenus(() => key === 'Esca
 shareTimeZone();
 makeReloadHarmless();
 sendFormsOnce();
+tryDownloadsFirst();
 takeNextStep();
 returnToSameList();

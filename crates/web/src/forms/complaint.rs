@@ -39,6 +39,16 @@ impl Complaint {
     }
 }
 
+/// In the words of the form's labels.
+pub fn about_qr(problem: &linnet_runtime::Problem) -> String {
+    sentence(
+        &problem
+            .detail()
+            .replace("color", "the dark colour")
+            .replace("than background", "than the background"),
+    )
+}
+
 /// Gives a message a capital and a full stop, unless it begins with a host or the like.
 pub fn sentence(message: &str) -> String {
     let mut sentence = format!("{}.", message.trim_end_matches('.'));

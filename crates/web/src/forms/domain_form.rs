@@ -1,8 +1,8 @@
 //! Between a domain's settings and the form that edits them.
 
 use linnet_domain::{DomainSettings, NotFoundTarget, Target};
-use linnet_service::Policy;
-use linnet_wire::{BrandBody, DomainEditRequest};
+use linnet_service::{Policy, brand_body};
+use linnet_wire::DomainEditRequest;
 use serde_json::Value;
 
 use crate::forms::form::Form;
@@ -13,12 +13,14 @@ use linnet_wire::Patch;
 
 const BRAND: [&str; 3] = ["brand.name", "brand.color", "brand.help_url"];
 const FILES: [&str; 2] = ["apple_app_site_association", "assetlinks"];
-const PARTS: [Part; 5] = [
+const QR: [&str; 2] = ["brand.qr_color", "brand.qr_background"];
+const PARTS: [Part; 6] = [
     Part { label: "The bare domain", names: &["root_url"] },
     Part { label: "An unknown link", names: &["not_found_url"] },
     Part { label: "Name, colour and help", names: &BRAND },
     Part { label: "The file for iOS", names: &[FILES[0]] },
     Part { label: "The file for Android", names: &[FILES[1]] },
+    Part { label: "The colours of QR codes", names: &QR },
 ];
 
 pub fn filled(settings: &DomainSettings) -> Fields {
@@ -63,13 +65,19 @@ pub fn to_edit(
     let text = |name| Patch::when(changes.has(name), changes.given(name));
     let [apple_app_site_association, assetlinks] =
         FILES.map(|name| Patch::when(changes.has(name), changes.text(name).parse().ok()));
-    let [name, color, help_url] = BRAND.map(|name| changes.given(name));
+    let mut brand = brand_body(&settings.brand);
+    if changes.has(BRAND[0]) {
+        [brand.name, brand.color, brand.help_url] = BRAND.map(|name| changes.given(name));
+    }
+    if changes.has(QR[0]) {
+        [brand.qr_color, brand.qr_background] = QR.map(|name| changes.given(name).into());
+    }
     Ok(DomainEditRequest {
         root_url: text("root_url"),
         not_found_url: text("not_found_url"),
         apple_app_site_association,
         assetlinks,
-        brand: Patch::when(changes.has(BRAND[0]), Some(BrandBody { name, color, help_url })),
+        brand: Patch::when(changes.has(BRAND[0]) || changes.has(QR[0]), Some(brand)),
     })
 }
 
@@ -81,6 +89,8 @@ fn as_stored(settings: &DomainSettings) -> Fields {
         .with_all(BRAND[0], &brand.name)
         .with_all(BRAND[1], &brand.color)
         .with_all(BRAND[2], &brand.help_url)
+        .with_all(QR[0], &brand.qr_color)
+        .with_all(QR[1], &brand.qr_background)
         .with_all(FILES[0], apple_app_site_association)
         .with_all(FILES[1], assetlinks)
 }

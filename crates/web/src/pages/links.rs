@@ -3,6 +3,7 @@
 pub mod bookmarklet;
 pub mod criteria;
 pub mod edit;
+pub mod health;
 mod history;
 pub mod link;
 pub mod list;

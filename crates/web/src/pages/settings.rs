@@ -3,6 +3,8 @@
 pub mod default_domain;
 pub mod domain_switches;
 pub mod domains;
+pub mod logo;
+pub mod target_checks;
 pub mod time_zone;
 pub mod utm_presets;
 pub mod webhooks;

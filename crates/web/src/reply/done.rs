@@ -27,6 +27,15 @@ pub enum Done {
     Erased,
     #[strum(message = "The link is moved.")]
     Moved,
+    #[strum(message = "The link is checked, and it works.")]
+    Works,
+    #[strum(message = "The link is checked, and it is broken.", props(warning = true))]
+    Broken,
+    #[strum(
+        message = "The check could not tell whether the link works. Try it in your browser.",
+        props(warning = true)
+    )]
+    Unclear,
     #[strum(message = "Reports now go by the days of that zone.")]
     ZoneSet,
     #[strum(message = "That address no longer opens.")]

@@ -1,4 +1,4 @@
-//! The one form that carries a file.
+//! The forms that carry a file.
 
 use std::collections::HashMap;
 use std::convert::Infallible;
@@ -11,6 +11,7 @@ use linnet_runtime::Problem;
 use super::fields::Fields;
 
 pub const UPLOAD_PATH: &str = "/app/import";
+pub const LOGO_PATH: &str = "/app/logo";
 /// On AWS, a request may have only 4 MB. With its script, the page packs a file and sends it in parts.
 pub const MAX_UPLOAD_BYTES: usize = 32 << 20;
 const TOO_LARGE: &str = "the file is larger than 32 MB; split it, or pack it with gzip";

@@ -171,7 +171,11 @@ pub struct TotalsReply {
 #[schema(examples(json!({"time_zone": "Europe/Berlin"})))]
 pub struct WorkspaceRequest {
     /// The days of its reports begin at midnight in this zone.
-    pub time_zone: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
+    /// Whether Linnet requests its links' targets, to see which are broken.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check_targets: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -180,4 +184,6 @@ pub struct WorkspaceReply {
     pub time_zone: String,
     /// From when its clicks are counted by those days. Null if it has always been UTC.
     pub time_zone_since: Option<Timestamp>,
+    #[serde(default)]
+    pub check_targets: bool,
 }

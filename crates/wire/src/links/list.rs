@@ -19,6 +19,8 @@ pub struct LinksQuery {
     pub q: Option<String>,
     /// `active`, `scheduled`, `expired`, `used_up`, `disabled`, `blocked` or `retired`.
     pub status: Option<String>,
+    /// `ok`, `broken` or `unknown`, in a workspace that checks targets.
+    pub health: Option<String>,
     pub domain: Option<String>,
     /// The link's own target, exactly.
     pub url: Option<String>,
@@ -44,7 +46,7 @@ pub struct LinksQuery {
     pub anonymous: Option<bool>,
     /// For the root key: the links made without a key, and then each workspace's in turn.
     pub all_workspaces: Option<bool>,
-    /// Newest first by default.
+    /// By default the newest come first, and of broken links the most clicked.
     pub sort: Option<LinkOrder>,
 }
 

@@ -14,7 +14,8 @@ use crate::{CardBody, RuleBody, VariantBody};
     "permanent": false, "forward_query": false, "editable": true, "rules": [], "variants": [], "external_id": null,
     "clicks": 42, "imported": null, "created_at": "2030-01-01T12:00:00Z", "created_by": "root",
     "starts_at": null, "expires_at": null, "expired_url": null, "query_precedence": "target", "forward_path": false,
-    "has_password": false, "max_clicks": null, "clicks_left": null, "card": null, "archived": false
+    "has_password": false, "max_clicks": null, "clicks_left": null, "card": null, "archived": false,
+    "check": true, "health": null
 })))]
 pub struct LinkReply {
     pub id: String,
@@ -60,6 +61,11 @@ pub struct LinkReply {
     /// It works as before, but lists leave it out unless they are asked for it.
     #[serde(default)]
     pub archived: bool,
+    /// `false` if its targets must never be requested.
+    #[serde(default)]
+    pub check: bool,
+    /// Null unless its targets have been checked.
+    pub health: Option<LinkHealthReply>,
     /// Why an import disabled it: any of `password`, `restriction` and `disabled`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_for: Vec<String>,
@@ -103,4 +109,16 @@ pub struct ClassicInfoReply {
     pub original_url: Option<String>,
     pub created: Timestamp,
     pub clicks: u64,
+}
+
+/// Of the link's worst target.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct LinkHealthReply {
+    /// `ok`, `broken` or `unknown`.
+    pub status: String,
+    pub checked_at: Timestamp,
+    /// What is wrong, such as `it answered 404`.
+    pub detail: Option<String>,
+    /// The target that `detail` is about.
+    pub url: Option<String>,
 }

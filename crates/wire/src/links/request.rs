@@ -50,6 +50,8 @@ pub struct CreateRequest {
     pub disabled: Option<bool>,
     /// Leave it out of lists.
     pub archived: Option<bool>,
+    /// `false` keeps Linnet from ever requesting its targets.
+    pub check: Option<bool>,
     /// The first that matches wins, before variants.
     pub rules: Option<Vec<RuleBody>>,
     /// 2 to 10.
@@ -98,6 +100,8 @@ pub struct LinkPatch {
     pub tags: Option<Vec<String>>,
     #[serde(default, deserialize_with = "null_as_empty")]
     pub archived: Option<bool>,
+    /// `false` keeps Linnet from ever requesting its targets; null leaves it.
+    pub check: Option<bool>,
     /// These join the tags that the link has.
     pub add_tags: Option<Vec<String>>,
     /// These leave, before any are added.
@@ -133,6 +137,7 @@ pub enum UpdatedField {
     Title,
     Tags,
     Archived,
+    Check,
     StartsAt,
     ExpiresAt,
     Disabled,
@@ -173,6 +178,7 @@ impl CreateRequest {
             title: set(wants(Title), &self.title),
             tags: set(wants(Tags), &self.tags),
             archived: set(wants(Archived), &self.archived),
+            check: self.check.filter(|_| wants(Check)),
             starts_at: Patch::when(wants(StartsAt), self.starts_at.clone()),
             expires_at: Patch::when(wants(ExpiresAt), self.expires_at.clone()),
             ttl_days: self.ttl_days.filter(|_| wants(ExpiresAt)),
@@ -211,6 +217,7 @@ impl From<LinkPatch> for CreateRequest {
             title: patch.title,
             tags: patch.tags,
             archived: patch.archived,
+            check: patch.check,
             starts_at: patch.starts_at.into_value(),
             expires_at: patch.expires_at.into_value(),
             ttl_days: patch.ttl_days,

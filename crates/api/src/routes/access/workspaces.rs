@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use linnet_domain::{Calendar, Workspace};
+use linnet_service::{Caller, Service};
 use linnet_wire::{
     FromCursor, NewWorkspaceRequest, WorkspaceReply, WorkspaceRequest, WorkspacesReply,
 };
@@ -35,10 +35,10 @@ pub async fn create(
     JsonBody(NewWorkspaceRequest { name }): JsonBody<NewWorkspaceRequest>,
 ) -> Result<(StatusCode, Json<WorkspaceReply>)> {
     let workspace = service.access().create_workspace(&caller, &name).await?;
-    Ok((StatusCode::CREATED, reply((workspace, Calendar::default()))))
+    Ok((StatusCode::CREATED, reply(&service, &caller, Some(workspace.as_str())).await?))
 }
 
-/// Read a workspace's time zone
+/// Read a workspace's settings
 #[utoipa::path(
     get, path = "/v1/workspaces/{name}", operation_id = "read_workspace", tag = "reports",
     params(("name" = String, Path, example = "default", description = "`@` is the caller's own")),
@@ -48,10 +48,10 @@ pub async fn read(
     Call(service, caller): Call,
     Segment(name): Segment,
 ) -> Result<Json<WorkspaceReply>> {
-    Ok(reply(service.analytics().calendar(&caller, named(&name)).await?))
+    reply(&service, &caller, named(&name)).await
 }
 
-/// Set a workspace's time zone
+/// Change a workspace's settings
 #[utoipa::path(
     patch, path = "/v1/workspaces/{name}", operation_id = "change_workspace", tag = "reports",
     params(("name" = String, Path, example = "default", description = "`@` is the caller's own")),
@@ -61,19 +61,31 @@ pub async fn read(
 pub async fn change(
     Call(service, caller): Call,
     Segment(name): Segment,
-    JsonBody(WorkspaceRequest { time_zone }): JsonBody<WorkspaceRequest>,
+    JsonBody(WorkspaceRequest { time_zone, check_targets }): JsonBody<WorkspaceRequest>,
 ) -> Result<Json<WorkspaceReply>> {
-    Ok(reply(service.analytics().set_time_zone(&caller, named(&name), &time_zone).await?))
+    if let Some(zone) = time_zone {
+        service.analytics().set_time_zone(&caller, named(&name), &zone).await?;
+    }
+    if let Some(is_on) = check_targets {
+        service.checks().turn(&caller, named(&name), is_on).await?;
+    }
+    reply(&service, &caller, named(&name)).await
 }
 
 fn named(name: &str) -> Option<&str> {
     Some(name).filter(|name| *name != "@")
 }
 
-fn reply((workspace, calendar): (Workspace, Calendar)) -> Json<WorkspaceReply> {
-    Json(WorkspaceReply {
+async fn reply(
+    service: &Service,
+    caller: &Caller,
+    name: Option<&str>,
+) -> Result<Json<WorkspaceReply>> {
+    let (workspace, calendar) = service.analytics().calendar(caller, name).await?;
+    Ok(Json(WorkspaceReply {
         name: workspace.to_string(),
         time_zone: calendar.zone_name(),
         time_zone_since: calendar.changes.last().map(|change| change.since),
-    })
+        check_targets: service.checks().is_on(caller, name).await?,
+    }))
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs_io::DecodeReaderBytes;
 use linnet_wire::{AnyDomainReply, BrandBody, DomainEditRequest, DomainSettingsReply, Patch};
 use serde_json::Value;
@@ -27,9 +28,12 @@ pub struct Targets {
 pub struct Settings {
     #[command(flatten)]
     targets: Targets,
-    /// For visitors' pages: {"name": "...", "color": "#1d4ed8", "help_url": "..."}; null removes it
+    /// For visitors' pages: {"name": "...", "color": "#1d4ed8", "help_url": "..."}, and for QR codes "qr_color" and "qr_background"; null removes it
     #[arg(long, value_name = "JSON")]
     brand: Option<JsonArgument<Option<BrandBody>>>,
+    /// A PNG or JPEG picture for the middle of QR codes; "" removes it
+    #[arg(long, value_name = "FILE")]
+    logo: Option<String>,
     /// The file that lets an iOS app open the domain's links; "" removes it
     #[arg(long, value_name = "FILE")]
     apple_app_site_association: Option<String>,
@@ -39,10 +43,26 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn into_request(self) -> Result<DomainEditRequest> {
+    /// `read` is a call that answers with the domain. A logo alone leaves the rest of its brand as it is.
+    pub async fn into_request(self, read: Call) -> Result<DomainEditRequest> {
+        let logo = patch(self.logo).try_map(|name| {
+            std::fs::read(name)
+                .map(|file| BASE64_STANDARD.encode(file))
+                .with_context(|| format!("cannot read {name}"))
+        })?;
+        let brand = match self.brand {
+            given if logo.is_keep() => given.map_or(Patch::Keep, |brand| brand.0.into()),
+            Some(JsonArgument(given)) => {
+                Patch::Set(BrandBody { logo, ..given.unwrap_or_default() })
+            }
+            None => {
+                let domain = read.in_workspace().json().await?;
+                Patch::Set(BrandBody { logo, ..parts(&domain).1.brand.clone().unwrap_or_default() })
+            }
+        };
         let file = |name| patch(name).try_map(|name| read_json(Path::new(name)));
         Ok(DomainEditRequest {
-            brand: self.brand.map_or(Patch::Keep, |brand| brand.0.into()),
+            brand,
             apple_app_site_association: file(self.apple_app_site_association)?,
             assetlinks: file(self.assetlinks)?,
             ..self.targets.into()
@@ -59,10 +79,7 @@ impl From<Targets> for DomainEditRequest {
 /// `call` is one that answers with a domain.
 pub async fn show(context: &Context, call: Call) -> Result<()> {
     let domain: AnyDomainReply = call.in_workspace().json().await?;
-    let (host, settings) = match &domain {
-        AnyDomainReply::Branded(domain) => (&domain.host, &domain.settings),
-        AnyDomainReply::Default(domain) => (&domain.host, &domain.settings),
-    };
+    let (host, settings) = parts(&domain);
     let DomainSettingsReply {
         root_url,
         not_found_url,
@@ -70,7 +87,8 @@ pub async fn show(context: &Context, call: Call) -> Result<()> {
         assetlinks,
         brand,
     } = settings;
-    let BrandBody { name, color, help_url } = brand.clone().unwrap_or_default();
+    let BrandBody { name, color, help_url, logo, qr_color, qr_background } =
+        brand.clone().unwrap_or_default();
     let is_served = |file: &Option<Value>| or_blank(file.as_ref().map(|_| "served"));
     let rows = [
         ("Domain", host.clone()),
@@ -79,6 +97,9 @@ pub async fn show(context: &Context, call: Call) -> Result<()> {
         ("Name", or_blank(name)),
         ("Colour", or_blank(color)),
         ("Help URL", or_blank(help_url)),
+        ("Logo", or_blank(logo.value().map(|_| "set"))),
+        ("QR colour", or_blank(qr_color.value())),
+        ("QR background", or_blank(qr_background.value())),
         ("iOS file", is_served(apple_app_site_association)),
         ("Android file", is_served(assetlinks)),
     ];
@@ -89,6 +110,13 @@ pub async fn show(context: &Context, call: Call) -> Result<()> {
         }
         table.finish()
     })
+}
+
+fn parts(domain: &AnyDomainReply) -> (&String, &DomainSettingsReply) {
+    match domain {
+        AnyDomainReply::Branded(domain) => (&domain.host, &domain.settings),
+        AnyDomainReply::Default(domain) => (&domain.host, &domain.settings),
+    }
 }
 
 fn patch(text: Option<String>) -> Patch<String> {

@@ -66,7 +66,8 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
             return domain_settings::show(context, client.get(&["domains", host.as_str()])).await;
         }
         Command::Edit { host, settings } => {
-            let call = client.patch(&["domains", host.as_str()], &settings.into_request()?);
+            let path = ["domains", host.as_str()];
+            let call = client.patch(&path, &settings.into_request(client.get(&path)).await?);
             return domain_settings::show(context, call).await;
         }
         Command::List => {

@@ -134,6 +134,6 @@ async fn test(context: &Context, id: &str) -> Result<()> {
     bail!("the test message was not delivered: {error}")
 }
 
-fn event_names() -> [&'static str; 4] {
+fn event_names() -> [&'static str; EventType::OFFERED.len()] {
     EventType::OFFERED.map(Into::into)
 }

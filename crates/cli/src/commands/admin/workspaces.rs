@@ -14,12 +14,18 @@ pub struct Options {
     /// Begin the days of its reports at midnight in this zone (admin)
     #[arg(long, value_name = "ZONE")]
     time_zone: Option<String>,
+    /// Whether Linnet requests its links' targets, to see which are broken (admin)
+    #[arg(long, value_parser = ["on", "off"])]
+    check_targets: Option<String>,
     /// Make a workspace of this name (root)
-    #[arg(long, value_name = "NAME", conflicts_with = "time_zone")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["time_zone", "check_targets"])]
     create: Option<String>,
 }
 
-pub async fn run(context: &Context, Options { time_zone, create }: Options) -> Result<()> {
+pub async fn run(
+    context: &Context,
+    Options { time_zone, check_targets, create }: Options,
+) -> Result<()> {
     let client = &context.client;
     if let Some(name) = create {
         let reply: WorkspaceReply =
@@ -28,16 +34,20 @@ pub async fn run(context: &Context, Options { time_zone, create }: Options) -> R
             .show(&reply, || output::line(format_args!("Made the workspace {}.", reply.name)));
     }
     let path = ["workspaces", client.workspace.as_ref().map_or("@", Workspace::as_str)];
-    let call = match time_zone {
-        Some(time_zone) => client.patch(&path, &WorkspaceRequest { time_zone }).repeatable(),
-        None => client.get(&path),
+    let check_targets = check_targets.map(|switch| switch == "on");
+    let call = if time_zone.is_some() || check_targets.is_some() {
+        client.patch(&path, &WorkspaceRequest { time_zone, check_targets }).repeatable()
+    } else {
+        client.get(&path)
     };
     let reply: WorkspaceReply = call.json().await?;
 
     context.show(&reply, || {
         output::line(format_args!(
-            "Days in the workspace {} begin at midnight in {}.",
-            reply.name, reply.time_zone
+            "Days in the workspace {} begin at midnight in {}.{}",
+            reply.name,
+            reply.time_zone,
+            if reply.check_targets { " Its links' targets are checked." } else { "" }
         ))
     })
 }

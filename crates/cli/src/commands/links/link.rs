@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use linnet_domain::{AliasError, Code, Host, Lookup};
-use linnet_wire::{LinkReply, OnDomain, RuleBody, VariantBody};
+use linnet_wire::{LinkHealthReply, LinkReply, OnDomain, RuleBody, VariantBody};
 use reqwest::Method;
 use serde_json::json;
 
@@ -34,6 +34,11 @@ pub async fn info(context: &Context, link: &LinkArgument) -> Result<()> {
     context.show(&reply, || describe(&reply))
 }
 
+pub async fn check(context: &Context, link: &LinkArgument) -> Result<()> {
+    let reply: LinkReply = link.call(&context.client, Method::POST, Some("check")).json().await?;
+    context.show(&reply, || describe(&reply))
+}
+
 pub async fn disable(context: &Context, link: &LinkArgument) -> Result<()> {
     link.call(&context.client, Method::DELETE, None).repeatable().done().await?;
     let reply = link.info(&context.client).await?;
@@ -46,13 +51,20 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
     let switches = json.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
     let options = switches
         .map(|(name, _)| name.trim_start_matches("has_"))
-        .filter(|name| !["disabled", "blocked"].contains(name))
+        .filter(|name| !["disabled", "blocked", "check"].contains(name))
+        .chain((!link.check).then_some("never checked"))
         .chain((link.query_precedence == "visit").then_some("the visit's query wins"));
     let limit = link.max_clicks.zip(link.clicks_left);
+    let health = link.health.as_ref().map(|LinkHealthReply { status, checked_at, detail, url }| {
+        let cause =
+            detail.as_ref().zip(url.as_ref()).map(|(detail, url)| format!(": {detail} ({url})"));
+        format!("{status} at {checked_at:.0}{}", cause.unwrap_or_default())
+    });
     let fields = [
         ("Short link", link.short_url.clone()),
         ("Target", or_blank(link.url.as_ref())),
         ("Status", link.status.clone()),
+        ("Health", or_blank(health)),
         ("Held for", link.held_for.join(", ")),
         ("Clicks", link.clicks.to_string()),
         ("Title", or_blank(link.title.as_ref())),
@@ -87,6 +99,10 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
 }
 
 impl LinkArgument {
+    pub fn of(link: &LinkReply) -> Result<Self> {
+        let domain = link.domain.as_deref().map(str::parse).transpose()?;
+        Ok(Self { name: LinkName { code: link.code.parse()?, host: None }, domain })
+    }
     pub async fn info(&self, client: &Client) -> Result<LinkReply, Failure> {
         self.read(client, "info").json().await
     }

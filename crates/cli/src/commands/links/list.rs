@@ -14,7 +14,10 @@ use crate::output::{self, Column, JsonList, Table, counted, date, or_blank};
 
 const COLUMNS: [Column<LinkReply>; 6] = [
     ("SHORT LINK", |link| link.short_url.clone()),
-    ("STATUS", |link| link.status.clone()),
+    ("STATUS", |link| match &link.health {
+        Some(health) if health.status == "broken" => format!("{}, broken", link.status),
+        _ => link.status.clone(),
+    }),
     ("CLICKS", |link| link.clicks.to_string()),
     ("CREATED", |link| date(link.created_at)),
     ("TAGS", |link| link.tags.join(", ")),
@@ -36,9 +39,9 @@ pub struct Options {
     /// The links of every workspace, and those made without a key (root)
     #[arg(long, conflicts_with_all = ["anonymous", "external_id"])]
     all_workspaces: bool,
-    /// The order of the list
-    #[arg(long, value_name = "ORDER", default_value = "newest")]
-    sort: Sort,
+    /// The order of the list [default: newest, and for broken links clicks]
+    #[arg(long, value_name = "ORDER")]
+    sort: Option<Sort>,
     /// How many to show
     #[arg(long, value_name = "N", default_value = "50")]
     limit: NonZeroUsize,
@@ -68,12 +71,12 @@ async fn list(context: &Context, options: Options, damage: &Damage) -> Result<()
         external_id: options.external_id,
         anonymous: options.anonymous.then_some(true),
         all_workspaces: options.all_workspaces.then_some(true),
-        sort: match options.sort {
-            Sort::Newest => Some(LinkOrder::Newest),
-            Sort::Oldest => Some(LinkOrder::Oldest),
-            Sort::Clicks => Some(LinkOrder::Clicks),
-            Sort::Code => Some(LinkOrder::Code),
-        },
+        sort: options.sort.map(|sort| match sort {
+            Sort::Newest => LinkOrder::Newest,
+            Sort::Oldest => LinkOrder::Oldest,
+            Sort::Clicks => LinkOrder::Clicks,
+            Sort::Code => LinkOrder::Code,
+        }),
         ..options.filter.into_query()
     };
     let call = context.client.get(&["links"]).in_workspace().query(&query);

@@ -24,6 +24,9 @@ pub struct LinkOptions {
     /// Redirect with 301 (moved permanently) in place of 302
     #[arg(long)]
     permanent: bool,
+    /// Never request its targets, even where the workspace checks them
+    #[arg(long)]
+    no_check: bool,
     /// Add the visitor's query, such as ?ref=mail, to the target
     #[arg(long)]
     forward_query: bool,
@@ -58,6 +61,9 @@ pub struct Removals {
     /// Remove its tags
     #[arg(long, conflicts_with = "tags")]
     no_tags: bool,
+    /// Undo --no-check
+    #[arg(long, conflicts_with = "no_check")]
+    check: bool,
     /// Undo --permanent
     #[arg(long, conflicts_with = "permanent")]
     no_permanent: bool,
@@ -84,6 +90,7 @@ impl LinkOptions {
             starts_at: self.starts.map_or(Patch::Keep, |starts| starts.time().into()),
             tags: Some(self.tags).filter(|tags| removals.no_tags || !tags.is_empty()),
             title: self.title,
+            check: switch(removals.check, self.no_check),
             permanent: switch(self.permanent, removals.no_permanent),
             forward_query: switch(self.forward_query, removals.no_forward_query),
             query_precedence: self.query_precedence,

@@ -1,8 +1,10 @@
+mod many;
+
 use std::fs;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use linnet_domain::scan;
 use linnet_wire::{QrFormat, QrQuery};
@@ -10,7 +12,7 @@ use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 use serde_json::json;
 
-use super::link::LinkArgument;
+use super::selection::{FILTER_FLAGS, Selection};
 use crate::context::Context;
 use crate::output;
 use crate::wrong_call::WrongCall;
@@ -19,12 +21,17 @@ use crate::wrong_call::WrongCall;
 const BLACK_ON_WHITE: (&str, &str) = ("\x1b[30;107m", "\x1b[0m");
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  linnet qr menu --output menu.svg")]
+#[command(
+    after_help = "Example:\n  linnet qr menu --output menu.svg\n  linnet qr --tag print --output codes.zip"
+)]
 #[command(group = clap::ArgGroup::new("image").args(["output", "format"]).multiple(true))]
 pub struct Options {
     #[command(flatten)]
-    link: LinkArgument,
-    /// Save it as an image: FILE.svg or FILE.png
+    selection: Selection,
+    /// Every link of the workspace
+    #[arg(long, conflicts_with_all = ["names", "domain"], conflicts_with_all = FILTER_FLAGS)]
+    all: bool,
+    /// Save it as FILE.svg or FILE.png, or any number of codes as FILE.zip
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The image's format. Without --output, the image goes to standard output
@@ -55,6 +62,9 @@ struct ImageOptions {
     /// How much damage the code survives: L (7%), M (15%), Q (25%) or H (30%) [default: M]
     #[arg(long, requires = "image")]
     level: Option<String>,
+    /// Put the domain's logo in the middle
+    #[arg(long, requires = "image")]
+    logo: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -65,17 +75,30 @@ enum Image {
 
 pub async fn run(
     context: &Context,
-    Options { link, output, format, no_marker, look }: Options,
+    Options { selection, all, output, format, no_marker, look }: Options,
 ) -> Result<()> {
-    let ImageOptions { size, margin, color, background, level } = look;
+    let ImageOptions { size, margin, color, background, level, logo } = look;
+    let logo = logo.then_some(true);
     let marker = no_marker.then_some(false);
-    let look = QrQuery { size, margin, color, background, level, marker, ..QrQuery::default() };
-    let fetch = async |format| {
-        let format = match format {
-            Image::Svg => QrFormat::Svg,
-            Image::Png => QrFormat::Png,
-        };
-        link.read(&context.client, "qr").query(&QrQuery { format, ..look.clone() }).bytes().await
+    let look =
+        QrQuery { size, margin, color, background, level, marker, logo, ..QrQuery::default() };
+    let advice = "name a link, or for a ZIP use a filter such as --tag, or --all";
+    ensure!(all || !selection.is_everything(), WrongCall(advice.to_owned()));
+    if let Some(file) = output
+        .as_ref()
+        .filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip")))
+    {
+        let format = format.map(Into::into).unwrap_or_default();
+        return many::save(context, &selection, &QrQuery { format, ..look }, file).await;
+    }
+    let [link] = &selection.named()[..] else {
+        bail!(WrongCall("for several links, add --output FILE.zip".to_owned()));
+    };
+    let fetch = async |format: Image| {
+        link.read(&context.client, "qr")
+            .query(&QrQuery { format: format.into(), ..look.clone() })
+            .bytes()
+            .await
     };
     match (output, format) {
         (Some(file), _) => {
@@ -100,7 +123,17 @@ pub async fn run(
     }
 }
 
+impl From<Image> for QrFormat {
+    fn from(image: Image) -> Self {
+        match image {
+            Image::Svg => Self::Svg,
+            Image::Png => Self::Png,
+        }
+    }
+}
+
 fn format_of(file: &Path) -> Result<Image, WrongCall> {
-    Image::from_str(&file.extension().unwrap_or_default().to_string_lossy(), true)
-        .map_err(|_| WrongCall("end --output with .svg or .png, or give --format".to_owned()))
+    Image::from_str(&file.extension().unwrap_or_default().to_string_lossy(), true).map_err(|_| {
+        WrongCall("end --output with .svg or .png, or .zip, or give --format".to_owned())
+    })
 }

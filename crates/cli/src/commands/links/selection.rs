@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use linnet_domain::Host;
-use linnet_wire::{ArchivedLinks, LinksQuery};
+use linnet_wire::{ArchivedLinks, LinkOrder, LinksQuery};
 
 use super::link::{LinkArgument, LinkName};
 use crate::client::MAX_LINKS_A_PAGE;
@@ -10,7 +10,8 @@ use crate::commands::times::{PastTime, TimeArgument};
 use crate::wrong_call::WrongCall;
 
 /// Every flag of [`Filter`] but `--domain`, which can also go with codes.
-pub const FILTER_FLAGS: [&str; 13] = [
+pub const FILTER_FLAGS: [&str; 14] = [
+    "health",
     "search",
     "tags",
     "status",
@@ -37,6 +38,9 @@ pub struct Filter {
     /// Only links in this state
     #[arg(long, value_parser = ["active", "scheduled", "expired", "used_up", "disabled", "blocked", "retired"])]
     status: Option<String>,
+    /// Only links whose targets were found so, in a workspace that checks them
+    #[arg(long, value_parser = ["broken", "ok", "unknown"])]
+    health: Option<String>,
     /// Only links on this domain
     #[arg(long, value_name = "HOST")]
     domain: Option<Host>,
@@ -94,6 +98,7 @@ impl Filter {
             tag: self.tags,
             q: self.search,
             status: self.status,
+            health: self.health,
             domain: self.domain.map(|host| host.to_string()),
             url: self.url,
             host: self.host.map(|host| host.to_string()),
@@ -138,7 +143,9 @@ impl Selection {
         );
         let query = self.filter.clone().into_query();
         let archived = query.archived.or(Some(ArchivedLinks::Any));
-        Ok(LinksQuery { limit: Some(MAX_LINKS_A_PAGE), archived, ..query })
+        // A click could move a link past the cursor.
+        let sort = Some(LinkOrder::Newest);
+        Ok(LinksQuery { limit: Some(MAX_LINKS_A_PAGE), archived, sort, ..query })
     }
 
     pub fn is_everything(&self) -> bool {

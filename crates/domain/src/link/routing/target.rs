@@ -94,6 +94,11 @@ impl Target {
         Self("".into())
     }
 
+    /// What a browser asks its server for.
+    pub fn without_fragment(&self) -> &str {
+        self.as_str().split('#').next().unwrap_or_default()
+    }
+
     /// What the denylist goes by. For a mail address, it is the part after the `@`.
     pub fn host(&self) -> Option<Host> {
         let url = Url::parse(&self.0).ok()?;

@@ -269,6 +269,6 @@ impl Links {
         }
         let history =
             self.store.history(&link.id, Order::NewestFirst, CHANGES_EXAMINED, None).await?;
-        Ok(history.next.is_some() || !history.items.iter().all(LinkChange::is_recount))
+        Ok(history.next.is_some() || !history.items.iter().all(LinkChange::is_by_nobody))
     }
 }

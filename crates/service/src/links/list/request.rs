@@ -26,6 +26,7 @@ impl Links {
             return Err(ServiceError::invalid_limit(MAX_LIMIT));
         }
         let sort = match asked.sort {
+            None if asked.health.as_deref() == Some("broken") => Sort::descending(SortKey::Clicks),
             None | Some(LinkOrder::Newest) => Sort::NEWEST_FIRST,
             Some(LinkOrder::Oldest) => Sort::ascending(SortKey::Created),
             Some(LinkOrder::Clicks) => Sort::descending(SortKey::Clicks),
@@ -38,6 +39,9 @@ impl Links {
             let status =
                 text.parse().map_err(|_| ErrorKind::InvalidQuery.on("status", STATUSES))?;
             filters.push(self.with_status_of(status).await?);
+        }
+        if let Some(text) = &asked.health {
+            filters.push(self.with_health_of(text, &owner).await?);
         }
         Ok(LinkQuery { sort, after, ..LinkQuery::new(owner, Filter::all(filters), limit) })
     }
@@ -99,6 +103,16 @@ impl Links {
         let Some(name) = LinkName::pasted(text) else { return Ok(by_words) };
         let named = self.named_link(&name).await?;
         Ok(Filter::any(named.iter().map(Filter::link).chain([by_words])))
+    }
+
+    async fn with_health_of(&self, text: &str, owner: &Owner) -> Result<Filter> {
+        let invalid = |reason| ErrorKind::InvalidQuery.on("health", reason);
+        let status = text.parse().map_err(|_| invalid("must be ok, broken or unknown"))?;
+        let Owner::Workspace(workspace) = owner else {
+            return Err(invalid("is for one workspace at a time"));
+        };
+        let is_checked = self.store.checks_targets(workspace).await?;
+        Ok(Filter::any(is_checked.then(|| Filter::health(status, self.clock.now()))))
     }
 
     async fn with_status_of(&self, status: Status) -> Result<Filter> {

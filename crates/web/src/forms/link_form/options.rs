@@ -15,6 +15,7 @@ pub const PARTS: &[Part] = &[
     Part { label: "Click limit", names: &["max_clicks"] },
     Part { label: "Permanent", names: &["permanent"] },
     Part { label: "Social card", names: &CARD },
+    Part { label: "Never checked", names: &["no_check"] },
     Part { label: "Destination", names: &["url"] },
     Part { label: "Rules", names: &RULE },
     Part { label: "Variants", names: &VARIANT },
@@ -24,7 +25,7 @@ pub const PARTS: &[Part] = &[
     Part { label: "Extra path", names: &["forward_path"] },
 ];
 /// The form of a link that is not editable has only this many of them.
-pub const PARTS_WITHOUT_ROUTING: usize = 6;
+pub const PARTS_WITHOUT_ROUTING: usize = 7;
 
 /// Adds all but the addresses that take UTM parameters.
 pub fn with_options(fields: Fields, link: &Link, time: &LocalTime) -> Fields {
@@ -38,6 +39,7 @@ pub fn with_options(fields: Fields, link: &Link, time: &LocalTime) -> Fields {
         .with_all("expires_at", to_input(access.expires_at))
         .with_all("max_clicks", access.click_limit.map(|limit| limit.max))
         .with_all("permanent", tick(link.permanent))
+        .with_all("no_check", tick(labels.no_check))
         .with_all(CARD[0], card.map(|card| &card.title))
         .with_all(CARD[1], card.and_then(|card| card.description.as_ref()))
         .with_all(CARD[2], card.and_then(|card| card.image.as_ref()))
@@ -62,6 +64,7 @@ impl LinkForm<'_> {
             expires_at: time("expires_at"),
             max_clicks: Patch::when(is_wanted("max_clicks"), self.max_clicks()),
             permanent: switch("permanent"),
+            check: switch("no_check").map(|is_off| !is_off),
             card: Patch::when(is_wanted(CARD[0]), self.card()),
             url: is_wanted("url").then(|| self.url()),
             rules: is_wanted(RULE[0]).then(|| self.rules()),

@@ -17,6 +17,7 @@ pub enum Action {
     Expire,
     ReplaceHost,
     Export,
+    QrCodes,
 }
 
 impl Action {
@@ -43,6 +44,7 @@ impl Action {
             Self::Expire => "Set the expiry",
             Self::ReplaceHost => "Replace a host",
             Self::Export => "Export as CSV",
+            Self::QrCodes => "Download QR codes",
         }
     }
 
@@ -72,7 +74,7 @@ impl Action {
                 };
                 LinkPatch { replace_host: Some(hosts), ..nothing }
             }
-            Self::Export => nothing,
+            Self::Export | Self::QrCodes => nothing,
         }
     }
 }

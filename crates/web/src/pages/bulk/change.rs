@@ -54,6 +54,8 @@ pub async fn ask(context: PageContext) -> Outcome {
     let (action, selection) = read(&context, Role::Read)?;
     if action == Action::Export {
         return Ok(see_other(&selection.fields().at("/app/bulk/links.csv")));
+    } else if action == Action::QrCodes {
+        return Ok(see_other(&selection.fields().at("/app/bulk/qr-codes")));
     }
     context.caller.require_role(Role::Write, "changing links")?;
     let form = Form::opened(&context, Action::inputs(&context.query));

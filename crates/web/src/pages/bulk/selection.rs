@@ -6,7 +6,7 @@ use linnet_runtime::Problem;
 use linnet_service::{
     Filter, LinkDetails, LinkName, MAX_BATCH_ROWS, Matches, Progress, Result, ServiceError, Usage,
 };
-use linnet_wire::LinksQuery;
+use linnet_wire::{LinkOrder, LinksQuery};
 
 use crate::pages::links::criteria;
 use crate::reply::Failure;
@@ -63,7 +63,7 @@ impl<'a> Selection<'a> {
         let PageContext { service, caller, .. } = self.context;
         if self.ticked.is_empty() {
             // An order that a change or a click can alter would make the steps miss links.
-            let asked = LinksQuery { sort: None, ..self.query(cursor, limit) };
+            let asked = LinksQuery { sort: Some(LinkOrder::Newest), ..self.query(cursor, limit) };
             return service
                 .links()
                 .find(caller, &asked, Filter::all([filter, self.exception().await?]))

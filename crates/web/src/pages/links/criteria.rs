@@ -1,26 +1,47 @@
 //! What an address says about the links to show: its filters, whose links, and their order.
 
+use std::borrow::Borrow;
+
 use jiff::SignedDuration;
-use linnet_domain::Status;
+use linnet_domain::{HealthStatus, Status};
 use linnet_wire::{ArchivedLinks, LinkOrder, LinksQuery};
 
 use crate::request::{Fields, PageContext};
 
 pub const EXPIRING_DAYS: i64 = 14;
 /// Those that the list always shows. `tag` is one too, and may be repeated.
-const MAIN: [&str; 3] = ["q", "status", "domain"];
+const MAIN: [&str; 4] = ["q", "status", "health", "domain"];
 /// Those that are folded away until one is used.
 pub const FURTHER: [&str; 7] =
     ["archived", "clicked", "created_by", "from", "to", "host", "import_run"];
 /// Root's ways to look beyond its chosen workspace.
 const SCOPES: [&str; 2] = ["anonymous", "all"];
 /// Each with its name in the address, and its label.
-pub const ORDERS: [(LinkOrder, &str, &str); 4] = [
-    (LinkOrder::Newest, "", "Newest first"),
+const ORDERS: [(LinkOrder, &str, &str); 4] = [
+    (LinkOrder::Newest, "newest", "Newest first"),
     (LinkOrder::Oldest, "oldest", "Oldest first"),
     (LinkOrder::Clicks, "clicks", "Most clicked"),
     (LinkOrder::Code, "code", "A to Z"),
 ];
+
+/// Each order's name and label. The one that the list has unless it is told comes first, with no name.
+pub fn orders(query: &Fields) -> Vec<(&'static str, &'static str)> {
+    let usual =
+        if query.text("health") == "broken" { LinkOrder::Clicks } else { LinkOrder::Newest };
+    let is_unsaid = |order, name| order == usual && query.text("sort") != name;
+    let mut all =
+        ORDERS.map(|(order, name, label)| (if is_unsaid(order, name) { "" } else { name }, label));
+    all.sort_by_key(|(name, _)| !name.is_empty());
+    all.into()
+}
+
+pub fn health_word(status: impl Borrow<HealthStatus>) -> &'static str {
+    match status.borrow() {
+        HealthStatus::Ok => "working",
+        HealthStatus::Unknown => "unclear",
+        HealthStatus::Broken => "broken",
+    }
+}
 
 /// What shows the same list at another address.
 pub fn of(query: &Fields) -> Fields {
@@ -71,6 +92,7 @@ pub fn request(context: &PageContext, criteria: &Fields) -> LinksQuery {
         created_after: criteria.given("from").map(|day| context.time.read_day(day, 0)),
         created_before: criteria.given("to").map(|day| context.time.read_day(day, 1)),
         host: criteria.given("host"),
+        health: criteria.given("health"),
         import_run: criteria.given("import_run"),
         sort: ORDERS
             .iter()

@@ -4,9 +4,10 @@ use askama::Template;
 use axum::Extension;
 use linnet_archive::Archive;
 use linnet_clicks::{Filters, OTHER, Report};
-use linnet_domain::{Calendar, Dimension, Hold, Link, Status, Target};
+use linnet_domain::{Brand, Calendar, Dimension, Hold, Link, Status, Target};
 use linnet_service::LinkDetails;
 
+use super::criteria::health_word;
 use super::history::{self, Entry};
 use crate::analytics::{self, Period, ReportView, filters_in, percent};
 use crate::filters;
@@ -31,6 +32,8 @@ struct LinkPage<'a> {
     has_older_changes: bool,
     /// The key that made it.
     maker: Option<String>,
+    is_checked: bool,
+    brand: Brand,
 }
 
 #[derive(Template)]
@@ -90,6 +93,8 @@ pub async fn show(
         variants: variant_results(&details.link, &view.report),
         changes,
         has_older_changes,
+        is_checked: service.checks().checking_workspace(&details).await?.is_ok(),
+        brand: service.domains().brand_of(&details.link).await?.0,
         maker: details.link.origin.created_by.as_ref().map(|actor| history::who(actor, maker_name)),
     })
 }

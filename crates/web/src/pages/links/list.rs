@@ -36,6 +36,8 @@ struct LinksPage<'a> {
     archived: u64,
     /// The short URLs of this page's links that cannot be read.
     damaged: Vec<String>,
+    /// Whether these links' workspace checks targets.
+    is_checked: bool,
 }
 
 impl LinksPage<'_> {
@@ -106,7 +108,19 @@ pub async fn show(context: PageContext) -> Outcome {
     let named = named.filter(|named| links.iter().all(|each| each.link.id != named.link.id));
 
     let domains = service.domains().list(caller, asked.workspace.as_deref()).await?;
-    render(&LinksPage { context: &context, links, named, domains, pager, count, archived, damaged })
+    let is_checked = criteria::scope(query).is_empty()
+        && service.checks().is_on(caller, asked.workspace.as_deref()).await?;
+    render(&LinksPage {
+        context: &context,
+        links,
+        named,
+        domains,
+        pager,
+        count,
+        archived,
+        damaged,
+        is_checked,
+    })
 }
 
 /// A code or a whole short link is found by its key, whatever the other filters say.

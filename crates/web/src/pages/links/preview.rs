@@ -2,9 +2,9 @@
 
 use askama::Template;
 use linnet_domain::LinkKey;
-use linnet_http::draw_qr;
-use linnet_service::Result;
-use linnet_wire::{QrFormat, QrQuery};
+use linnet_http::qr;
+use linnet_service::{QrStyle, Result};
+use linnet_wire::QrQuery;
 
 use crate::forms::Form;
 use crate::reply::{Outcome, render};
@@ -32,7 +32,7 @@ pub async fn show(context: PageContext) -> Outcome {
 
 pub async fn qr_code(context: PageContext) -> Outcome {
     let short_url = context.service.policy().base_url.short_url(&try_alias(&context).await?);
-    Ok(draw_qr(&QrQuery { format: QrFormat::Svg, ..QrQuery::default() }, &short_url)?)
+    Ok(qr::of_address(&short_url, &QrQuery::default(), &QrStyle::default())?)
 }
 
 async fn try_alias(context: &PageContext) -> Result<LinkKey> {

@@ -33,6 +33,7 @@ struct ReadyPage<'a> {
     context: &'a PageContext,
     details: LinkDetails,
     path: LinkPath,
+    brand: linnet_domain::Brand,
 }
 
 impl ReadyPage<'_> {
@@ -106,7 +107,8 @@ pub async fn ready(path: LinkPath, context: PageContext) -> Outcome {
     }
     let details = context.service.links().details(&context.caller, &path.name).await?;
     let removal = cookies::write(cookies::FORM, None, &context.service.policy().base_url);
-    Ok((removal, render(&ReadyPage { context: &context, details, path })?).into_response())
+    let (brand, _) = context.service.domains().brand_of(&details.link).await?;
+    Ok((removal, render(&ReadyPage { context: &context, details, path, brand })?).into_response())
 }
 
 fn nonce_or_new(text: &str) -> Secret {

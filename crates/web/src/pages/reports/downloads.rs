@@ -3,17 +3,19 @@
 use axum::Extension;
 use axum::body::HttpBody;
 use axum::extract::Path;
+use axum::response::IntoResponse;
 use linnet_archive::{Archive, Rows};
 use linnet_clicks::{Figure, Report};
 use linnet_domain::Dimension;
-use linnet_http::draw_qr;
+use linnet_http::qr;
 use linnet_runtime::Problem;
 use linnet_service::{ClicksFilter, LinkName, ReportRequest};
-use linnet_wire::{QrFormat, QrQuery};
 use serde_json::json;
 
 use super::overview;
 use crate::analytics::{Chart, Period, Point};
+use crate::forms::complaint;
+use crate::pages::bulk::qr_codes;
 use crate::pages::links::link;
 use crate::reply::download::{MAX_BYTES, attachment, sheet};
 use crate::reply::{Failure, Outcome};
@@ -37,8 +39,19 @@ pub async fn of_link(
     let PageContext { service, caller, .. } = &context;
     let name = &path.name;
     let contents = match file.as_str() {
-        "qr.svg" => qr_code(&context, name, QrFormat::Svg).await?,
-        "qr.png" => qr_code(&context, name, QrFormat::Png).await?,
+        "qr.svg" | "qr.png" => {
+            let link = service.links().reachable(caller, name).await?;
+            let options = qr_codes::options(&context.query, file.trim_start_matches("qr."));
+            let drawn = qr::of_link(service, &link, &options).await.map_err(|error| error.0);
+            if context.query.has("try") {
+                return Ok(drawn
+                    .err()
+                    .map(|problem| complaint::about_qr(&problem))
+                    .unwrap_or_default()
+                    .into_response());
+            }
+            drawn?
+        }
         _ => {
             let (period, calendar) =
                 link::period(&context, &path, &service.links().reachable(caller, name).await?)
@@ -150,21 +163,4 @@ async fn single_clicks(
         let detail = "these days have too many clicks for one download; choose fewer days, or use the `linnet clicks` command";
         Problem::bad_request("too_many_entries", detail).into()
     })
-}
-
-async fn qr_code(context: &PageContext, name: &LinkName, format: QrFormat) -> Outcome {
-    let PageContext { service, caller, query, .. } = context;
-    // The drawing refuses a number this large, and says what is allowed.
-    let number = |name| query.given(name).map(|text| text.parse().unwrap_or(u32::MAX));
-    let options = QrQuery {
-        format,
-        size: number("size"),
-        margin: number("margin"),
-        color: query.given("color"),
-        background: query.given("background"),
-        level: query.given("level"),
-        marker: query.given("marker").map(|marker| marker != "false"),
-        ..QrQuery::default()
-    };
-    Ok(draw_qr(&options, &service.links().short_url(caller, name).await?)?)
 }

@@ -8,7 +8,7 @@ use futures_util::future::try_join_all;
 use linnet_archive::Archive;
 use linnet_clicks::Filters;
 use linnet_domain::{Calendar, Dimension, Link, Tag};
-use linnet_service::{ErrorKind, Filter, Matches, Result, TopLink};
+use linnet_service::{ErrorKind, Filter, LinkDetails, Matches, Result, TopLink};
 use linnet_wire::{ArchivedLinks, LinksQuery};
 
 use crate::analytics::{self, Period, ReportView, filters_in};
@@ -19,7 +19,7 @@ use crate::request::{Fields, LinkPath, PageContext};
 
 const TOP_LINKS: usize = 10;
 const MORE_TOP_LINKS: usize = 100;
-const EXPIRING_SHOWN: usize = 8;
+const LINKS_SHOWN: usize = 8;
 
 #[derive(Template)]
 #[template(path = "overview.html")]
@@ -33,6 +33,8 @@ struct OverviewPage<'a> {
     expiring: Option<Matches<Link>>,
     /// The newest links, whose tags the filter suggests.
     newest: Option<Matches<Link>>,
+    /// The most clicked first.
+    broken: Option<Matches<LinkDetails>>,
 }
 
 impl OverviewPage<'_> {
@@ -102,10 +104,14 @@ pub async fn show(Extension(archive): Extension<Archive>, context: PageContext) 
 
     let soon =
         criteria::request(&context, &period.filters.only(&["tag"]).with("status", "expiring"));
-    let soon = LinksQuery { limit: Some(EXPIRING_SHOWN), ..soon };
+    let soon = LinksQuery { limit: Some(LINKS_SHOWN), ..soon };
     let archived = Some(ArchivedLinks::Any);
     let all = LinksQuery { workspace: chosen_workspace.clone(), archived, ..LinksQuery::default() };
-    let (expiring, newest) = tokio::join!(
+    let broken =
+        criteria::request(&context, &period.filters.only(&["tag"]).with("health", "broken"));
+    let broken = LinksQuery { limit: Some(LINKS_SHOWN), ..broken };
+    let (broken, expiring, newest) = tokio::join!(
+        service.links().list(caller, &broken),
         service.links().soonest_to_expire(caller, &soon),
         service.links().find(caller, &all, Filter::everything())
     );
@@ -117,6 +123,7 @@ pub async fn show(Extension(archive): Extension<Archive>, context: PageContext) 
         // The reports need no index.
         expiring: ErrorKind::IndexBuilding.to_none(expiring)?,
         newest: ErrorKind::IndexBuilding.to_none(newest)?,
+        broken: ErrorKind::IndexBuilding.to_none(broken)?,
     };
     page.view.period.form.send(&page)
 }

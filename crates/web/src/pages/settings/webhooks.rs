@@ -12,11 +12,17 @@ use crate::request::{Fields, PageContext};
 
 const LIST: &str = "/app/webhooks";
 /// Each is a checkbox of that name.
-const EVENTS: [(EventType, &str, &str); 4] = [
+const EVENTS: [(EventType, &str, &str); 6] = [
     (EventType::LinkCreated, "A link is made", "Imported links too."),
     (EventType::LinkUpdated, "A link is changed", "Also when it is disabled or blocked."),
     (EventType::LinkErased, "A link is erased", "Also when its import is undone."),
     (EventType::LinkClicked, "Links are clicked", "Many clicks come in one message."),
+    (EventType::LinkBroken, "A link is found broken", "This needs link checks to be on."),
+    (
+        EventType::LinkRecovered,
+        "A broken link works again",
+        "Its page is back, or it has a new one.",
+    ),
 ];
 
 #[derive(Template)]

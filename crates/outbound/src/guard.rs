@@ -1,16 +1,20 @@
-//! Where a webhook may lead. Otherwise an admin could make the server call what only the server can reach.
+//! Where a request may go. Otherwise a user could make the server call what only the server can reach.
+
+mod clients;
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use ipnet::IpNet;
 use linnet_domain::Networks;
-use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use tokio::net::lookup_host;
 use tokio::time::timeout;
 use url::{Host, Url};
+
+use crate::Dns;
+pub use clients::{Clients, NoSuchHost, causes};
 
 const MAX_URL_BYTES: usize = 2_000;
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(3);
@@ -24,20 +28,23 @@ static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
     ranges.split(' ').map(|range| range.parse().expect("a network")).collect()
 });
 
-/// The rule: https on a public address, or either scheme in one of the operator's networks.
+/// The rule: a public address, or one in the operator's networks. Outside those, a webhook needs https.
 #[derive(Debug)]
-pub struct Receivers(pub Networks);
+pub struct Guard {
+    networks: Networks,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Purpose {
+    Webhooks,
+    Targets(Dns),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
     Http,
     Https,
-}
-
-/// Hands a connection only addresses that the rule allows, so a name cannot change between the two.
-pub struct Resolver {
-    pub receivers: Arc<Receivers>,
-    pub scheme: Scheme,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,7 +61,7 @@ pub enum ReceiverError {
     NotPublic,
 }
 
-impl Receivers {
+impl Guard {
     /// An https name that does not resolve is taken, since it may not exist yet.
     pub async fn admit(&self, text: &str) -> Result<Url, ReceiverError> {
         let url = Url::parse(text.trim()).map_err(|_| ReceiverError::Malformed)?;
@@ -70,7 +77,9 @@ impl Receivers {
     /// All that can be judged without DNS.
     pub fn check(&self, url: &Url) -> Result<Scheme, ReceiverError> {
         let scheme = match url.scheme() {
-            _ if url.as_str().len() > MAX_URL_BYTES => return Err(ReceiverError::Malformed),
+            _ if self.is_for_webhooks() && url.as_str().len() > MAX_URL_BYTES => {
+                return Err(ReceiverError::Malformed);
+            }
             "https" => Scheme::Https,
             "http" => Scheme::Http,
             _ => return Err(ReceiverError::Malformed),
@@ -86,14 +95,20 @@ impl Receivers {
         Ok(scheme)
     }
 
+    fn is_for_webhooks(&self) -> bool {
+        matches!(self.purpose, Purpose::Webhooks)
+    }
+
     fn judge(&self, address: IpAddr, scheme: Scheme) -> Result<(), ReceiverError> {
         let address = address.to_canonical();
-        if self.0.contains(address) {
+        if self.networks.contains(address) {
             Ok(())
         } else if NOT_PUBLIC.iter().any(|range| range.contains(&address)) {
             Err(ReceiverError::NotPublic)
         } else {
-            (scheme == Scheme::Https).then_some(()).ok_or(ReceiverError::NotHttps)
+            (scheme == Scheme::Https || !self.is_for_webhooks())
+                .then_some(())
+                .ok_or(ReceiverError::NotHttps)
         }
     }
 
@@ -109,17 +124,6 @@ impl Receivers {
     }
 }
 
-impl Resolve for Resolver {
-    fn resolve(&self, name: Name) -> Resolving {
-        let receivers = self.receivers.clone();
-        let scheme = self.scheme;
-        Box::pin(async move {
-            let allowed = receivers.allowed_of(look_up(name.as_str()).await?, scheme)?;
-            Ok(Box::new(allowed.into_iter()) as Addrs)
-        })
-    }
-}
-
 async fn look_up(name: &str) -> io::Result<Vec<SocketAddr>> {
     Ok(lookup_host((name, 0)).await?.collect())
 }
@@ -132,7 +136,21 @@ mod tests {
 
     /// It only judges: nothing is looked up or called.
     fn verdict(networks: &str, url: &str) -> Option<ReceiverError> {
-        Receivers(networks.parse().unwrap()).check(&url.parse().unwrap()).err()
+        guard(networks, Purpose::Webhooks).check(&url.parse().unwrap()).err()
+    }
+
+    fn guard(networks: &str, purpose: Purpose) -> Guard {
+        Guard { networks: networks.parse().unwrap(), purpose }
+    }
+
+    #[test]
+    fn a_target_may_be_plain_http_but_not_private() {
+        let verdict =
+            |url: &str| guard("", Purpose::Targets(Dns(None))).check(&url.parse().unwrap()).err();
+        assert_eq!(
+            [verdict("http://11.0.0.0/"), verdict("http://10.0.0.1/")],
+            [None, Some(NotPublic)]
+        );
     }
 
     #[test]
@@ -181,8 +199,7 @@ mod tests {
     #[test]
     fn of_a_name_with_both_kinds_of_address_only_the_public_ones_are_used() {
         let [private, public] = ["10.0.0.1:0", "11.0.0.1:0"].map(|text| text.parse().unwrap());
-        let allowed =
-            |addresses| Receivers(Networks::default()).allowed_of(addresses, Scheme::Https);
+        let allowed = |addresses| guard("", Purpose::Webhooks).allowed_of(addresses, Scheme::Https);
         assert_eq!(allowed(vec![private, public]), Ok(vec![public]));
         assert_eq!(allowed(vec![private]), Err(NotPublic));
     }
