@@ -53,6 +53,6 @@ mod tests {
         let names = link.as_object().unwrap().keys().map(String::as_str);
         let mut left_out: Vec<_> = names.filter(|name| !EXPORTED.contains(name)).collect();
         left_out.sort();
-        assert_eq!(left_out, ["alias", "created_by", "imported"]);
+        assert_eq!(left_out, ["alias", "created_by", "health", "imported"]);
     }
 }

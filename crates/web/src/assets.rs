@@ -47,13 +47,13 @@ pub async fn serve(Segment(file): Segment, uri: Uri) -> Response {
     // During a deployment, an old function may be asked for the new version.
     let lifetime = (uri.query() == Some(&VERSION))
         .then_some([(CACHE_CONTROL, "public, max-age=31536000, immutable")]);
-    // Indentation and comments are for the reader of the source, and need not be sent.
+    // Indentation, comments and most line ends are for the reader of the source, and need not be sent.
     let is_comment = |line: &&str| match media_type {
         SCRIPT => ["//", "/**", "* ", "*/"].iter().any(|start| line.starts_with(start)),
         _ => line.starts_with("/*") && line.ends_with("*/"),
     };
     let lines: Vec<_> =
         text.lines().map(str::trim_start).filter(|line| !is_comment(line)).collect();
-    let text = lines.join("\n");
+    let text = lines.join("\n").replace(";\n", ";").replace("{\n", "{");
     (lifetime, [(CONTENT_TYPE, media_type)], text).into_response()
 }

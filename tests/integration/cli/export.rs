@@ -51,12 +51,17 @@ async fn varied() -> Terminal {
     terminal
 }
 
-/// Sorted, and without what differs between deployments: the address, and the id in the last column.
+/// Sorted, and without what differs between deployments: the address, and the id in the last column but one.
 async fn export(terminal: &Terminal, format: &str) -> Vec<String> {
     let export = terminal.ok(&["export", "--format", format]).await;
     let export = export.replace(&terminal.server.url, "");
-    let mut lines: Vec<_> =
-        export.lines().map(|line| line.rsplit_once(',').unwrap().0.to_owned()).collect();
+    let without_id = |line: &str| {
+        let [last, _, rest] = line.rsplitn(3, ',').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
+        format!("{rest},{last}")
+    };
+    let mut lines: Vec<_> = export.lines().map(without_id).collect();
     lines.sort();
     lines
 }

@@ -246,7 +246,7 @@ async fn an_undo_gives_back_what_was_overwritten_unless_it_has_changed_since(pla
     undo(&app, ROOT_KEY, &run).await;
     for (code, url) in [("menu", "https://example.com/old"), ("edited", "https://example.com/mine")]
     {
-        let link = app.read(&format!("/v1/links/{code}")).await;
+        let link = app.read(&format!("/v1/links/{code}/info")).await;
         assert_eq!(json!([link["url"], link["title"], link["clicks"]]), json!([url, "Old", 340]));
     }
     assert_eq!(listed().await, json!([run, "links.csv", 0, false]));

@@ -218,10 +218,17 @@ async fn with_no_margin_the_code_reaches_every_edge_at_any_size() {
         let bare = pixels(&image(&app, &format!("{path}&margin=0"), "image/png").await);
         let side = bare.width();
         assert!(side == size || size < 116);
-        assert_eq!([(0, 0), (side - 1, 0), (0, side - 1)].map(|corner| bare[corner].0), [[0; 3]; 3]);
+        assert_eq!(
+            [(0, 0), (side - 1, 0), (0, side - 1)].map(|corner| bare[corner].0),
+            [[0; 3]; 3]
+        );
         let mut paper = RgbImage::from_pixel(2 * side, 2 * side, Rgb([255; 3]));
         image::imageops::overlay(&mut paper, &bare, (side / 2).into(), (side / 2).into());
-        assert_eq!(decode(2 * side as usize, |pixel| paper.as_raw()[3 * pixel]), "https://short.example/menu?qr=1", "{size}");
+        assert_eq!(
+            decode(2 * side as usize, |pixel| paper.as_raw()[3 * pixel]),
+            "https://short.example/menu?qr=1",
+            "{size}"
+        );
         assert_eq!(
             scan(&image(&app, &path, "image/png").await),
             "https://short.example/menu?qr=1",

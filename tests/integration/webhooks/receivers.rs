@@ -1,4 +1,4 @@
-//! Where a webhook may lead. Only loopback is ever called; `crates/webhooks` tests the rule on other addresses.
+//! Where a webhook may lead. Only loopback is ever called; `crates/outbound` tests the rule on other addresses.
 
 use jiff::SignedDuration;
 use linnet_service::Service;

@@ -34,7 +34,7 @@ pub struct Labels {
     pub no_check: bool,
 }
 
-/// What a chat or a social network shows for a link. Its owner writes it: Linnet fetches nothing.
+/// What a chat or a social network shows for a link. Its owner writes it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Card {
     pub title: Title,

@@ -73,7 +73,9 @@ impl<'a> Drawing<'a> {
         if !(least..=MAX_SIZE).contains(&size) {
             return Err(format!("size must be from {least} to {MAX_SIZE} for this link"));
         }
-        let must_be_even = margin == 0 && matches!(options.format, QrFormat::Png) && size < modules * LEAST_UNEVEN_PIXELS;
+        let must_be_even = margin == 0
+            && matches!(options.format, QrFormat::Png)
+            && size < modules * LEAST_UNEVEN_PIXELS;
         let size = if must_be_even { size - size % modules } else { size };
         let parse = |field, text: &Option<String>, usual: &Option<Color>, plain| {
             let text = text.as_deref().or(usual.as_ref().map(Color::as_str)).unwrap_or(plain);
@@ -164,7 +166,8 @@ impl<'a> Drawing<'a> {
         let kind =
             if is_grey && logo.is_none() { png::ColorType::Grayscale } else { png::ColorType::Rgb };
         let module_at = |pixel: u32| {
-            let inside = pixel.saturating_sub((self.size - self.extent()) / 2).min(self.extent() - 1);
+            let inside =
+                pixel.saturating_sub((self.size - self.extent()) / 2).min(self.extent() - 1);
             (2 * inside + 1) * self.modules() / (2 * self.extent())
         };
         let row_of = |module| -> Vec<u8> {
