@@ -27,6 +27,7 @@ struct FindingItem {
     title: Option<String>,
     unclear: Option<String>,
     dead: Option<String>,
+    postponed: bool,
     failures: u8,
     at: i64,
     ttl: i64,
@@ -79,7 +80,11 @@ impl Store {
             .get(Table::Links, finding_key(workspace, target), Read::Consistent)
             .await?;
         let read = |item: FindingItem| {
-            let failed = item.dead.map(Sign::Dead).or(item.unclear.map(Sign::Unclear));
+            let failed = item
+                .dead
+                .map(Sign::Dead)
+                .or(item.unclear.map(Sign::Unclear))
+                .or(item.postponed.then_some(Sign::Postponed));
             let sign = failed.unwrap_or(Sign::Alive(item.title.map(Title::from_stored)));
             Some(Finding { sign, failures: item.failures, checked_at: time(item.at).ok()? })
         };
@@ -96,11 +101,13 @@ impl Store {
             Sign::Alive(title) => (title.map(|title| title.to_string()), None, None),
             Sign::Unclear(cause) => (None, Some(cause), None),
             Sign::Dead(cause) => (None, None, Some(cause)),
+            Sign::Postponed => (None, None, None),
         };
         let fields = FindingItem {
             title,
             unclear,
             dead,
+            postponed: finding.sign == Sign::Postponed,
             failures: finding.failures,
             at: finding.checked_at.as_millisecond(),
             ttl: (finding.checked_at + FINDING_LIFE).as_second(),

@@ -1,5 +1,6 @@
 // Every page, empty and with a month of clicks. With SCREENSHOTS=DIR, it keeps a picture of each.
 
+import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { inspect } from '../support/inspect.ts';
 import { seedMonth } from '../support/month.ts';
@@ -170,7 +171,7 @@ test('a sheet with names of its own is imported by picking its columns', async (
   await signIn(page, linnet.rootKey);
   await follow(page, 'Import');
   // Its notes make it too large for one request.
-  const notes = 'n'.repeat(100_000);
+  const notes = randomBytes(50_000).toString('hex');
   const rows = Array.from({ length: 70 }, (_, n) => `flyer-${n},https://example.com/${n},${notes}`);
   const buffer = Buffer.from(['On the flyer,Takes people to,Remarks', ...rows].join('\n'));
   const sizes: number[] = [];
@@ -196,7 +197,7 @@ test('a sheet with names of its own is imported by picking its columns', async (
 
   await press(page, 'Import 70 links');
   await expect(page.getByText('The import is done')).toBeVisible();
-  expect((await linnet.api('GET', '/v1/links/flyer-69')).url).toBe('https://example.com/69');
+  expect((await linnet.api('GET', '/v1/links/flyer-69/info')).url).toBe('https://example.com/69');
   await inspect(page, 'import-recent', '/app/import');
   await expect(page.locator('#recent')).toContainText('70 links');
 });

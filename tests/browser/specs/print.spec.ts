@@ -89,7 +89,7 @@ test('a logo is chosen, and a selection of codes is one ZIP', async ({ page, lin
   await inspect(page, 'link-with-logo', '/app/links/menu');
 
   await page.goto('/app/links');
-  await page.getByLabel('Which links').selectOption('matching');
+  await page.getByLabel('Select all on this page').check();
   await page.getByLabel('Action').selectOption('Download QR codes');
   await press(page, 'Continue');
   await expect(page.getByLabel('With the logo')).toBeChecked();

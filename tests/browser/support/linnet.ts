@@ -39,7 +39,14 @@ export async function startLinnet(flags: string[], emulated = false) {
     /** With an empty key, the call is anonymous. */
     async api(method: string, path: string, body?: object, key = rootKey) {
       const headers: HeadersInit = key ? { authorization: `Bearer ${key}` } : {};
-      return readJson(await fetch(url + path, { method, headers, body: JSON.stringify(body) }));
+      return readJson(
+        await fetch(url + path, {
+          method,
+          headers,
+          body: JSON.stringify(body),
+          redirect: 'manual',
+        }),
+      );
     },
 
     /** Only the emulator has these. */

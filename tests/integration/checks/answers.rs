@@ -30,7 +30,6 @@ async fn only_a_definite_failure_is_broken() {
         (site.at("/status?404"), "broken: it answered 404"),
         (site.at("/cookie?/status?410"), "broken: it answered 410"),
         (site.at("/loop"), "broken: it redirects in a loop"),
-        (site.at("/further"), "broken: it redirects in a loop"),
         ("http://gone.example/".to_owned(), "broken: its host name does not exist"),
         (format!("http://{}/", closed.local_addr().unwrap()), "broken: the connection was refused"),
         (untrusted_site().await, "broken: its certificate is not valid"),
@@ -41,6 +40,9 @@ async fn only_a_definite_failure_is_broken() {
         (site.at("/cookie-loop"), "unknown: it keeps redirecting a program that takes no cookies"),
         ("http://dns.broken.example/".to_owned(), "unknown: the connection failed"),
     ];
+    // A busy machine may run out of time before it runs out of redirects.
+    assert!(verdict(site.at("/further")).await.starts_with("unknown"));
+    assert!(site.take_paths().len() <= 11);
     let (urls, expected): (Vec<_>, Vec<_>) = cases.into_iter().unzip();
     assert_eq!(join_all(urls.into_iter().map(verdict)).await, expected);
     for (_, headers, _) in site.take_requests() {

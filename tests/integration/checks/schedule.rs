@@ -77,7 +77,7 @@ async fn an_address_that_may_work_only_once_is_not_requested(platform: Platform)
         app.create(options).await;
         check(&app, alias).await.assert_problem(409, "not_checked", cause);
     }
-    app.create(json!({"url": site.at("/never"), "alias": "Xy3kP9", "imported": {"clicks": 1}}))
+    app.create(json!({"url": site.at("/never"), "alias": "Xy3kP9", "imported": {"clicks": 3}}))
         .await;
     let mut codes = Vec::new();
     for (path, visitors) in [("/one", [1, 1, 1]), ("/two", [1, 2, 2])] {
@@ -134,4 +134,18 @@ async fn nothing_is_requested_or_shown_unless_the_workspace_checks(platform: Pla
     assert_eq!(edited.json(200)["health"]["status"], "unknown");
     app.check_due().await;
     assert_eq!(link(&app, "menu").await["health"]["status"], "ok");
+}
+
+#[tokio::test]
+async fn an_unclear_answer_does_not_hide_a_broken_link_for_long() {
+    let app = checking(Platform::Machine).await;
+    let site = Site::start().await;
+    app.create(json!({"url": site.at("/page"), "alias": "menu"})).await;
+    for (status, health) in [(404, "broken"), (503, "unknown")] {
+        site.set_status(status);
+        assert_eq!(check(&app, "menu").await.json(200)["health"]["status"], health);
+    }
+    site.set_status(404);
+    after_hours(&app, 24).await;
+    assert_eq!(broken(&app).await, json!(["menu"]));
 }

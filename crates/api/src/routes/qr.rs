@@ -59,6 +59,9 @@ pub async fn many(
     let mut seen = HashSet::new();
     links.retain(|link| seen.insert(link.id.clone()));
 
+    // They share a domain, which must have any logo that is asked for.
+    service.domains().qr_style(&links[0], options.logo == Some(true)).await?;
+
     // One of Lambda's answers holds 6 MB, as base64.
     let most = if service.policy().platform == Platform::Aws { 4 } else { 64 };
     let mut zip = QrZip::default();

@@ -8,6 +8,9 @@ use crate::{Link, Target, Title};
 /// So many definite failures, an hour apart, make a target broken.
 const FAILURES_NEEDED: u8 = 3;
 
+/// An old service's total does not say how many people it was. One person and their mail scanner make fewer.
+const IMPORTED_CLICKS_NEEDED: u64 = 10;
+
 /// From best to worst.
 #[derive(
     Clone,
@@ -60,6 +63,8 @@ pub enum Sign {
     /// Many sites turn programs away, so this says nothing of what a person gets.
     Unclear(String),
     Dead(String),
+    /// A host on the way was not free to be asked.
+    Postponed,
 }
 
 /// What is known of one target. The links that share it share this.
@@ -94,22 +99,28 @@ impl Finding {
         let before = earlier.map_or(0, |finding| finding.failures);
         let failures = match sign {
             Sign::Alive(_) => 0,
-            Sign::Unclear(_) => before,
+            Sign::Unclear(_) | Sign::Postponed => before,
             Sign::Dead(_) => before.saturating_add(1),
         };
         Self { sign, failures, checked_at }
     }
 
     /// For someone who has asked for the check, one definite failure is enough.
-    pub fn conclusive(sign: Sign, checked_at: Timestamp) -> Self {
-        let failures = if matches!(sign, Sign::Dead(_)) { FAILURES_NEEDED } else { 0 };
-        Self { sign, failures, checked_at }
+    pub fn conclusive(self) -> Self {
+        if matches!(self.sign, Sign::Dead(_)) {
+            Self { failures: FAILURES_NEEDED, ..self }
+        } else {
+            self
+        }
     }
 
     pub fn health(&self, place: usize) -> Health {
         let (status, detail) = match &self.sign {
             Sign::Alive(_) => (HealthStatus::Ok, None),
             Sign::Unclear(cause) => (HealthStatus::Unknown, Some(cause.clone())),
+            Sign::Postponed => {
+                (HealthStatus::Unknown, Some("its site could not be asked just then".to_owned()))
+            }
             Sign::Dead(cause) if self.failures < FAILURES_NEEDED => {
                 (HealthStatus::Unknown, Some(format!("{cause}, and it will be tried again")))
             }
@@ -122,6 +133,7 @@ impl Finding {
         self.checked_at
             + match (&self.sign, self.failures) {
                 (Sign::Dead(_), ..FAILURES_NEEDED) => SignedDuration::from_hours(1),
+                (Sign::Postponed, _) => Checkup::interval(true),
                 (_, failures) => Checkup::interval(is_busy || failures > 0),
             }
     }
@@ -155,7 +167,7 @@ impl Link {
     /// Whether its target is surely meant for many. An import makes an alias of every code, so there only
     /// the old service's clicks can tell.
     pub fn is_public(&self) -> bool {
-        self.origin.imported_clicks.map_or(self.is_alias, |clicks| clicks >= 2)
+        self.origin.imported_clicks.map_or(self.is_alias, |clicks| clicks >= IMPORTED_CLICKS_NEEDED)
     }
 
     /// As it was last noted, whether or not the link is still checked.

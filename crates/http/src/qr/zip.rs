@@ -48,7 +48,10 @@ impl QrZip {
         let mut styles = HashMap::<_, QrStyle>::new();
         for link in &*links {
             if !styles.contains_key(&link.key.domain) {
-                let style = service.domains().qr_style(link, options.logo == Some(true)).await?;
+                let (brand, claim) = service.domains().brand_of(link).await?;
+                // Of several domains, only some may have one.
+                let with_logo = options.logo == Some(true) && brand.logo.is_some();
+                let style = service.domains().style_of(brand, claim.as_ref(), with_logo).await?;
                 styles.insert(link.key.domain.clone(), style);
             }
         }

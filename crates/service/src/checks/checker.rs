@@ -13,7 +13,6 @@ use linnet_outbound::{Dns, Prober};
 use linnet_settings::Settings;
 use linnet_store::{LinkEvent, Notices, Store, Write};
 
-use super::pacing::Probed;
 use crate::{Result, ServiceError, pauses};
 
 /// With the longest wait for one answer, it fits into one of API Gateway's requests.
@@ -58,17 +57,10 @@ impl Checker {
     }
 
     async fn find_now(&self, workspace: &Workspace, target: &Target) -> Result<(String, Finding)> {
-        let finding = match self.probe(target, TIME_TO_CHECK_NOW).await? {
-            Probed::Asked(sign) => {
-                let finding = Finding::conclusive(sign, self.clock.now());
-                self.store.save_finding(workspace, target, &finding).await?;
-                finding
-            }
-            Probed::Resting(sign) => {
-                let earlier = self.store.finding(workspace, target).await?;
-                earlier.unwrap_or(Finding::conclusive(sign, self.clock.now()))
-            }
-        };
+        let sign = self.probe(target, TIME_TO_CHECK_NOW).await?.unwrap_or(Sign::Postponed);
+        let earlier = self.store.finding(workspace, target).await?;
+        let finding = Finding::after(earlier.as_ref(), sign, self.clock.now()).conclusive();
+        self.store.save_finding(workspace, target, &finding).await?;
         Ok((target.without_fragment().to_owned(), finding))
     }
 

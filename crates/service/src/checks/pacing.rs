@@ -13,37 +13,32 @@ use crate::{Checker, Result};
 const TURN: SignedDuration = SignedDuration::from_millis(1_100);
 const MAX_REDIRECTS: usize = 10;
 
-pub(super) enum Probed {
-    Asked(Sign),
-    /// Its host was not free in time, and nothing was sent.
-    Resting(Sign),
-}
-
 impl Checker {
-    /// It begins no request after `patience`.
-    pub(super) async fn probe(&self, target: &Target, patience: SignedDuration) -> Result<Probed> {
+    /// It begins no request after `patience`. `None` if the target's own host was not free by then.
+    pub(super) async fn probe(
+        &self,
+        target: &Target,
+        patience: SignedDuration,
+    ) -> Result<Option<Sign>> {
         let end = Timestamp::now() + patience;
-        let unclear = |cause: &str| Sign::Unclear(cause.to_owned());
+        let unclear = |cause: &str| Ok(Some(Sign::Unclear(cause.to_owned())));
         let Ok(mut url) = Url::parse(target.as_str()) else {
-            return Ok(Probed::Asked(unclear("its address cannot be read")));
+            return unclear("its address cannot be read");
         };
         let mut seen = Vec::new();
         let mut wants_cookies = false;
-        while seen.len() <= MAX_REDIRECTS && !seen.contains(&url) {
+        while !seen.contains(&url) {
             let host = url.host_str().unwrap_or_default().trim_end_matches('.');
-            if !self.wait_for_turn(host, end).await? {
-                let sign = unclear("its site could not be asked just now");
-                return Ok(if seen.is_empty() {
-                    Probed::Resting(sign)
-                } else {
-                    Probed::Asked(sign)
-                });
+            if seen.len() > MAX_REDIRECTS {
+                return unclear("it redirects too often");
+            } else if !self.wait_for_turn(host, end).await? {
+                return Ok((!seen.is_empty()).then_some(Sign::Postponed));
             }
             match self.prober.ask(&url).await {
-                Reply::Final(sign) => return Ok(Probed::Asked(sign)),
+                Reply::Final(sign) => return Ok(Some(sign)),
                 Reply::Later(sign, rest) => {
                     self.store.extend_turn(host, Timestamp::now() + rest).await?;
-                    return Ok(Probed::Asked(sign));
+                    return Ok(Some(sign));
                 }
                 Reply::Redirect { to, sets_cookie } => {
                     wants_cookies |= sets_cookie;
@@ -52,11 +47,10 @@ impl Checker {
             }
         }
         // A browser would send the cookie back, and may well get through.
-        Ok(Probed::Asked(if wants_cookies {
-            unclear("it keeps redirecting a program that takes no cookies")
-        } else {
-            Sign::Dead("it redirects in a loop".to_owned())
-        }))
+        if wants_cookies {
+            return unclear("it keeps redirecting a program that takes no cookies");
+        }
+        Ok(Some(Sign::Dead("it redirects in a loop".to_owned())))
     }
 
     async fn wait_for_turn(&self, host: &str, end: Timestamp) -> Result<bool> {

@@ -14,7 +14,6 @@ use linnet_store::StoreError;
 use rand::seq::SliceRandom;
 
 use super::checker::Findings;
-use super::pacing::Probed;
 use crate::links::inspect::status;
 use crate::{Checker, Result};
 
@@ -140,7 +139,7 @@ impl Checker {
                 // Minutes may have passed, and it may have a password by now.
                 _ if self.store.link(&link.key).await?.as_ref() != Some(link) => continue,
                 earlier => {
-                    let Probed::Asked(sign) = self.probe(target, TIME_FOR_A_TARGET).await? else {
+                    let Some(sign) = self.probe(target, TIME_FOR_A_TARGET).await? else {
                         return Ok((findings, target.host()));
                     };
                     let finding = Finding::after(earlier.as_ref(), sign, self.clock.now());

@@ -8,7 +8,9 @@ const PART_BYTES = 3 * 1024 * 1024;
  * @param {File} file
  */
 async function sendInParts(form, file) {
-  const packed = await new Response(file.stream().pipeThrough(new CompressionStream('gzip'))).blob();
+  const packed = await new Response(
+    file.stream().pipeThrough(new CompressionStream('gzip')),
+  ).blob();
   const id = crypto.getRandomValues(new Uint32Array(4)).join('-');
   const parts = Math.ceil(packed.size / PART_BYTES);
   for (let part = 1; part <= parts; part++) {
@@ -17,7 +19,8 @@ async function sendInParts(form, file) {
     body.set('upload', `${id}.${part}`);
     body.set('step', 'part');
     const reply = await fetch(form.action, { method: 'POST', body, redirect: 'manual' });
-    if (reply.status === 400) throw new Error('This file is too large. Split it into smaller ones.');
+    if (reply.status === 400)
+      throw new Error('This file is too large. Split it into smaller ones.');
     if (reply.status !== 204) throw new Error('The file could not be sent. Reload this page.');
   }
   return `${id}.${parts}`;

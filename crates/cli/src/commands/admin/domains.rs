@@ -39,7 +39,7 @@ pub enum Command {
     Edit {
         host: Host,
         #[command(flatten)]
-        settings: Settings,
+        settings: Box<Settings>,
     },
     /// Stop all of a domain's links. `verify` brings them back
     Retire { host: Host },
