@@ -5,6 +5,7 @@ mod click_limits;
 mod domain_release;
 mod domain_settings;
 mod domains;
+mod languages;
 mod passwords;
 mod paths;
 mod printed;

@@ -62,7 +62,7 @@ pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) ->
     let links_first =
         from_fn_with_state((service.clone(), config.visits), covered_links::serve_first);
     let on_every_domain = (config.compatible_apis.layer(links_first))
-        .route(UNLOCK_PATH, post(unlock::unlock).fallback(Problem::wrong_method))
+        .route(UNLOCK_PATH, post(unlock::unlock).get(unlock::return_to_link).fallback(Problem::wrong_method))
         .layer((given.clone(), map_response(keep_private)))
         .with_state(service.clone());
     let routes =

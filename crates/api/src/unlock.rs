@@ -4,13 +4,14 @@
 
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::State;
+use axum::extract::{RawQuery, State};
+use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Redirect, Response};
 use linnet_domain::Brand;
 use linnet_domain::pass::Attempt;
 use linnet_runtime::{Problem, Viewer, logs};
 use linnet_service::{Service, Unlocked};
-use linnet_visitor_pages::{self as pages, Refusal};
+use linnet_visitor_pages::{Notice, Refusal};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::Deserialize;
 
@@ -30,15 +31,30 @@ struct Form {
     password: String,
 }
 
+impl Form {
+    fn visit_on_this_host(&self) -> String {
+        format!("/{}", utf8_percent_encode(self.visit.trim_start_matches('/'), ESCAPED))
+    }
+}
+
+/// A browser asks like this when the page of a wrong password is reloaded, restored or shared.
+pub async fn return_to_link(RawQuery(query): RawQuery, headers: HeaderMap) -> Response {
+    match serde_html_form::from_str::<Form>(&query.unwrap_or_default()) {
+        Ok(form) => Redirect::to(&form.visit_on_this_host()).into_response(),
+        Err(_) => Notice::Home.show(&Brand::default(), &headers),
+    }
+}
+
 pub async fn unlock(
     State(service): State<Service>,
     Extension(viewer): Extension<Viewer>,
     Network(network): Network,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<Response, Problem> {
     let form: Form = serde_html_form::from_bytes(&read_body(body).await?)
         .map_err(|error| Problem::bad_request("invalid_field", error))?;
-    let visit = format!("/{}", utf8_percent_encode(form.visit.trim_start_matches('/'), ESCAPED));
+    let visit = form.visit_on_this_host();
     let (path, separator) = visit.split_once('?').map_or((&*visit, '?'), |(path, _)| (path, '&'));
 
     let attempt = form.attempt.parse().unwrap_or_else(|_| Attempt::random(&mut rand::rng()));
@@ -50,12 +66,12 @@ pub async fn unlock(
         Ok(Unlocked::Refused { link, brand, wait }) => {
             let refusal =
                 wait.map_or(Refusal::WrongPassword, |seconds| Refusal::TooManyGuesses { seconds });
-            pages::gate(&link, &service.policy().base_url, &visit, attempt, Some(refusal))
-                .under(&brand)
+            Notice::gate(&link, &service.policy().base_url, visit, attempt, Some(refusal))
+                .show(&brand, &headers)
         }
         Err(error) => {
             tracing::error!(error = logs::with_causes(&error), "a password could not be checked");
-            pages::unavailable().under(&Brand::default())
+            Notice::Unavailable.show(&Brand::default(), &headers)
         }
     })
 }

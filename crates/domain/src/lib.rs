@@ -70,6 +70,7 @@ pub use time::staleness;
 pub use visit::destination::{CountryLookup, Destination, QueryPrecedence, Visitor};
 pub use visit::lookup::{Candidate, Lookup, Slot};
 pub use visit::{agent, pass, scan};
+pub use visit::accept_language;
 pub use webhook::delivery::{Attempt, Delivery, EventContent};
 pub use webhook::{EventType, Pause, Subscription, Webhook, WebhookId};
 

@@ -31,6 +31,7 @@ pub use row::password::OldPassword;
 pub use sample::{SampleColumn, sample};
 pub use spool::Spool;
 pub use text::spreadsheet::SheetWriter;
+pub use values::count;
 pub use values::dates::{DateError, DateOrder, Dates};
 
 /// Property tests run the same cases every time, so a failure can be repeated.

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::{OidcError, Provider};
 
-const GOOGLE: &str = "https://accounts.google.com";
+pub const GOOGLE: &str = "https://accounts.google.com";
 /// `xms_edov` is Entra's word that the address's domain is verified. It never sends the standard one.
 const VERIFIED: [&str; 2] = ["email_verified", "xms_edov"];
 
@@ -64,13 +64,13 @@ impl Claims {
         *self = more;
     }
 
-    pub fn into_account(self, provider: &Provider, subject: &str) -> Result<Account, OidcError> {
+    /// `issuer` is as the provider spells it, so that a person stays the same however it was set.
+    pub fn into_account(self, provider: &Provider, issuer: &str, subject: &str) -> Result<Account, OidcError> {
         let email: Email =
             self.text("email").and_then(|text| text.parse().ok()).ok_or(OidcError::NoEmail)?;
         if !self.has_verified_email() {
             return Err(OidcError::Unverified);
         }
-        let issuer = provider.issuer.as_str();
         // Anyone can make a private Google account with an address at work, and keep it when they leave.
         let is_of_organisation = issuer != GOOGLE || self.text("hd").is_some();
         let groups =
@@ -106,7 +106,7 @@ mod tests {
         };
         let mut claims = Claims::of(&in_token)?;
         claims.add(Claims::of(&asked_for)?);
-        claims.into_account(&provider, "subject")
+        claims.into_account(&provider, issuer, "subject")
     }
 
     #[test]

@@ -4,18 +4,18 @@ use linnet_domain::Secret;
 use openidconnect::core::{
     CoreAuthDisplay, CoreAuthPrompt, CoreAuthenticationFlow, CoreClientAuthMethod,
     CoreErrorResponseType, CoreGenderClaim, CoreJsonWebKey, CoreJweContentEncryptionAlgorithm,
-    CoreJwsSigningAlgorithm, CoreProviderMetadata, CoreRevocableToken, CoreRevocationErrorResponse,
+    CoreJwsSigningAlgorithm, CoreRevocableToken, CoreRevocationErrorResponse,
     CoreTokenIntrospectionResponse, CoreTokenType,
 };
 use openidconnect::{
     AuthType, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EmptyExtraTokenFields,
-    EndpointMaybeSet, EndpointNotSet, EndpointSet, IdTokenFields, IssuerUrl, Nonce,
+    EndpointMaybeSet, EndpointNotSet, EndpointSet, IdTokenFields, Nonce,
     OAuth2TokenResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError,
     Scope, StandardErrorResponse, StandardTokenResponse, TokenResponse, UserInfoClaims,
 };
 use url::Url;
 
-use crate::claims::{Claims, OtherClaims};
+use crate::claims::{Claims, GOOGLE, OtherClaims};
 use crate::transport::Transport;
 use crate::{Account, OidcError, Provider};
 use linnet_domain::is_https_or_loopback;
@@ -57,10 +57,19 @@ pub struct SignOnAttempt<'a> {
     pub return_url: String,
 }
 
+/// What to ask of the provider.
+#[derive(Clone, Copy, Default)]
+pub struct SignOnOptions {
+    /// Have it ask who is there, even if somebody is signed in.
+    pub choose_account: bool,
+    /// Keycloak offers the scope `groups` to all, and refuses it to a client that has not been given it.
+    pub without_groups: bool,
+}
+
 struct Connection {
     client: Client,
     transport: Transport,
-    scopes: Vec<Scope>,
+    offers_groups: bool,
 }
 
 impl SignOnAttempt<'_> {
@@ -84,15 +93,30 @@ impl SignOnAttempt<'_> {
 
 impl Provider {
     /// Where to send the browser.
-    pub async fn sign_in_url(&self, attempt: &SignOnAttempt<'_>) -> Result<Url, OidcError> {
-        let Connection { client, scopes, .. } = self.connect(attempt).await?;
+    pub async fn sign_in_url(
+        &self,
+        attempt: &SignOnAttempt<'_>,
+        options: SignOnOptions,
+    ) -> Result<Url, OidcError> {
+        let Connection { client, offers_groups, .. } = self.connect(attempt).await?;
+        // Asking for a scope that the provider lacks is an error with some.
+        let groups = (offers_groups && !options.without_groups).then_some("groups");
+        let scopes = ["email", "profile"].into_iter().chain(groups);
         let state = CsrfToken::new(attempt.state());
         let nonce = attempt.nonce();
-        let (url, ..) = client
+        let mut request = client
             .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
-            .add_scopes(scopes)
-            .set_pkce_challenge(PkceCodeChallenge::from_code_verifier_sha256(&attempt.verifier()))
-            .url();
+            .add_scopes(scopes.map(|name| Scope::new(name.to_owned())))
+            .set_pkce_challenge(PkceCodeChallenge::from_code_verifier_sha256(&attempt.verifier()));
+        if options.choose_account {
+            // Every provider must take `login`, and some refuse `select_account`. Google has only that.
+            request = request.add_prompt(if self.issuer.is_named(GOOGLE) {
+                CoreAuthPrompt::SelectAccount
+            } else {
+                CoreAuthPrompt::Login
+            });
+        }
+        let (url, ..) = request.url();
         Some(url)
             .filter(is_https_or_loopback)
             .ok_or_else(|| OidcError::unavailable("its sign-in page is not https"))
@@ -113,9 +137,12 @@ impl Provider {
             _ => OidcError::rejected(error),
         })?;
         let token = tokens.id_token().ok_or_else(|| OidcError::rejected("it has no ID token"))?;
-        let signed = token
-            .claims(&client.id_token_verifier(), &attempt.nonce())
-            .map_err(OidcError::rejected)?;
+        let verifier = client.id_token_verifier().set_other_audience_verifier_fn(|_| true);
+        let signed = token.claims(&verifier, &attempt.nonce()).map_err(OidcError::rejected)?;
+        let is_for_others_too = signed.audiences().iter().any(|each| **each != self.client_id);
+        if is_for_others_too && signed.authorized_party() != Some(client.client_id()) {
+            return Err(OidcError::rejected("it has another audience, and was not issued to us"));
+        }
         let mut claims = Claims::of(signed)?;
 
         // Some providers keep the token small, and tell the rest when they are asked.
@@ -134,19 +161,13 @@ impl Provider {
                 Err(_) => {}
             }
         }
-        claims.into_account(self, signed.subject())
+        claims.into_account(self, signed.issuer(), signed.subject())
     }
 
     async fn connect(&self, attempt: &SignOnAttempt<'_>) -> Result<Connection, OidcError> {
-        let issuer = IssuerUrl::new(self.issuer.to_string()).map_err(OidcError::unavailable)?;
-        let transport = Transport::to(issuer.url()).map_err(OidcError::unavailable)?;
-        let metadata = CoreProviderMetadata::discover_async(issuer, &transport);
-        let metadata = metadata.await.map_err(OidcError::unavailable)?;
-
-        let mut scopes = ["email", "profile"].map(|name| Scope::new(name.to_owned())).to_vec();
-        // Asking for a scope that the provider lacks is an error with some.
-        let offered = metadata.scopes_supported().into_iter().flatten();
-        scopes.extend(offered.filter(|scope| scope.as_str() == "groups").cloned());
+        let (metadata, transport) = self.discover().await?;
+        let offers_groups =
+            metadata.scopes_supported().into_iter().flatten().any(|scope| **scope == "groups");
         let methods = metadata.token_endpoint_auth_methods_supported();
         let takes_basic =
             methods.is_none_or(|all| all.contains(&CoreClientAuthMethod::ClientSecretBasic));
@@ -163,6 +184,6 @@ impl Provider {
                 .set_redirect_uri(
                     RedirectUrl::new(attempt.return_url.clone()).map_err(OidcError::unavailable)?,
                 );
-        Ok(Connection { client, transport, scopes })
+        Ok(Connection { client, transport, offers_groups })
     }
 }

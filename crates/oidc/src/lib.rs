@@ -1,9 +1,10 @@
 //! Asks an OpenID Connect provider who someone is, by the code flow with PKCE.
 //!
-//! Nothing is fetched before a sign-in or kept after it. So the provider may be down at any other
+//! Each sign-in fetches all that it needs, and nothing is kept after it. So the provider may be down at any other
 //! time, and may change its keys when it likes.
 
 mod claims;
+mod discovery;
 mod flow;
 mod transport;
 
@@ -11,7 +12,7 @@ use linnet_domain::{Issuer, Secret, SecretHash};
 use std::error::Error;
 
 pub use claims::Account;
-pub use flow::SignOnAttempt;
+pub use flow::{SignOnAttempt, SignOnOptions};
 
 type Cause = Box<dyn Error + Send + Sync>;
 
@@ -31,6 +32,14 @@ pub struct Provider {
 pub enum OidcError {
     #[error("the sign-on provider cannot be reached, or is not set up correctly; keys still work")]
     Unavailable(#[source] Cause),
+    #[error(
+        "the sign-on issuer is wrong: {address} answers {status}, and describes no provider; keys still work"
+    )]
+    NoProvider { address: String, status: u16, source: serde_json::Error },
+    #[error(
+        "the sign-on issuer is wrong: it is set to {given}, but the provider calls itself {name:?}; keys still work"
+    )]
+    WrongIssuer { given: Issuer, name: String },
     #[error("the sign-on provider's answer could not be accepted; try again")]
     Rejected(#[source] Cause),
     #[error("the sign-on provider gave no mail address for you")]

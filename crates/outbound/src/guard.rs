@@ -64,7 +64,8 @@ pub enum ReceiverError {
 impl Guard {
     /// An https name that does not resolve is taken, since it may not exist yet.
     pub async fn admit(&self, text: &str) -> Result<Url, ReceiverError> {
-        let url = Url::parse(text.trim()).map_err(|_| ReceiverError::Malformed)?;
+        let url = Url::parse(text.trim()).ok().filter(|_| !linnet_domain::Target::is_several(text));
+        let url = url.ok_or(ReceiverError::Malformed)?;
         let scheme = self.check(&url)?;
         let Some(name) = url.domain() else { return Ok(url) };
         match timeout(LOOK_UP_TIMEOUT, look_up(name)).await {

@@ -51,10 +51,11 @@ impl Redirector {
         let ended = |cause| link.routing.fallback.as_ref().map(Admission::Fallback).ok_or(cause);
         match link.status(found.at) {
             Status::Active => {}
-            Status::Expired | Status::UsedUp => return ended(NoRedirect::Gone),
+            Status::Expired => return ended(NoRedirect::Expired),
+            Status::UsedUp => return ended(NoRedirect::UsedUp),
             Status::Scheduled => return Err(NoRedirect::NotStarted),
             Status::Blocked => return Err(NoRedirect::Blocked),
-            Status::Disabled | Status::Retired => return Err(NoRedirect::Gone),
+            Status::Disabled | Status::Retired => return Err(NoRedirect::Disabled),
         }
         let attempt = match clearance {
             Clearance::Direct => None,

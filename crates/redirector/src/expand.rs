@@ -79,7 +79,7 @@ impl From<NoRedirect> for Problem {
             NoRedirect::NotStarted => {
                 Self::new(StatusCode::NOT_FOUND, "link_not_found", "the link has not started yet")
             }
-            NoRedirect::Gone | NoRedirect::Blocked => {
+            NoRedirect::Expired | NoRedirect::Disabled | NoRedirect::Blocked => {
                 Self::new(StatusCode::GONE, "link_gone", "the link has expired or was stopped")
             }
             NoRedirect::UsedUp => Self::new(StatusCode::GONE, "link_gone", "the link is used up"),

@@ -14,7 +14,7 @@ use linnet_domain::{
 };
 use linnet_runtime::logs;
 use linnet_store::{Result, Store, StoreError};
-use linnet_visitor_pages::{self as pages, Notice};
+use linnet_visitor_pages::Notice;
 
 use crate::cache::{CacheContext, Lifetime};
 use crate::directory::Directory;
@@ -27,7 +27,7 @@ pub type Site = Option<Arc<BrandedDomain>>;
 pub struct Found {
     pub link: Arc<Link>,
     pub is_inexact_match: bool,
-    pub extra_path: String,
+    pub extra_path: Option<String>,
     pub at: Timestamp,
 }
 
@@ -35,7 +35,9 @@ pub struct Found {
 pub enum NoRedirect {
     Unknown,
     NotStarted,
-    Gone,
+    Expired,
+    /// The link is disabled or erased, or its domain is retired.
+    Disabled,
     UsedUp,
     Blocked,
     /// The store could not say. This must never look like `Unknown`.
@@ -106,7 +108,7 @@ impl Finder {
         let is_retired = site.as_ref().is_some_and(|site| site.state == DomainState::Retired);
         if is_retired && found.as_ref().is_none_or(|found| found.link.key.domain != Domain::Default)
         {
-            return Err(NoRedirect::Gone);
+            return Err(NoRedirect::Disabled);
         }
         Ok(found)
     }
@@ -117,10 +119,10 @@ impl Finder {
         site: Option<&BrandedDomain>,
         lookup: &Lookup,
     ) -> Result<Option<Found>> {
-        let found = |link, Candidate { is_inexact_match, extra_path, .. }| Found {
+        let found = |link: Arc<Link>, candidate: Candidate<'_>| Found {
+            is_inexact_match: candidate.is_inexact_match,
+            extra_path: candidate.forwarded_by(&link).map(str::to_owned),
             link,
-            is_inexact_match,
-            extra_path: extra_path.to_owned(),
             at: self.clock.now(),
         };
 
@@ -142,12 +144,13 @@ impl Finder {
 impl From<NoRedirect> for Notice {
     fn from(cause: NoRedirect) -> Self {
         match cause {
-            NoRedirect::Unknown => pages::unknown(),
-            NoRedirect::NotStarted => pages::not_started(),
-            NoRedirect::Gone => pages::gone(),
-            NoRedirect::UsedUp => pages::used_up(),
-            NoRedirect::Blocked => pages::blocked(),
-            NoRedirect::Unavailable => pages::unavailable(),
+            NoRedirect::Unknown => Self::Unknown,
+            NoRedirect::NotStarted => Self::NotStarted,
+            NoRedirect::Expired => Self::Expired,
+            NoRedirect::Disabled => Self::Disabled,
+            NoRedirect::UsedUp => Self::UsedUp,
+            NoRedirect::Blocked => Self::Blocked,
+            NoRedirect::Unavailable => Self::Unavailable,
         }
     }
 }

@@ -11,7 +11,7 @@ use linnet_domain::pass::Attempt;
 use linnet_domain::staleness::CdnLifetime;
 use linnet_domain::{Answer, Brand, Destination, Host, LogLine, Lookup, Remark, Visitor, pass};
 use linnet_runtime::{Viewer, header_text};
-use linnet_visitor_pages::{self as pages, Notice};
+use linnet_visitor_pages::Notice;
 
 use crate::admission::{self, Admission, Clearance};
 use crate::resolve::{Found, NOT_STORED, NoRedirect, redirect};
@@ -26,11 +26,11 @@ impl Redirector {
     pub async fn visit(&self, viewer: &Viewer, request: &Parts) -> Response {
         let host = match self.visited_host(&viewer.host).await {
             Ok(host) => host,
-            Err(cause) => return Notice::from(cause).under(&Brand::default()),
+            Err(cause) => return Notice::from(cause).show(&Brand::default(), &request.headers),
         };
         match self.redirect_or_page(host.as_ref(), viewer, request).await {
             Ok(response) => response,
-            Err(notice) => Box::pin(self.branded(notice, host.as_ref())).await,
+            Err(notice) => Box::pin(self.branded(notice, host.as_ref(), &request.headers)).await,
         }
     }
 
@@ -66,7 +66,7 @@ impl Redirector {
             user_agent: &header_text(headers, USER_AGENT),
             accept_language: &header_text(headers, ACCEPT_LANGUAGE),
             query,
-            extra_path: &found.extra_path,
+            extra_path: found.extra_path.as_deref(),
         })
     }
 
@@ -98,7 +98,7 @@ impl Redirector {
         // An extra path may end in a plus too.
         let found = match self.find(host, Lookup::from_path(path).as_ref()).await? {
             (_, Some(found)) => found,
-            (_, None) if preview.is_some() => return Err(pages::unknown()),
+            (_, None) if preview.is_some() => return Err(Notice::Unknown),
             (site, None) => {
                 let site = site.filter(|site| site.host != *self.base_url.host());
                 return Box::pin(self.without_link(&site, viewer, request)).await;
@@ -118,7 +118,7 @@ impl Redirector {
                 let asked = request.uri.query().unwrap_or_default();
                 let visit = pass::way_back(path, asked, &header_text(&request.headers, REFERER));
                 let attempt = Attempt::random(&mut rand::rng());
-                Err(pages::gate(&found.link, &self.base_url, &visit, attempt, None))
+                Err(Notice::gate(&found.link, &self.base_url, visit, attempt, None))
             }
         }
     }
@@ -145,22 +145,22 @@ impl Redirector {
 
     async fn preview(&self, found: &Found) -> Result<Notice, NoRedirect> {
         let targets = match self.admit(found, Clearance::to_look_at(&found.link)).await? {
-            Admission::Granted | Admission::Again => found.link.routing.served_targets().collect(),
-            Admission::Fallback(target) => [target].into(),
+            Admission::Granted | Admission::Again => found.link.routing.served_targets().cloned().collect(),
+            Admission::Fallback(target) => [target.clone()].into(),
             Admission::Withheld => [].into(),
         };
-        Ok(pages::preview(&found.link, &targets, &self.base_url))
+        Ok(Notice::preview(&found.link, targets, &self.base_url))
     }
 
     /// A page goes out without its brand rather than not at all.
-    async fn branded(&self, notice: Notice, host: Option<&Host>) -> Response {
-        if !notice.status().is_server_error()
+    async fn branded(&self, notice: Notice, host: Option<&Host>, headers: &HeaderMap) -> Response {
+        if !matches!(notice, Notice::Unavailable)
             && let Ok(site) = self.finder.site(host).await
             && let Ok(settings) = self.finder.settings(&site).await
         {
-            return notice.under(&settings.brand);
+            return notice.show(&settings.brand, headers);
         }
-        notice.under(&Brand::default())
+        notice.show(&Brand::default(), headers)
     }
 
     fn with_note_for_edge(&self, note: Option<&str>, response: Response) -> Response {

@@ -6,7 +6,7 @@ use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use linnet_domain::{Answer, Domain, Lookup, Remark};
 use linnet_runtime::Viewer;
-use linnet_visitor_pages::{self as pages, Notice};
+use linnet_visitor_pages::Notice;
 use percent_encoding::percent_decode_str;
 
 use crate::Redirector;
@@ -36,10 +36,10 @@ impl Redirector {
             (ANDROID_FILE, _) => app_file(settings.assetlinks.clone()),
             ("/", Some(root)) => Ok(self.uncounted(root.as_str())),
             ("/", None) if site.is_none() => Ok(self.uncounted("/app/")),
-            ("/", None) => Err(pages::home()),
+            ("/", None) => Err(Notice::Home),
             _ => {
                 self.record_miss(site, viewer, request).await;
-                let target = settings.not_found_url.as_ref().ok_or_else(pages::unknown)?;
+                let target = settings.not_found_url.as_ref().ok_or(Notice::Unknown)?;
                 let code = percent_decode_str(path.trim_start_matches('/')).decode_utf8_lossy();
                 Ok(self.remarked(Remark::Missed, &target.with_code(&code)))
             }
@@ -58,5 +58,5 @@ impl Redirector {
 /// Apple and Google refuse a file that redirects, so a missing one is a plain 404.
 fn app_file(json: Option<String>) -> Result<Response, Notice> {
     let headers = [(CONTENT_TYPE, "application/json"), (X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    Ok((headers, [(CACHE_CONTROL, NOT_STORED)], json.ok_or_else(pages::unknown)?).into_response())
+    Ok((headers, [(CACHE_CONTROL, NOT_STORED)], json.ok_or(Notice::Unknown)?).into_response())
 }

@@ -16,7 +16,7 @@ use linnet_click_log::ClickLog;
 use linnet_domain::{BaseUrl, BaseUrlError, Clock, Secret, SecretKind, VisitorHasher};
 use linnet_index::Index;
 use linnet_redirector::ClickSource;
-use linnet_runtime::Metrics;
+use linnet_runtime::{Metrics, logs};
 use linnet_service::{ErrorKind, Platform, Policy, ServiceError};
 use linnet_settings::{SettingError, variables};
 use linnet_store::{Backend, Store, StoreError};
@@ -226,6 +226,12 @@ impl RunningServer {
         let checker = functions.service.checks().checker().clone();
         counting.on_own_thread(async move |stop| {
             stop.run_until_cancelled(background::check_targets(&checker)).await;
+        });
+        let service = functions.service.clone();
+        counting.on_own_thread(async move |stop| {
+            if let Some(Err(error)) = stop.run_until_cancelled(service.access().check_sign_on()).await {
+                tracing::error!(error = logs::with_causes(&error), "single sign-on does not work");
+            }
         });
         let index = functions.service.index().clone();
         let maintained = index.clone();

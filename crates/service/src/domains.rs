@@ -132,7 +132,8 @@ impl Domains {
         let mut claim = self.own_claim(caller, name).await?;
         self.rate_limits.admit_write(caller).await?;
         claim.settings = Arc::new(self.edited(&claim.settings, edit, &claim.host).await?);
-        self.save(self.entry(caller, Action::DomainChanged, &claim), claim).await
+        let entry = self.entry(caller, Action::DomainChanged, &claim);
+        self.save(entry.with_detail(settings::named_fields(edit)), claim).await
     }
 
     /// A verified host stays with its workspace, so nobody else can answer for its printed links.

@@ -230,7 +230,7 @@ InvalidCursor => |error| ErrorKind::InvalidCursor.because(error),
     DnsError => |error| ErrorKind::Unavailable.because("the DNS look-up failed; try again").caused_by(error),
     DamagedSketch => |error| ErrorKind::DamagedData.because("a stored summary is damaged").caused_by(error),
     OidcError => |error| match error {
-        OidcError::Unavailable(_) => ErrorKind::Unavailable.because(error),
+        OidcError::Unavailable(_) | OidcError::NoProvider { .. } | OidcError::WrongIssuer { .. } => ErrorKind::Unavailable.because(error),
         _ => ErrorKind::SignOnRefused.because(error),
     },
     ArchiveError => |error| match error {

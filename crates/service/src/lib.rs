@@ -61,12 +61,13 @@ pub use links::list::{CountedLink, Matches};
 pub use links::unlock::Unlocked;
 pub use linnet_clicks::RangeRequest;
 pub use linnet_index::{Filter, Flag, Index, Progress, Sort, SortKey, Totals, Usage};
+pub use linnet_oidc::SignOnOptions;
 pub use linnet_outbound::Dns;
 pub use moderation::Moderation;
-pub use moderation::denylist::DenialReach;
+pub use moderation::denylist::{DenialReach, Removal};
 pub use moderation::review::{Decision, ReviewedReport};
 pub use policy::{Anonymous, Platform, Policy};
-pub use webhooks::Webhooks;
+pub use webhooks::{WebhookStatus, Webhooks};
 pub use webhooks::deliverer::Deliverer;
 
 use rate_limits::RateLimits;

@@ -3,11 +3,13 @@ mod message;
 
 use std::collections::BTreeSet;
 
+use futures_util::future::try_join;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use linnet_domain::{
     Action, Attempt, AuditEntry, Clock, EventContent, EventType, Page, Pause, Role, Webhook,
     WebhookId,
 };
-use linnet_store::{Store, Write};
+use linnet_store::{Backlog, Store, Write};
 use linnet_wire::{WebhookEditRequest, WebhookRequest};
 use serde_json::json;
 
@@ -17,6 +19,16 @@ const ACTION: &str = "managing webhooks";
 /// A link's change and an event for each webhook go in one commit.
 const MAX_WEBHOOKS: usize = 10;
 const LOG_PAGE: usize = 50;
+const MAX_WAITING_COUNTED: usize = 50;
+const STATUSES_AT_ONCE: usize = 10;
+
+/// A webhook, and how its deliveries are going.
+pub struct WebhookStatus {
+    pub webhook: Webhook,
+    /// Why the latest attempt failed, if it did.
+    pub failure: Option<String>,
+    pub backlog: Backlog,
+}
 
 /// Admins make, change and test a workspace's webhooks.
 pub struct Webhooks {
@@ -84,6 +96,27 @@ impl Webhooks {
             .ok_or_else(not_found)
     }
 
+    /// Of a webhook that the caller has been given.
+    pub async fn status(&self, webhook: Webhook) -> Result<WebhookStatus> {
+        let (latest, backlog) = try_join(
+            self.store.attempts(&webhook.id, None, 1),
+            self.store.backlog(&webhook.id, MAX_WAITING_COUNTED),
+        )
+        .await?;
+        let failure = latest.items.into_iter().next().and_then(|attempt| attempt.error);
+        Ok(WebhookStatus { webhook, failure, backlog })
+    }
+
+    /// Of those that [`Self::list`] gives.
+    pub async fn statuses(
+        &self,
+        caller: &Caller,
+        workspace: Option<&str>,
+    ) -> Result<Vec<WebhookStatus>> {
+        let webhooks = stream::iter(self.list(caller, workspace).await?);
+        webhooks.map(|webhook| self.status(webhook)).buffered(STATUSES_AT_ONCE).try_collect().await
+    }
+
     /// Events that are waiting go to the new address too.
     pub async fn change(
         &self,
@@ -118,8 +151,13 @@ impl Webhooks {
                 (Some(_), None) => Action::WebhookResumed,
                 _ => return Ok(after),
             };
-            if self.store.save_webhook(&after, &self.entry(caller, action, &after)).await?
-                == Write::Done
+            let mut entry = self.entry(caller, action, &after);
+            if is_moved {
+                let old = before.url.domain().map(|host| format!(", from one at {host}"));
+                let note = format!("; its address was changed{}", old.unwrap_or_default());
+                entry.detail.get_or_insert_default().push_str(&note);
+            }
+            if self.store.save_webhook(&after, &entry).await? == Write::Done
             {
                 return Ok(after);
             }

@@ -53,7 +53,7 @@ pub use summaries::merge_notes::{MergeNotes, NotedDay};
 pub use summaries::{StoredSummary, SummaryWrite};
 pub use webhooks::click_marks::{ClickBatch, ClickPlace};
 pub use webhooks::erasure::remove_erased_clicks;
-pub use webhooks::outbox::{Holds, Lane, Queued};
+pub use webhooks::outbox::{Backlog, Holds, Lane, Queued};
 
 use access::key_use::NextNotes;
 use access::rate_limits::UnstoredWindows;

@@ -4,13 +4,19 @@ use axum::http::StatusCode;
 use linnet_domain::pass::Attempt;
 use linnet_domain::{BaseUrl, Card, Link, Target, Title};
 
-use crate::notice::{Icon, Markup, Notice};
+use url::form_urlencoded;
+
+use crate::Notice;
+use crate::page::{Icon, Markup, Page};
+use crate::words::Words;
 
 /// On the link's own host. CloudFront takes a POST only under `/app/`.
 pub const UNLOCK_PATH: &str = "/app/unlock";
 
+/// Encoded, it still fits in an address that CloudFront takes.
+const MAX_VISIT_IN_ADDRESS: usize = 2_000;
 const FORM: &str = r#"<form method="post" action="{}"><input type="hidden" name="visit" value="{}"><input type="hidden" name="attempt" value="{}">"#;
-const PASSWORD: &str = r#"<label for="password">Password</label>
+const PASSWORD: &str = r#"<label for="password">{}</label>
 <input type="password" id="password" name="password" required autofocus autocomplete="off""#;
 
 #[derive(Clone, Copy)]
@@ -19,54 +25,83 @@ pub enum Refusal {
     TooManyGuesses { seconds: u32 },
 }
 
-/// It never shows the target. `visit` is the path and query that were asked for.
-pub fn gate(
-    link: &Link,
-    base_url: &BaseUrl,
-    visit: &str,
+/// It holds nothing of the target.
+pub struct Gate {
+    has_password: bool,
+    has_limit: bool,
+    card: Option<Box<Card>>,
+    short_url: String,
+    visit: String,
     attempt: Attempt,
     refusal: Option<Refusal>,
-) -> Notice {
-    let (status, complaint) = match refusal {
-        None => (StatusCode::OK, None),
-        Some(Refusal::WrongPassword) => {
-            (StatusCode::FORBIDDEN, Some("That is not the password.".to_owned()))
+}
+
+impl Notice {
+    /// `visit` is the path and query that were asked for.
+    pub fn gate(
+        link: &Link,
+        base_url: &BaseUrl,
+        visit: String,
+        attempt: Attempt,
+        refusal: Option<Refusal>,
+    ) -> Self {
+        Self::Gate(Box::new(Gate {
+            has_password: link.access.password.is_some(),
+            has_limit: link.access.click_limit.is_some(),
+            card: link.labels.card.clone(),
+            short_url: base_url.short_url(&link.key),
+            visit,
+            attempt,
+            refusal,
+        }))
+    }
+}
+
+impl Gate {
+    pub(crate) fn page(&self, words: &Words) -> Page {
+        let (status, complaint) = match self.refusal {
+            None => (StatusCode::OK, None),
+            Some(Refusal::WrongPassword) => {
+                (StatusCode::FORBIDDEN, Some(words.wrong_password.to_owned()))
+            }
+            Some(Refusal::TooManyGuesses { seconds }) => {
+                let advice = words.too_many_guesses.replace("{}", &seconds.to_string());
+                (StatusCode::TOO_MANY_REQUESTS, Some(advice))
+            }
+        };
+        let mut page = match (self.has_password, self.has_limit) {
+            (true, _) => Page::new(status, Icon::Lock, words.password),
+            (false, true) => Page::new(status, Icon::Link, words.limited),
+            (false, false) => Page::new(status, Icon::Link, words.confirm),
+        };
+        if let Some(card) = &self.card {
+            add_card(&mut page.head, card, &self.short_url);
         }
-        Some(Refusal::TooManyGuesses { seconds }) => {
-            let advice = format!("That was too many tries. Wait {seconds} seconds, and try again.");
-            (StatusCode::TOO_MANY_REQUESTS, Some(advice))
+
+        page.body.add(FORM, &[&self.action(), &self.visit, &self.attempt.to_string()]);
+        if self.has_password {
+            page.body.add(PASSWORD, &[words.password_label]);
+            match &complaint {
+                Some(text) => page
+                    .body
+                    .add(r#" aria-describedby="error"><p id="error" role="alert">{}</p>"#, &[text]),
+                None => page.body.add(">", &[]),
+            }
         }
-    };
-    let (icon, title, text) = match (&link.access.password, &link.access.click_limit) {
-        (Some(_), _) => (
-            Icon::Lock,
-            "This link needs a password",
-            "Whoever shared it can tell you the password.",
-        ),
-        (_, Some(_)) => {
-            (Icon::Link, "Open this link?", "It can be opened only a limited number of times.")
+        page.body.add("<button>{}</button></form>", &[words.open]);
+        match self.refusal {
+            Some(Refusal::TooManyGuesses { seconds }) => page.retry_after(seconds),
+            _ => page,
         }
-        (None, None) => (Icon::Link, "Open this link?", "Press the button to go on."),
-    };
-    let mut notice = Notice::new(status, icon, title, text);
-    if let Some(card) = &link.labels.card {
-        add_card(&mut notice.head, card, &base_url.short_url(&link.key));
     }
 
-    notice.body.add(FORM, &[UNLOCK_PATH, visit, &attempt.to_string()]);
-    if link.access.password.is_some() {
-        notice.body.add(PASSWORD, &[]);
-        match &complaint {
-            Some(text) => notice
-                .body
-                .add(r#" aria-describedby="error"><p id="error" role="alert">{}</p>"#, &[text]),
-            None => notice.body.add(">", &[]),
+    /// A refusal is shown at this address, so it names the link for whoever opens it again.
+    fn action(&self) -> String {
+        if self.visit.len() > MAX_VISIT_IN_ADDRESS {
+            return UNLOCK_PATH.to_owned();
         }
-    }
-    notice.body.add("<button>Open the link</button></form>", &[]);
-    match refusal {
-        Some(Refusal::TooManyGuesses { seconds }) => notice.retry_after(seconds),
-        _ => notice,
+        let encoded: String = form_urlencoded::byte_serialize(self.visit.as_bytes()).collect();
+        format!("{UNLOCK_PATH}?visit={encoded}")
     }
 }
 

@@ -1,51 +1,59 @@
-//! The pages that visitors see in place of a redirect. Each is one small answer, with no script and
-//! no other file, and needs no template engine, which the redirect does not link.
+//! The pages that visitors see in place of a redirect, in their language. Each is one small answer,
+//! with no script and no other file, and needs no template engine, which the redirect does not link.
 
 mod gate;
-mod notice;
+mod page;
 mod preview;
+mod words;
 
-use axum::http::StatusCode;
+use axum::http::header::ACCEPT_LANGUAGE;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use linnet_domain::Brand;
 
-pub use gate::{Refusal, UNLOCK_PATH, gate};
-pub use notice::Notice;
-pub use preview::preview;
+pub use gate::{Gate, Refusal, UNLOCK_PATH};
+pub use preview::Preview;
 
-use notice::Icon;
+use page::{Icon, Page};
+use words::Words;
 
-pub fn home() -> Notice {
-    let text = "This address is only the first part of a link. Check whether its end was cut off.";
-    Notice::new(StatusCode::OK, Icon::Link, "Short links live here", text)
+pub enum Notice {
+    /// A domain with no code after it.
+    Home,
+    Unknown,
+    NotStarted,
+    Expired,
+    Disabled,
+    UsedUp,
+    Blocked,
+    Unavailable,
+    Gate(Box<Gate>),
+    Preview(Box<Preview>),
+    /// Thanks for the report that was sent from a preview.
+    Reported,
 }
 
-pub fn unknown() -> Notice {
-    let text = "Check how it is spelt. Capital and small letters can matter.";
-    Notice::new(StatusCode::NOT_FOUND, Icon::Search, "This link does not exist", text)
-}
-
-pub fn not_started() -> Notice {
-    let text = "You have the right address. Please come back later.";
-    Notice::new(StatusCode::NOT_FOUND, Icon::Clock, "This link is not open yet", text)
-}
-
-pub fn gone() -> Notice {
-    let text = "It has expired, or its owner has switched it off.";
-    Notice::new(StatusCode::GONE, Icon::Clock, "This link is no longer active", text)
-}
-
-pub fn used_up() -> Notice {
-    let text = "It could be opened only a limited number of times.";
-    Notice::new(StatusCode::GONE, Icon::Clock, "This link has been used up", text)
-}
-
-pub fn blocked() -> Notice {
-    let text = "It may have led to a scam or to harmful software. Be careful with other links from \
-                the same sender. If you gave a password there earlier, change it.";
-    Notice::new(StatusCode::GONE, Icon::Alert, "This link was blocked for your safety", text)
-}
-
-pub fn unavailable() -> Notice {
-    let text = "This link cannot be looked up right now. The fault is ours.";
-    Notice::new(StatusCode::SERVICE_UNAVAILABLE, Icon::Alert, "Please try again in a moment", text)
-        .retry_after(2)
+impl Notice {
+    /// The page, with its domain's name, colour and help address. `headers` are the visitor's.
+    pub fn show(self, brand: &Brand, headers: &HeaderMap) -> Response {
+        let languages = headers.get(ACCEPT_LANGUAGE).and_then(|value| value.to_str().ok());
+        let words = Words::for_header(languages.unwrap_or_default());
+        let page = match self {
+            Self::Home => Page::new(StatusCode::OK, Icon::Link, words.home),
+            Self::Unknown => Page::new(StatusCode::NOT_FOUND, Icon::Search, words.unknown),
+            Self::NotStarted => Page::new(StatusCode::NOT_FOUND, Icon::Clock, words.not_started),
+            Self::Expired => Page::new(StatusCode::GONE, Icon::Clock, words.expired),
+            Self::Disabled => Page::new(StatusCode::GONE, Icon::Link, words.disabled),
+            Self::UsedUp => Page::new(StatusCode::GONE, Icon::Clock, words.used_up),
+            Self::Blocked => Page::new(StatusCode::GONE, Icon::Alert, words.blocked),
+            Self::Unavailable => {
+                Page::new(StatusCode::SERVICE_UNAVAILABLE, Icon::Alert, words.unavailable)
+                    .retry_after(2)
+            }
+            Self::Gate(gate) => gate.page(words),
+            Self::Preview(preview) => preview.page(words),
+            Self::Reported => Page::new(StatusCode::ACCEPTED, Icon::Link, words.reported),
+        };
+        page.framed(brand, words)
+    }
 }

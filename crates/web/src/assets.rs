@@ -16,7 +16,7 @@ const STYLES: &str = concat!(
 );
 const STYLE: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 11] = [
+const FILES: [(&str, &str, &str); 12] = [
     ("app.css", STYLE, STYLES),
     ("analytics.css", STYLE, include_str!("../assets/styles/analytics.css")),
     ("link-form.css", STYLE, include_str!("../assets/styles/link-form.css")),
@@ -24,6 +24,7 @@ const FILES: [(&str, &str, &str); 11] = [
     ("chart.js", SCRIPT, include_str!("../assets/scripts/chart.js")),
     ("link-form.js", SCRIPT, include_str!("../assets/scripts/link-form.js")),
     ("link-preview.js", SCRIPT, include_str!("../assets/scripts/link-preview.js")),
+    ("keep-form.js", SCRIPT, include_str!("../assets/scripts/keep-form.js")),
     ("lists.js", SCRIPT, include_str!("../assets/scripts/lists.js")),
     ("import.css", STYLE, include_str!("../assets/styles/import.css")),
     ("upload.js", SCRIPT, include_str!("../assets/scripts/upload.js")),

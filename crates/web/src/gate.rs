@@ -1,11 +1,13 @@
 //! Every page passes here: the session is resumed, forged forms are refused, and the answer gets
 //! its security headers.
 
+mod other_workspaces;
+
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, ORIGIN, REFERRER_POLICY};
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode};
+use axum::http::{HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use linnet_domain::{BaseUrl, Role};
@@ -35,8 +37,9 @@ pub async fn admit(State(service): State<Service>, request: Request, next: Next)
     let mut response = match check(&mut context, &head, body).await {
         Ok(_) if is_from_earlier_session(&context, &head) => refuse_stale_form(&context),
         Ok(cookie) => {
-            head.extensions.insert(context.clone());
-            (cookie, next.run(Request::from_parts(head, Body::empty())).await).into_response()
+            let page = show_page(head.clone(), &context, next.clone()).await;
+            (cookie, other_workspaces::or_from_there(page, &mut head, &context, next).await)
+                .into_response()
         }
         Err(failure) => failure.into_response(),
     };
@@ -44,8 +47,16 @@ pub async fn admit(State(service): State<Service>, request: Request, next: Next)
         response = pages::failure::show(failure, &context);
     }
     // A private link's token is in its address, which must not follow a click to the target.
-    ([(CONTENT_SECURITY_POLICY, POLICY), (REFERRER_POLICY, "same-origin")], response)
-        .into_response()
+    for (name, value) in [(CONTENT_SECURITY_POLICY, POLICY), (REFERRER_POLICY, "same-origin")] {
+        // A visitors' page has its own.
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}
+
+async fn show_page(mut head: Parts, context: &PageContext, next: Next) -> Response {
+    head.extensions.insert(context.clone());
+    next.run(Request::from_parts(head, Body::empty())).await
 }
 
 async fn check(

@@ -79,6 +79,9 @@ pub struct DomainSettingsReply {
     #[schema(value_type = Option<Vec<Object>>)]
     pub assetlinks: Option<Value>,
     pub brand: Option<BrandBody>,
+    /// Those of `root_url`, `not_found_url` and `brand.help_url` that lead to a denied site, and so are not used.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub denied: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -37,6 +37,12 @@ pub struct WebhookReply {
     /// `requested`, `failing` (nothing was taken for a day), `gone` (the receiver answered 410),
     /// `maker_left` (whoever made it or set its address is no admin any more) or `restored` (from a backup).
     pub pause_reason: Option<String>,
+    /// Why the latest attempt to deliver failed. Null if it did not.
+    pub failure: Option<String>,
+    /// How many events wait to be sent. They are counted up to 50.
+    pub waiting: usize,
+    /// Whether more wait than were counted.
+    pub more_waiting: bool,
     pub created_at: Timestamp,
     /// A key's id, or a person's mail address.
     pub created_by: String,
@@ -53,6 +59,8 @@ pub struct AttemptReply {
     /// The message's `webhook-id`.
     pub id: String,
     pub r#type: String,
+    /// The link that the event is about. Null for clicks and tests.
+    pub short_url: Option<String>,
     pub at: Timestamp,
     /// The first is 1.
     pub attempt: u32,
@@ -60,6 +68,6 @@ pub struct AttemptReply {
     /// The receiver's answer. Null if none came.
     pub status: Option<u16>,
     pub error: Option<String>,
-    /// The earliest time of the next attempt.
+    /// The earliest time of the next attempt, as it was set when this one failed.
     pub retry_at: Option<Timestamp>,
 }

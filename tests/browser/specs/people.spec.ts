@@ -140,3 +140,46 @@ test('a key is handed over by a link', async ({ page, linnet }) => {
   await follow(page, 'Go to your links');
   await expect(page.locator('.account')).toContainText('Agency Write access');
 });
+
+test('someone with the wrong account at the provider chooses another', async ({
+  page,
+  linnet,
+  provider,
+}) => {
+  provider.accounts.set('private', { email: 'private@example.org', email_verified: true });
+  await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'write' });
+  await page.goto('/app/sso?next=/app/new');
+  await answerAs(page, 'private');
+  await follow(page, 'Sign in with single sign-on');
+  await expect(page.getByRole('alert')).toContainText('private@example.org has no role');
+  await follow(page, 'Use another account');
+  await answerAs(page, 'marketer');
+  await expect(page).toHaveURL('/app/new');
+});
+
+test('a client that lacks the groups scope still signs people in', async ({
+  page,
+  linnet,
+  provider,
+}) => {
+  provider.register(linnet.url, 'openid email profile');
+  await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'write' });
+  const refusal = page.waitForRequest(/callback\?error=invalid_scope/);
+  await page.goto('/app/sso');
+  await refusal;
+  await answerAs(page, 'marketer');
+  await expect(page).toHaveURL('/app/links');
+});
+
+test("a link of one's other workspace opens there", async ({ page, linnet }) => {
+  for (const workspace of ['events', 'shop']) {
+    await linnet.api('PUT', `/v1/members/${EMAIL}?workspace=${workspace}`, { role: 'write' });
+  }
+  await linnet.api('POST', '/v1/links', { url: 'example.com', alias: 'sale', workspace: 'shop' });
+  await page.goto('/app/sso?next=/app/links/sale');
+  await answerAs(page, 'marketer');
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('/sale');
+  await expect(page.locator('.notice')).toContainText('belongs to the workspace shop');
+  await page.goto('/app/links');
+  await expect(page.getByRole('link', { name: 'Workspace shop' })).toBeVisible();
+});

@@ -1,3 +1,4 @@
+import { inspect } from '../support/inspect.ts';
 import { counted, expect, follow, press, signIn, test } from '../support/test.ts';
 
 test('a one-time link with a password opens once, and then leads to its fallback', async ({
@@ -62,4 +63,40 @@ test("the default domain's name and help page are on the pages for visitors", as
   await expect(page.locator('body')).toContainText('Example <Café>');
   await page.getByRole('link').click();
   await expect(page.getByRole('heading')).toHaveText('Arrived at /help');
+});
+
+test('a reload after a wrong password asks again, and spaces do no harm', async ({
+  page,
+  linnet,
+  site,
+}) => {
+  const link = { url: `${site}/guide`, alias: 'docs', password: 'sesame', forward_path: true };
+  await linnet.api('POST', '/v1/links', link);
+  await page.goto('/docs/');
+  await page.getByLabel('Password').fill('a guess');
+  await press(page, 'Open the link');
+  await expect(page.getByRole('alert')).toBeVisible();
+  await page.goto(page.url());
+  await page.getByLabel('Password').fill(' sesame ');
+  await press(page, 'Open the link');
+  await expect(page.getByRole('heading')).toHaveText('Arrived at /guide/');
+});
+
+test.describe('in Arabic', () => {
+  test.use({ locale: 'ar-EG' });
+
+  test('a visitor reads from the right, and reports a link', async ({ page, linnet }) => {
+    await linnet.api('POST', '/v1/links', { url: 'example.com/a?b=c', alias: 'menu' });
+    await inspect(page, 'preview-arabic', '/menu+');
+    await expect(page.locator('main')).toHaveCSS('direction', 'rtl');
+    await expect(page.locator('.target')).toHaveCSS('direction', 'ltr');
+    await page.locator('summary').click();
+    await page.locator('#reason').fill('احتيال');
+    await press(page, 'إرسال البلاغ');
+    await expect(page.getByRole('heading')).toHaveText('شكرًا لك');
+
+    await linnet.api('DELETE', '/v1/links/menu');
+    await page.goto('/menu');
+    await expect(page.getByRole('heading')).toHaveText('لم يعد هذا الرابط نشطًا');
+  });
 });

@@ -52,3 +52,29 @@ test("a webhook's messages pass the format's own library", async ({ page, linnet
   await inspect(page, 'webhook');
   await inspect(page, 'webhooks', '/app/webhooks');
 });
+
+test('a failing webhook says so, and what waits, until it works', async ({ page, linnet, site }) => {
+  const receiver = createServer((_, response) => response.writeHead(500).end()).unref();
+  await once(receiver.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}`;
+  const { id } = await linnet.api('POST', '/v1/webhooks', { url, events: ['link.created'] });
+  const read = () => linnet.api('GET', `/v1/webhooks/${id}`);
+  await linnet.api('POST', '/v1/links', { url: 'example.com', alias: 'menu' });
+  await expect.poll(async () => (await read()).failure, { timeout: 60_000 }).toBeTruthy();
+
+  await signIn(page, linnet.rootKey);
+  await follow(page, 'Webhooks');
+  await expect(page.locator('.records li')).toContainText(/Failing\s+1 event waits/);
+  await inspect(page, 'webhook-failing', `/app/webhooks/${id}`);
+  await expect(page.getByLabel('Waiting events')).toContainText(/\/menu\s+(Next try|Due now)/);
+
+  await page.getByLabel("Receiver's address").fill(site.replace('localhost', '127.0.0.1'));
+  await press(page, 'Save');
+  await expect.poll(async () => (await read()).waiting, { timeout: 200_000 }).toBe(0);
+  await page.reload();
+  await expect(page.locator('.heading .badge')).toHaveText('Active');
+  await expect(page.getByLabel('Deliveries').locator('li').first()).toContainText('/menuDelivered');
+  await expect(page.getByRole('main')).not.toContainText('Next try');
+  await page.goto('/app/audit');
+  await expect(page.getByRole('main')).toContainText('its address was changed');
+});

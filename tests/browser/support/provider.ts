@@ -22,19 +22,22 @@ export async function startProvider() {
     /** The claims of each subject. */
     accounts,
 
-    /** Linnet's address is known only once that has started. */
-    register(linnet: string) {
+    /** Linnet's address is known only once that has started. With `scope`, it may ask for no other. */
+    register(linnet: string, scope?: string) {
+      server.removeAllListeners('request');
       const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
       const provider = new Provider(issuer, {
         clients: [
           {
             client_id: 'linnet',
             client_secret: CLIENT_SECRET,
+            ...(scope && { scope }),
             redirect_uris: [`${linnet}/app/sso/callback`],
           },
         ],
         jwks: { keys: [privateKey.export({ format: 'jwk' })] },
         cookies: { keys: ['for-tests'] },
+        scopes: ['openid', 'groups'],
         pkce: { required: () => true },
         claims: { email: ['email', 'email_verified'], profile: ['name'], groups: ['groups'] },
         features: { devInteractions: { enabled: false } },

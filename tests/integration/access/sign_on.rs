@@ -8,7 +8,8 @@ use linnet_service::Service;
 use serde_json::{Value, json};
 
 use crate::support::{
-    App, Browser, FakeProvider, Platform, ROOT_KEY, account, apply, get, on_both_platforms, put,
+    App, Browser, FakeProvider, Platform, ROOT_KEY, Server, account, apply, eventually, get,
+    on_both_platforms, put,
 };
 
 const WRITER: &str = "writer@example.com";
@@ -71,6 +72,8 @@ async fn a_faulty_token_gets_nobody_in_and_takes_nobodys_place(platform: Platfor
         (json!({"email": "stranger@example.com"}), "has no role"),
         (json!({"aud": "another-app"}), "could not be accepted"),
         (json!({"aud": ["linnet", "another-app"]}), "could not be accepted"),
+        (json!({"aud": ["linnet", "another-app"], "azp": "another-app"}), "could not be accepted"),
+        (json!({"aud": "another-app", "azp": "linnet"}), "could not be accepted"),
         (json!({"iss": "https://another.example"}), "could not be accepted"),
         (json!({"nonce": "another"}), "could not be accepted"),
         (json!({"nonce": null}), "could not be accepted"),
@@ -178,5 +181,98 @@ async fn without_a_provider_there_is_no_way_to_one(platform: Platform) {
     assert!(browser.open("/app/sign-in").await.all("[href*=sso]").is_empty());
     for address in ["/app/sso", "/app/sso/callback?code=1&state=1"] {
         assert_eq!(browser.open(address).await.reply.status, 404);
+    }
+}
+
+#[apply(on_both_platforms)]
+async fn a_second_audience_is_accepted_in_a_token_that_was_issued_to_us(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
+    let claims = writer_with(json!({"aud": ["another-app", "linnet"], "azp": "linnet"}));
+    assert!(is_in(&mut provider.sign_in(&app, claims).await.0).await);
+}
+
+#[tokio::test]
+async fn an_issuer_works_with_or_without_its_slash_and_as_its_discovery_address() {
+    for own_ending in ["", "/"] {
+        let provider = FakeProvider::start_named(own_ending).await;
+        let mut people = Vec::new();
+        for ending in ["", "/", "/.well-known/openid-configuration"] {
+            let issuer = format!("{}{ending}", provider.url.trim_end_matches('/'));
+            let app = App::start_with(Platform::Machine, |policy| {
+                provider.register(policy);
+                policy.settings.oidc_issuer = Some(issuer.parse().unwrap());
+            })
+            .await;
+            let member = put("/v1/members/writer@example.com", json!({"role": "write"}));
+            app.send(member.by_root()).await.json(200);
+            let (browser, _) = provider.sign_in(&app, account(WRITER)).await;
+            let token = Secret::offered(&browser.cookies["linnet_session"]);
+            let caller = app.functions.service.access().resume_session(&token, None).await;
+            people.push(caller.unwrap().unwrap().person().unwrap().clone());
+        }
+        assert!(people.iter().all(|person| *person == people[0]), "{people:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_wrong_issuer_is_named_at_the_start_and_links_are_served() {
+    let provider = FakeProvider::start_named("/tenant").await;
+    let root = provider.url.strip_suffix("/tenant").unwrap();
+    for (issuer, cause) in [(root, "the provider calls itself"), (&provider.url, "answers 404")] {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        let mut command = Server::command(&folder.path().join("data"));
+        command.args(["--oidc-issuer", issuer, "--oidc-client-id", "linnet"]);
+        let server = Server::spawn(command.stderr(std::fs::File::create(&log).unwrap())).await;
+        eventually(cause, async || std::fs::read_to_string(&log).unwrap().contains(cause)).await;
+
+        server.create_as_root(&json!({"url": "example.com", "alias": "menu"})).await;
+        assert_eq!(server.visit("/menu").await.status(), 302);
+        let page = server.visit("/app/sso").await;
+        assert_eq!(page.status(), 503);
+        assert!(page.text().await.unwrap().contains(cause));
+    }
+}
+
+#[apply(on_both_platforms)]
+async fn a_provider_that_refuses_the_groups_scope_is_asked_once_more_without_it(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
+    let mut browser = Browser::new(&app);
+    let mut refuse = async |start: &str| {
+        let asked = url::Url::parse(browser.send(get(start)).await.header("location")).unwrap();
+        let value = |name| asked.query_pairs().find(|(key, _)| key == name).unwrap().1.into_owned();
+        (value("scope"), format!("/app/sso/callback?error=invalid_scope&state={}", value("state")))
+    };
+    let (scope, refusal) = refuse("/app/sso?next=/app/new&without_groups=on").await;
+    assert_eq!(scope, "openid email profile groups");
+    let (scope, second_refusal) = refuse(&refusal).await;
+    assert_eq!(scope, "openid email profile");
+
+    assert!(browser.open(&second_refusal).await.text("[role=alert]").contains("allow the scopes"));
+    assert!(Browser::new(&app).open(&refusal).await.text("[role=alert]").contains("cancelled"));
+    let callback = provider.approve(&mut browser, &refusal, account(WRITER)).await;
+    assert_eq!(browser.open(&callback).await.address, "/app/new");
+}
+
+#[apply(on_both_platforms)]
+async fn a_page_of_another_own_workspace_opens_there_and_a_strangers_does_not(platform: Platform) {
+    let (provider, app) = with_a_member(platform).await;
+    let member = put("/v1/members/writer@example.com?workspace=shop", json!({"role": "admin"}));
+    app.send(member.by_root()).await.json(200);
+    app.domain("shop", "go.example").await;
+    for workspace in ["default", "shop", "theirs"] {
+        app.create(json!({"url": "example.com", "alias": format!("of-{workspace}"), "workspace": workspace})).await;
+    }
+    let (mut browser, _) = provider.sign_in(&app, account(WRITER)).await;
+    for (address, status, workspace) in [
+        ("/app/links/of-shop/edit", 200, "shop"),
+        ("/app/links/of-default", 200, "default"),
+        ("/app/links/of-theirs", 404, "default"),
+        ("/app/keys", 403, "default"),
+        ("/app/domains/go.example?workspace=shop", 200, "shop"),
+    ] {
+        let page = browser.open(address).await;
+        assert_eq!((page.reply.status, &*browser.cookies["linnet_workspace"]), (status, workspace));
+        assert_eq!(page.text("main").contains("you are now in that one"), status == 200);
     }
 }

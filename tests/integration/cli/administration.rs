@@ -48,6 +48,18 @@ async fn a_domain_is_claimed_used_changed_and_retired() {
 }
 
 #[tokio::test]
+async fn a_denied_redirect_is_named_and_only_what_was_listed_is_said_to_be_removed() {
+    let terminal = Terminal::start().await;
+    terminal.ok(&["domains", "edit", "default", "--root-url", "www.bad.example"]).await;
+    terminal.ok(&["denylist", "add", "bad.example"]).await;
+    terminal.run(&["domains", "show", "default"]).await.printed("denied").printed("root_url");
+    for said in ["Removed bad.example", "bad.example was not on the list"] {
+        assert_eq!(terminal.ok(&["denylist", "remove", "bad.example"]).await, said);
+    }
+    assert!(!terminal.ok(&["domains", "show", "default"]).await.contains("denied"));
+}
+
+#[tokio::test]
 async fn the_denylist_is_loaded_from_a_file_of_hosts() {
     let terminal = Terminal::start().await;
     terminal.ok(&["shorten", "www.bad.example", "--alias", "bait"]).await;

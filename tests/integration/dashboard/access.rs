@@ -18,6 +18,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/shorten", "", "url=example.com",                             "303 303 303 303 303 303"),
     ("GET /app/report", "", "",                                              "200 200 200 200 200 200"),
     ("POST /app/report", "", "short_url=short.example/ours&reason=x",        "202 202 202 202 202 202"),
+    ("GET /app/unlock", "unlock?visit=/ours", "",                            "303 303 303 303 303 303"),
     ("POST /app/unlock", "", "visit=/ours",                                  "303 303 303 303 303 303"),
     ("GET /app/sign-in", "", "",                                             "200 303 303 303 303 303"),
     ("POST /app/sign-in", "", "key=wrong",                                   "400 400 400 400 400 400"),

@@ -161,6 +161,35 @@ async fn an_imported_hash_opens_with_its_password_unless_it_costs_too_much() {
 }
 
 #[tokio::test]
+async fn outer_spaces_and_the_form_of_accents_make_no_difference() {
+    let app = App::start(Platform::Machine).await;
+    let old_hash = bcrypt::hash(" café ", 4).unwrap();
+    for (options, right, wrong) in [
+        (json!({"password": "café"}), " cafe\u{301}\t", "cafe"),
+        (json!({"password": " cafe\u{301} "}), "café", "ca fé"),
+        (json!({"password": " "}), " ", ""),
+        (json!({"imported": {"password_hash": old_hash}}), " café ", "other"),
+    ] {
+        let mut link = options;
+        link["url"] = json!("example.com");
+        let code = app.create(link).await["code"].take();
+        let page = app.send(get(&format!("/{}", code.as_str().unwrap()))).await;
+        assert_eq!(app.unlock(&page, wrong, identity).await.status, 403, "{wrong}");
+        assert_eq!(app.unlock(&page, right, identity).await.status, 303, "{right}");
+    }
+}
+
+#[apply(on_both_platforms)]
+async fn the_address_of_a_refusal_leads_back_to_the_link(platform: Platform) {
+    let app = with_protected_link(platform).await;
+    let (action, _) = crate::support::password_form(&app.send(get("/plan?a=%26&b")).await.text, "");
+    assert_eq!(app.send(get(&action)).await.header("location"), "/plan?a=%26&b");
+    let elsewhere = app.send(get("/app/unlock?visit=//evil.example")).await;
+    assert_eq!(elsewhere.header("location"), "/evil.example");
+    assert_eq!(app.send(get("/app/unlock")).await.header("content-type"), "text/html; charset=utf-8");
+}
+
+#[tokio::test]
 async fn a_retry_must_bring_the_same_password() {
     let app = App::start(Platform::Machine).await;
     for (password, status) in [("one", 201), ("one", 200), ("two", 409)] {

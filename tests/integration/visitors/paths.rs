@@ -141,6 +141,8 @@ async fn the_extra_path_goes_to_the_longest_code_that_takes_one(platform: Platfo
         ("docs/Api", "api.example", true),
         ("docs/faq", "faq.example", false),
         ("plain", "example.com", false),
+        ("guide", "example.com/guide?v=2", true),
+        ("file", "example.com/a.pdf", false),
     ] {
         app.create(json!({"url": url, "alias": alias, "forward_path": forward_path})).await;
     }
@@ -155,6 +157,11 @@ async fn the_extra_path_goes_to_the_longest_code_that_takes_one(platform: Platfo
         ("/docs/%2e%2e/admin", "404"),
         ("/docs/a/..%5Cadmin", "404"),
         ("/plain/extra", "404"),
+        ("/guide/", "https://example.com/guide/?v=2"),
+        ("/GUIDE/).", "https://example.com/guide/?v=2"),
+        ("/guide", "https://example.com/guide?v=2"),
+        ("//guide.", "https://example.com/guide?v=2"),
+        ("/file/", "https://example.com/a.pdf"),
     ] {
         assert_eq!(app.outcome(get(path)).await, outcome, "{path}");
     }

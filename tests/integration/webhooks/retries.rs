@@ -61,6 +61,36 @@ async fn after_a_day_of_failures_it_pauses_and_resuming_loses_nothing(platform: 
 }
 
 #[apply(on_both_platforms)]
+async fn a_webhook_says_that_it_fails_how_much_waits_and_for_which_link(platform: Platform) {
+    let app = App::start(platform).await;
+    let (receiver, webhook) = Receiver::of(&app, &["link.created"]).await;
+    let status = async || {
+        let listed = &app.read("/v1/webhooks").await["webhooks"][0];
+        assert_eq!(*listed, app.read(&path_of(&webhook, "")).await);
+        json!([listed["failure"], listed["waiting"], listed["more_waiting"]])
+    };
+    receiver.answer(|_| Some(500));
+    app.alias("menu").await;
+    assert_eq!(status().await, json!([null, 1, false]));
+    app.deliver().await;
+    assert_eq!(status().await, json!(["the receiver answered 500", 1, false]));
+    assert_eq!(attempts(&app, &webhook).await[0]["short_url"], "https://short.example/menu");
+
+    let links = vec![json!({"url": "example.com"}); 50];
+    app.send(post("/v1/batch", json!({"links": links})).by_root()).await.json(200);
+    assert_eq!(status().await, json!(["the receiver answered 500", 50, true]));
+    receiver.answer(|_| Some(200));
+    app.wait(SignedDuration::from_mins(1));
+    app.deliver().await;
+    assert_eq!(status().await, json!([null, 0, false]));
+
+    let moved = json!({"url": format!("{}/a-secret", receiver.url)});
+    app.send(patch(&path_of(&webhook, ""), moved).by_root()).await.json(200);
+    let entry = app.read("/v1/audit").await["entries"][0].to_string();
+    assert!(entry.contains("its address was changed") && !entry.contains("a-secret"), "{entry}");
+}
+
+#[apply(on_both_platforms)]
 async fn one_event_that_is_always_refused_holds_up_only_its_own_link_and_pauses_nothing(
     platform: Platform,
 ) {

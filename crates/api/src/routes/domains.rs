@@ -2,6 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::{Extension, Json};
+use futures_util::future::try_join_all;
 use linnet_domain::{BrandedDomain, DomainSettings, DomainState};
 use linnet_service::{Dns, DomainName, NewDomain, Service, brand_body};
 use linnet_wire::{
@@ -30,7 +31,7 @@ pub async fn claim(
         skip_verification: skip_verification.unwrap_or(false),
     };
     let claim = service.domains().claim(&caller, &new).await?;
-    Ok((StatusCode::CREATED, Json(reply(&service, claim))))
+    Ok((StatusCode::CREATED, Json(reply(&service, claim).await?)))
 }
 
 /// Verify a domain, or revive a retired one
@@ -44,7 +45,7 @@ pub async fn verify(
     Extension(dns): Extension<Dns>,
     NamedDomain(name): NamedDomain,
 ) -> Result<Json<DomainReply>> {
-    Ok(Json(reply(&service, service.domains().verify(&caller, dns, &name).await?)))
+    Ok(Json(reply(&service, service.domains().verify(&caller, dns, &name).await?).await?))
 }
 
 /// List domains
@@ -58,9 +59,8 @@ pub async fn list(
     Query(InWorkspace { workspace }): Query<InWorkspace>,
 ) -> Result<Json<DomainsReply>> {
     let domains = service.domains().list(&caller, workspace.as_deref()).await?;
-    Ok(Json(DomainsReply {
-        domains: domains.into_iter().map(|domain| reply(&service, domain)).collect(),
-    }))
+    let replies = domains.into_iter().map(|domain| reply(&service, domain));
+    Ok(Json(DomainsReply { domains: try_join_all(replies).await? }))
 }
 
 /// Read a domain
@@ -75,9 +75,9 @@ pub async fn read(
 ) -> Result<Json<AnyDomainReply>> {
     let domains = service.domains();
     Ok(Json(if domains.is_default(&name.host) {
-        default_reply(&service, &domains.default_domain(&caller).await?.settings)
+        default_reply(&service, &domains.default_domain(&caller).await?.settings).await?
     } else {
-        AnyDomainReply::Branded(reply(&service, domains.own_claim(&caller, &name).await?).into())
+        AnyDomainReply::Branded(reply(&service, domains.own_claim(&caller, &name).await?).await?.into())
     }))
 }
 
@@ -95,10 +95,10 @@ pub async fn change(
 ) -> Result<Json<AnyDomainReply>> {
     let domains = service.domains();
     Ok(Json(if domains.is_default(&name.host) {
-        default_reply(&service, &domains.change_default(&caller, None, &request).await?)
+        default_reply(&service, &domains.change_default(&caller, None, &request).await?).await?
     } else {
         AnyDomainReply::Branded(
-            reply(&service, domains.change(&caller, &name, &request).await?).into(),
+            reply(&service, domains.change(&caller, &name, &request).await?).await?.into(),
         )
     }))
 }
@@ -131,8 +131,8 @@ pub async fn release(
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn reply(service: &Service, domain: BrandedDomain) -> DomainReply {
-    DomainReply {
+async fn reply(service: &Service, domain: BrandedDomain) -> Result<DomainReply> {
+    Ok(DomainReply {
         next_steps: next_steps(service, &domain),
         warning: service.domains().warning(&domain),
         host: domain.host.to_string(),
@@ -143,31 +143,32 @@ fn reply(service: &Service, domain: BrandedDomain) -> DomainReply {
             name: domain.challenge_name(),
             value: domain.challenge,
         },
-        settings: settings_reply(&domain.settings),
+        settings: settings_reply(service, &domain.settings).await?,
         created_at: domain.created_at,
         verified_at: domain.verified_at,
-    }
+    })
 }
 
-fn default_reply(service: &Service, settings: &DomainSettings) -> AnyDomainReply {
+async fn default_reply(service: &Service, settings: &DomainSettings) -> Result<AnyDomainReply> {
     let host = service.policy().base_url.host().to_string();
-    AnyDomainReply::Default(
-        DefaultDomainReply { host, is_default: true, settings: settings_reply(settings) }.into(),
-    )
+    let settings = settings_reply(service, settings).await?;
+    Ok(AnyDomainReply::Default(DefaultDomainReply { host, is_default: true, settings }.into()))
 }
 
-fn settings_reply(settings: &DomainSettings) -> DomainSettingsReply {
+async fn settings_reply(service: &Service, settings: &DomainSettings) -> Result<DomainSettingsReply> {
+    let denied = service.domains().denied(settings).await?;
     let DomainSettings { root_url, not_found_url, apple_app_site_association, assetlinks, brand } =
         settings;
     let json = |text: &Option<String>| text.as_deref()?.parse().ok();
     let brand = brand_body(brand);
-    DomainSettingsReply {
+    Ok(DomainSettingsReply {
         root_url: root_url.as_ref().map(ToString::to_string),
         not_found_url: not_found_url.as_ref().map(|url| url.0.to_string()),
         apple_app_site_association: json(apple_app_site_association),
         assetlinks: json(assetlinks),
         brand: Some(brand).filter(|brand| *brand != BrandBody::default()),
-    }
+        denied: denied.into_iter().map(|(field, _)| field.to_owned()).collect(),
+    })
 }
 
 fn next_steps(service: &Service, domain: &BrandedDomain) -> Vec<String> {

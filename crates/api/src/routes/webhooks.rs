@@ -2,7 +2,8 @@
 
 use axum::Json;
 use axum::http::StatusCode;
-use linnet_domain::{Attempt, Webhook};
+use linnet_domain::Attempt;
+use linnet_service::{Service, WebhookStatus};
 use linnet_wire::{
     AttemptReply, DeliveriesReply, FromCursor, InWorkspace, WebhookEditRequest, WebhookReply,
     WebhookRequest, WebhooksReply,
@@ -24,7 +25,8 @@ pub async fn create(
 ) -> Result<(StatusCode, Json<WebhookReply>)> {
     let webhook = service.webhooks().create(&caller, workspace.as_deref(), &request).await?;
     let secret = Some(webhook.secret.reveal().to_owned());
-    Ok((StatusCode::CREATED, Json(WebhookReply { secret, ..reply(webhook) })))
+    let status = WebhookStatus { webhook, failure: None, backlog: Default::default() };
+    Ok((StatusCode::CREATED, Json(WebhookReply { secret, ..reply(status) })))
 }
 
 /// List webhooks
@@ -37,7 +39,7 @@ pub async fn list(
     Call(service, caller): Call,
     Query(InWorkspace { workspace }): Query<InWorkspace>,
 ) -> Result<Json<WebhooksReply>> {
-    let webhooks = service.webhooks().list(&caller, workspace.as_deref()).await?;
+    let webhooks = service.webhooks().statuses(&caller, workspace.as_deref()).await?;
     Ok(Json(WebhooksReply { webhooks: webhooks.into_iter().map(reply).collect() }))
 }
 
@@ -48,7 +50,8 @@ pub async fn list(
     responses((status = 200, description = "The webhook", body = WebhookReply))
 )]
 pub async fn read(Call(service, caller): Call, Segment(id): Segment) -> Result<Json<WebhookReply>> {
-    Ok(Json(reply(service.webhooks().find(&caller, &id).await?)))
+    let webhook = service.webhooks().find(&caller, &id).await?;
+    Ok(Json(reply(service.webhooks().status(webhook).await?)))
 }
 
 /// Change, pause or resume a webhook
@@ -62,7 +65,8 @@ pub async fn change(
     Segment(id): Segment,
     JsonBody(request): JsonBody<WebhookEditRequest>,
 ) -> Result<Json<WebhookReply>> {
-    Ok(Json(reply(service.webhooks().change(&caller, &id, &request).await?)))
+    let webhook = service.webhooks().change(&caller, &id, &request).await?;
+    Ok(Json(reply(service.webhooks().status(webhook).await?)))
 }
 
 /// Delete a webhook
@@ -89,7 +93,7 @@ pub async fn deliveries(
 ) -> Result<Json<DeliveriesReply>> {
     Ok(Json(paged(
         service.webhooks().attempts(&caller, &id, cursor.as_deref()).await?,
-        attempt_reply,
+        |attempt| attempt_reply(&service, attempt),
     )))
 }
 
@@ -100,10 +104,10 @@ pub async fn deliveries(
     responses((status = 200, description = "How it went, well or not", body = AttemptReply))
 )]
 pub async fn test(Call(service, caller): Call, Segment(id): Segment) -> Result<Json<AttemptReply>> {
-    Ok(Json(attempt_reply(service.webhooks().test(&caller, &id).await?)))
+    Ok(Json(attempt_reply(&service, service.webhooks().test(&caller, &id).await?)))
 }
 
-fn reply(webhook: Webhook) -> WebhookReply {
+fn reply(WebhookStatus { webhook, failure, backlog }: WebhookStatus) -> WebhookReply {
     WebhookReply {
         id: webhook.id.to_string(),
         secret: None,
@@ -112,15 +116,24 @@ fn reply(webhook: Webhook) -> WebhookReply {
         events: webhook.events.iter().map(ToString::to_string).collect(),
         paused: webhook.pause.is_some(),
         pause_reason: webhook.pause.map(|pause| pause.to_string()),
+        failure,
+        waiting: backlog.first.len(),
+        more_waiting: backlog.has_more,
         created_at: webhook.created_at,
         created_by: webhook.created_by.to_string(),
     }
 }
 
-fn attempt_reply(
-    Attempt { delivery, event, at, number, status, error, retry_at }: Attempt,
-) -> AttemptReply {
-    let r#type = event.to_string();
-    let delivered = error.is_none();
-    AttemptReply { id: delivery, r#type, at, attempt: number, delivered, status, error, retry_at }
+fn attempt_reply(service: &Service, attempt: Attempt) -> AttemptReply {
+    AttemptReply {
+        id: attempt.delivery,
+        r#type: attempt.event.to_string(),
+        short_url: attempt.link.map(|link| service.policy().base_url.short_url(&link)),
+        at: attempt.at,
+        attempt: attempt.number,
+        delivered: attempt.error.is_none(),
+        status: attempt.status,
+        error: attempt.error,
+        retry_at: attempt.retry_at,
+    }
 }

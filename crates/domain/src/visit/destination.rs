@@ -36,7 +36,8 @@ pub struct Visitor<'a> {
     pub user_agent: &'a str,
     pub accept_language: &'a str,
     pub query: &'a str,
-    pub extra_path: &'a str,
+    /// What to add to the target's path, after a slash.
+    pub extra_path: Option<&'a str>,
 }
 
 pub struct Destination<'a> {
@@ -68,12 +69,12 @@ impl Link {
             None => (routing.variants.iter().find(|variant| variant.name.as_str() == line.variant))
                 .map(|variant| &variant.target),
         };
-        self.location(chosen.unwrap_or(&routing.target), "", &line.query)
+        self.location(chosen.unwrap_or(&routing.target), None, &line.query)
     }
 
-    fn location<'a>(&self, target: &'a Target, extra_path: &str, query: &str) -> Cow<'a, str> {
+    fn location<'a>(&self, target: &'a Target, extra_path: Option<&str>, query: &str) -> Cow<'a, str> {
         let query = if self.routing.forward_query { scan::removed_from(query) } else { "".into() };
-        if extra_path.is_empty() && query.is_empty() {
+        if extra_path.is_none() && query.is_empty() {
             return target.as_str().into();
         }
         with_query(&with_path(target.as_str(), extra_path), &query, self.routing.query_precedence)
@@ -82,12 +83,10 @@ impl Link {
 }
 
 /// An address with no host, such as `tel:`, has no path to add to.
-fn with_path(target: &str, extra: &str) -> String {
+fn with_path(target: &str, extra: Option<&str>) -> String {
     let (address, rest) = target.split_at(target.find(['?', '#']).unwrap_or(target.len()));
     let has_host = address.split_once("://").is_some_and(|(_, rest)| !rest.is_empty());
-    if extra.is_empty() || !has_host {
-        return target.to_owned();
-    }
+    let Some(extra) = extra.filter(|_| has_host) else { return target.to_owned() };
     let address = address.strip_suffix('/').unwrap_or(address);
     format!("{address}/{}{rest}", utf8_percent_encode(extra, ESCAPED_IN_PATH))
 }
@@ -143,7 +142,7 @@ mod tests {
         ) {
             let lookup = crate::Lookup::from_path(&path);
             for candidate in lookup.iter().flat_map(|each| each.candidates(crate::Domain::Default)) {
-                let url = Url::parse(&with_path("https://example.com/a/b?q#top", candidate.extra_path)).unwrap();
+                let url = Url::parse(&with_path("https://example.com/a/b?q#top", Some(candidate.extra_path))).unwrap();
                 prop_assert!(url.as_str().starts_with("https://example.com/a/b"), "{url}");
                 prop_assert_eq!((url.query(), url.fragment()), (Some("q"), Some("top")));
             }

@@ -18,10 +18,18 @@ const MAX_PATH_BYTES: usize = 8_192;
 
 #[derive(Clone, Debug)]
 pub struct Lookup {
-    /// The whole path, if it can be a code, and whether something had to be trimmed off it.
-    whole: Option<(Code, bool)>,
+    /// The whole path, if it can be a code, and what had to be trimmed off it.
+    whole: Option<(Code, Trimmed)>,
     /// Each shorter code that the path begins with, longest first, and the rest as it came.
     beginnings: Vec<(Code, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Trimmed {
+    Nothing,
+    /// A slash right after the code, and perhaps more.
+    FinalSlash,
+    Other,
 }
 
 /// A place where the store may hold a link.
@@ -41,6 +49,7 @@ pub struct Candidate<'a> {
     pub is_inexact_match: bool,
     /// What follows the code and its slash. Empty if the code is the whole path.
     pub extra_path: &'a str,
+    has_final_slash: bool,
     aliases_only: bool,
     /// For a slot of the default domain that is tried on a branded one: that domain.
     heir: Option<&'a BrandedDomain>,
@@ -107,33 +116,29 @@ impl Lookup {
     /// In the order in which to try them. Each code comes as it was asked for, then in lower case,
     /// and then in any other spelling.
     pub fn candidates(&self, domain: Domain) -> impl Iterator<Item = Candidate<'_>> {
-        let whole = self.whole.iter().map(|(code, is_trimmed)| (code, "", *is_trimmed));
-        let beginnings = self.beginnings.iter().map(|(code, extra)| (code, extra.as_str(), true));
-        let codes =
-            whole.chain(beginnings).filter_map(move |(code, extra_path, is_inexact_match)| {
-                code.check_on(&domain).ok()?;
-                Some((
-                    LinkKey { domain: domain.clone(), code: code.clone() },
-                    extra_path,
-                    is_inexact_match,
-                ))
-            });
-        codes.flat_map(|(asked, extra_path, is_inexact_match)| {
-            let slot = Slot::Code(asked.clone());
-            let exact =
-                Candidate { slot, is_inexact_match, extra_path, aliases_only: false, heir: None };
+        let whole = self.whole.iter().map(|(code, trimmed)| (code, "", *trimmed));
+        let beginnings =
+            self.beginnings.iter().map(|(code, extra)| (code, extra.as_str(), Trimmed::Other));
+        let codes = whole.chain(beginnings).filter_map(move |(code, extra_path, trimmed)| {
+            code.check_on(&domain).ok()?;
+            Some((LinkKey { domain: domain.clone(), code: code.clone() }, extra_path, trimmed))
+        });
+        codes.flat_map(|(asked, extra_path, trimmed)| {
+            let candidate = move |slot, is_other_spelling| Candidate {
+                slot,
+                is_inexact_match: is_other_spelling || trimmed != Trimmed::Nothing,
+                extra_path,
+                has_final_slash: trimmed == Trimmed::FinalSlash,
+                aliases_only: is_other_spelling,
+                heir: None,
+            };
+            let exact = candidate(Slot::Code(asked.clone()), false);
             let others = std::iter::once_with(move || {
                 let folded = LinkKey { code: asked.code.folded(), domain: asked.domain };
                 let lower_case = (folded.code != asked.code).then(|| Slot::Code(folded.clone()));
                 lower_case.into_iter().chain([Slot::Spelling(folded)])
             });
-            let other = move |slot| Candidate {
-                slot,
-                is_inexact_match: true,
-                extra_path,
-                aliases_only: true,
-                heir: None,
-            };
+            let other = move |slot| candidate(slot, true);
             std::iter::once(exact).chain(others.flatten().map(other))
         })
     }
@@ -146,11 +151,24 @@ impl Candidate<'_> {
             && (link.routing.forward_path || self.extra_path.is_empty())
             && self.heir.is_none_or(|domain| domain.inherits(link))
     }
+
+    /// What the link adds to its target's path, after a slash. It is empty for a lone final slash.
+    pub fn forwarded_by(&self, link: &Link) -> Option<&str> {
+        let has_more = self.has_final_slash || !self.extra_path.is_empty();
+        (has_more && link.routing.forward_path).then_some(self.extra_path)
+    }
 }
 
-fn code_in(asked: &str) -> Option<(Code, bool)> {
+fn code_in(asked: &str) -> Option<(Code, Trimmed)> {
     let code = trimmed(asked);
-    Some((code.parse().ok()?, code.len() < asked.len()))
+    let kind = if code.len() == asked.len() {
+        Trimmed::Nothing
+    } else if asked.split_once(code).is_some_and(|(_, after)| after.starts_with('/')) {
+        Trimmed::FinalSlash
+    } else {
+        Trimmed::Other
+    };
+    Some((code.parse().ok()?, kind))
 }
 
 fn beginnings(path: &str) -> Vec<(Code, String)> {

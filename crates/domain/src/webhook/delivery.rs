@@ -1,6 +1,6 @@
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{EventType, Link};
+use crate::{EventType, Link, LinkKey};
 
 /// The wait after each failure. Together they are a little over a day.
 const RETRY_SECONDS: [i64; 10] = [5, 30, 120, 600, 1_800, 3_600, 7_200, 14_400, 28_800, 32_400];
@@ -28,12 +28,14 @@ pub enum EventContent {
     Data(String),
 }
 
-/// One line of a webhook's log. It holds nothing of the message, or of the answer's body.
+/// One line of a webhook's log. Of the message it holds only its link's name, and nothing of the answer's body.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attempt {
     /// The delivery's id.
     pub delivery: String,
     pub event: EventType,
+    /// The link that the event is about. Clicks are of many.
+    pub link: Option<LinkKey>,
     pub at: Timestamp,
     /// The first is 1.
     pub number: u32,
@@ -47,6 +49,14 @@ pub struct Attempt {
 impl Delivery {
     /// Well above the longest wait. Only a clock that has since been set back makes an event due so late.
     pub const NEVER_DUE_AFTER: SignedDuration = SignedDuration::from_hours(10);
+    
+    pub fn link(&self) -> Option<&Link> {
+        match &self.content {
+            EventContent::Link(link) => Some(link),
+            EventContent::Data(_) => None,
+        }
+    }
+
     /// How long to wait if the next attempt fails. `None` if that one is the last.
     pub fn next_wait(&self) -> Option<SignedDuration> {
         RETRY_SECONDS.get(self.failures as usize).copied().map(SignedDuration::from_secs)

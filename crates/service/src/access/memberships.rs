@@ -12,13 +12,20 @@ use crate::{Access, Caller, Result};
 impl Access {
     /// The workspaces that a person can switch to, with any that they were added to since they signed in.
     pub async fn own_workspaces(&self, caller: &Caller) -> Result<Vec<(Workspace, Role)>> {
+        let callers = self.in_each_workspace(caller).await?;
+        Ok(callers
+            .iter()
+            .filter_map(Caller::membership)
+            .map(|(_, workspace, role)| (workspace.clone(), role))
+            .collect())
+    }
+
+    /// The same person as a caller in each of those workspaces. Empty for anyone but a person.
+    pub async fn in_each_workspace(&self, caller: &Caller) -> Result<Vec<Caller>> {
         let Some(id) = caller.person() else { return Ok(Vec::new()) };
         let Some(person) = self.store.person(id).await? else { return Ok(Vec::new()) };
         self.take_places(&person).await?;
-        let memberships = self.memberships(&person).await?.into_iter();
-        Ok(memberships
-            .filter_map(|(workspace, caller)| Some((workspace, caller.membership()?.2)))
-            .collect())
+        Ok(self.memberships(&person).await?.into_values().collect())
     }
 
     /// The person as a caller in each workspace where they have a role.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Action, AddressHash, Holder, Person, Secret, SecretKind, Workspace};
-use linnet_oidc::{Account, Provider, SignOnAttempt};
+use linnet_oidc::{Account, Provider, SignOnAttempt, SignOnOptions};
 use linnet_store::Write;
 
 use crate::{Access, Caller, ErrorKind, Result, ServiceError};
@@ -29,13 +29,19 @@ pub struct SignOnStart {
 }
 
 impl Access {
-    pub async fn start_sign_on(&self, network: AddressHash) -> Result<SignOnStart> {
+    /// Fails if there is a provider, and nobody could sign in there.
+    pub async fn check_sign_on(&self) -> Result<()> {
+        let Some(provider) = self.policy.sign_on() else { return Ok(()) };
+        Ok(provider.check().await?)
+    }
+
+    pub async fn start_sign_on(&self, network: AddressHash, options: SignOnOptions) -> Result<SignOnStart> {
         let provider = self.provider(network).await?;
         let random = Secret::random(&mut rand::rng(), SecretKind::SignOn);
         let secret =
             Secret::offered(&format!("{}.{}", random.reveal(), self.clock.now().as_second()));
         let attempt = self.attempt(&secret);
-        let url = provider.sign_in_url(&attempt).await?.into();
+        let url = provider.sign_in_url(&attempt, options).await?.into();
         let state = attempt.state();
         Ok(SignOnStart { url, state, secret })
     }

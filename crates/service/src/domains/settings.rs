@@ -26,6 +26,17 @@ impl Domains {
         Ok(self.store.default_domain().await?)
     }
 
+    /// The settings that visitors do not get, because they lead to a denied site. Each comes with its entry.
+    pub async fn denied(&self, settings: &DomainSettings) -> Result<Vec<(&'static str, Host)>> {
+        let mut denied = Vec::new();
+        for (field, target) in settings.named_targets().collect::<Vec<_>>() {
+            let Some(host) = target.host() else { continue };
+            let entry = self.store.entries_over(&host).await?.pop_first();
+            denied.extend(entry.map(|entry| (field, entry)));
+        }
+        Ok(denied)
+    }
+
     /// With a `revision`, only if the domain is still at it.
     pub async fn change_default(
         &self,
@@ -40,6 +51,7 @@ impl Domains {
         self.rate_limits.admit_write(caller).await?;
         domain.settings = self.edited(&domain.settings, edit, self.policy.base_url.host()).await?;
         let entry = caller.did(Action::DomainChanged, "default", None, self.clock.now());
+        let entry = entry.with_detail(named_fields(edit));
         match self.store.save_default_domain(&domain, &entry).await? {
             Write::Done => Ok(domain.settings),
             Write::Lost => Err(ServiceError::contended()),
@@ -132,6 +144,13 @@ impl Domains {
             ..brand
         })
     }
+}
+
+/// For the audit trail.
+pub(super) fn named_fields(edit: &DomainEditRequest) -> String {
+    let fields = serde_json::to_value(edit).unwrap_or_default();
+    let names = fields.as_object().into_iter().flat_map(|fields| fields.keys());
+    names.map(String::as_str).collect::<Vec<_>>().join(", ")
 }
 
 fn app_file(

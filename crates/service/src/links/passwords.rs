@@ -4,6 +4,7 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use argon2::{Algorithm, Argon2, Params};
 use linnet_domain::PasswordHash;
 use tokio::sync::Semaphore;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{ErrorKind, Result, ServiceError};
 
@@ -26,24 +27,29 @@ pub(crate) async fn hash(password: &str) -> Result<PasswordHash> {
     if !is_usable(password) {
         return Err(unusable());
     }
-    let password = password.to_owned();
+    let password = normalized(password);
     let hashed = run_blocking(move || Argon2::default().hash_password(password.as_bytes())).await?;
     Ok(PasswordHash::from_stored(hashed.map_err(|_| unusable())?.to_string()))
 }
 
 pub(crate) async fn matches(hash: &PasswordHash, guess: &str) -> Result<bool> {
-    if !is_usable(guess) {
-        return Ok(false);
-    }
+    // An imported hash, or one of 0.2.0, may be of a password that was not normalised.
+    let mut forms = vec![normalized(guess), guess.to_owned()];
+    forms.dedup();
+    forms.retain(|form| is_usable(form));
     let hash = hash.to_string();
-    let guess = guess.to_owned();
-    run_blocking(move || match argon2::PasswordHash::new(&hash) {
+    let is_right = move |guess: &String| match argon2::PasswordHash::new(&hash) {
         Ok(parsed) if is_argon2id(&parsed) => {
             Argon2::default().verify_password(guess.as_bytes(), &parsed).is_ok()
         }
         _ => bcrypt::verify(guess, &hash).unwrap_or(false),
-    })
-    .await
+    };
+    run_blocking(move || forms.iter().any(is_right)).await
+}
+
+/// Without the spaces that pasting and phones' keyboards add, and with its accents in one form.
+fn normalized(password: &str) -> String {
+    Some(password.trim()).filter(|trimmed| !trimmed.is_empty()).unwrap_or(password).nfc().collect()
 }
 
 pub(crate) fn parse_imported(text: &str) -> Result<PasswordHash> {

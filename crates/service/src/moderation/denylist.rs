@@ -22,6 +22,14 @@ pub struct DenialReach {
     pub hosting_suffixes: Vec<Host>,
 }
 
+/// What came of taking a host off the list.
+pub struct Removal {
+    /// Whether it had an entry of its own.
+    pub was_listed: bool,
+    /// The entry of a parent that still covers it.
+    pub covering: Option<Host>,
+}
+
 impl Moderation {
     /// Adds all the hosts, or none if one is refused. Returns how many different ones there were.
     /// A hosting service's suffix must be `confirmed`.
@@ -57,17 +65,18 @@ impl Moderation {
         Ok(DenialReach { links, hosting_suffixes })
     }
 
-    /// Removes a host's own entry. Returns the entry of a parent that still covers it, if one does.
-    pub async fn allow_host(&self, caller: &Caller, host: &str) -> Result<Option<Host>> {
+    /// Removes a host's own entry.
+    pub async fn allow_host(&self, caller: &Caller, host: &str) -> Result<Removal> {
         caller.require_root(ACTION)?;
         let host = parse(host)?;
         let mut entries = self.store.entries_over(&host).await?;
-        if entries.remove(&host) {
+        let was_listed = entries.remove(&host);
+        if was_listed {
             self.store
                 .allow(&host, &caller.did(Action::DenylistRemoved, &host, None, self.clock.now()))
                 .await?;
         }
-        Ok(entries.pop_first())
+        Ok(Removal { was_listed, covering: entries.pop_first() })
     }
 
     /// A `search` finds the entries that hold its text. If it is a host or an address, it also

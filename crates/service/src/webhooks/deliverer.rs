@@ -125,10 +125,16 @@ impl Deliverer {
         };
         let count = if error.is_none() { &self.attempts.delivered } else { &self.attempts.failed };
         count.fetch_add(1, Ordering::Relaxed);
-        let event = delivery.event;
-        let at = self.clock.now();
-        let number = delivery.failures + 1;
-        Attempt { delivery: delivery.id.clone(), event, at, number, status, error, retry_at: None }
+        Attempt {
+            delivery: delivery.id.clone(),
+            event: delivery.event,
+            link: delivery.link().map(|link| link.key.clone()),
+            at: self.clock.now(),
+            number: delivery.failures + 1,
+            status,
+            error,
+            retry_at: None,
+        }
     }
 
     /// After its last retry, an event is given up only if the receiver has taken others meanwhile.

@@ -1,7 +1,7 @@
 //! What became of each attempt to deliver. It is among the summaries, which no other region copies.
 
 use jiff::Timestamp;
-use linnet_domain::{Attempt, Cursor, Page, WebhookId};
+use linnet_domain::{Attempt, Code, Cursor, Host, LinkKey, Page, WebhookId};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::item::time;
@@ -14,6 +14,11 @@ const KEPT_SECONDS: i64 = 7 * 86_400;
 struct AttemptItem {
     delivery: String,
     event: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+    /// Absent for the default domain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    domain: Option<String>,
     at: i64,
     number: u32,
     status: Option<u16>,
@@ -30,10 +35,12 @@ struct SuccessItem {
 
 impl Store {
     pub async fn log_attempt(&self, webhook: &WebhookId, attempt: &Attempt) -> Result<()> {
-        let Attempt { delivery, event, at, number, status, error, retry_at } = attempt.clone();
+        let Attempt { delivery, event, link, at, number, status, error, retry_at } = attempt.clone();
         let fields = AttemptItem {
             delivery,
             event: event.to_string(),
+            code: link.as_ref().map(|link| link.code.to_string()),
+            domain: link.as_ref().and_then(|link| link.domain.host()).map(Host::to_string),
             at: at.as_millisecond(),
             number,
             status,
@@ -59,11 +66,13 @@ impl Store {
             ..Query::new(&partition, limit)
         };
         self.backend.query(Table::Summaries, query).await?.try_map(|item| {
-            let AttemptItem { delivery, event, at, number, status, error, retry_at, .. } =
+            let AttemptItem { delivery, event, code, domain, at, number, status, error, retry_at, .. } =
                 item.decode()?;
             let event = event.parse().map_err(StoreError::malformed)?;
             let retry_at = retry_at.map(time).transpose()?;
-            Ok(Attempt { delivery, event, at: time(at)?, number, status, error, retry_at })
+            let domain = domain.map(Host::from_stored).into();
+            let link = code.map(|code| LinkKey { domain, code: Code::from_stored(code) });
+            Ok(Attempt { delivery, event, link, at: time(at)?, number, status, error, retry_at })
         })
     }
 

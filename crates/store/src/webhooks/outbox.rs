@@ -10,6 +10,7 @@ use std::io::{Read as _, read_to_string};
 
 use flate2::Compression;
 use flate2::read::{ZlibDecoder, ZlibEncoder};
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use linnet_domain::{Delivery, EventContent, EventType, LinkId, WebhookId};
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,14 @@ pub struct Queued {
     key: Key,
     /// Counts the erasures that have rewritten it, so that a retry cannot put their text back.
     revision: u64,
+}
+
+/// The events that wait for a webhook.
+#[derive(Default)]
+pub struct Backlog {
+    /// In the order in which they are due.
+    pub first: Vec<Queued>,
+    pub has_more: bool,
 }
 
 /// Until when the events of some links are put off.
@@ -139,6 +148,25 @@ impl Store {
             }
         }
         Ok(due)
+    }
+
+    /// At most `limit` of them, whether they are due or not.
+    pub async fn backlog(&self, webhook: &WebhookId, limit: usize) -> Result<Backlog> {
+        let read = async |lane: Lane| {
+            let partition = lane.partition(webhook);
+            let query = Query { sort_keys: EVENTS, ..Query::new(&partition, limit + 1) };
+            self.backend.query(lane.table, query).await.map(|page| (lane, page))
+        };
+        let mut backlog = Backlog::default();
+        for (lane, page) in try_join_all(Lane::all().map(read)).await? {
+            backlog.has_more |= page.next.is_some();
+            // One that cannot be read is never sent.
+            backlog.first.extend(page.items.iter().flat_map(|item| Queued::decode(item, lane)));
+        }
+        backlog.first.sort_by(|one, other| one.key.sort.cmp(&other.key.sort));
+        backlog.has_more |= backlog.first.len() > limit;
+        backlog.first.truncate(limit);
+        Ok(backlog)
     }
 
     /// Those on the links of these events.
@@ -240,10 +268,7 @@ impl Queued {
     }
 
     fn link(&self) -> Option<&LinkId> {
-        match &self.delivery.content {
-            EventContent::Link(link) => Some(&link.id),
-            EventContent::Data(_) => None,
-        }
+        self.delivery.link().map(|link| &link.id)
     }
 
     fn hold_key(&self) -> Option<Key> {

@@ -24,6 +24,18 @@ function makeReloadHarmless() {
   history.replaceState(null, '', address);
 }
 
+/** A form is saved if its answer is a redirect or a secret. Back then finds it empty: see keep-form.js. */
+function forgetSavedForm() {
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (
+    performance.getEntriesByType('navigation')
+  );
+  if (visit?.redirectCount || document.querySelector('#secret')) {
+    delete sessionStorage[sessionStorage.sentForm];
+  }
+  delete sessionStorage.sentForm;
+  document.querySelector('.account')?.addEventListener('submit', () => sessionStorage.clear());
+}
+
 /** The second of a double click would drop the answer to the first, which may hold a secret. */
 function sendFormsOnce() {
   let sentAt = -Infinity;
@@ -109,6 +121,7 @@ document.addEventListener('keydown', ({ key }) => closeMenus(() => key === 'Esca
 
 shareTimeZone();
 makeReloadHarmless();
+forgetSavedForm();
 sendFormsOnce();
 tryDownloadsFirst();
 takeNextStep();

@@ -100,6 +100,7 @@ fn about_address(cause: &TargetError) -> String {
     let words = match cause {
         TargetError::Empty => "enter a web address",
         TargetError::InText(found) => return format!("enter only the address, {found}"),
+        TargetError::Several => "this is more than one address; enter only one",
         TargetError::TooLong => "this address is too long",
         TargetError::NoScheme | TargetError::Malformed(_) | TargetError::ImpossibleHost => {
             "this does not look like a web address, such as https://example.com/page"

@@ -20,7 +20,6 @@ const RULE: [&str; 4] = ["rules.countries", "rules.devices", "rules.languages", 
 const VARIANT: [&str; 3] = ["variants.name", "variants.url", "variants.weight"];
 const ADDRESSES: [&str; 3] = ["url", "rules.url", "variants.url"];
 const CARD: [&str; 3] = ["card.title", "card.description", "card.image_url"];
-const COMMAS: [char; 3] = [',', '，', '、'];
 const DEFAULT_WEIGHT: i64 = 50;
 
 /// A view of the form's fields, with the zone that its times are in.
@@ -148,11 +147,7 @@ impl<'a> LinkForm<'a> {
     }
 
     fn typed_tags(&self) -> impl Iterator<Item = String> {
-        self.fields
-            .text("tags")
-            .split(COMMAS)
-            .filter(|tag| !tag.trim().is_empty())
-            .map(str::to_owned)
+        pasted::tags(self.fields.text("tags"))
     }
 
     /// The tags that the link had are check boxes, since one may hold a comma.
@@ -187,7 +182,7 @@ impl<'a> LinkForm<'a> {
             name: if name.is_empty() { letters.next().unwrap_or_default() } else { name.into() },
             url: self.utm.add_to(url),
             // The use case refuses -1, and says what a weight must be.
-            weight: if weight.is_empty() { DEFAULT_WEIGHT } else { weight.parse().unwrap_or(-1) },
+            weight: if weight.is_empty() { DEFAULT_WEIGHT } else { pasted::whole_number(weight).unwrap_or(-1) },
         };
         rows.iter().map(variant).collect()
     }

@@ -89,6 +89,16 @@ pub enum Done {
     #[strum(message = "Taken off the denylist.")]
     Allowed,
     #[strum(
+        message = "Some of those were not on the denylist. The others are off it now.",
+        props(warning = true)
+    )]
+    PartlyAllowed,
+    #[strum(
+        message = "That was not on the denylist, so nothing has changed.",
+        props(warning = true)
+    )]
+    NotListed,
+    #[strum(
         message = "That site is still denied, because the entry for its parent domain, shown below, covers it.",
         props(warning = true)
     )]

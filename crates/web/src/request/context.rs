@@ -35,6 +35,8 @@ pub struct PageContext {
     pub session: Option<Secret>,
     /// The workspace that root has chosen. Anyone else is in one already.
     pub chosen_workspace: Option<String>,
+    /// Whether this page has taken a person to another of their workspaces.
+    pub has_switched: bool,
     pub time: LocalTime,
     pub path: String,
     /// The path with the query.
@@ -61,6 +63,7 @@ impl PageContext {
             stranger,
             session: None,
             chosen_workspace: None,
+            has_switched: false,
             time: LocalTime::new(&zone, service.now()),
             path: head.uri.path().to_owned(),
             address: head.uri.path_and_query().map(ToString::to_string).unwrap_or_default(),

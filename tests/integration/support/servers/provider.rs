@@ -41,10 +41,14 @@ impl FakeProvider {
     }
 
     pub async fn start() -> Self {
+        Self::start_named("").await
+    }
+
+    /// It calls itself by its address with this after it.
+    pub async fn start_named(ending: &str) -> Self {
         let provider = Self::default();
-        let url =
-            super::serve(|url| Self { url: url.to_owned(), ..provider.clone() }.routes()).await;
-        Self { url, ..provider }
+        let named = |url: &str| Self { url: format!("{url}{ending}"), ..provider.clone() };
+        named(&super::serve(|url| named(url).routes()).await)
     }
 
     pub fn register(&self, policy: &mut Policy) {
@@ -80,11 +84,13 @@ impl FakeProvider {
 
     fn routes(self) -> Router {
         let Self { url, is_down, codes } = self;
+        let at = |path| Url::parse(&url).unwrap().join(path).unwrap().to_string();
         let metadata = json!({
             "issuer": url,
-            "authorization_endpoint": format!("{url}/authorize"),
-            "token_endpoint": format!("{url}/token"),
-            "jwks_uri": format!("{url}/keys"),
+            "authorization_endpoint": at("/authorize"),
+            "token_endpoint": at("/token"),
+            "jwks_uri": at("/keys"),
+            "scopes_supported": ["openid", "email", "profile", "groups"],
             "response_types_supported": ["code"],
             "subject_types_supported": ["public"],
             "id_token_signing_alg_values_supported": ["HS256"],

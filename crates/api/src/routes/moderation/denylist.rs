@@ -49,7 +49,7 @@ pub async fn add_many(
     )
 )]
 pub async fn remove(Call(service, caller): Call, Segment(host): Segment) -> Result<Response> {
-    Ok(match service.moderation().allow_host(&caller, &host).await? {
+    Ok(match service.moderation().allow_host(&caller, &host).await?.covering {
         Some(parent) => {
             Json(StillDeniedReply { still_denied_by: parent.to_string() }).into_response()
         }

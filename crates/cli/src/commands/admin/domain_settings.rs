@@ -86,6 +86,7 @@ pub async fn show(context: &Context, call: Call) -> Result<()> {
         apple_app_site_association,
         assetlinks,
         brand,
+        denied,
     } = settings;
     let BrandBody { name, color, help_url, logo, qr_color, qr_background } =
         brand.clone().unwrap_or_default();
@@ -102,6 +103,7 @@ pub async fn show(context: &Context, call: Call) -> Result<()> {
         ("QR background", or_blank(qr_background.value())),
         ("iOS file", is_served(apple_app_site_association)),
         ("Android file", is_served(assetlinks)),
+        ("Unused, as denied", denied.join(", ")),
     ];
     context.show(&domain, || {
         let mut table = Table::new();

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use futures_util::{StreamExt, TryStreamExt};
 use linnet_domain::EventType;
@@ -10,19 +12,22 @@ use serde_json::json;
 use crate::context::Context;
 use crate::output::{self, Column, Table, or_blank};
 
-const COLUMNS: [Column<WebhookReply>; 6] = [
+const COLUMNS: [Column<WebhookReply>; 8] = [
     ("ID", |webhook| webhook.id.clone()),
     ("WORKSPACE", |webhook| webhook.workspace.clone()),
     ("BY", |webhook| webhook.created_by.clone()),
     ("PAUSED", |webhook| or_blank(webhook.pause_reason.as_ref())),
+    ("FAILING", |webhook| or_blank(webhook.failure.as_ref())),
+    ("WAITING", |webhook| format!("{}{}", webhook.waiting, if webhook.more_waiting { "+" } else { "" })),
     ("EVENTS", |webhook| webhook.events.join(",")),
     ("URL", |webhook| webhook.url.clone()),
 ];
 
-const ATTEMPT_COLUMNS: [Column<AttemptReply>; 6] = [
+const ATTEMPT_COLUMNS: [Column<AttemptReply>; 7] = [
     ("TIME", |attempt| format!("{:.0}", attempt.at)),
     ("MESSAGE", |attempt| attempt.id.clone()),
     ("EVENT", |attempt| attempt.r#type.clone()),
+    ("LINK", |attempt| or_blank(attempt.short_url.as_ref())),
     ("ATTEMPT", |attempt| attempt.attempt.to_string()),
     ("NEXT TRY", |attempt| or_blank(attempt.retry_at.map(|time| format!("{time:.0}")))),
     ("OUTCOME", |attempt| attempt.error.clone().unwrap_or_else(|| "delivered".to_owned())),
@@ -113,14 +118,30 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
         Command::Deliveries { id, limit } => {
             let attempts = client.get(&["webhooks", &id, "deliveries"]).pages::<DeliveriesReply>();
             let attempts: Vec<_> = attempts.take(limit).try_collect().await?;
-            let if_none = "Nothing was sent in the last 7 days.";
-            context.show_list("deliveries", &attempts, &ATTEMPT_COLUMNS, if_none)
+            context.show(&json!({"deliveries": attempts}), || {
+                if attempts.is_empty() {
+                    output::remark("Nothing was sent in the last 7 days.");
+                    return Ok(());
+                }
+                Table::of(&ATTEMPT_COLUMNS, &without_past_retries(attempts.clone()))
+            })
         }
         Command::Remove { id } => {
             client.delete(&["webhooks", &id]).done().await?;
             context.show(&json!({"removed": id}), || output::line(format_args!("Removed {id}")))
         }
     }
+}
+
+/// Only an event's newest attempt has a next try that is still to come.
+fn without_past_retries(mut newest_first: Vec<AttemptReply>) -> Vec<AttemptReply> {
+    let mut seen = HashSet::new();
+    for attempt in &mut newest_first {
+        if !seen.insert(attempt.id.clone()) {
+            attempt.retry_at = None;
+        }
+    }
+    newest_first
 }
 
 async fn test(context: &Context, id: &str) -> Result<()> {

@@ -94,7 +94,8 @@ impl Rule {
         holds(&self.countries, |country| country.0.eq_ignore_ascii_case(visitor.country))
             && holds(&self.devices, |&device| Device::of(visitor.user_agent) == Some(device))
             && holds(&self.languages, |language| {
-                language.covers(first_choice(visitor.accept_language))
+                crate::accept_language::best(visitor.accept_language, Some)
+                    .is_some_and(|first| language.covers(first))
             })
     }
 }
@@ -182,18 +183,3 @@ fn holds<T>(condition: &[T], is_met: impl FnMut(&T) -> bool) -> bool {
     condition.is_empty() || condition.iter().any(is_met)
 }
 
-/// The language with the highest `q` in an `Accept-Language` header; of equals, the first.
-fn first_choice(header: &str) -> &str {
-    let mut best = ("", 0.0);
-    for entry in header.split(',') {
-        let (tag, parameter) = entry.split_once(';').unwrap_or((entry, "q=1"));
-        let quality = parameter
-            .split_once('=')
-            .and_then(|(_, number)| number.trim().parse::<f32>().ok())
-            .unwrap_or(0.0);
-        if quality > best.1 {
-            best = (tag.trim(), quality);
-        }
-    }
-    best.0
-}

@@ -24,6 +24,8 @@ pub enum TargetError {
     NoScheme,
     #[error("is a text with an address in it; give only {0}")]
     InText(Target),
+    #[error("is more than one address; give only one, and write a space within it as %20")]
+    Several,
     #[error("is not a valid URL: {0}")]
     Malformed(url::ParseError),
     #[error(
@@ -89,6 +91,30 @@ impl Target {
             .map(|url| Self(url.as_str().into()))
     }
 
+    /// Whether a second address follows the first. A parser would make one of them, as it drops a line
+    /// break and encodes a space. A browser's field turns a pasted line break into a space.
+    pub fn is_several(text: &str) -> bool {
+        let text = text.trim();
+        if text.len() > 4 * MAX_BYTES || !text.contains(char::is_whitespace) {
+            return false;
+        }
+        let mut words = text.split_whitespace();
+        let first = words.next().unwrap_or_default();
+        // In "my notes.md" and "?q=about example.com", a name with a dot is part of the one address.
+        let is_name_enough = |name: &str| {
+            text.contains(['\n', '\r'])
+                || (!first.contains('?') && [".com", ".net", ".org"].iter().any(|end| name.ends_with(end)))
+        };
+        let is_address = |word: &str| {
+            let Some(url) = parse_url(word).ok().filter(is_web) else { return false };
+            let name = url.host_str().unwrap_or_default();
+            let is_known = || psl::suffix(name.as_bytes()).is_some_and(|end| end.is_known());
+            !starts_with_dotted_host(word)
+                || (is_known() && (word.contains('/') || name.starts_with("www.") || is_name_enough(name)))
+        };
+        parse_url(first).is_ok_and(|url| is_web(&url)) && words.any(is_address)
+    }
+
     /// What an erased link has.
     pub fn none() -> Self {
         Self("".into())
@@ -152,6 +178,9 @@ impl FromStr for Target {
 }
 
 fn parse_web_url(input: &str) -> Result<Url, TargetError> {
+    if Target::is_several(input) {
+        return Err(TargetError::Several);
+    }
     check_web_url(input).map_err(|error| match error {
         TargetError::NoScheme | TargetError::Malformed(_) | TargetError::Scheme(_) => {
             Target::found_in(input).map_or(error, TargetError::InText)
@@ -245,6 +274,31 @@ mod tests {
     fn an_address_pasted_after_a_typed_scheme_is_refused() {
         for input in ["https://https://example.com/a", "http://HTTPS://example.com"] {
             assert_eq!(parse(input), Err(TargetError::SchemeTwice), "{input}");
+        }
+    }
+
+    #[test]
+    fn two_addresses_never_become_one() {
+        for input in [
+            "https://example.com/a\nhttps://example.org/b",
+            "https://example.com/a?b=c \r\n HTTP://localhost/b",
+            "https://example.com/a https://example.org/b",
+            "https://example.com https://example.org",
+            "example.com/a\texample.de/b",
+            "example.com/a www.example.de",
+            "example.com/a example.org",
+            "example.com/a\nexample.de",
+        ] {
+            assert_eq!(parse(input), Err(TargetError::Several), "{input}");
+        }
+        for input in [
+            "https://example.com/my notes.md",
+            "https://example.com/a wrapped\nname.html",
+            "https://example.com/?q=about example.com",
+            "https://example.com/v 1.2/a b",
+            "https://example.com/2020/https://example.org/",
+        ] {
+            assert!(parse(input).is_ok(), "{input}");
         }
     }
 

@@ -6,6 +6,7 @@ use linnet_wire::{CardBody, LinkPatch, Patch};
 
 use super::{CARD, LinkForm, RULE, VARIANT};
 use crate::forms::merge::Part;
+use crate::forms::pasted;
 use crate::request::{Fields, LocalTime};
 
 pub const PARTS: &[Part] = &[
@@ -80,7 +81,7 @@ impl LinkForm<'_> {
     /// The use case refuses 0, and says what a limit must be.
     fn max_clicks(&self) -> Option<u64> {
         let text = self.fields.given("max_clicks")?;
-        Some(text.replace([',', ' '], "").parse().unwrap_or(0))
+        Some(pasted::whole_number(&text).unwrap_or(0))
     }
 
     fn card(&self) -> Option<CardBody> {

@@ -7,6 +7,7 @@ use linnet_runtime::header_text;
 use linnet_service::{ErrorKind, Result};
 use url::{Position, Url};
 
+use super::sign_on::CHOOSE_ACCOUNT;
 use crate::forms::Form;
 use crate::reply::outcome::{Outcome, see_other};
 use crate::request::cookies::{self, SetCookie};
@@ -39,10 +40,11 @@ impl SignInPage<'_> {
     }
 
     /// It is on the base URL's host, where the provider sends people back to look for their cookie.
-    fn sign_on_url(&self) -> String {
+    fn sign_on_url(&self, choose_account: bool) -> String {
         let start = format!("{}/app/sso", self.context.service.policy().base_url);
         let is_in_own_tab = self.form.fields.has("draft");
-        if is_in_own_tab { start } else { self.form.fields.only(&["next"]).at(&start) }
+        let query = if is_in_own_tab { Fields::default() } else { self.form.fields.only(&["next"]) };
+        query.with_all(CHOOSE_ACCOUNT, choose_account.then_some("on")).at(&start)
     }
 }
 

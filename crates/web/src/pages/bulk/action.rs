@@ -1,8 +1,10 @@
 //! What can be done to the selected links.
 
+use linnet_domain::Tag;
 use linnet_wire::{HostReplacement, LinkPatch};
 use strum::{EnumString, IntoStaticStr, VariantArray};
 
+use crate::forms::pasted;
 use crate::request::{Fields, LocalTime};
 
 #[derive(Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr, VariantArray)]
@@ -36,7 +38,7 @@ impl Action {
     pub fn label(self) -> &'static str {
         match self {
             Self::Tag => "Add tags",
-            Self::Untag => "Remove a tag",
+            Self::Untag => "Remove tags",
             Self::Disable => "Disable",
             Self::Enable => "Enable",
             Self::Archive => "Archive",
@@ -49,16 +51,18 @@ impl Action {
     }
 
     pub fn edit(self, fields: &Fields, time: &LocalTime) -> LinkPatch {
-        let text = |name| fields.text(name).to_owned();
         let nothing = LinkPatch::default();
         match self {
-            Self::Tag => LinkPatch {
-                add_tags: Some(
-                    text("add_tags").trim_end_matches(',').split(',').map(str::to_owned).collect(),
-                ),
-                ..nothing
-            },
-            Self::Untag => LinkPatch { remove_tags: Some(vec![text("remove_tags")]), ..nothing },
+            Self::Tag => LinkPatch { add_tags: Some(listed_tags(fields.text("add_tags"))), ..nothing },
+            Self::Untag => {
+                let typed = fields.text("remove_tags");
+                let mut tags = listed_tags(typed);
+                // A tag from the API or an import may itself hold a comma.
+                if tags != [typed] && typed.parse::<Tag>().is_ok() {
+                    tags.push(typed.to_owned());
+                }
+                LinkPatch { remove_tags: Some(tags), ..nothing }
+            }
             Self::Disable => LinkPatch { disabled: Some(true), ..nothing },
             Self::Enable => LinkPatch { disabled: Some(false), ..nothing },
             Self::Archive => LinkPatch { archived: Some(true), ..nothing },
@@ -69,12 +73,18 @@ impl Action {
             },
             Self::ReplaceHost => {
                 let hosts = HostReplacement {
-                    from: text("replace_host.from"),
-                    to: text("replace_host.to"),
+                    from: pasted::host(fields.text("replace_host.from")),
+                    to: pasted::host(fields.text("replace_host.to")),
                 };
                 LinkPatch { replace_host: Some(hosts), ..nothing }
             }
             Self::Export | Self::QrCodes => nothing,
         }
     }
+}
+
+/// A text with no tag gives an empty one, which the use case refuses.
+fn listed_tags(text: &str) -> Vec<String> {
+    let tags: Vec<_> = pasted::tags(text).collect();
+    if tags.is_empty() { vec![String::new()] } else { tags }
 }

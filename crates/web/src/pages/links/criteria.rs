@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 use linnet_domain::{HealthStatus, Status};
 use linnet_wire::{ArchivedLinks, LinkOrder, LinksQuery};
 
+use crate::forms::pasted;
 use crate::request::{Fields, PageContext};
 
 pub const EXPIRING_DAYS: i64 = 14;
@@ -91,7 +92,7 @@ pub fn request(context: &PageContext, criteria: &Fields) -> LinksQuery {
         created_by: criteria.given("created_by"),
         created_after: criteria.given("from").map(|day| context.time.read_day(day, 0)),
         created_before: criteria.given("to").map(|day| context.time.read_day(day, 1)),
-        host: criteria.given("host"),
+        host: criteria.given("host").map(|text| pasted::host(&text)),
         health: criteria.given("health"),
         import_run: criteria.given("import_run"),
         sort: ORDERS

@@ -54,15 +54,25 @@ async fn remove(context: &PageContext, mut hosts: Vec<String>) -> Outcome {
     // Parents go first, so that none is said to cover a host and then goes too.
     hosts.sort_by_key(String::len);
     let mut covering = None;
+    let mut unlisted = Vec::new();
     for host in &hosts {
-        covering =
-            context.service.moderation().allow_host(&context.caller, host).await?.or(covering);
+        let removal = context.service.moderation().allow_host(&context.caller, host).await?;
+        unlisted.extend((!removal.was_listed).then_some(host));
+        covering = removal.covering.or(covering);
     }
     match covering {
         Some(entry) => {
             Done::StillDenied.then_show(&Fields::default().with("q", entry).at("/app/denylist"))
         }
-        None => Done::Allowed.then_show("/app/denylist"),
+        None => match unlisted[..] {
+            [] => Done::Allowed.then_show("/app/denylist"),
+            _ if unlisted.len() < hosts.len() => Done::PartlyAllowed.then_show("/app/denylist"),
+            // The search shows the entries that may have been meant, such as its subdomains.
+            [only] => {
+                Done::NotListed.then_show(&Fields::default().with("q", only).at("/app/denylist"))
+            }
+            _ => Done::NotListed.then_show("/app/denylist"),
+        },
     }
 }
 

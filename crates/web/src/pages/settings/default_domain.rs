@@ -1,6 +1,7 @@
 //! The default domain's settings, which are root's.
 
 use askama::Template;
+use linnet_domain::{DomainSettings, Host};
 
 use crate::forms::{Form, domain_form};
 use crate::reply::{Done, Outcome};
@@ -11,11 +12,13 @@ use crate::request::PageContext;
 struct DefaultDomainPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
+    denied: Vec<(&'static str, Host)>,
 }
 
 pub async fn show(context: PageContext) -> Outcome {
     let domain = context.service.domains().default_domain(&context.caller).await?;
-    page(&context, &Form::opened(&context, domain_form::filled(&domain.settings)))
+    let form = Form::opened(&context, domain_form::filled(&domain.settings));
+    page(&context, &domain.settings, &form).await
 }
 
 pub async fn save(context: PageContext) -> Outcome {
@@ -23,14 +26,15 @@ pub async fn save(context: PageContext) -> Outcome {
     let domain = service.domains().default_domain(caller).await?;
     let edit = match domain_form::to_edit(sent, &domain.settings, service.policy()) {
         Ok(edit) => edit,
-        Err(form) => return page(&context, &form),
+        Err(form) => return page(&context, &domain.settings, &form).await,
     };
     match service.domains().change_default(caller, Some(domain.revision), &edit).await {
         Ok(_) => Done::Saved.then_show(&context.path),
-        Err(error) => page(&context, &Form::refused(sent.clone(), error)?),
+        Err(error) => page(&context, &domain.settings, &Form::refused(sent.clone(), error)?).await,
     }
 }
 
-fn page(context: &PageContext, form: &Form) -> Outcome {
-    form.send(&DefaultDomainPage { context, form })
+async fn page(context: &PageContext, settings: &DomainSettings, form: &Form) -> Outcome {
+    let denied = context.service.domains().denied(settings).await?;
+    form.send(&DefaultDomainPage { context, form, denied })
 }

@@ -22,7 +22,7 @@ pub async fn verify(
             Done::Verified.then_show(&address(&domain, ""))
         }
         Ok(_) => Done::Verified.then_show(&address(&domain, "")),
-        Err(error) => refuse(&context, &domain, error),
+        Err(error) => refuse(&context, &domain, error).await,
     }
 }
 
@@ -43,7 +43,7 @@ pub async fn retire(Segment(host): Segment, context: PageContext) -> Outcome {
     let (domain, shown) = read(&context, host).await?;
     match context.service.domains().retire(&context.caller, &shown).await {
         Ok(()) => Done::Retired.then_show("/app/domains"),
-        Err(error) => refuse(&context, &domain, error),
+        Err(error) => refuse(&context, &domain, error).await,
     }
 }
 
@@ -60,7 +60,7 @@ pub async fn release(Segment(host): Segment, context: PageContext) -> Outcome {
     let (domain, shown) = read(&context, host).await?;
     match context.service.domains().release(&context.caller, &shown).await {
         Ok(()) => Done::Released.then_show("/app/domains"),
-        Err(error) => refuse(&context, &domain, error),
+        Err(error) => refuse(&context, &domain, error).await,
     }
 }
 
@@ -71,10 +71,10 @@ async fn read(context: &PageContext, host: String) -> Result<(BrandedDomain, Dom
     Ok((domain, DomainName { revision: context.query.text("revision").parse().ok(), ..name }))
 }
 
-fn refuse(context: &PageContext, domain: &BrandedDomain, error: ServiceError) -> Outcome {
+async fn refuse(context: &PageContext, domain: &BrandedDomain, error: ServiceError) -> Outcome {
     match error.kind() {
         ErrorKind::Changed => Done::DomainChanged.then_show(&address(domain, "")),
-        _ => page(context, domain, &Form::refused(domain_form::filled(&domain.settings), error)?),
+        _ => page(context, domain, &Form::refused(domain_form::filled(&domain.settings), error)?).await,
     }
 }
 

@@ -1,12 +1,12 @@
 //! The list of domains, and each one's page.
 
 use askama::Template;
-use linnet_domain::{BrandedDomain, DomainState, Role};
+use linnet_domain::{BrandedDomain, DomainState, Host, Role};
 use linnet_http::Segment;
 use linnet_service::{DomainName, NewDomain};
 use linnet_wire::DomainEditRequest;
 
-use crate::forms::{Form, domain_form};
+use crate::forms::{Form, domain_form, pasted};
 use crate::reply::Done;
 use crate::reply::outcome::{Outcome, see_other};
 use crate::request::{Fields, PageContext};
@@ -25,6 +25,7 @@ struct DomainPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
     domain: &'a BrandedDomain,
+    denied: Vec<(&'static str, Host)>,
 }
 
 pub async fn list(context: PageContext) -> Outcome {
@@ -34,11 +35,9 @@ pub async fn list(context: PageContext) -> Outcome {
 
 pub async fn claim(context: PageContext) -> Outcome {
     let sent = &context.sent;
-    // People paste a host from the address bar.
-    let host = sent.text("host").rsplit("://").next().unwrap_or_default();
     let new = NewDomain {
         name: DomainName {
-            host: host.trim_end_matches('/').to_owned(),
+            host: pasted::host(sent.text("host")),
             workspace: sent.given("workspace"),
             revision: None,
         },
@@ -54,7 +53,7 @@ pub async fn claim(context: PageContext) -> Outcome {
 pub async fn show(Segment(host): Segment, context: PageContext) -> Outcome {
     let domain =
         context.service.domains().own_claim(&context.caller, &name(&context, host)).await?;
-    page(&context, &domain, &Form::opened(&context, domain_form::filled(&domain.settings)))
+    page(&context, &domain, &Form::opened(&context, domain_form::filled(&domain.settings))).await
 }
 
 pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
@@ -63,12 +62,12 @@ pub async fn save(Segment(host): Segment, context: PageContext) -> Outcome {
     let domain = service.domains().own_claim(caller, &name).await?;
     let edit = match domain_form::to_edit(sent, &domain.settings, service.policy()) {
         Ok(edit) => edit,
-        Err(form) => return page(&context, &domain, &form),
+        Err(form) => return page(&context, &domain, &form).await,
     };
     let name = DomainName { revision: Some(domain.revision), ..name };
     match service.domains().change(caller, &name, &edit).await {
         Ok(_) => Done::Saved.then_show(&address(&domain, "")),
-        Err(error) => page(&context, &domain, &Form::refused(sent.clone(), error)?),
+        Err(error) => page(&context, &domain, &Form::refused(sent.clone(), error)?).await,
     }
 }
 
@@ -82,8 +81,9 @@ async fn list_page(context: &PageContext, form: &Form) -> Outcome {
     form.send(&DomainsPage { context, form, domains })
 }
 
-pub(super) fn page(context: &PageContext, domain: &BrandedDomain, form: &Form) -> Outcome {
-    form.send(&DomainPage { context, form, domain })
+pub(super) async fn page(context: &PageContext, domain: &BrandedDomain, form: &Form) -> Outcome {
+    let denied = context.service.domains().denied(&domain.settings).await?;
+    form.send(&DomainPage { context, form, domain, denied })
 }
 
 pub(super) fn name(context: &PageContext, host: String) -> DomainName {

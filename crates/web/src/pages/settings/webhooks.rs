@@ -1,6 +1,7 @@
 use askama::Template;
 use linnet_domain::{Attempt, EventType, Webhook};
 use linnet_http::Segment;
+use linnet_service::WebhookStatus;
 use linnet_wire::{WebhookEditRequest, WebhookRequest};
 
 use crate::filters;
@@ -8,9 +9,10 @@ use crate::forms::Form;
 use crate::pager::Pager;
 use crate::pages::confirm::Question;
 use crate::reply::{Done, Outcome, render};
-use crate::request::{Fields, PageContext};
+use crate::request::{Fields, LinkPath, PageContext};
 
 const LIST: &str = "/app/webhooks";
+const WAITING_SHOWN: usize = 10;
 /// Each is a checkbox of that name.
 const EVENTS: [(EventType, &str, &str); 6] = [
     (EventType::LinkCreated, "A link is made", "Imported links too."),
@@ -30,7 +32,7 @@ const EVENTS: [(EventType, &str, &str); 6] = [
 struct ListPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
-    webhooks: Vec<Webhook>,
+    webhooks: Vec<WebhookStatus>,
 }
 
 #[derive(Template)]
@@ -45,7 +47,7 @@ struct SecretPage<'a> {
 struct WebhookPage<'a> {
     context: &'a PageContext,
     form: &'a Form,
-    webhook: Webhook,
+    status: WebhookStatus,
     attempts: Vec<Attempt>,
     pager: Pager,
 }
@@ -123,7 +125,7 @@ async fn set_paused(context: &PageContext, id: &str, paused: bool, done: Done) -
 
 async fn list_page(context: &PageContext, form: &Form) -> Outcome {
     let webhooks =
-        context.service.webhooks().list(&context.caller, Some(context.named_workspace())).await?;
+        context.service.webhooks().statuses(&context.caller, Some(context.named_workspace())).await?;
     form.send(&ListPage { context, form, webhooks })
 }
 
@@ -133,7 +135,25 @@ async fn page(context: &PageContext, form: &Form, webhook: Webhook) -> Outcome {
         context.service.webhooks().attempts(&context.caller, id, cursor.as_deref()).await
     };
     let (attempts, pager) = Pager::read(context, &address(id), &Fields::default(), read).await?;
-    form.send(&WebhookPage { context, form, webhook, attempts, pager })
+    let status = context.service.webhooks().status(webhook).await?;
+    form.send(&WebhookPage { context, form, status, attempts, pager })
+}
+
+/// The word on its badge.
+fn state(status: &WebhookStatus) -> &'static str {
+    match status {
+        WebhookStatus { webhook: Webhook { pause: Some(_), .. }, .. } => "paused",
+        WebhookStatus { failure: Some(_), .. } => "failing",
+        _ => "active",
+    }
+}
+
+fn waiting(WebhookStatus { backlog, .. }: &WebhookStatus) -> String {
+    match backlog.first.len() {
+        count if backlog.has_more => format!("More than {count} events wait"),
+        1 => "1 event waits".to_owned(),
+        count => format!("{count} events wait"),
+    }
 }
 
 fn request(sent: &Fields) -> WebhookRequest {

@@ -1,27 +1,31 @@
 //! The frame of every page.
 
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, RETRY_AFTER};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_LANGUAGE, CONTENT_SECURITY_POLICY, REFERRER_POLICY, RETRY_AFTER,
+};
 use axum::response::{Html, IntoResponse, Response};
 use html_escape::encode_quoted_attribute;
 use linnet_domain::Brand;
+
+use crate::words::{Message, Words};
 
 const HEAD: &str = include_str!("head.html");
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
 
-pub struct Notice {
+pub struct Page {
     status: StatusCode,
     retry_after: Option<u32>,
-    pub(crate) head: Markup,
-    pub(crate) body: Markup,
+    pub head: Markup,
+    pub body: Markup,
 }
 
 #[derive(Default)]
-pub(crate) struct Markup(String);
+pub struct Markup(String);
 
 #[derive(Clone, Copy)]
-pub(crate) enum Icon {
+pub enum Icon {
     Link,
     Search,
     Clock,
@@ -29,8 +33,12 @@ pub(crate) enum Icon {
     Alert,
 }
 
-impl Notice {
-    pub(crate) fn new(status: StatusCode, icon: Icon, title: &str, text: &str) -> Self {
+impl Page {
+    pub fn new(status: StatusCode, icon: Icon, Message { title, text }: Message) -> Self {
+        Self::with_text(status, icon, title, text)
+    }
+
+    pub fn with_text(status: StatusCode, icon: Icon, title: &str, text: &str) -> Self {
         let mut head = Markup::default();
         let mut body = Markup::default();
         head.add("<title>{}</title>\n", &[title]);
@@ -42,30 +50,28 @@ impl Notice {
         Self { status, retry_after: None, head, body }
     }
 
-    pub(crate) fn retry_after(self, seconds: u32) -> Self {
+    pub fn retry_after(self, seconds: u32) -> Self {
         Self { retry_after: Some(seconds), ..self }
     }
 
-    pub fn status(&self) -> StatusCode {
-        self.status
-    }
-
-    /// The page, with its domain's name, colour and help address.
-    pub fn under(self, Brand { name, color, help_url, .. }: &Brand) -> Response {
-        let mut page = Markup(format!("{HEAD}{}", self.head.0));
+    pub fn framed(self, Brand { name, color, help_url, .. }: &Brand, words: &Words) -> Response {
+        let mut page = Markup::default();
+        page.add("<!doctype html>\n<html lang=\"{}\" dir=\"{}\">\n", &[words.tag, words.direction]);
+        page.0.extend([HEAD, &self.head.0]);
         if let Some(color) = color {
             let ink = if color.is_dark() { "#fff" } else { "#000" };
             page.add("<style>:root { --brand: {}; --ink: {}; }</style>\n", &[&color.css(), ink]);
         }
         if let Some(name) = name {
-            page.add("<header>{}</header>\n", &[name.as_str()]);
+            page.add("<header dir=\"auto\">{}</header>\n", &[name.as_str()]);
         }
         page.0.extend(["<main>", &self.body.0, "</main>\n"]);
         if let Some(url) = help_url {
-            page.add(r#"<footer><a href="{}">Get help</a></footer>"#, &[url.as_str()]);
+            page.add(r#"<footer><a href="{}">{}</a></footer>"#, &[url.as_str(), words.help]);
         }
         let headers = [
             (CACHE_CONTROL, "private, no-store, max-age=0"),
+            (CONTENT_LANGUAGE, words.tag),
             (CONTENT_SECURITY_POLICY, POLICY),
             (REFERRER_POLICY, "no-referrer"),
         ];
