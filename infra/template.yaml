@@ -603,6 +603,14 @@ Resources:
               - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
           # These are here because the role has as many policies as one may.
           - Effect: Allow
+            Action: dynamodb:UpdateItem
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesSummariesTable, !Ref SummariesTable, !Ref ExistingSummariesTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["converted#*", "conversion#*"]
+          - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
             Resource: !GetAtt IndexTable.Arn
           - Effect: Allow
@@ -893,6 +901,23 @@ Resources:
             Condition:
               ForAllValues:StringLike:
                 dynamodb:LeadingKeys: ["finding#*"]
+          # For erasing expired links, with their copies. The role has as many policies as one may.
+          - Effect: Allow
+            Action: ["dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem"]
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: ["history#*", "outbox#*", "finding#*", abuse]
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: !Sub
+              - arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${Table}
+              - Table: !If [MakesLinksTable, !Ref LinksTable, !Ref ExistingLinksTable]
+            Condition:
+              ForAllValues:StringLike:
+                dynamodb:LeadingKeys: [keep-expired, webhooks, deleted-webhooks]
           - Effect: Allow
             Action: ["dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"]
             Resource: !GetAtt IndexTable.Arn

@@ -1,9 +1,9 @@
 //! Queues clicks for the webhooks that ask for them. Sending is done elsewhere, so no receiver can delay counting.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use linnet_domain::{AddressHash, EventType, WebhookId, Workspace};
+use linnet_domain::{AddressHash, EventType, LinkKey, WebhookId, Workspace};
 use linnet_runtime::{Metric, logs};
 use linnet_store::{ClickBatch, ClickPlace, Erasures, StoreError, Write};
 use linnet_wire::ClickReply;
@@ -48,7 +48,13 @@ impl Batch<'_> {
             .filter(|(place, _)| Some(place) > queued.as_ref())
             .collect();
         waiting.reverse();
-        while let Some(batch) = self.next_message(&mut waiting)? {
+        // Each click gets its link's external id and metadata as it is sent, so it needs room for those.
+        let keys: BTreeSet<_> =
+            waiting.iter().map(|(_, placed)| placed.click.link.key.clone()).collect();
+        let links = store.links_at(&keys.into_iter().collect::<Vec<_>>()).await?;
+        let links = links.into_iter().flatten().flatten();
+        let room = links.map(|link| (link.key, link.labels.bytes_in_a_click())).collect();
+        while let Some(batch) = self.next_message(&mut waiting, &room)? {
             let now = self.aggregator.clock.now();
             if store.queue_clicks(workspace, shard, &webhooks, batch, now).await? == Write::Lost {
                 return Err(AggregateError::Contended);
@@ -61,6 +67,7 @@ impl Batch<'_> {
     fn next_message(
         &self,
         waiting: &mut Vec<(ClickPlace, &PlacedClick<'_>)>,
+        room: &HashMap<LinkKey, usize>,
     ) -> Result<Option<ClickBatch>, StoreError> {
         let Some((first, _)) = waiting.last().cloned() else { return Ok(None) };
         let mut last = first.clone();
@@ -72,7 +79,8 @@ impl Batch<'_> {
         {
             let reply = ClickReply::from(self.row(placed, placed.click.at));
             let row = serde_json::to_string(&reply).map_err(StoreError::malformed)?;
-            (last, bytes) = (place, bytes + row.len());
+            last = place;
+            bytes += row.len() + room.get(&placed.click.link.key).unwrap_or(&0);
             rows.push(row);
             addresses.push(placed.click.address.map_or(0, AddressHash::fingerprint));
         }

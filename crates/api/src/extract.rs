@@ -8,7 +8,7 @@ use axum::http::request::Parts;
 use linnet_domain::Secret;
 use linnet_runtime::{Problem, Viewer};
 use linnet_service::{Caller, DomainName, LinkName, Service, ServiceError};
-use linnet_wire::{InWorkspace, OnDomain};
+use linnet_wire::{InWorkspace, RowName, WhichLink};
 use serde::de::DeserializeOwned;
 use url::form_urlencoded::{Serializer, parse};
 use utoipa::IntoParams;
@@ -32,7 +32,7 @@ pub struct IdempotencyKey {
 /// The claim named by `{host}` and `?workspace=`.
 pub struct NamedDomain(pub DomainName);
 
-/// The link named by `{code}` and `?domain=`, on a route with no other parameters.
+/// The link named by `{code}` and `?domain=`, or by `?external_id=`, on a route with no other parameters.
 pub struct NamedLink(pub LinkName);
 
 impl FromRequestParts<Service> for Call {
@@ -73,14 +73,23 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
     }
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for NamedLink {
-    type Rejection = Problem;
+impl FromRequestParts<Service> for NamedLink {
+    type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        let Segment(code) = Segment::from_request_parts(parts, state).await?;
-        let Query(OnDomain { domain, code: in_query }) =
-            Query::from_request_parts(parts, state).await?;
-        link_name(code, in_query, domain).map(Self)
+    async fn from_request_parts(parts: &mut Parts, service: &Service) -> Result<Self> {
+        let Segment(in_path) =
+            Segment::from_request_parts(parts, service).await.map_err(ApiError)?;
+        let Query(WhichLink { domain, code, external_id, workspace }) =
+            Query::from_request_parts(parts, service).await.map_err(ApiError)?;
+        if external_id.is_none() && workspace.is_none() {
+            return link_name(in_path, code, domain).map(Self).map_err(ApiError);
+        } else if in_path != "-" || external_id.is_none() {
+            let detail = "external_id needs - in the path in place of a code, and workspace goes only with it";
+            return Err(ApiError(Problem::bad_request("invalid_query", detail)));
+        }
+        let Call(_, caller) = Call::from_request_parts(parts, service).await?;
+        let name = RowName { code, domain, external_id };
+        Ok(Self(service.links().resolve_name(&caller, workspace.as_deref(), name).await?))
     }
 }
 

@@ -3,6 +3,7 @@
 mod cors;
 pub mod covered_links;
 mod extract;
+mod mcp;
 pub mod openapi;
 mod readiness;
 

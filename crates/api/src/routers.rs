@@ -16,10 +16,10 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::routes::access::{audit, grants, keys, members, workspaces};
-use crate::routes::analytics::{clicks, misses, reports, shares, utm_presets};
+use crate::routes::analytics::{clicks, conversions, misses, reports, shares, utm_presets};
 use crate::routes::moderation::{abuse, denylist};
 use crate::routes::{bulk, create, domains, imports, links, meta, qr, webhooks};
-use crate::{ApiError, Readiness, Result, cors, covered_links, unlock};
+use crate::{ApiError, Readiness, Result, cors, covered_links, mcp, unlock};
 
 /// Paths whose methods are served by several functions. Any other method reaches `manage`, which
 /// has to name them all.
@@ -62,9 +62,15 @@ pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) ->
     let links_first =
         from_fn_with_state((service.clone(), config.visits), covered_links::serve_first);
     let on_every_domain = (config.compatible_apis.layer(links_first))
-        .route(UNLOCK_PATH, post(unlock::unlock).get(unlock::return_to_link).fallback(Problem::wrong_method))
+        .route(
+            UNLOCK_PATH,
+            post(unlock::unlock).get(unlock::return_to_link).fallback(Problem::wrong_method),
+        )
         .layer((given.clone(), map_response(keep_private)))
         .with_state(service.clone());
+    let api =
+        all_routes().into_iter().fold(Router::new(), Router::merge).with_state(service.clone());
+    let pages = pages.route(mcp::PATH, post(mcp::serve).layer(Extension(mcp::Api(api))));
     let routes =
         SHARED_PATHS.into_iter().fold(pages.merge(manage_routes()), |routes, (path, methods)| {
             routes
@@ -97,6 +103,7 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(links::list))
         .routes(routes!(links::edit))
         .routes(routes!(bulk::edit_links))
+        .routes(routes!(bulk::erase_links))
         .routes(routes!(bulk::list_tags))
         .routes(routes!(bulk::rename_tag, bulk::remove_tag))
         .routes(routes!(links::info))
@@ -104,6 +111,8 @@ fn manage_routes() -> OpenApiRouter<Service> {
         .routes(routes!(links::erase))
         .routes(routes!(links::classic_info))
         .routes(routes!(links::check))
+        .routes(routes!(links::winner))
+        .routes(routes!(conversions::report))
         .routes(routes!(qr::one))
         .routes(routes!(qr::many))
         .routes(routes!(imports::start, imports::list))

@@ -22,7 +22,7 @@ use crate::commands::admin::{
     abuse, audit, denylist, domains, grants, keys, members, webhooks, workspaces,
 };
 use crate::commands::links::{bulk, edit, history, link, list, qr, shorten, tags};
-use crate::commands::reports::{clicks, misses, shares, stats, utm_presets};
+use crate::commands::reports::{clicks, conversions, misses, shares, stats, utm_presets};
 use crate::context::Context;
 use crate::migrate::{export, import, verify};
 use crate::wrong_call::WrongCall;
@@ -71,6 +71,15 @@ enum Command {
     Stats(Box<stats::Options>),
     /// Change a link
     Edit(edit::Options),
+    /// End a link's A/B test, and send everyone to one variant's address
+    Winner {
+        #[command(flatten)]
+        link: link::LinkArgument,
+        /// The variant's name
+        variant: String,
+    },
+    /// Report a sign-up, a sale or another conversion
+    Convert(conversions::Options),
     /// Show who changed a link, and how
     History(link::LinkArgument),
     /// Stop a link. Visitors get a notice until you run `edit --enable`
@@ -101,7 +110,7 @@ enum Command {
     Misses(misses::Options),
     /// Delete the stored clicks of one IP address (root)
     Erase(clicks::EraseOptions),
-    /// Show or set the workspace's time zone and whether it checks targets, or make a workspace
+    /// Show or change the workspace's settings, such as its time zone, or make a workspace
     Workspace(workspaces::Options),
     /// Add, list and remove the people who may sign in (admin)
     #[command(subcommand)]
@@ -182,6 +191,8 @@ async fn dispatch(command: Command, client: &ClientOptions) -> Result<()> {
         Command::Shares(command) => shares::run(&context()?, command).await,
         Command::UtmPresets(command) => utm_presets::run(&context()?, command).await,
         Command::Edit(options) => edit::run(&context()?, options).await,
+        Command::Winner { link, variant } => link::choose_winner(&context()?, &link, variant).await,
+        Command::Convert(options) => conversions::run(&context()?, options).await,
         Command::History(link) => history::run(&context()?, &link).await,
         Command::Disable(link) => link::disable(&context()?, &link).await,
         Command::Bulk(command) => bulk::run(&context()?, command).await,

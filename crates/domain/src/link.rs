@@ -122,6 +122,11 @@ impl Link {
         self.targets().map(|target| target.as_str().len()).sum()
     }
 
+    /// Of its targets and its metadata, which are what can make a link large.
+    pub fn content_bytes(&self) -> usize {
+        self.target_bytes() + self.labels.metadata.as_ref().map_or(0, |text| text.as_str().len())
+    }
+
     /// Whether every visit to one path gets the same answer, so that a shared cache may keep it.
     pub fn is_plain(&self) -> bool {
         !self.routing.depends_on_visit() && !self.is_protected() && self.labels.card.is_none()

@@ -65,7 +65,12 @@ impl Claims {
     }
 
     /// `issuer` is as the provider spells it, so that a person stays the same however it was set.
-    pub fn into_account(self, provider: &Provider, issuer: &str, subject: &str) -> Result<Account, OidcError> {
+    pub fn into_account(
+        self,
+        provider: &Provider,
+        issuer: &str,
+        subject: &str,
+    ) -> Result<Account, OidcError> {
         let email: Email =
             self.text("email").and_then(|text| text.parse().ok()).ok_or(OidcError::NoEmail)?;
         if !self.has_verified_email() {

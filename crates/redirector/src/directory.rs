@@ -88,7 +88,7 @@ impl Directory {
 /// That a link does not exist is never cached, so a new link works at once.
 impl Cached for Option<Arc<Link>> {
     fn text_bytes(&self) -> Option<usize> {
-        self.as_ref().map(|link| link.target_bytes())
+        self.as_ref().map(|link| link.content_bytes())
     }
 }
 

@@ -145,7 +145,9 @@ impl Redirector {
 
     async fn preview(&self, found: &Found) -> Result<Notice, NoRedirect> {
         let targets = match self.admit(found, Clearance::to_look_at(&found.link)).await? {
-            Admission::Granted | Admission::Again => found.link.routing.served_targets().cloned().collect(),
+            Admission::Granted | Admission::Again => {
+                found.link.routing.served_targets().cloned().collect()
+            }
             Admission::Fallback(target) => [target.clone()].into(),
             Admission::Withheld => [].into(),
         };

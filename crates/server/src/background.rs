@@ -16,7 +16,7 @@ use linnet_aggregator::Aggregator;
 use linnet_domain::{Clock, Retention};
 use linnet_index::Index;
 use linnet_runtime::logs;
-use linnet_service::{Checker, Deliverer};
+use linnet_service::{Checker, Deliverer, ExpiredLinks};
 use linnet_store::Store;
 use linnet_store_sqlite::Sqlite;
 use tokio::time::{Instant, interval, sleep, sleep_until, timeout_at};
@@ -92,6 +92,14 @@ pub async fn check_targets(checker: &Checker) {
     loop {
         let deadline = Clock::system().deadline_in(CHECKING_AT_A_TIME);
         attempt("targets could not be checked", checker.check_due(&deadline).err_into()).await;
+        sleep(REST_AFTER_CHECKING).await;
+    }
+}
+
+pub async fn erase_expired_links(links: &ExpiredLinks) {
+    loop {
+        let deadline = Clock::system().deadline_in(CHECKING_AT_A_TIME);
+        attempt("expired links could not be erased", links.erase_due(&deadline).err_into()).await;
         sleep(REST_AFTER_CHECKING).await;
     }
 }

@@ -17,7 +17,7 @@ use linnet_domain::{BaseUrl, BaseUrlError, Clock, Secret, SecretKind, VisitorHas
 use linnet_index::Index;
 use linnet_redirector::ClickSource;
 use linnet_runtime::{Metrics, logs};
-use linnet_service::{ErrorKind, Platform, Policy, ServiceError};
+use linnet_service::{ErrorKind, ExpiredLinks, Platform, Policy, ServiceError};
 use linnet_settings::{SettingError, variables};
 use linnet_store::{Backend, Store, StoreError};
 use linnet_store_sqlite::Sqlite;
@@ -229,7 +229,9 @@ impl RunningServer {
         });
         let service = functions.service.clone();
         counting.on_own_thread(async move |stop| {
-            if let Some(Err(error)) = stop.run_until_cancelled(service.access().check_sign_on()).await {
+            if let Some(Err(error)) =
+                stop.run_until_cancelled(service.access().check_sign_on()).await
+            {
                 tracing::error!(error = logs::with_causes(&error), "single sign-on does not work");
             }
         });
@@ -253,6 +255,12 @@ impl RunningServer {
         let started = SystemTime::now();
         let steady = folder.steady_clock();
         let tidier = Aggregator { clock: Clock::new(move || steady.now()), ..aggregator };
+        // Erasing cannot be undone, so it too goes by the time that the server trusts.
+        let expired =
+            ExpiredLinks { clock: tidier.clock.clone(), ..functions.service.expired_links() };
+        counting.on_own_thread(async move |stop| {
+            stop.run_until_cancelled(background::erase_expired_links(&expired)).await;
+        });
         counting.on_own_thread(async move |stop| {
             if let Err(error) = linnet_archive::remove_leftovers(&path, started) {
                 tracing::error!(%error, "half-written archive files could not be deleted");

@@ -1,6 +1,9 @@
 pub mod archived_clicks;
+pub(crate) mod click_labels;
+mod conversions;
 mod figures;
 pub mod misses;
+pub mod outcomes;
 mod past_visits;
 pub mod reports;
 mod resume;

@@ -6,6 +6,7 @@ mod checks;
 mod counting;
 mod domains;
 mod error;
+mod expired_links;
 mod links;
 mod moderation;
 mod policy;
@@ -33,6 +34,7 @@ pub use access::sign_on::{SIGN_ON_LIFE, SIGN_ON_RETURN_PATH, SignOnStart};
 pub use analytics::Analytics;
 pub use analytics::archived_clicks::{ClicksFilter, ClicksPage, ClicksRequest};
 pub use analytics::misses::Misses;
+pub use analytics::outcomes::{ConversionTotal, Conversions, LinksClicked, NoConversions};
 pub use analytics::reports::{Freshness, ReportRequest, Reports};
 pub use analytics::shares::{LinkLabel, SHARE_PATH, SharedReport};
 pub use analytics::top_links::TopLink;
@@ -44,6 +46,7 @@ pub use domains::brand_body::brand_body;
 pub use domains::logo::QrStyle;
 pub use domains::{DomainName, Domains, NewDomain};
 pub use error::{ErrorKind, ServiceError};
+pub use expired_links::ExpiredLinks;
 pub use links::Links;
 pub use links::bulk::MAX_BATCH_ROWS;
 pub use links::bulk::edits::{Edited, LinkEdit};
@@ -67,8 +70,8 @@ pub use moderation::Moderation;
 pub use moderation::denylist::{DenialReach, Removal};
 pub use moderation::review::{Decision, ReviewedReport};
 pub use policy::{Anonymous, Platform, Policy};
-pub use webhooks::{WebhookStatus, Webhooks};
 pub use webhooks::deliverer::Deliverer;
+pub use webhooks::{WebhookStatus, Webhooks};
 
 use rate_limits::RateLimits;
 use targets::Targets;
@@ -167,6 +170,12 @@ impl Service {
 
     pub fn checks(&self) -> &Checks {
         &self.0.checks
+    }
+
+    /// For the background work of one machine.
+    pub fn expired_links(&self) -> ExpiredLinks {
+        let Links { store, index, clock, .. } = self.0.links.clone();
+        ExpiredLinks { store, index, clock }
     }
 
     pub async fn probe_store(&self) -> Result<()> {

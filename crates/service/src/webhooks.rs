@@ -157,8 +157,7 @@ impl Webhooks {
                 let note = format!("; its address was changed{}", old.unwrap_or_default());
                 entry.detail.get_or_insert_default().push_str(&note);
             }
-            if self.store.save_webhook(&after, &entry).await? == Write::Done
-            {
+            if self.store.save_webhook(&after, &entry).await? == Write::Done {
                 return Ok(after);
             }
             tokio::time::sleep(pause).await;
@@ -199,7 +198,8 @@ impl Webhooks {
         self.rate_limits.admit_write(caller).await?;
         let content = EventContent::Data(json!({"webhook": id}).to_string());
         let delivery = self.store.new_delivery(EventType::Test, self.clock.now(), content);
-        let message = self.deliverer.message(&delivery).await?.unwrap_or_default();
+        let message =
+            self.deliverer.message(&webhook.workspace, &delivery).await?.unwrap_or_default();
         let attempt = self.deliverer.attempt(&webhook, &delivery, message).await;
         self.store.log_attempt(&webhook.id, &attempt).await?;
         Ok(attempt)

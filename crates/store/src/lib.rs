@@ -8,8 +8,10 @@ mod access;
 pub mod backend;
 mod backups;
 mod checks;
+mod conversions;
 mod domains;
 mod error;
+mod expired_links;
 mod links;
 mod memory;
 mod moderation;
@@ -22,7 +24,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use jiff::Timestamp;
-use linnet_domain::{Cursor, Host, Order, Page, Workspace};
+use linnet_domain::{ConversionName, Cursor, Host, Order, Page, Workspace};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use uuid::{ContextV7, Uuid};
@@ -33,6 +35,7 @@ pub use backend::dynamodb::{DynamoDb, StreamEvent, TableNames};
 pub use backups::{
     check_item, holds_an_address, is_backed_up, is_link, pause_restored_webhook, put_all,
 };
+pub use conversions::{Converted, Ledger};
 pub use error::StoreError;
 pub use links::changes::ChangedLink;
 pub use links::click_limits::Taken;
@@ -71,6 +74,7 @@ pub struct Store {
     versions: Arc<Versions>,
     known_workspaces: Noted<Workspace>,
     used_domains: Noted<(Host, Workspace)>,
+    conversion_names: Noted<(Workspace, ConversionName)>,
     was_backfilled: Arc<AtomicBool>,
     next_key_notes: Arc<NextNotes>,
     unstored_windows: Arc<UnstoredWindows>,
@@ -123,6 +127,7 @@ impl Store {
             versions: Arc::default(),
             known_workspaces: Noted::new(),
             used_domains: Noted::new(),
+            conversion_names: Noted::new(),
             was_backfilled: Arc::default(),
             next_key_notes: Arc::default(),
             unstored_windows: Arc::default(),

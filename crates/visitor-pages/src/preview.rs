@@ -57,7 +57,13 @@ impl Preview {
         page.body.add("<p>{}</p>", &[fixedness]);
         page.body.add(
             REPORT_FORM,
-            &[words.report, &self.base_url, &self.short_url, words.report_question, words.send_report],
+            &[
+                words.report,
+                &self.base_url,
+                &self.short_url,
+                words.report_question,
+                words.send_report,
+            ],
         );
         page
     }

@@ -76,7 +76,9 @@ impl Words {
     /// Those of the language that an `Accept-Language` header likes best, and otherwise English.
     pub fn for_header(header: &str) -> &'static Self {
         let known = |tag: &str| {
-            LANGUAGES.into_iter().find(|words| primary(words.tag).eq_ignore_ascii_case(primary(tag)))
+            LANGUAGES
+                .into_iter()
+                .find(|words| primary(words.tag).eq_ignore_ascii_case(primary(tag)))
         };
         accept_language::best(header, known).unwrap_or(&en::WORDS)
     }

@@ -24,7 +24,8 @@ use pages::links::{bookmarklet, edit, health, link, list, moving, preview, short
 use pages::moderation::{abuse, denylist, report};
 use pages::reports::{downloads, misses, overview, shared, shares};
 use pages::settings::{
-    default_domain, domain_switches, domains, logo, target_checks, time_zone, utm_presets, webhooks,
+    default_domain, domain_switches, domains, expired_links, logo, target_checks, time_zone,
+    utm_presets, webhooks,
 };
 use reply::failure;
 use request::upload::LOGO_PATH;
@@ -82,6 +83,10 @@ fn pages() -> Router<Service> {
         .route("/app/links/{code}/disable", get(switches::ask_to_disable).post(switches::disable))
         .route("/app/links/{code}/erase", get(switches::ask_to_erase).post(switches::erase))
         .route("/app/links/{code}/enable", get(switches::ask_to_enable).post(switches::enable))
+        .route(
+            "/app/links/{code}/winner",
+            get(switches::ask_for_winner).post(switches::choose_winner),
+        )
         .route("/app/links/{code}/check", post(health::check))
         .route("/app/links/{code}/mend", get(health::ask_to_mend).post(health::mend))
         .route("/app/links/{code}/archive", post(switches::archive))
@@ -119,6 +124,7 @@ fn pages() -> Router<Service> {
         .route(LOGO_PATH, get(logo::show).post(logo::save))
         .route("/app/logo/sample.png", get(logo::sample))
         .route("/app/target-checks", get(target_checks::show).post(target_checks::save))
+        .route("/app/expired-links", get(expired_links::show).post(expired_links::save))
         .route("/app/misses", get(misses::show))
         .route("/app/misses/codes.csv", get(misses::download))
         .route("/app/time-zone", get(time_zone::show).post(time_zone::save))

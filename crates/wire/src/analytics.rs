@@ -4,6 +4,7 @@
 mod filters;
 
 pub mod clicks;
+pub mod conversions;
 pub mod misses;
 pub mod reports;
 pub mod shares;

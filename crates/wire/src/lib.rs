@@ -16,6 +16,7 @@ pub use access::audit::*;
 pub use access::keys::*;
 pub use access::members::*;
 pub use analytics::clicks::*;
+pub use analytics::conversions::*;
 pub use analytics::misses::*;
 pub use analytics::reports::*;
 pub use analytics::shares::*;

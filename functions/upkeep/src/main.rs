@@ -8,7 +8,7 @@ use linnet_aggregator::Aggregator;
 use linnet_lambda::Error;
 use linnet_lambda::aws::{self, CallTimeout};
 use linnet_runtime::logs;
-use linnet_service::{Checker, Index};
+use linnet_service::{Checker, ExpiredLinks, Index};
 use linnet_settings::{Settings, variables};
 use linnet_store::Store;
 use serde::de::IgnoredAny;
@@ -25,8 +25,10 @@ async fn main() -> Result<(), Error> {
     let aggregator = Aggregator::on_lambda(store.clone(), &variables::ARCHIVE.required()?)?;
     // It deletes what is older, so it must never fall back on a default.
     let settings = Settings::from_env(&["LINNET_ARCHIVE_DAYS"])?;
-    let checker =
-        Checker::new(store.clone(), Index::new(store.clone()), aggregator.clock.clone(), &settings);
+    let index = Index::new(store.clone());
+    let clock = aggregator.clock.clone();
+    let checker = Checker::new(store.clone(), index.clone(), clock.clone(), &settings);
+    let expired = ExpiredLinks { store: store.clone(), index, clock };
 
     // If the template protected the tables, a first deploy that fails could not be rolled back.
     let protect =
@@ -34,17 +36,18 @@ async fn main() -> Result<(), Error> {
     lambda_runtime::run(service_fn(async |_: LambdaEvent<IgnoredAny>| {
         let deadline = aggregator.clock.deadline_in(TIME_FOR_A_RUN);
         let tidying = aggregator.tidy_closed_days(settings.archive_retention, &deadline);
-        let (named, backfilled, copied, protected, checked, tidied) = tokio::join!(
+        let (named, backfilled, copied, protected, checked, erased, tidied) = tokio::join!(
             // So that the stack's names are known even if no link is made before they change.
             store.note_default_names(settings.other_hosts.iter()),
             store.backfill(&deadline),
             store.copy_click_counts(&deadline),
             protect(),
             checker.check_due(&deadline),
+            expired.erase_due(&deadline),
             tidying
         );
         tidied.map_err(|error| logs::with_causes(&error))?;
-        checked.map_err(|error| logs::with_causes(&error))?;
+        checked.and(erased).map_err(|error| logs::with_causes(&error))?;
         named.and(copied).and(protected).and(backfilled).map_err(|error| logs::with_causes(&error))
     }))
     .await

@@ -53,6 +53,12 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("GET /v1/openapi.json", "", "",                                          "200 200 200 200 200 200 200 200 200 200 200 200"),
     ("POST /v1/batch", "?workspace=ours", r#"{"links": []}"#,                 "401 401 401 401 401 403 200 200 403 403 403 200"),
     ("PATCH /v1/batch", "?workspace=ours", r#"{"links": []}"#,                "401 401 401 401 401 403 200 200 403 403 403 200"),
+    ("POST /v1/batch/erase", "?workspace=ours", r#"{"links": []}"#,           "401 401 401 401 401 403 200 200 403 403 403 200"),
+    ("POST /v1/conversions", "", r#"{"code": "ours", "name": "a", "id": "1"}"#,
+                                                                              "401 401 401 401 401 403 201 200 403 404 404 200"),
+    ("POST /v1/links/{code}/winner", "ours", r#"{"variant": "none"}"#,        "401 401 401 401 401 403 400 400 404 404 404 400"),
+    // It is let in, and then lacks the protocol's headers.
+    ("POST /v1/mcp", "", "{}",                                                "401 401 401 401 401 406 406 406 406 406 406 406"),
     ("GET /v1/tags", "?workspace=ours", "",                                   "401 401 401 401 401 200 200 200 403 403 403 200"),
     ("PATCH /v1/tags/{tag}", "a?workspace=ours", r#"{"name": "b"}"#,          "401 401 401 401 401 403 200 200 403 403 403 200"),
     ("DELETE /v1/tags/{tag}", "a?workspace=ours", "",                         "401 401 401 401 401 403 200 200 403 403 403 200"),

@@ -235,7 +235,9 @@ async fn a_wrong_issuer_is_named_at_the_start_and_links_are_served() {
 }
 
 #[apply(on_both_platforms)]
-async fn a_provider_that_refuses_the_groups_scope_is_asked_once_more_without_it(platform: Platform) {
+async fn a_provider_that_refuses_the_groups_scope_is_asked_once_more_without_it(
+    platform: Platform,
+) {
     let (provider, app) = with_a_member(platform).await;
     let mut browser = Browser::new(&app);
     let mut refuse = async |start: &str| {

@@ -45,6 +45,7 @@ async fn a_missing_or_empty_database_or_secret_stops_the_start_and_is_named() {
 
 #[tokio::test]
 async fn after_a_clean_stop_the_main_files_hold_everything() {
+    Server::stop_ignoring_hangups();
     let data = tempdir().unwrap();
     for signal in ["TERM", "HUP", "INT"] {
         let server = Server::start(data.path()).await;

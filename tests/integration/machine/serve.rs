@@ -36,6 +36,7 @@ async fn the_main_job_works_and_outlasts_a_restart() {
 
 #[tokio::test]
 async fn a_stop_signal_loses_no_click_and_each_start_counts_on() {
+    Server::stop_ignoring_hangups();
     let data = tempdir().unwrap();
     let mut server = Server::start(data.path()).await;
     server.create(&json!({"url": "example.com", "alias": "menu"})).await.unwrap();

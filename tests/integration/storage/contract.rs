@@ -111,7 +111,7 @@ async fn each_condition_holds_or_fails_for_each_kind_of_change(platform: Platfor
     let changes: [fn(Condition) -> Change; 4] = [
         |condition| Change::Put(item("a", json!({"n": 9})), condition),
         |condition| Change::Set(item("a", json!({"n": 9})), condition),
-        |condition| Change::Increment(Item::empty(key("a")), "n", condition),
+        |condition| Change::increment(Item::empty(key("a")), "n", condition),
         |condition| Change::Delete(key("a"), condition),
     ];
     for (case, (condition, outcomes)) in cases.into_iter().enumerate() {
@@ -152,7 +152,7 @@ async fn a_set_and_an_increment_keep_the_other_attributes(platform: Platform) {
     let (backend, _folder) = empty_backend(platform).await;
     write(&*backend, [put("old", json!({"n": 1, "kept": "a", "set": "a"}))]).await;
     for sort in ["old", "new"] {
-        write(&*backend, [Change::Increment(Item::empty(key(sort)), "n", Condition::Always)]).await;
+        write(&*backend, [Change::increment(Item::empty(key(sort)), "n", Condition::Always)]).await;
         write(&*backend, [Change::Set(item(sort, json!({"set": "b"})), Condition::Always)]).await;
     }
     assert_eq!(
@@ -185,7 +185,7 @@ async fn a_commit_is_made_whole_or_not_at_all(platform: Platform) {
 async fn concurrent_commits_each_see_the_ones_before(platform: Platform) {
     let (backend, _folder) = empty_backend(platform).await;
     let take = || {
-        vec![Change::Increment(
+        vec![Change::increment(
             Item::empty(key("a")),
             "n",
             Condition::AbsentOr(Predicate::Below("n", 30)),

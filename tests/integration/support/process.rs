@@ -130,6 +130,11 @@ impl Server {
         self.process.id().unwrap()
     }
 
+    /// Under `nohup`, servers would inherit that hangups are ignored. They do not inherit a handler.
+    pub fn stop_ignoring_hangups() {
+        drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup()).unwrap());
+    }
+
     pub async fn signal(&self, name: &str) {
         let id = self.id().to_string();
         assert!(

@@ -186,7 +186,10 @@ async fn the_address_of_a_refusal_leads_back_to_the_link(platform: Platform) {
     assert_eq!(app.send(get(&action)).await.header("location"), "/plan?a=%26&b");
     let elsewhere = app.send(get("/app/unlock?visit=//evil.example")).await;
     assert_eq!(elsewhere.header("location"), "/evil.example");
-    assert_eq!(app.send(get("/app/unlock")).await.header("content-type"), "text/html; charset=utf-8");
+    assert_eq!(
+        app.send(get("/app/unlock")).await.header("content-type"),
+        "text/html; charset=utf-8"
+    );
 }
 
 #[tokio::test]

@@ -5,8 +5,8 @@ use axum::http::StatusCode;
 use linnet_runtime::Problem;
 use linnet_service::{Caller, Edited, LinkEdit, LinkName, MAX_BATCH_ROWS, Service, TagStep};
 use linnet_wire::{
-    BatchQuery, BatchReply, EditBatchRequest, FailedLink, RenameTagRequest, RowReply,
-    TagChangeQuery, TagChangeReply, TagReply, TagsReply, WorkspacePage,
+    BatchQuery, BatchReply, EditBatchRequest, EraseBatchRequest, FailedLink, RenameTagRequest,
+    RowName, RowReply, TagChangeQuery, TagChangeReply, TagReply, TagsReply, WorkspacePage,
 };
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -19,8 +19,9 @@ use linnet_http::{failed_row, parse_json};
 
 #[derive(Deserialize)]
 struct NamedRow {
-    code: String,
+    code: Option<String>,
     domain: Option<String>,
+    external_id: Option<String>,
     #[serde(flatten)]
     edit: Map<String, Value>,
 }
@@ -41,6 +42,26 @@ pub async fn edit_links(
         .links()
         .edit_many(&caller, workspace.as_deref(), dry_run.unwrap_or(false), rows)
         .await?;
+    Ok(reply(outcomes))
+}
+
+/// Erase up to 1,000 links for good
+#[utoipa::path(
+    post, path = "/v1/batch/erase", tag = "links", params(BatchQuery), request_body = EraseBatchRequest,
+    responses((status = 200, description = "A result for each row", body = BatchReply))
+)]
+pub async fn erase_links(
+    Call(service, caller): Call,
+    Query(BatchQuery { workspace, dry_run }): Query<BatchQuery>,
+    JsonBody(request): JsonBody<EraseBatchRequest>,
+) -> Result<Json<BatchReply>> {
+    let rows = request.links.iter().take(MAX_BATCH_ROWS + 1);
+    let rows = rows.map(|row| parse_json(row.get().as_bytes())).collect();
+    let dry_run = dry_run.unwrap_or(false);
+    Ok(reply(service.links().erase_many(&caller, workspace.as_deref(), dry_run, rows).await?))
+}
+
+fn reply(outcomes: Vec<Result<linnet_service::Result<Edited>, Problem>>) -> Json<BatchReply> {
     let results = outcomes.into_iter().map(|row| match row {
         Ok(Ok(Edited { details, changed })) => RowReply {
             status: StatusCode::OK.as_u16(),
@@ -52,7 +73,7 @@ pub async fn edit_links(
         Ok(Err(error)) => failed_row(ApiError::from(error).0),
         Err(problem) => failed_row(problem),
     });
-    Ok(Json(BatchReply { results: results.collect() }))
+    Json(BatchReply { results: results.collect() })
 }
 
 /// List the workspace's tags, with the number of links that have each
@@ -127,8 +148,8 @@ async fn change_tag(
 
 /// In two steps, since an error in a flattened struct would not name its field.
 fn read_row(row: &RawValue) -> Result<LinkEdit, Problem> {
-    let NamedRow { code, domain, edit } = parse_json(row.get().as_bytes())?;
+    let NamedRow { code, domain, external_id, edit } = parse_json(row.get().as_bytes())?;
     let edit = serde_path_to_error::deserialize(Value::Object(edit))
         .map_err(|error| Problem::bad_request("invalid_field", error))?;
-    Ok(LinkEdit { name: LinkName { code, domain }, edit })
+    Ok(LinkEdit { name: RowName { code, domain, external_id }, edit })
 }

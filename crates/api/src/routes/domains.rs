@@ -77,7 +77,9 @@ pub async fn read(
     Ok(Json(if domains.is_default(&name.host) {
         default_reply(&service, &domains.default_domain(&caller).await?.settings).await?
     } else {
-        AnyDomainReply::Branded(reply(&service, domains.own_claim(&caller, &name).await?).await?.into())
+        AnyDomainReply::Branded(
+            reply(&service, domains.own_claim(&caller, &name).await?).await?.into(),
+        )
     }))
 }
 
@@ -155,7 +157,10 @@ async fn default_reply(service: &Service, settings: &DomainSettings) -> Result<A
     Ok(AnyDomainReply::Default(DefaultDomainReply { host, is_default: true, settings }.into()))
 }
 
-async fn settings_reply(service: &Service, settings: &DomainSettings) -> Result<DomainSettingsReply> {
+async fn settings_reply(
+    service: &Service,
+    settings: &DomainSettings,
+) -> Result<DomainSettingsReply> {
     let denied = service.domains().denied(settings).await?;
     let DomainSettings { root_url, not_found_url, apple_app_site_association, assetlinks, brand } =
         settings;

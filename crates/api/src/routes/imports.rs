@@ -5,8 +5,8 @@ use axum::{Extension, Json};
 use linnet_archive::Archive;
 use linnet_service::{LinkName, RecentImport, UndoStep};
 use linnet_wire::{
-    ImportReply, ImportsReply, InWorkspace, KeptLink, OnDomain, PastVisitsReply, PastVisitsRequest,
-    RunQuery, RunReply, UndoQuery, UndoReply,
+    ImportReply, ImportsReply, InWorkspace, KeptLink, PastVisitsReply, PastVisitsRequest, RunQuery,
+    RunReply, UndoQuery, UndoReply, WhichLink,
 };
 
 use crate::{Call, JsonBody, NamedLink, Query, Result, Segment};
@@ -73,7 +73,7 @@ pub async fn undo(
 /// Put an imported link's visits at its old service into the dated reports
 #[utoipa::path(
     post, path = "/v1/links/{code}/past-visits", operation_id = "add_past_visits", tag = "imports",
-    params(("code" = String, Path, example = "menu"), OnDomain), request_body = PastVisitsRequest,
+    params(("code" = String, Path, example = "menu"), WhichLink), request_body = PastVisitsRequest,
     responses((status = 200, description = "They are in the reports", body = PastVisitsReply))
 )]
 pub async fn add_past_visits(

@@ -6,7 +6,7 @@ use linnet_domain::{LinkChange, Order};
 use linnet_service::{Matches, NamedChange};
 use linnet_wire::{
     ChangeReply, ClassicInfoReply, HistoryQuery, HistoryReply, LinkPatch, LinkReply, LinksQuery,
-    LinksReply, OnDomain, PasswordHashReply,
+    LinksReply, PasswordHashReply, WhichLink, WinnerRequest,
 };
 
 use super::paged;
@@ -31,7 +31,7 @@ pub async fn list(
 /// Read a link
 #[utoipa::path(
     get, path = "/v1/links/{code}/info", operation_id = "read_link", tag = "links",
-    params(("code" = String, Path, example = "menu"), OnDomain),
+    params(("code" = String, Path, example = "menu"), WhichLink),
     responses((status = 200, description = "The link", body = LinkReply))
 )]
 pub async fn info(
@@ -44,7 +44,7 @@ pub async fn info(
 /// Read a link, in the classic form
 #[utoipa::path(
     get, path = "/api/info/{code}", operation_id = "read_link_classic", tag = "links", security((), ("bearer" = []), ("api_key" = [])),
-    params(("code" = String, Path, example = "menu"), OnDomain),
+    params(("code" = String, Path, example = "menu"), WhichLink),
     responses((status = 200, description = "Open to all for a live anonymous link", body = ClassicInfoReply))
 )]
 pub async fn classic_info(
@@ -62,7 +62,7 @@ pub async fn classic_info(
 /// Edit a link
 #[utoipa::path(
     patch, path = "/v1/links/{code}", operation_id = "edit_link", tag = "links",
-    params(("code" = String, Path, example = "menu"), OnDomain), request_body = LinkPatch,
+    params(("code" = String, Path, example = "menu"), WhichLink), request_body = LinkPatch,
     responses((status = 200, description = "The link as it is now", body = LinkReply))
 )]
 pub async fn edit(
@@ -73,10 +73,24 @@ pub async fn edit(
     Ok(Json(LinkReply::from(service.links().edit(&caller, &name, &request).await?)))
 }
 
+/// End a link's test, and send everyone to one variant's address
+#[utoipa::path(
+    post, path = "/v1/links/{code}/winner", operation_id = "choose_winner", tag = "links",
+    params(("code" = String, Path, example = "menu"), WhichLink), request_body = WinnerRequest,
+    responses((status = 200, description = "The link as it is now", body = LinkReply))
+)]
+pub async fn winner(
+    Call(service, caller): Call,
+    NamedLink(name): NamedLink,
+    JsonBody(WinnerRequest { variant }): JsonBody<WinnerRequest>,
+) -> Result<Json<LinkReply>> {
+    Ok(Json(service.links().choose_winner(&caller, &name, &variant).await?.into()))
+}
+
 /// Disable a link
 #[utoipa::path(
     delete, path = "/v1/links/{code}", operation_id = "disable_link", tag = "links",
-    params(("code" = String, Path), OnDomain),
+    params(("code" = String, Path), WhichLink),
     responses((status = 204, description = "It answers 410; also when repeated"))
 )]
 pub async fn disable(
@@ -87,10 +101,10 @@ pub async fn disable(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Wipe a link's targets, title, tags, external id and history
+/// Wipe a link's targets, title, tags, external id, metadata and history
 #[utoipa::path(
     post, path = "/v1/links/{code}/erase", operation_id = "erase_link", tag = "links",
-    params(("code" = String, Path), OnDomain),
+    params(("code" = String, Path), WhichLink),
     responses((status = 204, description = "The link answers 410 for good"))
 )]
 pub async fn erase(Call(service, caller): Call, NamedLink(name): NamedLink) -> Result<StatusCode> {
@@ -118,7 +132,7 @@ pub async fn history(
 /// Read the hash of a link's password, for an export
 #[utoipa::path(
     get, path = "/v1/links/{code}/password-hash", operation_id = "read_password_hash", tag = "links",
-    params(("code" = String, Path, example = "menu"), OnDomain),
+    params(("code" = String, Path, example = "menu"), WhichLink),
     responses((status = 200, description = "For an admin", body = PasswordHashReply))
 )]
 pub async fn password_hash(
@@ -132,7 +146,7 @@ pub async fn password_hash(
 /// Check a link's targets now
 #[utoipa::path(
     post, path = "/v1/links/{code}/check", operation_id = "check_link", tag = "links",
-    params(("code" = String, Path, example = "menu"), OnDomain),
+    params(("code" = String, Path, example = "menu"), WhichLink),
     responses((status = 200, description = "The link, with its health", body = LinkReply))
 )]
 pub async fn check(

@@ -138,6 +138,8 @@ impl From<Row<'_>> for ClickReply {
             utm_medium: row.utm_medium.map(Into::into),
             utm_campaign: row.utm_campaign.map(Into::into),
             visitor: row.visitor.unwrap_or_default().into(),
+            external_id: None,
+            metadata: None,
         }
     }
 }

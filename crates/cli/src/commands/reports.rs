@@ -2,6 +2,7 @@
 
 mod chart;
 pub mod clicks;
+pub mod conversions;
 mod filters;
 pub mod misses;
 mod resume_file;

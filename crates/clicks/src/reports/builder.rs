@@ -106,6 +106,10 @@ impl ReportBuilder {
         }
         self.add_unnamed();
 
+        let links = self.lists.get(&Dimension::Link);
+        let named = links.map_or(0, List::names) as u64;
+        let links_clicked = named..=named + links.map_or(0, List::unnamed_clicks);
+
         let mut everyone = Uniques::new(Precision::Fine);
         // An estimate can come out above the clicks, which no true count can.
         let by_day = self.visitors.iter_mut().map(|(date, visitors)| {
@@ -123,6 +127,7 @@ impl ReportBuilder {
                 .collect(),
             listed_clicks: self.listed_clicks,
             listed_days: self.listed_days,
+            links_clicked,
             approximate,
             covers_from: None,
         }

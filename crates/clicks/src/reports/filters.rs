@@ -79,6 +79,10 @@ impl Filters {
         tags.first().map(Tag::from_stored)
     }
 
+    pub fn names(&self, dimension: Dimension) -> Option<&BTreeSet<String>> {
+        self.0.get(&dimension)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Dimension, &BTreeSet<String>)> {
         self.0.iter().map(|(&dimension, names)| (dimension, names))
     }

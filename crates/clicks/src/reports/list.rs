@@ -40,6 +40,15 @@ impl List {
         self.totals.values().map(|total| total.clicks).sum()
     }
 
+    /// How many names it has, besides `other`.
+    pub fn names(&self) -> usize {
+        self.totals.len() - usize::from(self.totals.contains_key(OTHER))
+    }
+
+    pub fn unnamed_clicks(&self) -> u64 {
+        self.totals.get(OTHER).map_or(0, |total| total.clicks)
+    }
+
     /// The busiest first, and `other` last.
     pub fn into_entries(mut self) -> Vec<Entry> {
         let mut other = self.totals.remove(OTHER).unwrap_or_default();

@@ -17,6 +17,8 @@ pub struct Report {
     /// unless a day that was counted in another zone could not be divided.
     pub listed_clicks: u64,
     pub listed_days: RangeInclusive<Date>,
+    /// The fewest and the most links that can have been clicked. They differ if the list of links has overflowed.
+    pub links_clicked: RangeInclusive<u64>,
     pub approximate: BTreeSet<Figure>,
     /// If it needs single clicks from before those that are kept: the first day that it covers.
     pub covers_from: Option<Date>,

@@ -117,6 +117,10 @@ pub struct CodeLength(usize);
 impl CodeLength {
     const ALLOWED: RangeInclusive<usize> = 4..=32;
 
+    pub fn of(code: &Code) -> Self {
+        Self(code.as_str().len())
+    }
+
     pub fn plus(self, extra: usize) -> Self {
         Self((self.0 + extra).min(MAX_SEGMENT_CHARS))
     }

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    Actor, Card, ClickLimit, Country, Hold, Host, Language, Link, Routing, RunId, Tag, Target,
-    Title, Workspace,
+    Actor, Card, ClickLimit, Country, Hold, Host, Language, Link, Metadata, Routing, RunId, Tag,
+    Target, Title, Workspace,
 };
 
 /// One change to a link: the fields that differed, by their names and forms in the API.
@@ -93,6 +93,8 @@ pub fn restore_field(link: &mut Link, before: &Link, field: &str) {
         "title" => link.labels.title = labels.title,
         "tags" => link.labels.tags = labels.tags,
         "card" => link.labels.card = labels.card,
+        "metadata" => link.labels.metadata = labels.metadata,
+        "track_conversions" => link.labels.track_conversions = labels.track_conversions,
         "archived" => link.labels.archived = labels.archived,
         "check" => link.labels.no_check = labels.no_check,
         "imported_clicks" => link.origin.imported_clicks = origin.imported_clicks,
@@ -149,6 +151,8 @@ fn fields(link: &Link) -> Vec<(&'static str, Value)> {
         ("title", labels.title.as_ref().map(Title::as_str).into()),
         ("tags", labels.tags.iter().map(Tag::as_str).collect()),
         ("card", card.into()),
+        ("metadata", json!(labels.metadata.as_ref().map(Metadata::to_object))),
+        ("track_conversions", json!(labels.track_conversions)),
         ("archived", json!(labels.archived)),
         ("check", json!(!labels.no_check)),
         ("imported_clicks", json!(origin.imported_clicks)),
@@ -171,6 +175,9 @@ fn label<'a>(field: &'a str, value: &Value) -> &'a str {
         ("archived", _) => "Taken out of the archive",
         ("check", Some(true)) => "Its destination may be checked",
         ("check", _) => "Its destination is no longer checked",
+        ("track_conversions", Some(true)) => "Now tracks conversions",
+        ("track_conversions", _) => "No longer tracks conversions",
+        ("metadata", _) => "Metadata",
         ("has_password", Some(true)) => "New password",
         ("has_password", _) => "Password removed",
         ("permanent", Some(true)) => "Made permanent (301)",

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 const MAX_EXTERNAL_ID_CHARS: usize = 255;
@@ -21,6 +22,11 @@ text_type! {
     ExternalId
 }
 
+text_type! {
+    /// A program's own facts about a link: a JSON object, as text.
+    Metadata
+}
+
 /// What people write about a link. Erasing it removes all of this.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Labels {
@@ -28,6 +34,9 @@ pub struct Labels {
     pub tags: Vec<Tag>,
     pub card: Option<Box<Card>>,
     pub external_id: Option<ExternalId>,
+    pub metadata: Option<Metadata>,
+    /// It adds a [token](crate::ConversionToken) to its target. That leads nowhere else, so it needs no editable link.
+    pub track_conversions: bool,
     /// It works as before, but lists leave it out unless they are asked for it.
     pub archived: bool,
     /// Linnet never requests its targets.
@@ -52,6 +61,16 @@ pub enum LabelError {
     Control(char),
     #[error("may have at most {} entries", Tag::MAX_PER_LINK)]
     TooManyTags,
+    #[error("may have at most {} bytes as JSON", Metadata::MAX_BYTES)]
+    TooMuchMetadata,
+}
+
+impl Labels {
+    /// What the external id and the metadata add to each of the link's clicks.
+    pub fn bytes_in_a_click(&self) -> usize {
+        self.external_id.as_ref().map_or(0, |id| id.0.len())
+            + self.metadata.as_ref().map_or(0, |metadata| metadata.0.len())
+    }
 }
 
 impl Title {
@@ -81,6 +100,19 @@ impl Tag {
             }
         }
         Ok(tags)
+    }
+}
+
+impl Metadata {
+    pub const MAX_BYTES: usize = 2_048;
+
+    pub fn of(object: &Map<String, Value>) -> Result<Self, LabelError> {
+        let text = serde_json::to_string(object).ok().filter(|text| text.len() <= Self::MAX_BYTES);
+        text.map(|text| Self(text.into())).ok_or(LabelError::TooMuchMetadata)
+    }
+
+    pub fn to_object(&self) -> Map<String, Value> {
+        serde_json::from_str(&self.0).unwrap_or_default()
     }
 }
 

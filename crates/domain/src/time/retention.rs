@@ -19,6 +19,15 @@ impl Retention {
         self.0
     }
 
+    pub fn of_days(days: i64) -> Option<Self> {
+        (1..=MAX_DAYS).contains(&days).then_some(Self(days))
+    }
+
+    /// What began before this has been kept for long enough.
+    pub fn cutoff(self, now: Timestamp) -> Timestamp {
+        now.checked_sub(in_days(self.0)).unwrap_or(Timestamp::MIN)
+    }
+
     pub fn end(self, start: Timestamp) -> Timestamp {
         start.checked_add(in_days(self.0)).unwrap_or(Timestamp::MAX)
     }
@@ -28,8 +37,8 @@ impl FromStr for Retention {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let days = text.parse().ok().filter(|days| (1..=MAX_DAYS).contains(days));
-        days.map(Self).ok_or_else(|| format!("must be a number of days from 1 to {MAX_DAYS}"))
+        let days = text.parse().ok().and_then(Self::of_days);
+        days.ok_or_else(|| format!("must be a number of days from 1 to {MAX_DAYS}"))
     }
 }
 

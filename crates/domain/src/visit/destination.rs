@@ -9,7 +9,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use strum::{Display, EnumString, IntoStaticStr};
 use url::form_urlencoded;
 
-use crate::{Link, LogLine, RuleName, Target, Variant, scan};
+use crate::{ConversionToken, Link, LogLine, RuleName, Target, Variant, scan};
 
 /// What a `Location` header cannot carry, or would end the query.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#');
@@ -49,14 +49,24 @@ pub struct Destination<'a> {
 impl Link {
     /// The first rule that matches, or else a variant, or else the link's own target.
     pub fn destination(&self, visitor: &Visitor<'_>) -> Destination<'_> {
-        let (target, note) = match self.routing.rules.iter().find(|rule| rule.matches(visitor)) {
-            Some(rule) => (&rule.target, Some(rule.name().to_note().into())),
-            None => Variant::choose(&self.routing.variants, &self.id, visitor)
-                .map_or((&self.routing.target, None), |variant| {
-                    (&variant.target, Some(variant.name.as_str().into()))
-                }),
+        let rule = self.routing.rules.iter().find(|rule| rule.matches(visitor));
+        let variant = match rule {
+            Some(_) => None,
+            None => Variant::choose(&self.routing.variants, &self.id, visitor),
         };
-        Destination { location: self.location(target, visitor.extra_path, visitor.query), note }
+        let (target, note) = match (rule, variant) {
+            (Some(rule), _) => (&rule.target, Some(rule.name().to_note().into())),
+            (_, Some(variant)) => (&variant.target, Some(variant.name.as_str().into())),
+            (None, None) => (&self.routing.target, None),
+        };
+        let mut location = self.location(target, visitor.extra_path, visitor.query);
+        // A mail address or a phone number has nobody to read it.
+        if self.labels.track_conversions && has_host(target.as_str()) {
+            let token = ConversionToken::issue(self, variant.map(|variant| &variant.name));
+            let pair = ConversionToken::PARAMETER.to_owned() + &token;
+            location = with_query(&location, &pair, QueryPrecedence::Visit).into();
+        }
+        Destination { location, note }
     }
 
     /// Where a logged visit was sent, apart from any extra path.
@@ -72,7 +82,12 @@ impl Link {
         self.location(chosen.unwrap_or(&routing.target), None, &line.query)
     }
 
-    fn location<'a>(&self, target: &'a Target, extra_path: Option<&str>, query: &str) -> Cow<'a, str> {
+    fn location<'a>(
+        &self,
+        target: &'a Target,
+        extra_path: Option<&str>,
+        query: &str,
+    ) -> Cow<'a, str> {
         let query = if self.routing.forward_query { scan::removed_from(query) } else { "".into() };
         if extra_path.is_none() && query.is_empty() {
             return target.as_str().into();
@@ -85,10 +100,14 @@ impl Link {
 /// An address with no host, such as `tel:`, has no path to add to.
 fn with_path(target: &str, extra: Option<&str>) -> String {
     let (address, rest) = target.split_at(target.find(['?', '#']).unwrap_or(target.len()));
-    let has_host = address.split_once("://").is_some_and(|(_, rest)| !rest.is_empty());
-    let Some(extra) = extra.filter(|_| has_host) else { return target.to_owned() };
+    let Some(extra) = extra.filter(|_| has_host(target)) else { return target.to_owned() };
     let address = address.strip_suffix('/').unwrap_or(address);
     format!("{address}/{}{rest}", utf8_percent_encode(extra, ESCAPED_IN_PATH))
+}
+
+fn has_host(target: &str) -> bool {
+    let address = target.split(['?', '#']).next().unwrap_or_default();
+    address.split_once("://").is_some_and(|(_, rest)| !rest.is_empty())
 }
 
 /// Appends the visit's pairs as they came. Of a key that both have, one side's pairs are dropped.

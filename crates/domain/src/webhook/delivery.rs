@@ -49,7 +49,7 @@ pub struct Attempt {
 impl Delivery {
     /// Well above the longest wait. Only a clock that has since been set back makes an event due so late.
     pub const NEVER_DUE_AFTER: SignedDuration = SignedDuration::from_hours(10);
-    
+
     pub fn link(&self) -> Option<&Link> {
         match &self.content {
             EventContent::Link(link) => Some(link),

@@ -79,6 +79,8 @@ pub enum Flag {
     Seen,
     /// It was busy then.
     Busy,
+    /// It has a random code and an expiry, so it is not kept for good.
+    Reclaimable,
 }
 
 impl Layer {
@@ -188,6 +190,7 @@ pub fn of_link(link: &Link, mut take: impl FnMut(Term)) {
         link.why_unchecked().is_none().then(|| flag(Flag::Checkable)),
         link.is_public().then(|| flag(Flag::Public)),
         link.routing.fallback.is_some().then(|| flag(Flag::HasFallback)),
+        access.reclaim_at.map(|_| flag(Flag::Reclaimable)),
         checkup.map(|_| flag(Flag::Seen)),
         checkup.filter(|checkup| checkup.is_busy).map(|_| flag(Flag::Busy)),
         checkup.map(|checkup| due(checkup.due_at)),

@@ -45,6 +45,8 @@ pub enum Field {
     OldHosts,
     Archived,
     Check,
+    Metadata,
+    TrackConversions,
 }
 
 /// Each field's own name, then its other names from the surest down. Fields choose columns in this
@@ -107,6 +109,8 @@ pub const NAMES: &[(Field, &str, &[&str])] = &[
     (Field::OldHosts, "old_hosts", &["old hosts"]),
     (Field::Archived, "archived", &["archived", "is archived"]),
     (Field::Check, "check", &["check"]),
+    (Field::Metadata, "metadata", &["metadata"]),
+    (Field::TrackConversions, "track_conversions", &["track conversions"]),
 ];
 
 /// The columns of Linnet's own exports. More may be added at the end. None will move, or change its meaning.
@@ -116,6 +120,7 @@ pub const EXPORTED: &[&str] = &[
     "starts_at", "expires_at", "disabled", "blocked", "erased", "permanent", "forward_query", "editable",
     "rules", "variants", "external_id", "expired_url", "query_precedence", "forward_path", "max_clicks",
     "clicks_left", "card", "has_password", "password_hash", "held_for", "old_hosts", "archived", "id", "check",
+    "metadata", "track_conversions",
 ];
 
 /// `FIELD=COLUMN`, as given to `--map`. With no column, the field is not read.

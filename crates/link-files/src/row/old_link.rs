@@ -178,7 +178,14 @@ fn read_options(
     let has_rules = record.has(Field::Rules) || record.named("redirectrules").is_some();
     let variants = record.parse(Field::Variants, values::json_list)?.unwrap_or_default();
     let fallback = target::fallback(record)?.map(|target| target.to_string());
+    // Other tools have columns of this name too, and nothing that a visitor gets depends on it.
+    let metadata = record.parse(Field::Metadata, values::json_object).unwrap_or_else(|cause| {
+        notes.push(format!("warning: it comes without metadata, since its {cause}"));
+        None
+    });
     Ok(LinkPatch {
+        metadata: Patch::when(record.has(Field::Metadata), metadata),
+        track_conversions: switch(Field::TrackConversions, false)?,
         title: labels::title(record, notes).or(record.has(Field::Title).then(String::new)),
         tags: Some(labels::tags(record, notes)).filter(|_| record.has(Field::Tags)),
         card: Patch::when(record.has(Field::Card), record.parse(Field::Card, values::json_object)?),

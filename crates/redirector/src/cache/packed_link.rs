@@ -39,6 +39,7 @@ struct Shared<'a> {
     forward_query: bool,
     visit_query_wins: bool,
     forward_path: bool,
+    track_conversions: bool,
 }
 
 /// Times are in milliseconds, and most are counted from another, which takes fewer bytes.
@@ -98,8 +99,16 @@ impl<'a> Packed<'a> {
         else {
             return None;
         };
-        let Labels { tags, card: None, title: _, external_id: _, archived: _, no_check: _ } =
-            labels
+        let Labels {
+            tags,
+            card: None,
+            title: _,
+            external_id: _,
+            metadata: _,
+            track_conversions,
+            archived: _,
+            no_check: _,
+        } = labels
         else {
             return None;
         };
@@ -131,6 +140,7 @@ impl<'a> Packed<'a> {
             forward_query: *forward_query,
             visit_query_wins: *query_precedence == QueryPrecedence::Visit,
             forward_path: *forward_path,
+            track_conversions: *track_conversions,
         };
         let stored_at = stored_at.as_millisecond();
         let own = Own {
@@ -217,6 +227,7 @@ pub fn unpack(
         access: LinkAccess { expires_at, ..LinkAccess::default() },
         labels: Labels {
             tags: shared.tags.into_iter().map(Tag::from_stored).collect(),
+            track_conversions: shared.track_conversions,
             ..Labels::default()
         },
         origin: LinkOrigin {

@@ -35,7 +35,11 @@ impl Access {
         Ok(provider.check().await?)
     }
 
-    pub async fn start_sign_on(&self, network: AddressHash, options: SignOnOptions) -> Result<SignOnStart> {
+    pub async fn start_sign_on(
+        &self,
+        network: AddressHash,
+        options: SignOnOptions,
+    ) -> Result<SignOnStart> {
         let provider = self.provider(network).await?;
         let random = Secret::random(&mut rand::rng(), SecretKind::SignOn);
         let secret =

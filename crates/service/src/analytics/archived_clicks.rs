@@ -5,10 +5,11 @@ use std::ops::Range;
 use jiff::{SignedDuration, Timestamp};
 use linnet_archive::{Archive, Erased, Position, Row, RowFilter, Rows, Selection};
 use linnet_clicks::{DateRange, Filters, RangeRequest};
-use linnet_domain::{Action, Cursor, InvalidCursor, Page, Role, VisitorHasher};
+use linnet_domain::{Action, Cursor, InvalidCursor, Page, Role, VisitorHasher, Workspace};
 use linnet_store::Erasures;
 use linnet_wire::ClickReply;
 
+use super::click_labels::add_labels;
 use super::reports::Owner;
 use super::resume::Resume;
 use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, parse_cursor};
@@ -16,6 +17,9 @@ use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, parse_
 const DEFAULT_PAGE: usize = 1000;
 /// A full page stays well inside Lambda's 6 MB, also with long codes and many tags.
 const MAX_PAGE: usize = 1500;
+/// Past so many bytes of external ids and metadata, a page has at most the clicks that are sure to fit.
+const MAX_LABEL_BYTES: usize = 500_000;
+const PAGE_OF_LARGE_CLICKS: usize = 500;
 /// After this, a request finishes the files that it has begun and answers with a cursor. A function has 29 s.
 const TIME_FOR_A_REQUEST: SignedDuration = SignedDuration::from_secs(10);
 const TIME_FOR_ALL_AT_ONCE: SignedDuration = SignedDuration::from_secs(20);
@@ -55,7 +59,7 @@ impl Analytics {
     ) -> Result<ClicksPage> {
         let deadline = self.clock.deadline_in(TIME_FOR_A_REQUEST);
         let now = self.clock.now();
-        let (allowed, range) = self.allow_clicks(caller, filter).await?;
+        let (allowed, range, workspace) = self.allow_clicks(caller, filter).await?;
         let limit = limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(ServiceError::invalid_limit(MAX_PAGE));
@@ -76,14 +80,21 @@ impl Analytics {
             Some(since) => since.is_before(row) && until.covers(row),
             None => !until.holds_back(row, now),
         };
-        let selection = Selection {
+        let mut selection = Selection {
             filter: &allowed,
             times,
             written_since: since.as_ref().map_or(Timestamp::MIN, Resume::covers_files_before),
             is_wanted: &is_in_walk,
             limit,
         };
-        let Rows { rows, next, damaged } = archive.page(&selection, position, &deadline).await?;
+        let Rows { rows, next, damaged } = loop {
+            let mut page = archive.page(&selection, position.clone(), &deadline).await?;
+            let added = add_labels(&self.store, workspace.as_ref(), &mut page.rows).await?;
+            if added <= MAX_LABEL_BYTES || page.rows.len() <= PAGE_OF_LARGE_CLICKS {
+                break page;
+            }
+            selection.limit = PAGE_OF_LARGE_CLICKS;
+        };
         let next = next.map(|next| Cursor(format!("{}|{}", Cursor::from(next).0, until.text)));
         Ok(ClicksPage {
             page: Page { items: rows, next },
@@ -100,8 +111,11 @@ impl Analytics {
         filter: &ClicksFilter,
         most: usize,
     ) -> Result<Option<Rows>> {
-        let (allowed, range) = self.allow_clicks(caller, filter).await?;
-        self.all_rows(archive, &allowed, range.span().clone(), &|_| true, most).await
+        let (allowed, range, workspace) = self.allow_clicks(caller, filter).await?;
+        let all = self.all_rows(archive, &allowed, range.span().clone(), &|_| true, most).await?;
+        let Some(mut all) = all else { return Ok(None) };
+        add_labels(&self.store, workspace.as_ref(), &mut all.rows).await?;
+        Ok(Some(all))
     }
 
     /// As [`Self::all_archived_clicks`], for any span of time in place of the filter's days. Other shorteners'
@@ -115,7 +129,7 @@ impl Analytics {
         is_wanted: impl Fn(&Row<'_>) -> bool + Sync,
         most: usize,
     ) -> Result<Option<Vec<ClickReply>>> {
-        let (allowed, _) = self.allow_clicks(caller, filter).await?;
+        let (allowed, ..) = self.allow_clicks(caller, filter).await?;
         let all = self.all_rows(archive, &allowed, times, &is_wanted, most).await?;
         match all.as_ref().and_then(|all| all.damaged.first()) {
             Some(file) => {
@@ -178,7 +192,7 @@ impl Analytics {
         &self,
         caller: &Caller,
         asked: &ClicksFilter,
-    ) -> Result<(RowFilter, DateRange)> {
+    ) -> Result<(RowFilter, DateRange, Option<Workspace>)> {
         let workspace = caller
             .scope(Role::Read, asked.workspace.as_deref(), "reading single clicks")?
             .unwrap_or_default();
@@ -189,10 +203,11 @@ impl Analytics {
             None => None,
         };
         let owner = link.as_ref().map_or(Owner::Workspace(&workspace), Owner::Link);
-        tokio::try_join!(
+        let (filter, range) = tokio::try_join!(
             self.row_filter(owner, filters, owner.workspace()),
             self.date_range(owner.workspace(), &asked.range)
-        )
+        )?;
+        Ok((filter, range, owner.workspace().cloned()))
     }
 
     async fn read_since(&self, token: Option<&str>) -> Result<Option<Resume>> {

@@ -7,7 +7,8 @@ use linnet_clicks::{DateRange, Figure, Filters, RangeRequest, Report};
 use linnet_domain::{Calendar, Link, Role, Workspace};
 
 use super::figures::Question;
-use crate::{Analytics, Caller, ErrorKind, LinkName, Result, TopLink};
+use super::outcomes::{Conversions, LinksClicked, NoConversions};
+use crate::{Analytics, Caller, ErrorKind, Filter, LinkName, Result, TopLink};
 
 const DEFAULT_TOP_LINKS: usize = 10;
 const MAX_TOP_LINKS: usize = 100;
@@ -22,6 +23,8 @@ pub struct ReportRequest {
     pub compares: bool,
     /// Count long lists from single clicks, even if those are many.
     pub exact: bool,
+    /// Also tell its conversions, and how many links were clicked. A shared report never does.
+    pub has_outcomes: bool,
 }
 
 #[derive(Debug)]
@@ -31,6 +34,10 @@ pub struct Reports {
     pub previous: Option<Report>,
     /// Empty for a link.
     pub top_links: Vec<TopLink>,
+    /// This and the next are there if they were asked for.
+    pub conversions: Option<Result<Conversions, NoConversions>>,
+    /// `None` for a link.
+    pub links_clicked: Option<LinksClicked>,
     pub freshness: Freshness,
 }
 
@@ -141,10 +148,28 @@ impl Analytics {
             let report = self.report(&question).await?;
             Ok((self.top_links(&report, top, question.needs_single_clicks()).await?, report))
         };
-        let (current, previous, counted_at): (Result<_>, _, _) =
-            tokio::join!(current, previous, self.store.last_counted_at());
+        // They cover the same days as the clicks do.
+        let mut times = question.range.span().clone();
+        if question.needs_single_clicks()
+            && let Some((_, start)) = question.range.first_day_from(self.clicks_kept_since())
+        {
+            times.start = start.min(times.end);
+        }
+        let conversions =
+            OptionFuture::from(asked.has_outcomes.then(|| self.conversions(owner, filter, times)));
+        let counted_in = tags_of.filter(|_| asked.has_outcomes);
+        let links = OptionFuture::from(counted_in.map(|workspace| {
+            self.count_links(workspace, &filter.filters, &question.range, Filter::everything())
+        }));
+        let (current, previous, counted_at, conversions, links): (Result<_>, _, _, _, _) =
+            tokio::join!(current, previous, self.store.last_counted_at(), conversions, links);
         let (top_links, report) = current?;
+        let links_clicked = OptionFuture::from(counted_in.map(|workspace| {
+            self.links_clicked(workspace, &filter.filters, &report, links.flatten())
+        }));
         Ok(Reports {
+            links_clicked: links_clicked.await,
+            conversions: conversions.transpose()?,
             report,
             previous: previous.transpose()?.flatten(),
             top_links,

@@ -4,6 +4,7 @@
 //! so a repeat is harmless and a colleague's edit is not overwritten.
 
 pub mod edits;
+mod erasures;
 pub mod runs;
 pub mod tags;
 pub mod undo;
@@ -13,7 +14,10 @@ use std::collections::{BTreeMap, HashMap};
 use futures_util::{StreamExt, stream};
 use jiff::SignedDuration;
 
-use crate::{Links, Result, ServiceError};
+use linnet_domain::{Code, Link, Workspace};
+use linnet_wire::RowName;
+
+use crate::{Caller, Links, Result, ServiceError};
 
 pub const MAX_BATCH_ROWS: usize = 1_000;
 /// No row is begun after this, so the reply leaves before API Gateway gives up at 30 s.
@@ -64,6 +68,27 @@ impl Links {
         }
         outcomes
     }
+
+    /// `workspace` is the caller's own, or the one that root has named.
+    async fn link_of_row(
+        &self,
+        caller: &Caller,
+        workspace: Option<&Workspace>,
+        name: RowName,
+    ) -> Result<Link> {
+        let name = self.resolve_name(caller, workspace.map(Workspace::as_str), name).await?;
+        let link = self.reachable(caller, &name).await?;
+        let is_elsewhere = workspace.is_some() && link.workspace.as_ref() != workspace;
+        if is_elsewhere { Err(ServiceError::link_not_found()) } else { Ok(link) }
+    }
+}
+
+/// For [`Links::run_rows`].
+fn names_in(name: &RowName) -> Vec<String> {
+    let code = name.code.iter().filter_map(|code| code.parse::<Code>().ok());
+    code.map(|code| code.to_string())
+        .chain(name.external_id.iter().map(|id| format!("#{id}")))
+        .collect()
 }
 
 pub(crate) fn check_size<T>(rows: &[T]) -> Result<()> {

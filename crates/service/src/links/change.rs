@@ -25,11 +25,17 @@ impl Links {
         if let Some(stand_in) = self.stand_in(caller, name).await? {
             self.erase_damaged(caller, stand_in).await?;
         }
+        let link = self.wipe(caller, name).await?;
+        Ok(self.store.erase_copies(&[&link]).await?)
+    }
+
+    /// Erases the link itself, and returns it as it was, by which its copies are found.
+    pub(super) async fn wipe(&self, caller: &Caller, name: &LinkName) -> Result<Link> {
         for _ in pauses() {
             let link = self.erasable(caller, name).await?;
             let notices = self.notices_of_erasing(caller, &link).await?;
             if link.state.erased || self.store.erase_link(&link, &notices).await? == Write::Done {
-                return Ok(self.store.erase_copies(&[&link]).await?);
+                return Ok(link);
             }
         }
         Err(ServiceError::contended())

@@ -12,7 +12,7 @@ mod update;
 
 use std::error::Error;
 
-use linnet_domain::{Actor, AddressHash, Code, Domain, Link, Secret, SecretKind};
+use linnet_domain::{Actor, AddressHash, Code, CodeLength, Domain, Link, Secret, SecretKind};
 use linnet_store::{Inserted, Screening, StoreError, Write};
 
 use self::repeats::{Names, names_of};
@@ -182,6 +182,7 @@ impl Links {
         {
             return Err(ServiceError::domain_not_found(host));
         }
+        let length = CodeLength::of(&link.key.code);
         for collisions in 1..=MAX_DRAWS {
             let notices = &self.notices_of_creating(caller, link).await?;
             let inserted = if link.is_alias {
@@ -198,7 +199,10 @@ impl Links {
                 Inserted::CodeTaken if link.is_alias => {
                     return Err(ServiceError::alias_taken(&link.key.code));
                 }
-                Inserted::CodeTaken => link.key.code = self.draw_code(collisions),
+                Inserted::CodeTaken => {
+                    let length = length.plus(collisions / DRAWS_PER_LENGTH);
+                    link.key.code = Code::random(&mut rand::rng(), length);
+                }
             }
         }
         Err(ServiceError::contended())
@@ -210,10 +214,7 @@ impl Links {
             && self.store.link(&on_default_domain(&link.key)).await?.is_some())
     }
 
-    pub(crate) fn draw_code(&self, collisions: usize) -> Code {
-        Code::random(
-            &mut rand::rng(),
-            self.policy.settings.code_length.plus(collisions / DRAWS_PER_LENGTH),
-        )
+    pub(crate) fn draw_code(&self, length: Option<CodeLength>) -> Code {
+        Code::random(&mut rand::rng(), length.unwrap_or(self.policy.settings.code_length))
     }
 }

@@ -60,9 +60,48 @@ impl Links {
         self.describe(self.change(caller, link, apply).await?).await
     }
 
+    /// Ends a test, and sends everyone where one of its variants led.
+    pub async fn choose_winner(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        variant: &str,
+    ) -> Result<LinkDetails> {
+        let (link, target) = self.winner(caller, name, variant).await?;
+        let edit = LinkPatch {
+            url: Some(target.to_string()),
+            variants: Some(Vec::new()),
+            ..LinkPatch::default()
+        };
+        self.edit_revision(caller, name, Some(link.revision), &edit).await
+    }
+
+    /// The link, and where it would lead if this variant won.
+    pub async fn winner(
+        &self,
+        caller: &Caller,
+        name: &LinkName,
+        variant: &str,
+    ) -> Result<(Link, Target)> {
+        caller.require_role(Role::Read, ACTION)?;
+        let link = self.reachable(caller, name).await?;
+        caller.require_role(Role::Write, ACTION)?;
+        let variants = &link.routing.variants;
+        let Some(winner) = variants.iter().find(|each| each.name.as_str() == variant.trim()) else {
+            let names: Vec<_> = variants.iter().map(|each| each.name.as_str()).collect();
+            let reason = match names.join(", ").as_str() {
+                "" => "cannot win, since the link has no test running".to_owned(),
+                names => format!("must be one of {names}"),
+            };
+            return Err(ErrorKind::InvalidField.on("variant", reason));
+        };
+        let target = winner.target.clone();
+        Ok((link, target))
+    }
+
     /// Finds what would be wrong with an edit of any link, so that it need not fail once for each.
     pub fn check_values(&self, edit: &LinkPatch) -> Result<()> {
-        let key = LinkKey { domain: Domain::Default, code: self.draw_code(0) };
+        let key = LinkKey { domain: Domain::Default, code: self.draw_code(None) };
         let mut blank = Link::new(key, Target::none(), self.clock.now(), &mut rand::rng());
         blank.editable = true;
         self.apply_edit(&CheckedEdit { edit, password: Patch::Keep, workspace: None }, &mut blank)

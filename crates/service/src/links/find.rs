@@ -1,9 +1,11 @@
 //! Finds the link that a request names.
 
-use linnet_domain::{BrandedDomain, Host, Link, LinkKey, Lookup};
-use linnet_store::StoreError;
+use linnet_domain::{BrandedDomain, ExternalId, Host, Link, LinkKey, Lookup, Role, Workspace};
+use linnet_store::{RequestName, StoreError};
+use linnet_wire::RowName;
 
-use crate::{Caller, Links, Result, ServiceError};
+use super::patch::invalid_text;
+use crate::{Caller, ErrorKind, Links, Result, ServiceError};
 
 /// A link as a caller names it.
 #[derive(Clone, Debug)]
@@ -32,6 +34,41 @@ impl Links {
         caller.require_credential()?;
         let link = self.named_link(name).await?;
         link.filter(|link| caller.reaches(link)).ok_or_else(ServiceError::link_not_found)
+    }
+
+    /// The code of a link that may be named by its external id. `workspace` is where root looks for that.
+    pub async fn resolve_name(
+        &self,
+        caller: &Caller,
+        workspace: Option<&str>,
+        RowName { code, domain, external_id }: RowName,
+    ) -> Result<LinkName> {
+        let id = match (code, domain, external_id) {
+            (Some(code), domain, None) => return Ok(LinkName { code, domain }),
+            (None, None, Some(id)) => id.parse().map_err(invalid_text("external_id"))?,
+            _ => {
+                let reason = "name the link either by code and any domain, or by external_id";
+                return Err(ErrorKind::InvalidField.because(reason).about("code"));
+            }
+        };
+        let workspace = caller.scope(Role::Read, workspace, "naming a link by its external id")?;
+        let link = self.link_with_id(&workspace.unwrap_or_default(), &id).await?;
+        let not_found =
+            || ErrorKind::LinkNotFound.because("no link of the workspace has this external id");
+        link.map(|link| LinkName::from(&link.key)).ok_or_else(not_found)
+    }
+
+    /// It goes by the receipt, so a link is found the moment that it is made, and after it is erased.
+    pub(crate) async fn link_with_id(
+        &self,
+        workspace: &Workspace,
+        id: &ExternalId,
+    ) -> Result<Option<Link>> {
+        let name = RequestName::External(workspace, id);
+        let Some(receipt) = self.store.receipt(name, self.clock.now()).await? else {
+            return Ok(None);
+        };
+        Ok(self.store.link(&receipt.link).await?.filter(|link| link.id == receipt.link_id))
     }
 
     /// Whether a visitor to this host and path would find a link.

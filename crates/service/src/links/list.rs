@@ -8,7 +8,6 @@ use linnet_domain::{ClickTotals, Cursor, ExternalId, Link, Page};
 use linnet_index::{
     DamagedLink, Filter, LinkQuery, Listed, Listing, Owner, Progress, Sort, SortKey, Usage,
 };
-use linnet_store::RequestName;
 use linnet_store::backend::Read;
 use linnet_wire::LinksQuery;
 
@@ -131,18 +130,13 @@ impl Links {
         Ok(all)
     }
 
-    /// It goes by the receipt, so a link is found the moment that it is made.
     async fn by_external_id(
         &self,
         query: &LinkQuery,
         id: &ExternalId,
     ) -> Result<Option<CountedLink>> {
         let Owner::Workspace(workspace) = &query.owner else { return Ok(None) };
-        let receipt =
-            self.store.receipt(RequestName::External(workspace, id), self.clock.now()).await?;
-        let Some(receipt) = receipt else { return Ok(None) };
-        let link = self.store.link(&receipt.link).await?;
-        let Some(link) = link.filter(|link| link.id == receipt.link_id && !link.state.erased)
+        let Some(link) = self.link_with_id(workspace, id).await?.filter(|link| !link.state.erased)
         else {
             return Ok(None);
         };
@@ -159,7 +153,7 @@ fn cut_to_size(links: &mut Vec<Listed>) -> Option<Cursor> {
     let mut bytes = 0;
     let is_beyond = |listed: &Listed| {
         let before = bytes;
-        bytes += listed.link.target_bytes();
+        bytes += listed.link.content_bytes();
         before > MAX_TARGET_BYTES
     };
     links.truncate(links.iter().position(is_beyond)?);

@@ -3,8 +3,8 @@
 pub mod routing;
 
 use linnet_domain::{
-    Card, ClickLimit, Host, LabelError, Link, QueryPrecedence, Routing, Tag, Title, choose_expiry,
-    parse_time,
+    Card, ClickLimit, Host, LabelError, Link, Metadata, QueryPrecedence, Routing, Tag, Title,
+    choose_expiry, parse_time,
 };
 use linnet_wire::{CardBody, HostReplacement, LinkPatch};
 
@@ -44,6 +44,12 @@ impl Links {
         }
         link.labels.archived = patch.archived.unwrap_or(link.labels.archived);
         link.labels.no_check = patch.check.map_or(link.labels.no_check, |check| !check);
+        let metadata = patch.metadata.try_map(Metadata::of);
+        metadata
+            .map_err(|error| ErrorKind::InvalidField.on("metadata", error))?
+            .apply(&mut link.labels.metadata);
+        link.labels.track_conversions =
+            patch.track_conversions.unwrap_or(link.labels.track_conversions);
         apply_tags(patch, &mut link.labels.tags)
     }
 

@@ -47,6 +47,8 @@ impl From<LinkDetails> for LinkReply {
             archived: labels.archived,
             check: !labels.no_check,
             health,
+            metadata: labels.metadata.map(|metadata| metadata.to_object()),
+            track_conversions: labels.track_conversions,
             created_at: origin.created_at,
             created_by: origin.created_by.map(|actor| actor.to_string()),
             imported: origin.imported_clicks.map(|clicks| ImportedReply {

@@ -86,7 +86,8 @@ impl Deliverer {
                     }
                     continue;
                 }
-                let Some(message) = self.message(&queued.delivery).await? else {
+                let Some(message) = self.message(&webhook.workspace, &queued.delivery).await?
+                else {
                     self.store.remove_delivery(queued).await?;
                     continue;
                 };

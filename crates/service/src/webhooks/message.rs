@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use jiff::{SignedDuration, Timestamp};
-use linnet_domain::{Delivery, EventContent, EventType, Link};
+use linnet_domain::{Delivery, EventContent, EventType, Link, Workspace};
 use linnet_store::{StoreError, remove_erased_clicks};
-use linnet_wire::LinkReply;
-use serde::Serialize;
+use linnet_wire::{ClickReply, LinkReply};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::analytics::click_labels::add_labels;
 use crate::{Deliverer, LinkDetails};
 
 /// Counting has left out the clicks of any erasure that came this long before it queued them.
@@ -21,9 +22,18 @@ struct Message<'a> {
     data: &'a RawValue,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Clicks {
+    clicks: Vec<ClickReply>,
+}
+
 impl Deliverer {
     /// It never holds what has been erased since the event was read. `None` if nothing else is left.
-    pub(super) async fn message(&self, delivery: &Delivery) -> Result<Option<String>, StoreError> {
+    pub(super) async fn message(
+        &self,
+        workspace: &Workspace,
+        delivery: &Delivery,
+    ) -> Result<Option<String>, StoreError> {
         let mut delivery = delivery.clone();
         if delivery.event == EventType::LinkClicked {
             let erasures =
@@ -33,6 +43,11 @@ impl Deliverer {
             }
         }
         let data = match &delivery.content {
+            EventContent::Data(json) if delivery.event == EventType::LinkClicked => {
+                let mut data: Clicks = serde_json::from_str(json).map_err(StoreError::malformed)?;
+                add_labels(&self.store, Some(workspace), &mut data.clicks).await?;
+                serde_json::value::to_raw_value(&data)
+            }
             EventContent::Data(json) => RawValue::from_string(json.clone()),
             EventContent::Link(link) => {
                 let link = self.unless_erased(link).await?;

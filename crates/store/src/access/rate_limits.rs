@@ -105,7 +105,7 @@ impl Store {
                 Predicate::Below("used", limit.into()),
             ];
             let count =
-                Change::Increment(Item::empty(key.clone()), "used", Condition::All(has_room));
+                Change::increment(Item::empty(key.clone()), "used", Condition::All(has_room));
             let Some(failed) = commit(count).await? else { return Ok(Allowance::Granted) };
             let found = failed.found.map(|window| window.decode::<WindowItem>()).transpose()?;
             let old_end = found.map_or(0, |window| window.ends_at);

@@ -10,8 +10,8 @@ pub enum Change {
     Delete(Key, Condition),
     /// Sets these attributes and leaves the others, making the item if need be.
     Set(Item, Condition),
-    /// As `Set`, and adds one to a number, making that too if need be.
-    Increment(Item, &'static str, Condition),
+    /// As `Set`, and adds to these numbers, making them too if need be.
+    Add(Item, Vec<(String, i64)>, Condition),
     /// Changes nothing, but makes the commit depend on this item too.
     Check(Key, Condition),
 }
@@ -53,9 +53,13 @@ impl Change {
         Self::Delete(key, Condition::Always)
     }
 
+    pub fn increment(item: Item, name: &str, condition: Condition) -> Self {
+        Self::Add(item, vec![(name.to_owned(), 1)], condition)
+    }
+
     pub fn key(&self) -> &Key {
         match self {
-            Self::Put(item, _) | Self::Set(item, _) | Self::Increment(item, ..) => &item.key,
+            Self::Put(item, _) | Self::Set(item, _) | Self::Add(item, ..) => &item.key,
             Self::Delete(key, _) | Self::Check(key, _) => key,
         }
     }
@@ -65,7 +69,7 @@ impl Change {
         | Self::Delete(_, condition)
         | Self::Set(_, condition)
         | Self::Check(_, condition)
-        | Self::Increment(.., condition)) = self;
+        | Self::Add(.., condition)) = self;
         condition
     }
 
@@ -76,10 +80,12 @@ impl Change {
             Self::Delete(..) => return Ok(None),
             Self::Check(..) => return Ok(old),
             Self::Set(item, _) => (item.key.clone(), item.unpack()?),
-            Self::Increment(item, name, _) => {
-                let number = old.as_ref().and_then(|old| old.attribute(name)?.as_i64());
+            Self::Add(item, amounts, _) => {
                 let mut attributes: Attributes = item.unpack()?;
-                attributes.insert(name.to_owned(), (number.unwrap_or(0) + 1).into());
+                for (name, amount) in amounts {
+                    let number = old.as_ref().and_then(|old| old.attribute(&name)?.as_i64());
+                    attributes.insert(name, number.unwrap_or(0).saturating_add(amount).into());
+                }
                 (item.key, attributes)
             }
         };

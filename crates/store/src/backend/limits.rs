@@ -28,7 +28,7 @@ pub fn check_limits(changes: &[Change]) -> Result<()> {
     }
 
     let items = changes.iter().filter_map(|change| match change {
-        Change::Put(item, _) | Change::Set(item, _) | Change::Increment(item, ..) => Some(item),
+        Change::Put(item, _) | Change::Set(item, _) | Change::Add(item, ..) => Some(item),
         Change::Delete(..) | Change::Check(..) => None,
     });
     // Measuring takes unpacking, so it is left for the few commits that could be too large.

@@ -58,7 +58,7 @@ impl Store {
         let has_room = || Condition::AbsentOr(Predicate::Below("used", allowed.cast_signed()));
         // With the link's name in it, the index can tell whose count has changed.
         let count = Item::new(key(&link.id), &Names::of_visited(link))?;
-        let take = || Change::Increment(count.clone(), "used", has_room());
+        let take = || Change::increment(count.clone(), "used", has_room());
         let mut changes = Vec::new();
         if let Some(attempt) = attempt {
             let key = Key::new(format!("{PREFIX}{}", link.id), format!("attempt#{attempt}"));

@@ -5,7 +5,7 @@ pub mod shorthand;
 use jiff::Timestamp;
 use linnet_domain::{
     Actor, Card, ClickLimit, Code, Country, Device, Domain, ExternalId, Hold, Host, Labels,
-    Language, Link, LinkAccess, LinkId, LinkKey, LinkOrigin, LinkState, PasswordHash,
+    Language, Link, LinkAccess, LinkId, LinkKey, LinkOrigin, LinkState, Metadata, PasswordHash,
     QueryPrecedence, Routing, Rule, RunId, Tag, Target, Title, Variant, VariantName, Workspace,
 };
 use serde::{Deserialize, Serialize};
@@ -72,6 +72,8 @@ struct LinkItem<'a> {
     used_elsewhere: u64,
     card: Option<CardItem>,
     no_check: bool,
+    metadata: Option<&'a str>,
+    track_conversions: bool,
     checkup: Option<CheckupItem>,
 }
 
@@ -163,6 +165,8 @@ pub fn encode(link: &Link, revision: u64) -> Result<Item> {
         used_elsewhere: link.access.click_limit.map_or(0, |limit| limit.used_elsewhere),
         card: link.labels.card.as_deref().map(CardItem::from),
         no_check: link.labels.no_check,
+        metadata: link.labels.metadata.as_ref().map(Metadata::as_str),
+        track_conversions: link.labels.track_conversions,
         checkup: link.state.checkup.as_deref().map(CheckupItem::from),
     };
     let item = Item::new(key(&link.key), &fields)?;
@@ -212,6 +216,8 @@ pub fn decode(item: &Item) -> Result<Link> {
             external_id: item.external_id.map(ExternalId::from_stored),
             archived: item.archived,
             no_check: item.no_check,
+            metadata: item.metadata.map(Metadata::from_stored),
+            track_conversions: item.track_conversions,
         },
         origin: LinkOrigin {
             created_by: item.created_by.map(Actor::from_stored),

@@ -161,7 +161,7 @@ fn entry_key(host: &Host) -> Key {
 }
 
 fn raise_revision() -> Change {
-    Change::Increment(Item::empty(revision_key()), REVISION, Condition::Always)
+    Change::increment(Item::empty(revision_key()), REVISION, Condition::Always)
 }
 
 fn revision_key() -> Key {

@@ -35,7 +35,8 @@ struct SuccessItem {
 
 impl Store {
     pub async fn log_attempt(&self, webhook: &WebhookId, attempt: &Attempt) -> Result<()> {
-        let Attempt { delivery, event, link, at, number, status, error, retry_at } = attempt.clone();
+        let Attempt { delivery, event, link, at, number, status, error, retry_at } =
+            attempt.clone();
         let fields = AttemptItem {
             delivery,
             event: event.to_string(),
@@ -66,8 +67,18 @@ impl Store {
             ..Query::new(&partition, limit)
         };
         self.backend.query(Table::Summaries, query).await?.try_map(|item| {
-            let AttemptItem { delivery, event, code, domain, at, number, status, error, retry_at, .. } =
-                item.decode()?;
+            let AttemptItem {
+                delivery,
+                event,
+                code,
+                domain,
+                at,
+                number,
+                status,
+                error,
+                retry_at,
+                ..
+            } = item.decode()?;
             let event = event.parse().map_err(StoreError::malformed)?;
             let retry_at = retry_at.map(time).transpose()?;
             let domain = domain.map(Host::from_stored).into();

@@ -5,19 +5,55 @@ use super::{Message, Words};
 pub const WORDS: Words = Words {
     tag: "es",
     direction: "ltr",
-    home: Message { title: "Aquí hay enlaces cortos", text: "Esta dirección es solo la primera parte de un enlace. Comprueba si se ha cortado el final." },
-    unknown: Message { title: "Este enlace no existe", text: "Comprueba cómo está escrito. Las mayúsculas y las minúsculas pueden importar." },
-    not_started: Message { title: "Este enlace aún no está disponible", text: "La dirección es correcta. Vuelve más tarde." },
-    expired: Message { title: "Este enlace ha caducado", text: "Solo funcionaba hasta una fecha que ya ha pasado." },
-    disabled: Message { title: "Este enlace ya no está activo", text: "Su propietario lo ha desactivado." },
-    used_up: Message { title: "Este enlace se ha agotado", text: "Solo se podía abrir un número limitado de veces." },
-    blocked: Message { title: "Este enlace se ha bloqueado por tu seguridad", text: "Puede que llevara a una estafa o a un programa dañino. Ten cuidado con otros enlaces del mismo remitente. Si escribiste allí una contraseña, cámbiala." },
-    unavailable: Message { title: "Vuelve a intentarlo en un momento", text: "Ahora mismo no se puede consultar este enlace. El fallo es nuestro." },
-    password: Message { title: "Este enlace necesita una contraseña", text: "Quien lo compartió puede darte la contraseña." },
-    limited: Message { title: "¿Abrir este enlace?", text: "Solo se puede abrir un número limitado de veces." },
+    home: Message {
+        title: "Aquí hay enlaces cortos",
+        text: "Esta dirección es solo la primera parte de un enlace. Comprueba si se ha cortado el final.",
+    },
+    unknown: Message {
+        title: "Este enlace no existe",
+        text: "Comprueba cómo está escrito. Las mayúsculas y las minúsculas pueden importar.",
+    },
+    not_started: Message {
+        title: "Este enlace aún no está disponible",
+        text: "La dirección es correcta. Vuelve más tarde.",
+    },
+    expired: Message {
+        title: "Este enlace ha caducado",
+        text: "Solo funcionaba hasta una fecha que ya ha pasado.",
+    },
+    disabled: Message {
+        title: "Este enlace ya no está activo",
+        text: "Su propietario lo ha desactivado.",
+    },
+    used_up: Message {
+        title: "Este enlace se ha agotado",
+        text: "Solo se podía abrir un número limitado de veces.",
+    },
+    blocked: Message {
+        title: "Este enlace se ha bloqueado por tu seguridad",
+        text: "Puede que llevara a una estafa o a un programa dañino. Ten cuidado con otros enlaces del mismo remitente. Si escribiste allí una contraseña, cámbiala.",
+    },
+    unavailable: Message {
+        title: "Vuelve a intentarlo en un momento",
+        text: "Ahora mismo no se puede consultar este enlace. El fallo es nuestro.",
+    },
+    password: Message {
+        title: "Este enlace necesita una contraseña",
+        text: "Quien lo compartió puede darte la contraseña.",
+    },
+    limited: Message {
+        title: "¿Abrir este enlace?",
+        text: "Solo se puede abrir un número limitado de veces.",
+    },
     confirm: Message { title: "¿Abrir este enlace?", text: "Pulsa el botón para continuar." },
-    protected: Message { title: "Este enlace está protegido", text: "Solo quien abre {} sabe adónde lleva." },
-    reported: Message { title: "Gracias", text: "Tu denuncia ha llegado a los responsables de este servicio." },
+    protected: Message {
+        title: "Este enlace está protegido",
+        text: "Solo quien abre {} sabe adónde lleva.",
+    },
+    reported: Message {
+        title: "Gracias",
+        text: "Tu denuncia ha llegado a los responsables de este servicio.",
+    },
     password_label: "Contraseña",
     wrong_password: "La contraseña no es correcta.",
     too_many_guesses: "Demasiados intentos. Espera {} segundos y vuelve a intentarlo.",

@@ -5,19 +5,56 @@ use super::{Message, Words};
 pub const WORDS: Words = Words {
     tag: "ja",
     direction: "ltr",
-    home: Message { title: "短縮リンクのサイトです", text: "このアドレスはリンクの前半部分だけです。末尾が切れていないかご確認ください。" },
-    unknown: Message { title: "このリンクは存在しません", text: "つづりをご確認ください。大文字と小文字が区別される場合があります。" },
-    not_started: Message { title: "このリンクはまだ公開されていません", text: "アドレスは合っています。時間をおいてもう一度お試しください。" },
-    expired: Message { title: "このリンクは有効期限が切れています", text: "設定された期限を過ぎました。" },
-    disabled: Message { title: "このリンクは無効になっています", text: "所有者がこのリンクを停止しました。" },
-    used_up: Message { title: "このリンクは利用回数の上限に達しました", text: "開ける回数が限られていました。" },
-    blocked: Message { title: "安全のため、このリンクはブロックされました", text: "詐欺や有害なソフトウェアにつながっていた可能性があります。同じ送信者からの他のリンクにもご注意ください。リンク先でパスワードを入力した場合は、変更してください。" },
-    unavailable: Message { title: "しばらくしてからもう一度お試しください", text: "現在このリンクを確認できません。サービス側の不具合です。" },
-    password: Message { title: "このリンクにはパスワードが必要です", text: "パスワードは、リンクを共有した方にお尋ねください。" },
-    limited: Message { title: "このリンクを開きますか？", text: "開ける回数には限りがあります。" },
-    confirm: Message { title: "このリンクを開きますか？", text: "ボタンを押すと先へ進みます。" },
-    protected: Message { title: "このリンクは保護されています", text: "{} のリンク先は、開いた人にだけ表示されます。" },
-    reported: Message { title: "ありがとうございます", text: "報告をこのサービスの運営者に送信しました。" },
+    home: Message {
+        title: "短縮リンクのサイトです",
+        text: "このアドレスはリンクの前半部分だけです。末尾が切れていないかご確認ください。",
+    },
+    unknown: Message {
+        title: "このリンクは存在しません",
+        text: "つづりをご確認ください。大文字と小文字が区別される場合があります。",
+    },
+    not_started: Message {
+        title: "このリンクはまだ公開されていません",
+        text: "アドレスは合っています。時間をおいてもう一度お試しください。",
+    },
+    expired: Message {
+        title: "このリンクは有効期限が切れています",
+        text: "設定された期限を過ぎました。",
+    },
+    disabled: Message {
+        title: "このリンクは無効になっています",
+        text: "所有者がこのリンクを停止しました。",
+    },
+    used_up: Message {
+        title: "このリンクは利用回数の上限に達しました",
+        text: "開ける回数が限られていました。",
+    },
+    blocked: Message {
+        title: "安全のため、このリンクはブロックされました",
+        text: "詐欺や有害なソフトウェアにつながっていた可能性があります。同じ送信者からの他のリンクにもご注意ください。リンク先でパスワードを入力した場合は、変更してください。",
+    },
+    unavailable: Message {
+        title: "しばらくしてからもう一度お試しください",
+        text: "現在このリンクを確認できません。サービス側の不具合です。",
+    },
+    password: Message {
+        title: "このリンクにはパスワードが必要です",
+        text: "パスワードは、リンクを共有した方にお尋ねください。",
+    },
+    limited: Message {
+        title: "このリンクを開きますか？", text: "開ける回数には限りがあります。"
+    },
+    confirm: Message {
+        title: "このリンクを開きますか？", text: "ボタンを押すと先へ進みます。"
+    },
+    protected: Message {
+        title: "このリンクは保護されています",
+        text: "{} のリンク先は、開いた人にだけ表示されます。",
+    },
+    reported: Message {
+        title: "ありがとうございます",
+        text: "報告をこのサービスの運営者に送信しました。",
+    },
     password_label: "パスワード",
     wrong_password: "パスワードが違います。",
     too_many_guesses: "試行回数が多すぎます。{}秒待ってから、もう一度お試しください。",

@@ -111,6 +111,7 @@ impl Period {
             filters: self.filters.pairs().to_vec(),
             needs_hours: false,
             compares: true,
+            has_outcomes: true,
             exact: self.is_exact,
         }
     }

@@ -1,9 +1,9 @@
 //! A report as a page shows it, with the addresses that narrow and widen it.
 
-use linnet_clicks::{Figure, Report};
+use linnet_clicks::{Figure, Rate, Report};
 use linnet_domain::Dimension;
 use linnet_runtime::Problem;
-use linnet_service::{Freshness, Reports, TopLink};
+use linnet_service::{Conversions, Freshness, LinksClicked, NoConversions, Reports, TopLink};
 
 use super::bars::{self, Bar};
 use super::{Chart, Period, percent};
@@ -18,6 +18,8 @@ pub struct ReportView<'a> {
     pub report: Report,
     pub previous: Option<Report>,
     pub top_links: Vec<TopLink>,
+    pub conversions: Option<Result<Conversions, NoConversions>>,
+    pub links_clicked: Option<LinksClicked>,
     pub freshness: Freshness,
     pub chart: Chart,
     /// Its reader cannot change the filters.
@@ -55,9 +57,25 @@ pub fn describe_filter(name: &str, value: &str) -> String {
 
 impl<'a> ReportView<'a> {
     pub fn new(context: &'a PageContext, period: Period, reports: Reports) -> Self {
-        let Reports { report, previous, top_links, freshness } = reports;
+        let Reports { report, previous, top_links, conversions, links_clicked, freshness } =
+            reports;
         let chart = Chart::of(&report, period.by_hour);
-        Self { context, period, report, previous, top_links, freshness, chart, is_shared: false }
+        Self {
+            context,
+            period,
+            report,
+            previous,
+            top_links,
+            conversions,
+            links_clicked,
+            freshness,
+            chart,
+            is_shared: false,
+        }
+    }
+
+    pub fn rate_of(&self, conversions: u64) -> Option<f64> {
+        Rate { conversions, clicks: self.report.timeline.clicks() }.value()
     }
 
     pub fn bars(&self, dimension: Dimension) -> Vec<Bar> {

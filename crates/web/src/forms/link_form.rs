@@ -58,6 +58,7 @@ impl<'a> LinkForm<'a> {
         pasted::offer_address(self.fields, &[&ADDRESSES[..], &["expired_url"]].concat())
             .or_else(|| self.wasted_utm())
             .or_else(|| self.forgotten_password())
+            .or_else(|| self.malformed_metadata())
     }
 
     /// A copy of a protected link must not become public by oversight.
@@ -66,6 +67,12 @@ impl<'a> LinkForm<'a> {
         let complaint = "the original has a password; enter one, or choose to do without";
         (self.is_ticked("had_password") && !is_decided)
             .then(|| Form::faulted(self.fields.clone(), "password", complaint))
+    }
+
+    fn malformed_metadata(&self) -> Option<Form> {
+        let error = self.metadata()?.err()?;
+        let complaint = format!("this must be a JSON object, such as {{\"order\": 1041}}: {error}");
+        Some(Form::faulted(self.fields.clone(), "metadata", complaint))
     }
 
     fn wasted_utm(&self) -> Option<Form> {
@@ -84,6 +91,11 @@ impl<'a> LinkForm<'a> {
         let tags = self.fields.all("tag").map(str::to_owned).chain(self.typed_tags());
         let request = CreateRequest {
             alias: self.fields.given("alias"),
+            // The use case refuses 0, and says what a length must be.
+            code_length: self
+                .fields
+                .given("code_length")
+                .map(|text| pasted::whole_number(&text).unwrap_or(0)),
             domain: self.fields.given("domain"),
             tags: Some(tags.collect()),
             editable: Some(self.is_ticked("editable")),
@@ -182,7 +194,11 @@ impl<'a> LinkForm<'a> {
             name: if name.is_empty() { letters.next().unwrap_or_default() } else { name.into() },
             url: self.utm.add_to(url),
             // The use case refuses -1, and says what a weight must be.
-            weight: if weight.is_empty() { DEFAULT_WEIGHT } else { pasted::whole_number(weight).unwrap_or(-1) },
+            weight: if weight.is_empty() {
+                DEFAULT_WEIGHT
+            } else {
+                pasted::whole_number(weight).unwrap_or(-1)
+            },
         };
         rows.iter().map(variant).collect()
     }

@@ -25,6 +25,8 @@ pub enum Done {
     Unarchived,
     #[strum(message = "The link is erased.")]
     Erased,
+    #[strum(message = "The test is over. The winner's address is now the destination.")]
+    WinnerChosen,
     #[strum(message = "The link is moved.")]
     Moved,
     #[strum(message = "The link is checked, and it works.")]

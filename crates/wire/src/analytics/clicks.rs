@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 filtered_query! {
@@ -54,12 +55,22 @@ pub struct ClickReply {
     pub variant: Option<String>,
     pub rule: Option<String>,
     /// `qr` or `link`.
+    #[serde(default = "unmarked")]
     pub via: String,
     pub utm_source: Option<String>,
     pub utm_medium: Option<String>,
     pub utm_campaign: Option<String>,
     /// Empty for a visit that another service recorded.
     pub visitor: String,
+    /// This and `metadata` are as the link has them now. They are not in the archive, so they go when it is erased.
+    pub external_id: Option<String>,
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub metadata: Option<Map<String, Value>>,
+}
+
+/// For a click that 0.2.0 queued for a webhook.
+fn unmarked() -> String {
+    "link".to_owned()
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

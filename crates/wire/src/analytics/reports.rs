@@ -5,6 +5,8 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::{ConversionsReply, Patch, TestReply};
+
 filtered_query! {
     pub struct LinkReportQuery {
         pub domain: Option<String>,
@@ -93,6 +95,13 @@ pub struct ReportReply {
     pub variants: Vec<ShareReply>,
     /// For a link: by the conditions of the rule that took the visitor. `other` is the rest.
     pub rules: Vec<ShareReply>,
+    /// Those that were reported in these days. Null if they cannot be told, as `conversions_note` then says.
+    pub conversions: Option<Vec<ConversionsReply>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversions_note: Option<String>,
+    /// For a link with variants: one for each name of conversion.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<TestReply>,
     /// The names of the lists and numbers in this reply that are not exact. With `clicks`, none is.
     pub approximate: Vec<String>,
     /// In a filtered report that reaches past the archive: the first day that it covers.
@@ -112,6 +121,11 @@ pub struct ReportReply {
 pub struct WorkspaceReportReply {
     #[serde(flatten)]
     pub report: ReportReply,
+    /// How many links people clicked in these days.
+    #[serde(default)]
+    pub links_clicked: u64,
+    /// How many links there are that were made by the last day, with any `tag` and `domain`. Null while the index is being built.
+    pub links: Option<u64>,
     pub top_links: Vec<TopLinkReply>,
     /// A click counts for each tag that its link had.
     pub tags: Vec<ShareReply>,
@@ -133,6 +147,9 @@ pub struct ShareReply {
     pub clicks: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uniques: Option<u64>,
+    /// For a variant, of all names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversions: Option<u64>,
 }
 
 /// The workspace's days that `uniques` and the breakdowns cover, and what each breakdown adds up to.
@@ -176,6 +193,10 @@ pub struct WorkspaceRequest {
     /// Whether Linnet requests its links' targets, to see which are broken.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check_targets: Option<bool>,
+    /// Erase each link with a random code this many days after it has expired. Null leaves that to the deployment.
+    #[serde(default, skip_serializing_if = "Patch::is_keep")]
+    #[schema(value_type = Option<i64>, minimum = 1)]
+    pub keep_expired_days: Patch<i64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -186,4 +207,5 @@ pub struct WorkspaceReply {
     pub time_zone_since: Option<Timestamp>,
     #[serde(default)]
     pub check_targets: bool,
+    pub keep_expired_days: Option<i64>,
 }

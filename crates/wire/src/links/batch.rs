@@ -25,11 +25,30 @@ pub struct EditBatchRequest {
     pub links: Vec<Box<RawValue>>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"links": [{"external_id": "sms-7"}]})))]
+pub struct EraseBatchRequest {
+    /// Up to 1,000. Each is read alone, so a bad one cannot fail the rest.
+    #[schema(value_type = Vec<RowName>)]
+    pub links: Vec<Box<RawValue>>,
+}
+
+/// Either `code`, with any `domain`, or `external_id`.
+#[serde_with::skip_serializing_none]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RowName {
+    pub code: Option<String>,
+    pub domain: Option<String>,
+    pub external_id: Option<String>,
+}
+
 /// A link's name, beside the fields of an edit.
 #[derive(Serialize)]
 pub struct EditRow<'a> {
-    pub code: &'a str,
-    pub domain: Option<&'a str>,
+    #[serde(flatten)]
+    pub name: &'a RowName,
     #[serde(flatten)]
     pub edit: &'a LinkPatch,
 }
@@ -39,9 +58,9 @@ impl PartialSchema for EditRow<'_> {
     fn schema() -> RefOr<Schema> {
         let mut schema = LinkPatch::schema();
         if let RefOr::T(Schema::Object(object)) = &mut schema {
-            object.properties.insert("code".to_owned(), String::schema());
-            object.properties.insert("domain".to_owned(), Option::<String>::schema());
-            object.required.push("code".to_owned());
+            for name in ["code", "domain", "external_id"] {
+                object.properties.insert(name.to_owned(), Option::<String>::schema());
+            }
             object.examples.clear();
         }
         schema

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::{CardBody, RuleBody, VariantBody};
@@ -15,7 +16,7 @@ use crate::{CardBody, RuleBody, VariantBody};
     "clicks": 42, "imported": null, "created_at": "2030-01-01T12:00:00Z", "created_by": "root",
     "starts_at": null, "expires_at": null, "expired_url": null, "query_precedence": "target", "forward_path": false,
     "has_password": false, "max_clicks": null, "clicks_left": null, "card": null, "archived": false,
-    "check": true, "health": null
+    "check": true, "health": null, "metadata": null, "track_conversions": false
 })))]
 pub struct LinkReply {
     pub id: String,
@@ -66,6 +67,10 @@ pub struct LinkReply {
     pub check: bool,
     /// Null unless its targets have been checked.
     pub health: Option<LinkHealthReply>,
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub metadata: Option<Map<String, Value>>,
+    #[serde(default)]
+    pub track_conversions: bool,
     /// Why an import disabled it: any of `password`, `restriction` and `disabled`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_for: Vec<String>,

@@ -1,6 +1,7 @@
 //! Making and changing a link. An edit, a new link and an import's update are each a [`LinkPatch`].
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::patch::null_as_empty;
@@ -17,6 +18,9 @@ pub struct CreateRequest {
     pub url: String,
     /// Letters, digits, emoji, `- _ & @ ~ +` and inner dots, in up to 8 parts joined by `/`. Without it, the code is random.
     pub alias: Option<String>,
+    /// How many characters the random code has. By default, as the deployment is set.
+    #[schema(minimum = 4, maximum = 32)]
+    pub code_length: Option<u64>,
     #[schema(format = DateTime)]
     pub expires_at: Option<String>,
     #[schema(minimum = 1, maximum = 36500)]
@@ -58,6 +62,11 @@ pub struct CreateRequest {
     pub variants: Option<Vec<VariantBody>>,
     /// Unique in the workspace. The same id and url again give the same link.
     pub external_id: Option<String>,
+    /// Your own facts about it, up to 2 KB. They come with each of its clicks.
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub metadata: Option<Map<String, Value>>,
+    /// Add `linnet_ref` to the target, for the site to send back with a conversion.
+    pub track_conversions: Option<bool>,
     pub imported: Option<ImportedRequest>,
 }
 
@@ -102,6 +111,11 @@ pub struct LinkPatch {
     pub archived: Option<bool>,
     /// `false` keeps Linnet from ever requesting its targets; null leaves it.
     pub check: Option<bool>,
+    /// It replaces the whole object.
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    pub metadata: Patch<Map<String, Value>>,
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub track_conversions: Option<bool>,
     /// These join the tags that the link has.
     pub add_tags: Option<Vec<String>>,
     /// These leave, before any are added.
@@ -138,6 +152,8 @@ pub enum UpdatedField {
     Tags,
     Archived,
     Check,
+    Metadata,
+    TrackConversions,
     StartsAt,
     ExpiresAt,
     Disabled,
@@ -179,6 +195,8 @@ impl CreateRequest {
             tags: set(wants(Tags), &self.tags),
             archived: set(wants(Archived), &self.archived),
             check: self.check.filter(|_| wants(Check)),
+            metadata: Patch::when(wants(Metadata), self.metadata.clone()),
+            track_conversions: set(wants(TrackConversions), &self.track_conversions),
             starts_at: Patch::when(wants(StartsAt), self.starts_at.clone()),
             expires_at: Patch::when(wants(ExpiresAt), self.expires_at.clone()),
             ttl_days: self.ttl_days.filter(|_| wants(ExpiresAt)),
@@ -218,6 +236,8 @@ impl From<LinkPatch> for CreateRequest {
             tags: patch.tags,
             archived: patch.archived,
             check: patch.check,
+            metadata: patch.metadata.into_value(),
+            track_conversions: patch.track_conversions,
             starts_at: patch.starts_at.into_value(),
             expires_at: patch.expires_at.into_value(),
             ttl_days: patch.ttl_days,

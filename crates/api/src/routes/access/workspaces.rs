@@ -61,13 +61,19 @@ pub async fn read(
 pub async fn change(
     Call(service, caller): Call,
     Segment(name): Segment,
-    JsonBody(WorkspaceRequest { time_zone, check_targets }): JsonBody<WorkspaceRequest>,
+    JsonBody(request): JsonBody<WorkspaceRequest>,
 ) -> Result<Json<WorkspaceReply>> {
+    let WorkspaceRequest { time_zone, check_targets, keep_expired_days } = request;
+    // Nothing is half saved, and least of all what erases links.
+    let days = keep_expired_days.try_map(|&days| service.links().parse_expired_retention(days))?;
     if let Some(zone) = time_zone {
         service.analytics().set_time_zone(&caller, named(&name), &zone).await?;
     }
     if let Some(is_on) = check_targets {
         service.checks().turn(&caller, named(&name), is_on).await?;
+    }
+    if !days.is_keep() {
+        service.links().set_expired_retention(&caller, named(&name), days.into_value()).await?;
     }
     reply(&service, &caller, named(&name)).await
 }
@@ -87,5 +93,10 @@ async fn reply(
         time_zone: calendar.zone_name(),
         time_zone_since: calendar.changes.last().map(|change| change.since),
         check_targets: service.checks().is_on(caller, name).await?,
+        keep_expired_days: service
+            .links()
+            .expired_retention(caller, name)
+            .await?
+            .map(|kept| kept.days()),
     }))
 }

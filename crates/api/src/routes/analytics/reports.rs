@@ -2,14 +2,15 @@
 
 use axum::{Extension, Json};
 use linnet_archive::Archive;
-use linnet_clicks::{Figure, Report};
+use linnet_clicks::{Figure, OTHER, Report};
 use linnet_domain::Dimension;
-use linnet_service::{RangeRequest, ReportRequest, Reports, TopLink};
+use linnet_service::{Conversions, RangeRequest, ReportRequest, Reports, TopLink};
 use linnet_wire::{
     Comparison, DayReply, HourReply, Interval, LinkReportQuery, ReportReply, ShareReply,
     TopLinkReply, TotalsReply, UtcDaysReply, WorkspaceReportQuery, WorkspaceReportReply,
 };
 
+use super::conversions;
 use crate::{ApiError, Call, Query, Result, Segment, link_name};
 
 const NOTE: &str = "clicks and bots are cut in tz; some days were counted in another zone and have no single clicks to \
@@ -42,10 +43,12 @@ pub async fn of_link(
     } = query;
     let name = link_name(code, in_query, domain).map_err(ApiError)?;
     let asked = request(RangeRequest { from, to, period, tz }, filters, interval, compare, exact);
-    Ok(Json(reply(
-        &service.analytics().link_report(&caller, &archive, &name, &asked).await?,
-        &asked,
-    )))
+    let reports = service.analytics().link_report(&caller, &archive, &name, &asked).await?;
+    let trials = reports.conversions.iter().flatten().flat_map(|all| all.trials(&reports.report));
+    Ok(Json(ReportReply {
+        tests: trials.map(conversions::test).collect(),
+        ..reply(&reports, &asked)
+    }))
 }
 
 /// Report on the workspace
@@ -76,6 +79,8 @@ pub async fn of_workspace(
     let default_host = service.policy().base_url.host().as_str();
     Ok(Json(WorkspaceReportReply {
         report: reply(&reports, &asked),
+        links_clicked: reports.links_clicked.map_or(0, |links| links.clicked),
+        links: reports.links_clicked.and_then(|links| links.of),
         top_links: top_links.collect(),
         tags: shares(&reports.report, Dimension::Tag, default_host),
         domains: shares(&reports.report, Dimension::Domain, default_host),
@@ -95,11 +100,12 @@ fn request(
         compares: compare.is_some(),
         filters,
         exact: exact.unwrap_or(false),
+        has_outcomes: true,
     }
 }
 
 fn reply(
-    Reports { report, previous, freshness, .. }: &Reports,
+    Reports { report, previous, freshness, conversions, links_clicked, .. }: &Reports,
     asked: &ReportRequest,
 ) -> ReportReply {
     let Report { timeline, listed_clicks, listed_days, uniques_by_day, .. } = report;
@@ -120,6 +126,8 @@ fn reply(
         report.approximate.iter().map(|&figure| field_of(figure)).collect();
     let is_rough = |before: &Report| !before.is_exact(Figure::Uniques);
     approximate.extend(previous.as_ref().is_some_and(is_rough).then_some("previous"));
+    approximate.extend(links_clicked.filter(|links| !links.is_exact).map(|_| "links_clicked"));
+    let converted = conversions.iter().flatten().next();
     let TotalsReply { clicks, bots, uniques } = totals(report);
     let shares = |dimension| shares(report, dimension, "");
     ReportReply {
@@ -143,7 +151,13 @@ fn reply(
         utm_campaigns: shares(Dimension::UtmCampaign),
         approximate: approximate.into_iter().map(str::to_owned).collect(),
         covers_from: report.covers_from,
-        variants: shares(Dimension::Variant),
+        variants: with_conversions(shares(Dimension::Variant), converted),
+        conversions: converted.map(|all| conversions::totals(all, report)),
+        conversions_note: conversions
+            .as_ref()
+            .and_then(|all| all.as_ref().err())
+            .map(ToString::to_string),
+        tests: Vec::new(),
         rules: shares(Dimension::Rule),
         delay_seconds: freshness.usual_delay.as_secs().unsigned_abs(),
         counted_at: freshness.counted_at,
@@ -154,6 +168,33 @@ fn reply(
         },
         note: (*listed_clicks != clicks).then(|| NOTE.to_owned()),
     }
+}
+
+/// A conversion can come after the days of its click, so a variant may have those alone.
+fn with_conversions(mut variants: Vec<ShareReply>, all: Option<&Conversions>) -> Vec<ShareReply> {
+    let Some(all) = all else { return variants };
+    variants.iter_mut().for_each(|entry| entry.conversions = Some(0));
+    let mut unnamed: u64 = all.totals.values().map(|total| total.count).sum();
+    for (name, count) in all.of_variants() {
+        unnamed -= count;
+        match variants.iter_mut().find(|entry| entry.name == name.as_str()) {
+            Some(entry) => entry.conversions = Some(count),
+            None => {
+                let place = variants.iter().take_while(|entry| entry.name != OTHER).count();
+                let entry = ShareReply {
+                    name: name.to_string(),
+                    clicks: 0,
+                    uniques: None,
+                    conversions: Some(count),
+                };
+                variants.insert(place, entry);
+            }
+        }
+    }
+    if let Some(other) = variants.iter_mut().find(|entry| entry.name == OTHER) {
+        other.conversions = Some(unnamed);
+    }
+    variants
 }
 
 fn field_of(figure: Figure) -> &'static str {
@@ -190,6 +231,7 @@ fn shares(report: &Report, dimension: Dimension, default_host: &str) -> Vec<Shar
         name: share.shown_name(dimension, default_host).to_owned(),
         clicks: share.clicks,
         uniques: share.uniques,
+        conversions: None,
     });
     shares.collect()
 }

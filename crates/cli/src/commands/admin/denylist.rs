@@ -102,7 +102,8 @@ async fn load(context: &Context, file: &Path, confirm: Confirm) -> Result<()> {
 async fn remove(context: &Context, host: &Host) -> Result<()> {
     // The first page of a search has every entry that covers the host.
     let query = DenylistQuery { q: Some(host.to_string()), cursor: None };
-    let DenylistReply { hosts, .. } = context.client.get(&["denylist"]).query(&query).json().await?;
+    let DenylistReply { hosts, .. } =
+        context.client.get(&["denylist"]).query(&query).json().await?;
     let was_listed = hosts.iter().any(|entry| entry == host.as_str());
     let reply = context.client.delete(&["denylist", host.as_str()]).json_if_any().await?;
     let Some(StillDeniedReply { still_denied_by: parent }) = reply else {

@@ -18,7 +18,9 @@ const COLUMNS: [Column<WebhookReply>; 8] = [
     ("BY", |webhook| webhook.created_by.clone()),
     ("PAUSED", |webhook| or_blank(webhook.pause_reason.as_ref())),
     ("FAILING", |webhook| or_blank(webhook.failure.as_ref())),
-    ("WAITING", |webhook| format!("{}{}", webhook.waiting, if webhook.more_waiting { "+" } else { "" })),
+    ("WAITING", |webhook| {
+        format!("{}{}", webhook.waiting, if webhook.more_waiting { "+" } else { "" })
+    }),
     ("EVENTS", |webhook| webhook.events.join(",")),
     ("URL", |webhook| webhook.url.clone()),
 ];

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use linnet_domain::Workspace;
-use linnet_wire::{NewWorkspaceRequest, WorkspaceReply, WorkspaceRequest, WorkspacesReply};
+use linnet_wire::{NewWorkspaceRequest, Patch, WorkspaceReply, WorkspaceRequest, WorkspacesReply};
 
 use crate::client::Client;
 use crate::context::Context;
@@ -17,14 +17,17 @@ pub struct Options {
     /// Whether Linnet requests its links' targets, to see which are broken (admin)
     #[arg(long, value_parser = ["on", "off"])]
     check_targets: Option<String>,
+    /// Erase each link with a random code this many days after it has expired; off leaves that to the server (admin)
+    #[arg(long, value_name = "N|off", value_parser = days_or_off)]
+    keep_expired_days: Option<Patch<i64>>,
     /// Make a workspace of this name (root)
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["time_zone", "check_targets"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["time_zone", "check_targets", "keep_expired_days"])]
     create: Option<String>,
 }
 
 pub async fn run(
     context: &Context,
-    Options { time_zone, check_targets, create }: Options,
+    Options { time_zone, check_targets, keep_expired_days, create }: Options,
 ) -> Result<()> {
     let client = &context.client;
     if let Some(name) = create {
@@ -35,21 +38,38 @@ pub async fn run(
     }
     let path = ["workspaces", client.workspace.as_ref().map_or("@", Workspace::as_str)];
     let check_targets = check_targets.map(|switch| switch == "on");
-    let call = if time_zone.is_some() || check_targets.is_some() {
-        client.patch(&path, &WorkspaceRequest { time_zone, check_targets }).repeatable()
+    let call = if time_zone.is_some() || check_targets.is_some() || keep_expired_days.is_some() {
+        let keep_expired_days = keep_expired_days.unwrap_or_default();
+        client
+            .patch(&path, &WorkspaceRequest { time_zone, check_targets, keep_expired_days })
+            .repeatable()
     } else {
         client.get(&path)
     };
     let reply: WorkspaceReply = call.json().await?;
 
     context.show(&reply, || {
+        let erasing = reply.keep_expired_days.map(|days| {
+            format!(
+                " Its expired links are erased after {}.",
+                output::counted(days.unsigned_abs(), "day")
+            )
+        });
         output::line(format_args!(
-            "Days in the workspace {} begin at midnight in {}.{}",
+            "Days in the workspace {} begin at midnight in {}.{}{}",
             reply.name,
             reply.time_zone,
-            if reply.check_targets { " Its links' targets are checked." } else { "" }
+            if reply.check_targets { " Its links' targets are checked." } else { "" },
+            erasing.unwrap_or_default()
         ))
     })
+}
+
+fn days_or_off(text: &str) -> Result<Patch<i64>, &'static str> {
+    match text {
+        "off" => Ok(Patch::Clear),
+        days => days.parse().map(Patch::Set).map_err(|_| "must be a number of days, or off"),
+    }
 }
 
 /// Runs a command, and says so if it made the workspace that it was given.

@@ -6,7 +6,9 @@ use anyhow::{Result, ensure};
 use futures_util::stream::TryChunksError;
 use futures_util::{TryStreamExt, future};
 use linnet_domain::Host;
-use linnet_wire::{BatchQuery, EditRow, HostReplacement, LinkPatch, LinkReply, LinksReply, Patch};
+use linnet_wire::{
+    BatchQuery, EditRow, HostReplacement, LinkPatch, LinkReply, LinksReply, Patch, RowName,
+};
 use reqwest::Method;
 
 use self::report::Report;
@@ -65,6 +67,14 @@ pub enum Command {
         #[arg(long, conflicts_with = "dry_run")]
         apply: bool,
     },
+    /// Show which links would be erased; --apply wipes their targets and labels for good
+    Erase {
+        #[command(flatten)]
+        links: Links,
+        /// Erase them. This cannot be undone
+        #[arg(long, conflicts_with = "dry_run")]
+        apply: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -80,6 +90,8 @@ pub struct Links {
 }
 
 pub async fn run(context: &Context, command: Command) -> Result<()> {
+    let is_erasing = matches!(command, Command::Erase { .. });
+    let needs_apply = is_erasing || matches!(command, Command::ReplaceHost { .. });
     let (Links { selection, all, dry_run }, edit) = command.into_parts();
     ensure!(
         all || !selection.is_everything(),
@@ -91,17 +103,19 @@ pub async fn run(context: &Context, command: Command) -> Result<()> {
     let mut matching = selection.query()?;
     matching.host = matching.host.or(edit.replace_host.as_ref().map(|hosts| hosts.from.clone()));
     let query = BatchQuery { workspace: None, dry_run: dry_run.then_some(true) };
-    let call = context.client.call(Method::PATCH, &["batch"]).in_workspace().query(&query);
-    let mut report = Report::begin(context.json, &edit, dry_run)?;
+    let call = if is_erasing {
+        context.client.call(Method::POST, &["batch", "erase"])
+    } else {
+        context.client.call(Method::PATCH, &["batch"])
+    };
+    let call = call.in_workspace().query(&query);
+    let mut report = Report::begin(context.json, &edit, dry_run, needs_apply)?;
     let mut send = async |names: Vec<(String, Option<String>)>| {
-        let rows = names.iter().map(|(code, domain)| EditRow {
-            code,
-            domain: domain.as_deref(),
-            edit: &edit,
-        });
-        let rows: Vec<_> = rows.into_iter().collect();
+        let name = |(code, domain)| RowName { code: Some(code), domain, external_id: None };
+        let names: Vec<_> = names.into_iter().map(name).collect();
+        let rows: Vec<_> = names.iter().map(|name| EditRow { name, edit: &edit }).collect();
         let results = call.clone().rows(&rows).await?;
-        rows.iter().zip(results).try_for_each(|(row, result)| report.add(row, result))
+        names.iter().zip(results).try_for_each(|(name, result)| report.add(name, result))
     };
 
     let named = selection.named();
@@ -149,6 +163,7 @@ impl Command {
             Self::Expire { end, links } => {
                 (links, LinkPatch { expires_at: Patch::from(end.time()), ..nothing })
             }
+            Self::Erase { links, apply } => (Links { dry_run: !apply, ..links }, nothing),
             Self::ReplaceHost { from, to, links, apply } => {
                 let replace_host =
                     Some(HostReplacement { from: from.to_string(), to: to.to_string() });

@@ -1,9 +1,10 @@
 use anyhow::{Result, ensure};
-use linnet_wire::{LinkPatch, Patch};
+use linnet_domain::Host;
+use linnet_wire::{LinkPatch, Patch, WhichLink};
 use reqwest::Method;
 use serde_json::json;
 
-use super::link::{LinkArgument, describe};
+use super::link::{LinkArgument, LinkName, describe};
 use super::options::{LinkOptions, Removals, switch};
 use crate::context::Context;
 use crate::wrong_call::WrongCall;
@@ -12,12 +13,19 @@ use crate::wrong_call::WrongCall;
 #[command(
     after_help = "A change of where it leads (--url, --rules, --variants, --expired-url and forwarding) \
     needs a link that was made --editable. --tag replaces all its tags, and a higher --max-clicks revives it.\n\n\
-    To remove a value, give --title \"\", --expired-url \"\", --card null, --rules [] or --variants [].\n\n\
+    To remove a value, give --title \"\", --expired-url \"\", --card null, --metadata null, --rules [] or --variants [].\n\n\
     Example:\n  linnet edit menu --url https://example.com/winter.pdf --expires never"
 )]
 pub struct Options {
-    #[command(flatten)]
-    link: LinkArgument,
+    /// The link's code, or the whole short link
+    #[arg(value_name = "CODE", required_unless_present = "external_id")]
+    name: Option<LinkName>,
+    /// The link's domain, if it is not the default one
+    #[arg(long, value_name = "HOST")]
+    domain: Option<Host>,
+    /// In place of a code: your own id for the link
+    #[arg(long, value_name = "ID", conflicts_with_all = ["name", "domain"])]
+    external_id: Option<String>,
     /// A new target
     #[arg(long)]
     url: Option<String>,
@@ -69,7 +77,15 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         json!(changes) != json!({}),
         WrongCall("say what to change; `linnet edit --help` lists the flags".to_owned())
     );
-    let call = options.link.call(&context.client, Method::PATCH, None);
+    let call = match options.name {
+        Some(name) => {
+            LinkArgument { name, domain: options.domain }.call(&context.client, Method::PATCH, None)
+        }
+        None => {
+            let by_id = WhichLink { external_id: options.external_id, ..WhichLink::default() };
+            context.client.call(Method::PATCH, &["links", "-"]).in_workspace().query(&by_id)
+        }
+    };
     let link = call.body(&changes).json().await?;
     context.show(&link, || describe(&link))
 }

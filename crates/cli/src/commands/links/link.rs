@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use linnet_domain::{AliasError, Code, Host, Lookup};
-use linnet_wire::{LinkHealthReply, LinkReply, OnDomain, RuleBody, VariantBody};
+use linnet_wire::{LinkHealthReply, LinkReply, RuleBody, VariantBody, WhichLink, WinnerRequest};
 use reqwest::Method;
 use serde_json::json;
 
@@ -36,6 +36,12 @@ pub async fn info(context: &Context, link: &LinkArgument) -> Result<()> {
 
 pub async fn check(context: &Context, link: &LinkArgument) -> Result<()> {
     let reply: LinkReply = link.call(&context.client, Method::POST, Some("check")).json().await?;
+    context.show(&reply, || describe(&reply))
+}
+
+pub async fn choose_winner(context: &Context, link: &LinkArgument, variant: String) -> Result<()> {
+    let call = link.call(&context.client, Method::POST, Some("winner"));
+    let reply: LinkReply = call.body(&WinnerRequest { variant }).json().await?;
     context.show(&reply, || describe(&reply))
 }
 
@@ -71,6 +77,7 @@ pub fn describe(link: &LinkReply) -> io::Result<()> {
         ("Tags", link.tags.join(", ")),
         ("Workspace", or_blank(link.workspace.as_ref())),
         ("External id", or_blank(link.external_id.as_ref())),
+        ("Metadata", or_blank(link.metadata.as_ref().map(|object| json!(object)))),
         ("Old hosts", link.old_hosts.join(", ")),
         ("Created", link.created_at.to_string()),
         ("Created by", or_blank(link.created_by.as_ref())),
@@ -117,7 +124,11 @@ impl LinkArgument {
         let in_query = code.contains('/').then(|| code.to_owned());
         let in_path = if in_query.is_some() { "-" } else { code };
         let path: Vec<_> = ["links", in_path].into_iter().chain(part).collect();
-        client.call(method, &path).query(&OnDomain { domain: self.host(), code: in_query })
+        client.call(method, &path).query(&WhichLink {
+            domain: self.host(),
+            code: in_query,
+            ..WhichLink::default()
+        })
     }
 
     pub fn host(&self) -> Option<String> {

@@ -3,6 +3,8 @@
 use anyhow::Result;
 use linnet_wire::{CardBody, LinkPatch, Patch, RuleBody, VariantBody};
 
+use serde_json::{Map, Value};
+
 use super::password_argument;
 use crate::commands::json_argument::JsonArgument;
 use crate::commands::times::TimeArgument;
@@ -54,6 +56,12 @@ pub struct LinkOptions {
     /// Split visitors for an A/B test: [{"name": "a", "url": "https://example.com/a", "weight": 70}, ...]
     #[arg(long, value_name = "JSON")]
     variants: Option<JsonArgument<Vec<VariantBody>>>,
+    /// Add linnet_ref to the target, for your site to send back with a sign-up or a sale
+    #[arg(long)]
+    track_conversions: bool,
+    /// Your own facts about it, which come with each of its clicks: {"order": 1041}
+    #[arg(long, value_name = "JSON")]
+    metadata: Option<JsonArgument<Option<Map<String, Value>>>>,
 }
 
 #[derive(Default, clap::Args)]
@@ -73,6 +81,9 @@ pub struct Removals {
     /// Undo --forward-path
     #[arg(long, conflicts_with = "forward_path")]
     no_forward_path: bool,
+    /// Undo --track-conversions
+    #[arg(long, conflicts_with = "track_conversions")]
+    no_track_conversions: bool,
     /// Remove its password
     #[arg(long, conflicts_with = "password")]
     no_password: bool,
@@ -102,6 +113,8 @@ impl LinkOptions {
             ),
             expired_url: self.expired_url.map_or(Patch::Keep, Patch::Set),
             card: self.card.map_or(Patch::Keep, |card| card.0.into()),
+            metadata: self.metadata.map_or(Patch::Keep, |metadata| metadata.0.into()),
+            track_conversions: switch(self.track_conversions, removals.no_track_conversions),
             rules: self.rules.map(|rules| rules.0),
             variants: self.variants.map(|variants| variants.0),
             ..LinkPatch::default()

@@ -10,7 +10,8 @@ use crate::commands::times::{PastTime, TimeArgument};
 use crate::wrong_call::WrongCall;
 
 /// Every flag of [`Filter`] but `--domain`, which can also go with codes.
-pub const FILTER_FLAGS: [&str; 14] = [
+pub const FILTER_FLAGS: [&str; 15] = [
+    "external_id",
     "health",
     "search",
     "tags",
@@ -62,6 +63,9 @@ pub struct Filter {
     /// Only links made before then
     #[arg(long, value_name = "7d|TIME")]
     created_before: Option<PastTime>,
+    /// Only the link with this id of yours
+    #[arg(long, value_name = "ID")]
+    external_id: Option<String>,
     /// Only links that this import made
     #[arg(long, value_name = "RUN")]
     import_run: Option<String>,
@@ -107,6 +111,7 @@ impl Filter {
             created_after: self.created_after.map(|time| time.0.to_string()),
             created_before: self.created_before.map(|time| time.0.to_string()),
             import_run: self.import_run,
+            external_id: self.external_id,
             clicked: super::options::switch(self.clicked, self.never_clicked),
             archived: self.archived.map(|archived| match archived {
                 Archived::True => ArchivedLinks::Only,
@@ -131,8 +136,11 @@ impl Selection {
     /// For the links that match, a full page at a time. Archived links still work, so they are among them.
     /// A script's empty variable must not widen the selection.
     pub fn query(&self) -> Result<LinksQuery> {
-        let Filter { search, tags, url, created_by, import_run, expires_before, .. } = &self.filter;
-        let mut texts = [search, url, created_by, import_run].into_iter().flatten().chain(tags);
+        let Filter {
+            search, tags, url, created_by, import_run, external_id, expires_before, ..
+        } = &self.filter;
+        let mut texts =
+            [search, url, created_by, import_run, external_id].into_iter().flatten().chain(tags);
         ensure!(
             texts.all(|text| !text.trim().is_empty())
                 && expires_before.is_none_or(|end| end.time().is_some()),

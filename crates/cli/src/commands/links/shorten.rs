@@ -15,6 +15,9 @@ pub struct Options {
     /// The code, which is the part after the slash, such as menu [default: a random one]
     #[arg(long)]
     alias: Option<String>,
+    /// How many characters its random code has, from 4 to 32
+    #[arg(long, value_name = "N", conflicts_with = "alias")]
+    code_length: Option<u64>,
     /// One of your own domains, from `domains add`
     #[arg(long, value_name = "HOST")]
     domain: Option<Host>,
@@ -32,6 +35,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
     let request = CreateRequest {
         url: options.url,
         alias: options.alias,
+        code_length: options.code_length,
         domain: options.domain.map(|host| host.to_string()),
         editable: options.editable.then_some(true),
         external_id: options.external_id,

@@ -22,6 +22,7 @@ use crate::output::{self, Format, counted};
 const FIELDS: &[&str] = &[
     "clicked_at", "code", "domain", "bot", "country", "referrer", "device", "browser", "system", "variant",
     "tags", "visitor", "link_id", "id", "via", "utm_source", "utm_medium", "utm_campaign", "rule",
+    "external_id", "metadata",
 ];
 
 #[derive(clap::Args)]

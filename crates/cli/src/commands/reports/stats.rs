@@ -7,8 +7,8 @@ use linnet_wire::{
     WorkspaceReportQuery, WorkspaceReportReply,
 };
 
-use super::chart;
 use super::filters::Clicks;
+use super::{chart, conversions};
 use crate::commands::times::Range;
 use crate::context::Context;
 use crate::output::{self, Table, counted};
@@ -62,7 +62,7 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
             ..Default::default()
         };
         let report = link.read(client, "stats").query(&query).query(&filters).json().await?;
-        return context.show(&report, || describe(&report, &[]));
+        return context.show(&report, || describe(&report, None, &[]));
     }
     let query = WorkspaceReportQuery {
         top,
@@ -84,7 +84,11 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         ("Tags", first_of(&reply.tags)),
         ("Domains", first_of(&reply.domains)),
     ];
-    context.show(&reply, || describe(&reply.report, &lists))
+    let opened = match reply.links {
+        Some(links) => format!("{} of {} opened", reply.links_clicked, counted(links, "link")),
+        None => format!("{} opened", counted(reply.links_clicked, "link")),
+    };
+    context.show(&reply, || describe(&reply.report, Some(&opened), &lists))
 }
 
 fn first_of(shares: &[ShareReply]) -> &[ShareReply] {
@@ -92,7 +96,11 @@ fn first_of(shares: &[ShareReply]) -> &[ShareReply] {
 }
 
 /// `lists` come before those that every report has.
-fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result<()> {
+fn describe(
+    report: &ReportReply,
+    opened: Option<&str>,
+    lists: &[(&str, &[ShareReply])],
+) -> io::Result<()> {
     let ReportReply { from, to, tz, .. } = report;
     let totals = |clicks, uniques, bots| {
         format!(
@@ -109,6 +117,8 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
     if let Some(TotalsReply { clicks, bots, uniques }) = report.previous {
         output::line(format_args!("{}, in as many days before", totals(clicks, uniques, bots)))?;
     }
+    opened.iter().try_for_each(output::line)?;
+    conversions::describe(report)?;
     if let Some(first) = report.covers_from {
         output::remark(format_args!(
             "Filters reach back only to {first}, since older single clicks are no longer kept."
@@ -174,5 +184,5 @@ fn describe(report: &ReportReply, lists: &[(&str, &[ShareReply])]) -> io::Result
 
 fn as_share(TopLinkReply { code, domain, clicks }: &TopLinkReply) -> ShareReply {
     let name = domain.as_ref().map_or_else(|| code.clone(), |host| format!("{host}/{code}"));
-    ShareReply { name, clicks: *clicks, uniques: None }
+    ShareReply { name, clicks: *clicks, uniques: None, conversions: None }
 }

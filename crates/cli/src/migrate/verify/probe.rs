@@ -1,7 +1,7 @@
 //! Asks the deployment for a link as a visitor would, whatever DNS says about the link's host.
 
 use anyhow::Result;
-use linnet_domain::{Code, Host};
+use linnet_domain::{Code, ConversionToken, Host};
 use reqwest::StatusCode;
 use reqwest::header::{HOST, LOCATION};
 use url::Url;
@@ -43,7 +43,8 @@ impl Probe {
         let reply = reply
             .map_err(|error| Failure::unreachable(url.origin().ascii_serialization(), &error))?;
         let location = reply.headers().get(LOCATION).filter(|_| reply.status().is_redirection());
-        let location = location.map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+        let location = location.map(|value| String::from_utf8_lossy(value.as_bytes()));
+        let location = location.map(|address| ConversionToken::removed_from(&address));
         Ok(Answer { status: reply.status(), location })
     }
 }

@@ -182,4 +182,3 @@ impl FromStr for Language {
 fn holds<T>(condition: &[T], is_met: impl FnMut(&T) -> bool) -> bool {
     condition.is_empty() || condition.iter().any(is_met)
 }
-

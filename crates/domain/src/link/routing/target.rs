@@ -103,14 +103,16 @@ impl Target {
         // In "my notes.md" and "?q=about example.com", a name with a dot is part of the one address.
         let is_name_enough = |name: &str| {
             text.contains(['\n', '\r'])
-                || (!first.contains('?') && [".com", ".net", ".org"].iter().any(|end| name.ends_with(end)))
+                || (!first.contains('?')
+                    && [".com", ".net", ".org"].iter().any(|end| name.ends_with(end)))
         };
         let is_address = |word: &str| {
             let Some(url) = parse_url(word).ok().filter(is_web) else { return false };
             let name = url.host_str().unwrap_or_default();
             let is_known = || psl::suffix(name.as_bytes()).is_some_and(|end| end.is_known());
             !starts_with_dotted_host(word)
-                || (is_known() && (word.contains('/') || name.starts_with("www.") || is_name_enough(name)))
+                || (is_known()
+                    && (word.contains('/') || name.starts_with("www.") || is_name_enough(name)))
         };
         parse_url(first).is_ok_and(|url| is_web(&url)) && words.any(is_address)
     }

@@ -2,17 +2,17 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use linnet_domain::{Code, LinkChange, Role, Workspace};
-use linnet_wire::LinkPatch;
+use linnet_domain::{LinkChange, Role, Workspace};
+use linnet_wire::{LinkPatch, RowName};
 
-use super::{Outcomes, check_size};
-use crate::{Caller, LinkDetails, LinkName, Links, Result, ServiceError};
+use super::{Outcomes, check_size, names_in};
+use crate::{Caller, LinkDetails, Links, Result, ServiceError};
 
 /// Rows are small, but the reply holds their links, and must stay inside Lambda's 6 MB.
 const MAX_TARGET_BYTES: usize = 2_000_000;
 
 pub struct LinkEdit {
-    pub name: LinkName,
+    pub name: RowName,
     pub edit: LinkPatch,
 }
 
@@ -46,15 +46,7 @@ impl Links {
             self.rate_limits.admit_write(caller).await?;
         }
         let batch = Batch { caller, workspace, dry_run, target_bytes: AtomicUsize::new(0) };
-        let code_of = |row: &LinkEdit| {
-            row.name
-                .code
-                .parse::<Code>()
-                .map(|code| code.to_string())
-                .into_iter()
-                .collect::<Vec<_>>()
-        };
-        Ok(self.run_rows(rows, code_of, |row| self.edit_row(&batch, row)).await)
+        Ok(self.run_rows(rows, |row| names_in(&row.name), |row| self.edit_row(&batch, row)).await)
     }
 
     async fn edit_row(
@@ -63,11 +55,8 @@ impl Links {
         LinkEdit { name, edit }: LinkEdit,
     ) -> Result<Edited> {
         let Batch { caller, workspace, dry_run, target_bytes } = batch;
-        let before = self.reachable(caller, &name).await?;
-        if workspace.is_some() && before.workspace != *workspace {
-            return Err(ServiceError::link_not_found());
-        }
-        if target_bytes.fetch_add(before.target_bytes(), Ordering::Relaxed) > MAX_TARGET_BYTES {
+        let before = self.link_of_row(caller, workspace.as_ref(), name).await?;
+        if target_bytes.fetch_add(before.content_bytes(), Ordering::Relaxed) > MAX_TARGET_BYTES {
             return Err(ServiceError::not_begun());
         }
         let (checked, mut after) = self.check_edit(caller, &before, &edit).await?;

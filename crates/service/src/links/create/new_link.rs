@@ -129,7 +129,13 @@ impl Links {
             let reason = "give password or imported.password_hash, not both";
             return Err(ErrorKind::InvalidField.because(reason).about("password"));
         }
-        let key = LinkKey { domain, code: alias.unwrap_or_else(|| self.draw_code(0)) };
+        let length = request.code_length.map(|length| match alias {
+            Some(_) => Err("is for a random code, and cannot go with an alias"),
+            None => length.to_string().parse(),
+        });
+        let length =
+            length.transpose().map_err(|why| ErrorKind::InvalidField.on("code_length", why))?;
+        let key = LinkKey { domain, code: alias.unwrap_or_else(|| self.draw_code(length)) };
         let mut link = Link {
             is_alias: request.alias.is_some(),
             editable: is_on(&request.editable),

@@ -54,16 +54,17 @@ impl Expressions {
     }
 
     fn update(&mut self, change: &Change) -> Result<Option<String>> {
-        let (item, counted) = match change {
+        let (item, amounts) = match change {
             Change::Put(..) | Change::Delete(..) | Change::Check(..) => return Ok(None),
-            Change::Increment(item, name, _) => (item, Some(name)),
-            Change::Set(item, _) => (item, None),
+            Change::Add(item, amounts, _) => (item, amounts.as_slice()),
+            Change::Set(item, _) => (item, [].as_slice()),
         };
         let mut rest: String = (item.unpack::<Attributes>()?.iter())
             .map(|(name, value)| Ok(format!(", {} = {}", self.name(name), self.value(value)?)))
             .collect::<Result<_>>()?;
-        if let Some(name) = counted {
-            rest += &format!(" ADD {} {}", self.name(name), self.value(&1.into())?);
+        for (place, (name, amount)) in amounts.iter().enumerate() {
+            let start = if place == 0 { " ADD" } else { "," };
+            rest += &format!("{start} {} {}", self.name(name), self.value(&(*amount).into())?);
         }
         // An item of a newer format must stay one.
         let format = self.value(&USUAL_FORMAT.into())?;

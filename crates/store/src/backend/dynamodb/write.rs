@@ -42,7 +42,7 @@ pub async fn commit(
     loop {
         let attempt = match changes {
             [only @ Change::Put(item, _)] => put(client, table, item, Expressions::of(only)?).await,
-            [only @ (Change::Set(..) | Change::Increment(..))] => {
+            [only @ (Change::Set(..) | Change::Add(..))] => {
                 update(client, table, only.key(), Expressions::of(only)?).await
             }
             [Change::Delete(key, Condition::Always)] => delete(client, table, key).await,
@@ -145,7 +145,7 @@ fn part(table: &str, change: &Change) -> Result<TransactWriteItem> {
             let check = ConditionCheck::builder().set_key(key());
             part.condition_check(conditional!(check, table, expressions).build()?)
         }
-        Change::Set(..) | Change::Increment(..) => {
+        Change::Set(..) | Change::Add(..) => {
             let update = Update::builder().set_key(key()).set_update_expression(expressions.update);
             part.update(conditional!(update, table, expressions).build()?)
         }

@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use linnet_domain::{Link, QueryPrecedence};
 use linnet_wire::{CardBody, LinkPatch, Patch};
 
+use serde_json::{Map, Value};
+
 use super::{CARD, LinkForm, RULE, VARIANT};
 use crate::forms::merge::Part;
 use crate::forms::pasted;
@@ -17,6 +19,8 @@ pub const PARTS: &[Part] = &[
     Part { label: "Permanent", names: &["permanent"] },
     Part { label: "Social card", names: &CARD },
     Part { label: "Never checked", names: &["no_check"] },
+    Part { label: "Conversions", names: &["track_conversions"] },
+    Part { label: "Metadata", names: &["metadata"] },
     Part { label: "Destination", names: &["url"] },
     Part { label: "Rules", names: &RULE },
     Part { label: "Variants", names: &VARIANT },
@@ -26,7 +30,7 @@ pub const PARTS: &[Part] = &[
     Part { label: "Extra path", names: &["forward_path"] },
 ];
 /// The form of a link that is not editable has only this many of them.
-pub const PARTS_WITHOUT_ROUTING: usize = 7;
+pub const PARTS_WITHOUT_ROUTING: usize = 9;
 
 /// Adds all but the addresses that take UTM parameters.
 pub fn with_options(fields: Fields, link: &Link, time: &LocalTime) -> Fields {
@@ -41,6 +45,8 @@ pub fn with_options(fields: Fields, link: &Link, time: &LocalTime) -> Fields {
         .with_all("max_clicks", access.click_limit.map(|limit| limit.max))
         .with_all("permanent", tick(link.permanent))
         .with_all("no_check", tick(labels.no_check))
+        .with_all("track_conversions", tick(labels.track_conversions))
+        .with_all("metadata", &labels.metadata)
         .with_all(CARD[0], card.map(|card| &card.title))
         .with_all(CARD[1], card.and_then(|card| card.description.as_ref()))
         .with_all(CARD[2], card.and_then(|card| card.image.as_ref()))
@@ -66,6 +72,8 @@ impl LinkForm<'_> {
             max_clicks: Patch::when(is_wanted("max_clicks"), self.max_clicks()),
             permanent: switch("permanent"),
             check: switch("no_check").map(|is_off| !is_off),
+            track_conversions: switch("track_conversions"),
+            metadata: Patch::when(is_wanted("metadata"), self.metadata().and_then(Result::ok)),
             card: Patch::when(is_wanted(CARD[0]), self.card()),
             url: is_wanted("url").then(|| self.url()),
             rules: is_wanted(RULE[0]).then(|| self.rules()),
@@ -82,6 +90,10 @@ impl LinkForm<'_> {
     fn max_clicks(&self) -> Option<u64> {
         let text = self.fields.given("max_clicks")?;
         Some(pasted::whole_number(&text).unwrap_or(0))
+    }
+
+    pub(super) fn metadata(&self) -> Option<serde_json::Result<Map<String, Value>>> {
+        self.fields.given("metadata").map(|text| serde_json::from_str(&text))
     }
 
     fn card(&self) -> Option<CardBody> {

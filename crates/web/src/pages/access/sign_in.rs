@@ -43,7 +43,8 @@ impl SignInPage<'_> {
     fn sign_on_url(&self, choose_account: bool) -> String {
         let start = format!("{}/app/sso", self.context.service.policy().base_url);
         let is_in_own_tab = self.form.fields.has("draft");
-        let query = if is_in_own_tab { Fields::default() } else { self.form.fields.only(&["next"]) };
+        let query =
+            if is_in_own_tab { Fields::default() } else { self.form.fields.only(&["next"]) };
         query.with_all(CHOOSE_ACCOUNT, choose_account.then_some("on")).at(&start)
     }
 }

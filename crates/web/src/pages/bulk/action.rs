@@ -18,6 +18,7 @@ pub enum Action {
     Unarchive,
     Expire,
     ReplaceHost,
+    Erase,
     Export,
     QrCodes,
 }
@@ -45,6 +46,7 @@ impl Action {
             Self::Unarchive => "Unarchive",
             Self::Expire => "Set the expiry",
             Self::ReplaceHost => "Replace a host",
+            Self::Erase => "Erase for good",
             Self::Export => "Export as CSV",
             Self::QrCodes => "Download QR codes",
         }
@@ -53,7 +55,9 @@ impl Action {
     pub fn edit(self, fields: &Fields, time: &LocalTime) -> LinkPatch {
         let nothing = LinkPatch::default();
         match self {
-            Self::Tag => LinkPatch { add_tags: Some(listed_tags(fields.text("add_tags"))), ..nothing },
+            Self::Tag => {
+                LinkPatch { add_tags: Some(listed_tags(fields.text("add_tags"))), ..nothing }
+            }
             Self::Untag => {
                 let typed = fields.text("remove_tags");
                 let mut tags = listed_tags(typed);
@@ -78,7 +82,7 @@ impl Action {
                 };
                 LinkPatch { replace_host: Some(hosts), ..nothing }
             }
-            Self::Export | Self::QrCodes => nothing,
+            Self::Erase | Self::Export | Self::QrCodes => nothing,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use askama::Template;
 use linnet_domain::{Host, Link, Role, Target};
 use linnet_service::{Edited, ErrorKind, Filter, Flag, LinkEdit, LinkName, Matches, Result};
-use linnet_wire::LinkPatch;
+use linnet_wire::{LinkPatch, RowName};
 
 use super::action::Action;
 use super::progress::Progress;
@@ -79,10 +79,16 @@ pub async fn step(context: PageContext) -> Outcome {
     }
     let affected = affected_by(hosts_to_replace(&edit).as_ref());
     let page = selection.page(affected, sent.given("cursor"), LINKS_A_STEP).await?.page;
-    let rows = page.items.iter().map(|link| {
-        Ok::<_, Infallible>(LinkEdit { name: LinkName::from(&link.key), edit: edit.clone() })
+    let names = page.items.iter().map(|link| {
+        let LinkName { code, domain } = LinkName::from(&link.key);
+        Ok::<_, Infallible>(RowName { code: Some(code), domain, external_id: None })
     });
-    let outcomes = service.links().edit_many(caller, None, false, rows.collect()).await?;
+    let outcomes = if action == Action::Erase {
+        service.links().erase_many(caller, None, false, names.collect()).await?
+    } else {
+        let rows = names.map(|name| name.map(|name| LinkEdit { name, edit: edit.clone() }));
+        service.links().edit_many(caller, None, false, rows.collect()).await?
+    };
 
     // If time ran out, the same links come again, and only then are those that did not change counted.
     let is_cut_short = outcomes

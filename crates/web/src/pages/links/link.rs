@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::Extension;
 use linnet_archive::Archive;
-use linnet_clicks::{Filters, OTHER, Report};
+use linnet_clicks::{Filters, OTHER, Report, Trial};
 use linnet_domain::{Brand, Calendar, Dimension, Hold, Link, Status, Target};
 use linnet_service::LinkDetails;
 
@@ -17,6 +17,8 @@ use crate::request::{LinkPath, PageContext};
 
 /// A longer address of a variant is only shown, and cut short, which keeps the page small.
 const MAX_LINKED_BYTES: usize = 400;
+/// The API has them all.
+const TRIALS_SHOWN: usize = 10;
 
 #[derive(Template)]
 #[template(path = "links/link.html")]
@@ -28,6 +30,7 @@ struct LinkPage<'a> {
     /// The imported clicks that came with no time, and so are in no report.
     undated: u64,
     variants: Vec<VariantResult<'a>>,
+    trials: Vec<Trial>,
     changes: Vec<Entry>,
     has_older_changes: bool,
     /// The key that made it.
@@ -91,6 +94,13 @@ pub async fn show(
         view: &view,
         undated,
         variants: variant_results(&details.link, &view.report),
+        trials: view
+            .conversions
+            .iter()
+            .flatten()
+            .flat_map(|all| all.trials(&view.report))
+            .take(TRIALS_SHOWN)
+            .collect(),
         changes,
         has_older_changes,
         is_checked: service.checks().checking_workspace(&details).await?.is_ok(),

@@ -1,4 +1,4 @@
-//! Stopping or archiving a link, and undoing that.
+//! Stopping or archiving a link, undoing that, and ending its test.
 
 use askama::Template;
 use linnet_domain::{Link, Role};
@@ -37,7 +37,7 @@ pub async fn disable(path: LinkPath, context: PageContext) -> Outcome {
 }
 
 pub async fn ask_to_erase(path: LinkPath, context: PageContext) -> Outcome {
-    let consequence = "Its destinations, title, tags and history are wiped, and it never works \
+    let consequence = "Its destinations, title, tags, metadata and history are wiped, and it never works \
                        again. Nobody else can take its name. This cannot be undone.";
     let link = context.service.links().erasable(&context.caller, &path.name).await?;
     ask(&context, &path, &link, "Erase", consequence)
@@ -46,6 +46,28 @@ pub async fn ask_to_erase(path: LinkPath, context: PageContext) -> Outcome {
 pub async fn erase(path: LinkPath, context: PageContext) -> Outcome {
     context.service.links().erase(&context.caller, &path.name).await?;
     Done::Erased.then_show(&path.page())
+}
+
+pub async fn ask_for_winner(path: LinkPath, context: PageContext) -> Outcome {
+    let variant = context.query.text("variant");
+    let (_, target) = context.service.links().winner(&context.caller, &path.name, variant).await?;
+    let question = Question {
+        verb: "Choose",
+        kind: "winner",
+        subject: variant.to_owned(),
+        consequence: format!(
+            "The test ends, and its visitors all go to {target}. Its results stay."
+        ),
+        action: context.address.clone(),
+        cancel: path.page(),
+    };
+    question.ask(&context)
+}
+
+pub async fn choose_winner(path: LinkPath, context: PageContext) -> Outcome {
+    let variant = context.query.text("variant");
+    context.service.links().choose_winner(&context.caller, &path.name, variant).await?;
+    Done::WinnerChosen.then_show(&path.page())
 }
 
 /// For the password's form, when it is shown again after a sign-in.

@@ -24,7 +24,11 @@ pub async fn show(context: PageContext) -> Outcome {
     render(&ReportPage { context: &context, form: Some(&Form::default()) })
 }
 
-pub async fn submit(Network(network): Network, headers: HeaderMap, context: PageContext) -> Outcome {
+pub async fn submit(
+    Network(network): Network,
+    headers: HeaderMap,
+    context: PageContext,
+) -> Outcome {
     let sent = &context.sent;
     match context
         .service
@@ -32,7 +36,9 @@ pub async fn submit(Network(network): Network, headers: HeaderMap, context: Page
         .report_abuse(network, sent.text("short_url"), sent.text("reason"))
         .await
     {
-        Ok(()) if sent.has("from_preview") => Ok(Notice::Reported.show(&Brand::default(), &headers)),
+        Ok(()) if sent.has("from_preview") => {
+            Ok(Notice::Reported.show(&Brand::default(), &headers))
+        }
         Ok(()) => {
             let thanks = render(&ReportPage { context: &context, form: None })?;
             Ok((StatusCode::ACCEPTED, thanks).into_response())

@@ -9,7 +9,7 @@ use linnet_clicks::{Figure, Report};
 use linnet_domain::Dimension;
 use linnet_http::qr;
 use linnet_runtime::Problem;
-use linnet_service::{ClicksFilter, LinkName, ReportRequest};
+use linnet_service::{ClicksFilter, LinkName, ReportRequest, Reports};
 use serde_json::json;
 
 use super::overview;
@@ -27,7 +27,7 @@ const MAX_CLICKS: usize = 60_000;
 const CLICK_COLUMNS: &[&str] =
     &[
     "clicked_at", "bot", "country", "referrer", "device", "browser", "system", "variant", "visitor", "via",
-    "utm_source", "utm_medium", "utm_campaign", "code", "domain",
+    "utm_source", "utm_medium", "utm_campaign", "code", "domain", "external_id", "metadata",
 ];
 
 pub async fn of_link(
@@ -61,7 +61,7 @@ pub async fn of_link(
                 single_clicks(&context, &archive, Some(name.clone()), asked).await?
             } else {
                 let found = service.analytics().link_report(caller, &archive, name, &asked).await?;
-                report_sheet(&context, &file, &found.report, calendar.changes.is_empty())?
+                sheet_of(&context, &file, &found, calendar.changes.is_empty())?
             }
         }
     };
@@ -84,7 +84,7 @@ pub async fn of_workspace(
             .analytics()
             .workspace_report(caller, &archive, workspace, Some(0), &asked)
             .await?;
-        report_sheet(&context, &file, &found.report, calendar.changes.is_empty())?
+        sheet_of(&context, &file, &found, calendar.changes.is_empty())?
     };
     let tag = period.filters.given("tag");
     Ok(attachment(tag.as_deref().unwrap_or(context.workspace()), &file, contents))
@@ -96,6 +96,19 @@ pub(super) fn request(period: &Period) -> Result<ReportRequest, Problem> {
         Some(problem) => Err(problem.clone()),
         None => Ok(ReportRequest { compares: false, ..period.request() }),
     }
+}
+
+fn sheet_of(context: &PageContext, file: &str, found: &Reports, has_no_zone: bool) -> Outcome {
+    if file != "conversions.csv" {
+        return report_sheet(context, file, &found.report, has_no_zone);
+    }
+    let conversions = found.conversions.as_ref().ok_or_else(Failure::not_found)?.as_ref();
+    let conversions = conversions.map_err(|cause| Problem::bad_request("invalid_query", cause))?;
+    let rows = conversions.totals.iter().map(|(kind, total)| {
+        let currency = kind.currency.as_ref().map(ToString::to_string);
+        json!({"name": kind.name.as_str(), "count": total.count, "value": total.value, "currency": currency})
+    });
+    sheet(&["name", "count", "value", "currency"], rows)
 }
 
 pub(super) fn report_sheet(

@@ -74,7 +74,10 @@ async fn read(context: &PageContext, host: String) -> Result<(BrandedDomain, Dom
 async fn refuse(context: &PageContext, domain: &BrandedDomain, error: ServiceError) -> Outcome {
     match error.kind() {
         ErrorKind::Changed => Done::DomainChanged.then_show(&address(domain, "")),
-        _ => page(context, domain, &Form::refused(domain_form::filled(&domain.settings), error)?).await,
+        _ => {
+            page(context, domain, &Form::refused(domain_form::filled(&domain.settings), error)?)
+                .await
+        }
     }
 }
 

@@ -124,8 +124,11 @@ async fn set_paused(context: &PageContext, id: &str, paused: bool, done: Done) -
 }
 
 async fn list_page(context: &PageContext, form: &Form) -> Outcome {
-    let webhooks =
-        context.service.webhooks().statuses(&context.caller, Some(context.named_workspace())).await?;
+    let webhooks = context
+        .service
+        .webhooks()
+        .statuses(&context.caller, Some(context.named_workspace()))
+        .await?;
     form.send(&ListPage { context, form, webhooks })
 }
 
