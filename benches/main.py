@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import backups
+import conversions
 import cost
 import disk
 import filters
@@ -38,6 +39,7 @@ def main() -> None:
         "backup": backups.back_up_and_restore,
         "year": reports.year_on_300_shards,
         "filters": lambda: filters.ten_million_clicks(options.before),
+        "conversions": conversions.a_million,
         "archive": reports.quiet_archive,
         "lists": lambda: lists.on_one_machine(links, options.before, peer),
         "aws-lists": lambda: lists.on_aws(links),

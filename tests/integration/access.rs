@@ -1,5 +1,6 @@
 //! Who may do what, and how often.
 
+mod assistants;
 mod audit;
 mod callers;
 mod key_life;

@@ -4,6 +4,7 @@ mod archive;
 mod bots;
 mod clicks;
 mod closed_days;
+mod conversions;
 mod counting;
 mod data_sets;
 mod misses;

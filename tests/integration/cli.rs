@@ -2,6 +2,7 @@
 
 mod administration;
 mod bulk;
+mod conversions;
 mod export;
 mod import;
 mod links;

@@ -8,6 +8,7 @@ mod edits;
 mod imports;
 mod index;
 mod listing;
+mod one_off;
 mod options;
 mod qr;
 mod retries;

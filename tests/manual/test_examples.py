@@ -52,10 +52,14 @@ def test_a_page_works_from_top_to_bottom(page, receiver, tmp_path):
     script = with_checks("".join(blocks(page, "sh")))
     script = script.replace("127.0.0.1:8080", address).replace("127.0.0.1:9000", receiver)
     environment = {
-        "PATH": f"{BINARIES}:{os.environ['PATH']}",
+        "PATH": f"{BINARIES}:{ROOT / '.tools/manual/bin'}:{os.environ['PATH']}",
+        "npm_config_offline": "true",
+        "npm_config_update_notifier": "false",
         "LINNET_LISTEN": address,
         "LINNET_SERVER": f"http://{address}",
     }
+    # What a page tells its reader to install.
+    (tmp_path / "node_modules").symlink_to(ROOT / "tests/manual/node_modules")
     reader = shlex.quote(str(ROOT / "tests/manual/reader.sh"))
     run("bash", "-c", f"source {reader}\n{script}", cwd=tmp_path, env=environment)
 

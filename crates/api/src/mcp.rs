@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderValue};
 use axum::http::request::Parts;
 use axum::response::Response;
 use axum::{Extension, Router};
@@ -46,13 +46,26 @@ struct Assistant {
     outer: Arc<Parts>,
 }
 
+/// Talk to Linnet as an assistant
+///
+/// The Model Context Protocol, as stateless streamable HTTP. Use one of that protocol's clients.
+#[utoipa::path(
+    post, path = "/v1/mcp", operation_id = "mcp", tag = "assistants",
+    request_body(content = Object, description = "A JSON-RPC message"),
+    responses(
+        (status = 200, description = "The JSON-RPC answer", body = Object),
+        (status = 202, description = "The message needs no answer"),
+    )
+)]
 pub async fn serve(
     Call(_, caller): Call,
     Extension(Api(api)): Extension<Api>,
     request: Request,
 ) -> Result<Response> {
     caller.require_role(Role::Read, "using an assistant")?;
-    let (parts, body) = request.into_parts();
+    let (mut parts, body) = request.into_parts();
+    // The transport insists on one, and a function's request has none.
+    parts.headers.insert(HOST, HeaderValue::from_static("linnet"));
     let assistant = Assistant { api, outer: Arc::new(parts.clone()) };
     // The check of hosts is against DNS rebinding, which gains nothing where every request needs a key.
     let config = StreamableHttpServerConfig::default()

@@ -6,7 +6,7 @@ use linnet_wire::{ArchivedLinks, Comparison, Interval, LinkOrder, ProblemReply};
 use serde_json::{Value, json};
 use utoipa::OpenApi;
 
-use crate::routers;
+use crate::{mcp, routers};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -14,7 +14,7 @@ use crate::routers;
         title = "Linnet",
         description = "A URL shortener. Times are RFC 3339, and an unknown field is a 400."
     ),
-    paths(visitor_routes::visit, visitor_routes::expand),
+    paths(visitor_routes::visit, visitor_routes::expand, mcp::serve),
     components(schemas(ProblemReply, Interval, Comparison, LinkOrder, ArchivedLinks))
 )]
 struct Shared;

@@ -5,8 +5,10 @@ pub mod status;
 
 use std::sync::LazyLock;
 
+use linnet_domain::Metadata;
 use regex::Regex;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 /// Stands for the workspace of an anonymous link. No workspace has this name.
@@ -80,6 +82,12 @@ pub fn json_list<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
 pub fn json_object<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     serde_json::from_str(text)
         .map_err(|error| format!("is not a JSON object in the API's form: {error}"))
+}
+
+pub fn metadata(text: &str) -> Result<Map<String, Value>, String> {
+    let object = json_object(text)?;
+    Metadata::of(&object).map_err(|error| error.to_string())?;
+    Ok(object)
 }
 
 #[cfg(test)]

@@ -55,6 +55,11 @@ pub async fn serve(Segment(file): Segment, uri: Uri) -> Response {
     };
     let lines: Vec<_> =
         text.lines().map(str::trim_start).filter(|line| !is_comment(line)).collect();
-    let text = lines.join("\n").replace(";\n", ";").replace("{\n", "{");
+    let mut text = lines.join("\n").replace(";\n", ";").replace("{\n", "{");
+    if media_type == STYLE {
+        for mark in [": ", "; ", ", ", " {", "{ ", " }", "}\n"] {
+            text = text.replace(mark, mark.trim());
+        }
+    }
     (lifetime, [(CONTENT_TYPE, media_type)], text).into_response()
 }

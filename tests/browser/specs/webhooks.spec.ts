@@ -53,7 +53,11 @@ test("a webhook's messages pass the format's own library", async ({ page, linnet
   await inspect(page, 'webhooks', '/app/webhooks');
 });
 
-test('a failing webhook says so, and what waits, until it works', async ({ page, linnet, site }) => {
+test('a failing webhook says so, and what waits, until it works', async ({
+  page,
+  linnet,
+  site,
+}) => {
   const receiver = createServer((_, response) => response.writeHead(500).end()).unref();
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}`;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     App, Browser, FakeProvider, Platform, ROOT_KEY, Server, account, apply, eventually, get,
-    on_both_platforms, put,
+    on_both_platforms, post, put,
 };
 
 const WRITER: &str = "writer@example.com";
@@ -263,7 +263,8 @@ async fn a_page_of_another_own_workspace_opens_there_and_a_strangers_does_not(pl
     app.send(member.by_root()).await.json(200);
     app.domain("shop", "go.example").await;
     for workspace in ["default", "shop", "theirs"] {
-        app.create(json!({"url": "example.com", "alias": format!("of-{workspace}"), "workspace": workspace})).await;
+        let link = json!({"url": "example.com", "alias": format!("of-{workspace}")});
+        app.send(post(&format!("/v1/links?workspace={workspace}"), link).by_root()).await.json(201);
     }
     let (mut browser, _) = provider.sign_in(&app, account(WRITER)).await;
     for (address, status, workspace) in [

@@ -52,7 +52,7 @@ async fn a_row_says_what_was_counted(platform: Platform) {
         "id": row["id"], "clicked_at": NOON, "link_id": link["id"], "domain": null, "code": "menu", "tags": ["print"],
         "bot": false, "country": "DE", "referrer": "direct", "device": "desktop", "browser": "Firefox", "system": "Linux",
         "variant": null, "rule": null, "via": "link", "utm_source": null, "utm_medium": null, "utm_campaign": null,
-        "visitor": row["visitor"],
+        "visitor": row["visitor"], "external_id": null, "metadata": null,
     });
     assert_eq!(row, &expected);
 }

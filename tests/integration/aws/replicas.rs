@@ -83,7 +83,7 @@ async fn with_home_down_links_redirect_and_expire_on_time_and_their_log_lines_ar
     primary.count(&mut Shard::new("clicks", 0), [line]).await;
     assert_eq!(
         primary.read("/v1/links/split/stats").await["variants"],
-        json!([{"name": variant, "clicks": 1}])
+        json!([{"name": variant, "clicks": 1, "conversions": 0}])
     );
 }
 

@@ -51,17 +51,15 @@ async fn varied() -> Terminal {
     terminal
 }
 
-/// Sorted, and without what differs between deployments: the address, and the id in the last column but one.
+/// Sorted, and without what differs between deployments: the address, and the links' ids.
 async fn export(terminal: &Terminal, format: &str) -> Vec<String> {
-    let export = terminal.ok(&["export", "--format", format]).await;
-    let export = export.replace(&terminal.server.url, "");
-    let without_id = |line: &str| {
-        let [last, _, rest] = line.rsplitn(3, ',').collect::<Vec<_>>()[..] else {
-            panic!("{line}")
-        };
-        format!("{rest},{last}")
-    };
-    let mut lines: Vec<_> = export.lines().map(without_id).collect();
+    let mut export =
+        terminal.ok(&["export", "--format", format]).await.replace(&terminal.server.url, "");
+    for line in terminal.ok(&["export", "--format", "jsonl"]).await.lines() {
+        export =
+            export.replace(line.parse::<serde_json::Value>().unwrap()["id"].as_str().unwrap(), "");
+    }
+    let mut lines: Vec<_> = export.lines().map(str::to_owned).collect();
     lines.sort();
     lines
 }

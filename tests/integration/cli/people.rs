@@ -70,7 +70,7 @@ async fn an_admin_makes_tests_and_removes_a_webhook() {
     run(&terminal, &format!("webhooks edit {id} --pause --events link.clicked"))
         .await
         .succeeded()
-        .printed("requested  link.clicked");
+        .printed("requested  the receiver answered 500");
     run(&terminal, &format!("webhooks remove {id}")).await.succeeded();
     run(&terminal, "webhooks list").await.succeeded().remarked("No webhooks");
 }

@@ -80,7 +80,7 @@ const ROWS: &[(&str, &str, &str, &str)] = &[
     ("POST /app/import", "", "",                                             "--- 403 400 400 400 400"),
     ("GET /app/import/undo", "", "",                                         "--- 403 200 200 200 200"),
     ("POST /app/import/undo", "import/undo?run=k7PqW2mXc9Rt", "",            "--- 403 404 404 404 404"),
-    ("GET /app/links/{code}/winner", "links/ours/winner?variant=a", "",      "--- 403 404 404 404 404"),
+    ("GET /app/links/{code}/winner", "links/ours/winner?variant=a", "",      "--- 403 400 400 404 400"),
     ("POST /app/links/{code}/winner", "links/ours/winner?variant=a", "",     "--- 403 400 400 404 400"),
     ("GET /app/links/{code}/erase", "links/ours/erase", "",                  "--- 403 200 200 404 200"),
     ("POST /app/links/{code}/erase", "links/ours/erase", "",                 "--- 403 303 303 404 303"),

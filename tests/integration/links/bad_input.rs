@@ -20,7 +20,7 @@ async fn a_bad_body_is_refused_with_its_cause_and_stores_nothing(platform: Platf
         (r#"{"url": 7}"#.into(), "invalid_field", "url: invalid type"),
         (format!(r#"{{"url": {}"#, "[".repeat(100_000)), "invalid_field", "url: invalid type"),
         (r#"{"url": " "}"#.into(), "invalid_url", "url is empty"),
-        (r#"{"url": "https://exa mple.com/"}"#.into(), "invalid_url", "url is not a valid URL"),
+        (r#"{"url": "https://exa mple/"}"#.into(), "invalid_url", "url is not a valid URL"),
         (r#"{"url": "https://alias.example/x"}"#.into(), "invalid_url", "own domain"),
         (with(r#""url": "https://example.org/""#), "invalid_field", "duplicate field `url`"),
         (

@@ -74,7 +74,7 @@ async fn every_visitor_page_is_small_and_has_its_domains_brand_as_text() {
         pages.push(app.unlock(&pages[0], "wrong", |call| call.on(host)).await);
         for Reply { text, .. } in pages {
             let marks = [
-                &format!("<header>&lt;b&gt;{name}<"),
+                &format!(">&lt;b&gt;{name}</header>"),
                 "--brand: #1d4ed8; --ink: #fff",
                 "help.example",
             ];

@@ -114,7 +114,8 @@ async fn a_70_30_split_holds_over_many_visitors_who_stay_put_and_is_reported_as_
         a + b == visitors && a.abs_diff(visitors * 7 / 10) <= 2 * visitors.isqrt(),
         "{served:?}"
     );
-    let expected = json!([{"name": "a", "clicks": a}, {"name": "new page", "clicks": b}, {"name": "other", "clicks": 1}]);
+    let entry = |name, clicks| json!({"name": name, "clicks": clicks, "conversions": 0});
+    let expected = json!([entry("a", a), entry("new page", b), entry("other", 1)]);
     assert_eq!(app.read("/v1/links/split/stats").await["variants"], expected);
 }
 

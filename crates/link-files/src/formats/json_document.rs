@@ -21,9 +21,9 @@ const MAX_DEPTH: u32 = 32;
 const WRAPPERS: [&str; 7] = ["data", "links", "shorturls", "items", "results", "rows", "records"];
 /// These belong to a link, even outside an array.
 #[rustfmt::skip]
-const PARTS_OF_A_LINK: [&str; 11] = [
+const PARTS_OF_A_LINK: [&str; 12] = [
     "tags", "rules", "variants", "card", "geo", "meta", "visitssummary", "devicelongurls", "deeplinks",
-    "custombitlinks", "references",
+    "custombitlinks", "references", "metadata",
 ];
 /// Where a page says how many links there are in all.
 const TOTALS: [&str; 3] = ["totalitems", "total", "totallinks"];

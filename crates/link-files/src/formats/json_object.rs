@@ -12,8 +12,15 @@ const WHOLE_OBJECTS: [&str; 2] = ["card", "geo"];
 
 pub fn record(object: Map<String, Value>, cache: &mut ColumnCache) -> Record {
     let mut members = Vec::new();
+    // Another tool's `metadata` may hold an expiry or a password, which must be seen.
+    let is_own_form =
+        object.contains_key("external_id") || object.contains_key("track_conversions");
     for (name, value) in object {
-        flatten(name, value, &mut members);
+        if is_own_form && name == Field::Metadata.name() {
+            members.push((name, value));
+        } else {
+            flatten(name, value, &mut members);
+        }
     }
     let (header, values): (Vec<_>, Vec<_>) = members.into_iter().unzip();
     let columns = cache.columns(header);

@@ -179,7 +179,7 @@ fn read_options(
     let variants = record.parse(Field::Variants, values::json_list)?.unwrap_or_default();
     let fallback = target::fallback(record)?.map(|target| target.to_string());
     // Other tools have columns of this name too, and nothing that a visitor gets depends on it.
-    let metadata = record.parse(Field::Metadata, values::json_object).unwrap_or_else(|cause| {
+    let metadata = record.parse(Field::Metadata, values::metadata).unwrap_or_else(|cause| {
         notes.push(format!("warning: it comes without metadata, since its {cause}"));
         None
     });

@@ -149,7 +149,10 @@ async fn a_filtered_report_says_when_clicks_have_been_erased(platform: Platform)
     let app = three_clicks(platform).await;
     app.send(post("/v1/erasures", json!({"ip": address(1)})).by_root()).await.json(200);
     let report = app.read("/v1/stats?country=DE").await;
-    assert_eq!(json!([report["clicks"], report["approximate"]]), json!([1, ["clicks"]]));
+    assert_eq!(
+        json!([report["clicks"], report["approximate"]]),
+        json!([1, ["clicks", "links_clicked"]])
+    );
 }
 
 #[apply(on_both_platforms)]
@@ -168,7 +171,8 @@ async fn large_packs_are_read_in_parts_and_a_flipped_bit_is_an_error(platform: P
     app.line_counter().count_records(&shard.batch(..)).await.unwrap();
     app.set_time("2030-01-03T12:00:00Z");
     app.tidy().await.unwrap();
-    let (all, filtered) = (app.read("/v1/stats").await, app.read("/v1/stats?country=DE").await);
+    let (all, filtered) =
+        (app.read("/v1/stats").await, app.read("/v1/stats?utm_source=none").await);
     assert_eq!((&all["clicks"], &all), (&json!(18_000), &filtered));
     assert_eq!(app.read("/v1/links/rare/stats?via=qr").await["clicks"], 20);
     assert_eq!(app.archived("code=rare&limit=7").await.len(), 20);

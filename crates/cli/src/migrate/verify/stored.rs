@@ -11,7 +11,8 @@ use crate::client::{Client, Failure};
 use crate::output::or_blank;
 
 /// The server may spell the first two its own way. The others do not change where a visitor ends up.
-const NOT_COMPARED: [&str; 6] = ["rules", "variants", "title", "tags", "card", "permanent"];
+const NOT_COMPARED: [&str; 7] =
+    ["rules", "variants", "title", "tags", "card", "metadata", "permanent"];
 
 /// `None` if the key has no such link.
 pub async fn read(
