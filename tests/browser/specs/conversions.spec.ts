@@ -45,7 +45,7 @@ for (const tag of ['@local', '@emulated']) {
     await inspect(page, 'conversions-link', '/app/links/offer');
     await expect(page.getByText('19.90 EUR')).toBeVisible();
     await expect(page.getByText('By signup, new is clearly ahead.')).toBeVisible();
-    await follow(page, 'Make this the winner: new');
+    await page.getByRole('link', { name: /Make this the winner.*new/ }).click();
     await expect(page.getByText(`all go to ${site}/new`)).toBeVisible();
     await press(page, 'Choose winner');
     await expect(page.getByText('By signup, new is clearly ahead.')).toBeVisible();

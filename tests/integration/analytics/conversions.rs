@@ -41,12 +41,7 @@ async fn the_token_is_the_same_for_everyone_and_a_visitor_cannot_replace_it(plat
     plain.assert_redirects_to(url);
     assert_eq!(first.header("cache-control"), plain.header("cache-control"));
 
-    let forwards = json!({"forward_query": true, "visit_wins": true});
-    app.send(patch("/v1/links/plain", forwards).by_root()).await.json(200);
-    app.send(patch("/v1/links/plain", json!({"track_conversions": true})).by_root())
-        .await
-        .json(200);
-    app.set_time("2030-01-01T01:00:00Z");
+    app.create(json!({"url": url, "alias": "open", "forward_query": true, "query_precedence": "visit", "track_conversions": true})).await;
     let forwarded = app.outcome(get(&format!("/open?linnet_ref={token}&b=2"))).await;
     assert_eq!(forwarded.matches("linnet_ref").count(), 1, "{forwarded}");
     let counted = convert(&app, json!({"ref": token_in(&forwarded), "name": "a", "id": "1"})).await;
