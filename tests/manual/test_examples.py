@@ -40,7 +40,7 @@ def free_address():
 def with_checks(script):
     """Turns a command that is followed by `# prints: TEXT` into a call of `expect`."""
     return re.sub(
-        r"(?m)^(.+)\n# prints: (.+)$",
+        r"(?m)^((?:.+\\\n)*.+)\n# prints: (.+)$",
         lambda found: shlex.join(["expect", found[2], found[1]]),
         script,
     )

@@ -175,7 +175,7 @@ test("a link of one's other workspace opens there", async ({ page, linnet }) => 
   for (const workspace of ['events', 'shop']) {
     await linnet.api('PUT', `/v1/members/${EMAIL}?workspace=${workspace}`, { role: 'write' });
   }
-  await linnet.api('POST', '/v1/links', { url: 'example.com', alias: 'sale', workspace: 'shop' });
+  await linnet.api('POST', '/v1/links?workspace=shop', { url: 'example.com', alias: 'sale' });
   await page.goto('/app/sso?next=/app/links/sale');
   await answerAs(page, 'marketer');
   await expect(page.getByRole('heading', { level: 1 })).toContainText('/sale');

@@ -19,7 +19,7 @@ const READS_AT_ONCE: usize = 64;
 #[utoipa::path(
     get, path = "/v1/links/{code}/qr", operation_id = "link_qr", tag = "links",
     params(("code" = String, Path, example = "menu"), QrQuery),
-    responses((status = 200, description = "The short link, as an image", content(("image/svg+xml"), ("image/png"))))
+    responses((status = 200, description = "The short link, as an image", content((File = "image/svg+xml"), (File = "image/png"))))
 )]
 pub async fn one(
     Call(service, caller): Call,
@@ -34,7 +34,7 @@ pub async fn one(
 #[utoipa::path(
     post, path = "/v1/qr-codes", operation_id = "qr_codes", tag = "links",
     request_body = QrCodesRequest,
-    responses((status = 200, description = "An image for each link, named by its code", content(("application/zip"))))
+    responses((status = 200, description = "An image for each link, named by its code", content((File = "application/zip"))))
 )]
 pub async fn many(
     Call(service, caller): Call,
@@ -73,3 +73,8 @@ pub async fn many(
     bytes.extend(zip.end());
     Ok(qr::zip_response(bytes))
 }
+
+#[derive(utoipa::ToSchema)]
+#[schema(value_type = String, format = Binary, as = BinaryFile)]
+#[expect(dead_code, reason = "it only carries a description")]
+struct File(Vec<u8>);
