@@ -5,7 +5,7 @@ import { defineConfig, devices } from '@playwright/test';
 export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 30_000 },
-workers: 2,
+  workers: 2,
   fullyParallel: true,
   forbidOnly: true,
   reporter: 'list',

@@ -65,6 +65,11 @@ impl Trial {
         self.ahead_by(Rate::clearly_beats).is_some()
     }
 
+    /// Then the rates are no shares of the clicks, and waiting makes nothing clear.
+    pub fn has_too_many(&self) -> bool {
+        self.variants.iter().any(|(_, rate)| rate.conversions > rate.clicks)
+    }
+
     fn ahead_by(&self, beats: impl Fn(Rate, Rate) -> bool) -> Option<&str> {
         let leads = |(name, own): &&(String, Rate)| {
             self.variants

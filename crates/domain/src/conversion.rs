@@ -48,6 +48,30 @@ pub struct Attribution {
     pub tags: Vec<Tag>,
 }
 
+/// The conversions of one name, whatever their currency.
+#[derive(Debug, PartialEq)]
+pub struct NameTotal {
+    pub name: ConversionName,
+    pub count: u64,
+    /// Such as `19.90 EUR`.
+    pub amounts: Vec<String>,
+}
+
+impl NameTotal {
+    /// From kinds in their order, each with its count and its value.
+    pub fn of(kinds: impl IntoIterator<Item = (ConversionKind, u64, u64)>) -> Vec<Self> {
+        let mut totals: Vec<Self> = Vec::new();
+        for (kind, count, value) in kinds {
+            let new = || Self { name: kind.name.clone(), count: 0, amounts: Vec::new() };
+            let mut total = totals.pop_if(|last| last.name == kind.name).unwrap_or_else(new);
+            total.count += count;
+            total.amounts.extend((value > 0).then(|| kind.amount(value)));
+            totals.push(total);
+        }
+        totals
+    }
+}
+
 impl Conversion {
     /// Millions of them still add up within 63 bits.
     pub const MAX_VALUE: u64 = 1_000_000_000_000;
@@ -68,8 +92,8 @@ impl Attribution {
 
 impl ConversionKind {
     /// A value as people write it, such as `19.90 EUR`.
-    pub fn amount(&self, value: u64) -> String {
-        let Some(code) = &self.currency else { return value.to_string() };
+    fn amount(&self, value: u64) -> String {
+        let Some(code) = &self.currency else { return format!("{value} in no currency") };
         let currency = iso_currency::Currency::from_code(code.as_str());
         match currency.and_then(|currency| currency.exponent()).map(usize::from) {
             None | Some(0) => format!("{value} {code}"),

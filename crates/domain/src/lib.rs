@@ -41,7 +41,9 @@ pub use clicks::summary::{
 pub use clicks::tag_renames::{TagRename, TagRenames};
 pub use clicks::visitor_hash::{AddressHash, VisitorHasher, VisitorId};
 pub use conversion::token::ConversionToken;
-pub use conversion::{Attribution, Conversion, ConversionKind, ConversionName, Currency};
+pub use conversion::{
+    Attribution, Conversion, ConversionKind, ConversionName, Currency, NameTotal,
+};
 pub use hosts::base_url::{BaseUrl, BaseUrlError};
 pub use hosts::branded_domain::{BrandedDomain, DomainState};
 pub use hosts::compatible_apis::CompatibleApis;

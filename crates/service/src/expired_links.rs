@@ -53,7 +53,7 @@ impl Links {
         self.store.note_workspace(&workspace).await?;
         let entry = caller
             .did(Action::WorkspaceChanged, &workspace, Some(&workspace), self.clock.now())
-            .with_detail(format_args!("expired links are kept for {days} days"));
+            .with_detail(format_args!("days that expired links are kept: {days}"));
         Ok(self.store.set_expired_retention(&workspace, retention, &entry).await?)
     }
 }

@@ -174,11 +174,14 @@ test('a client that lacks the groups scope still signs people in', async ({
 test("a link of one's other workspace opens there", async ({ page, linnet }) => {
   for (const workspace of ['events', 'shop']) {
     await linnet.api('PUT', `/v1/members/${EMAIL}?workspace=${workspace}`, { role: 'write' });
+    const link = { url: 'example.com', alias: `${workspace}-sale` };
+    await linnet.api('POST', `/v1/links?workspace=${workspace}`, link);
   }
-  await linnet.api('POST', '/v1/links?workspace=shop', { url: 'example.com', alias: 'sale' });
-  await page.goto('/app/sso?next=/app/links/sale');
+  await page.goto('/app/sso?next=/app/links/events-sale');
   await answerAs(page, 'marketer');
-  await expect(page.getByRole('heading', { level: 1 })).toContainText('/sale');
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('/events-sale');
+  await page.goto('/app/links/shop-sale');
+  await expect(page.getByRole('heading', { level: 1 })).toContainText('/shop-sale');
   await expect(page.locator('.notice')).toContainText('belongs to the workspace shop');
   await page.goto('/app/links');
   await expect(page.getByRole('link', { name: 'Workspace shop' })).toBeVisible();

@@ -102,6 +102,7 @@ async fn a_bad_conversion_is_refused_by_name_and_counts_nothing(platform: Platfo
         (json!({"code": "menu"}), 400, "invalid_field", "either ref"),
         (json!({"name": " "}), 400, "invalid_text", "name"),
         (json!({"id": ""}), 400, "invalid_text", "id"),
+        (json!({"value": 19.9}), 400, "invalid_field", "1990 for 19.90"),
         (json!({"currency": "EURO"}), 400, "invalid_field", "ISO 4217"),
         (json!({"value": 1_000_000_000_001_u64}), 400, "invalid_field", "at most"),
     ] {
@@ -212,6 +213,10 @@ async fn a_test_finds_its_winner_and_choosing_it_sends_everyone_there(platform: 
     assert_eq!(report["tests"][0], test);
     let won = report["variants"].as_array().unwrap().iter().find(|entry| entry["name"] == "b");
     assert_eq!(won.unwrap()["conversions"], sign_ups);
+
+    let next = ["c", "d"].map(|name| json!({"name": name, "url": "example.com", "weight": 1}));
+    app.send(patch("/v1/links/menu", json!({"variants": next})).by_root()).await.json(200);
+    assert_eq!(app.read("/v1/links/menu/stats").await["tests"], Value::Null);
 }
 
 #[tokio::test]
@@ -223,10 +228,16 @@ async fn the_dashboard_has_them_and_a_shared_report_does_not() {
     let sale =
         json!({"code": "menu", "name": "=sale", "id": "1", "value": 1990, "currency": "EUR"});
     convert(&app, sale).await.json(201);
+    convert(
+        &app,
+        json!({"code": "menu", "name": "=sale", "id": "2", "value": 5, "currency": "JPY"}),
+    )
+    .await
+    .json(201);
     let mut root = Browser::signed_in(&app, ROOT_KEY).await;
     for page in ["/app/overview", "/app/links/menu"] {
         let page = root.open(page).await;
-        assert!(page.text("main").contains("19.90 EUR"));
+        assert_eq!(page.texts(".variants p"), ["2 · 200.0% of clicks", "19.90 EUR", "5 JPY"]);
         let file = root.send(get(page.attribute("a[href*='conversions.csv']", "href"))).await;
         assert!(file.text.contains("'=sale,1,1990,EUR"), "{}", file.text);
     }

@@ -24,7 +24,8 @@ async fn a_test_is_run_to_its_winner_and_its_conversions_survive_a_backup() {
     let token = address.strip_prefix("https://example.com/b?linnet_ref=").unwrap();
     let sale =
         ["convert", "sale", "--ref", token, "--id", "1", "--value", "1990", "--currency", "EUR"];
-    assert_eq!(terminal.ok(&sale).await, terminal.ok(&sale).await);
+    terminal.ok(&sale).await;
+    terminal.run(&sale).await.succeeded().remarked("sent before");
     terminal.run(&["convert", "sale", "--code", "none", "--id", "2"]).await.failed(1, "no link");
     eventually("the click is counted", async || terminal.server.clicks("/v1/stats").await == 1)
         .await;

@@ -65,6 +65,7 @@ async fn code_length_and_metadata_have_limits(platform: Platform) {
         (json!({"code_length": 8, "alias": "menu"}), "alias"),
         (json!({"metadata": {"note": "x".repeat(2048)}}), "metadata"),
         (json!({"metadata": [1]}), "metadata"),
+        (json!({"metadata": {"a": [1.2e22]}}), "put it in quotes"),
     ] {
         link["url"] = json!("example.com");
         let refused = app.send(post("/v1/links", link).by_root()).await;
@@ -125,6 +126,13 @@ async fn a_report_says_how_many_links_were_opened(platform: Platform) {
         let report = app.read(&format!("/v1/stats?{query}")).await;
         assert_eq!(json!([report["links_clicked"], report["links"]]), json!(expected), "{query}");
     }
+
+    let first: Vec<_> = (0..50).map(|number| json!({"code": format!("m{number}")})).collect();
+    app.send(post("/v1/batch/erase", json!({"links": first})).by_root()).await.json(200);
+    for (query, clicked) in [("tag=first", 50), ("utm_campaign=none", 310)] {
+        let report = app.read(&format!("/v1/stats?{query}")).await;
+        assert_eq!(json!([report["links_clicked"], report["links"]]), json!([clicked, null]));
+    }
 }
 
 #[apply(on_both_platforms)]
@@ -167,6 +175,7 @@ async fn a_workspace_can_erase_its_expired_links_sooner(platform: Platform) {
     assert_eq!(kept_after("2030-01-08T23:59:00Z").await, [0, 1, 2, 3, 4]);
     assert_eq!(kept_after("2030-01-09T00:01:00Z").await, [1, 2, 3, 4]);
     assert_eq!(app.clicks(due["code"].as_str().unwrap()).await, 1);
+    assert!(app.send(get(&path_of(&due))).await.text.contains("has expired"));
     assert_eq!(keep(Value::Null).await.json(200)["keep_expired_days"], Value::Null);
     assert_eq!(kept_after("2030-03-01T00:00:00Z").await, [1, 2, 3, 4]);
 }

@@ -63,6 +63,12 @@ impl Call {
         self.decode(&self.send().await?)
     }
 
+    /// Also returns whether the request made something, which a repeat does not.
+    pub async fn json_and_is_new<T: DeserializeOwned>(&self) -> Result<(T, bool), Failure> {
+        let reply = self.send().await?;
+        Ok((self.decode(&reply)?, reply.0 == StatusCode::CREATED))
+    }
+
     /// For a route that answers with no body.
     pub async fn done(&self) -> Result<(), Failure> {
         match self.send().await?.0 {

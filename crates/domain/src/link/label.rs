@@ -63,6 +63,8 @@ pub enum LabelError {
     TooManyTags,
     #[error("may have at most {} bytes as JSON", Metadata::MAX_BYTES)]
     TooMuchMetadata,
+    #[error("has a number that is too long to keep exactly; put it in quotes")]
+    LongNumber,
 }
 
 impl Labels {
@@ -107,12 +109,27 @@ impl Metadata {
     pub const MAX_BYTES: usize = 2_048;
 
     pub fn of(object: &Map<String, Value>) -> Result<Self, LabelError> {
+        if object.values().any(has_long_number) {
+            return Err(LabelError::LongNumber);
+        }
         let text = serde_json::to_string(object).ok().filter(|text| text.len() <= Self::MAX_BYTES);
         text.map(|text| Self(text.into())).ok_or(LabelError::TooMuchMetadata)
     }
 
     pub fn to_object(&self) -> Map<String, Value> {
         serde_json::from_str(&self.0).unwrap_or_default()
+    }
+}
+
+/// A whole number past 64 bits has been read as a float, and so been rounded.
+fn has_long_number(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => {
+            number.is_f64() && number.as_f64().is_some_and(|float| float.abs() >= 1e15)
+        }
+        Value::Array(values) => values.iter().any(has_long_number),
+        Value::Object(fields) => fields.values().any(has_long_number),
+        _ => false,
     }
 }
 

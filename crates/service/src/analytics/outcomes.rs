@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use linnet_archive::RowFilter;
 use linnet_clicks::{DateRange, Figure, Filters, OTHER, Rate, Report, Trial};
 use linnet_domain::{
-    Campaign, ConversionKind, ConversionName, Dimension, Domain, Host, Tag, VariantName, Workspace,
+    Campaign, ConversionKind, ConversionName, Dimension, Domain, Host, NameTotal, Tag, VariantName,
+    Workspace,
 };
 use linnet_index::{Filter, LinkQuery};
 use linnet_store::{Converted, Ledger, StoreError};
@@ -25,6 +26,8 @@ const FILTERS: [Dimension; 6] = {
 pub struct Conversions {
     pub totals: BTreeMap<ConversionKind, ConversionTotal>,
     by_variant: BTreeMap<VariantName, BTreeMap<ConversionName, u64>>,
+    /// The variants that the link has now.
+    running: Vec<VariantName>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,7 +50,7 @@ pub enum NoConversions {
 pub struct LinksClicked {
     pub clicked: u64,
     pub is_exact: bool,
-    /// `None` if the index cannot say now.
+    /// `None` if that is not known.
     pub of: Option<u64>,
 }
 
@@ -57,13 +60,22 @@ impl Conversions {
         self.by_variant.iter().map(|(variant, counts)| (variant, counts.values().sum()))
     }
 
-    /// For the report of one link: one for each name that any variant has.
+    /// Each name's count, and its values in each currency as people write them.
+    pub fn by_name(&self) -> Vec<NameTotal> {
+        NameTotal::of(
+            self.totals.iter().map(|(kind, total)| (kind.clone(), total.count, total.value)),
+        )
+    }
+
+    /// For the report of one link: one for each name that any variant has. While a test runs, earlier ones are left out.
     pub fn trials(&self, report: &Report) -> Vec<Trial> {
         let entries = report.entries(Dimension::Variant).iter().filter(|entry| entry.name != OTHER);
         let mut clicks: BTreeMap<_, _> =
             self.by_variant.keys().map(|name| (name.clone(), 0)).collect();
         clicks.extend(entries.map(|entry| (VariantName::from_stored(&entry.name), entry.clicks)));
-        let names: BTreeSet<_> = self.by_variant.values().flat_map(BTreeMap::keys).collect();
+        clicks.retain(|name, _| self.running.is_empty() || self.running.contains(name));
+        let counted = clicks.keys().filter_map(|variant| self.by_variant.get(variant));
+        let names: BTreeSet<_> = counted.flat_map(BTreeMap::keys).collect();
         let trial = |name: &ConversionName| {
             let rate = |(variant, &clicks): (&VariantName, &u64)| {
                 let counted = self.by_variant.get(variant).and_then(|counts| counts.get(name));
@@ -115,6 +127,10 @@ impl Analytics {
         };
 
         let mut conversions = Conversions::default();
+        if let Owner::Link(link) = owner {
+            conversions.running =
+                link.routing.variants.iter().map(|each| each.name.clone()).collect();
+        }
         let has_rename = |day: &Range<Timestamp>| renames.changes_in(day).next().is_some();
         let add = |converted: Converted<'_>| {
             if passes(filter, &converted) {
@@ -168,8 +184,13 @@ impl Analytics {
             clicked = ever.unwrap_or(0).clamp(fewest, most);
         }
         let is_exact = report.is_exact(Figure::List(Dimension::Link));
-        // A link that has since lost its tag, or moved away, was clicked all the same.
-        LinksClicked { clicked, is_exact, of: of.map(|links| links.max(clicked)) }
+        // The index knows no link's campaign or variants, nor the links that have lost their tag or moved away.
+        let chooses_links = |dimension| {
+            Campaign::DIMENSIONS.contains(&dimension)
+                || [Dimension::Variant, Dimension::Rule].contains(&dimension)
+        };
+        let is_known = !filters.iter().any(|(dimension, _)| chooses_links(dimension));
+        LinksClicked { clicked, is_exact, of: of.filter(|&links| is_known && links >= clicked) }
     }
 }
 

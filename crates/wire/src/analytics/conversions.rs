@@ -1,7 +1,7 @@
 //! Conversions, and what they say of a test.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
 #[serde_with::skip_serializing_none]
@@ -20,6 +20,7 @@ pub struct ConversionRequest {
     /// Your own id for it, unique in the workspace. The same id again counts nothing.
     pub id: String,
     /// In the currency's smallest unit, such as cents.
+    #[serde(default, deserialize_with = "smallest_units")]
     pub value: Option<u64>,
     /// An ISO 4217 code.
     pub currency: Option<String>,
@@ -78,4 +79,9 @@ pub struct VariantRateReply {
 #[schema(examples(json!({"variant": "b"})))]
 pub struct WinnerRequest {
     pub variant: String,
+}
+
+fn smallest_units<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u64>, D::Error> {
+    let advice = "must be a whole number of the currency's smallest unit, such as 1990 for 19.90";
+    Option::deserialize(deserializer).map_err(|_| de::Error::custom(advice))
 }

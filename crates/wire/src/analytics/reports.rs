@@ -124,7 +124,7 @@ pub struct WorkspaceReportReply {
     /// How many links people clicked in these days.
     #[serde(default)]
     pub links_clicked: u64,
-    /// How many links there are that were made by the last day, with any `tag` and `domain`. Null while the index is being built.
+    /// How many links there are that were made by the last day, with any `tag` and `domain`. Null if that is not known, as for a campaign.
     pub links: Option<u64>,
     pub top_links: Vec<TopLinkReply>,
     /// A click counts for each tag that its link had.

@@ -3,8 +3,8 @@
 use std::io;
 
 use anyhow::Result;
-use linnet_domain::{ConversionKind, ConversionName, Currency, Host};
-use linnet_wire::{ConversionReply, ConversionRequest, ConversionsReply, ReportReply, TestReply};
+use linnet_domain::{ConversionKind, ConversionName, Currency, Host, NameTotal};
+use linnet_wire::{ConversionReply, ConversionRequest, ReportReply, TestReply};
 
 use crate::commands::links::link::{LinkArgument, LinkName};
 use crate::context::Context;
@@ -55,7 +55,10 @@ pub async fn run(context: &Context, options: Options) -> Result<()> {
         currency,
     };
     let call = context.client.post(&["conversions"], &request).repeatable();
-    let reply: ConversionReply = call.json().await?;
+    let (reply, is_new): (ConversionReply, _) = call.json_and_is_new().await?;
+    if !is_new {
+        output::remark(format_args!("This id has been sent before, so nothing more is counted."));
+    }
     context.show(&reply, || {
         let ConversionReply { id, name, code, counted_at, .. } = &reply;
         output::line(format_args!("{id} was counted at {counted_at:.0}: {name}, for {code}"))
@@ -66,17 +69,16 @@ pub fn describe(report: &ReportReply) -> io::Result<()> {
     if let Some(note) = &report.conversions_note {
         output::remark(format_args!("No conversions are shown: {note}."));
     }
+    let kinds = report.conversions.iter().flatten().map(|line| {
+        let name = ConversionName::from_stored(&line.name);
+        let currency = line.currency.as_ref().map(Currency::from_stored);
+        (ConversionKind { name, currency }, line.count, line.value.unwrap_or(0))
+    });
     let mut table = Table::new();
-    for ConversionsReply { name, count, value, currency, rate } in
-        report.conversions.iter().flatten()
-    {
-        let kind = ConversionKind {
-            name: ConversionName::from_stored(name),
-            currency: currency.as_ref().map(Currency::from_stored),
-        };
-        let rate = rate.map(|rate| format!("{} of clicks", percent(rate)));
-        let value = value.map(|value| kind.amount(value));
-        table.row([name, &counted(*count, "conversion"), &or_blank(rate), &or_blank(value)])?;
+    for NameTotal { name, count, amounts } in NameTotal::of(kinds) {
+        let rate = (report.clicks > 0).then(|| count as f64 / report.clicks as f64);
+        let rate = or_blank(rate.map(|rate| format!("{} of clicks", percent(rate))));
+        table.row([name.as_str(), &counted(count, "conversion"), &rate, &amounts.join(", ")])?;
     }
     table.finish()?;
     report.tests.iter().try_for_each(describe_test)
@@ -85,6 +87,9 @@ pub fn describe(report: &ReportReply) -> io::Result<()> {
 fn describe_test(TestReply { conversion, variants, leader, clear }: &TestReply) -> io::Result<()> {
     output::line(match leader {
         Some(leader) if *clear => format!("By {conversion}, {leader} is clearly ahead:"),
+        _ if variants.iter().any(|variant| variant.conversions > variant.clicks) => format!(
+            "By {conversion}, the variants cannot be compared, since one has more of those than clicks:"
+        ),
         _ => format!("By {conversion}, there is no clear winner yet:"),
     })?;
     let mut table = Table::new();

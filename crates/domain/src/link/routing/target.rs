@@ -94,6 +94,9 @@ impl Target {
     /// Whether a second address follows the first. A parser would make one of them, as it drops a line
     /// break and encodes a space. A browser's field turns a pasted line break into a space.
     pub fn is_several(text: &str) -> bool {
+        // Those that are also top-level domains.
+        const FILE_ENDINGS: [&str; 9] =
+            [".md", ".zip", ".mov", ".ai", ".ps", ".py", ".sh", ".rs", ".pub"];
         let text = text.trim();
         if text.len() > 4 * MAX_BYTES || !text.contains(char::is_whitespace) {
             return false;
@@ -103,8 +106,7 @@ impl Target {
         // In "my notes.md" and "?q=about example.com", a name with a dot is part of the one address.
         let is_name_enough = |name: &str| {
             text.contains(['\n', '\r'])
-                || (!first.contains('?')
-                    && [".com", ".net", ".org"].iter().any(|end| name.ends_with(end)))
+                || (!first.contains('?') && !FILE_ENDINGS.iter().any(|end| name.ends_with(end)))
         };
         let is_address = |word: &str| {
             let Some(url) = parse_url(word).ok().filter(is_web) else { return false };
@@ -289,6 +291,7 @@ mod tests {
             "example.com/a\texample.de/b",
             "example.com/a www.example.de",
             "example.com/a example.org",
+            "example.com/a example.io",
             "example.com/a\nexample.de",
         ] {
             assert_eq!(parse(input), Err(TargetError::Several), "{input}");
