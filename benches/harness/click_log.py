@@ -94,6 +94,6 @@ def write_clicks(
                 struct.pack(">BBQBHBH", 0x95, 0xCF, at, 0xCD, place, 0xCD, index)
                 + rng.choice(visitors)
             )
-        body = array([array([stored[link] for link in places]), array(traits), array(rows)])
+        body = b"\x93" + array([stored[link] for link in places]) + array(traits) + array(rows)
         frame = struct.pack("<II", len(body), zlib.crc32(body)) + body
         (folder / f"{'0' * 16}-{number + 1}.clicks").write_bytes(frame)
