@@ -36,7 +36,7 @@ def bytes_for_a_link(links: RealLinks, before: Path | None) -> None:
 
 def sizes(data: Path) -> dict[str, int]:
     patterns = {name: f"{name}.sqlite" for name in ["links", "index", "summaries"]}
-    patterns["archive"] = "clicks/**/*.gz"
+    patterns["archive"] = "clicks/**/*.parquet"
     return {
         name: sum(file.stat().st_size for file in data.glob(pattern))
         for name, pattern in patterns.items()
