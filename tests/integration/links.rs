@@ -1,14 +1,12 @@
 //! Making, listing and changing links.
 
 mod bad_input;
-mod batch;
-mod bulk_edits;
 mod create;
 mod edits;
 mod imports;
 mod index;
 mod listing;
-mod one_off;
+mod many;
 mod options;
 mod qr;
 mod retries;

@@ -2,8 +2,8 @@
 
 import { readFile } from 'node:fs/promises';
 
-import { inspect } from '../support/inspect.ts';
-import { expect, press, signIn, test } from '../support/test.ts';
+import { inspect } from '../../support/inspect.ts';
+import { expect, press, signIn, test } from '../../support/test.ts';
 
 test('a list is narrowed, counted and exported in its order, and an archived link leaves it', async ({
   page,

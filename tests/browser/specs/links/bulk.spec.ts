@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { inspect } from '../support/inspect.ts';
-import { startLinnet } from '../support/linnet.ts';
-import { expect, follow, press, signIn, test } from '../support/test.ts';
+import { inspect } from '../../support/inspect.ts';
+import { startLinnet } from '../../support/linnet.ts';
+import { expect, follow, press, signIn, test } from '../../support/test.ts';
 
 test('many links are changed at once', async ({ page, linnet }) => {
   const filler = Array(300).fill({ url: 'example.com/flyer', tags: ['flyers'] });

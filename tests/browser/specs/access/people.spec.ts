@@ -1,9 +1,9 @@
 // Single sign-on against a real provider, and the pages for people.
 
 import type { Page } from '@playwright/test';
-import { inspect } from '../support/inspect.ts';
-import { startProvider, type SignOnProvider } from '../support/provider.ts';
-import { expect, follow, press, signIn, test as base } from '../support/test.ts';
+import { inspect } from '../../support/inspect.ts';
+import { startProvider, type SignOnProvider } from '../../support/provider.ts';
+import { expect, follow, press, signIn, test as base } from '../../support/test.ts';
 
 const test = base.extend<{ provider: SignOnProvider }>({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from the pattern

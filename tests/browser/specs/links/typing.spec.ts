@@ -1,6 +1,6 @@
 // What is typed or pasted is saved as it was meant, or refused with a reason, and is not lost.
 
-import { expect, follow, press, signIn, test } from '../support/test.ts';
+import { expect, follow, press, signIn, test } from '../../support/test.ts';
 
 test('a click limit is a whole number, with or without its separators', async ({
   page,

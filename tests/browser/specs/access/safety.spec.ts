@@ -1,4 +1,4 @@
-import { counted, expect, press, signIn, test } from '../support/test.ts';
+import { counted, expect, press, signIn, test } from '../../support/test.ts';
 
 const MARKUP = '"><img src=x onerror=alert(1)>';
 

@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { inspect } from '../support/inspect.ts';
-import type { Linnet } from '../support/linnet.ts';
-import { counted, expect, follow, press, signIn, test } from '../support/test.ts';
+import { inspect } from '../../support/inspect.ts';
+import type { Linnet } from '../../support/linnet.ts';
+import { counted, expect, follow, press, signIn, test } from '../../support/test.ts';
 
 const VISITORS = 80;
 

@@ -1,6 +1,6 @@
 // What people do by accident: Back, a reload, a double click, a paste.
 
-import { expect, follow, press, signIn, test } from '../support/test.ts';
+import { expect, follow, press, signIn, test } from '../../support/test.ts';
 
 test('Back does not mix up rules that were moved', async ({ page, linnet }) => {
   const rules = ['ios', 'android'].map((name) => ({

@@ -5,8 +5,8 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Page } from '@playwright/test';
-import { inspect } from '../support/inspect.ts';
-import { expect, follow, press, signIn, test } from '../support/test.ts';
+import { inspect } from '../../support/inspect.ts';
+import { expect, follow, press, signIn, test } from '../../support/test.ts';
 
 test.use({ flags: ['--target-networks', '127.0.0.1'] });
 

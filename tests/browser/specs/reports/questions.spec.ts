@@ -1,8 +1,8 @@
 // What a growth lead asks. Each answer is fewer than five clicks from Overview.
 
-import { inspect } from '../support/inspect.ts';
-import { seedMonth } from '../support/month.ts';
-import { expect, follow, press, signIn, test } from '../support/test.ts';
+import { inspect } from '../../support/inspect.ts';
+import { seedMonth } from '../../support/month.ts';
+import { expect, follow, press, signIn, test } from '../../support/test.ts';
 
 test(
   'which campaign, Germany on phones last week, scans of a poster, and a report for an agency',
