@@ -68,9 +68,7 @@ pub fn manage(service: Service, pages: Router<Service>, config: ManageConfig) ->
         )
         .layer((given.clone(), map_response(keep_private)))
         .with_state(service.clone());
-    let api =
-        all_routes().into_iter().fold(Router::new(), Router::merge).with_state(service.clone());
-    let pages = pages.route(mcp::PATH, post(mcp::serve).layer(Extension(mcp::Api(api))));
+    let pages = pages.route(mcp::PATH, post(mcp::serve).layer(Extension(mcp::Api::default())));
     let routes =
         SHARED_PATHS.into_iter().fold(pages.merge(manage_routes()), |routes, (path, methods)| {
             routes

@@ -56,10 +56,7 @@ impl Redirector {
             Status::Scheduled => return Err(NoRedirect::NotStarted),
             Status::Blocked => return Err(NoRedirect::Blocked),
             // A workspace can have its expired links erased, which nobody did by hand.
-            Status::Disabled
-                if link.state.erased
-                    && link.access.expires_at.is_some_and(|end| end <= found.at) =>
-            {
+            Status::Disabled if link.state.erased && link.access.has_expired(found.at) => {
                 return Err(NoRedirect::Expired);
             }
             Status::Disabled | Status::Retired => return Err(NoRedirect::Disabled),

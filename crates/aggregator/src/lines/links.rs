@@ -47,8 +47,7 @@ impl Known {
     /// Whether the visitor got the link's fallback address. CloudFront's log line should say so too, but
     /// this does not rely on that.
     fn fell_back(&self, at: Timestamp) -> bool {
-        self.link.routing.fallback.is_some()
-            && self.link.access.expires_at.is_some_and(|end| end <= at)
+        self.link.routing.fallback.is_some() && self.link.access.has_expired(at)
     }
 }
 

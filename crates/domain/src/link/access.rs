@@ -27,6 +27,12 @@ pub struct ClickLimit {
     pub used_elsewhere: u64,
 }
 
+impl LinkAccess {
+    pub fn has_expired(&self, at: Timestamp) -> bool {
+        self.expires_at.is_some_and(|end| end <= at)
+    }
+}
+
 impl ClickLimit {
     /// `used` is what the store has counted.
     pub fn left(&self, used: u64) -> u64 {

@@ -155,7 +155,7 @@ impl Link {
 
     /// Each with its place among all. Of a link that has expired, only the fallback is in use.
     pub fn targets_to_check(&self, now: Timestamp) -> impl Iterator<Item = (usize, &Target)> {
-        let is_over = self.access.expires_at.is_some_and(|end| end <= now);
+        let is_over = self.access.has_expired(now);
         let is_used = move |target| !is_over || self.routing.fallback.as_ref() == Some(target);
         let is_checked = self.why_unchecked().is_none();
         self.routing

@@ -47,7 +47,7 @@ impl Link {
             Status::Blocked
         } else if self.state.disabled {
             Status::Disabled
-        } else if self.access.expires_at.is_some_and(|end| end <= now) {
+        } else if self.access.has_expired(now) {
             Status::Expired
         } else if self.access.starts_at.is_some_and(|start| now < start) {
             Status::Scheduled

@@ -143,8 +143,25 @@ impl Analytics {
         }
     }
 
+    /// How many links the report is about. The index knows no link's campaign, variants or rules.
+    pub(super) async fn total_links(
+        &self,
+        workspace: &Workspace,
+        filters: &Filters,
+        range: &DateRange,
+    ) -> Option<u64> {
+        let is_unknown = |dimension| {
+            Campaign::DIMENSIONS.contains(&dimension)
+                || [Dimension::Variant, Dimension::Rule].contains(&dimension)
+        };
+        if filters.iter().any(|(dimension, _)| is_unknown(dimension)) {
+            return None;
+        }
+        self.count_links(workspace, filters, range, Filter::everything()).await
+    }
+
     /// Of the links that the report is about, those that pass `narrower`. A report can do without the index.
-    pub(super) async fn count_links(
+    async fn count_links(
         &self,
         workspace: &Workspace,
         filters: &Filters,
@@ -184,13 +201,8 @@ impl Analytics {
             clicked = ever.unwrap_or(0).clamp(fewest, most);
         }
         let is_exact = report.is_exact(Figure::List(Dimension::Link));
-        // The index knows no link's campaign or variants, nor the links that have lost their tag or moved away.
-        let chooses_links = |dimension| {
-            Campaign::DIMENSIONS.contains(&dimension)
-                || [Dimension::Variant, Dimension::Rule].contains(&dimension)
-        };
-        let is_known = !filters.iter().any(|(dimension, _)| chooses_links(dimension));
-        LinksClicked { clicked, is_exact, of: of.filter(|&links| is_known && links >= clicked) }
+        // The index does not count the links that have since lost their tag or moved away.
+        LinksClicked { clicked, is_exact, of: of.filter(|&links| links >= clicked) }
     }
 }
 

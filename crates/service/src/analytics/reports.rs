@@ -8,7 +8,7 @@ use linnet_domain::{Calendar, Link, Role, Workspace};
 
 use super::figures::Question;
 use super::outcomes::{Conversions, LinksClicked, NoConversions};
-use crate::{Analytics, Caller, ErrorKind, Filter, LinkName, Result, TopLink};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, TopLink};
 
 const DEFAULT_TOP_LINKS: usize = 10;
 const MAX_TOP_LINKS: usize = 100;
@@ -158,9 +158,10 @@ impl Analytics {
         let conversions =
             OptionFuture::from(asked.has_outcomes.then(|| self.conversions(owner, filter, times)));
         let counted_in = tags_of.filter(|_| asked.has_outcomes);
-        let links = OptionFuture::from(counted_in.map(|workspace| {
-            self.count_links(workspace, &filter.filters, &question.range, Filter::everything())
-        }));
+        let links = OptionFuture::from(
+            counted_in
+                .map(|workspace| self.total_links(workspace, &filter.filters, &question.range)),
+        );
         let (current, previous, counted_at, conversions, links): (Result<_>, _, _, _, _) =
             tokio::join!(current, previous, self.store.last_counted_at(), conversions, links);
         let (top_links, report) = current?;

@@ -200,8 +200,8 @@ impl Links {
                     return Err(ServiceError::alias_taken(&link.key.code));
                 }
                 Inserted::CodeTaken => {
-                    let length = length.plus(collisions / DRAWS_PER_LENGTH);
-                    link.key.code = Code::random(&mut rand::rng(), length);
+                    link.key.code =
+                        self.draw_code(Some(length.plus(collisions / DRAWS_PER_LENGTH)));
                 }
             }
         }

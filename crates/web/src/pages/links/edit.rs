@@ -117,7 +117,7 @@ pub async fn show_copy(path: LinkPath, context: PageContext) -> Outcome {
 
     let form = if status == Status::Retired {
         Form::faulted(fields, "domain", "the original's domain is retired; choose another")
-    } else if link.access.expires_at.is_some_and(|end| end <= context.service.now()) {
+    } else if link.access.has_expired(context.service.now()) {
         Form::faulted(fields, "expires_at", "the original has expired; choose a new time, or none")
     } else {
         Form::of(fields)
