@@ -183,8 +183,12 @@ async fn a_test_finds_its_winner_and_choosing_it_sends_everyone_there(platform: 
     let link = json!({"url": "example.com/old", "alias": "menu", "variants": variants, "editable": true, "track_conversions": true});
     app.create(link).await;
     let mut sign_ups = 0;
+    // All visit first, since a test is judged only once two variants have clicks.
+    let mut addresses = Vec::new();
     for visitor in 0..80 {
-        let address = app.outcome(get("/menu").from(&format!("198.51.100.{visitor}"))).await;
+        addresses.push(app.outcome(get("/menu").from(&format!("198.51.100.{visitor}"))).await);
+    }
+    for (visitor, address) in addresses.into_iter().enumerate() {
         if address.contains("/b?") {
             let conversion =
                 json!({"ref": token_in(&address), "name": "signup", "id": visitor.to_string()});
