@@ -29,7 +29,7 @@ pub use files::names::FOLDER;
 pub use files::roll::ROLL;
 pub use files::row::{Row, RowId};
 pub use read::filter::{RowFilter, Scope};
-pub use read::page::{Rows, Selection};
+pub use read::page::{RowTest, Rows, Selection};
 pub use read::position::Position;
 pub use read::scan::Scanned;
 pub use upkeep::erase::{Erased, ErasedUpTo};

@@ -114,7 +114,7 @@ impl Asked {
         let filter = ClicksFilter { link, filters, ..ClicksFilter::default() };
         let (analytics, caller) = (call.service.analytics(), &call.caller);
         let rows = analytics
-            .archived_clicks_between(caller, archive, &filter, times, is_wanted, MAX_VISITS);
+            .archived_clicks_between(caller, archive, &filter, times, &is_wanted, MAX_VISITS);
         let advice = "give a startDate and an endDate that are closer together";
         let mut rows = rows.await?.ok_or_else(|| ServiceError::too_much("these visits", advice))?;
         rows.sort_by_key(|row| Reverse(row.clicked_at));

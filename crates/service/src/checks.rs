@@ -7,7 +7,7 @@ mod sweep;
 use linnet_domain::{Action, Role, Status, Workspace};
 use tracing::instrument;
 
-use crate::{Caller, Checker, ErrorKind, LinkDetails, LinkName, Links, Result};
+use crate::{Caller, Checker, ErrorKind, LinkDetails, LinkName, Links, Result, boxed};
 
 const ACTION: &str = "checking a link";
 
@@ -20,12 +20,14 @@ pub struct Checks {
 impl Checks {
     /// With no name, of the caller's own workspace.
     #[instrument(name = "checks_are_on", skip_all)]
+    #[boxed]
     pub async fn is_on(&self, caller: &Caller, workspace: Option<&str>) -> Result<bool> {
         let workspace = caller.scope(Role::Read, workspace, "reading a workspace")?;
         Ok(self.links.store.checks_targets(&workspace.unwrap_or_default()).await?)
     }
 
     #[instrument(name = "turn_checks", skip_all)]
+    #[boxed]
     pub async fn turn(&self, caller: &Caller, workspace: Option<&str>, is_on: bool) -> Result<()> {
         let Links { store, clock, rate_limits, .. } = &self.links;
         let workspace = caller.administered(workspace, "setting whether targets are checked")?;
@@ -41,6 +43,7 @@ impl Checks {
 
     /// Even for a link that hardly anyone has visited.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn check_now(&self, caller: &Caller, name: &LinkName) -> Result<LinkDetails> {
         caller.require_role(Role::Read, ACTION)?;
         let details = self.links.details(caller, name).await?;
@@ -56,6 +59,7 @@ impl Checks {
 
     /// Or else why the link cannot be checked.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn checking_workspace<'a>(
         &self,
         details: &'a LinkDetails,

@@ -13,7 +13,9 @@ use linnet_store::{Store, Write};
 use linnet_wire::DomainEditRequest;
 use tracing::instrument;
 
-use crate::{Caller, Dns, ErrorKind, Links, Policy, RateLimits, Result, ServiceError, Targets};
+use crate::{
+    Caller, Dns, ErrorKind, Links, Policy, RateLimits, Result, ServiceError, Targets, boxed,
+};
 
 const ACTION: &str = "managing domains";
 /// As many as one CloudFront distribution can serve.
@@ -49,6 +51,7 @@ pub struct DomainName {
 impl Domains {
     /// Claiming a host again keeps its TXT record, so a record that is already published still works.
     #[instrument(name = "claim_domain", skip_all)]
+    #[boxed]
     pub async fn claim(&self, caller: &Caller, new: &NewDomain) -> Result<BrandedDomain> {
         let workspace = caller.administered(new.name.workspace.as_deref(), ACTION)?;
         if new.skip_verification {
@@ -88,6 +91,7 @@ impl Domains {
 
     /// Also revives a retired domain.
     #[instrument(name = "verify_domain", skip_all)]
+    #[boxed]
     pub async fn verify(
         &self,
         caller: &Caller,
@@ -116,6 +120,7 @@ impl Domains {
 
     /// Open to every role, since making a link needs it. Root gets every workspace's, unless it names one.
     #[instrument(name = "list_domains", skip_all)]
+    #[boxed]
     pub async fn list(
         &self,
         caller: &Caller,
@@ -128,6 +133,7 @@ impl Domains {
     }
 
     #[instrument(name = "change_domain", skip_all)]
+    #[boxed]
     pub async fn change(
         &self,
         caller: &Caller,
@@ -143,6 +149,7 @@ impl Domains {
 
     /// A verified host stays with its workspace, so nobody else can answer for its printed links.
     #[instrument(name = "retire_domain", skip_all)]
+    #[boxed]
     pub async fn retire(&self, caller: &Caller, name: &DomainName) -> Result<()> {
         let claim = self.own_claim(caller, name).await?;
         let entry = self.entry(caller, Action::DomainRetired, &claim);
@@ -161,6 +168,7 @@ impl Domains {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn own_claim(&self, caller: &Caller, name: &DomainName) -> Result<BrandedDomain> {
         let claim = self.find_claim(caller, name).await?;
         match name.revision {
@@ -194,6 +202,7 @@ impl Domains {
     }
 
     /// The domain that a request came in on.
+    #[boxed]
     pub async fn asked_on(&self, host_header: &str) -> Result<Domain> {
         let base_url = &self.policy.base_url;
         let host = Host::from_header(host_header).filter(|host| base_url.may_be_branded(host));
@@ -203,6 +212,7 @@ impl Domains {
 
     /// Whether a proxy may get a certificate for this name.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn is_served(&self, host: &str) -> Result<bool> {
         let Ok(host) = host.parse::<Host>() else { return Ok(false) };
         Ok(self.links.site(host.as_str()).await?.is_some() || self.is_default_name(&host).await?)

@@ -8,7 +8,7 @@ use linnet_store::{LinkEvent, Notices, Store, Write};
 use tracing::instrument;
 
 use crate::links::inspect::status;
-use crate::{Caller, ErrorKind, Links, Result};
+use crate::{Caller, ErrorKind, Links, Result, boxed};
 
 const LINKS_A_BATCH: usize = 500;
 
@@ -23,6 +23,7 @@ pub struct ExpiredLinks {
 impl Links {
     /// With no name, of the caller's own workspace. `None` if it leaves that to the deployment.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn expired_retention(
         &self,
         caller: &Caller,
@@ -40,6 +41,7 @@ impl Links {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn set_expired_retention(
         &self,
         caller: &Caller,
@@ -64,6 +66,7 @@ impl Links {
 impl ExpiredLinks {
     /// A workspace that fails does not stop the others.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn erase_due(&self, deadline: &Deadline) -> Result<()> {
         let mut outcome = Ok(());
         for (workspace, retention) in self.store.expired_retentions().await? {

@@ -17,6 +17,9 @@ mod webhooks;
 use std::sync::Arc;
 use std::time::Duration;
 
+// Every public use case returns a boxed future. A plain `async fn` is compiled again, with all that it calls, in each
+// crate that awaits it.
+use async_recursion::async_recursion as boxed;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use jiff::{SignedDuration, Timestamp};
 use linnet_domain::{Clock, Cursor, Deadline, InvalidCursor, Role};
@@ -180,6 +183,7 @@ impl Service {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn probe_store(&self) -> Result<()> {
         Ok(self.0.links.store.probe(self.now()).await?)
     }

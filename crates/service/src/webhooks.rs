@@ -14,7 +14,9 @@ use linnet_wire::{WebhookEditRequest, WebhookRequest};
 use serde_json::json;
 use tracing::instrument;
 
-use crate::{Caller, Deliverer, ErrorKind, RateLimits, Result, ServiceError, parse_cursor, pauses};
+use crate::{
+    Caller, Deliverer, ErrorKind, RateLimits, Result, ServiceError, boxed, parse_cursor, pauses,
+};
 
 const ACTION: &str = "managing webhooks";
 /// A link's change and an event for each webhook go in one commit.
@@ -45,6 +47,7 @@ impl Webhooks {
     }
 
     #[instrument(name = "create_webhook", skip_all)]
+    #[boxed]
     pub async fn create(
         &self,
         caller: &Caller,
@@ -79,6 +82,7 @@ impl Webhooks {
 
     /// Oldest first. Root gets every workspace's, unless it names one.
     #[instrument(name = "list_webhooks", skip_all)]
+    #[boxed]
     pub async fn list(&self, caller: &Caller, workspace: Option<&str>) -> Result<Vec<Webhook>> {
         let scope = caller.scope(Role::Admin, workspace, ACTION)?;
         let mut webhooks = self.store.webhooks().await?;
@@ -88,6 +92,7 @@ impl Webhooks {
     }
 
     #[instrument(name = "find_webhook", skip_all)]
+    #[boxed]
     pub async fn find(&self, caller: &Caller, id: &str) -> Result<Webhook> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
         let not_found = || {
@@ -102,6 +107,7 @@ impl Webhooks {
 
     /// Of a webhook that the caller has been given.
     #[instrument(name = "webhook_status", skip_all)]
+    #[boxed]
     pub async fn status(&self, webhook: Webhook) -> Result<WebhookStatus> {
         let (latest, backlog) = try_join(
             self.store.attempts(&webhook.id, None, 1),
@@ -114,6 +120,7 @@ impl Webhooks {
 
     /// Of those that [`Self::list`] gives.
     #[instrument(name = "webhook_statuses", skip_all)]
+    #[boxed]
     pub async fn statuses(
         &self,
         caller: &Caller,
@@ -125,6 +132,7 @@ impl Webhooks {
 
     /// Events that are waiting go to the new address too.
     #[instrument(name = "change_webhook", skip_all)]
+    #[boxed]
     pub async fn change(
         &self,
         caller: &Caller,
@@ -173,6 +181,7 @@ impl Webhooks {
     }
 
     #[instrument(name = "delete_webhook", skip_all)]
+    #[boxed]
     pub async fn delete(&self, caller: &Caller, id: &str) -> Result<()> {
         for pause in pauses() {
             let webhook = self.find(caller, id).await?;
@@ -191,6 +200,7 @@ impl Webhooks {
 
     /// Newest first.
     #[instrument(name = "webhook_attempts", skip_all)]
+    #[boxed]
     pub async fn attempts(
         &self,
         caller: &Caller,
@@ -203,6 +213,7 @@ impl Webhooks {
 
     /// Sends a message now, paused or not, and does not try again.
     #[instrument(name = "test_webhook", skip_all)]
+    #[boxed]
     pub async fn test(&self, caller: &Caller, id: &str) -> Result<Attempt> {
         let webhook = self.find(caller, id).await?;
         self.rate_limits.admit_write(caller).await?;

@@ -24,13 +24,15 @@ const BYTES_OF_A_ROW: u64 = 80;
 const MAX_BYTES_AT_ONCE: u64 = 8 * 1024 * 1024;
 const COLUMNS: &[Column] = Column::up_to(Column::ArchivedAt);
 
+pub type RowTest<'a> = dyn Fn(&Row<'_>) -> bool + Sync + 'a;
+
 pub struct Selection<'a> {
     pub filter: &'a RowFilter,
     pub times: Range<Timestamp>,
     /// Files that were last written before this are not read.
     pub written_since: Timestamp,
     /// It is asked last.
-    pub is_wanted: &'a (dyn Fn(&Row<'_>) -> bool + Sync),
+    pub is_wanted: &'a RowTest<'a>,
     pub limit: usize,
 }
 

@@ -130,7 +130,7 @@ impl Creation {
             filters.extend(
                 tags.iter().flatten().filter_map(|tag| Some(Filter::tag(&tag.parse().ok()?))),
             );
-            return service.links().existing(caller, Filter::all(filters), is_same).await;
+            return service.links().existing(caller, Filter::all(filters), &is_same).await;
         };
         let name = LinkName { code, domain: self.request.domain.clone() };
         Ok(service.links().in_use(caller, &name).await?.filter(|holder| is_same(&holder.link)))

@@ -44,7 +44,10 @@ impl Call<'_> {
         }
         let same =
             [Filter::url(&target), Filter::domain(&self.domain), !Filter::flag(Flag::Restricted)];
-        self.service.links().existing(&self.caller, Filter::all(same), Link::is_unconditional).await
+        self.service
+            .links()
+            .existing(&self.caller, Filter::all(same), &Link::is_unconditional)
+            .await
     }
 
     fn added(&self, link: &Link) -> Reply {

@@ -2,7 +2,7 @@ use linnet_domain::{AuditEntry, Page, Role};
 use linnet_wire::AuditQuery;
 use tracing::instrument;
 
-use crate::{Access, Caller, Result, ServiceError, parse_cursor};
+use crate::{Access, Caller, Result, ServiceError, boxed, parse_cursor};
 
 const DEFAULT_PAGE: usize = 100;
 const MAX_PAGE: usize = 1_000;
@@ -10,6 +10,7 @@ const MAX_PAGE: usize = 1_000;
 impl Access {
     /// Newest first. Root gets the whole deployment's, unless it names a workspace.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn audit_trail(
         &self,
         caller: &Caller,

@@ -7,7 +7,7 @@ use linnet_domain::{
 };
 use tracing::instrument;
 
-use crate::{Access, ErrorKind, Result, ServiceError};
+use crate::{Access, ErrorKind, Result, ServiceError, boxed};
 
 /// A caller whose credential has been checked. Only [`Access`] makes one.
 #[derive(Clone, Debug)]
@@ -36,6 +36,7 @@ pub(crate) enum Identity {
 impl Access {
     /// A wrong credential is an error: it never falls back to an anonymous call.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn authenticate(&self, secret: &Secret) -> Result<Caller> {
         let hash = secret.hash();
         if self.policy.root_keys().any(|key| key == hash) {

@@ -6,7 +6,9 @@ use tracing::instrument;
 
 use super::fallout::Loss;
 use super::members::ACTION;
-use crate::{Access, Caller, Cascade, ErrorKind, Fallout, MemberDetails, Result, parse_role};
+use crate::{
+    Access, Caller, Cascade, ErrorKind, Fallout, MemberDetails, Result, boxed, parse_role,
+};
 
 const MAX_GRANTS: usize = 100;
 /// The largest services at which anyone can get an address.
@@ -19,6 +21,7 @@ const PUBLIC_MAIL_DOMAINS: [&str; 24] = [
 
 impl Access {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn list_grants(
         &self,
         caller: &Caller,
@@ -29,6 +32,7 @@ impl Access {
 
     /// Makes a grant, or changes its role.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn set_grant(
         &self,
         caller: &Caller,
@@ -71,6 +75,7 @@ impl Access {
 
     /// Those who had their role by it lose that role at once.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn remove_grant(&self, caller: &Caller, query: &GrantQuery) -> Result<Fallout> {
         let mut grants = self.list_grants(caller, query.workspace.as_deref()).await?;
         let grantee = parse_grantee(&query.domain, &query.group)?;

@@ -5,7 +5,7 @@ use linnet_domain::{Action, ApiKey, Handover, KeyId, Secret, SecretHash, SecretK
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{Access, Caller, Result};
+use crate::{Access, Caller, Result, boxed};
 
 pub const HANDOVER_PATH: &str = "/app/handover";
 const HANDOVER_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -13,12 +13,14 @@ const HANDOVER_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 impl Access {
     /// The key that a ticket would give. Asking does not use the ticket up.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn key_behind(&self, ticket: &Secret) -> Result<Option<ApiKey>> {
         Ok(self.waiting(ticket).await?.map(|(_, key)| key))
     }
 
     /// Uses the ticket up. `None` if it is of no use.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn take_key(&self, ticket: &Secret) -> Result<Option<(ApiKey, Secret)>> {
         let Some((handover, key)) = self.waiting(ticket).await? else { return Ok(None) };
         let entry = self.key_entry(&Caller::holding(&key), Action::KeyHandedOver, &key);

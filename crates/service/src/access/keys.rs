@@ -5,7 +5,9 @@ use linnet_domain::{
 use linnet_wire::KeyRequest;
 use tracing::instrument;
 
-use crate::{Access, Caller, ErrorKind, Fallout, Result, ServiceError, parse_cursor, parse_role};
+use crate::{
+    Access, Caller, ErrorKind, Fallout, Result, ServiceError, boxed, parse_cursor, parse_role,
+};
 
 const ACTION: &str = "managing keys";
 
@@ -24,6 +26,7 @@ pub struct KeyDetails {
 
 impl Access {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn create_key(&self, caller: &Caller, new: &KeyRequest) -> Result<(ApiKey, NewKey)> {
         let workspace = caller.administered(new.workspace.as_deref(), ACTION)?;
         let id = KeyId::random(&mut rand::rng());
@@ -66,6 +69,7 @@ impl Access {
 
     /// Root gets every workspace's keys, unless it names one.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn list_keys(
         &self,
         caller: &Caller,
@@ -80,6 +84,7 @@ impl Access {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn find_key(&self, caller: &Caller, id: &str) -> Result<ApiKey> {
         let scope = caller.scope(Role::Admin, None, ACTION)?;
         let not_found =
@@ -90,6 +95,7 @@ impl Access {
 
     /// What revoking a key with `cascade` would stop.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn fallout_of_key(&self, caller: &Caller, id: &str) -> Result<Fallout> {
         let key = self.find_key(caller, id).await?;
         self.fallout(&key.workspace, &[(Actor::from(&key.id), None)]).await
@@ -100,6 +106,7 @@ impl Access {
     /// `cascade` also revokes the keys that came from it, and pauses the webhooks of them all. It goes first,
     /// so that it can make no more meanwhile. A repeat finishes what was cut off.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn revoke_key(&self, caller: &Caller, id: &str, cascade: bool) -> Result<()> {
         let key = self.find_key(caller, id).await?;
         self.revoke(caller, key.clone()).await?;

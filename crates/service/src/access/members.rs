@@ -7,8 +7,8 @@ use linnet_store::Write;
 use tracing::instrument;
 
 use crate::{
-    Access, Caller, Cascade, ErrorKind, Fallout, Result, ServiceError, parse_cursor, parse_role,
-    pauses,
+    Access, Caller, Cascade, ErrorKind, Fallout, Result, ServiceError, boxed, parse_cursor,
+    parse_role, pauses,
 };
 
 pub(super) const ACTION: &str = "managing members";
@@ -30,6 +30,7 @@ pub struct MemberChange {
 impl Access {
     /// Those who have a role now, by address.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn list_members(
         &self,
         caller: &Caller,
@@ -44,6 +45,7 @@ impl Access {
 
     /// Adds a member, or changes their role. No grant can overrule it.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn set_member(
         &self,
         caller: &Caller,
@@ -76,6 +78,7 @@ impl Access {
 
     /// Whether no other member could manage the workspace.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn is_only_admin(&self, caller: &Caller, member: &Member) -> Result<bool> {
         let workspace = caller.administered(Some(member.workspace.as_str()), ACTION)?;
         let members = self.all_members(&workspace).await?;
@@ -111,6 +114,7 @@ impl Access {
     /// The membership that removing this address would end. Someone who has never signed in has one if a
     /// grant may cover them.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn find_member(
         &self,
         caller: &Caller,
@@ -139,6 +143,7 @@ impl Access {
     /// It holds from their next request on, whatever the grants say. Repeating it stops what an earlier
     /// removal left running.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn remove_member(
         &self,
         caller: &Caller,

@@ -8,11 +8,12 @@ use linnet_domain::{Action, Actor, Grant, Member, Person, Role, Standing, Worksp
 use tracing::instrument;
 
 use crate::access::caller::Identity;
-use crate::{Access, Caller, Result};
+use crate::{Access, Caller, Result, boxed};
 
 impl Access {
     /// The workspaces that a person can switch to, with any that they were added to since they signed in.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn own_workspaces(&self, caller: &Caller) -> Result<Vec<(Workspace, Role)>> {
         let callers = self.in_each_workspace(caller).await?;
         Ok(callers
@@ -24,6 +25,7 @@ impl Access {
 
     /// The same person as a caller in each of those workspaces. Empty for anyone but a person.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn in_each_workspace(&self, caller: &Caller) -> Result<Vec<Caller>> {
         let Some(id) = caller.person() else { return Ok(Vec::new()) };
         let Some(person) = self.store.person(id).await? else { return Ok(Vec::new()) };

@@ -8,7 +8,7 @@ use linnet_store::Write;
 use tracing::instrument;
 
 use crate::access::caller::Identity;
-use crate::{Access, Caller, Result, ServiceError};
+use crate::{Access, Caller, Result, ServiceError, boxed};
 
 pub const SESSION_LIFE: SignedDuration = SignedDuration::from_hours(14 * 24);
 const TICKET_LIFE: SignedDuration = SignedDuration::from_hours(24);
@@ -16,12 +16,14 @@ const TICKET_LIFE: SignedDuration = SignedDuration::from_hours(24);
 impl Access {
     /// Returns the new session's token.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn sign_in(&self, key: &Secret) -> Result<Secret> {
         self.sign_in_as(&self.authenticate(key).await?, key.hash()).await
     }
 
     /// A ticket signs in once, so it can stand in an address where a key should not.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn issue_ticket(&self, key: &Secret) -> Result<Secret> {
         let holder = Holder::Key(key_id(&self.authenticate(key).await?)?);
         self.issue(SecretKind::Ticket, TICKET_LIFE, holder, key.hash(), &[]).await
@@ -29,11 +31,13 @@ impl Access {
 
     /// Whether a ticket would still sign in. Asking does not use it up.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn is_unused(&self, ticket: &Secret) -> Result<bool> {
         Ok(self.ticket_holder(ticket).await?.is_some())
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn sign_in_with_ticket(&self, ticket: &Secret) -> Result<Secret> {
         match self.ticket_holder(ticket).await? {
             Some((caller, key_hash))
@@ -48,6 +52,7 @@ impl Access {
     /// `None` if the session has ended, its key no longer works, or its person has no role left.
     /// A person is put in the `wanted` workspace if they have a role there, and otherwise in another.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn resume_session(
         &self,
         token: &Secret,
@@ -70,6 +75,7 @@ impl Access {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn sign_out(&self, token: &Secret) -> Result<()> {
         Ok(self.store.delete_session(token.hash()).await.map(drop)?)
     }

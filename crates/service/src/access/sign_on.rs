@@ -8,7 +8,7 @@ use linnet_oidc::{Account, Provider, SignOnAttempt, SignOnOptions};
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{Access, Caller, ErrorKind, Result, ServiceError};
+use crate::{Access, Caller, ErrorKind, Result, ServiceError, boxed};
 
 const STALE: &str =
     "this sign-in took too long, was used before or began in another browser; start again";
@@ -32,12 +32,14 @@ pub struct SignOnStart {
 impl Access {
     /// Fails if there is a provider, and nobody could sign in there.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn check_sign_on(&self) -> Result<()> {
         let Some(provider) = self.policy.sign_on() else { return Ok(()) };
         Ok(provider.check().await?)
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn start_sign_on(
         &self,
         network: AddressHash,
@@ -55,6 +57,7 @@ impl Access {
 
     /// Returns the new session's token.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn finish_sign_on(
         &self,
         network: AddressHash,

@@ -2,11 +2,12 @@ use linnet_domain::{Action, Page, Workspace};
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{Access, Caller, ErrorKind, Result, parse_cursor};
+use crate::{Access, Caller, ErrorKind, Result, boxed, parse_cursor};
 
 impl Access {
     /// A workspace also comes to exist when root first gives it anything.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn create_workspace(&self, caller: &Caller, name: &str) -> Result<Workspace> {
         caller.require_root("making a workspace")?;
         let workspace: Workspace = name.parse()?;
@@ -21,6 +22,7 @@ impl Access {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn list_workspaces(
         &self,
         caller: &Caller,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
-use linnet_archive::{Archive, Erased, Position, Row, RowFilter, Rows, Selection};
+use linnet_archive::{Archive, Erased, Position, Row, RowFilter, RowTest, Rows, Selection};
 use linnet_clicks::{DateRange, Filters, RangeRequest};
 use linnet_domain::{Action, Cursor, InvalidCursor, Page, Role, VisitorHasher, Workspace};
 use linnet_store::Erasures;
@@ -13,7 +13,7 @@ use tracing::instrument;
 use super::click_labels::add_labels;
 use super::reports::Owner;
 use super::resume::Resume;
-use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, parse_cursor};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, boxed, parse_cursor};
 
 const DEFAULT_PAGE: usize = 1000;
 /// A full page stays well inside Lambda's 6 MB, also with long codes and many tags.
@@ -53,6 +53,7 @@ pub struct ClicksPage {
 impl Analytics {
     /// A walk through the pages gives what had been archived when it began.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn archived_clicks(
         &self,
         caller: &Caller,
@@ -107,6 +108,7 @@ impl Analytics {
 
     /// `None` if there are more than `most`, or than can be read in one request.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn all_archived_clicks(
         &self,
         caller: &Caller,
@@ -124,17 +126,18 @@ impl Analytics {
     /// As [`Self::all_archived_clicks`], for any span of time in place of the filter's days. Other shorteners'
     /// replies have no place to name a damaged file, so it fails on one.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn archived_clicks_between(
         &self,
         caller: &Caller,
         archive: &Archive,
         filter: &ClicksFilter,
         times: Range<Timestamp>,
-        is_wanted: impl Fn(&Row<'_>) -> bool + Sync,
+        is_wanted: &RowTest<'_>,
         most: usize,
     ) -> Result<Option<Vec<ClickReply>>> {
         let (allowed, ..) = self.allow_clicks(caller, filter).await?;
-        let all = self.all_rows(archive, &allowed, times, &is_wanted, most).await?;
+        let all = self.all_rows(archive, &allowed, times, is_wanted, most).await?;
         match all.as_ref().and_then(|all| all.damaged.first()) {
             Some(file) => {
                 Err(ErrorKind::DamagedData.because(format!("the archive file {file} is damaged")))
@@ -148,7 +151,7 @@ impl Analytics {
         archive: &Archive,
         filter: &RowFilter,
         times: Range<Timestamp>,
-        is_wanted: &(dyn Fn(&Row<'_>) -> bool + Sync),
+        is_wanted: &RowTest<'_>,
         limit: usize,
     ) -> Result<Option<Rows>> {
         let selection =
@@ -161,6 +164,7 @@ impl Analytics {
     /// It also covers the clicks that wait to be counted, or to be sent to a webhook. Summaries are left
     /// alone: they hold only totals and sketches.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn erase_address(
         &self,
         caller: &Caller,

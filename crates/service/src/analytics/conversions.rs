@@ -6,7 +6,7 @@ use linnet_domain::{
 use linnet_wire::ConversionRequest;
 use tracing::instrument;
 
-use crate::{Analytics, Caller, ErrorKind, LinkName, Result};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, boxed};
 
 const ACTION: &str = "reporting a conversion";
 /// Each has lines of its own in every report.
@@ -15,6 +15,7 @@ const MAX_NAMES: usize = 100;
 impl Analytics {
     /// Also returns whether it is new. If not, it is the one that was counted under that id.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn convert(
         &self,
         caller: &Caller,

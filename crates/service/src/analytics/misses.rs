@@ -8,7 +8,7 @@ use linnet_domain::{
 };
 use tracing::instrument;
 
-use crate::{Analytics, Caller, Result, ServiceError};
+use crate::{Analytics, Caller, Result, ServiceError, boxed};
 
 const ACTION: &str = "reading the codes that were not found";
 const MAX_LISTED: usize = 100;
@@ -26,6 +26,7 @@ pub struct Misses {
 impl Analytics {
     /// Days are those of the domain's workspace. The default domain has none, so root's `workspace` stands in.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn misses(
         &self,
         caller: &Caller,

@@ -23,7 +23,7 @@ use linnet_wire::{PastVisit, PastVisitsRequest};
 use sha2::{Digest, Sha256};
 use tracing::instrument;
 
-use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, pauses};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, boxed, pauses};
 
 const MAX_VISITS: usize = 1_000;
 /// More says nothing new about a browser, and only takes longer to read.
@@ -36,6 +36,7 @@ type Visits = [(Sequence, (Timestamp, Traits))];
 impl Analytics {
     /// Returns how many were new to the link's reports.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn add_past_visits(
         &self,
         caller: &Caller,
@@ -80,13 +81,14 @@ impl Analytics {
             Ok(())
         };
         if !link.state.erased {
-            self.links.change(caller, link, raise).await?;
+            self.links.change(caller, link, &raise).await?;
         }
         Ok(added)
     }
 
     /// How many of a link's imported clicks came with their times, and so are in its reports.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn dated_imports(&self, link: &LinkId) -> Result<u64> {
         Ok(self.store.past_visit_totals(link).await?.people)
     }

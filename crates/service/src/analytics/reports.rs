@@ -9,7 +9,7 @@ use tracing::instrument;
 
 use super::figures::Question;
 use super::outcomes::{Conversions, LinksClicked, NoConversions};
-use crate::{Analytics, Caller, ErrorKind, LinkName, Result, TopLink};
+use crate::{Analytics, Caller, ErrorKind, LinkName, Result, TopLink, boxed};
 
 const DEFAULT_TOP_LINKS: usize = 10;
 const MAX_TOP_LINKS: usize = 100;
@@ -53,6 +53,7 @@ pub struct Freshness {
 
 impl Analytics {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn link_report(
         &self,
         caller: &Caller,
@@ -65,6 +66,7 @@ impl Analytics {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn workspace_report(
         &self,
         caller: &Caller,
@@ -85,6 +87,7 @@ impl Analytics {
     }
 
     /// Links of no workspace are counted in UTC.
+    #[boxed]
     pub async fn calendar_of(&self, workspace: Option<&Workspace>) -> Result<Calendar> {
         match workspace {
             Some(workspace) => Ok(self.store.calendar(workspace).await?),

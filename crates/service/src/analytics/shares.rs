@@ -13,7 +13,7 @@ use tracing::instrument;
 
 use super::reports::Owner;
 use crate::{
-    Analytics, Caller, ErrorKind, LinkName, ReportRequest, Reports, Result, ServiceError,
+    Analytics, Caller, ErrorKind, LinkName, ReportRequest, Reports, Result, ServiceError, boxed,
     parse_cursor,
 };
 
@@ -44,6 +44,7 @@ pub struct LinkLabel {
 impl Analytics {
     /// With its address, which is not stored.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn share(
         &self,
         caller: &Caller,
@@ -97,6 +98,7 @@ impl Analytics {
 
     /// Those that still open, newest first.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn shares(
         &self,
         caller: &Caller,
@@ -113,6 +115,7 @@ impl Analytics {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn revoke_share(
         &self,
         caller: &Caller,
@@ -135,6 +138,7 @@ impl Analytics {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn share_behind(&self, token: &Secret) -> Result<Share> {
         match self.store.share_behind(token.hash()).await? {
             Some(share) if self.is_live(&share).await? => Ok(share),
@@ -144,6 +148,7 @@ impl Analytics {
 
     /// The reader's own days count only if the share has none.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn shared_report(
         &self,
         archive: &Archive,

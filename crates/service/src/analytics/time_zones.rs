@@ -6,7 +6,7 @@ use linnet_domain::{Action, Calendar, Role, Workspace, ZoneChange};
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{Analytics, Caller, ErrorKind, Platform, Result, ServiceError, pauses};
+use crate::{Analytics, Caller, ErrorKind, Platform, Result, ServiceError, boxed, pauses};
 
 /// Every change is kept, since a click that comes again must find the day that it was counted in.
 const MAX_CHANGES: usize = 100;
@@ -14,6 +14,7 @@ const MAX_CHANGES: usize = 100;
 impl Analytics {
     /// With no name, the caller's own.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn calendar(
         &self,
         caller: &Caller,
@@ -26,6 +27,7 @@ impl Analytics {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn set_time_zone(
         &self,
         caller: &Caller,

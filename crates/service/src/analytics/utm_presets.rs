@@ -4,13 +4,14 @@ use linnet_domain::{Role, Title, UtmPreset};
 use linnet_wire::UtmPresetBody;
 use tracing::instrument;
 
-use crate::{Analytics, Caller, ErrorKind, Result};
+use crate::{Analytics, Caller, ErrorKind, Result, boxed};
 
 const MAX_PRESETS: usize = 100;
 const MAX_NAME_CHARS: usize = 64;
 
 impl Analytics {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn utm_presets(
         &self,
         caller: &Caller,
@@ -23,6 +24,7 @@ impl Analytics {
 
     /// It replaces one of the same name.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn save_utm_preset(
         &self,
         caller: &Caller,
@@ -68,6 +70,7 @@ impl Analytics {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn remove_utm_preset(
         &self,
         caller: &Caller,

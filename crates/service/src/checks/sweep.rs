@@ -16,7 +16,7 @@ use tracing::instrument;
 
 use super::checker::Findings;
 use crate::links::inspect::status;
-use crate::{Checker, Result};
+use crate::{Checker, Result, boxed};
 
 const LINKS_A_BATCH: usize = 200;
 const WORKSPACES_AT_ONCE: usize = 4;
@@ -36,6 +36,7 @@ struct WantedTarget<'a> {
 impl Checker {
     /// It may go on for half a minute past the deadline.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn check_due(&self, deadline: &Deadline) -> Result<()> {
         let mut workspaces = self.store.checking_workspaces().await?;
         workspaces.shuffle(&mut rand::rng());

@@ -9,7 +9,7 @@ use image::{
 use linnet_domain::{Brand, BrandedDomain, Color, Link, Logo, Secret};
 use tracing::instrument;
 
-use crate::{Domains, ErrorKind, Result, ServiceError};
+use crate::{Domains, ErrorKind, Result, ServiceError, boxed};
 
 /// As base64, it still fits into a request.
 const MAX_LOGO_BYTES: usize = 700_000;
@@ -29,6 +29,7 @@ pub struct QrStyle {
 impl Domains {
     /// For a link that the caller has been let see.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn qr_style(&self, link: &Link, wants_logo: bool) -> Result<QrStyle> {
         let (brand, claim) = self.brand_of(link).await?;
         self.style_of(brand, claim.as_ref(), wants_logo).await
@@ -36,6 +37,7 @@ impl Domains {
 
     /// With no claim, it is the default domain's brand.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn style_of(
         &self,
         brand: Brand,
@@ -54,6 +56,7 @@ impl Domains {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn brand_of(&self, link: &Link) -> Result<(Brand, Option<BrandedDomain>)> {
         let Some(host) = link.key.domain.host() else {
             return Ok((self.store.default_domain().await?.settings.brand, None));

@@ -4,11 +4,12 @@ use linnet_domain::{Action, DomainState, Host};
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{Caller, DomainName, Domains, ErrorKind, Result, ServiceError};
+use crate::{Caller, DomainName, Domains, ErrorKind, Result, ServiceError, boxed};
 
 impl Domains {
     /// Forgets a host that never had a link, so that links may lead to it and anyone may claim it.
     #[instrument(name = "release_domain", skip_all)]
+    #[boxed]
     pub async fn release(&self, caller: &Caller, name: &DomainName) -> Result<()> {
         caller.require_root("releasing a domain")?;
         let claim = self.own_claim(caller, name).await?;

@@ -9,7 +9,7 @@ use linnet_wire::{BrandBody, DomainEditRequest, Patch};
 use serde_json::Value;
 use tracing::instrument;
 
-use crate::{Caller, Domains, ErrorKind, Result, ServiceError};
+use crate::{Caller, Domains, ErrorKind, Result, ServiceError, boxed};
 
 /// A hundred domains with both files still fit in one reply.
 const MAX_FILE_BYTES: usize = 25_000;
@@ -22,6 +22,7 @@ impl Domains {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn default_domain(&self, caller: &Caller) -> Result<DefaultDomain> {
         caller.require_role(Role::Admin, super::ACTION)?;
         caller.require_root("setting up the default domain")?;
@@ -30,6 +31,7 @@ impl Domains {
 
     /// The settings that visitors do not get, because they lead to a denied site. Each comes with its entry.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn denied(&self, settings: &DomainSettings) -> Result<Vec<(&'static str, Host)>> {
         let mut denied = Vec::new();
         for (field, target) in settings.named_targets().collect::<Vec<_>>() {
@@ -42,6 +44,7 @@ impl Domains {
 
     /// With a `revision`, only if the domain is still at it.
     #[instrument(name = "change_default_domain", skip_all)]
+    #[boxed]
     pub async fn change_default(
         &self,
         caller: &Caller,

@@ -10,7 +10,7 @@ use linnet_domain::{Actor, BrandedDomain, Domain, Host, Link, LinkKey, Lookup};
 use linnet_index::{Filter, LinkQuery, Owner};
 use tracing::instrument;
 
-use crate::{ErrorKind, LinkDetails, Links, Result};
+use crate::{ErrorKind, LinkDetails, Links, Result, boxed};
 
 const LINKS_NAMED: usize = 5;
 pub(super) const MAX_OLD_HOSTS: usize = 20;
@@ -19,6 +19,7 @@ impl Links {
     /// Notes the default domain's present names, once for each process. It fails if the base URL has a host
     /// on which a branded domain's links answer, since two links could then have one address.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn adopt_names(&self) -> Result<()> {
         let adopt = async || {
             let host = self.policy.base_url.host();

@@ -6,24 +6,28 @@ use linnet_domain::{Link, LinkChange, LinkState, Role, RunId, Status};
 use linnet_store::{Stop, Write};
 use tracing::instrument;
 
-use crate::{Caller, LinkName, Links, Result, ServiceError, pauses};
+use crate::{Caller, LinkName, Links, Result, ServiceError, boxed, pauses};
+
+type Apply<'a> = dyn Fn(&mut Link) -> Result<()> + Sync + 'a;
 
 impl Links {
     /// Stops a link. Its row stays, so its code answers 410 and cannot be taken.
     ///
     /// No rate limit applies: stopping a link is what one does in an emergency.
     #[instrument(name = "disable_link", skip_all)]
+    #[boxed]
     pub async fn disable(&self, caller: &Caller, name: &LinkName) -> Result<()> {
         let link = self.stoppable(caller, name, "disabling a link").await?;
         let disable = |link: &mut Link| {
             link.state.disabled = true;
             Ok(())
         };
-        self.change(caller, link, disable).await.map(drop)
+        self.change(caller, link, &disable).await.map(drop)
     }
 
     /// Its copies go last, when no edit can add to them. If that is cut off, a repeat finishes it.
     #[instrument(name = "erase_link", skip_all)]
+    #[boxed]
     pub async fn erase(&self, caller: &Caller, name: &LinkName) -> Result<()> {
         if let Some(stand_in) = self.stand_in(caller, name).await? {
             self.erase_damaged(caller, stand_in).await?;
@@ -50,7 +54,7 @@ impl Links {
         &self,
         caller: &Caller,
         before: Link,
-        apply: impl Fn(&mut Link) -> Result<()>,
+        apply: &Apply<'_>,
     ) -> Result<Link> {
         self.change_in_run(caller, None, before, apply).await
     }
@@ -61,7 +65,7 @@ impl Links {
         caller: &Caller,
         run: Option<&RunId>,
         mut before: Link,
-        apply: impl Fn(&mut Link) -> Result<()>,
+        apply: &Apply<'_>,
     ) -> Result<Link> {
         let run = run.filter(|&run| before.origin.import_run.as_ref() != Some(run));
         for (lost, pause) in pauses().enumerate() {
@@ -130,6 +134,7 @@ impl Links {
 
     /// A blocked link is evidence, which its owner may not destroy.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn erasable(&self, caller: &Caller, name: &LinkName) -> Result<Link> {
         let link = self.stoppable(caller, name, "erasing a link").await?;
         if !caller.is_root()
@@ -143,6 +148,7 @@ impl Links {
 
     /// A link's own manage token may stop it too.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn stoppable(
         &self,
         caller: &Caller,

@@ -20,7 +20,7 @@ use self::repeats::{Names, names_of};
 use self::update::Updated;
 use super::addresses::on_default_domain;
 use super::passwords;
-use crate::{Caller, LinkDetails, Links, NewLink, Result, ServiceError};
+use crate::{Caller, LinkDetails, Links, NewLink, Result, ServiceError, boxed};
 
 /// Several collisions in a row mean that codes of this length are running out.
 const DRAWS_PER_LENGTH: usize = 3;
@@ -42,6 +42,7 @@ pub struct Created {
 impl Links {
     /// `network` is where the request came from, which limits anonymous callers.
     #[instrument(name = "create_link", skip_all)]
+    #[boxed]
     pub async fn create(
         &self,
         caller: &Caller,

@@ -8,7 +8,7 @@ use tracing::instrument;
 
 use super::passwords;
 use super::patch::{NEW_HOST, parse_hosts};
-use crate::{Caller, ErrorKind, LinkDetails, LinkName, Links, Result, ServiceError};
+use crate::{Caller, ErrorKind, LinkDetails, LinkName, Links, Result, ServiceError, boxed};
 
 const ACTION: &str = "editing a link";
 const NOT_EDITABLE: &str = "the link was not made editable, so its url, rules, variants, expired_url and forwarding are fixed";
@@ -24,6 +24,7 @@ pub(crate) struct CheckedEdit<'a> {
 
 impl Links {
     #[instrument(name = "edit_link", skip_all)]
+    #[boxed]
     pub async fn edit(
         &self,
         caller: &Caller,
@@ -40,6 +41,7 @@ impl Links {
 
     /// For an edit that was worked out from one `revision` of the link, and holds for no other.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn edit_revision(
         &self,
         caller: &Caller,
@@ -60,11 +62,12 @@ impl Links {
             }
             self.apply_edit(&checked, link)
         };
-        self.describe(self.change(caller, link, apply).await?).await
+        self.describe(self.change(caller, link, &apply).await?).await
     }
 
     /// Ends a test, and sends everyone where one of its variants led.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn choose_winner(
         &self,
         caller: &Caller,
@@ -82,6 +85,7 @@ impl Links {
 
     /// The link, and where it would lead if this variant won.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn winner(
         &self,
         caller: &Caller,
@@ -114,6 +118,7 @@ impl Links {
 
     /// Finds out beforehand whether links may lead to the new host at all.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn check_hosts(&self, hosts: &HostReplacement) -> Result<()> {
         let target =
             self.targets.parse(NEW_HOST, &format!("https://{}/", parse_hosts(hosts)?.1))?;

@@ -6,7 +6,7 @@ use linnet_wire::RowName;
 use tracing::instrument;
 
 use super::patch::invalid_text;
-use crate::{Caller, ErrorKind, Links, Result, ServiceError};
+use crate::{Caller, ErrorKind, Links, Result, ServiceError, boxed};
 
 /// A link as a caller names it.
 #[derive(Clone, Debug)]
@@ -31,6 +31,7 @@ impl From<&LinkKey> for LinkName {
 
 impl Links {
     /// The named link, if the caller may see it. Someone else's looks like a missing one.
+    #[boxed]
     pub async fn reachable(&self, caller: &Caller, name: &LinkName) -> Result<Link> {
         caller.require_credential()?;
         let link = self.named_link(name).await?;
@@ -39,6 +40,7 @@ impl Links {
 
     /// The code of a link that may be named by its external id. `workspace` is where root looks for that.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn resolve_name(
         &self,
         caller: &Caller,
@@ -75,6 +77,7 @@ impl Links {
 
     /// Whether a visitor to this host and path would find a link.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn has_link_at(&self, host_header: &str, path: &str) -> Result<bool> {
         let Some(lookup) = Lookup::from_path(path) else { return Ok(false) };
         Ok(self.visited(self.site(host_header).await?.as_ref(), &lookup).await?.is_some())

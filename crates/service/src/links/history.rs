@@ -6,7 +6,7 @@ use futures_util::future::try_join_all;
 use linnet_domain::{Actor, Link, LinkChange, Order, Page, Title};
 use tracing::instrument;
 
-use crate::{Caller, LinkName, Links, Result, parse_cursor};
+use crate::{Caller, LinkName, Links, Result, boxed, parse_cursor};
 
 pub struct NamedChange {
     pub change: LinkChange,
@@ -16,6 +16,7 @@ pub struct NamedChange {
 
 impl Links {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn history(
         &self,
         caller: &Caller,
@@ -40,6 +41,7 @@ impl Links {
 
     /// The name of the key that made a link. Whoever may see the link may know it.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn maker_name(&self, link: &Link) -> Result<Option<Title>> {
         let Some(id) = &link.origin.created_by else { return Ok(None) };
         self.key_name(id).await

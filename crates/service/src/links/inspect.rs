@@ -5,7 +5,7 @@ use linnet_domain::{BaseUrl, DomainState, Health, Link, PasswordHash, Role, Stat
 use linnet_store::{Screening, Store, StoreError};
 use tracing::instrument;
 
-use crate::{Caller, LinkName, Links, Result, ServiceError};
+use crate::{Caller, LinkName, Links, Result, ServiceError, boxed};
 
 #[derive(Debug)]
 pub struct LinkDetails {
@@ -22,6 +22,7 @@ pub struct LinkDetails {
 
 impl Links {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn details(&self, caller: &Caller, name: &LinkName) -> Result<LinkDetails> {
         let mut details = self.describe(self.reachable(caller, name).await?).await?;
         self.settle_old_hosts(std::slice::from_mut(&mut details)).await?;
@@ -30,6 +31,7 @@ impl Links {
 
     /// As [`Self::details`], but a live anonymous link is open to everyone.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn public_details(&self, caller: &Caller, name: &LinkName) -> Result<LinkDetails> {
         let details = self
             .describe(self.named_link(name).await?.ok_or_else(ServiceError::link_not_found)?)
@@ -45,6 +47,7 @@ impl Links {
 
     /// For moving the link to another Linnet. Whoever has it can guess at the password without limit.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn password_hash(
         &self,
         caller: &Caller,

@@ -12,7 +12,7 @@ use linnet_store::backend::Read;
 use linnet_wire::LinksQuery;
 use tracing::instrument;
 
-use crate::{Caller, ErrorKind, LinkDetails, Links, Result};
+use crate::{Caller, ErrorKind, LinkDetails, Links, Result, boxed};
 
 const TOTALS_AT_ONCE: usize = 64;
 /// With the links' other fields, a page stays inside Lambda's 6 MB.
@@ -40,6 +40,7 @@ impl<T> Matches<T> {
 
 impl Links {
     #[instrument(name = "list_links", skip_all)]
+    #[boxed]
     pub async fn list(&self, caller: &Caller, asked: &LinksQuery) -> Result<Matches<LinkDetails>> {
         let query = self.read_query(caller, asked).await?;
         if let Some(id) = &asked.external_id {
@@ -57,6 +58,7 @@ impl Links {
 
     /// As [`Self::list`], for those that also pass `filter`, and without the reads that clicks and statuses cost.
     #[instrument(name = "find_links", skip_all)]
+    #[boxed]
     pub async fn find(
         &self,
         caller: &Caller,
@@ -69,6 +71,7 @@ impl Links {
 
     /// For a request that has `expires_before`.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn soonest_to_expire(
         &self,
         caller: &Caller,
@@ -80,6 +83,7 @@ impl Links {
 
     /// The next part of a whole list, with the index's totals. The count is of the whole.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn export_part(
         &self,
         caller: &Caller,

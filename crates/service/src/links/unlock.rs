@@ -5,7 +5,7 @@ use tracing::instrument;
 
 use super::guesses::PlaceInLine;
 use super::passwords;
-use crate::{ErrorKind, Links, Result};
+use crate::{ErrorKind, Links, Result, boxed};
 
 pub enum Unlocked {
     /// The visitor goes back to the link, with this added to the query if there is a pass.
@@ -17,6 +17,7 @@ pub enum Unlocked {
 impl Links {
     /// Only the password is checked here. Whatever else stops a link, the redirect says so.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn unlock(
         &self,
         network: AddressHash,

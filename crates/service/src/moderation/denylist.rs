@@ -4,7 +4,7 @@ use linnet_domain::{Action, Cursor, Host, LabelError, Page, PublicSuffix, Target
 use linnet_index::{Filter, Flag, LinkQuery, Owner};
 use tracing::instrument;
 
-use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, boxed, parse_cursor};
 
 const ACTION: &str = "the denylist";
 /// About 50 transactions, which leaves a function plenty of its time.
@@ -35,6 +35,7 @@ impl Moderation {
     /// Adds all the hosts, or none if one is refused. Returns how many different ones there were.
     /// A hosting service's suffix must be `confirmed`.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn deny_hosts(
         &self,
         caller: &Caller,
@@ -54,6 +55,7 @@ impl Moderation {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn reach_of_denying(&self, caller: &Caller, hosts: &[String]) -> Result<DenialReach> {
         let hosts = deniable(caller, hosts)?;
         let stops = [
@@ -70,6 +72,7 @@ impl Moderation {
 
     /// Removes a host's own entry.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn allow_host(&self, caller: &Caller, host: &str) -> Result<Removal> {
         caller.require_root(ACTION)?;
         let host = parse(host)?;
@@ -86,6 +89,7 @@ impl Moderation {
     /// A `search` finds the entries that hold its text. If it is a host or an address, it also
     /// finds those that cover it, on the first page however long the list is.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn denied_hosts(
         &self,
         caller: &Caller,

@@ -4,10 +4,11 @@ use linnet_domain::{AbuseReport, AddressHash, Host, Link, Lookup, Reason, Target
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{ErrorKind, Moderation, Result, ServiceError, pauses};
+use crate::{ErrorKind, Moderation, Result, ServiceError, boxed, pauses};
 
 impl Moderation {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn report_abuse(
         &self,
         network: AddressHash,

@@ -6,7 +6,7 @@ use linnet_store::Write;
 use linnet_wire::LinkPatch;
 use tracing::instrument;
 
-use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, Moderation, Result, ServiceError, boxed, parse_cursor};
 
 const ACTION: &str = "reviewing abuse reports";
 const MAX_ID_BYTES: usize = 64;
@@ -30,6 +30,7 @@ pub enum Decision {
 
 impl Moderation {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn abuse_reports(
         &self,
         caller: &Caller,
@@ -41,6 +42,7 @@ impl Moderation {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn abuse_report(&self, caller: &Caller, id: &str) -> Result<ReviewedReport> {
         caller.require_root(ACTION)?;
         let report = if may_be_an_id(id) { self.store.abuse_report(id).await? } else { None };
@@ -55,6 +57,7 @@ impl Moderation {
     /// It also stays open if it is no longer at the `version` that was shown, unless its link is
     /// being blocked: nobody has looked at what is new.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn decide(
         &self,
         caller: &Caller,
@@ -82,6 +85,7 @@ impl Moderation {
 
     /// Takes a report off the list. One that is not there is closed already.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn close_abuse_report(&self, caller: &Caller, id: &str) -> Result<()> {
         caller.require_root(ACTION)?;
         if may_be_an_id(id) {

@@ -14,6 +14,8 @@ use linnet_store::{Holds, Lane, Queued, Store, StoreError, Write};
 use rand::seq::SliceRandom;
 use tracing::instrument;
 
+use crate::boxed;
+
 const READ_AT_ONCE: usize = 25;
 /// After so many in a row a lane rests, so that a receiver that is down is not hit with a whole backlog.
 const MAX_FAILURES_IN_A_ROW: usize = 3;
@@ -40,6 +42,7 @@ pub struct AttemptCounts {
 impl Deliverer {
     /// Works on all lanes side by side, so that no receiver waits for another. A failure stops only its own lane.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn deliver_all(&self, deadline: &Deadline) -> Result<(), StoreError> {
         let mut lanes = self.lanes().await?;
         // If more lanes hang than can run at once, it is not always the same ones that wait.
@@ -51,6 +54,7 @@ impl Deliverer {
     }
 
     /// Those of every webhook that is not paused.
+    #[boxed]
     pub async fn lanes(&self) -> Result<Vec<(WebhookId, Lane)>, StoreError> {
         let running =
             self.store.webhooks().await?.into_iter().filter(|webhook| webhook.pause.is_none());
@@ -61,6 +65,7 @@ impl Deliverer {
 
     /// Sends what is due in one lane, one event after another. Returns whether it left any, and so needs a rest.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn deliver(
         &self,
         id: &WebhookId,

@@ -7,7 +7,7 @@ use linnet_wire::{LinkPatch, RowName};
 use tracing::instrument;
 
 use super::{Outcomes, check_size, names_in};
-use crate::{Caller, LinkDetails, Links, Result, ServiceError};
+use crate::{Caller, LinkDetails, Links, Result, ServiceError, boxed};
 
 /// Rows are small, but the reply holds their links, and must stay inside Lambda's 6 MB.
 const MAX_TARGET_BYTES: usize = 2_000_000;
@@ -35,6 +35,7 @@ struct Batch<'a> {
 impl Links {
     /// A dry run says what each row would get if it came alone, and writes nothing.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn edit_many<E: Send + Sync>(
         &self,
         caller: &Caller,
@@ -66,7 +67,7 @@ impl Links {
         if change.is_some() && before.state.erased {
             return Err(ServiceError::erased());
         } else if !dry_run {
-            after = self.change(caller, before, |link| self.apply_edit(&checked, link)).await?;
+            after = self.change(caller, before, &|link| self.apply_edit(&checked, link)).await?;
         }
         let changed = change.map(LinkChange::into_field_names).unwrap_or_default();
         Ok(Edited { details: self.describe(after).await?, changed })

@@ -5,13 +5,14 @@ use linnet_wire::RowName;
 use tracing::instrument;
 
 use super::{Outcomes, check_size, names_in};
-use crate::{Caller, Edited, LinkName, Links, Result};
+use crate::{Caller, Edited, LinkName, Links, Result, boxed};
 
 const ACTION: &str = "erasing links";
 
 impl Links {
     /// `changed` has `erased` for each link that was not erased before. A dry run writes nothing.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn erase_many<E: Send + Sync>(
         &self,
         caller: &Caller,

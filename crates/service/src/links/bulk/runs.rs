@@ -6,7 +6,7 @@ use linnet_index::{Filter, LinkQuery, Owner};
 use linnet_store::Write;
 use tracing::instrument;
 
-use crate::{Caller, ErrorKind, Links, Result};
+use crate::{Caller, ErrorKind, Links, Result, boxed};
 
 const RUNS_LISTED: usize = 20;
 const MAX_SOURCE_CHARS: usize = 200;
@@ -22,6 +22,7 @@ pub struct RecentImport {
 impl Links {
     /// With an `id` that has begun already in the same workspace, it goes on with that run.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn start_import(
         &self,
         caller: &Caller,
@@ -49,6 +50,7 @@ impl Links {
 
     /// Newest first. Root sees every workspace's unless it names one.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn recent_imports(
         &self,
         caller: &Caller,

@@ -6,7 +6,7 @@ use linnet_index::{Filter, LinkQuery, Owner};
 use tracing::instrument;
 
 use super::MAX_BATCH_ROWS;
-use crate::{Caller, ErrorKind, Links, Result, ServiceError, parse_cursor};
+use crate::{Caller, ErrorKind, Links, Result, ServiceError, boxed, parse_cursor};
 
 /// So many stay inside Lambda's 6 MB.
 const PAGE: usize = 5_000;
@@ -21,6 +21,7 @@ pub struct TagStep {
 impl Links {
     /// Each tag with the number of its links, by name. Archived ones count too.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn tags(
         &self,
         caller: &Caller,
@@ -41,6 +42,7 @@ impl Links {
 
     /// One step of renaming a tag or, with no new name, of removing it.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn change_tag(
         &self,
         caller: &Caller,
@@ -67,7 +69,7 @@ impl Links {
                 replace_tag(&mut link.labels.tags, old, new.as_ref());
                 Ok(())
             };
-            (link.key.clone(), self.change(caller, link, retag).await.map(drop))
+            (link.key.clone(), self.change(caller, link, &retag).await.map(drop))
         });
         for (key, outcome) in
             changes.buffered(self.store.writes_at_once()).collect::<Vec<_>>().await

@@ -13,7 +13,8 @@ use strum::Display;
 use tracing::instrument;
 
 use crate::{
-    Caller, ErrorKind, LinkDetails, Links, Platform, Result, ServiceError, parse_cursor, pauses,
+    Caller, ErrorKind, LinkDetails, Links, Platform, Result, ServiceError, boxed, parse_cursor,
+    pauses,
 };
 
 const LINKS_A_STEP: usize = 500;
@@ -48,6 +49,7 @@ pub enum Kept {
 impl Links {
     /// One step. The first removes nothing, and asks for a wait: a click is counted a little after it is made.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn undo_import(
         &self,
         caller: &Caller,
@@ -159,7 +161,7 @@ impl Links {
             let after = if dry_run {
                 link.clone()
             } else {
-                self.change(caller, link.clone(), restore).await?
+                self.change(caller, link.clone(), &restore).await?
             };
             step.restored = u64::from(!free.is_empty());
             if !own.is_disjoint(&others) {

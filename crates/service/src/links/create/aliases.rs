@@ -8,7 +8,7 @@ use linnet_wire::CreateRequest;
 use tracing::instrument;
 
 use super::repeats::Names;
-use crate::{Caller, ErrorKind, Links, NewLink, Result, ServiceError};
+use crate::{Caller, ErrorKind, Links, NewLink, Result, ServiceError, boxed};
 
 /// Enough for a new or a small deployment, which then need not wait for the scheduled work.
 const TIME_FOR_BACKFILL: SignedDuration = SignedDuration::from_secs(2);
@@ -16,6 +16,7 @@ const TIME_FOR_BACKFILL: SignedDuration = SignedDuration::from_secs(2);
 impl Links {
     /// The link that an alias would name, or why it cannot be had. Nothing is written.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn try_alias(
         &self,
         caller: &Caller,

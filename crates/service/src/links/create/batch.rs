@@ -2,7 +2,7 @@ use linnet_domain::{Code, Role};
 use tracing::instrument;
 
 use crate::links::bulk::{Outcomes, check_size};
-use crate::{Caller, Created, Idempotency, Links, NewLink, Result, ServiceError};
+use crate::{Caller, Created, Idempotency, Links, NewLink, Result, ServiceError, boxed};
 
 #[derive(Debug)]
 pub struct BatchOptions {
@@ -14,6 +14,7 @@ pub struct BatchOptions {
 
 impl Links {
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn create_many<E: Send + Sync>(
         &self,
         caller: &Caller,

@@ -122,7 +122,7 @@ impl Links {
 
             Ok(())
         };
-        self.change_in_run(caller, draft.origin.import_run.as_ref(), link, replace).await
+        self.change_in_run(caller, draft.origin.import_run.as_ref(), link, &replace).await
     }
 
     /// Another file may have the same link under another host.
@@ -143,7 +143,7 @@ impl Links {
             link.origin.old_hosts.extend(hosts.iter().cloned());
             Ok(())
         };
-        self.change(caller, link, add).await
+        self.change(caller, link, &add).await
     }
 
     /// Whether a total comes from an export of this very link, and so holds clicks that were counted here.

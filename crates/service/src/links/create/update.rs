@@ -100,7 +100,7 @@ impl Links {
         };
         let Update { before, outcome, fields, fresher, .. } = update;
         let take = |link: &mut Link| self.take_fields(new, fields, &fresher, new.may_lift(), link);
-        self.change_in_run(caller, draft.origin.import_run.as_ref(), before, take).await?;
+        self.change_in_run(caller, draft.origin.import_run.as_ref(), before, &take).await?;
         Ok(outcome)
     }
 
@@ -120,7 +120,7 @@ impl Links {
         }
         let take = |link: &mut Link| self.take_fields(new, &RESTRICTIONS, draft, false, link);
         let after = self
-            .change_in_run(caller, draft.origin.import_run.as_ref(), before.clone(), take)
+            .change_in_run(caller, draft.origin.import_run.as_ref(), before.clone(), &take)
             .await?;
         let changed = differences(&before, &after);
         Ok((after, changed))

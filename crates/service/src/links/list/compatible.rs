@@ -8,7 +8,7 @@ use linnet_index::{Filter, LinkQuery, Listing, Owner, Sort, Totals};
 use tracing::instrument;
 
 use super::CountedLink;
-use crate::{Caller, ErrorKind, LinkName, Links, Result, ServiceError};
+use crate::{Caller, ErrorKind, LinkName, Links, Result, ServiceError, boxed};
 
 pub use super::request::read_search;
 
@@ -23,6 +23,7 @@ pub struct WorkspaceTotals {
 impl Links {
     /// `None` if the caller has no such link, or it was withdrawn.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn in_use(&self, caller: &Caller, name: &LinkName) -> Result<Option<CountedLink>> {
         match ErrorKind::LinkNotFound.to_none(self.reachable(caller, name).await)? {
             Some(link) if !link.is_withdrawn() => self.counted(link).await.map(Some),
@@ -32,6 +33,7 @@ impl Links {
 
     /// The links at these places of a list, and how many it has. With no `sort`, so many random ones.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn numbered_page(
         &self,
         caller: &Caller,
@@ -57,16 +59,17 @@ impl Links {
 
     /// The newest link that passes the filter, and has the options that `will_do` asks for.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn existing(
         &self,
         caller: &Caller,
         filter: Filter,
-        will_do: impl Fn(&Link) -> bool,
+        will_do: &(dyn for<'a> Fn(&'a Link) -> bool + Sync),
     ) -> Result<Option<CountedLink>> {
         let mut query = in_use_query(caller, filter, CANDIDATES_AT_FIRST)?;
         loop {
             let page = self.matches(query.clone()).await?.page;
-            if let Some(link) = page.items.into_iter().find(&will_do) {
+            if let Some(link) = page.items.into_iter().find(will_do) {
                 return self.counted(link).await.map(Some);
             } else if page.next.is_none() {
                 return Ok(None);
@@ -77,6 +80,7 @@ impl Links {
 
     /// By name.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn tags_in_use(
         &self,
         caller: &Caller,
@@ -89,6 +93,7 @@ impl Links {
     }
 
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn is_tag_in_use(&self, caller: &Caller, name: &str) -> Result<bool> {
         let workspace = workspace_of(caller)?;
         let Ok(tag) = name.parse() else { return Ok(false) };
@@ -97,6 +102,7 @@ impl Links {
 
     /// The clicks of withdrawn links stay in it.
     #[instrument(skip_all)]
+    #[boxed]
     pub async fn workspace_totals(&self, caller: &Caller) -> Result<WorkspaceTotals> {
         let workspace = workspace_of(caller)?;
         let totals = self.index.totals(&workspace, None).await?;
