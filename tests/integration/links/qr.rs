@@ -7,7 +7,8 @@ use resvg::{tiny_skia, usvg};
 use serde_json::json;
 
 use crate::support::{
-    App, Browser, Call, Platform, ROOT_KEY, Terminal, apply, get, on_both_platforms, patch, post,
+    App, Browser, Call, Platform, ROOT_KEY, Terminal, apply, get, on_both_platforms, patch,
+    picture, post,
 };
 
 async fn image(app: &App, path: &str, content_type: &str) -> Vec<u8> {
@@ -48,10 +49,8 @@ async fn another_library_reads_the_short_link_back_from_both_formats() {
         );
 
         let bytes = image(&app, &format!("{path}&format=png&marker=false"), "image/png").await;
-        let mut png = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
-        let mut pixels = vec![0; png.output_buffer_size().unwrap()];
-        let side = png.next_frame(&mut pixels).unwrap().width;
-        assert_eq!(decode(side as usize, |pixel| pixels[pixel]), short_url);
+        let png = pixels(&bytes);
+        assert_eq!(decode(png.width() as usize, |pixel| png.as_raw()[3 * pixel]), short_url);
     }
     app.send(get("/v1/links/menu/qr?format=gif").by_root()).await.assert_problem(
         400,
@@ -99,18 +98,6 @@ async fn a_code_with_another_size_colours_margin_and_level_still_scans() {
         let reply = app.send(get(&format!("/v1/links/menu/qr?{options}")).by_root()).await;
         reply.assert_problem(400, "invalid_query", cause);
     }
-}
-
-/// Noise is the worst that can stand in a code, and takes the most room.
-fn picture(side: u32, format: ImageFormat) -> Vec<u8> {
-    let noise = |x: u32, y: u32| {
-        Rgb([0, 8, 16].map(|shift| {
-            ((x / 9 * 977 + y / 9 * 7_919).wrapping_mul(2_654_435_761) >> shift) as u8
-        }))
-    };
-    let mut file = Cursor::new(Vec::new());
-    RgbImage::from_fn(side, side, noise).write_to(&mut file, format).unwrap();
-    file.into_inner()
 }
 
 fn pixels(file: &[u8]) -> RgbImage {

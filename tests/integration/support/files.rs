@@ -1,6 +1,7 @@
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use image::{ImageFormat, Rgb, RgbImage};
 use parquet::file::reader::SerializedFileReader;
 
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -41,4 +42,16 @@ pub fn copy_folder(from: &Path, to: &Path) {
         std::fs::create_dir_all(place.parent().unwrap()).unwrap();
         std::fs::copy(file, place).unwrap();
     }
+}
+
+/// Noise is the worst that can stand in a QR code, and takes the most room.
+pub fn picture(side: u32, format: ImageFormat) -> Vec<u8> {
+    let noise = |x: u32, y: u32| {
+        Rgb([0, 8, 16].map(|shift| {
+            ((x / 9 * 977 + y / 9 * 7_919).wrapping_mul(2_654_435_761) >> shift) as u8
+        }))
+    };
+    let mut file = Cursor::new(Vec::new());
+    RgbImage::from_fn(side, side, noise).write_to(&mut file, format).unwrap();
+    file.into_inner()
 }

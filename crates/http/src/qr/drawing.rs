@@ -159,32 +159,45 @@ impl<'a> Drawing<'a> {
     fn extent(&self) -> u32 {
         if self.margin == 0 { self.size } else { self.size - self.size % self.modules() }
     }
+
+    /// Without a logo, a pixel takes one bit, since nearly all the time goes into compressing.
     fn png(&self, logo: Option<&RgbaImage>) -> Result<Vec<u8>, png::EncodingError> {
-        let dark = self.color.rgb();
-        let light = self.background.rgb();
-        let is_grey = [dark, light].iter().all(|[red, green, blue]| red == green && green == blue);
-        let kind =
-            if is_grey && logo.is_none() { png::ColorType::Grayscale } else { png::ColorType::Rgb };
-        let module_at = |pixel: u32| {
-            let inside =
-                pixel.saturating_sub((self.size - self.extent()) / 2).min(self.extent() - 1);
-            (2 * inside + 1) * self.modules() / (2 * self.extent())
+        let palette = [self.background.rgb(), self.color.rgb()];
+        let (extent, modules) = (self.extent(), self.modules());
+        let module_at: Vec<_> = (0..self.size)
+            .map(|pixel| pixel.saturating_sub((self.size - extent) / 2).min(extent - 1))
+            .map(|inside| ((2 * inside + 1) * modules / (2 * extent)) as usize)
+            .collect();
+        let row_of = |row| -> Vec<u8> {
+            let shades: Vec<_> =
+                (0..modules).map(|column| u8::from(self.is_dark(column, row))).collect();
+            let byte_of = |pixels: &[usize]| {
+                (0..).zip(pixels).map(|(bit, &module)| shades[module] << (7 - bit)).sum()
+            };
+            match logo {
+                None => module_at.chunks(8).map(byte_of).collect(),
+                Some(_) => module_at
+                    .iter()
+                    .flat_map(|&module| palette[usize::from(shades[module])])
+                    .collect(),
+            }
         };
-        let row_of = |module| -> Vec<u8> {
-            let colors = (0..self.size)
-                .map(|x| if self.is_dark(module_at(x), module) { &dark } else { &light });
-            colors.flat_map(|color| &color[..kind.samples()]).copied().collect()
-        };
-        let module_rows: Vec<_> = (0..self.modules()).map(row_of).collect();
+        let module_rows: Vec<_> = (0..modules).map(row_of).collect();
 
         let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, self.size, self.size);
-        encoder.set_color(kind);
+        if logo.is_some() {
+            encoder.set_color(png::ColorType::Rgb);
+        } else {
+            encoder.set_color(png::ColorType::Indexed);
+            encoder.set_depth(png::BitDepth::One);
+            encoder.set_palette(palette.as_flattened());
+        }
         encoder.set_filter(png::Filter::Up);
         let mut image = encoder.write_header()?;
         let mut rows = image.stream_writer()?;
-        for y in 0..self.size {
-            let mut row = module_rows[module_at(y) as usize].clone();
+        for (y, &module) in (0_u32..).zip(&module_at) {
+            let mut row = module_rows[module].clone();
             if let Some(logo) = logo
                 && let Some(line) = y
                     .checked_sub((self.size - logo.height()) / 2)
