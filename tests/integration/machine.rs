@@ -9,8 +9,6 @@ mod countries;
 mod data_folder;
 #[cfg(target_os = "linux")]
 mod durability;
-mod exposure;
 mod monitoring;
 mod privacy;
-mod secret_files;
-mod serve;
+mod starting;

@@ -2,8 +2,6 @@
 
 mod caching;
 mod click_limits;
-mod domain_release;
-mod domain_settings;
 mod domains;
 mod languages;
 mod passwords;

@@ -1,12 +1,9 @@
-pub mod archived_clicks;
-pub(crate) mod click_labels;
+pub mod clicks;
 mod conversions;
 mod figures;
 pub mod misses;
 pub mod outcomes;
-mod past_visits;
 pub mod reports;
-mod resume;
 pub mod shares;
 mod time_zones;
 pub mod top_links;

@@ -36,7 +36,7 @@ pub use access::members::{MemberChange, MemberDetails};
 pub use access::sessions::SESSION_LIFE;
 pub use access::sign_on::{SIGN_ON_LIFE, SIGN_ON_RETURN_PATH, SignOnStart};
 pub use analytics::Analytics;
-pub use analytics::archived_clicks::{ClicksFilter, ClicksPage, ClicksRequest};
+pub use analytics::clicks::archived::{ClicksFilter, ClicksPage, ClicksRequest};
 pub use analytics::misses::Misses;
 pub use analytics::outcomes::{ConversionTotal, Conversions, LinksClicked, NoConversions};
 pub use analytics::reports::{Freshness, ReportRequest, Reports};

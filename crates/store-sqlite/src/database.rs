@@ -10,8 +10,9 @@ use linnet_store::{Result, StoreError};
 use rusqlite::{Connection, Transaction, TransactionBehavior, ffi};
 
 use crate::change_log::Changes;
-use crate::redo_log::{self, Commit, Recorded, RedoLog, Written};
-use crate::{OpenError, damage, erasure, file, rows, schema};
+use crate::integrity::damage;
+use crate::integrity::redo_log::{self, Commit, Recorded, RedoLog, Written};
+use crate::{OpenError, erasure, file, rows, schema};
 
 /// Enough for a request's reads to end. Other writes wait meanwhile.
 const PATIENCE_WITH_READERS: Duration = Duration::from_millis(50);

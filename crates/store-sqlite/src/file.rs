@@ -9,7 +9,7 @@ use linnet_store::backend::Table;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use crate::redo_log;
+use crate::integrity::redo_log;
 use crate::schema::{APPLICATION_ID, VERSION};
 
 /// A commit returns only once the log is on the disk, and no reader sees it before.

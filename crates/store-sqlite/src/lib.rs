@@ -4,16 +4,13 @@
 //! delaying a new link, or emptying the page cache that visitors' look-ups use.
 
 mod change_log;
-mod checksum;
-mod damage;
 mod database;
 mod erasure;
 mod file;
 mod first_format;
+mod integrity;
 mod readers;
-mod redo_log;
 mod rows;
-mod salvage;
 mod schema;
 mod snapshot;
 mod space;
@@ -35,12 +32,13 @@ use tokio::sync::Mutex;
 
 pub use file::{OpenError, remove as remove_database};
 pub use first_format::FILE as FIRST_FORMAT_FILE;
-pub use salvage::salvage;
+pub use integrity::salvage::salvage;
 pub use snapshot::Snapshot;
 pub use space::{DiskSpace, Reserve, is_disk_full};
 
-use damage::Sightings;
 use database::{Database, failure};
+use integrity::damage::Sightings;
+use integrity::redo_log;
 use readers::Readers;
 use writer::Writer;
 

@@ -13,7 +13,7 @@ use rusqlite::{Connection, Params, Result, Row, params};
 use serde::Deserialize;
 
 use crate::change_log::Changes;
-use crate::checksum;
+use crate::integrity::checksum;
 use crate::schema::IS_INDEXED_TWICE;
 
 /// In the order that [`keyed_item`] expects.

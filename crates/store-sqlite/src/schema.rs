@@ -5,8 +5,9 @@ use std::path::Path;
 use linnet_store::backend::Table;
 use rusqlite::{Connection, Result};
 
+use crate::change_log;
 use crate::file::{OpenError, SETTINGS};
-use crate::{change_log, checksum, redo_log};
+use crate::integrity::{checksum, redo_log};
 
 /// "LNNT", which tells our files from other SQLite databases.
 pub const APPLICATION_ID: i32 = 0x4C4E_4E54;

@@ -11,8 +11,9 @@ use linnet_store::backend::{
 use linnet_store::{Backend, ChangedLink, Result, StoreError};
 use rusqlite::Connection;
 
-use crate::redo_log::Recorded;
-use crate::{OpenError, TABLES, change_log, damage, file, first_format, rows, schema};
+use crate::integrity::damage;
+use crate::integrity::redo_log::Recorded;
+use crate::{OpenError, TABLES, change_log, file, first_format, rows, schema};
 
 /// How many of SQLite's instructions run between two looks at whether to give up.
 const STEPS_BETWEEN_LOOKS: i32 = 10_000;

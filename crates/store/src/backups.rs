@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use crate::backend::{Attributes, Change, Condition, Item, Key, Read, Table};
 use crate::links::{backfill, click_limits, index_build, link_item};
-use crate::summaries::{drain, hashing_secret, head_item, heads, log_delivery, summary_item};
+use crate::summaries::intake::{drain, log_delivery};
+use crate::summaries::{hashing_secret, head_item, heads, summary_item};
 use crate::{Backend, Result, Store, Write, webhooks};
 
 /// A stack has these once it has started, or root has signed in to look at it.

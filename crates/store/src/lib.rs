@@ -51,7 +51,7 @@ pub use notices::{LinkEvent, Notices};
 pub use summaries::click_notes::{ClickNotes, CountedLink};
 pub use summaries::erasures::Erasures;
 pub use summaries::heads::StoredHead;
-pub use summaries::log_queue::{LogQueue, QueuedFile};
+pub use summaries::intake::log_queue::{LogQueue, QueuedFile};
 pub use summaries::merge_notes::{MergeNotes, NotedDay};
 pub use summaries::{StoredSummary, SummaryWrite};
 pub use webhooks::click_marks::{ClickBatch, ClickPlace};

@@ -1,15 +1,12 @@
 //! The summaries that reports are made from.
 
 mod calendars;
-mod checkpoints;
 pub mod click_notes;
-pub(crate) mod drain;
 pub mod erasures;
 pub(crate) mod hashing_secret;
 pub(crate) mod head_item;
 pub mod heads;
-pub(crate) mod log_delivery;
-pub mod log_queue;
+pub mod intake;
 pub mod merge_notes;
 mod merged_days;
 mod ranges;

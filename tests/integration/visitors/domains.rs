@@ -1,3 +1,6 @@
+mod release;
+mod settings;
+
 use jiff::SignedDuration;
 use linnet_redirector::ClickSource;
 use serde_json::{Value, json};

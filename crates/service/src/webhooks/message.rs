@@ -9,7 +9,7 @@ use linnet_wire::{ClickReply, LinkReply};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::analytics::click_labels::add_labels;
+use crate::analytics::clicks::labels::add_labels;
 use crate::{Deliverer, LinkDetails};
 
 /// Counting has left out the clicks of any erasure that came this long before it queued them.

@@ -8,7 +8,7 @@ use std::path::Path;
 use linnet_store::backend::{Item, Key, Table};
 use rusqlite::{Connection, Result, Row};
 
-use crate::redo_log::{self, Recorded};
+use crate::integrity::redo_log::{self, Recorded};
 use crate::rows::{self, COLUMNS};
 use crate::{OpenError, file, schema};
 

@@ -10,9 +10,9 @@ use linnet_store::Erasures;
 use linnet_wire::ClickReply;
 use tracing::instrument;
 
-use super::click_labels::add_labels;
-use super::reports::Owner;
+use super::labels::add_labels;
 use super::resume::Resume;
+use crate::analytics::reports::Owner;
 use crate::{Analytics, Caller, ErrorKind, LinkName, Result, ServiceError, boxed, parse_cursor};
 
 const DEFAULT_PAGE: usize = 1000;
