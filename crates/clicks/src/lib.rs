@@ -15,7 +15,7 @@ pub use click::{Click, ClickReader, ClickedLink, Traits, Visit};
 pub use fold::{Run, drop_damaged_sketches, fold, fold_quiet};
 pub use merge::merge;
 pub use misses::{Miss, MissedCodes, fold_misses};
-pub use rates::{Rate, Trial};
+pub use rates::{Rate, Trial, in_percent};
 pub use reports::builder::ReportBuilder;
 pub use reports::filters::{FilterError, Filters};
 pub use reports::range::{DateRange, NamedPeriod, RangeError, RangeRequest, parse_zone};

@@ -20,6 +20,11 @@ pub struct Trial {
     pub variants: Vec<(String, Rate)>,
 }
 
+/// A rate for people to read. Many are under 1%, and those get a second decimal.
+pub fn in_percent(rate: f64) -> String {
+    format!("{:.decimals$}%", 100.0 * rate, decimals = if rate < 0.01 { 2 } else { 1 })
+}
+
 impl Rate {
     /// Conversions for each click.
     pub fn value(self) -> Option<f64> {
@@ -93,6 +98,11 @@ mod tests {
     }
 
     /// R. G. Newcombe, Statistics in Medicine 17 (1998), pages 857 to 872, method 3.
+    #[test]
+    fn a_small_rate_is_not_shown_as_none() {
+        assert_eq!([0.0004, 0.125, 2.0].map(in_percent), ["0.04%", "12.5%", "200.0%"]);
+    }
+
     #[test]
     fn a_rates_interval_is_as_published() {
         for (counts, interval) in [

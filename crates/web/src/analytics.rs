@@ -53,10 +53,6 @@ pub fn percent(part: u64, whole: u64) -> u64 {
     (100 * part + whole / 2).checked_div(whole).unwrap_or(0)
 }
 
-pub fn rate(rate: f64) -> String {
-    format!("{:.decimals$}%", 100.0 * rate, decimals = if rate < 0.01 { 2 } else { 1 })
-}
-
 pub fn share(part: u64, whole: u64) -> String {
     match percent(part, whole) {
         0 if part > 0 => "<1%".to_owned(),

@@ -3,6 +3,7 @@
 use std::io;
 
 use anyhow::Result;
+use linnet_clicks::{Rate, in_percent};
 use linnet_domain::{ConversionKind, ConversionName, Currency, Host, NameTotal};
 use linnet_wire::{ConversionReply, ConversionRequest, ReportReply, TestReply};
 
@@ -76,8 +77,8 @@ pub fn describe(report: &ReportReply) -> io::Result<()> {
     });
     let mut table = Table::new();
     for NameTotal { name, count, amounts } in NameTotal::of(kinds) {
-        let rate = (report.clicks > 0).then(|| count as f64 / report.clicks as f64);
-        let rate = or_blank(rate.map(|rate| format!("{} of clicks", percent(rate))));
+        let rate = Rate { conversions: count, clicks: report.clicks }.value();
+        let rate = or_blank(rate.map(|rate| format!("{} of clicks", in_percent(rate))));
         table.row([name.as_str(), &counted(count, "conversion"), &rate, &amounts.join(", ")])?;
     }
     table.finish()?;
@@ -96,19 +97,15 @@ fn describe_test(TestReply { conversion, variants, leader, clear }: &TestReply) 
     for variant in variants {
         let range = variant.low.zip(variant.high);
         let range =
-            range.map(|(low, high)| format!("likely {} to {}", percent(low), percent(high)));
+            range.map(|(low, high)| format!("likely {} to {}", in_percent(low), in_percent(high)));
         let counts = format!("{} of {}", variant.conversions, variant.clicks);
         table.row([
             "",
             &variant.name,
             &counts,
-            &or_blank(variant.rate.map(percent)),
+            &or_blank(variant.rate.map(in_percent)),
             &or_blank(range),
         ])?;
     }
     table.finish()
-}
-
-fn percent(rate: f64) -> String {
-    format!("{:.1}%", 100.0 * rate)
 }
