@@ -28,6 +28,12 @@ test.beforeEach(({ provider, linnet }) => {
   provider.accounts.set('pretender', { email: EMAIL, email_verified: false });
 });
 
+/** The sign-in page shares the time zone. Without it, the next page would reload under the test's hands. */
+async function beginSignOn(page: Page, next?: string) {
+  await page.goto('/app/sign-in');
+  await page.goto(next ? `/app/sso?next=${next}` : '/app/sso');
+}
+
 async function answerAs(page: Page, account: string) {
   await page.getByLabel('Account').fill(account);
   await press(page, 'Continue');
@@ -75,7 +81,7 @@ test('a person signs in, changes workspace, and is removed', async ({ page, linn
 
 test('a lower role first says what it will stop', async ({ page, linnet }) => {
   await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'admin' });
-  await page.goto('/app/sso?next=/app/keys');
+  await beginSignOn(page, '/app/keys');
   await answerAs(page, 'marketer');
   await page.getByLabel('Name').fill('Nightly script');
   await page.getByLabel('Role').selectOption('admin');
@@ -97,7 +103,7 @@ test('an unverified address gets nobody in, and keys outlast the provider', asyn
   provider,
 }) => {
   await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'admin' });
-  await page.goto('/app/sso');
+  await beginSignOn(page);
   await answerAs(page, 'pretender');
   await expect(page.getByRole('alert')).toContainText('has not verified your mail address');
   await inspect(page, 'sign-on-refused');
@@ -109,7 +115,7 @@ test('an unverified address gets nobody in, and keys outlast the provider', asyn
 
 test('what was typed outlasts signing in again in another tab', async ({ page, linnet }) => {
   await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'write' });
-  await page.goto('/app/sso?next=/app/new');
+  await beginSignOn(page, '/app/new');
   await answerAs(page, 'marketer');
   await page.locator('#url').fill('example.com/typed');
   await page.context().clearCookies({ name: 'linnet_session' });
@@ -148,7 +154,7 @@ test('someone with the wrong account at the provider chooses another', async ({
 }) => {
   provider.accounts.set('private', { email: 'private@example.org', email_verified: true });
   await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'write' });
-  await page.goto('/app/sso?next=/app/new');
+  await beginSignOn(page, '/app/new');
   await answerAs(page, 'private');
   await follow(page, 'Sign in with single sign-on');
   await expect(page.getByRole('alert')).toContainText('private@example.org has no role');
@@ -165,7 +171,7 @@ test('a client that lacks the groups scope still signs people in', async ({
   provider.register(linnet.url, 'openid email profile');
   await linnet.api('PUT', `/v1/members/${EMAIL}`, { role: 'write' });
   const refusal = page.waitForRequest(/callback\?error=invalid_scope/);
-  await page.goto('/app/sso');
+  await beginSignOn(page);
   await refusal;
   await answerAs(page, 'marketer');
   await expect(page).toHaveURL('/app/links');
@@ -177,7 +183,7 @@ test("a link of one's other workspace opens there", async ({ page, linnet }) => 
     const link = { url: 'example.com', alias: `${workspace}-sale` };
     await linnet.api('POST', `/v1/links?workspace=${workspace}`, link);
   }
-  await page.goto('/app/sso?next=/app/links/events-sale');
+  await beginSignOn(page, '/app/links/events-sale');
   await answerAs(page, 'marketer');
   await expect(page.getByRole('heading', { level: 1 })).toContainText('/events-sale');
   await page.goto('/app/links/shop-sale');
