@@ -20,7 +20,7 @@ pub use aws::stream::{Shard, address, click_line};
 pub use aws::{roles, template};
 pub use browser::{Browser, Page, password_form};
 pub use files::{copy_folder, files_in, picture, text_of, with_blocks_unpacked};
-pub use http::{Call, Reply, get, patch, post, put, request};
+pub use http::{Call, Reply, get, patch, post, put, request, token_in};
 pub use linnet_service::Platform;
 pub use macro_rules_attribute::apply;
 pub(crate) use platform::on_both_platforms;

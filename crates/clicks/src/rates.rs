@@ -97,12 +97,12 @@ mod tests {
         interval.unwrap().map(|bound| (bound * 1e4).round() / 1e4)
     }
 
-    /// R. G. Newcombe, Statistics in Medicine 17 (1998), pages 857 to 872, method 3.
     #[test]
     fn a_small_rate_is_not_shown_as_none() {
         assert_eq!([0.0004, 0.125, 2.0].map(in_percent), ["0.04%", "12.5%", "200.0%"]);
     }
 
+    /// R. G. Newcombe, Statistics in Medicine 17 (1998), pages 857 to 872, method 3.
     #[test]
     fn a_rates_interval_is_as_published() {
         for (counts, interval) in [

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::support::{
     App, Browser, Fault, Platform, ROOT_KEY, Reply, apply, get, on_both_platforms, patch, post,
-    request,
+    request, token_in,
 };
 
 async fn convert(app: &App, conversion: Value) -> Reply {
@@ -20,10 +20,6 @@ async fn count(app: &App, report: &str) -> u64 {
     let report = app.read(report).await;
     let lines = report["conversions"].as_array().unwrap();
     lines.iter().map(|line| line["count"].as_u64().unwrap()).sum()
-}
-
-fn token_in(address: &str) -> &str {
-    address.rsplit_once("linnet_ref=").unwrap().1.split('#').next().unwrap()
 }
 
 #[apply(on_both_platforms)]

@@ -124,3 +124,8 @@ impl Reply {
         );
     }
 }
+
+/// The conversion token in the address that a visitor was sent to.
+pub fn token_in(address: &str) -> &str {
+    address.rsplit_once("linnet_ref=").unwrap().1.split('#').next().unwrap()
+}
